@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.22)
+project(assay VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "An evals harness for LLMs and other text generators")
+
+option(ASSAY_TESTS "Build the tests" ON)
+option(ASSAY_WERROR "Treat warnings as errors" OFF)
+set(ASSAY_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+# Fused multiply-adds would make a score depend on the processor.
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla -Wformat=2
+                    -Wno-missing-field-initializers -ffp-contract=off)
+if(ASSAY_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(ASSAY_SANITIZE)
+  add_compile_options(-fsanitize=${ASSAY_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -g)
+  add_link_options(-fsanitize=${ASSAY_SANITIZE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+include(cmake/Embed.cmake)
+
+add_subdirectory(textmetrics)
+add_subdirectory(sandbox)
+add_subdirectory(harness)
+if(ASSAY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,26 @@
+/* Files that are replaced whole or not at all, and locks that die with their process. */
+#pragma once
+
+#include "base/error.h"
+
+/* A file being written beside its final name. Freeing it uncommitted leaves the old file. "-" is
+ * standard output, and a pipe or device is written in place. */
+typedef struct new_file new_file;
+
+new_file *new_file_open(const char *path, GError **error);
+bool new_file_write(new_file *file, const char *data, size_t size, GError **error);
+bool new_file_commit(new_file *file, GError **error);
+void new_file_free(new_file *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(new_file, new_file_free)
+
+/* The three steps above in one. */
+bool file_replace(const char *path, const char *data, size_t size, GError **error);
+
+/* Writes all of `data`, or returns false with errno set. */
+bool file_write_all(int fd, const char *data, size_t size);
+
+bool folder_make(const char *path, GError **error);
+
+/* Locks `path`, creating it. Returns the descriptor to close, or -1. Without `wait`, a lock that
+ * another process holds gives -1 and sets no error. */
+int file_lock(const char *path, bool wait, GError **error);

@@ -1,0 +1,37 @@
+/* All that a person reads goes through here, so that users' text cannot drive the terminal. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Appends text with control characters, other than newline and tab, spelt out as escapes. */
+void terminal_append_safe(GString *out, const char *text);
+
+/* To standard output, made safe. */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* A line on standard error, made safe, after "assay: ". */
+void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Columns aligned by their width on screen. `alignment` has an 'l' or 'r' for each column. Cells
+ * are added left to right, and wrap to the next row; the first row is the heading. */
+typedef struct text_table text_table;
+
+text_table *text_table_new(const char *alignment);
+void text_table_add(text_table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void text_table_print(const text_table *table);
+void text_table_free(text_table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(text_table, text_table_free)
+
+/* New: a score to the digits that a table shows, or "-" for NaN. */
+char *format_score(double value);
+
+/* A bar with rate and time left, on standard error when that is a terminal and the work has gone
+ * on for a moment. One thread at a time updates it. */
+typedef struct progress progress;
+
+progress *progress_new(const char *label, bool quiet);
+/* `fraction` is negative when the end is unknown. */
+void progress_update(progress *bar, size_t done, double fraction, size_t errors);
+void progress_free(progress *bar);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(progress, progress_free)

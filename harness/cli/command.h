@@ -1,0 +1,53 @@
+/*
+ * A command is a descriptor in a file of its own and a row in commands.c. One table of options
+ * drives parsing, help, the man page and completion. Parsing fills a zeroed struct of the
+ * command's own; text in it points into argv.
+ */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+enum option_kind {
+    OPTION_FLAG,   /* bool */
+    OPTION_TEXT,   /* const char * */
+    OPTION_COUNT,  /* size_t, from `min` to `max` (0: no maximum); 0 when absent */
+    OPTION_NUMBER, /* double, from `min` to `max` (0: no maximum); NaN when absent */
+    OPTION_EACH,   /* GPtrArray of text, one for each use; empty when absent */
+    OPTION_LIST,   /* the same, and the words that follow it belong to it too */
+};
+
+struct option_spec {
+    const char *name; /* NULL ends a table */
+    char letter;
+    enum option_kind kind;
+    size_t offset;
+    const char *value; /* "FILE", in help */
+    const char *help;
+    double min, max;
+};
+
+struct option_group {
+    const char *title; /* NULL ends a table */
+    const struct option_spec *specs;
+    size_t offset; /* of the struct that `specs` describe, within the command's */
+};
+
+struct command {
+    const char *name;
+    const char *summary;
+    const char *usage;       /* a line for each form, without "assay " */
+    const char *description; /* wrapped to 100 columns */
+    const char *examples;
+    const struct option_group *groups;
+    size_t options_size;
+    /* `words` are the arguments that belong to no option. The error's code is the exit status. */
+    bool (*run)(void *options, const GPtrArray *words, GError **error);
+};
+
+/* Ends with NULL. */
+extern const struct command *const commands[];
+
+/* Parses argv, whose first word is the command's name, and runs the command or prints its help. */
+bool command_run(const struct command *command, int argc, char **argv, GError **error);

@@ -1,0 +1,23 @@
+/* Reads a file of outputs, in any format that assay knows, and joins it to a task's items. */
+#pragma once
+
+#include "data/items.h"
+
+/* Takes one sample; the row's cells hold the output's fields and stay the caller's. */
+typedef bool (*import_sink)(void *context, const struct row *row, GError **error);
+
+struct import_request {
+    const char *path;
+    struct field_names names;
+    field_set wanted;
+    size_t limit; /* only this many leading items need an output when joining by position; 0: all */
+};
+
+/* Joins by id where both sides have one, else by position. A repeated id is a further sample. An
+ * unknown id, or an unequal length when joining by position, is an error. */
+bool import_outputs(const struct import_request *request, const items *set, import_sink sink,
+                    void *context, GError **error);
+
+/* New: entry names for files given as FILE or NAME=FILE. A name is the file's without extensions,
+ * or the folder that tells like-named files apart. `paths` receives each FILE. */
+GPtrArray *entry_names(const GPtrArray *arguments, GPtrArray *paths, GError **error);

@@ -1,0 +1,51 @@
+/* A row is one sample of one item, with the values that scoring can read found and named. */
+#pragma once
+
+#include "base/json.h"
+
+/* The library's roles come first, so a tm_role is a field. */
+enum field {
+    FIELD_ID = TM_ROLE_COUNT,
+    FIELD_FINISH_REASON, /* "length" marks a truncated output */
+    FIELD_ERROR,         /* why there is no output: not the model's wrong answer */
+    FIELD_COUNT
+};
+
+/* A set of fields; TM_ROLE(field) is one member. */
+typedef unsigned field_set;
+
+/* The key of a field in stored outputs: "prediction", "id", "finish_reason". */
+const char *field_name(int field);
+
+/* Where the user says that fields are. A NULL path means the usual names. */
+struct field_names {
+    const char *paths[FIELD_COUNT];
+};
+
+struct place {
+    const char *path; /* outlives the row */
+    size_t line;
+};
+
+struct row {
+    json_t *cells[FIELD_COUNT]; /* owned; NULL when absent */
+    size_t item;                /* the item's position, from 0, which names it when it has no id */
+    size_t sample;              /* 0 begins an item */
+    bool missing;               /* the item has no output */
+    struct place output_place, item_place;
+};
+
+void row_clear(struct row *row);
+
+/* Rows in item order, in chunks of whole items whose bounds depend on the input alone. */
+struct row_source {
+    field_set fields; /* those that its rows hold */
+    /* In turn: sets *chunk to the next one, or to NULL at the end. Cheap: parsing is for `load`. */
+    bool (*take)(struct row_source *source, void **chunk, GError **error);
+    /* On any thread: appends the chunk's rows to a GArray of struct row. */
+    bool (*load)(struct row_source *source, void *chunk, GArray *rows, GError **error);
+    void (*release)(void *chunk);
+    /* How much has been taken, from 0 to 1; negative when that is unknown. Any thread. */
+    double (*fraction)(struct row_source *source);
+    void (*free)(struct row_source *source);
+};

@@ -1,0 +1,57 @@
+#include "support/test.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { EXIT_SKIPPED = 77, SECONDS_PER_TEST = 300 };
+
+bool have_reference_data(void) {
+    const char *folder = g_getenv("ASSAY_REFERENCE_DATA");
+    if (folder && g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return true;
+    puts("skipped: the tests that need ASSAY_REFERENCE_DATA");
+    return false;
+}
+
+static void enter_new_folder(void) {
+    char name[] = "XXXXXX";
+    ck_assert(mkdtemp(name) && chmod(name, 0755) == 0 && chdir(name) == 0);
+    g_autofree char *cache = g_canonicalize_filename(".cache", NULL);
+    g_setenv("XDG_CACHE_HOME", cache, true);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    (void)remove(path);
+    return 0;
+}
+
+static void put_program_on_path(void) {
+    g_autofree char *folder = g_path_get_dirname(ASSAY_PROGRAM);
+    g_autofree char *path = g_strconcat(folder, ":", g_getenv("PATH"), NULL);
+    g_setenv("PATH", path, true);
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    TCase *tests = tcase_create("tests");
+    tcase_set_timeout(tests, SECONDS_PER_TEST);
+    tcase_add_checked_fixture(tests, enter_new_folder, NULL);
+    add_tests(tests);
+    Suite *suite = suite_create(argv[0]);
+    suite_add_tcase(suite, tests);
+    SRunner *runner = srunner_create(suite);
+
+    put_program_on_path();
+    g_autofree char *root = g_dir_make_tmp("assay-test-XXXXXX", NULL);
+    if (!root || chmod(root, 0755) != 0 || chdir(root) != 0)
+        return EXIT_FAILURE;
+    srunner_run_all(runner, CK_ENV);
+    nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+
+    int status = srunner_ntests_run(runner) == 0 ? EXIT_SKIPPED : srunner_ntests_failed(runner) > 0;
+    srunner_free(runner);
+    return status;
+}

@@ -1,0 +1,45 @@
+/*
+ * Shared by every suite. A test_*.c file defines add_tests(); each test then runs in a process of
+ * its own, inside an empty folder that is removed afterwards.
+ */
+#pragma once
+
+#include "base/json.h"
+
+#include <check.h>
+
+void add_tests(TCase *tests);
+
+/* Writes a file in the test's folder, making its parent folders. */
+void write_file(const char *path, const char *text);
+
+/* New: a file's text. */
+char *read_file(const char *path);
+
+/* New: the path of a file of real data under ASSAY_REFERENCE_DATA. */
+char *reference_data(const char *name);
+
+/* For add_tests: whether that folder is there. When it is not, says that tests are skipped. */
+bool have_reference_data(void);
+
+typedef struct outcome {
+    int status; /* the exit status, or 128 plus the signal */
+    char *out, *err;
+} outcome;
+
+/* Runs a command with sh, in the test's folder, with the built `assay` first on PATH. */
+outcome *shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void outcome_free(outcome *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(outcome, outcome_free)
+
+/* New: the first line, parsed, of a command that must succeed. */
+json_t *shell_json(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Asserts a command's exit status, and that its standard error holds `message`. */
+void assert_fails(const char *command, int status, const char *message);
+
+/* The number at a path, which must be there. */
+double number_at(const json_t *value, const char *path);
+
+#define assert_contains(text, part)                                                                \
+    ck_assert_msg(strstr((text), (part)), "'%s' is not in:\n%.2000s", (part), (text))

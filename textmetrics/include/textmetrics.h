@@ -1,0 +1,252 @@
+/*
+ * libtextmetrics: metrics for model outputs, each with a standard error, a 95% interval and a
+ * signature that names its settings.
+ *
+ *     const char *names[] = {"rouge1", "rougeL"};
+ *     tm_settings settings = {.roles = TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE)};
+ *     tm_evaluator *evaluator = tm_evaluator_new(names, 2, &settings, &error);
+ *     tm_batch batch = {.items = n};
+ *     batch.columns[TM_PREDICTION].texts = predictions;
+ *     batch.columns[TM_REFERENCE].texts = references;
+ *     tm_evaluator_add(evaluator, &batch, &error);
+ *     const tm_result *result = tm_evaluator_finish(evaluator, &error);
+ *     ... result->scores[0].value ...
+ *     tm_evaluator_free(evaluator);
+ *
+ * The library does no I/O, holds no mutable globals and never exits. A call that fails returns
+ * false or NULL and fills its tm_error. Inputs are borrowed for the length of the call; results
+ * belong to the evaluator. One evaluator serves one calling thread at a time.
+ */
+#ifndef TEXTMETRICS_H
+#define TEXTMETRICS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TM_API __attribute__((visibility("default")))
+
+TM_API const char *tm_version(void);
+
+/* ---- Input ---------------------------------------------------------------------------------- */
+
+/* What a column means. A metric says which roles it reads. */
+typedef enum {
+    TM_PREDICTION,     /* a text, label, number, ranked list or vector */
+    TM_REFERENCE,      /* the same; a list of texts is several references */
+    TM_SCORE,          /* a number, or one number for each class */
+    TM_GROUP,          /* a label; every score is also given for each group */
+    TM_PAIR,           /* a label shared by counterfactual or similar items */
+    TM_VERDICT,        /* 1 passed, 0 did not; absent, the prediction must match a reference */
+    TM_TEXT,           /* the text that TM_LOGPROBS covers */
+    TM_LOGPROBS,       /* the natural log-probability of each token */
+    TM_CHOICES,        /* the texts of a multiple-choice question */
+    TM_LOGLIKELIHOODS, /* one for each choice; the reference is a letter or an index from 0 */
+    TM_RETRIEVED,      /* a ranked list, or documents with scores; absent, TM_PREDICTION serves */
+    TM_RELEVANT,       /* a list, or documents with grades; absent, TM_REFERENCE serves */
+    TM_RELEVANCE,      /* the flag or grade at each rank */
+    TM_VECTOR,         /* a point to be clustered */
+    TM_ROLE_COUNT
+} tm_role;
+
+typedef unsigned tm_roles;
+#define TM_ROLE(role) (1U << (role))
+
+/* A role's name, such as "prediction". */
+TM_API const char *tm_role_name(tm_role role);
+
+/* UTF-8, not NUL-terminated. */
+typedef struct {
+    const char *data;
+    size_t size;
+} tm_text;
+
+/*
+ * The values of one role. Give `texts` or `numbers`, whichever is at hand: the evaluator converts
+ * them to what each metric reads. Give both for numbers keyed by text (grades by document,
+ * probabilities by class). With `offsets`, row i holds the values offsets[i] to offsets[i+1] - 1;
+ * without, it holds value i.
+ */
+typedef struct {
+    const tm_text *texts;
+    const double *numbers;
+    const size_t *offsets;
+} tm_column;
+
+/*
+ * Whole items. A row is one sample. With `samples`, item i is the rows samples[i] to
+ * samples[i+1] - 1, which are reduced to one before anything is summed; without, it is row i.
+ */
+typedef struct {
+    size_t items;
+    const size_t *samples;
+    const bool *failed; /* optional: rows with no output, which get each metric's worst value */
+    tm_column columns[TM_ROLE_COUNT];
+} tm_batch;
+
+/* Named columns of equal length. */
+typedef struct {
+    size_t rows;
+    size_t count;
+    const char *const *names;
+    const tm_column *columns;
+} tm_table;
+
+typedef enum {
+    TM_OK,
+    TM_ERROR_METRIC, /* an unknown name, or a parameter out of range */
+    TM_ERROR_ROLE,   /* a metric needs `role`, which was not given */
+    TM_ERROR_INPUT,  /* a value that the metric cannot take, or one past a limit */
+    TM_ERROR_MEMORY,
+    TM_ERROR_SOURCE /* a tm_source callback returned false */
+} tm_status;
+
+#define TM_NO_ROW ((size_t)-1)
+
+typedef struct {
+    tm_status status;
+    tm_role role; /* the column at fault, or TM_ROLE_COUNT */
+    size_t row;   /* the row at fault within its batch, or TM_NO_ROW */
+    char message[256];
+} tm_error;
+
+/* ---- The metric table ----------------------------------------------------------------------- */
+
+typedef struct {
+    const char *pattern; /* "rougeL", "pass@<k>" */
+    const char *family;
+    const char *meaning;
+    const char *input;
+    const char *range;
+    bool lower_is_better;
+    bool counts_samples; /* it is defined over an item's several samples, as pass@k is */
+    tm_roles roles;      /* every role that it can read */
+} tm_metric;
+
+/* Row `index` of the table, or NULL past the end. */
+TM_API const tm_metric *tm_metric_at(size_t index);
+
+/* The row whose pattern matches `name`. The error for an unknown name offers the nearest one. */
+TM_API const tm_metric *tm_metric_find(const char *name, tm_error *error);
+
+/* The index of the candidate nearest to a mistyped `name`, or `count` when none is near. */
+TM_API size_t tm_nearest_name(const char *name, const char *const *candidates, size_t count);
+
+/* ---- Results -------------------------------------------------------------------------------- */
+
+/* A tree shaped like JSON. A NaN number stands for null. */
+typedef struct tm_node {
+    enum { TM_NODE_NUMBER, TM_NODE_COUNT, TM_NODE_TEXT, TM_NODE_LIST, TM_NODE_MAP } kind;
+    const char *key; /* within a map */
+    double number;
+    const char *text;
+    const struct tm_node *first, *next; /* first child, next sibling */
+} tm_node;
+
+/* Numbers that are undefined are NaN; `reason` then says why `value` is. */
+typedef struct {
+    const char *name;
+    double value, standard_error, low, high;
+    const char *reason;
+    const char *signature;
+} tm_score;
+
+typedef struct {
+    size_t items;
+    const tm_score *scores; /* in the order asked */
+    /* Each name to {value, stderr, ci95, signature} and what the metric adds, such as precision
+     * and recall, a confusion matrix or a curve. This is the command line's `metrics` object. */
+    const tm_node *metrics;
+    const tm_node *groups; /* each group to {n, metrics}; NULL without TM_GROUP */
+} tm_result;
+
+/* ---- Evaluating ----------------------------------------------------------------------------- */
+
+/* Zero gives the default of every field but `roles`. */
+typedef struct {
+    tm_roles roles;        /* the columns that every batch will hold */
+    unsigned jobs;         /* threads; the usable cores by default */
+    bool stem;             /* Porter-stem ROUGE's words */
+    bool compat;           /* reproduce the reference tool, quirks included */
+    bool keep_stats;       /* keep per-item statistics and scores; memory grows with the items */
+    const char *positive;  /* the positive class, where it is not evident */
+    const char *tokenizer; /* BLEU's: 13a, intl, zh or char */
+    double min_grade;      /* the lowest grade that counts as relevant; 1 by default */
+    const char *context;   /* the caller's own settings, appended to every signature */
+} tm_settings;
+
+typedef struct tm_evaluator tm_evaluator;
+
+TM_API tm_evaluator *tm_evaluator_new(const char *const *metrics, size_t count,
+                                      const tm_settings *settings, tm_error *error);
+TM_API void tm_evaluator_free(tm_evaluator *evaluator);
+
+/* The roles, of those in the settings, that these metrics read. The others can be left out. */
+TM_API tm_roles tm_evaluator_roles(const tm_evaluator *evaluator);
+
+/* Scores a batch on all threads. After any failure the evaluator can only be freed. */
+TM_API bool tm_evaluator_add(tm_evaluator *evaluator, const tm_batch *batch, tm_error *error);
+
+/*
+ * A stream of batches whose preparation (parsing, say) should share the evaluator's threads. Only
+ * a few chunks for each thread are alive at once. A callback that returns false ends the run; the
+ * failure reported is that of the earliest chunk, whichever thread met it first.
+ */
+typedef struct {
+    void *context;
+    /* In turn: sets *chunk to the next piece of input, or to NULL at the end. To fail in input
+     * order, hand out a chunk whose `load` fails. */
+    void (*take)(void *context, void **chunk);
+    /* On any thread: points the batch, which may be empty, at memory that the chunk owns. */
+    bool (*load)(void *context, void *chunk, tm_batch *batch);
+    /* Optional, on any thread: the chunk's per-item scores, as in tm_evaluator_item_scores. */
+    bool (*scored)(void *context, void *chunk, const tm_table *scores);
+    /* Optional, in turn and in input order. */
+    bool (*commit)(void *context, void *chunk);
+    /* Once for every chunk taken. `error` is set only for the chunk whose failure is reported. */
+    void (*release)(void *context, void *chunk, const tm_error *error);
+} tm_source;
+
+TM_API bool tm_evaluator_run(tm_evaluator *evaluator, const tm_source *source, tm_error *error);
+
+/* Ends the input. The number of threads never changes a result. */
+TM_API const tm_result *tm_evaluator_finish(tm_evaluator *evaluator, tm_error *error);
+
+/* ---- Per-item statistics: these need `keep_stats` and a finished evaluator ------------------ */
+
+/* A row for each item and a column of numbers for each score that one item has: "rouge1",
+ * "rouge1_precision", and so on. Metrics such as roc_auc have none. */
+TM_API const tm_table *tm_evaluator_item_scores(const tm_evaluator *evaluator);
+
+/* A row for each item, holding all that metric number `metric` needs of it. */
+TM_API const tm_table *tm_evaluator_stats(const tm_evaluator *evaluator, size_t metric);
+
+/* Adds items from stored statistics, a table for each metric, in place of a batch. Any selection
+ * of rows will do. `groups` may be NULL. */
+TM_API bool tm_evaluator_add_stats(tm_evaluator *evaluator, const tm_table *stats,
+                                   const tm_column *groups, tm_error *error);
+
+/* Numbers that are undefined are NaN, and `reason` says why. */
+typedef struct {
+    double base, candidate;
+    double difference; /* candidate - base */
+    double standard_error, low, high;
+    double p;          /* two-sided */
+    double detectable; /* the difference that this many items would show four times in five */
+    const char *test;  /* "mcnemar" (exact, for scores of 0 or 1) or "t" */
+    const char *reason;
+} tm_comparison;
+
+/* A paired test of one metric between evaluators that saw the same items in the same order. It
+ * changes neither, so threads may compare at once. */
+TM_API bool tm_compare(const tm_evaluator *base, const tm_evaluator *candidate, size_t metric,
+                       tm_comparison *comparison, tm_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
