@@ -20,3 +20,5 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+add_subdirectory(fuzz)
