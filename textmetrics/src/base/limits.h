@@ -1,0 +1,9 @@
+/* The most that the library takes. Input past a limit is a TM_ERROR_INPUT. See docs/limits.md. */
+#pragma once
+
+enum {
+    TM_MAX_GROUPS = 100000,
+    TM_MAX_CLASSES = 100000,           /* accuracy keeps no classes, and has no limit */
+    TM_MAX_SILHOUETTE_POINTS = 200000, /* its time grows with their square */
+    TM_MAX_JOBS = 1024                 /* more are not refused, but not started either */
+};
