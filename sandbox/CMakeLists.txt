@@ -1,1 +1,2 @@
 add_library(sandbox INTERFACE)
+target_include_directories(sandbox INTERFACE include)
