@@ -1,0 +1,174 @@
+#include "model/reply.h"
+
+#include "scoring/reasoning.h"
+
+#include <string.h>
+
+const json_t *reply_error(const json_t *body) {
+    static const char *const places[] = {"error", "choices.0.error", "0.error"};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        const json_t *error = json_at(body, places[i]);
+        if (json_object_size(error) || json_string_length(error))
+            return error;
+    }
+    /* SGLang's errors are flat. */
+    return g_strcmp0(json_text_at(body, "object"), "error") == 0 ? body : NULL;
+}
+
+char *reply_error_text(const json_t *error) {
+    const json_t *message = json_object_get(error, "message");
+    return json_to_text(json_string_length(message) ? message : error);
+}
+
+json_t *reply_usage(const json_t *body) {
+    /* Counts that share a name add up: Anthropic reports cached input apart from the rest. */
+    static const struct {
+        bool openai;
+        const char *path, *name;
+    } counts[] = {
+        {true, "prompt_tokens", "input_tokens"},
+        {true, "completion_tokens", "output_tokens"},
+        {true, "completion_tokens_details.reasoning_tokens", "reasoning_tokens"},
+        {true, "prompt_tokens_details.cached_tokens", "cached_tokens"},
+        {false, "input_tokens", "input_tokens"},
+        {false, "cache_creation_input_tokens", "input_tokens"},
+        {false, "cache_read_input_tokens", "input_tokens"},
+        {false, "cache_read_input_tokens", "cached_tokens"},
+        {false, "output_tokens", "output_tokens"},
+    };
+    const json_t *reported = json_object_get(body, "usage");
+    if (!json_is_object(reported))
+        return NULL;
+    /* Some gateways give both providers' names for the same tokens. */
+    bool openai = json_object_get(reported, "prompt_tokens");
+    json_t *usage = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        if (counts[i].openai != openai)
+            continue;
+        double count = json_number_value(json_at(reported, counts[i].path));
+        json_int_t before = json_integer_value(json_object_get(usage, counts[i].name));
+        if (count > 0 && count <= G_MAXINT32)
+            json_object_set_new(usage, counts[i].name, json_integer(before + (json_int_t)count));
+    }
+    return usage;
+}
+
+static void append_string(GString *out, const json_t *value) {
+    if (json_is_string(value))
+        g_string_append_len(out, json_string_value(value), (gssize)json_string_length(value));
+}
+
+/* Content is a string or a list of typed blocks. */
+static void read_content(const json_t *content, GString *text, GString *thinking) {
+    append_string(text, content);
+    size_t index;
+    const json_t *block;
+    json_array_foreach (content, index, block) {
+        const json_t *thought = json_object_get(block, "thinking");
+        append_string(thinking, json_is_array(thought) ? json_at(thought, "0.text") : thought);
+        append_string(text, json_object_get(block, "text"));
+    }
+}
+
+/* Returns whether the choice has any place for text. */
+static bool read_choice(const json_t *choice, GString *text, GString *thinking) {
+    const json_t *message = json_object_get(choice, "message");
+    if (!json_is_object(message)) {
+        append_string(text, json_object_get(choice, "text"));
+        return json_is_string(json_object_get(choice, "text"));
+    }
+    read_content(json_object_get(message, "content"), text, thinking);
+    if (!text->len)
+        append_string(text, json_object_get(message, "refusal"));
+    if (!thinking->len)
+        append_string(thinking, json_object_get(message, "reasoning_content"));
+    if (!thinking->len)
+        append_string(thinking, json_object_get(message, "reasoning"));
+    return true;
+}
+
+static void move_tagged_thinking(GString *text, GString *thinking) {
+    tm_text answer = after_reasoning((tm_text){text->str, text->len});
+    size_t before = answer.size ? (size_t)(answer.data - text->str) : text->len;
+    g_string_append_len(thinking, text->str, (gssize)before);
+    g_string_erase(text, 0, (gssize)before);
+}
+
+static const struct ending {
+    const char *word, *stored, *error;
+} endings[] = {
+    {"end_turn", "stop", NULL},
+    {"stop_sequence", "stop", NULL},
+    {"eos_token", "stop", NULL},
+    {"max_tokens", "length", NULL},
+    {"model_length", "length", NULL},
+    {"model_context_window_exceeded", "length", NULL},
+    {"content_filter", "content_filter", "the provider's content filter withheld the reply"},
+    {"refusal", "content_filter", "the provider's content filter withheld the reply"},
+    {"abort", "error", "the server aborted the reply"},
+    {"error", "error", "the server failed part way through the reply"},
+};
+
+static struct ending find_ending(const json_t *body) {
+    const char *word = json_text_at(body, "choices.0.finish_reason");
+    if (!word)
+        word = json_text_at(body, "stop_reason");
+    for (size_t i = 0; word && i < G_N_ELEMENTS(endings); i++)
+        if (g_ascii_strcasecmp(word, endings[i].word) == 0)
+            return endings[i];
+    return (struct ending){word, word, NULL};
+}
+
+static void set_text(json_t *fields, const char *name, const GString *text) {
+    json_object_set_new(fields, name, json_stringn_nocheck(text->str, text->len));
+}
+
+json_t *reply_fields(const json_t *body) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) thinking = g_string_new(NULL);
+    const json_t *blocks = json_object_get(body, "content");
+    bool answered = json_is_array(blocks);
+    if (answered)
+        read_content(blocks, text, thinking);
+    else
+        answered = read_choice(json_at(body, "choices.0"), text, thinking);
+    move_tagged_thinking(text, thinking);
+
+    struct ending ending = find_ending(body);
+    const json_t *carried = reply_error(body);
+    g_autofree char *words = carried ? reply_error_text(carried) : NULL;
+    const char *error = words ? words : ending.error;
+    if (!error && !answered)
+        error = "the reply holds no choices";
+
+    json_t *fields = json_object();
+    if (!error || text->len)
+        set_text(fields, error ? "partial" : "prediction", text);
+    if (thinking->len)
+        set_text(fields, "reasoning", thinking);
+    if (ending.stored)
+        json_object_set_new(fields, "finish_reason", json_string(ending.stored));
+    if (error)
+        json_object_set_new(fields, "error", json_string(error));
+    json_object_set_new(fields, "usage", reply_usage(body));
+    return fields;
+}
+
+void reply_apply_stops(json_t *fields, const json_t *stops) {
+    const json_t *prediction = json_object_get(fields, "prediction");
+    const char *text = json_string_value(prediction);
+    size_t size = json_string_length(prediction), end = size, index;
+    const json_t *stop;
+    json_array_foreach (stops, index, stop) {
+        const char *found =
+            size ? memmem(text, size, json_string_value(stop), json_string_length(stop)) : NULL;
+        if (found)
+            end = MIN(end, (size_t)(found - text));
+    }
+    if (end == size)
+        return;
+    json_object_set_new(fields, "after_stop", json_stringn_nocheck(text + end, size - end));
+    json_object_set_new(fields, "prediction", json_stringn_nocheck(text, end));
+    /* The answer was whole, even if what followed it ran into the limit. */
+    json_object_set_new(fields, "finish_reason", json_string("stop"));
+}

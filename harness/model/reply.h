@@ -1,0 +1,29 @@
+/* A provider's reply, live or from a batch, as the fields of an output. */
+#pragma once
+
+#include "base/json.h"
+
+/*
+ * New, from the body of an OpenAI chat, OpenAI completions or Anthropic messages reply:
+ *
+ *     prediction     the answer, without any thinking
+ *     reasoning      the thinking, where it was shown
+ *     finish_reason  "stop", "length" for any truncation, "content_filter", or the server's word
+ *     usage          {input_tokens, output_tokens, reasoning_tokens, cached_tokens}, those reported
+ *     error          why this is no answer: an error body, no choices, a filter, an aborted reply
+ *
+ * With `error` there is no `prediction`; any text that came is kept as `partial`.
+ */
+json_t *reply_fields(const json_t *body);
+
+/* New: that `usage` alone, or NULL. */
+json_t *reply_usage(const json_t *body);
+
+/* The error that a body carries, whatever its HTTP status: an object or a string. Else NULL. */
+const json_t *reply_error(const json_t *body);
+
+/* New: the server's words for that error. */
+char *reply_error_text(const json_t *error);
+
+/* Ends `prediction` at the earliest of a list of strings, and keeps the rest as `after_stop`. */
+void reply_apply_stops(json_t *fields, const json_t *stops);
