@@ -12,6 +12,7 @@ target_link_libraries(harness PUBLIC textmetrics sandbox PkgConfig::HARNESS_LIBR
 
 file(GLOB builtin_tasks CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tasks/*.yaml")
 embed_files(harness builtin_tasks ${builtin_tasks})
+embed_files(harness starter_task "${CMAKE_CURRENT_SOURCE_DIR}/task/starter.yaml")
 file(GLOB builtin_rubrics CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tasks/rubrics/*.yaml")
 embed_files(harness builtin_rubrics ${builtin_rubrics})
 file(GLOB report_assets CONFIGURE_DEPENDS results/report/assets/*)

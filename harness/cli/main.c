@@ -1,7 +1,61 @@
+#include "base/terminal.h"
+#include "cli/help.h"
+
 #include <stdio.h>
 #include <textmetrics.h>
 
-int main(void) {
-    printf("assay %s\n", tm_version());
-    return 0;
+static void print_version(void) {
+    say("assay %s\n", tm_version());
+}
+
+static const struct {
+    const char *word;
+    void (*print)(void);
+} notices[] = {
+    {"--help", help_print_overview}, {"-h", help_print_overview},
+    {"help", help_print_overview},   {"--version", print_version},
+    {"--man", help_print_man_page},  {"--completion", help_print_completion},
+};
+
+static const struct command *find_command(const char *name, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const struct command *const *command = commands; *command; command++) {
+        if (g_str_equal(name, (*command)->name))
+            return *command;
+        g_ptr_array_add(names, (void *)(*command)->name);
+    }
+    g_ptr_array_add(names, NULL);
+    fail_unknown(error, "command", name, (const char *const *)names->pdata);
+    return NULL;
+}
+
+static bool dispatch(int argc, char **argv, GError **error) {
+    if (argc < 2) {
+        help_print_overview();
+        return bad_input(error, "name a command");
+    }
+    bool asks_about_command = argc > 2 && g_str_equal(argv[1], "help");
+    for (size_t i = 0; i < G_N_ELEMENTS(notices) && !asks_about_command; i++) {
+        if (g_str_equal(argv[1], notices[i].word)) {
+            notices[i].print();
+            return true;
+        }
+    }
+    const struct command *command = find_command(argv[1 + asks_about_command], error);
+    if (command && asks_about_command)
+        help_print_command(command);
+    return command && (asks_about_command || command_run(command, argc - 1, argv + 1, error));
+}
+
+int main(int argc, char **argv) {
+    g_autoptr(GError) error = NULL;
+    bool done = dispatch(argc, argv, &error);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        g_clear_error(&error);
+        done = fail_errno(&error, STATUS_FAILURE, "write", "standard output");
+    }
+    if (done)
+        return STATUS_DONE;
+    warn("%s", error->message);
+    return (int)error_status(error);
 }

@@ -19,6 +19,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(task, task_free)
 /* New: the names of the built-in tasks, ending with NULL. */
 char **task_builtin_names(void);
 
+/* A built-in task's file, or NULL. */
+const char *task_builtin_text(const char *name);
+
 enum key_type {
     KEY_TEXT = 1,
     KEY_NUMBER = 2, /* not negative */
@@ -41,3 +44,6 @@ bool task_check_keys(const task *self, const char *section, const struct key_spe
 /* Sets a bad-input error that starts with the file and the line of the key at `path`. */
 bool task_fail(const task *self, const char *path, GError **error, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+
+/* Puts that file and line before an error that is already set, and returns false. */
+bool task_locate(const task *self, const char *path, GError **error);

@@ -7,3 +7,6 @@
  * by newlines. A field that is not there is an error that lists those that are. */
 char *template_render(const char *template, const json_t *record, const json_t *extra,
                       GError **error);
+
+/* The field that {{path}} stands for. A column's name may differ in letter case. */
+json_t *template_field(const json_t *record, const char *path, GError **error);

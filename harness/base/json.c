@@ -1,0 +1,144 @@
+#include "base/json.h"
+
+#include "base/file.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static json_t *child_named(const json_t *value, const char *name, size_t size) {
+    g_autofree char *key = g_strndup(name, size);
+    gint64 index = 0;
+    if (!json_is_array(value))
+        return json_object_get(value, key);
+    if (!g_ascii_string_to_signed(key, 10, G_MININT, G_MAXINT, &index, NULL))
+        return NULL;
+    return json_array_get(value,
+                          (size_t)(index < 0 ? index + (gint64)json_array_size(value) : index));
+}
+
+json_t *json_at(const json_t *value, const char *path) {
+    while (value && *path) {
+        json_t *whole = json_object_get(value, path);
+        if (whole)
+            return whole;
+        path += *path == '[';
+        size_t size = strcspn(path, ".[]");
+        value = child_named(value, path, size);
+        path += size;
+        path += *path == ']';
+        path += *path == '.';
+    }
+    return (json_t *)value;
+}
+
+const char *json_text_at(const json_t *value, const char *path) {
+    return json_string_value(json_at(value, path));
+}
+
+static int append_bytes(const char *data, size_t size, void *out) {
+    g_string_append_len(out, data, (gssize)size);
+    return 0;
+}
+
+void json_append(GString *out, const json_t *value) {
+    json_dump_callback(value, append_bytes, out, JSON_COMPACT | JSON_ENCODE_ANY);
+}
+
+void json_append_line(GString *out, const json_t *value) {
+    json_append(out, value);
+    g_string_append_c(out, '\n');
+}
+
+void json_append_text(GString *out, const json_t *value) {
+    if (json_is_string(value)) {
+        g_string_append_len(out, json_string_value(value), (gssize)json_string_length(value));
+    } else if (json_is_real(value)) {
+        json_append_number(out, json_real_value(value));
+    } else if (json_is_array(value)) {
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            if (i > 0)
+                g_string_append_c(out, '\n');
+            json_append_text(out, json_array_get(value, i));
+        }
+    } else if (value && !json_is_null(value)) {
+        json_append(out, value);
+    }
+}
+
+char *json_to_text(const json_t *value) {
+    GString *out = g_string_new(NULL);
+    json_append_text(out, value);
+    return g_string_free(out, false);
+}
+
+void json_append_number(GString *out, double number) {
+    char text[32] = "null";
+    if (fabs(number) < 1e15 && number == floor(number)) {
+        g_snprintf(text, sizeof text, "%lld", (long long)number);
+    } else if (isfinite(number)) {
+        g_snprintf(text, sizeof text, "%.15g", number);
+        if (strtod(text, NULL) != number)
+            g_snprintf(text, sizeof text, "%.17g", number);
+    }
+    g_string_append(out, text);
+}
+
+json_t *json_finite(double number) {
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+json_t *json_from_node(const tm_node *node) {
+    if (node->kind == TM_NODE_NUMBER)
+        return json_finite(node->number);
+    if (node->kind == TM_NODE_COUNT)
+        return json_integer((json_int_t)node->number);
+    if (node->kind == TM_NODE_TEXT)
+        return json_string(node->text);
+    json_t *value = node->kind == TM_NODE_LIST ? json_array() : json_object();
+    for (const tm_node *child = node->first; child; child = child->next) {
+        if (node->kind == TM_NODE_LIST)
+            json_array_append_new(value, json_from_node(child));
+        else
+            json_object_set_new(value, child->key, json_from_node(child));
+    }
+    return value;
+}
+
+char *json_digest(const json_t *value) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_dump_callback(value, append_bytes, text, JSON_COMPACT | JSON_ENCODE_ANY | JSON_SORT_KEYS);
+    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
+    digest[16] = '\0';
+    return digest;
+}
+
+bool json_check_format(const json_t *value, const char *path, GError **error) {
+    json_int_t format = json_integer_value(json_object_get(value, "format"));
+    if (format > FORMAT)
+        return bad_input(error, "%s has format %lld, from a newer assay; upgrade to read it", path,
+                         format);
+    return format == FORMAT ||
+           bad_input(error, "%s states no format; assay did not write it", path);
+}
+
+json_t *json_read_stored(const char *path, GError **error) {
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    g_autoptr(GError) cause = NULL;
+    if (!g_file_get_contents(path, &text, &size, &cause)) {
+        bad_input(error, "%s", cause->message);
+        return NULL;
+    }
+    json_error_t problem;
+    g_autoptr(json_t) value = json_loadb(text, size, JSON_ALLOW_NUL, &problem);
+    if (!value)
+        bad_input(error, "%s:%d: the file is damaged: %s", path, problem.line, problem.text);
+    return value && json_check_format(value, path, error) ? g_steal_pointer(&value) : NULL;
+}
+
+bool json_write_stored(const char *path, const json_t *value, GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_dump_callback(value, append_bytes, text, JSON_INDENT(1));
+    g_string_append_c(text, '\n');
+    return file_replace(path, text->str, text->len, error);
+}

@@ -1,0 +1,157 @@
+#include "cli/command.h"
+
+#include "cli/help.h"
+
+#include <getopt.h>
+#include <math.h>
+
+/* getopt_long's codes for a plain word, and for the first long option. */
+enum { PLAIN_WORD = 1, FIRST_OPTION = 256 };
+
+/* An option and the place for its value. */
+struct slot {
+    const struct option_spec *spec;
+    void *value;
+};
+
+static bool holds_list(const struct slot *slot) {
+    return slot->spec->kind == OPTION_EACH || slot->spec->kind == OPTION_LIST;
+}
+
+static void clear_slot(void *element) {
+    struct slot *slot = element;
+    if (holds_list(slot))
+        g_ptr_array_unref(*(GPtrArray **)slot->value);
+}
+
+static GArray *slots_new(const struct command *command, char *options) {
+    GArray *slots = g_array_new(false, false, sizeof(struct slot));
+    g_array_set_clear_func(slots, clear_slot);
+    for (const struct option_group *group = command->groups; group && group->title; group++) {
+        for (const struct option_spec *spec = group->specs; spec->name; spec++) {
+            struct slot slot = {spec, options + group->offset + spec->offset};
+            if (holds_list(&slot))
+                *(GPtrArray **)slot.value = g_ptr_array_new();
+            if (spec->kind == OPTION_NUMBER)
+                *(double *)slot.value = NAN;
+            g_array_append_val(slots, slot);
+        }
+    }
+    return slots;
+}
+
+static bool store_number(const struct slot *slot, const char *text, GError **error) {
+    const struct option_spec *spec = slot->spec;
+    bool whole = spec->kind == OPTION_COUNT;
+    char *end = NULL;
+    double number = g_ascii_strtod(text, &end);
+    double max = spec->max != 0 ? spec->max : 0x1p53;
+    if (end == text || *end || !(number >= spec->min && number <= max) ||
+        (whole && number != floor(number))) {
+        g_autofree char *upper = spec->max != 0 ? g_strdup_printf("to %.15g", max) : g_strdup("up");
+        return bad_input(error, "--%s takes a %s from %.15g %s, not '%s'", spec->name,
+                         whole ? "whole number" : "number", spec->min, upper, text);
+    }
+    if (whole)
+        *(size_t *)slot->value = (size_t)number;
+    else
+        *(double *)slot->value = number;
+    return true;
+}
+
+static bool store(const struct slot *slot, char *text, GError **error) {
+    if (text && !g_utf8_validate(text, -1, NULL))
+        return bad_input(error, "the value of --%s is not UTF-8", slot->spec->name);
+    switch (slot->spec->kind) {
+    case OPTION_FLAG:
+        *(bool *)slot->value = true;
+        return true;
+    case OPTION_TEXT:
+        /* Keeping only the last of two values would drop one that the user meant. */
+        if (*(const char **)slot->value && g_strcmp0(*(const char **)slot->value, text) != 0)
+            return bad_input(error, "--%s takes one value, but was given twice", slot->spec->name);
+        *(const char **)slot->value = text;
+        return true;
+    case OPTION_EACH:
+    case OPTION_LIST:
+        g_ptr_array_add(*(GPtrArray **)slot->value, text);
+        return true;
+    default:
+        return store_number(slot, text, error);
+    }
+}
+
+static const struct slot *slot_for(const GArray *slots, int code) {
+    for (size_t i = 0; i < slots->len; i++) {
+        const struct slot *slot = &g_array_index(slots, struct slot, i);
+        if (code == FIRST_OPTION + (int)i || (code != 0 && code == slot->spec->letter))
+            return slot;
+    }
+    return NULL;
+}
+
+static bool reject_option(const GArray *slots, const char *word, GError **error) {
+    const struct slot *slot = slot_for(slots, optopt);
+    if (slot)
+        return bad_input(error, "--%s %s", slot->spec->name,
+                         slot->spec->kind == OPTION_FLAG ? "takes no value" : "needs a value");
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < slots->len; i++)
+        g_ptr_array_add(names,
+                        g_strconcat("--", g_array_index(slots, struct slot, i).spec->name, NULL));
+    g_ptr_array_add(names, g_strdup("--help"));
+    g_ptr_array_add(names, NULL);
+    /* The value is left out of the message: it may be a key. */
+    g_autofree char *name =
+        optopt ? g_strdup_printf("-%c", optopt) : g_strndup(word, strcspn(word, "="));
+    return fail_unknown(error, "option", name, (const char *const *)names->pdata);
+}
+
+/* New: getopt_long's table. `letters` receives its short options. */
+static struct option *getopt_table(const GArray *slots, GString *letters) {
+    struct option *table = g_new0(struct option, slots->len + 2);
+    for (size_t i = 0; i < slots->len; i++) {
+        const struct option_spec *spec = g_array_index(slots, struct slot, i).spec;
+        bool has_value = spec->kind != OPTION_FLAG;
+        table[i] = (struct option){spec->name, has_value, NULL, FIRST_OPTION + (int)i};
+        if (spec->letter)
+            g_string_append_printf(letters, "%c%s", spec->letter, has_value ? ":" : "");
+    }
+    table[slots->len] = (struct option){"help", no_argument, NULL, 'h'};
+    return table;
+}
+
+static bool parse(const GArray *slots, int argc, char **argv, GPtrArray *words, bool *wants_help,
+                  GError **error) {
+    g_autoptr(GString) letters = g_string_new("-:h");
+    g_autofree struct option *table = getopt_table(slots, letters);
+    GPtrArray *owner = words;
+    for (int code; (code = getopt_long(argc, argv, letters->str, table, NULL)) != -1;) {
+        const struct slot *slot = slot_for(slots, code);
+        if (code == PLAIN_WORD)
+            g_ptr_array_add(owner, optarg);
+        else if (code == 'h')
+            *wants_help = true;
+        else if (!slot)
+            return reject_option(slots, argv[optind - 1], error);
+        else if (store(slot, optarg, error))
+            owner = slot->spec->kind == OPTION_LIST ? *(GPtrArray **)slot->value : words;
+        else
+            return false;
+    }
+    while (optind < argc)
+        g_ptr_array_add(words, argv[optind++]);
+    return true;
+}
+
+bool command_run(const struct command *command, int argc, char **argv, GError **error) {
+    g_autofree char *options = g_malloc0(command->options_size + 1);
+    g_autoptr(GArray) slots = slots_new(command, options);
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    bool wants_help = false;
+    if (!parse(slots, argc, argv, words, &wants_help, error))
+        return false;
+    if (wants_help)
+        help_print_command(command);
+    return wants_help || command->run(options, words, error);
+}

@@ -1,0 +1,10 @@
+#include "cli/command.h"
+
+/* One row for each command, in the order of the help. */
+#define COMMANDS(ROW) ROW(init)
+
+#define DECLARE(name) extern const struct command name##_command;
+#define ADDRESS(name) &name##_command,
+
+COMMANDS(DECLARE)
+const struct command *const commands[] = {COMMANDS(ADDRESS) NULL};
