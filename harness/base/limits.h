@@ -3,12 +3,12 @@
 
 enum {
     LIMIT_ROW_BYTES = 64 << 20,
-    LIMIT_DOCUMENT_BYTES = 1 << 30, /* a JSON file that must be parsed whole */
+    LIMIT_DOCUMENT_BYTES = 256 << 20, /* a JSON file that must be parsed whole */
     LIMIT_REPLY_BYTES = 64 << 20,
     LIMIT_TASK_BYTES = 4 << 20,
     LIMIT_NESTING = 64,
-    LIMIT_YAML_NODES = 200000, /* with aliases expanded */
-    LIMIT_REGEX_STEPS = 10000000,
-    LIMIT_SAMPLES = 100000, /* of one item */
+    LIMIT_YAML_NODES = 200000,     /* with aliases expanded */
+    LIMIT_REGEX_STEPS = 100000000, /* characters that a pattern visits in one text */
+    LIMIT_SAMPLES = 100000,        /* of one item */
     LIMIT_JOBS = 1024,
 };

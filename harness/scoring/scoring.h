@@ -35,6 +35,9 @@ struct scoring_job {
     code_tests *tests;     /* may be NULL */
     new_file *per_item;    /* may be NULL */
     new_file *samples;     /* the run folder's samples.jsonl; may be NULL */
+    /* Optional, for `samples`, on any thread: an item's prompt, new or NULL. */
+    char *(*prompt_of)(void *context, size_t item);
+    void *prompt_context;
     bool keep_stats;
     bool quiet;
 };

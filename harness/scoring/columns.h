@@ -1,0 +1,15 @@
+/* Rows of JSON values as the library's columns. */
+#pragma once
+
+#include "data/row.h"
+
+/*
+ * Fills the batch's column for `role` from the rows, which must outlive it. A row marked in
+ * batch->failed may lack the value. Memory that the column needs is added to `owned`, an array
+ * that frees its elements with g_free.
+ */
+bool column_from_rows(tm_batch *batch, tm_role role, const struct row *const *rows, size_t count,
+                      GPtrArray *owned, GError **error);
+
+/* Puts the file and line that hold a row's value for `role` before an error; returns false. */
+bool row_locate(const struct row *row, tm_role role, GError **error);
