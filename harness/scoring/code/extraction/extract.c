@@ -1,0 +1,178 @@
+#include "scoring/code/extraction/extract.h"
+
+#include "scoring/code/extraction/blocks.h"
+#include "scoring/code/extraction/lines.h"
+
+/* A block is better for each of these that it has, the first counting most. */
+enum merit {
+    CONTINUES = 1 << 7, /* it goes straight on from the starter */
+    ANSWERS = 1 << 6,   /* it defines what is wanted, or is a whole program */
+    NATIVE = 1 << 5,    /* its fence names no other language */
+    COMPLETE = 1 << 4,
+    RETURNS = 1 << 3,
+    FENCED = 1 << 2,
+    HAS_CODE = 1 << 1,
+};
+
+struct candidate {
+    const struct block *block;
+    GPtrArray *statements;
+    size_t first_code; /* the first statement that is not prose */
+    unsigned merits;
+};
+
+static bool defines_wanted(const frame *around, const statement *each) {
+    return needs_met_by(&around->needs, around->syntax, each);
+}
+
+static bool gives_value(const char *masked) {
+    return has_word(masked, "return") || has_word(masked, "yield");
+}
+
+/* Whether the output's start is the rest of the starter, whatever may follow it. It is `alone` when
+ * no fence follows. */
+static bool continues_starter(const frame *around, const struct candidate *start, bool alone) {
+    if (start->statements->len == 0)
+        return false;
+    if (!around->function)
+        return alone && *around->starter && !(start->merits & ANSWERS);
+    if (start->first_code > 0)
+        return false;
+    const statement *first = statement_at(start->statements, 0);
+    size_t indent = line_indent(first->masked + first->head);
+    bool indented = syntax_has(around->syntax, INDENTED);
+    if (indented && indent <= line_indent(around->function->text + around->function->head))
+        return false;
+    bool returns = false;
+    for (size_t i = 0; i < start->statements->len; i++) {
+        const statement *each = statement_at(start->statements, i);
+        if (line_indent(each->masked + each->head) < indent)
+            break;
+        returns |= !statement_is_definition(each) && gives_value(each->masked);
+    }
+    return returns;
+}
+
+static unsigned statement_merits(const frame *around, const statement *each) {
+    if (each->kind == STATEMENT_PROSE)
+        return 0;
+    bool is_program = around->needs.whole_program && !around->function &&
+                      g_regex_match(around->syntax->program, each->masked, 0, NULL);
+    if (is_program || defines_wanted(around, each))
+        return HAS_CODE | ANSWERS;
+    bool returns = around->function && !statement_is_definition(each) && gives_value(each->masked);
+    return HAS_CODE | (returns ? RETURNS : 0);
+}
+
+static struct candidate weigh(const frame *around, const struct block *block) {
+    struct candidate self = {block, statements_split(around->syntax, block->text)};
+    size_t last_answer = 0;
+    for (size_t i = 0; i < self.statements->len; i++) {
+        unsigned merits = statement_merits(around, statement_at(self.statements, i));
+        self.merits |= merits;
+        self.first_code += !self.merits;
+        last_answer = merits & ANSWERS ? i : last_answer;
+    }
+    if (self.merits & ANSWERS)
+        self.merits &= ~(unsigned)RETURNS;
+    /* Code in a fence may be of a shape that no pattern knows. */
+    bool may_be_code = block->fenced && !block->foreign && self.statements->len > 0;
+    if (!self.merits && !may_be_code)
+        return self;
+    bool cut_off = block->cut_off && last_answer + 1 == self.statements->len;
+    self.merits |=
+        (block->foreign ? 0 : NATIVE) | (block->fenced ? FENCED : 0) | (cut_off ? 0 : COMPLETE);
+    return self;
+}
+
+static void clear_candidate(void *data) {
+    g_clear_pointer(&((struct candidate *)data)->statements, g_ptr_array_unref);
+}
+
+/* New: the statements of the other blocks of code, in which helpers may be found. */
+static GPtrArray *take_spare(GArray *candidates, const struct candidate *chosen) {
+    GPtrArray *spare = statements_new();
+    for (size_t i = 0; i < candidates->len; i++) {
+        struct candidate *each = &g_array_index(candidates, struct candidate, i);
+        if (each != chosen && (each->merits & NATIVE) && each->block->fenced)
+            g_ptr_array_extend_and_steal(spare, g_steal_pointer(&each->statements));
+    }
+    return spare;
+}
+
+/* Between fences, a line of a braced language that matches no pattern is more likely code. */
+static void trust_as_code(const frame *around, GPtrArray *statements) {
+    for (size_t i = 0; i < statements->len && !syntax_has(around->syntax, INDENTED); i++) {
+        statement *each = statements->pdata[i];
+        if (each->kind == STATEMENT_PROSE)
+            each->kind = STATEMENT_OTHER;
+    }
+}
+
+/* New: the block from its first line of code. */
+static char *body_text(const struct candidate *chosen) {
+    if (chosen->block->fenced)
+        return g_strdup(chosen->block->text);
+    GString *text = g_string_new(NULL);
+    for (size_t i = chosen->first_code; i < chosen->statements->len; i++)
+        g_string_append(text, statement_at(chosen->statements, i)->text);
+    return g_string_free(text, false);
+}
+
+/* A completion that ran on may define its function again; the first is the answer. */
+static void drop_second_attempt(const frame *around, GPtrArray *statements) {
+    bool seen = false;
+    for (size_t i = 0; i < statements->len; i++) {
+        if (!defines_wanted(around, statement_at(statements, i)))
+            continue;
+        if (seen) {
+            g_ptr_array_set_size(statements, (int)i);
+            return;
+        }
+        seen = true;
+    }
+}
+
+/* Makes a body into the starter's whole function, followed by whatever else the block held. */
+static void complete_function(const frame *around, struct candidate *chosen, const char *body) {
+    g_autofree char *whole = frame_continue(around, body);
+    g_ptr_array_unref(chosen->statements);
+    chosen->statements = statements_split(around->syntax, whole);
+    g_ptr_array_remove_range(chosen->statements, 0,
+                             MIN(around->given->len - 1, chosen->statements->len));
+    drop_second_attempt(around, chosen->statements);
+}
+
+static char *assemble(const frame *around, GArray *candidates, struct candidate *chosen) {
+    const struct block *block = chosen->block;
+    if (around->needs.whole_program && !*around->starter && block->fenced)
+        return g_strdup(block->text);
+    if (*around->starter && (chosen->merits & (CONTINUES | ANSWERS)) != ANSWERS) {
+        if (!around->function)
+            return frame_continue(around, block->text);
+        g_autofree char *body = body_text(chosen);
+        complete_function(around, chosen, body);
+    }
+    if (block->fenced)
+        trust_as_code(around, chosen->statements);
+    g_autoptr(GPtrArray) spare = take_spare(candidates, chosen);
+    prune(around->syntax, &around->needs, chosen->statements, spare);
+    return frame_merge(around, chosen->statements);
+}
+
+char *code_extract(const frame *around, const char *output) {
+    g_autoptr(GArray) blocks = blocks_split(around->syntax, output);
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct candidate));
+    g_array_set_clear_func(candidates, clear_candidate);
+    for (size_t i = 0; i < blocks->len; i++) {
+        struct candidate each = weigh(around, &g_array_index(blocks, struct block, i));
+        if (i == 0 && continues_starter(around, &each, blocks->len == 1))
+            each.merits |= CONTINUES;
+        g_array_append_val(candidates, each);
+    }
+    struct candidate *best = &g_array_index(candidates, struct candidate, 0);
+    for (size_t i = 1; i < candidates->len; i++)
+        if (g_array_index(candidates, struct candidate, i).merits > best->merits)
+            best = &g_array_index(candidates, struct candidate, i);
+    return best->merits ? assemble(around, candidates, best) : NULL;
+}

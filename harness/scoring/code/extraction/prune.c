@@ -1,0 +1,241 @@
+#include "scoring/code/extraction/prune.h"
+
+#include "scoring/code/extraction/lines.h"
+
+/* A top-level statement that holds one of these shows the code off; it does not set it up. */
+static const char EXAMPLE_WORDS[] = "print pprint input raw_input stdin argv assert __name__ exit "
+                                    "doctest unittest pytest timeit console module exports echo";
+
+GHashTable *word_set_new(void) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+void word_set_add_all(GHashTable *set, const char *text) {
+    g_autoptr(GString) word = g_string_new(NULL);
+    while (next_word(&text, word))
+        if (!g_hash_table_contains(set, word->str))
+            g_hash_table_add(set, g_strdup(word->str));
+}
+
+static bool holds(GHashTable *set, const char *word) {
+    return word && g_hash_table_contains(set, word);
+}
+
+static bool mentions_any(const char *text, GHashTable *set) {
+    g_autoptr(GString) word = g_string_new(NULL);
+    while (next_word(&text, word))
+        if (holds(set, word->str))
+            return true;
+    return false;
+}
+
+char *statement_key(const statement *self) {
+    if (self->name)
+        return g_strdup(self->name);
+    size_t end = strlen(self->masked);
+    while (end > self->head && g_ascii_isspace(self->masked[end - 1]))
+        end--;
+    return g_strchug(g_strndup(self->text + self->head, end - self->head));
+}
+
+static bool is_wanted(const struct needs *needs, const syntax *language, const statement *self) {
+    return statement_is_definition(self) && holds(needs->wanted, self->name) &&
+           !statement_is_stub(language, self);
+}
+
+bool needs_met_by(const struct needs *needs, const syntax *language, const statement *candidate) {
+    if (!needs->method || candidate->kind != STATEMENT_TYPE)
+        return is_wanted(needs, language, candidate);
+    g_autoptr(GPtrArray) members = statement_members(language, candidate, NULL);
+    for (size_t i = 0; i < members->len; i++)
+        if (is_wanted(needs, language, statement_at(members, i)))
+            return true;
+    return false;
+}
+
+struct pruner {
+    const syntax *syntax;
+    const struct needs *needs;
+    GHashTable *definers; /* name -> the statements that define it */
+    GHashTable *answers;  /* the names of the wanted definitions that are here */
+    GHashTable *reached;  /* the words that the tests use, directly or through such statements */
+    GHashTable *used;     /* those statements */
+    GHashTable *tainted;  /* the words that mark a statement as part of an example */
+    GHashTable *given;    /* the names that statements kept so far have defined or imported */
+};
+
+static bool is_example(const struct pruner *pruner, const statement *self) {
+    return syntax_has(pruner->syntax, SCRIPT) && !statement_is_definition(self) &&
+           !statement_is_import(self) && mentions_any(self->masked, pruner->tainted);
+}
+
+/* With `sole`, a name that is defined already keeps that definition. */
+static void index_definitions(struct pruner *pruner, const GPtrArray *list, bool sole) {
+    for (size_t i = 0; i < list->len; i++) {
+        statement *each = list->pdata[i];
+        if (!each->name || is_example(pruner, each))
+            continue;
+        GPtrArray *same = g_hash_table_lookup(pruner->definers, each->name);
+        if (same && sole)
+            continue;
+        if (!same)
+            g_hash_table_insert(pruner->definers, each->name, same = g_ptr_array_new());
+        g_ptr_array_add(same, each);
+    }
+}
+
+/* Follows a name to all that it needs. Strings are read too, for their templates. */
+static void reach(struct pruner *pruner, const char *name) {
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    g_autoptr(GString) word = g_string_new(NULL);
+    g_ptr_array_add(texts, (char *)name);
+    for (size_t i = 0; i < texts->len; i++)
+        for (const char *at = texts->pdata[i]; next_word(&at, word);) {
+            if (holds(pruner->reached, word->str))
+                continue;
+            g_hash_table_add(pruner->reached, g_strdup(word->str));
+            const GPtrArray *found = g_hash_table_lookup(pruner->definers, word->str);
+            for (size_t j = 0; found && j < found->len; j++) {
+                g_hash_table_add(pruner->used, found->pdata[j]);
+                g_ptr_array_add(texts, statement_at(found, j)->text);
+            }
+        }
+}
+
+static void reach_all(struct pruner *pruner, GHashTable *roots) {
+    GHashTableIter iterator;
+    void *root = NULL;
+    g_hash_table_iter_init(&iterator, roots);
+    while (g_hash_table_iter_next(&iterator, &root, NULL))
+        if (!holds(pruner->needs->taken, root))
+            reach(pruner, root);
+}
+
+/* Whether an import names something that is used. "import" and "from" themselves do not count. */
+static bool import_is_used(const struct pruner *pruner, const statement *self) {
+    if (!syntax_has(pruner->syntax, SCRIPT) || strchr(self->masked, '*'))
+        return !syntax_has(pruner->syntax, STRICT_IMPORTS);
+    g_autoptr(GString) word = g_string_new(NULL);
+    for (const char *at = self->masked; next_word(&at, word);)
+        if (holds(pruner->reached, word->str) && !has_word("import from as const", word->str) &&
+            !holds(pruner->answers, word->str))
+            return true;
+    return false;
+}
+
+static bool is_helper(const struct pruner *pruner, const statement *spare) {
+    if (spare->kind != STATEMENT_IMPORT)
+        return g_hash_table_contains(pruner->used, spare);
+    /* A usage example imports the answer itself. */
+    return import_is_used(pruner, spare) && !mentions_any(spare->masked, pruner->answers);
+}
+
+/* Helpers go after the answer's imports, since some languages must see them before their use. */
+static void adopt_helpers(const struct pruner *pruner, GPtrArray *answer, GPtrArray *spare) {
+    size_t imports = statements_count_imports(answer);
+    gsize count = 0;
+    g_autofree void **own = g_ptr_array_steal(answer, &count);
+    for (size_t i = 0; i < imports; i++)
+        g_ptr_array_add(answer, own[i]);
+    for (size_t i = 0; i < spare->len; i++)
+        if (statement_at(spare, i)->depth == 0 && is_helper(pruner, spare->pdata[i]))
+            g_ptr_array_add(answer, g_steal_pointer(&spare->pdata[i]));
+    for (size_t i = imports; i < count; i++)
+        g_ptr_array_add(answer, own[i]);
+}
+
+static bool is_taken(const struct pruner *pruner, const statement *self) {
+    g_autofree char *key = statement_key(self);
+    return holds(pruner->needs->taken, key) && !needs_met_by(pruner->needs, pruner->syntax, self);
+}
+
+/* Whether a statement after the last wanted definition is still part of the answer. */
+static bool keeps_trailing(const struct pruner *pruner, const statement *self) {
+    if (self->depth > 0)
+        return false;
+    if (statement_is_import(self))
+        return import_is_used(pruner, self);
+    if (!syntax_has(pruner->syntax, SCRIPT))
+        return self->kind != STATEMENT_FUNCTION || holds(pruner->reached, self->name);
+    if (statement_is_definition(self) || holds(pruner->needs->mentioned, self->name))
+        return holds(pruner->reached, self->name);
+    if (mentions_any(self->masked, pruner->answers))
+        return false;
+    return self->name ? holds(pruner->reached, self->name)
+                      : mentions_any(self->masked, pruner->given);
+}
+
+static bool keeps(const struct pruner *pruner, const statement *self, bool trailing) {
+    if (self->kind == STATEMENT_PROSE || self->kind == STATEMENT_ANNOTATION)
+        return false;
+    if (pruner->needs->whole_program)
+        return true;
+    if (is_taken(pruner, self) || is_example(pruner, self))
+        return false;
+    return !trailing || keeps_trailing(pruner, self);
+}
+
+static void note_outcome(struct pruner *pruner, const statement *self, bool kept) {
+    if (kept && statement_is_import(self))
+        word_set_add_all(pruner->given, self->masked);
+    else if (self->name && (kept || !holds(pruner->given, self->name)))
+        word_set_add_all(kept ? pruner->given : pruner->tainted, self->name);
+}
+
+/* The function stays, to use its imports, under the name that nothing can call. */
+static void blank_name(statement *self) {
+    char *name = strstr(self->masked + self->head + strlen("func"), self->name);
+    char *place = self->text + (name - self->masked);
+    memset(place, ' ', strlen(self->name));
+    *place = '_';
+}
+
+/* How many statements there are up to the last wanted definition; all when there is none. */
+static size_t find_answer_end(const struct pruner *pruner, const GPtrArray *answer) {
+    for (size_t end = answer->len; end > 0; end--)
+        if (needs_met_by(pruner->needs, pruner->syntax, statement_at(answer, end - 1)))
+            return end;
+    return answer->len;
+}
+
+static void drop_extras(struct pruner *pruner, GPtrArray *answer) {
+    size_t end = find_answer_end(pruner, answer);
+    size_t count = 0;
+    for (size_t i = 0; i < answer->len; i++) {
+        statement *each = answer->pdata[i];
+        bool kept = keeps(pruner, each, i >= end);
+        note_outcome(pruner, each, kept);
+        if (!kept && syntax_has(pruner->syntax, STRICT_IMPORTS) &&
+            each->kind == STATEMENT_FUNCTION && each->depth == 0) {
+            blank_name(each);
+            kept = true;
+        }
+        if (kept) {
+            answer->pdata[i] = answer->pdata[count];
+            answer->pdata[count++] = each;
+        }
+    }
+    g_ptr_array_set_size(answer, (int)count);
+}
+
+void prune(const syntax *language, const struct needs *needs, GPtrArray *answer, GPtrArray *spare) {
+    g_autoptr(GHashTable) definers =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) answers = word_set_new();
+    g_autoptr(GHashTable) reached = word_set_new();
+    g_autoptr(GHashTable) tainted = word_set_new();
+    g_autoptr(GHashTable) given = word_set_new();
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    struct pruner pruner = {language, needs, definers, answers, reached, used, tainted, given};
+    word_set_add_all(tainted, EXAMPLE_WORDS);
+
+    index_definitions(&pruner, answer, false);
+    index_definitions(&pruner, spare, true);
+    for (size_t i = 0; i < answer->len; i++)
+        if (needs_met_by(needs, language, statement_at(answer, i)))
+            word_set_add_all(answers, statement_at(answer, i)->name);
+    reach_all(&pruner, answers);
+    reach_all(&pruner, needs->mentioned);
+    adopt_helpers(&pruner, answer, spare);
+    drop_extras(&pruner, answer);
+}
