@@ -19,5 +19,5 @@ bool import_outputs(const struct import_request *request, const items *set, impo
                     void *context, GError **error);
 
 /* New: entry names for files given as FILE or NAME=FILE. A name is the file's without extensions,
- * or the folder that tells like-named files apart. `paths` receives each FILE. */
+ * or the folder that tells like-named files apart. `paths` receives each FILE, borrowed. */
 GPtrArray *entry_names(const GPtrArray *arguments, GPtrArray *paths, GError **error);

@@ -27,6 +27,9 @@ size_t items_count(const items *set);
 /* The fields that were found. Without FIELD_ID, ids are positions from 0. */
 field_set items_fields(const items *set);
 
+/* Whether the ids are at the path that the user gave, rather than under a usual name. */
+bool items_id_was_given(const items *set);
+
 /* The id in a spelling that is the same for 7, 7.0 and "7". */
 const char *items_id(const items *set, size_t item);
 bool items_find(const items *set, const char *id, size_t *item);

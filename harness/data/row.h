@@ -27,6 +27,9 @@ struct place {
     size_t line;
 };
 
+/* Sets a bad-input error that starts with the place, and returns false. */
+bool fail_at(struct place place, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
 struct row {
     json_t *cells[FIELD_COUNT]; /* owned; NULL when absent */
     size_t item;                /* the item's position, from 0, which names it when it has no id */
@@ -36,6 +39,12 @@ struct row {
 };
 
 void row_clear(struct row *row);
+
+/* New: an array of struct row that clears the rows which leave it. */
+GArray *rows_new(void);
+
+/* Appends an empty row, which stays where it is until the array next grows. */
+struct row *rows_add(GArray *rows, struct place place);
 
 /* Rows in item order, in chunks of whole items whose bounds depend on the input alone. */
 struct row_source {

@@ -1,0 +1,73 @@
+/* One text a line. An empty line is an empty text. */
+#include "data/format.h"
+
+struct lines {
+    size_t empty_until; /* empty lines before this one are known to have text after them */
+};
+
+static bool recognise_lines(const reader *self) {
+    (void)self;
+    return true;
+}
+
+static bool open_lines(reader *self, GError **error) {
+    (void)error;
+    self->state = g_new0(struct lines, 1);
+    return true;
+}
+
+/* At an empty line: sets *last to whether only empty lines are left. */
+static bool look_past_empty_lines(reader *self, bool *last, GError **error) {
+    struct lines *lines = self->state;
+    struct input *input = &self->input;
+    size_t text = 0;
+    if (input->line < lines->empty_until)
+        return true;
+    if (!input_find_other(input, 0, "\r\n", &text, error))
+        return false;
+    *last = text == input->size;
+    if (!*last)
+        lines->empty_until = input->line + text / 2;
+    return true;
+}
+
+static bool split_line(reader *self, struct raw_record *raw, GError **error) {
+    struct input *input = &self->input;
+    size_t end = 0;
+    if (!input_find_line_end(input, 0, &end, error))
+        return false;
+    bool last = input->size == 0;
+    if (!last && end <= 1 && !self->padding && !look_past_empty_lines(self, &last, error))
+        return false;
+    if (!last) {
+        raw->line = input->line;
+        raw->text = input_take_line(input, end);
+    }
+    return true;
+}
+
+static json_t *parse_line(const reader *self, const struct raw_record *raw, GError **error) {
+    if (!check_utf8(raw->text, reader_place(self, raw), error))
+        return NULL;
+    return json_stringn_nocheck(raw->text.data, raw->text.size);
+}
+
+static bool pick_line(const reader *self, const struct raw_record *raw, const struct field_map *map,
+                      field_set fields, json_t **cells, GError **error) {
+    (void)map;
+    g_autoptr(json_t) text = parse_line(self, raw, error);
+    for (field_set rest = text ? fields : 0; rest; rest &= rest - 1)
+        cells[first_field(rest)] = json_incref(text);
+    return text != NULL;
+}
+
+const struct format lines_format = {
+    .name = "lines",
+    .text_cells = true,
+    .recognise = recognise_lines,
+    .open = open_lines,
+    .split = split_line,
+    .parse = parse_line,
+    .pick = pick_line,
+    .free_state = g_free,
+};

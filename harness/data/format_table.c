@@ -1,0 +1,276 @@
+/* CSV, TSV and their like, as people and spreadsheets save them. */
+#include "base/limits.h"
+#include "data/format.h"
+#include "data/table_header.h"
+
+#include <string.h>
+
+enum { LIMIT_EMPTY_ROWS = 2000000 }; /* a spreadsheet has about a million rows */
+
+struct table {
+    struct dialect dialect;
+    GPtrArray *columns; /* their names, each different */
+    size_t named;       /* up to the last that the header names */
+    GString *header;    /* as written */
+};
+
+static struct table_header find_header(const reader *self) {
+    const struct input *input = &self->input;
+    return table_header_find((tm_text){input->data, input->size}, input->line_end,
+                             &self->request.names);
+}
+
+static bool recognise_table(const reader *self) {
+    if (self->request.columns)
+        return true;
+    struct table_header header = find_header(self);
+    if (self->request.side == SIDE_BOTH)
+        return header.known || (header.columns > 1 && header.regular);
+    /* A line of prose may hold a comma and a word such as "answer", so ask for more. */
+    bool sure = header.known >= 2 || (header.known && header.columns > 1 && !header.dialect.padded);
+    return sure && header.regular && (header.offset == 0 || !header.dialect.padded);
+}
+
+/* Sets *size to that of the next row. Between tabs, quotes that enclose no cell are just text. */
+static bool find_row_end(struct input *input, const struct dialect *dialect, size_t *size,
+                         GError **error) {
+    for (;;) {
+        enum row_quoting quoting =
+            table_row_extent((tm_text){input->data, input->size}, dialect, size);
+        bool whole = quoting == QUOTING_STRAY || (quoting == QUOTING_SOUND && *size < input->size);
+        if (!whole && !input->ended) {
+            if (!input_more(input, LIMIT_ROW_BYTES, error))
+                return false;
+        } else if (quoting == QUOTING_SOUND) {
+            return true;
+        } else if (dialect->separator == '\t') {
+            return input_find_line_end(input, 0, size, error);
+        } else {
+            return fail_at(input_place(input), error,
+                           "%s; a quote within a quoted cell is written \"\"",
+                           quoting == QUOTING_OPEN ? "a quoted cell never closes"
+                                                   : "text follows a cell's closing quote");
+        }
+    }
+}
+
+static bool take_row(struct input *input, const struct dialect *dialect, struct raw_record *raw,
+                     GError **error) {
+    size_t size = 0;
+    if (!find_row_end(input, dialect, &size, error))
+        return false;
+    *raw = (struct raw_record){{input->data, size}, input->size ? input->line : 0};
+    while (raw->text.size && raw->text.data[raw->text.size - 1] == '\r')
+        raw->text.size--;
+    input_skip(input, size);
+    input_take_line(input, 0);
+    return true;
+}
+
+static bool is_empty_row(const struct table *table, tm_text row) {
+    /* In a table of one column, "" is how an empty output is told from an empty row. */
+    for (size_t i = 0; i < row.size; i++)
+        if (row.data[i] != table->dialect.separator && row.data[i] != ' ' &&
+            (row.data[i] != '"' || table->named == 1))
+            return false;
+    return true;
+}
+
+/* Tables joined with `cat` repeat it. */
+static bool is_header_again(const struct table *table, tm_text row) {
+    return table->named > 1 && row.size == table->header->len &&
+           memcmp(row.data, table->header->str, row.size) == 0;
+}
+
+static bool split_row(reader *self, struct raw_record *raw, GError **error) {
+    const struct table *table = self->state;
+    for (size_t first_line = self->input.line;;) {
+        if (!take_row(&self->input, &table->dialect, raw, error))
+            return false;
+        if (!raw->line || !(is_empty_row(table, raw->text) || is_header_again(table, raw->text)))
+            return true;
+        if (raw->line - first_line > LIMIT_EMPTY_ROWS)
+            return fail_at((struct place){self->name, first_line}, error,
+                           "more than the limit of %d empty rows start here", LIMIT_EMPTY_ROWS);
+    }
+}
+
+static bool name_columns(struct table *table, const struct field_names *names, struct place place,
+                         GError **error) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < table->columns->len; i++) {
+        char *name = table->columns->pdata[i];
+        table->named = *name ? i + 1 : table->named;
+        bool repeated = g_hash_table_contains(seen, name);
+        if (repeated && fields_named(name, names))
+            return fail_at(place, error, "two columns are named '%s'; rename one", name);
+        if (!*name || repeated) {
+            table->columns->pdata[i] = g_strdup_printf("%s" UNNAMED_MARK "%zu", name, i + 1);
+            g_free(name);
+        }
+        g_hash_table_add(seen, table->columns->pdata[i]);
+    }
+    g_ptr_array_set_size(table->columns, (gint)table->named);
+    return true;
+}
+
+static bool read_header(reader *self, const struct table_header *header, GError **error) {
+    struct table *table = self->state;
+    struct raw_record raw = {0};
+    input_skip(&self->input, header->offset);
+    if (!take_row(&self->input, &table->dialect, &raw, error) ||
+        !check_utf8(raw.text, reader_place(self, &raw), error))
+        return false;
+    g_string_append_len(table->header, raw.text.data, (gssize)raw.text.size);
+    table->columns = table_row_texts(raw.text, &table->dialect);
+    return name_columns(table, &self->request.names, reader_place(self, &raw), error);
+}
+
+/* A header that spells out the given names is then passed over, as a repeated header is. */
+static void use_given_columns(struct table *table, const json_t *names) {
+    table->columns = g_ptr_array_new_with_free_func(g_free);
+    table->dialect.padded = false;
+    table->named = json_array_size(names);
+    for (size_t i = 0; i < table->named; i++) {
+        g_ptr_array_add(table->columns, json_to_text(json_array_get(names, i)));
+        if (i)
+            g_string_append_c(table->header, table->dialect.separator);
+        g_string_append(table->header, table->columns->pdata[i]);
+    }
+}
+
+static bool open_table(reader *self, GError **error) {
+    struct table *table = self->state = g_new0(struct table, 1);
+    struct table_header header = find_header(self);
+    table->dialect = header.dialect;
+    table->header = g_string_new("");
+    if (header.columns == 1 && has_extension(self->request.path, ".tsv"))
+        table->dialect.separator = '\t';
+    if (!self->request.columns)
+        return read_header(self, &header, error);
+    use_given_columns(table, self->request.columns);
+    return true;
+}
+
+static size_t count_digits(const char *at, const char *end) {
+    const char *start = at;
+    while (at < end && g_ascii_isdigit(*at))
+        at++;
+    return (size_t)(at - start);
+}
+
+/* Whether a cell is a number such as -0,5 or 1.234,5 or 1,5E-07. */
+static bool has_decimal_comma(const char *at, const char *end) {
+    at += at < end && *at == '-';
+    size_t whole = count_digits(at, end);
+    for (at += whole; at < end && *at == '.' && count_digits(at + 1, end) == 3;)
+        at += 4;
+    if (!whole || at == end || *at++ != ',' || !count_digits(at, end))
+        return false;
+    at += count_digits(at, end);
+    if (end - at > 2 && g_ascii_tolower(*at) == 'e' && (at[1] == '-' || at[1] == '+'))
+        at += 2 + count_digits(at + 2, end);
+    return at == end;
+}
+
+/* Each of these two rewrites a cell in place and returns its size. */
+static size_t use_decimal_point(char *text, size_t size) {
+    size_t kept = 0;
+    for (size_t i = 0; i < size; i++)
+        if (text[i] != '.')
+            text[kept++] = (char)(text[i] == ',' ? '.' : text[i]);
+    return kept;
+}
+
+static size_t use_newlines(char *text, size_t size) {
+    size_t kept = 0;
+    for (size_t i = 0; i < size; i++)
+        if (text[i] != '\r' || i + 1 == size || text[i + 1] != '\n')
+            text[kept++] = (char)(text[i] == '\r' ? '\n' : text[i]);
+    return kept;
+}
+
+static json_t *cell_value(const struct table *table, char *text, size_t size) {
+    if (!size)
+        return json_string_nocheck("");
+    if (table->dialect.separator == ';' && has_decimal_comma(text, text + size))
+        size = use_decimal_point(text, size);
+    else if (memchr(text, '\r', size))
+        size = use_newlines(text, size);
+    return json_stringn_nocheck(text, size);
+}
+
+/* Where a row's cells go: into a record, or else into the cells of some fields. */
+struct cell_sink {
+    const struct table *table;
+    size_t column;
+    size_t width; /* up to the last cell that is filled */
+    json_t *record;
+    const struct field_map *map;
+    field_set fields;
+    json_t **cells;
+};
+
+static void take_cell(void *text, size_t size, void *context) {
+    struct cell_sink *sink = context;
+    size_t column = sink->column++;
+    sink->width = size ? sink->column : sink->width;
+    if (sink->record && column < sink->table->named)
+        json_object_set_new_nocheck(sink->record, sink->table->columns->pdata[column],
+                                    cell_value(sink->table, text, size));
+    json_t *value = NULL;
+    for (field_set rest = sink->fields; rest; rest &= rest - 1)
+        if (sink->map->columns[first_field(rest)] == column)
+            sink->cells[first_field(rest)] = value =
+                value ? json_incref(value) : cell_value(sink->table, text, size);
+}
+
+static bool read_cells(const reader *self, const struct raw_record *raw, struct cell_sink *sink,
+                       GError **error) {
+    const struct table *table = sink->table = self->state;
+    size_t size = 0;
+    if (!check_utf8(raw->text, reader_place(self, raw), error))
+        return false;
+    bool quotes = table->dialect.separator != '\t' ||
+                  table_row_extent(raw->text, &table->dialect, &size) == QUOTING_SOUND;
+    table_row_cells(raw->text, &table->dialect, quotes, take_cell, sink);
+    if (sink->column >= table->named && sink->width <= table->named)
+        return true;
+    return fail_at(
+        reader_place(self, raw), error, "this row has %zu cell%s, but the table has %zu columns%s",
+        sink->column, sink->column == 1 ? "" : "s", table->named,
+        sink->column > table->named ? "; put quotes around a cell that holds the separator"
+                                    : "; fill in the row or remove it");
+}
+
+static json_t *parse_row(const reader *self, const struct raw_record *raw, GError **error) {
+    g_autoptr(json_t) record = json_object();
+    struct cell_sink sink = {.record = record};
+    return read_cells(self, raw, &sink, error) ? g_steal_pointer(&record) : NULL;
+}
+
+static bool pick_cells(const reader *self, const struct raw_record *raw,
+                       const struct field_map *map, field_set fields, json_t **cells,
+                       GError **error) {
+    struct cell_sink sink = {.map = map, .fields = fields, .cells = cells};
+    return read_cells(self, raw, &sink, error);
+}
+
+static void free_table(void *state) {
+    struct table *table = state;
+    g_clear_pointer(&table->columns, g_ptr_array_unref);
+    g_string_free(table->header, true);
+    g_free(table);
+}
+
+const struct format table_format = {
+    .name = "csv",
+    .extensions = {".csv", ".tsv"},
+    .text_cells = true,
+    .recognise = recognise_table,
+    .open = open_table,
+    .split = split_row,
+    .parse = parse_row,
+    .pick = pick_cells,
+    .free_state = free_table,
+};

@@ -1,0 +1,152 @@
+#include "data/import.h"
+
+#include "base/limits.h"
+#include "data/format.h"
+#include "data/row_file.h"
+
+struct import {
+    const struct import_request *request;
+    const items *set;
+    row_file *file;
+    import_sink sink;
+    void *context;
+    guint32 *samples; /* so far, of each item */
+    size_t records;   /* read so far */
+    GArray *held;     /* rows with ids, for items with none: the whole file decides their join */
+};
+
+static bool deliver(struct import *import, struct row *row, size_t item, GError **error) {
+    if (import->samples[item] == LIMIT_SAMPLES)
+        return fail_at(row->output_place, error, "item '%s' has more than the limit of %d samples",
+                       items_id(import->set, item), LIMIT_SAMPLES);
+    row->item = item;
+    row->sample = import->samples[item]++;
+    return import->sink(import->context, row, error);
+}
+
+static bool deliver_by_id(struct import *import, struct row *row, GError **error) {
+    g_autofree char *id = id_text(row->cells[FIELD_ID]);
+    size_t item = 0;
+    if (items_find(import->set, id, &item))
+        return deliver(import, row, item, error);
+    return import->file->reader->format->spare_outputs ||
+           fail_at(row->output_place, error,
+                   "no item has the id '%s' (the first has '%s'); check --data and --id-field", id,
+                   items_id(import->set, 0));
+}
+
+static bool check_length(const struct import *import, size_t outputs, GError **error) {
+    size_t count = items_count(import->set), limit = import->request->limit;
+    if (outputs == count || (limit && outputs >= limit && outputs < count))
+        return true;
+    return bad_input(error,
+                     "%s has %zu output%s for %zu items; without ids on both sides they are "
+                     "joined by position, so give one for each item%s",
+                     import->file->reader->input.name, outputs, outputs == 1 ? "" : "s", count,
+                     outputs < count ? ", or use --limit" : "");
+}
+
+/* New: each distinct id's position in the order of the file. */
+static GHashTable *held_positions(const struct import *import, bool *all_positions) {
+    GHashTable *positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    *all_positions = true;
+    for (size_t i = 0, item = 0; i < import->held->len; i++) {
+        char *id = id_text(g_array_index(import->held, struct row, i).cells[FIELD_ID]);
+        *all_positions &= items_find(import->set, id, &item);
+        if (g_hash_table_contains(positions, id))
+            g_free(id);
+        else
+            g_hash_table_insert(positions, id, GUINT_TO_POINTER(g_hash_table_size(positions)));
+    }
+    return positions;
+}
+
+/* Ids that count from 0 are the ids that such items go by, so they hold in any order. */
+static bool deliver_held(struct import *import, GError **error) {
+    bool all_positions = false;
+    g_autoptr(GHashTable) positions = held_positions(import, &all_positions);
+    bool by_id = all_positions && g_hash_table_contains(positions, "0");
+    if (!by_id && !check_length(import, g_hash_table_size(positions), error))
+        return false;
+    for (size_t i = 0; i < import->held->len; i++) {
+        struct row *row = &g_array_index(import->held, struct row, i);
+        g_autofree char *id = id_text(row->cells[FIELD_ID]);
+        size_t position = GPOINTER_TO_SIZE(g_hash_table_lookup(positions, id));
+        if (!(by_id ? deliver_by_id(import, row, error) : deliver(import, row, position, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool import_record(struct import *import, const struct raw_record *raw, GError **error) {
+    size_t position = import->records++;
+    if (import->held)
+        return row_file_read(import->file, raw, ALL_FIELDS, import->held, error);
+    g_autoptr(GArray) rows = rows_new();
+    if (!row_file_read(import->file, raw, ALL_FIELDS, rows, error))
+        return false;
+    for (size_t i = 0; i < rows->len; i++) {
+        struct row *row = &g_array_index(rows, struct row, i);
+        if (row->cells[FIELD_ID]
+                ? !deliver_by_id(import, row, error)
+                : position < items_count(import->set) && !deliver(import, row, position, error))
+            return false;
+    }
+    return true;
+}
+
+/* New: the next records. Empty lines that end a file are outputs while items still need them. */
+static struct block *next_block(const struct import *import, GError **error) {
+    reader *source = import->file->reader;
+    g_autofree struct block *block = reader_take(source, SIZE_MAX, error);
+    size_t count = items_count(import->set);
+    if (!block || block->count || import->records >= count)
+        return g_steal_pointer(&block);
+    return reader_take_exactly(source, count - import->records, error);
+}
+
+static bool import_all(struct import *import, GError **error) {
+    for (bool more = true; more;) {
+        g_autofree struct block *block = next_block(import, error);
+        if (!block)
+            return false;
+        for (size_t i = 0; i < block->count; i++)
+            if (!import_record(import, &block->records[i], error))
+                return false;
+        more = block->count > 0;
+    }
+    if (import->held)
+        return deliver_held(import, error);
+    return row_file_has(import->file, FIELD_ID) || check_length(import, import->records, error);
+}
+
+static bool choose_fields(row_file *file, const items *set, field_set wanted, GError **error) {
+    /* What a metric could score. Anything else is no output on its own. */
+    field_set outputs = wanted & ~items_fields(set) &
+                        (TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_SCORE) | TM_ROLE(TM_VERDICT) |
+                         (LIST_FIELDS & ~TM_ROLE(TM_CHOICES)));
+    field_set strict = outputs | (items_id_was_given(set) ? 0 : TM_ROLE(FIELD_ID));
+    if (!row_file_choose(file, wanted, strict, error))
+        return false;
+    return !outputs || row_file_fields(file) & outputs ||
+           row_file_fail_lacking(file, first_field(outputs), error);
+}
+
+bool import_outputs(const struct import_request *request, const items *set, import_sink sink,
+                    void *context, GError **error) {
+    field_set of_items =
+        REFERENCE_FIELDS | (items_fields(set) & (TM_ROLE(TM_GROUP) | TM_ROLE(TM_PAIR)));
+    field_set wanted = (request->wanted | TM_ROLE(FIELD_ID)) & ~of_items;
+    struct read_request reading = {request->path, SIDE_OUTPUTS, request->names, wanted};
+    g_autoptr(row_file) file = row_file_open(&reading, error);
+    if (!file)
+        return false;
+    file->set = set;
+    if (!choose_fields(file, set, wanted, error))
+        return false;
+    bool hold = file->map.found & ~items_fields(set) & TM_ROLE(FIELD_ID);
+    g_autoptr(GArray) held = hold ? rows_new() : NULL;
+    g_autofree guint32 *samples = g_new0(guint32, items_count(set));
+    struct import import = {request, set, file, sink, context, samples, .held = held};
+    return import_all(&import, error);
+}

@@ -1,0 +1,38 @@
+/* Finding a table's header row and separator, and where its rows end, for libcsv. */
+#pragma once
+
+#include "data/row.h"
+
+struct dialect {
+    char separator;
+    char line_end;
+    bool padded; /* spaces around a cell are layout, as in "a, b" */
+};
+
+enum row_quoting {
+    QUOTING_SOUND,
+    QUOTING_OPEN,  /* a quoted cell does not close within the text */
+    QUOTING_STRAY, /* text follows a closing quote */
+};
+
+/* Sets *size to that of the row which starts `text`, up to its line end; to that of its first line
+ * when the quoting is unsound. */
+enum row_quoting table_row_extent(tm_text text, const struct dialect *dialect, size_t *size);
+
+/* Gives each cell of one row to `take`. Without `quotes`, a quote is a character like any other. */
+void table_row_cells(tm_text row, const struct dialect *dialect, bool quotes,
+                     void (*take)(void *text, size_t size, void *context), void *context);
+
+/* New: the cells of one row, as strings. */
+GPtrArray *table_row_texts(tm_text row, const struct dialect *dialect);
+
+struct table_header {
+    struct dialect dialect;
+    size_t offset, size; /* of the header row within the head */
+    size_t columns;
+    size_t known; /* the columns that name a field */
+    bool regular; /* rows follow it, and nearly all are as wide as it is */
+};
+
+/* The likeliest header among the first rows of a file's head. `columns` is 0 when all are empty. */
+struct table_header table_header_find(tm_text head, char line_end, const struct field_names *names);
