@@ -204,9 +204,10 @@ typedef struct {
     bool (*load)(void *context, void *chunk, tm_batch *batch);
     /* Optional, on any thread: the chunk's per-item scores, as in tm_evaluator_item_scores. */
     bool (*scored)(void *context, void *chunk, const tm_table *scores);
-    /* Optional, in turn and in input order. */
+    /* Optional, in turn and in input order; it may overlap a `take`. */
     bool (*commit)(void *context, void *chunk);
-    /* Once for every chunk taken. `error` is set only for the chunk whose failure is reported. */
+    /* On any thread, once for every chunk taken. `error` is set only for the chunk whose failure is
+     * reported. */
     void (*release)(void *context, void *chunk, const tm_error *error);
 } tm_source;
 

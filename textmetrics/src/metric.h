@@ -12,7 +12,8 @@
 #include "slice.h"
 
 enum {
-    TM_MAX_WIDTH = 32, /* statistics of one metric */
+    TM_MAX_WIDTH = 32,   /* statistics of one metric */
+    TM_MAX_VARIANTS = 8, /* that a family's `choose` can pick from */
     TM_SIGNATURE_SIZE = 192
 };
 
@@ -76,6 +77,7 @@ struct tm_descriptor {
     /* All that follows is optional. */
     tm_value_fn *value;      /* by default the mean of the first statistic */
     tm_value_fn *item_value; /* one item's own score, where `value` would not do */
+    bool has_no_item_score;  /* the value means nothing for one item, as r2 does not */
     const char *undefined;   /* why `value` can be NaN */
     /* Adds to the metric's map in the result. */
     void (*details)(const tm_instance *metric, const double *sums, double items, tm_branch *map);

@@ -1,11 +1,12 @@
 /*
  * A run of rows as a family sees it. The accessors convert a column to what is asked for and check
  * it. They return NULL once they have reported a fault; what they return lasts as long as the
- * slice. A failed row is never a fault: it reads as an empty text or as 0.
+ * slice. A failed row is never a fault: its prediction is an empty text, and whatever else cannot
+ * be read is empty or 0.
  */
 #pragma once
 
-#include "base/arena.h"
+#include "base/dictionary.h"
 #include "base/error.h"
 
 typedef struct {
@@ -23,6 +24,9 @@ typedef struct {
     size_t first_row; /* within the batch */
     tm_error *error;
 } tm_slice;
+
+/* Points the slice's columns for `roles` at its rows of a batch. */
+bool tm_slice_bind(tm_slice *slice, const tm_column *columns, tm_roles roles);
 
 /* Row r holds the values tm_row_start(r) to tm_row_start(r + 1) - 1 of a list accessor. */
 static inline size_t tm_row_start(const tm_slice *slice, tm_role role, size_t row) {
@@ -48,6 +52,13 @@ const double *tm_slice_number_lists(tm_slice *slice, tm_role role);
 
 /* The text lists of TM_REFERENCE, with at least one in every row. */
 const tm_text *tm_slice_references(tm_slice *slice);
+
+/* For each row, the id of its label's spelling in `spellings`, which lives in the slice's arena. */
+uint32_t *tm_slice_labels(tm_slice *slice, tm_role role, tm_dictionary *spellings);
+
+/* The same for any texts. Passes on a NULL. */
+uint32_t *tm_slice_spell(tm_slice *slice, const tm_text *texts, size_t count,
+                         tm_dictionary *spellings);
 
 /* Memory that lasts as long as the slice. */
 void *tm_slice_alloc(tm_slice *slice, size_t count, size_t size);

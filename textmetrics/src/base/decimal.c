@@ -1,0 +1,159 @@
+#include "base/decimal.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    EXACT_DIGITS = 15, /* any whole number this long is a double */
+    EXACT_POWER = 22,  /* and so is any power of ten up to this */
+    ROUND_TRIP_DIGITS = 17,
+    MAX_EXPONENT = 99999,
+    LEADING_ZEROS = 6, /* the most that are written out */
+    PLAIN_DIGITS = 21
+};
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static bool read_sign(const char **at, const char *end) {
+    bool has_sign = *at < end && (**at == '-' || **at == '+');
+    return has_sign && *(*at)++ == '-';
+}
+
+static bool read_digits(const char **at, const char *end, tm_decimal *decimal) {
+    bool any = false;
+    bool fraction = false;
+    for (; *at < end && (is_digit(**at) || (**at == '.' && !fraction)); ++*at) {
+        if (**at == '.') {
+            fraction = true;
+            continue;
+        }
+        any = true;
+        if (decimal->count == 0 && **at == '0') {
+            decimal->point -= fraction;
+        } else {
+            decimal->digits[decimal->count++] = **at;
+            decimal->point += !fraction;
+        }
+    }
+    return any;
+}
+
+static bool read_exponent(const char *at, const char *end, tm_decimal *decimal) {
+    if (*at != 'e' && *at != 'E')
+        return false;
+    at++;
+    bool negative = read_sign(&at, end);
+    int exponent = 0;
+    do {
+        if (at == end || !is_digit(*at) || exponent > MAX_EXPONENT)
+            return false;
+        exponent = 10 * exponent + (*at - '0');
+    } while (++at < end);
+    decimal->point += negative ? -exponent : exponent;
+    return true;
+}
+
+static void drop_trailing_zeros(tm_decimal *decimal) {
+    while (decimal->count && decimal->digits[decimal->count - 1] == '0')
+        decimal->count--;
+    if (decimal->count == 0) {
+        decimal->negative = false;
+        decimal->point = 0;
+    }
+}
+
+bool tm_decimal_parse(tm_text text, tm_decimal *decimal) {
+    if (text.size == 0 || text.size > TM_MAX_DIGITS)
+        return false;
+    const char *at = text.data;
+    const char *end = at + text.size;
+    decimal->count = decimal->point = 0;
+    decimal->negative = read_sign(&at, end);
+    if (!read_digits(&at, end, decimal) || (at < end && !read_exponent(at, end, decimal)))
+        return false;
+    drop_trailing_zeros(decimal);
+    return true;
+}
+
+double tm_decimal_value(const tm_decimal *decimal) {
+    int exponent = decimal->point - decimal->count;
+    double value = 0;
+    if (decimal->count <= EXACT_DIGITS && abs(exponent) <= EXACT_POWER) {
+        /* Both operands are exact, so the one rounding is the right one. */
+        double power = 1;
+        for (int i = 0; i < decimal->count; i++)
+            value = 10 * value + (decimal->digits[i] - '0');
+        for (int i = 0; i < abs(exponent); i++)
+            power *= 10;
+        value = exponent < 0 ? value / power : value * power;
+    } else {
+        /* With no decimal point in it, the locale has no say. */
+        char text[TM_DECIMAL_SIZE];
+        snprintf(text, sizeof text, "%.*se%d", decimal->count, decimal->digits, exponent);
+        value = strtod(text, NULL);
+    }
+    return decimal->negative ? -value : value;
+}
+
+static void set_whole(uint64_t whole, tm_decimal *decimal) {
+    decimal->count = 0;
+    for (uint64_t rest = whole; rest; rest /= 10)
+        decimal->count++;
+    decimal->point = decimal->count;
+    for (int i = decimal->count; i-- > 0; whole /= 10)
+        decimal->digits[i] = (char)('0' + whole % 10);
+    drop_trailing_zeros(decimal);
+}
+
+static void set_rounded(double magnitude, int digits, tm_decimal *decimal) {
+    char text[64];
+    snprintf(text, sizeof text, "%.*e", digits - 1, magnitude);
+    const char *at = text;
+    for (decimal->count = 0; *at != 'e'; at++)
+        if (is_digit(*at))
+            decimal->digits[decimal->count++] = *at;
+    decimal->point = (int)strtol(at + 1, NULL, 10) + 1;
+    drop_trailing_zeros(decimal);
+}
+
+void tm_decimal_of(double number, tm_decimal *decimal) {
+    double magnitude = fabs(number);
+    decimal->negative = number < 0;
+    if (magnitude <= 0x1p53 && magnitude == (double)(int64_t)magnitude) {
+        set_whole((uint64_t)magnitude, decimal);
+        return;
+    }
+    int digits = EXACT_DIGITS;
+    do
+        set_rounded(magnitude, digits, decimal);
+    while (digits++ < ROUND_TRIP_DIGITS && tm_decimal_value(decimal) != number);
+}
+
+/* Writes the digits with the point after `point` of them, padding with zeros. */
+static char *write_plain(const tm_decimal *decimal, int point, char *at) {
+    int end = decimal->count > point ? decimal->count : point;
+    if (point <= 0)
+        *at++ = '0';
+    for (int i = point < 0 ? point : 0; i < end; i++) {
+        if (i == point)
+            *at++ = '.';
+        *at++ = i >= 0 && i < decimal->count ? decimal->digits[i] : '0';
+    }
+    return at;
+}
+
+size_t tm_decimal_write(const tm_decimal *decimal, char text[TM_DECIMAL_SIZE]) {
+    char *at = text;
+    if (decimal->negative)
+        *at++ = '-';
+    int point = decimal->point;
+    if (point > -LEADING_ZEROS && (point <= PLAIN_DIGITS || point <= decimal->count))
+        return (size_t)(write_plain(decimal, point, at) - text);
+    size_t size = (size_t)(write_plain(decimal, 1, at) - text);
+    return size + (size_t)snprintf(text + size, TM_DECIMAL_SIZE - size, "e%d", point - 1);
+}

@@ -1,0 +1,95 @@
+/*
+ * The evaluator's parts. Input is cut into chunks. Any thread measures a chunk (measure.c); chunks
+ * are then committed to the running totals in input order (commit.c), and finish.c turns the
+ * totals into a result.
+ */
+#pragma once
+
+#include "engine/store.h"
+#include "stats/moments.h"
+
+/* One metric that was asked for. */
+typedef struct {
+    tm_instance metric;
+    struct tm_team *team;
+
+    /* Of an additive metric. */
+    tm_moments *moments;
+    tm_array group_moments;
+    tm_array *columns; /* with keep_stats, one for each statistic */
+
+    /* Set by finishing. The last two need keep_stats. */
+    const char *signature;
+    bool is_binary;
+    const double *deviations; /* for each item, as in tm_moments_deviation; NULL for no test */
+    tm_table stats;
+} tm_scorer;
+
+/* The metrics of one family that were asked for. */
+typedef struct tm_team {
+    const tm_family *family;
+    size_t *members; /* indices of scorers */
+    size_t count;
+    tm_store *store; /* of a pooled family */
+} tm_team;
+
+/* Measured items. */
+typedef struct {
+    tm_arena arena;
+    size_t items;
+    double **stats;      /* for each additive scorer, a row for each item */
+    tm_entries *entries; /* for each pooled team, with a row for each item */
+    const uint32_t *groups;
+    tm_dictionary group_spellings;
+    tm_error error;
+} tm_chunk;
+
+struct tm_evaluator {
+    tm_arena arena; /* holds the evaluator itself, and its results */
+    tm_settings settings;
+    tm_roles reads;
+    tm_scorer *scorers;
+    size_t scorer_count;
+    tm_team *teams;
+    size_t team_count;
+
+    bool must_choose; /* some family has yet to pick its variant */
+    bool is_closed;   /* by finishing, or by a failure */
+    void **scratch;   /* the calling thread's, for each team */
+    tm_chunk chunk;   /* for input that needs no other thread */
+
+    size_t items;
+    tm_label_set groups;
+    tm_array group_sizes;
+
+    const tm_result *result;
+    tm_table item_scores;
+};
+
+static inline bool tm_is_pooled(const tm_scorer *scorer) {
+    return scorer->team->store;
+}
+
+/* evaluator.c */
+bool tm_check_open(const tm_evaluator *evaluator, tm_error *error);
+void tm_free_scratch(const tm_evaluator *evaluator, void **scratch);
+
+/* measure.c. Faults go to chunk->error. */
+bool tm_chunk_begin(const tm_evaluator *evaluator, tm_chunk *chunk, size_t items);
+bool tm_chunk_measure(tm_evaluator *evaluator, tm_chunk *chunk, const tm_batch *batch,
+                      size_t first_item, size_t items, void **scratch);
+
+/* commit.c */
+bool tm_chunk_commit(tm_evaluator *evaluator, tm_chunk *chunk);
+/* Commits evaluator->chunk if it was measured, and passes on its fault if it has one. */
+bool tm_commit_own_chunk(tm_evaluator *evaluator, bool is_measured, tm_error *error);
+tm_moments *tm_group_moments(const tm_scorer *scorer, size_t group);
+
+/* items.c. The scores of a chunk, or with NULL those of all items, in `arena`. */
+bool tm_score_items(const tm_evaluator *evaluator, const tm_chunk *chunk, tm_arena *arena,
+                    tm_table *table);
+const double *tm_kept_row(const tm_scorer *scorer, size_t item, double row[TM_MAX_WIDTH]);
+void tm_put_distribution(tm_branch *map, const tm_table *item_scores, const tm_instance *metric);
+
+/* stored.c. Fills each scorer's `stats`; false when out of memory. */
+bool tm_tabulate_stats(tm_evaluator *evaluator);

@@ -1,0 +1,299 @@
+/* From the running totals to a result: first for all items, then for each group. */
+#include "engine/evaluator.h"
+
+#include "stats/inference.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The items being reported on. */
+struct scope {
+    tm_evaluator *evaluator;
+    uint32_t group; /* TM_NO_ID for all of them */
+    size_t items;
+    tm_score *scores; /* to fill, for each scorer */
+    tm_branch *details;
+    tm_arena *scratch;
+    tm_error *error;
+};
+
+/* A pooled team's records, sorted by group. */
+struct by_group {
+    size_t *records;
+    size_t *ends;
+};
+
+static bool is_whole(const struct scope *scope) {
+    return scope->group == TM_NO_ID;
+}
+
+/* A proportion of independent trials gets Wilson's interval, and anything else Student's. */
+static void set_score(tm_score *score, const tm_descriptor *descriptor, double value,
+                      double standard_error, double items, double trials) {
+    if (!isfinite(value)) {
+        score->reason = isnan(value) && descriptor->undefined
+                            ? descriptor->undefined
+                            : "the numbers are too large for a finite value";
+        return;
+    }
+    score->value = value;
+    if (isfinite(standard_error))
+        score->standard_error = standard_error;
+    if (trials > 0) {
+        tm_interval interval = tm_wilson(value, trials);
+        score->low = interval.low;
+        score->high = interval.high;
+    } else if (isfinite(standard_error)) {
+        double reach = standard_error * tm_student_critical(items - 1);
+        score->low = fmin(value, fmax(value - reach, descriptor->low));
+        score->high = fmax(value, fmin(value + reach, descriptor->high));
+    }
+}
+
+static void keep_additive(const struct scope *scope, tm_scorer *scorer, const tm_summary *summary) {
+    double *deviations = tm_arena_alloc(&scope->evaluator->arena, scope->items, sizeof *deviations);
+    for (size_t item = 0; deviations && item < scope->items; item++) {
+        double row[TM_MAX_WIDTH];
+        deviations[item] = tm_moments_deviation(scorer->moments, scorer->metric.descriptor, summary,
+                                                tm_kept_row(scorer, item, row));
+    }
+    scorer->deviations = deviations;
+    scorer->is_binary = summary->is_binary;
+}
+
+static bool score_additive(const struct scope *scope, size_t index) {
+    tm_scorer *scorer = &scope->evaluator->scorers[index];
+    const tm_instance *metric = &scorer->metric;
+    const tm_descriptor *descriptor = metric->descriptor;
+    tm_branch *details = &scope->details[index];
+    tm_summary summary;
+    tm_moments_summarise(is_whole(scope) ? scorer->moments : tm_group_moments(scorer, scope->group),
+                         metric, &summary);
+    const char *objection = is_whole(scope) && descriptor->objection
+                                ? descriptor->objection(metric, summary.sums)
+                                : NULL;
+    if (objection)
+        return tm_fail(scope->error, TM_ERROR_INPUT, "%s: %s", metric->name, objection);
+    set_score(&scope->scores[index], descriptor, summary.value, summary.standard_error,
+              summary.items, summary.is_binary ? summary.items : 0);
+    for (size_t extra = 1; extra <= descriptor->extras; extra++)
+        tm_put_number(details, descriptor->stat_names[extra], summary.sums[extra] / summary.items);
+    if (descriptor->details)
+        descriptor->details(metric, summary.sums, summary.items, details);
+    if (is_whole(scope) && scorer->columns) {
+        keep_additive(scope, scorer, &summary);
+        tm_put_distribution(details, &scope->evaluator->item_scores, metric);
+    }
+    return true;
+}
+
+static double record_influence(const tm_selection *selection, const double *influence,
+                               size_t record) {
+    if (!selection->ends)
+        return influence[record];
+    double sum = 0;
+    for (size_t i = tm_record_start(selection->ends, record); i < selection->ends[record]; i++)
+        sum += influence[i];
+    return sum;
+}
+
+/* The samples of an item move together, so it is their summed influence that varies. */
+static double pooled_error(const tm_selection *selection, const double *influence, double items,
+                           double *deviations) {
+    const tm_pool *pool = &selection->pool;
+    double mean = 0;
+    for (size_t i = 0; i < pool->size; i++)
+        mean += tm_pool_count(pool, i) * influence[i];
+    mean /= items;
+    double scatter = 0;
+    for (size_t record = 0; record < selection->records; record++) {
+        double deviation = record_influence(selection, influence, record) - mean;
+        double count = tm_pool_count(pool, tm_record_start(selection->ends, record));
+        scatter += count * deviation * deviation;
+        if (deviations)
+            deviations[record] = items * deviation;
+    }
+    return items > 1 ? sqrt(scatter * items / (items - 1)) : NAN;
+}
+
+static bool score_pooled(const struct scope *scope, size_t index, const tm_selection *selection) {
+    tm_evaluator *evaluator = scope->evaluator;
+    tm_scorer *scorer = &evaluator->scorers[index];
+    const tm_instance *metric = &scorer->metric;
+    double items = (double)scope->items;
+    tm_estimate estimate = {.value = NAN,
+                            .items = items,
+                            .details = scope->details[index],
+                            .is_first = scorer->team->members[0] == index};
+    if (!metric->descriptor->estimate(metric, &selection->pool, &estimate))
+        return tm_out_of_memory(scope->error);
+    if (estimate.is_mistake)
+        return tm_fail(scope->error, TM_ERROR_INPUT, "%s: %s", metric->name, estimate.reason);
+    if (estimate.reason) {
+        scope->scores[index].reason = estimate.reason;
+        return true;
+    }
+    double trials = selection->ends ? 0 : estimate.trials;
+    double *deviations = NULL;
+    if (is_whole(scope) && evaluator->settings.keep_stats && estimate.influence) {
+        deviations = tm_arena_alloc(&evaluator->arena, scope->items, sizeof *deviations);
+        scorer->deviations = deviations;
+        scorer->is_binary = trials == items;
+    }
+    double standard_error =
+        estimate.influence ? pooled_error(selection, estimate.influence, items, deviations) : NAN;
+    set_score(&scope->scores[index], metric->descriptor, estimate.value, standard_error, items,
+              trials);
+    return true;
+}
+
+static bool score_team(const struct scope *scope, const tm_team *team, const struct by_group *by) {
+    tm_selection selection;
+    if (team->store) {
+        size_t start = by ? tm_record_start(by->ends, scope->group) : 0;
+        tm_arena_empty(scope->scratch);
+        if (!tm_store_select(team->store, by ? by->records + start : NULL,
+                             by ? by->ends[scope->group] - start : 0, scope->scratch, &selection))
+            return tm_out_of_memory(scope->error);
+    }
+    for (size_t i = 0; i < team->count; i++) {
+        size_t index = team->members[i];
+        if (!scope->scores[index].reason &&
+            !(team->store ? score_pooled(scope, index, &selection) : score_additive(scope, index)))
+            return false;
+    }
+    return true;
+}
+
+static void put_score(tm_branch *metrics, const tm_score *score, const tm_branch *details) {
+    tm_branch map = tm_put_map(metrics, score->name);
+    tm_put_number(&map, "value", score->value);
+    if (score->reason)
+        tm_put_text(&map, "reason", score->reason);
+    tm_put_number(&map, "stderr", score->standard_error);
+    if (isnan(score->low))
+        tm_put_number(&map, "ci95", NAN);
+    else
+        tm_put_numbers(&map, "ci95", (double[]){score->low, score->high}, 2);
+    tm_put_text(&map, "signature", score->signature);
+    if (map.last && details->node)
+        map.last->next = details->node->first;
+}
+
+/* `by` has an element for each team, or is NULL for the whole input. */
+static bool report(const struct scope *scope, const struct by_group *by, tm_branch *metrics) {
+    tm_evaluator *evaluator = scope->evaluator;
+    for (size_t i = 0; i < evaluator->scorer_count; i++) {
+        const tm_scorer *scorer = &evaluator->scorers[i];
+        const char *reason = scope->items ? scorer->metric.unavailable : "there are no items";
+        scope->scores[i] =
+            (tm_score){scorer->metric.name, NAN, NAN, NAN, NAN, reason, scorer->signature};
+        scope->details[i] = tm_root_map(&evaluator->arena);
+    }
+    for (size_t i = 0; scope->items && i < evaluator->team_count; i++)
+        if (!score_team(scope, &evaluator->teams[i], by ? &by[i] : NULL))
+            return false;
+    for (size_t i = 0; i < evaluator->scorer_count; i++)
+        put_score(metrics, &scope->scores[i], &scope->details[i]);
+    return true;
+}
+
+/* A counting sort, which keeps each group's records in input order. */
+static struct by_group sort_by_group(const tm_store *store, size_t groups, tm_arena *arena) {
+    const uint32_t *group_of = store->groups.data;
+    struct by_group by = {tm_arena_alloc(arena, store->records, sizeof *by.records),
+                          tm_arena_zeroed(arena, groups + 1, sizeof *by.ends)};
+    if (arena->failed)
+        return by;
+    for (size_t record = 0; record < store->records; record++)
+        by.ends[group_of[record] + 1]++;
+    for (size_t group = 1; group < groups; group++)
+        by.ends[group] += by.ends[group - 1];
+    for (size_t record = 0; record < store->records; record++)
+        by.records[by.ends[group_of[record]]++] = record;
+    return by;
+}
+
+static bool report_groups(struct scope scope, tm_branch *groups) {
+    tm_evaluator *evaluator = scope.evaluator;
+    tm_arena *arena = &evaluator->arena;
+    size_t count = evaluator->groups.labels.count;
+    const uint32_t *places = tm_label_set_sort(&evaluator->groups);
+    uint32_t *in_order = tm_arena_alloc(arena, count, sizeof *in_order);
+    struct by_group *by = tm_arena_alloc(arena, evaluator->team_count, sizeof *by);
+    scope.scores = tm_arena_alloc(arena, evaluator->scorer_count, sizeof *scope.scores);
+    for (size_t i = 0; by && i < evaluator->team_count; i++)
+        if (evaluator->teams[i].store)
+            by[i] = sort_by_group(evaluator->teams[i].store, count, arena);
+    if (!places || arena->failed)
+        return tm_out_of_memory(scope.error);
+    for (uint32_t group = 0; group < count; group++)
+        in_order[places[group]] = group;
+    const tm_label *labels = evaluator->groups.labels.data;
+    for (size_t place = 0; place < count; place++) {
+        scope.group = in_order[place];
+        scope.items = ((const size_t *)evaluator->group_sizes.data)[scope.group];
+        tm_branch group = tm_put_map(groups, labels[place].name.data);
+        tm_put_count(&group, "n", (double)scope.items);
+        tm_branch metrics = tm_put_map(&group, "metrics");
+        if (!report(&scope, by, &metrics))
+            return false;
+    }
+    return true;
+}
+
+static const char *signature_of(const tm_instance *metric, tm_arena *arena) {
+    tm_signature own;
+    own.size = 0;
+    tm_sign(&own, "metric", metric->name);
+    if (metric->descriptor->sign)
+        metric->descriptor->sign(metric, &own);
+    const char *context = metric->settings->context ? metric->settings->context : "";
+    char *signature = tm_arena_alloc(arena, own.size + strlen(context) + sizeof "|", 1);
+    if (signature)
+        stpcpy(stpcpy(stpcpy(signature, own.text), *context ? "|" : ""), context);
+    return signature;
+}
+
+/* What every scope draws on. False when out of memory. */
+static bool close_input(tm_evaluator *evaluator) {
+    tm_arena *arena = &evaluator->arena;
+    evaluator->is_closed = true;
+    for (size_t i = 0; i < evaluator->scorer_count; i++)
+        evaluator->scorers[i].signature = signature_of(&evaluator->scorers[i].metric, arena);
+    for (size_t i = 0; i < evaluator->team_count; i++) {
+        tm_store *store = evaluator->teams[i].store;
+        if (store && !tm_store_seal(store, evaluator->settings.positive, arena))
+            return false;
+    }
+    if (!evaluator->settings.keep_stats)
+        return !arena->failed;
+    return tm_tabulate_stats(evaluator) &&
+           tm_score_items(evaluator, NULL, arena, &evaluator->item_scores);
+}
+
+const tm_result *tm_evaluator_finish(tm_evaluator *evaluator, tm_error *error) {
+    if (evaluator->result || !tm_check_open(evaluator, error))
+        return evaluator->result;
+    tm_arena *arena = &evaluator->arena;
+    size_t count = evaluator->scorer_count;
+    struct scope scope = {.evaluator = evaluator,
+                          .group = TM_NO_ID,
+                          .items = evaluator->items,
+                          .scores = tm_arena_alloc(arena, count, sizeof *scope.scores),
+                          .details = tm_arena_alloc(arena, count, sizeof *scope.details),
+                          .scratch = &evaluator->chunk.arena,
+                          .error = error};
+    tm_result *result = tm_arena_alloc(arena, 1, sizeof *result);
+    tm_branch metrics = tm_root_map(arena);
+    tm_branch groups = evaluator->group_sizes.count ? tm_root_map(arena) : (tm_branch){0};
+    bool ok = (close_input(evaluator) || tm_out_of_memory(error)) &&
+              report(&scope, NULL, &metrics) && (!groups.node || report_groups(scope, &groups)) &&
+              (!arena->failed || tm_out_of_memory(error));
+    tm_arena_release(scope.scratch);
+    if (!ok)
+        return NULL;
+    *result = (tm_result){evaluator->items, scope.scores, metrics.node, groups.node};
+    evaluator->result = result;
+    return result;
+}

@@ -1,0 +1,174 @@
+/* From rows of a batch to the statistics and entries of its items, on any thread. */
+#include "engine/evaluator.h"
+
+#include <string.h>
+
+/* The rows of a chunk, and how they make up items. */
+struct rows {
+    tm_slice slice;
+    size_t items;
+    const size_t *samples; /* as in the batch, from the chunk's first item; may be NULL */
+};
+
+static size_t first_row_of(const struct rows *rows, size_t item) {
+    return rows->samples ? rows->samples[item] - rows->samples[0] : item;
+}
+
+static size_t first_failed_row(const tm_slice *slice) {
+    const bool *found = slice->failed ? memchr(slice->failed, true, slice->rows) : NULL;
+    return found ? (size_t)(found - slice->failed) : TM_NO_ROW;
+}
+
+static bool check_worst(const tm_evaluator *evaluator, tm_slice *slice) {
+    for (size_t i = 0; slice->failed && i < evaluator->scorer_count; i++) {
+        const tm_instance *metric = &evaluator->scorers[i].metric;
+        if (metric->descriptor->worst == TM_WORST_NONE)
+            return tm_slice_fail(slice, TM_ROLE_COUNT, first_failed_row(slice),
+                                 "%s has no worst value, so a row with no output cannot count as "
+                                 "wrong; skip such rows instead",
+                                 metric->name);
+    }
+    return true;
+}
+
+static bool bind_rows(const tm_evaluator *evaluator, const tm_batch *batch, size_t first_item,
+                      struct rows *rows) {
+    tm_slice *slice = &rows->slice;
+    rows->samples = batch->samples ? batch->samples + first_item : NULL;
+    for (size_t i = 0; rows->samples && i < rows->items; i++)
+        if (rows->samples[i + 1] <= rows->samples[i])
+            return tm_fail(slice->error, TM_ERROR_INPUT, "item %zu has no samples", first_item + i);
+    slice->first_row = rows->samples ? rows->samples[0] : first_item;
+    slice->rows = first_row_of(rows, rows->items);
+    slice->failed = batch->failed ? batch->failed + slice->first_row : NULL;
+    if (first_failed_row(slice) == TM_NO_ROW)
+        slice->failed = NULL;
+    return check_worst(evaluator, slice) && tm_slice_bind(slice, batch->columns, evaluator->reads);
+}
+
+/* Families see a bounded number of rows, so that a choice is quick whatever the chunk's size. */
+static bool choose_variants(tm_evaluator *evaluator, tm_slice first_rows, void **scratch) {
+    enum { DECIDING_ROWS = 256 };
+    if (first_rows.rows > DECIDING_ROWS)
+        first_rows.rows = DECIDING_ROWS;
+    for (size_t i = 0; i < evaluator->team_count; i++) {
+        const tm_team *team = &evaluator->teams[i];
+        unsigned variant = 0;
+        first_rows.scratch = &scratch[i];
+        if (team->family->choose &&
+            !team->family->choose(&first_rows, &evaluator->settings, &variant))
+            return false;
+        for (size_t j = 0; j < team->count; j++)
+            evaluator->scorers[team->members[j]].metric.variant = variant;
+    }
+    evaluator->must_choose = false;
+    return true;
+}
+
+static void average(const double *samples, size_t count, size_t width, double *item) {
+    for (size_t i = 0; i < width; i++) {
+        double sum = 0;
+        for (size_t sample = 0; sample < count; sample++)
+            sum += samples[sample * width + i];
+        item[i] = sum / (double)count;
+    }
+}
+
+/* In place: an item's row never lies after those of its samples. */
+static bool reduce_samples(struct rows *rows, const tm_request *request) {
+    const tm_descriptor *descriptor = request->metric->descriptor;
+    size_t width = descriptor->width;
+    tm_slice *slice = &rows->slice;
+    if (slice->failed && descriptor->worst == TM_WORST_ZEROS)
+        for (size_t row = 0; row < slice->rows; row++)
+            if (slice->failed[row])
+                memset(request->stats + row * width, 0, width * sizeof(double));
+    if (slice->rows == rows->items && !descriptor->reduce)
+        return true;
+    for (size_t i = 0; i < rows->items; i++) {
+        size_t row = first_row_of(rows, i);
+        size_t count = first_row_of(rows, i + 1) - row;
+        const double *samples = request->stats + row * width;
+        double *item = request->stats + i * width;
+        if (!descriptor->reduce)
+            average(samples, count, width, item);
+        else if (!descriptor->reduce(request->metric, samples, count, item, slice, row))
+            return false;
+    }
+    return true;
+}
+
+static bool measure_additive(const tm_evaluator *evaluator, const tm_team *team, struct rows *rows,
+                             tm_chunk *chunk) {
+    tm_slice *slice = &rows->slice;
+    tm_request *requests = tm_slice_alloc(slice, team->count, sizeof *requests);
+    for (size_t i = 0; requests && i < team->count; i++) {
+        const tm_instance *metric = &evaluator->scorers[team->members[i]].metric;
+        double *stats =
+            tm_slice_alloc(slice, slice->rows, metric->descriptor->width * sizeof *stats);
+        requests[i] = (tm_request){metric, stats};
+        chunk->stats[team->members[i]] = stats;
+    }
+    bool ok = !slice->arena->failed && team->family->measure(slice, requests, team->count);
+    for (size_t i = 0; ok && i < team->count; i++)
+        ok = reduce_samples(rows, &requests[i]);
+    return ok;
+}
+
+static bool measure_pooled(const tm_evaluator *evaluator, const tm_team *team, struct rows *rows,
+                           tm_entries *entries) {
+    tm_slice *slice = &rows->slice;
+    *entries = (tm_entries){.size = slice->rows};
+    if (!team->family->pooling->gather(slice, &evaluator->scorers[team->members[0]].metric,
+                                       entries))
+        return false;
+    if (slice->rows == rows->items)
+        return true;
+    size_t *starts = tm_slice_alloc(slice, rows->items + 1, sizeof *starts);
+    for (size_t i = 0; starts && i <= rows->items; i++) {
+        size_t row = first_row_of(rows, i);
+        starts[i] = entries->starts ? entries->starts[row] : row;
+    }
+    entries->starts = starts;
+    return starts;
+}
+
+/* An item is in the group of its first sample. */
+static bool find_groups(struct rows *rows, tm_chunk *chunk) {
+    uint32_t *groups = tm_slice_labels(&rows->slice, TM_GROUP, &chunk->group_spellings);
+    for (size_t i = 0; groups && rows->samples && i < rows->items; i++)
+        groups[i] = groups[first_row_of(rows, i)];
+    chunk->groups = groups;
+    return groups;
+}
+
+bool tm_chunk_begin(const tm_evaluator *evaluator, tm_chunk *chunk, size_t items) {
+    tm_arena_empty(&chunk->arena);
+    chunk->items = items;
+    chunk->groups = NULL;
+    chunk->group_spellings = (tm_dictionary){0};
+    chunk->stats = tm_arena_zeroed(&chunk->arena, evaluator->scorer_count, sizeof *chunk->stats);
+    chunk->entries = tm_arena_alloc(&chunk->arena, evaluator->team_count, sizeof *chunk->entries);
+    return !chunk->arena.failed || tm_out_of_memory(&chunk->error);
+}
+
+bool tm_chunk_measure(tm_evaluator *evaluator, tm_chunk *chunk, const tm_batch *batch,
+                      size_t first_item, size_t items, void **scratch) {
+    if (!tm_chunk_begin(evaluator, chunk, items))
+        return false;
+    if (items == 0)
+        return true;
+    struct rows rows = {
+        {.settings = &evaluator->settings, .arena = &chunk->arena, .error = &chunk->error}, items};
+    bool ok = bind_rows(evaluator, batch, first_item, &rows) &&
+              (!evaluator->must_choose || choose_variants(evaluator, rows.slice, scratch));
+    for (size_t i = 0; ok && i < evaluator->team_count; i++) {
+        const tm_team *team = &evaluator->teams[i];
+        rows.slice.scratch = &scratch[i];
+        ok = team->store ? measure_pooled(evaluator, team, &rows, &chunk->entries[i])
+                         : measure_additive(evaluator, team, &rows, chunk);
+    }
+    if (ok && (evaluator->reads & TM_ROLE(TM_GROUP)))
+        ok = find_groups(&rows, chunk);
+    return chunk->arena.failed ? tm_out_of_memory(&chunk->error) : ok;
+}

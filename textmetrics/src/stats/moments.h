@@ -1,0 +1,39 @@
+/*
+ * The running sums and cross-products of an additive metric's statistics, from which its value and
+ * standard error follow by the delta method. They depend on the order of the items alone, never on
+ * how those were split among calls, so no result depends on threads or batches.
+ */
+#pragma once
+
+#include "metric.h"
+
+/* Of tm_moments_size bytes, zeroed at first. */
+typedef struct {
+    double items;
+    double off_binary; /* stays 0 while the first statistic is only ever 0 or 1 */
+    double numbers[];
+} tm_moments;
+
+size_t tm_moments_size(const tm_descriptor *descriptor);
+void tm_moments_add(tm_moments *moments, const tm_descriptor *descriptor, const double *stats,
+                    size_t items);
+
+typedef struct {
+    double items;
+    double sums[TM_MAX_WIDTH];
+    double slopes[TM_MAX_WIDTH]; /* of the value, in each sum */
+    double value, standard_error;
+    bool is_binary; /* the value is the mean of scores of 0 or 1 */
+} tm_summary;
+
+/* There must be at least one item. */
+void tm_moments_summarise(const tm_moments *moments, const tm_instance *metric,
+                          tm_summary *summary);
+
+/* To first order, the value is the mean of a score for each item. This is how far the score of
+ * the item with these statistics lies from that mean. */
+double tm_moments_deviation(const tm_moments *moments, const tm_descriptor *descriptor,
+                            const tm_summary *summary, const double *stats);
+
+/* One item's own score. */
+double tm_item_value(const tm_instance *metric, const double *stats);

@@ -1,0 +1,164 @@
+#include "table.h"
+
+#include "metrics/families.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In the order that they are listed. */
+static const tm_family *const families[] = {
+    &tm_answer_family,
+};
+
+enum { MAX_NAME_SIZE = 64, MAX_PARAMETER_DIGITS = 9 };
+
+const char *tm_role_name(tm_role role) {
+    static const char *const names[TM_ROLE_COUNT] = {
+        [TM_PREDICTION] = "prediction",
+        [TM_REFERENCE] = "reference",
+        [TM_SCORE] = "score",
+        [TM_GROUP] = "group",
+        [TM_PAIR] = "pair",
+        [TM_VERDICT] = "verdict",
+        [TM_TEXT] = "text",
+        [TM_LOGPROBS] = "logprobs",
+        [TM_CHOICES] = "choices",
+        [TM_LOGLIKELIHOODS] = "loglikelihoods",
+        [TM_RETRIEVED] = "retrieved",
+        [TM_RELEVANT] = "relevant",
+        [TM_RELEVANCE] = "relevance",
+        [TM_VECTOR] = "vector",
+    };
+    return role < TM_ROLE_COUNT ? names[role] : NULL;
+}
+
+const tm_metric *tm_metric_at(size_t index) {
+    for (size_t i = 0; i < TM_COUNT(families); index -= families[i++]->count)
+        if (index < families[i]->count)
+            return &families[i]->metrics[index].info;
+    return NULL;
+}
+
+static char plain_letter(char c) {
+    if (c == '-')
+        return '_';
+    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
+/* Insertions, deletions, substitutions and swaps between names shorter than MAX_NAME_SIZE. */
+static size_t typing_distance(const char *a, size_t a_size, const char *b, size_t b_size) {
+    uint8_t cost[MAX_NAME_SIZE][MAX_NAME_SIZE];
+    for (size_t i = 0; i <= a_size; i++)
+        for (size_t j = 0; j <= b_size; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = (uint8_t)(i + j);
+                continue;
+            }
+            int best = cost[i - 1][j - 1] + (plain_letter(a[i - 1]) != plain_letter(b[j - 1]));
+            int gap = 1 + (cost[i - 1][j] < cost[i][j - 1] ? cost[i - 1][j] : cost[i][j - 1]);
+            bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+            if (swapped && cost[i - 2][j - 2] + 1 < best)
+                best = cost[i - 2][j - 2] + 1;
+            cost[i][j] = (uint8_t)(gap < best ? gap : best);
+        }
+    return cost[a_size][b_size];
+}
+
+/* SIZE_MAX when the names are too far apart for one to be a slip for the other. */
+static size_t slip_size(const char *name, const char *candidate) {
+    size_t size = strlen(name);
+    size_t candidate_size = strlen(candidate);
+    if (size >= MAX_NAME_SIZE || candidate_size >= MAX_NAME_SIZE)
+        return SIZE_MAX;
+    size_t distance = typing_distance(name, size, candidate, candidate_size);
+    size_t longer = size > candidate_size ? size : candidate_size;
+    bool is_start = size >= 3 && strncmp(name, candidate, size) == 0;
+    return is_start || (distance < longer && distance <= (longer + 2) / 3) ? distance : SIZE_MAX;
+}
+
+size_t tm_nearest_name(const char *name, const char *const *candidates, size_t count) {
+    size_t nearest = count;
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < count; i++) {
+        size_t slip = slip_size(name, candidates[i]);
+        if (slip < least) {
+            least = slip;
+            nearest = i;
+        }
+    }
+    return nearest;
+}
+
+/* A pattern as it might have been meant: with the number that `name` ends in, if it has one. */
+static void fill_pattern(const char *pattern, const char *name, char filled[MAX_NAME_SIZE]) {
+    const char *number = name + strlen(name);
+    while (number > name && number[-1] >= '0' && number[-1] <= '9')
+        number--;
+    const char *hole = strchr(pattern, '<');
+    if (hole && *number)
+        snprintf(filled, MAX_NAME_SIZE, "%.*s%lu", (int)(hole - pattern), pattern,
+                 strtoul(number, NULL, 10));
+    else
+        snprintf(filled, MAX_NAME_SIZE, "%s", pattern);
+}
+
+static void report_unknown(const char *name, tm_error *error) {
+    char nearest[MAX_NAME_SIZE] = "";
+    size_t least = SIZE_MAX;
+    const tm_metric *metric;
+    for (size_t i = 0; (metric = tm_metric_at(i)); i++) {
+        char candidate[MAX_NAME_SIZE];
+        fill_pattern(metric->pattern, name, candidate);
+        size_t slip = slip_size(name, candidate);
+        if (slip < least) {
+            least = slip;
+            memcpy(nearest, candidate, sizeof nearest);
+        }
+    }
+    if (strcmp(name, nearest) == 0 && *name)
+        tm_fail(error, TM_ERROR_METRIC, "put a number in place of the <...> of '%s'", name);
+    else if (*nearest)
+        tm_fail(error, TM_ERROR_METRIC, "unknown metric '%s'; did you mean '%s'?", name, nearest);
+    else
+        tm_fail(error, TM_ERROR_METRIC, "unknown metric '%.64s'", name);
+}
+
+static bool matches(const char *pattern, const char *name, unsigned *parameter) {
+    while (*pattern && *pattern != '<' && *pattern == *name)
+        pattern++, name++;
+    *parameter = 0;
+    if (*pattern != '<')
+        return !*pattern && !*name;
+    size_t digits = strspn(name, "0123456789");
+    if (digits == 0 || digits > MAX_PARAMETER_DIGITS || name[digits] || (*name == '0' && name[1]))
+        return false;
+    *parameter = (unsigned)strtoul(name, NULL, 10);
+    return true;
+}
+
+static bool check_parameter(const char *name, const tm_instance *metric, tm_error *error) {
+    const tm_descriptor *descriptor = metric->descriptor;
+    if (metric->parameter >= descriptor->min_parameter &&
+        metric->parameter <= descriptor->max_parameter)
+        return true;
+    return tm_fail(error, TM_ERROR_METRIC, "'%s' is out of range: %s takes %u to %u", name,
+                   descriptor->info.pattern, descriptor->min_parameter, descriptor->max_parameter);
+}
+
+const tm_family *tm_table_find(const char *name, tm_instance *metric, tm_error *error) {
+    for (size_t i = 0; i < TM_COUNT(families); i++)
+        for (size_t j = 0; j < families[i]->count; j++) {
+            metric->descriptor = &families[i]->metrics[j];
+            if (matches(metric->descriptor->info.pattern, name, &metric->parameter))
+                return check_parameter(name, metric, error) ? families[i] : NULL;
+        }
+    report_unknown(name, error);
+    return NULL;
+}
+
+const tm_metric *tm_metric_find(const char *name, tm_error *error) {
+    tm_instance metric;
+    return tm_table_find(name, &metric, error) ? &metric.descriptor->info : NULL;
+}
