@@ -190,6 +190,12 @@ TM_API tm_roles tm_evaluator_roles(const tm_evaluator *evaluator);
 /* Scores a batch on all threads. After any failure the evaluator can only be freed. */
 TM_API bool tm_evaluator_add(tm_evaluator *evaluator, const tm_batch *batch, tm_error *error);
 
+/* Only the scores of a small batch, as in tm_evaluator_item_scores, for loops of single calls. It
+ * uses the calling thread, adds nothing to the totals, and leaves the evaluator usable even when it
+ * fails. The table lasts until the evaluator's next call. */
+TM_API const tm_table *tm_evaluator_score_item(tm_evaluator *evaluator, const tm_batch *item,
+                                               tm_error *error);
+
 /*
  * A stream of batches whose preparation (parsing, say) should share the evaluator's threads. Only
  * a few chunks for each thread are alive at once. A callback that returns false ends the run; the

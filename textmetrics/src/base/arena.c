@@ -1,14 +1,16 @@
 #include "base/arena.h"
 
-#include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { FIRST_BLOCK = 4096, LARGEST_GROWTH = 4 << 20 };
+
+/* Under AddressSanitizer each allocation has a block of its own, so that overruns are seen. */
 #ifdef __SANITIZE_ADDRESS__
-enum { FIRST_BLOCK = 0, LARGEST_GROWTH = 0 }; /* a block each, so that overruns are seen */
+static const bool SHARES_BLOCKS = false;
 #else
-enum { FIRST_BLOCK = 4000, LARGEST_GROWTH = 4 << 20 };
+static const bool SHARES_BLOCKS = true;
 #endif
 
 struct tm_block {
@@ -17,34 +19,30 @@ struct tm_block {
     alignas(max_align_t) char data[];
 };
 
-static bool add_block(tm_arena *arena, size_t needed) {
+static size_t block_size(const tm_arena *arena, size_t needed) {
     size_t size = arena->blocks ? 2 * arena->blocks->size : FIRST_BLOCK;
     if (size > LARGEST_GROWTH)
         size = LARGEST_GROWTH;
-    if (size < needed)
-        size = needed;
-    struct tm_block *block = malloc(sizeof *block + size);
-    if (!block)
-        return false;
-    block->older = arena->blocks;
-    block->size = size;
-    arena->blocks = block;
-    arena->used = 0;
-    return true;
+    return size > needed ? size : (needed | (FIRST_BLOCK - 1)) + 1;
 }
 
-void *tm_arena_alloc(tm_arena *arena, size_t count, size_t size) {
+void *tm_arena_grow(tm_arena *arena, size_t count, size_t size) {
     size_t bytes;
-    if (!__builtin_mul_overflow(count, size, &bytes) && bytes < SIZE_MAX / 4) {
-        arena->used = (arena->used + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-        bool fits = arena->blocks && arena->used + bytes <= arena->blocks->size;
-        if (fits || add_block(arena, bytes)) {
-            arena->used += bytes;
-            return arena->blocks->data + arena->used - bytes;
-        }
+    bool possible = !__builtin_mul_overflow(count, size, &bytes) && bytes < SIZE_MAX / 4;
+    size_t capacity = possible && SHARES_BLOCKS ? block_size(arena, bytes) : bytes;
+    struct tm_block *block = possible ? malloc(sizeof *block + capacity) : NULL;
+    if (!block) {
+        arena->failed = true;
+        return NULL;
     }
-    arena->failed = true;
-    return NULL;
+    block->older = arena->blocks;
+    block->size = capacity;
+    arena->blocks = block;
+    if (!SHARES_BLOCKS)
+        return block->data;
+    arena->next = block->data;
+    arena->room = capacity;
+    return tm_arena_cut(arena, bytes);
 }
 
 void *tm_arena_zeroed(tm_arena *arena, size_t count, size_t size) {
@@ -72,12 +70,14 @@ static void free_blocks(struct tm_block *block) {
 
 /* Blocks grow, so the newest soon holds a whole round of allocations. */
 void tm_arena_empty(tm_arena *arena) {
-    if (arena->blocks) {
-        free_blocks(arena->blocks->older);
-        arena->blocks->older = NULL;
+    struct tm_block *kept = arena->blocks;
+    if (!kept || !SHARES_BLOCKS) {
+        tm_arena_release(arena);
+        return;
     }
-    arena->used = 0;
-    arena->failed = false;
+    free_blocks(kept->older);
+    kept->older = NULL;
+    *arena = (tm_arena){kept, kept->data, kept->size};
 }
 
 void tm_arena_release(tm_arena *arena) {

@@ -3,14 +3,34 @@
 
 #include "textmetrics.h"
 
+#include <stdalign.h>
+
 typedef struct {
     struct tm_block *blocks;
-    size_t used; /* of the newest block */
+    char *next; /* within the newest block */
+    size_t room;
     bool failed; /* some allocation has failed, so a run of them needs only one check */
 } tm_arena;
 
+/* Allocates from a new block; for tm_arena_alloc. */
+void *tm_arena_grow(tm_arena *arena, size_t count, size_t size);
+
+static inline void *tm_arena_cut(tm_arena *arena, size_t bytes) {
+    void *memory = arena->next;
+    bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    arena->next += bytes;
+    arena->room -= bytes;
+    return memory;
+}
+
 /* Aligned for any type. NULL only when out of memory. */
-void *tm_arena_alloc(tm_arena *arena, size_t count, size_t size);
+static inline void *tm_arena_alloc(tm_arena *arena, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes >= arena->room)
+        return tm_arena_grow(arena, count, size);
+    return tm_arena_cut(arena, bytes);
+}
+
 void *tm_arena_zeroed(tm_arena *arena, size_t count, size_t size);
 
 /* A copy that ends in NUL. */

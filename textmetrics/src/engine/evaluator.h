@@ -63,7 +63,7 @@ struct tm_evaluator {
     tm_array group_sizes;
 
     const tm_result *result;
-    tm_table item_scores;
+    tm_table item_scores; /* of all items, or before finishing of the latest one */
 };
 
 static inline bool tm_is_pooled(const tm_scorer *scorer) {

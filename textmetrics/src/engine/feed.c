@@ -160,6 +160,21 @@ bool tm_evaluator_add(tm_evaluator *evaluator, const tm_batch *batch, tm_error *
     return tm_commit_own_chunk(evaluator, measured, error);
 }
 
+const tm_table *tm_evaluator_score_item(tm_evaluator *evaluator, const tm_batch *item,
+                                        tm_error *error) {
+    tm_chunk *chunk = &evaluator->chunk;
+    if (!tm_check_open(evaluator, error))
+        return NULL;
+    bool must_choose = evaluator->must_choose;
+    bool ok = tm_chunk_measure(evaluator, chunk, item, 0, item->items, evaluator->scratch) &&
+              (tm_score_items(evaluator, chunk, &chunk->arena, &evaluator->item_scores) ||
+               tm_out_of_memory(&chunk->error));
+    evaluator->must_choose = must_choose;
+    if (!ok && error)
+        *error = chunk->error;
+    return ok ? &evaluator->item_scores : NULL;
+}
+
 bool tm_evaluator_run(tm_evaluator *evaluator, const tm_source *source, tm_error *error) {
     return tm_check_open(evaluator, error) &&
            run_feed(&(struct feed){.evaluator = evaluator, .source = source, .error = error});
