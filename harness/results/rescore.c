@@ -1,17 +1,10 @@
 #include "results/rescore.h"
 
-static bool library_failure(const tm_error *cause, GError **error) {
-    return fail(error, cause->status == TM_ERROR_MEMORY ? STATUS_FAILURE : STATUS_BAD_INPUT, "%s",
-                cause->message);
-}
+#include "results/json_extra.h"
+#include "scoring/settings.h"
 
 const char **scores_metric_names(const scores *self) {
-    json_t *metrics = json_object_get(self->summary, "metrics");
-    const char **names = g_new0(const char *, json_object_size(metrics) + 1);
-    size_t count = 0;
-    for (void *at = json_object_iter(metrics); at; at = json_object_iter_next(metrics, at))
-        names[count++] = json_object_iter_key(at);
-    return names;
+    return json_keys(json_object_get(self->summary, "metrics"));
 }
 
 scores *rescore_begin(json_t *settings, const char *const *metrics, GError **error) {
@@ -32,7 +25,7 @@ bool rescore_add_tables(scores *self, const tm_table *tables, GError **error) {
     const tm_column column = {.texts = groups};
     tm_error cause;
     return tm_evaluator_add_stats(self->evaluator, tables, groups ? &column : NULL, &cause) ||
-           library_failure(&cause, error);
+           fail_metric(error, &cause);
 }
 
 /* A view of some rows. The caller frees its `columns`. */
@@ -73,7 +66,7 @@ bool rescore_finish(scores *self, GError **error) {
     tm_error cause;
     const tm_result *result = tm_evaluator_finish(self->evaluator, &cause);
     if (!result)
-        return library_failure(&cause, error);
+        return fail_metric(error, &cause);
     json_object_set_new(self->summary, "n", json_integer((json_int_t)result->items));
     json_object_set_new(self->summary, "metrics", json_from_node(result->metrics));
     if (result->groups)

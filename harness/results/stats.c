@@ -1,5 +1,6 @@
 #include "results/stats.h"
 
+#include "results/line_file.h"
 #include "results/rescore.h"
 
 #include <math.h>
@@ -80,14 +81,14 @@ bool stats_write(const char *path, const scores *result, GError **error) {
 
 struct reader {
     const char *path;
-    GMappedFile *file;
+    line_file *file;
     size_t rows;
     json_t *lines;     /* those parsed, which the tables' texts point into */
     GPtrArray *arrays; /* what the tables are made of */
 };
 
 static void reader_clear(struct reader *reader) {
-    g_clear_pointer(&reader->file, g_mapped_file_unref);
+    line_file_free(reader->file);
     json_decref(reader->lines);
     g_ptr_array_unref(reader->arrays);
 }
@@ -98,27 +99,12 @@ static void *reader_allocate(struct reader *reader, size_t count, size_t size) {
     return array;
 }
 
-static bool damaged(const struct reader *reader, size_t line, GError **error) {
-    return bad_input(error,
-                     "%s:%zu: the statistics are damaged; score the run again with "
-                     "`assay run TASK --outputs RUN_FOLDER`",
-                     reader->path, line + 1);
-}
-
-/* Line `index`, parsed and owned by the reader; NULL when it is absent or broken. */
-static json_t *read_line(struct reader *reader, size_t index) {
-    const char *at = g_mapped_file_get_contents(reader->file);
-    size_t left = g_mapped_file_get_length(reader->file);
-    for (const char *end; left && (end = memchr(at, '\n', left)); index--) {
-        const size_t size = (size_t)(end - at);
-        if (index == 0) {
-            json_t *line = json_loadb(at, size, JSON_ALLOW_NUL, NULL);
-            return json_array_append_new(reader->lines, line) == 0 ? line : NULL;
-        }
-        at = end + 1;
-        left -= size + 1;
-    }
-    return NULL;
+/* The reader owns the result. */
+static json_t *read_line(struct reader *reader, size_t index, GError **error) {
+    json_t *line = line_file_parse(reader->file, index, error);
+    if (line)
+        json_array_append_new(reader->lines, line);
+    return line;
 }
 
 static const double *read_numbers(struct reader *reader, const json_t *list) {
@@ -178,8 +164,11 @@ static bool read_column(struct reader *reader, const json_t *stored, tm_column *
            (numbers || texts || values == 0);
 }
 
-static bool read_table(struct reader *reader, size_t line, tm_table *table) {
-    json_t *stored = json_object_get(read_line(reader, line), "columns");
+static bool read_table(struct reader *reader, size_t index, tm_table *table, GError **error) {
+    const json_t *line = read_line(reader, index, error);
+    if (!line)
+        return false;
+    json_t *stored = json_object_get(line, "columns");
     const char **names = reader_allocate(reader, json_object_size(stored), sizeof *names);
     tm_column *columns = reader_allocate(reader, json_object_size(stored), sizeof *columns);
     *table = (tm_table){.rows = reader->rows, .names = names, .columns = columns};
@@ -188,9 +177,9 @@ static bool read_table(struct reader *reader, size_t line, tm_table *table) {
     json_object_foreach (stored, name, column) {
         names[table->count] = name;
         if (!read_column(reader, column, &columns[table->count++]))
-            return false;
+            return line_file_damaged(reader->file, index, error);
     }
-    return json_is_object(stored);
+    return true;
 }
 
 /* New: a list of `count` strings; NULL when it is anything else. */
@@ -207,11 +196,14 @@ static GPtrArray *read_labels(const json_t *list, size_t count) {
 }
 
 static bool read_ids(struct reader *reader, scores *result, GError **error) {
-    const json_t *line = read_line(reader, IDS_LINE);
+    const json_t *line = read_line(reader, IDS_LINE, error);
+    if (!line)
+        return false;
     const json_t *groups = json_object_get(line, "groups");
     result->ids = read_labels(json_object_get(line, "ids"), reader->rows);
     result->groups = read_labels(groups, reader->rows);
-    return (result->ids && !groups == !result->groups) || damaged(reader, IDS_LINE, error);
+    return (result->ids && !groups == !result->groups) ||
+           line_file_damaged(reader->file, IDS_LINE, error);
 }
 
 static const tm_table *read_tables(struct reader *reader, GPtrArray *stored,
@@ -223,28 +215,25 @@ static const tm_table *read_tables(struct reader *reader, GPtrArray *stored,
             bad_input(error, "%s: there are no statistics for %s", reader->path, metrics[i]);
             return NULL;
         }
-        if (!read_table(reader, FIRST_METRIC_LINE + index, &tables[i])) {
-            damaged(reader, FIRST_METRIC_LINE + index, error);
+        if (!read_table(reader, FIRST_METRIC_LINE + index, &tables[i], error))
             return NULL;
-        }
     }
     return tables;
 }
 
 /* New: the names of the stored metrics. */
 static GPtrArray *read_header(struct reader *reader, json_t **settings, GError **error) {
-    const json_t *header = read_line(reader, HEADER_LINE);
-    if (header && !json_check_format(header, reader->path, error))
+    const json_t *header = read_line(reader, HEADER_LINE, error);
+    if (!header)
         return NULL;
     const json_t *names = json_object_get(header, "metrics");
     const json_int_t rows = json_integer_value(json_object_get(header, "n"));
     reader->rows = (size_t)rows;
     *settings = json_object_get(header, "settings");
-    const bool sound = *settings && json_array_size(names) > 0 && rows >= 0 &&
-                       reader->rows < g_mapped_file_get_length(reader->file);
+    const bool sound = *settings && json_array_size(names) > 0 && rows >= 0;
     GPtrArray *stored = sound ? read_labels(names, json_array_size(names)) : NULL;
     if (!stored)
-        damaged(reader, HEADER_LINE, error);
+        line_file_damaged(reader->file, HEADER_LINE, error);
     return stored;
 }
 
@@ -270,7 +259,7 @@ static scores *read_scores(struct reader *reader, const char *const *metrics, bo
 
 scores *stats_read(const char *path, const char *const *metrics, bool identified, GError **error) {
     struct reader reader = {.path = path,
-                            .file = g_mapped_file_new(path, FALSE, error),
+                            .file = line_file_open(path, error),
                             .lines = json_array(),
                             .arrays = g_ptr_array_new_with_free_func(g_free)};
     scores *result = reader.file ? read_scores(&reader, metrics, identified, error) : NULL;
