@@ -1,7 +1,18 @@
-/* RESULTS/leaderboard.json: each name's latest complete run, ranked, with ties marked. */
+/*
+ * RESULTS/leaderboard.json: on each board, each name's latest complete run, ranked, with ties
+ * marked. docs/results.md describes every key.
+ *
+ *     {format, boards: [{task, signature, metric, entries: [{rank, model, value, run_dir, ...}]}],
+ *      overall, unranked: [{task, model, run_dir, reason}]}
+ */
 #pragma once
 
 #include "base/json.h"
 
-/* New: rebuilds the file from the run folders, under a lock, and returns what it holds. */
+/* New: brings the file up to date with the run folders, under a lock, and returns what it holds.
+ * Only what has changed is read again. A run folder that cannot be read is listed in `unranked`,
+ * with `unreadable`. A results folder that cannot be written is ranked all the same. */
 json_t *leaderboard_update(const char *results, GError **error);
+
+/* The entry of the latest complete run that `name`, TASK/NAME, means; or NULL. */
+const json_t *leaderboard_find(const json_t *leaderboard, const char *name);
