@@ -1,0 +1,39 @@
+/* An index of a run's samples.jsonl: where each item's lines are, and how each sample ended. */
+#pragma once
+
+#include "results/line_file.h"
+
+struct sample_item {
+    size_t first, count; /* its lines */
+    double score;        /* NaN when it has none */
+};
+
+typedef struct samples {
+    line_file *file;
+    const char *metric; /* that of the items' scores; NULL when no metric scores single items */
+    bool pass_or_fail;  /* each item is one sample, which scores 0 or 1 */
+    GArray *items;      /* struct sample_item, in item order */
+    GPtrArray *ids;     /* of the items */
+    /* For each line: "passed"; else a status such as "truncated"; else the sandbox's verdict; else
+     * "wrong"; or "scored" where scores are not a matter of right and wrong. */
+    GPtrArray *outcomes;
+    GStringChunk *texts; /* holds the strings above */
+} samples;
+
+/* Items are scored by `metric`, or by the run's first per-item score when that has none. */
+samples *samples_read(const json_t *summary, const char *metric, GError **error);
+void samples_free(samples *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(samples, samples_free)
+
+static inline const struct sample_item *samples_item(const samples *self, size_t index) {
+    return &g_array_index(self->items, struct sample_item, index);
+}
+
+/* New: a line, with its `outcome` added. */
+json_t *samples_get(const samples *self, size_t line, GError **error);
+
+/* New: a cell of a line as text, NULs shown and a ranked list on one line; NULL when absent. */
+char *sample_text(const json_t *cell);
+
+/* New: the line's references, as a list. */
+json_t *sample_references(const json_t *line);
