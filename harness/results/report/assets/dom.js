@@ -1,0 +1,103 @@
+// Building elements and spelling numbers. Text enters the page only as text nodes and attribute
+// values, never as markup, so nothing that a model wrote can run.
+"use strict";
+
+// Attributes named on... are listeners and `style` is an object. Null and false are left out.
+function build(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value == null || value === false) continue;
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (name === "style") Object.entries(value).forEach((p) => node.style.setProperty(...p));
+    else node.setAttribute(name, value);
+  }
+  return fill(node, children);
+}
+
+function fill(node, ...children) {
+  node.replaceChildren();
+  for (const child of children.flat(Infinity)) {
+    if (child != null && child !== false) node.append(child);
+  }
+  return node;
+}
+
+// el("td.number", {title: "..."}, "0.5")
+function el(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = build(document.createElement(tag), attributes, children);
+  node.classList.add(...classes);
+  return node;
+}
+
+function svg(tag, attributes = {}, ...children) {
+  return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function card(title, caption, ...children) {
+  return el("section.card", {}, el("h2", {}, title), el("p.caption", {}, caption), children);
+}
+
+// A wide table scrolls within its card, by keyboard too.
+function scroller(label, table) {
+  return el("div.scroller", { tabindex: 0, role: "region", "aria-label": label }, table);
+}
+
+// `options` are [value, text] pairs.
+function choice(label, name, options, selected, onchange) {
+  const select = el(
+    "select",
+    { name, onchange: () => onchange(select.value) },
+    options.map(([value, text]) => el("option", { value }, text)),
+  );
+  select.value = selected;
+  return el("label.field", {}, el("span", {}, label), select);
+}
+
+function formatScore(value) {
+  if (value == null) return "–";
+  const size = Math.abs(value);
+  if (size >= 1e9 || (size > 0 && size < 1e-4)) return value.toExponential(2);
+  return value.toFixed(size >= 10 ? 2 : 3).replace("-", "−");
+}
+
+const formatSigned = (value) => (value > 0 ? "+" : "") + formatScore(value);
+const formatCount = (count) => count.toLocaleString("en-US");
+const formatInterval = (ci) => (ci ? `${formatScore(ci[0])} to ${formatScore(ci[1])}` : "–");
+const formatTick = (value) => String(Number(value.toPrecision(4)));
+const plural = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+const spaced = (name) => name.replaceAll("_", " ");
+const percent = (fraction) => `${(100 * fraction).toFixed(2)}%`;
+const distinct = (values) => [...new Set(values)];
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+// `columns` are {title, cell(row), key(row), kind, descending}. Those with a key can be sorted,
+// and the rows arrive in the order of the first.
+function sortableTable(label, columns, rows) {
+  const body = el("tbody");
+  const show = (shown) => {
+    const cells = (row) => columns.map((c) => el("td", { class: c.kind }, c.cell(row)));
+    fill(body, shown.map((row) => el("tr", {}, cells(row))));
+  };
+  const sortBy = (column, heading) => {
+    const now = heading.getAttribute("aria-sort");
+    const descending = now ? now === "ascending" : Boolean(column.descending);
+    headings.forEach((other) => other.removeAttribute("aria-sort"));
+    heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
+    show([...rows].sort((a, b) => compareKeys(column.key(a), column.key(b), descending)));
+  };
+  const headings = columns.map((column) => {
+    const heading = el("th", { scope: "col", class: column.kind });
+    const onclick = () => sortBy(column, heading);
+    return fill(heading, column.key ? el("button", { onclick }, column.title) : column.title);
+  });
+  headings[0].setAttribute("aria-sort", "ascending");
+  show(rows);
+  return scroller(label, el("table.data", {}, el("thead", {}, el("tr", {}, headings)), body));
+}
+
+// Undefined keys come last either way.
+function compareKeys(a, b, descending) {
+  if (a == null || b == null) return (a == null) - (b == null);
+  const order = typeof a === "string" ? a.localeCompare(b, "en", { numeric: true }) : a - b;
+  return descending ? -order : order;
+}

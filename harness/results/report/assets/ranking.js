@@ -1,0 +1,142 @@
+// Who is ahead: the overall table, a board's ranking, and its head-to-head matrix.
+"use strict";
+
+const LARGEST_LABELLED_MATRIX = 16;
+
+const isTied = (entry, other) => entry.tied_with.includes(other.model);
+const rankedEntries = (board) => board.entries.filter((entry) => entry.rank != null);
+
+// The ranks that an entry is tied with, as "1–3, 5".
+function tiedRanks(entries, entry) {
+  const runs = [];
+  entries.forEach((other, i) => {
+    if (!isTied(entry, other)) return;
+    if (i > 0 && isTied(entry, entries[i - 1])) runs.at(-1)[1] = other.rank;
+    else runs.push([other.rank, other.rank]);
+  });
+  return runs.map((run) => distinct(run).join("–")).join(", ") || "–";
+}
+
+function headline(board) {
+  const [best, ...rest] = rankedEntries(board);
+  if (!best) return `No model has a defined ${board.metric}.`;
+  const name = el("b", {}, best.model);
+  const score = `${board.metric} ${formatScore(best.value)}`;
+  const tied = rest.filter((other) => isTied(best, other));
+  if (rest.length === 0) return [name, ` scores ${score}.`];
+  if (tied.length === 0) return [name, ` leads with ${score}, and is ahead of every other model.`];
+  const rivals = tied.length > 3 ? plural(tied.length, "other model") : tied.map((e) => e.model).join(", ");
+  return [name, ` ranks first with ${score}, but these items cannot tell it from ${rivals}.`];
+}
+
+const rankColumn = { title: "#", kind: "rank", key: (e) => e.rank, cell: (e) => e.rank ?? "–" };
+
+function modelColumn(notes = () => "") {
+  const cell = (e) => [el("b", {}, e.model), notes(e) && el("small", {}, notes(e))];
+  return { title: "Model", kind: "model", key: (e) => e.model, cell };
+}
+
+function tiesColumn(entries) {
+  return { title: "Tied with", kind: "quiet", cell: (e) => tiedRanks(entries, e) };
+}
+
+function scoreColumn(title, lowerIsBetter, score) {
+  const cell = (row) =>
+    el("span", { title: score(row)?.reason ?? (score(row)?.ci95 && `95% interval ${formatInterval(score(row).ci95)}`) },
+      formatScore(score(row)?.value));
+  return { title, kind: "number", descending: !lowerIsBetter, key: (row) => score(row)?.value, cell };
+}
+
+function rankingCard(board) {
+  const { entries } = board;
+  const axis = linearAxis(entries.flatMap((e) => [e.value, ...(e.ci95 ?? [])]), 4);
+  const leads = (e) => e.rank === 1 || isTied(entries[0], e);
+  const others = distinct(entries.flatMap((e) => Object.keys(e.metrics))).filter((m) => m !== board.metric);
+  const columns = [
+    rankColumn,
+    modelColumn((e) => e.notes),
+    { ...scoreColumn(board.metric, board.lower_is_better, (e) => e), kind: "number main" },
+    { title: intervalScale(axis), kind: "bar", cell: (e) => intervalBar(axis, e, leads(e)) },
+    { title: "95% interval", kind: "quiet", cell: (e) => formatInterval(e.ci95) },
+    tiesColumn(entries),
+    ...others.map((m) => scoreColumn(m, board.lower_is_better_in.includes(m), (e) => e.metrics[m])),
+  ];
+  return card(
+    "Ranking",
+    "Bars are 95% intervals; coloured ones are the leader and those tied with it. Ties come from " +
+      "paired tests, so two models can differ even where their bars overlap.",
+    sortableTable("Ranking", columns, entries),
+  );
+}
+
+function duelCell(board, row, column, labelled) {
+  const [a, b] = [board.entries[row], board.entries[column]];
+  if (row === column) return el("td.self");
+  const difference = a.value - b.value;
+  const wins = difference > 0 !== board.lower_is_better;
+  const [kind, relation] = isTied(a, b) ? ["tie", "is tied with"] : wins ? ["win", "beats"] : ["loss", "loses to"];
+  const p = board.p[row][column];
+  const test = p == null ? "no paired test" : p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
+  const title = `${a.model} ${relation} ${b.model}: ${formatSigned(difference)}, ${test}`;
+  return el(`td.${kind}`, { title, "aria-label": title }, labelled && formatSigned(difference));
+}
+
+function swatches(kinds) {
+  return el("p.legend", {}, kinds.map(([style, text]) => el("span.key", { style }, text)));
+}
+
+function headToHeadCard(board) {
+  const entries = rankedEntries(board);
+  if (entries.length < 2) return null;
+  const labelled = entries.length <= LARGEST_LABELLED_MATRIX;
+  const heading = (e, i) => el("th", { scope: "col", title: e.model }, (labelled || i % 5 === 4) && e.rank);
+  const row = (e, i) =>
+    el("tr", {},
+      el("th", { scope: "row", title: e.model }, el("span.rank", {}, e.rank), e.model),
+      entries.map((_, k) => duelCell(board, i, k, labelled)));
+  const table = el(labelled ? "table.matrix" : "table.matrix.dense", {},
+    el("thead", {}, el("tr", {}, el("td"), entries.map(heading))),
+    el("tbody", {}, entries.map(row)));
+  return card(
+    "Head to head",
+    `Each cell is the row's ${board.metric} minus the column's. It is coloured where a paired ` +
+      "test finds the difference real, at the 5% level after Holm's correction.",
+    scroller("Head to head", table),
+    swatches([
+      [{ "--colour": "var(--win)" }, "row is better"],
+      [{ "--colour": "var(--loss)" }, "row is worse"],
+      [{ "--colour": "var(--well)" }, "tied"],
+    ]),
+  );
+}
+
+function overallCard(report) {
+  const { entries, boards } = report.overall;
+  const taskColumn = (position, i) => {
+    const board = report.boards[position];
+    const title = [board.task, el("small", {}, board.metric)];
+    return scoreColumn(title, board.lower_is_better, (e) => ({ value: e.values[i] }));
+  };
+  const columns = [
+    rankColumn,
+    modelColumn(),
+    { title: "Mean rank", kind: "number main", key: (e) => e.mean_rank, cell: (e) => e.mean_rank.toFixed(2) },
+    ...boards.map(taskColumn),
+    tiesColumn(entries),
+  ];
+  return card(
+    "Overall",
+    "The models that ran every task, by their mean rank among one another. They are tied here " +
+      "when they are tied on every task.",
+    sortableTable("Overall", columns, entries),
+  );
+}
+
+function unrankedCard(rows) {
+  if (rows.length === 0) return null;
+  const columns = [
+    { title: "Run", kind: "model", key: (row) => row.run_dir, cell: (row) => row.run_dir },
+    { title: "Why", kind: "prose", cell: (row) => row.reason },
+  ];
+  return card("Not ranked", "Runs that are on no board.", sortableTable("Not ranked", columns, rows));
+}

@@ -1,0 +1,151 @@
+#include "results/report/content.h"
+
+#include "base/terminal.h"
+#include "results/display.h"
+#include "results/parallel.h"
+#include "results/report/details.h"
+#include "results/report/selection.h"
+#include "results/stored.h"
+
+#include <math.h>
+
+enum { ITEM_BYTES = 12000000 /* shared among the boards */, BINS = 20 };
+
+/* ---- Each run ------------------------------------------------------------------------------- */
+
+struct reading {
+    json_t *entries;
+    samples **runs;
+    GError **errors;
+};
+
+static json_t *count_outcomes(const samples *run) {
+    json_t *counts = json_object();
+    for (size_t line = 0; run && line < run->outcomes->len; line++) {
+        const char *outcome = run->outcomes->pdata[line];
+        json_t *count = json_object_get(counts, outcome);
+        if (count)
+            json_integer_set(count, json_integer_value(count) + 1);
+        else
+            json_object_set_new(counts, outcome, json_integer(1));
+    }
+    return counts;
+}
+
+static void read_run(void *context, size_t index) {
+    const struct reading *reading = context;
+    json_t *entry = json_array_get(reading->entries, index);
+    GError **error = &reading->errors[index];
+    g_autoptr(json_t) summary = stored_summary(json_text_at(entry, "run_dir"), error);
+    if (summary)
+        reading->runs[index] = samples_read(summary, json_text_at(summary, "metric"), error);
+    g_autofree char *notes = format_notes(entry);
+    json_object_update_new(entry, summary_details(summary));
+    json_object_update_new(entry, json_pack("{ss so sb}", "notes", notes, "outcomes",
+                                            count_outcomes(reading->runs[index]), "code",
+                                            json_at(summary, "verdicts") != NULL));
+}
+
+/* ---- Score distributions -------------------------------------------------------------------- */
+
+struct range {
+    double low, high;
+};
+
+/* Scores that are fractions get the whole of 0 to 1. */
+static struct range score_range(const struct board_samples *board) {
+    struct range range = {INFINITY, -INFINITY};
+    for (size_t run = 0; run < board->count; run++) {
+        for (size_t item = 0; item < board->first->items->len; item++) {
+            const double score = board_item_score(board, run, item);
+            if (isfinite(score))
+                range = (struct range){fmin(range.low, score), fmax(range.high, score)};
+        }
+    }
+    if (range.low >= 0 && range.high <= 1)
+        return (struct range){0, 1};
+    return (struct range){floor(range.low), fmax(ceil(range.high), floor(range.low) + 1)};
+}
+
+static json_t *histogram(const struct board_samples *board, size_t run, struct range range) {
+    json_int_t counts[BINS] = {0};
+    for (size_t item = 0; item < board->first->items->len; item++) {
+        const double place =
+            (board_item_score(board, run, item) - range.low) / (range.high - range.low);
+        if (isfinite(place))
+            counts[MIN((size_t)(place * BINS + 1e-9), BINS - 1)]++;
+    }
+    json_t *list = json_array();
+    for (size_t bin = 0; bin < BINS; bin++)
+        json_array_append_new(list, json_integer(counts[bin]));
+    return list;
+}
+
+static void add_histograms(json_t *content, const struct board_samples *board) {
+    bool graded = false;
+    for (size_t run = 0; run < board->count; run++)
+        graded |= board->runs[run] && !board->runs[run]->pass_or_fail;
+    if (!graded || !board->first->metric)
+        return;
+    const struct range range = score_range(board);
+    json_t *edges = json_array();
+    for (int edge = 0; edge <= BINS; edge++)
+        json_array_append_new(edges,
+                              json_finite(range.low + (range.high - range.low) * edge / BINS));
+    json_object_set_new(content, "edges", edges);
+    for (size_t run = 0; run < board->count; run++)
+        json_object_set_new(json_array_get(json_at(content, "entries"), run), "histogram",
+                            histogram(board, run, range));
+}
+
+/* ---- Each board ----------------------------------------------------------------------------- */
+
+static json_t *lower_is_better_in(const json_t *entries) {
+    json_t *names = json_array();
+    size_t i;
+    const json_t *entry, *score;
+    const char *name;
+    json_array_foreach (entries, i, entry)
+        json_object_foreach (json_at(entry, "metrics"), name, score)
+            if (metric_direction(name) < 0)
+                json_array_append_new(names, json_string(name));
+    return names;
+}
+
+static void add_items(json_t *content, const struct board_samples *board, size_t budget) {
+    add_histograms(content, board);
+    json_object_update_new(content, json_pack("{ss? so}", "item_metric", board->first->metric,
+                                              "items", select_items(board, budget)));
+}
+
+static void describe_board(json_t *content, size_t budget) {
+    json_t *entries = json_at(content, "entries");
+    const size_t count = json_array_size(entries);
+    g_autofree samples **runs = g_new0(samples *, count);
+    g_autofree GError **errors = g_new0(GError *, count);
+    parallel_for(count, read_run, &(struct reading){entries, runs, errors});
+    struct board_samples board = {runs, count};
+    for (size_t i = 0; i < count; i++) {
+        if (errors[i])
+            warn("the report lacks one run's items: %s", errors[i]->message);
+        g_clear_error(&errors[i]);
+        board.first = board.first ? board.first : runs[i];
+    }
+    json_object_set_new(content, "lower_is_better_in", lower_is_better_in(entries));
+    if (board.first)
+        add_items(content, &board, budget);
+    for (size_t i = 0; i < count; i++)
+        g_clear_pointer(&runs[i], samples_free);
+}
+
+json_t *report_content(const json_t *leaderboard) {
+    json_t *content = json_deep_copy(leaderboard), *board;
+    const json_t *boards = json_at(content, "boards");
+    size_t i;
+    json_array_foreach (boards, i, board)
+        describe_board(board, ITEM_BYTES / json_array_size(boards));
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *date = g_date_time_format(now, "%F");
+    json_object_update_new(content, json_pack("{ss ss}", "version", tm_version(), "date", date));
+    return content;
+}

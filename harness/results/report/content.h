@@ -1,0 +1,14 @@
+/* The data that the report's scripts draw. Its size is bounded, whatever the runs hold. */
+#pragma once
+
+#include "base/json.h"
+
+/*
+ * New: the leaderboard with more in it.
+ *
+ *     each entry  notes, code, metrics, confusion, groups, group_count, outcomes, histogram
+ *     each board  lower_is_better_in, item_metric, edges, items
+ *
+ * A run whose files cannot be read is named on standard error, and shown without its items.
+ */
+json_t *report_content(const json_t *leaderboard);
