@@ -1,0 +1,199 @@
+"""The way into and out of textmetrics.score. The metrics have suites of their own."""
+
+import json
+import math
+import re
+import sys
+import threading
+
+import numpy
+import pandas
+import pytest
+from pytest import approx
+
+import textmetrics
+from textmetrics import score
+
+PREDICTIONS = ["a b c", "x y", "кот спит"]
+REFERENCES = ["a", "z", "кот спит"]
+CONTAINERS = [list, tuple, iter, numpy.array, pandas.Series, pandas.Categorical]
+
+
+def value(metric, *columns, **options):
+    return score(*columns, metrics=[metric], **options)[metric]["value"]
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_texts_in_any_container(container):
+    assert value("rouge1", container(PREDICTIONS), container(REFERENCES)) == approx(0.5)
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_numbers_in_any_container(container):
+    assert value("mae", container([1, 2, 6]), container([1.5, 2.0, 2.0])) == approx(1.5)
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", "i4", ">i8", "f2", "f4", ">f8", "O"])
+def test_arrays_of_any_type_and_stride(dtype):
+    predictions = numpy.array([1, 9, 0, 9, 1, 9, 1, 9], dtype)[::2]
+    assert value("accuracy", predictions, [1, 0, 0, 1]) == 0.75
+
+
+def test_equals_the_command_line(build, run, tmp_path):
+    groups = ["g", "g", "h"]
+    rows = zip(PREDICTIONS, REFERENCES, groups, strict=True)
+    names = ("prediction", "reference", "topic")
+    path = tmp_path / "rows.jsonl"
+    path.write_text("".join(json.dumps(dict(zip(names, row, strict=True))) + "\n" for row in rows))
+    metrics = "rouge1,rougeLsum,bleu,wer,accuracy"
+    options = ["-m", metrics, "--stem", "--group-field", "topic", "--json"]
+    printed = json.loads(run(build / "assay", "score", path, *options))
+    scores = score(PREDICTIONS, REFERENCES, metrics, stem=True, group=groups)
+    assert scores.pop("groups")["g"]["n"] == printed["groups"]["g"]["n"] == 2
+    assert list(scores) == list(printed["metrics"])
+    for name, ours in scores.items():
+        theirs = printed["metrics"][name]
+        assert theirs.pop("signature").startswith(ours.pop("signature"))
+        assert ours == theirs
+
+
+def test_settings_reach_the_library():
+    assert value("rouge1", ["running"], ["runs"]) == 0
+    assert value("rouge1", ["running"], ["runs"], stem=True) == 1
+    assert value("rouge1", ["кот"], ["кот"], compat=True) == 0
+    assert value("bleu", ["abcd"], ["a b c d"], tokenizer="char") == approx(100)
+    assert value("precision", ["a", "a", "b"], ["a", "b", "b"], positive="a") == 0.5
+    assert value("precision", [2, 2, 3], [2, 3, 3], positive=3) == 1
+    graded = {"retrieved": [["d1", "d2"]], "relevant": [{"d1": 1, "d2": 2}]}
+    assert (value("mrr", **graded), value("mrr", **graded, min_grade=2)) == (1, 0.5)
+
+
+def test_per_item_scores():
+    items = score(PREDICTIONS, REFERENCES, ["rouge1"], per_item=True)["per_item"]
+    assert items["rouge1"] == approx([0.5, 0, 1])
+    assert items["rouge1_precision"] == approx([1 / 3, 0, 1])
+
+
+def test_rows_may_hold_one_reference_or_several():
+    references = ["a", ["x", "b"], "z", ("d",), {"e"}, numpy.array(["y", "f"])]
+    items = score(list("abcdef"), references, ["rouge1"], per_item=True)["per_item"]
+    assert items["rouge1"] == [1, 1, 0, 1, 1, 1]
+
+
+def test_further_roles():
+    assert value("roc_auc", references=[0, 0, 1, 1], score=[0.1, 0.4, 0.35, 0.8]) == 0.75
+    halves = numpy.full((3, 4), math.log(0.5))
+    assert value("perplexity", logprobs=halves) == approx(2)
+    assert value("perplexity", logprobs=list(halves)) == approx(2)
+    assert value("mrr", retrieved=[{7: 0.1, 8: 0.9}, {}], relevant=[{7}, [7]]) == 0.25
+
+
+def test_samples():
+    assert value("pass@2", verdict=[1, 1, 0, 0, 0], samples=5) == approx(0.7)
+    assert value("pass@1", verdict=[True, False, False, False], samples=[1, 3]) == 0.5
+    assert value("pass@1", ["4", "5", "7", "7"], ["4", "7"], samples=2) == 0.75
+    assert value("pass@1", [4, 5, 7, 7], numpy.array([4, 7]), samples=numpy.array([2, 2])) == 0.75
+
+
+def test_labels_keep_their_identity():
+    assert value("accuracy", [1, "cat", 2], ["1", "cat", "dog"]) == approx(2 / 3)
+    assert value("accuracy", [True, "cat", 1.0], [1, "cat", 1]) == 1
+    large = 2**60
+    assert value("mrr", retrieved=[[large, large + 1]], relevant=[[large + 1]]) == 0.5
+    assert value("mrr", retrieved=numpy.array([[large, large + 1]]), relevant=[[large + 1]]) == 0.5
+
+
+def test_undefined_value_is_none_with_a_reason():
+    auc = score(references=[1, 1], score=[0.2, 0.9], metrics="roc_auc")["roc_auc"]
+    assert auc["value"] is None
+    assert auc["reason"]
+
+
+@pytest.mark.parametrize(
+    ("references", "message"),
+    [
+        (["a"], "references[1] is missing"),
+        (["a", "b", "c"], "predictions[2] is missing"),
+        (["a", None], "references[1]: the value is None"),
+        (["a", ["b", None]], "references[1]: the value is None"),
+        (["a", math.nan], "references[1]: the value is NaN"),
+        (numpy.array([1, math.nan]), "references[1]: the value is NaN"),
+        (numpy.array([[1, 2], [math.nan, 3]]), "references[1]: the value is NaN"),
+        (numpy.ma.array([1, 2], mask=[False, True]), "references[1]: the value is None"),
+        (pandas.Series(["a", None]), "references[1]: "),
+        (pandas.Series(["a", None], dtype="string"), "references[1]: "),
+        (pandas.Series([1, None], dtype="Int64"), "references[1]: "),
+        (["a", object()], "references[1]: expected a text or a number, not object"),
+        (["a", [["b"]]], "references[1]: expected a text or a number, not list"),
+        (["a", {"b": 1}], "references[1]: dicts are mixed"),
+        ([{"a": 1}, {"b": "c"}], "references[1]: expected a number, not str"),
+        (["a", "\ud800"], "references[1]: the text holds a lone surrogate"),
+        (["a", b"\xff"], "references[1]: "),
+        ([1, 10**400], "references[1]: the number is too large"),
+    ],
+)
+def test_bad_cell_is_named(references, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        score(["a", "b"], references)
+
+
+@pytest.mark.parametrize(
+    ("options", "kind", "message"),
+    [
+        ({"metrics": ["rogue1"]}, ValueError, "rouge1"),
+        ({"metrics": [1]}, TypeError, "a metric must be a name"),
+        ({"metrics": ["perplexity"]}, ValueError, "logprobs"),
+        ({"metrics": ["mae"]}, ValueError, "[0]: "),
+        ({"predictions": "ab"}, TypeError, "predictions must be a list"),
+        ({"references": {"a", "b"}}, TypeError, "references must be a list"),
+        ({"scores": [1, 2]}, TypeError, "no argument 'scores'"),
+        ({"jobs": 0}, ValueError, "jobs must be at least 1"),
+        ({"samples": 3}, ValueError, "2 rows do not divide"),
+        ({"samples": [2, 0]}, ValueError, "samples[1]"),
+        ({"samples": [1, 2]}, ValueError, "adds up to 3"),
+        (
+            {"predictions": list("abcd"), "references": ["a", None], "samples": 2},
+            ValueError,
+            "references[1]",
+        ),
+    ],
+)
+def test_bad_argument_is_explained(options, kind, message):
+    with pytest.raises(kind, match=re.escape(message)):
+        score(**{"predictions": ["a", "b"], "references": ["a", "b"], **options})
+
+
+def test_no_reference_is_leaked():
+    text = "".join(["a b ", "c"])
+    before = sys.getrefcount(text)
+    score([text, 1], [[text], text], per_item=True)
+    with pytest.raises(ValueError):
+        score([text, text], [text, None])
+    assert sys.getrefcount(text) == before
+
+
+def test_other_threads_run_meanwhile():
+    texts = ["the quick brown fox " * 100] * 5000
+    scoring = threading.Thread(target=score, args=(texts, texts), kwargs={"jobs": 1})
+    interval = sys.getswitchinterval()
+    # With no forced switch, start() returns only when the new thread gives up the GIL.
+    sys.setswitchinterval(1000)
+    try:
+        scoring.start()
+        ran_meanwhile = scoring.is_alive()
+        texts.clear()
+        scoring.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert ran_meanwhile
+
+
+def test_metric_table():
+    rows = {row["name"]: row for row in textmetrics.list_metrics()}
+    assert rows["wer"]["lower_is_better"] is True
+    assert "verdict" in rows["pass@<k>"]["roles"]
+
+
+def test_import_stays_light(run):
+    program = "import sys, textmetrics; print(*sys.modules)"
+    assert not {"numpy", "re", "typing"} & set(run(sys.executable, "-S", "-c", program).split())

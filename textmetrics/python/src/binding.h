@@ -1,0 +1,60 @@
+/*
+ * textmetrics._core, the extension under the Python package. It only converts values; the
+ * package's Python files shape the arguments and word the errors. _core.pyi lists what it offers.
+ */
+#pragma once
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "textmetrics.h"
+
+#include <string.h>
+
+/* A variable that owns a reference, or NULL, and drops it at the end of its scope. */
+#define OWNED __attribute__((cleanup(drop_reference))) PyObject *
+
+static inline void drop_reference(PyObject **object) {
+    Py_XDECREF(*object);
+}
+
+/* ---- module.c ---- */
+
+/* Raises the library's error, unless an exception is already set. Returns NULL. */
+PyObject *raise_error(PyObject *module, const tm_error *error);
+
+/* An evaluator for a tuple of metric names, or NULL with an exception set. */
+tm_evaluator *new_evaluator(PyObject *module, PyObject *names, const tm_settings *settings);
+
+/* ---- column.c: Python values to a tm_column ---- */
+
+struct vector {
+    void *data;
+    size_t count, capacity;
+};
+
+/* A column and all that keeps it valid while the GIL is released. Zero it before use. */
+struct column {
+    tm_column view;
+    size_t rows;
+    struct vector texts, numbers, offsets;
+    struct vector strings; /* references to the objects that `texts` points into */
+    Py_buffer buffer;
+};
+
+/*
+ * Reads a tuple of cells (texts, numbers, lists or dicts), or borrows a C-contiguous buffer of
+ * doubles with one or two dimensions. Returns false with `error` filled or an exception set.
+ */
+bool column_read(struct column *column, PyObject *values, tm_role role, tm_error *error);
+void column_release(struct column *column);
+
+/* ---- results.c: results to Python values. Each returns a new reference, or NULL. ---- */
+
+PyObject *node_to_python(const tm_node *node);
+PyObject *table_to_python(const tm_table *table);
+
+/* ---- evaluate.c, pair_scorer.c ---- */
+
+PyObject *evaluate(PyObject *module, PyObject *arguments);
+extern PyType_Spec pair_scorer_spec;

@@ -1,0 +1,241 @@
+#include "binding.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* Past this a double cannot tell whole numbers apart, so they are read as texts. */
+#define LARGEST_EXACT_INTEGER 0x1p53
+
+struct reader {
+    struct column *column;
+    tm_error *error;
+    bool as_text;        /* the column mixes texts and numbers, so its numbers are spelled out */
+    bool inexact;        /* some whole number was too large for a double */
+    bool keyed, unkeyed; /* whether values were met in dicts, and outside them */
+};
+
+__attribute__((format(printf, 2, 3))) static bool refuse(struct reader *reader, const char *format,
+                                                         ...) {
+    tm_error *error = reader->error;
+    error->status = TM_ERROR_INPUT;
+    error->row = reader->column->rows;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+static bool refuse_type(struct reader *reader, PyObject *value, const char *wanted) {
+    if (value == Py_None)
+        return refuse(reader, "the value is None; fill it in or drop the row");
+    OWNED name = PyObject_GetAttrString((PyObject *)Py_TYPE(value), "__name__");
+    const char *text = name ? PyUnicode_AsUTF8AndSize(name, NULL) : NULL;
+    return text && refuse(reader, "expected %s, not %s", wanted, text);
+}
+
+static bool refuse_nan(struct reader *reader) {
+    return refuse(reader, "the value is NaN; fill it in or drop the row");
+}
+
+static inline bool push(struct vector *vector, const void *value, size_t size) {
+    if (vector->count == vector->capacity) {
+        size_t capacity = vector->capacity ? 2 * vector->capacity : 16;
+        void *data = PyMem_Realloc(vector->data, capacity * size);
+        if (!data)
+            return PyErr_NoMemory();
+        *vector = (struct vector){data, vector->count, capacity};
+    }
+    memcpy((char *)vector->data + vector->count++ * size, value, size);
+    return true;
+}
+
+static bool add_string(struct reader *reader, PyObject *string) {
+    Py_ssize_t size = 0;
+    char *bytes = NULL;
+    const char *data = NULL;
+    if (PyUnicode_CheckExact(string) || PyUnicode_Check(string))
+        data = PyUnicode_AsUTF8AndSize(string, &size);
+    else if (PyBytes_AsStringAndSize(string, &bytes, &size) == 0)
+        data = bytes;
+    if (!data && PyErr_ExceptionMatches(PyExc_UnicodeError)) {
+        PyErr_Clear();
+        return refuse(reader, "the text holds a lone surrogate, which is not Unicode");
+    }
+    if (!data || !push(&reader->column->strings, &string, sizeof(PyObject *)))
+        return false;
+    Py_INCREF(string);
+    return push(&reader->column->texts, &(tm_text){data, (size_t)size}, sizeof(tm_text));
+}
+
+static bool is_string(PyObject *value) {
+    return PyUnicode_CheckExact(value) || PyUnicode_Check(value) || PyBytes_Check(value);
+}
+
+/* The exact types come first because, in the stable ABI, every other test is a call. */
+static bool is_plain_number(PyObject *value) {
+    return PyFloat_CheckExact(value) || PyLong_CheckExact(value) || PyBool_Check(value);
+}
+
+static bool to_number(struct reader *reader, PyObject *value, const char *wanted, double *number) {
+    *number = PyLong_CheckExact(value) ? PyLong_AsDouble(value) : PyFloat_AsDouble(value);
+    if (*number == -1 && PyErr_Occurred()) {
+        bool too_large = PyErr_ExceptionMatches(PyExc_OverflowError);
+        PyErr_Clear();
+        return too_large ? refuse(reader, "the number is too large")
+                         : refuse_type(reader, value, wanted);
+    }
+    return !isnan(*number) || refuse_nan(reader);
+}
+
+static bool add_scalar(struct reader *reader, PyObject *value, bool as_text) {
+    if (!is_plain_number(value) && is_string(value))
+        return add_string(reader, value);
+    double number = 0;
+    if (!to_number(reader, value, "a text or a number", &number))
+        return false;
+    if (as_text) {
+        OWNED spelled = PyObject_Str(value);
+        return spelled && add_string(reader, spelled);
+    }
+    reader->inexact |= fabs(number) >= LARGEST_EXACT_INTEGER && PyIndex_Check(value);
+    return push(&reader->column->numbers, &number, sizeof number);
+}
+
+static bool add_dict(struct reader *reader, PyObject *dict) {
+    PyObject *borrowed_key = NULL, *borrowed_value = NULL;
+    for (Py_ssize_t position = 0; PyDict_Next(dict, &position, &borrowed_key, &borrowed_value);) {
+        /* Converting one of them can run Python code that empties the dict. */
+        OWNED key = Py_NewRef(borrowed_key);
+        OWNED value = Py_NewRef(borrowed_value);
+        double number = 0;
+        if (!add_scalar(reader, key, true) || !to_number(reader, value, "a number", &number) ||
+            !push(&reader->column->numbers, &number, sizeof number))
+            return false;
+        reader->keyed = true;
+    }
+    return true;
+}
+
+static bool add_list(struct reader *reader, PyObject *list) {
+    OWNED values = PySequence_Tuple(list);
+    if (!values)
+        return false;
+    Py_ssize_t count = PyTuple_Size(values);
+    reader->unkeyed |= count > 0;
+    for (Py_ssize_t i = 0; i < count; i++)
+        if (!add_scalar(reader, PyTuple_GetItem(values, i), reader->as_text))
+            return false;
+    return true;
+}
+
+static bool is_list(PyObject *cell) {
+    if (is_plain_number(cell) || is_string(cell) || !PySequence_Check(cell))
+        return false;
+    /* An array of no dimensions passes for a sequence, but has no length. */
+    bool sized = PySequence_Size(cell) >= 0;
+    PyErr_Clear();
+    return sized;
+}
+
+static bool push_offset(struct column *column, size_t offset) {
+    return push(&column->offsets, &offset, sizeof offset);
+}
+
+/* Offsets are kept from the first cell that needs them; each row before it held one value. */
+static bool start_offsets(struct column *column) {
+    for (size_t row = column->offsets.count; row <= column->rows; row++)
+        if (!push_offset(column, row))
+            return false;
+    return true;
+}
+
+static bool add_cell(struct reader *reader, PyObject *cell) {
+    struct column *column = reader->column;
+    if (PyUnicode_CheckExact(cell) || is_plain_number(cell)) {
+        reader->unkeyed = true;
+        return add_scalar(reader, cell, reader->as_text);
+    }
+    if (PyDict_Check(cell))
+        return start_offsets(column) && add_dict(reader, cell);
+    tm_role role = reader->error->role;
+    bool unordered = role == TM_REFERENCE || role == TM_RELEVANT;
+    if (is_list(cell) || (unordered && PyAnySet_Check(cell)))
+        return start_offsets(column) && add_list(reader, cell);
+    reader->unkeyed = true;
+    return add_scalar(reader, cell, reader->as_text);
+}
+
+static bool add_cells(struct reader *reader, PyObject *cells) {
+    struct column *column = reader->column;
+    for (size_t count = (size_t)PyTuple_Size(cells); column->rows < count; column->rows++) {
+        if (!add_cell(reader, PyTuple_GetItem(cells, (Py_ssize_t)column->rows)))
+            return false;
+        if (reader->keyed && reader->unkeyed)
+            return refuse(reader, "dicts are mixed with other values; give one kind");
+        size_t values = column->numbers.count + (reader->keyed ? 0 : column->texts.count);
+        if (column->offsets.count && !push_offset(column, values))
+            return false;
+    }
+    return true;
+}
+
+static bool read_cells(struct reader *reader, PyObject *cells) {
+    struct column *column = reader->column;
+    if (!add_cells(reader, cells))
+        return false;
+    bool mixed = !reader->keyed && column->texts.count && column->numbers.count;
+    if (mixed || reader->inexact) {
+        column_release(column);
+        reader->as_text = true;
+        if (!add_cells(reader, cells))
+            return false;
+    }
+    static const tm_text no_texts[1];
+    column->view = (tm_column){column->texts.data, column->numbers.data, column->offsets.data};
+    if (!column->view.texts && !column->view.numbers)
+        column->view.texts = no_texts;
+    return true;
+}
+
+static bool borrow_buffer(struct reader *reader, PyObject *array) {
+    struct column *column = reader->column;
+    Py_buffer *buffer = &column->buffer;
+    if (PyObject_GetBuffer(array, buffer, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0)
+        return false;
+    if (strcmp(buffer->format, "d") != 0 || buffer->ndim < 1 || buffer->ndim > 2)
+        return PyErr_Format(PyExc_TypeError, "expected doubles in one or two dimensions");
+    const double *numbers = buffer->buf;
+    size_t rows = (size_t)buffer->shape[0];
+    size_t width = buffer->ndim == 2 ? (size_t)buffer->shape[1] : 1;
+    for (size_t i = 0; i < rows * width; i++)
+        if (isnan(numbers[i])) {
+            column->rows = i / width;
+            return refuse_nan(reader);
+        }
+    for (size_t row = 0; buffer->ndim == 2 && row <= rows; row++)
+        if (!push_offset(column, row * width))
+            return false;
+    column->rows = rows;
+    column->view = (tm_column){.numbers = numbers, .offsets = column->offsets.data};
+    return true;
+}
+
+bool column_read(struct column *column, PyObject *values, tm_role role, tm_error *error) {
+    struct reader reader = {column, error};
+    error->role = role;
+    return PyTuple_Check(values) ? read_cells(&reader, values) : borrow_buffer(&reader, values);
+}
+
+void column_release(struct column *column) {
+    PyObject **strings = column->strings.data;
+    for (size_t i = 0; i < column->strings.count; i++)
+        Py_DECREF(strings[i]);
+    PyMem_Free(column->strings.data);
+    PyMem_Free(column->texts.data);
+    PyMem_Free(column->numbers.data);
+    PyMem_Free(column->offsets.data);
+    PyBuffer_Release(&column->buffer);
+    *column = (struct column){0};
+}

@@ -1,0 +1,109 @@
+/* _core.evaluate: one batch through one evaluator, with the GIL released. */
+#include "binding.h"
+
+struct job {
+    tm_evaluator *evaluator;
+    struct column columns[TM_ROLE_COUNT];
+    size_t *samples;
+    tm_batch batch;
+    tm_error error;
+};
+
+static void job_release(struct job *job) {
+    tm_evaluator_free(job->evaluator);
+    for (tm_role role = 0; role < TM_ROLE_COUNT; role++)
+        column_release(&job->columns[role]);
+    PyMem_Free(job->samples);
+}
+
+/* Turns a tuple of each item's number of samples into offsets. */
+static bool read_samples(struct job *job, PyObject *counts, size_t rows) {
+    job->batch.items = rows;
+    if (counts == Py_None)
+        return true;
+    Py_ssize_t items = PyTuple_Size(counts);
+    if (items < 0)
+        return false;
+    size_t *offsets = job->samples = PyMem_Calloc((size_t)items + 1, sizeof *offsets);
+    if (!offsets)
+        return PyErr_NoMemory();
+    for (Py_ssize_t i = 0; i < items; i++) {
+        size_t count = PyLong_AsSize_t(PyTuple_GetItem(counts, i));
+        if (count > rows - offsets[i])
+            return PyErr_Format(PyExc_ValueError, "there are more samples than rows");
+        offsets[i + 1] = offsets[i] + count;
+    }
+    job->batch.items = (size_t)items;
+    job->batch.samples = offsets;
+    return true;
+}
+
+/* The values given for a role, borrowed, or NULL. */
+static PyObject *values_of(PyObject *columns, tm_role role) {
+    return PyDict_GetItemString(columns, tm_role_name(role));
+}
+
+static bool read_columns(struct job *job, PyObject *columns, size_t rows) {
+    tm_roles needed = tm_evaluator_roles(job->evaluator);
+    for (tm_role role = 0; role < TM_ROLE_COUNT; role++) {
+        if (!(needed & TM_ROLE(role)))
+            continue;
+        struct column *column = &job->columns[role];
+        if (!column_read(column, values_of(columns, role), role, &job->error))
+            return false;
+        if (column->rows != rows)
+            return PyErr_Format(PyExc_ValueError, "the columns differ in length");
+        job->batch.columns[role] = column->view;
+    }
+    return true;
+}
+
+static const tm_result *run(struct job *job) {
+    PyThreadState *thread = PyEval_SaveThread();
+    const tm_result *result = NULL;
+    if (tm_evaluator_add(job->evaluator, &job->batch, &job->error))
+        result = tm_evaluator_finish(job->evaluator, &job->error);
+    PyEval_RestoreThread(thread);
+    return result;
+}
+
+/* Sets a key to a new reference, which it drops, and which is NULL after a failure. */
+static bool set_new(PyObject *dict, const char *key, PyObject *value) {
+    OWNED owned = value;
+    return owned && PyDict_SetItemString(dict, key, owned) == 0;
+}
+
+static PyObject *result_to_python(const struct job *job, const tm_result *result, bool per_item) {
+    OWNED scores = node_to_python(result->metrics);
+    if (!scores || (result->groups && !set_new(scores, "groups", node_to_python(result->groups))))
+        return NULL;
+    if (per_item &&
+        !set_new(scores, "per_item", table_to_python(tm_evaluator_item_scores(job->evaluator))))
+        return NULL;
+    return Py_NewRef(scores);
+}
+
+PyObject *evaluate(PyObject *module, PyObject *arguments) {
+    PyObject *names = NULL, *columns = NULL, *samples = NULL;
+    Py_ssize_t rows = 0;
+    int stem = 0, compat = 0, per_item = 0;
+    tm_settings settings = {0};
+    if (!PyArg_ParseTuple(arguments, "O!O!nOpppIzzd:score", &PyTuple_Type, &names, &PyDict_Type,
+                          &columns, &rows, &samples, &stem, &compat, &per_item, &settings.jobs,
+                          &settings.positive, &settings.tokenizer, &settings.min_grade))
+        return NULL;
+    settings.stem = stem;
+    settings.compat = compat;
+    settings.keep_stats = per_item;
+    for (tm_role role = 0; role < TM_ROLE_COUNT; role++)
+        if (values_of(columns, role))
+            settings.roles |= TM_ROLE(role);
+
+    __attribute__((cleanup(job_release))) struct job job = {
+        .evaluator = new_evaluator(module, names, &settings)};
+    const tm_result *result = NULL;
+    if (job.evaluator && read_samples(&job, samples, (size_t)rows) &&
+        read_columns(&job, columns, (size_t)rows))
+        result = run(&job);
+    return result ? result_to_python(&job, result, per_item) : raise_error(module, &job.error);
+}

@@ -1,0 +1,148 @@
+"""score(): shapes its arguments into columns for the library, and words its errors."""
+
+from __future__ import annotations
+
+from operator import index
+
+from . import _core
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from ._types import Column
+
+ARGUMENT_NAMES = {"prediction": "predictions", "reference": "references"}
+KEYWORD_ROLES = [role for role in _core.ROLES if role not in ARGUMENT_NAMES]
+LARGEST_EXACT_INTEGER = 2**53
+
+
+def score(
+    predictions: Column | None = None,
+    references: Column | None = None,
+    metrics: Iterable[str] | str = ("rouge1", "rouge2", "rougeL", "rougeLsum"),
+    *,
+    stem: bool = False,
+    compat: bool = False,
+    jobs: int | None = None,
+    per_item: bool = False,
+    samples: int | Iterable[int] | None = None,
+    positive: str | float | None = None,
+    tokenizer: str | None = None,
+    min_grade: float = 1,
+    **roles: Column | None,
+) -> dict[str, Any]:
+    """Scores columns of equal length, and maps each metric to its value, stderr, ci95 and
+    signature. An undefined value is None, with a `reason`.
+
+    A column is a list, tuple, numpy array or pandas column. A cell is a text, a number, a list
+    (several references, a ranking, a vector) or a dict of numbers (grades, probabilities).
+
+    stem: Porter-stem ROUGE's words.
+    compat: reproduce the reference tool, quirks included.
+    jobs: the number of threads; all usable cores by default.
+    per_item: add "per_item", which maps each score's name to a list with a value for each item.
+    samples: how many consecutive rows each item has, as one number or one for each item. A
+        column with one cell for each item, such as the references, serves all its samples.
+    positive: the positive class, where it is not evident.
+    tokenizer: BLEU's: 13a, intl, zh or char.
+    min_grade: the lowest grade that counts as relevant.
+    roles: further columns, such as score=, verdict= or logprobs=; list_metrics() says which a
+        metric reads. group= adds "groups", which maps each group to its own n and metrics.
+
+    Raises ValueError, naming the column and position, for a value that cannot be scored.
+    """
+    if jobs is not None and jobs < 1:
+        raise ValueError(f"jobs must be at least 1, not {jobs}")
+    for role in roles:
+        if role not in KEYWORD_ROLES:
+            known = ", ".join(KEYWORD_ROLES)
+            raise TypeError(f"score() has no argument {role!r}; its further columns are {known}")
+    given = {"prediction": predictions, "reference": references, **roles}
+    columns = {role: cells(role, values) for role, values in given.items() if values is not None}
+    rows = max(map(len, columns.values()), default=0)
+    counts = None if samples is None else sample_counts(samples, rows)
+    origins = {} if counts is None else repeat_for_samples(columns, counts)
+    check_lengths(columns)
+    names = tuple(metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics)
+    label = None if positive is None else str(positive)
+    settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade)
+    try:
+        return _core.evaluate(names, columns, rows, counts, *settings)
+    except _core.Refusal as refusal:
+        raise ValueError(explain(*refusal.args, origins)) from None
+
+
+def argument_name(role: str) -> str:
+    return ARGUMENT_NAMES.get(role, role)
+
+
+def cells(role: str, values: Any) -> Any:
+    """A tuple of cells, or an array of doubles that the library reads in place."""
+    if isinstance(values, (list, tuple)):
+        return tuple(values)
+    if hasattr(values, "__array__") and getattr(values, "ndim", 1) > 0:
+        return array_cells(values)
+    if isinstance(values, (str, bytes, dict, set, frozenset)) or not hasattr(values, "__iter__"):
+        kind = type(values).__name__
+        raise TypeError(f"{argument_name(role)} must be a list with a cell a row, not {kind}")
+    return tuple(values)
+
+
+def array_cells(values: Any) -> Any:
+    import numpy
+
+    array = numpy.asanyarray(values)
+    kind = array.dtype.kind
+    # A masked array's list has None in the masked places, so that they are refused.
+    if kind not in "biuf" or array.ndim > 2 or not array.size or hasattr(array, "mask"):
+        return tuple(array.tolist())
+    if kind in "iu" and max(int(array.max()), -int(array.min())) >= LARGEST_EXACT_INTEGER:
+        return tuple(array.tolist())
+    return numpy.require(array, numpy.float64, ["C_CONTIGUOUS", "ALIGNED"])
+
+
+def sample_counts(samples: Any, rows: int) -> tuple[int, ...]:
+    if not hasattr(samples, "__iter__"):
+        each = index(samples)
+        if each < 1 or rows % each:
+            raise ValueError(f"{rows} rows do not divide into items of {each} samples")
+        return (each,) * (rows // each)
+    counts = tuple(map(index, samples))
+    for item, count in enumerate(counts):
+        if count < 1:
+            raise ValueError(f"samples[{item}]: an item needs at least one sample, not {count}")
+    if sum(counts) != rows:
+        raise ValueError(f"samples adds up to {sum(counts)}, but there are {rows} rows")
+    return counts
+
+
+def repeat_for_samples(columns: dict[str, Any], counts: tuple[int, ...]) -> dict[str, list[int]]:
+    """Repeats the columns that have a cell for each item. Returns, for each of them, the cell
+    that each row came from."""
+    roles = [role for role, column in columns.items() if len(column) == len(counts)]
+    if not roles:
+        return {}
+    items = [item for item, count in enumerate(counts) for _ in range(count)]
+    for role in roles:
+        column = columns[role]
+        is_tuple = isinstance(column, tuple)
+        columns[role] = tuple(map(column.__getitem__, items)) if is_tuple else column[items]
+    return dict.fromkeys(roles, items)
+
+
+def check_lengths(columns: dict[str, Any]) -> None:
+    if len(set(map(len, columns.values()))) > 1:
+        short = min(columns, key=lambda role: len(columns[role]))
+        lengths = ", ".join(f"{argument_name(role)} has {len(columns[role])}" for role in columns)
+        position = f"{argument_name(short)}[{len(columns[short])}]"
+        raise ValueError(f"{position} is missing: the columns differ in length ({lengths})")
+
+
+def explain(cause: str, role: str | None, row: int, origins: dict[str, list[int]]) -> str:
+    if role is None:
+        return cause if row < 0 else f"row {row}: {cause}"
+    if row < 0:
+        return f"{argument_name(role)}=: {cause}"
+    return f"{argument_name(role)}[{origins[role][row] if role in origins else row}]: {cause}"

@@ -1,0 +1,34 @@
+from collections.abc import Sequence
+from typing import Any
+
+from ._types import Metric, Score, Text
+
+VERSION: str
+ROLES: list[str]
+
+class Refusal(Exception):
+    """Its arguments are the cause, the role at fault or None, and the row at fault or -1."""
+
+    args: tuple[str, str | None, int]
+
+def list_metrics() -> list[Metric]: ...
+def evaluate(
+    metrics: tuple[str, ...],
+    columns: dict[str, Any],
+    rows: int,
+    samples: tuple[int, ...] | None,
+    stem: bool,
+    compat: bool,
+    per_item: bool,
+    jobs: int,
+    positive: str | None,
+    tokenizer: str | None,
+    min_grade: float,
+    /,
+) -> dict[str, Any]: ...
+
+class PairScorer:
+    def __new__(
+        cls, metrics: tuple[str, ...], stem: bool, compat: bool, score_type: type[Score], /
+    ) -> PairScorer: ...
+    def score(self, prediction: Text, references: Text | Sequence[Text], /) -> dict[str, Score]: ...
