@@ -3,6 +3,7 @@ project(assay VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "An evals harness for LLMs and other text generators")
 
 option(ASSAY_TESTS "Build the tests" ON)
+option(ASSAY_PYTHON "Build the Python package too, and run the tests written in Python" OFF)
 option(ASSAY_WERROR "Treat warnings as errors" OFF)
 set(ASSAY_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
@@ -26,11 +27,19 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+if(ASSAY_PYTHON)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+endif()
+include(GNUInstallDirs)
 include(cmake/Embed.cmake)
 
 add_subdirectory(textmetrics)
+if(SKBUILD)
+  return() # A wheel holds only the library, so it needs none of the program's dependencies.
+endif()
 add_subdirectory(sandbox)
 add_subdirectory(harness)
+include(cmake/Package.cmake)
 if(ASSAY_TESTS)
   enable_testing()
   add_subdirectory(tests)

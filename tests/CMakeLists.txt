@@ -2,16 +2,22 @@ pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET check glib-2.0 jansson
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
-target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/textmetrics/src")
+target_include_directories(test_support PUBLIC . ../harness ../textmetrics/src)
 target_compile_definitions(test_support PUBLIC ASSAY_PROGRAM="${PROJECT_BINARY_DIR}/assay"
                                                SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC harness PkgConfig::TEST_LIBRARIES)
 
-# Each test_*.c is a program of its own: harness/data/test_csv.c is the test harness.data.csv.
+# harness/data/test_csv.c is the test harness.data.csv.
+function(name_test result path)
+  string(REGEX REPLACE "test_([a-z0-9_]+)\\.[a-z]+$" "\\1" name "${path}")
+  string(REPLACE "/" "." name "${name}")
+  set(${result} ${name} PARENT_SCOPE)
+endfunction()
+
+# Each test_*.c is a program of its own.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.c)
 foreach(suite IN LISTS suites)
-  string(REGEX REPLACE "test_([a-z0-9_]+)\\.c$" "\\1" name "${suite}")
-  string(REPLACE "/" "." name "${name}")
+  name_test(name "${suite}")
   add_executable(${name} ${suite})
   target_link_libraries(${name} PRIVATE test_support)
   if(NOT name MATCHES "^textmetrics")
@@ -20,5 +26,29 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+# Programs that benchmarks run: tools/fake_server.c is build/fake-server.
+file(GLOB tools CONFIGURE_DEPENDS tools/*.c)
+foreach(tool IN LISTS tools)
+  get_filename_component(name "${tool}" NAME_WE)
+  string(REPLACE "_" "-" name "${name}")
+  add_executable(${name} ${tool})
+  target_link_libraries(${name} PRIVATE test_support)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  list(APPEND tool_names ${name})
+endforeach()
+add_custom_target(tools DEPENDS ${tool_names})
+
+# Each test_*.py is one pytest run, named in the same way.
+if(ASSAY_PYTHON)
+  file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
+  foreach(script IN LISTS scripts)
+    name_test(name "${script}")
+    add_test(NAME ${name} COMMAND Python::Interpreter -m pytest "${script}"
+             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+    set_property(TEST ${name} PROPERTY ENVIRONMENT "ASSAY_BUILD=${PROJECT_BINARY_DIR}"
+                                                   "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  endforeach()
+endif()
 
 add_subdirectory(fuzz)

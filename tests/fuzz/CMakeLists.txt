@@ -2,7 +2,7 @@ file(GLOB targets CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" fuzz_
 foreach(source IN LISTS targets)
   string(REGEX REPLACE "^fuzz_(.+)\\.c$" "\\1" name "${source}")
   add_executable(fuzz.${name} ${source})
-  target_include_directories(fuzz.${name} PRIVATE .. "${PROJECT_SOURCE_DIR}/textmetrics/src")
+  target_include_directories(fuzz.${name} PRIVATE .. ../../harness ../../textmetrics/src)
   target_link_libraries(fuzz.${name} PRIVATE harness)
   if(ASSAY_SANITIZE MATCHES "fuzzer")
     target_link_options(fuzz.${name} PRIVATE -fsanitize=fuzzer)

@@ -1,0 +1,72 @@
+"""Runs the examples in README.md and docs/.
+
+A page's `sh` blocks run in order in one shell, in a folder that holds a copy of tasks/. `bash`
+blocks need a server, a cluster or the reader's files, and are not run. The `python` and `c` blocks
+of the libraries' page are programs, and the `text` block after each is what it prints.
+"""
+
+import os
+import re
+import shutil
+import sys
+import textwrap
+from collections import namedtuple
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[1]
+PAGES = [*SOURCE.glob("README.md"), *sorted(SOURCE.glob("docs/*.md"))]
+FENCED = re.compile(r"^( *)(`{3,})(\w*)\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
+
+Block = namedtuple("Block", "place language text")
+
+
+def blocks(page):
+    text = page.read_text()
+    for match in FENCED.finditer(text):
+        line = text.count("\n", 0, match.start()) + 1
+        yield Block(f"{page.name}:{line}", match[3], textwrap.dedent(match[4]))
+
+
+def commands(page):
+    return [block for block in blocks(page) if block.language == "sh"]
+
+
+def programs(language):
+    found = list(blocks(SOURCE / "docs/libraries.md"))
+    return [
+        pytest.param(block.text, found[index + 1].text, id=block.place)
+        for index, block in enumerate(found)
+        if block.language == language
+    ]
+
+
+@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+def test_commands_succeed(page, build, run, tmp_path):
+    folder = tmp_path / "work"
+    shutil.copytree(SOURCE / "tasks", folder / "tasks")
+    script = tmp_path / "page.sh"
+    script.write_text("".join(f"echo {block.place} >&2\n{block.text}" for block in commands(page)))
+    env = {"PATH": f"{build}{os.pathsep}{os.environ['PATH']}", "XDG_CACHE_HOME": tmp_path / "cache"}
+    run("sh", "-e", script, cwd=folder, env=env)
+
+
+@pytest.mark.parametrize(("program", "output"), programs("python"))
+def test_python_prints_what_is_shown(program, output, run, tmp_path):
+    assert run(sys.executable, "-c", program, cwd=tmp_path) == output
+
+
+@pytest.mark.parametrize(("program", "output"), programs("c"))
+def test_c_prints_what_is_shown(program, output, build, run, tmp_path):
+    (tmp_path / "example.c").write_text(program)
+    library = build / "textmetrics/package"
+    flags = ["-Wall", "-Werror", f"-I{SOURCE}/textmetrics/include", f"-L{library}"]
+    run("cc", *flags, "example.c", "-ltextmetrics", "-o", "example", cwd=tmp_path)
+    assert run(tmp_path / "example", env={"LD_LIBRARY_PATH": library}) == output
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\(([^):#]+)[#)]", FENCED.sub("", page.read_text()))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
