@@ -1,6 +1,7 @@
 #include "table.h"
 
 #include "metrics/families.h"
+#include "text/rows.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -9,7 +10,8 @@
 
 /* In the order that they are listed. */
 static const tm_family *const families[] = {
-    &tm_answer_family,
+    &tm_rouge_family, &tm_edit_family,         &tm_bleu_family,
+    &tm_chrf_family,  &tm_short_answer_family, &tm_answer_family,
 };
 
 enum { MAX_NAME_SIZE = 64, MAX_PARAMETER_DIGITS = 9 };

@@ -1,0 +1,148 @@
+/* The kernels of kernels.h, written on the operations of vectors.h. */
+#pragma once
+
+#include "text/kernels/recurrence.h"
+
+#include <string.h>
+
+#define KERNELS(name)                                                                              \
+    { name, LANES, mark, locate, sweep }
+
+/* ---- Bytes ---------------------------------------------------------------------------------- */
+
+enum { BLOCK_VECTORS = TM_BLOCK / sizeof(byte_lanes) };
+
+KERNEL uint64_t mark_block(const uint8_t *bytes, tm_byte_set set) {
+    byte_lanes inside[BLOCK_VECTORS] = {0};
+    for (size_t i = 0; i < set.size; i += 2) {
+        uint8_t first = set.bounds[i];
+        uint8_t span = set.bounds[i + 1] - first;
+        UNROLLED for (size_t v = 0; v < BLOCK_VECTORS; v++) {
+            byte_lanes vector;
+            memcpy(&vector, bytes + v * sizeof vector, sizeof vector);
+            inside[v] |= (byte_lanes)(vector - first <= span);
+        }
+    }
+    uint64_t bits = 0;
+    UNROLLED for (size_t v = 0; v < BLOCK_VECTORS; v++) {
+        bits |= top_bits(inside[v]) << (v * sizeof(byte_lanes));
+    }
+    return bits;
+}
+
+static TARGET void mark(const uint8_t *bytes, size_t blocks, tm_byte_set set, uint64_t *bits) {
+    for (size_t block = 0; block < blocks; block++)
+        bits[block] = mark_block(bytes + block * TM_BLOCK, set);
+}
+
+/* Positions are written in runs, wanted or not, because a loop that stopped at the last bit would
+ * be mispredicted once in every block. Prose has fewer words in a block than a run holds. */
+static TARGET size_t locate(const uint64_t *bits, size_t blocks, uint32_t *positions) {
+    enum { RUN = 16 };
+    size_t count = 0;
+    for (size_t block = 0; block < blocks; block++) {
+        uint64_t left = bits[block];
+        uint32_t *next = positions + count;
+        count += __builtin_popcountll(left);
+        do {
+            _Pragma("GCC unroll 16") for (int i = 0; i < RUN; i++) {
+                *next++ = block * TM_BLOCK + __builtin_ctzll(left | UINT64_C(1) << 63);
+                left &= left - 1;
+            }
+        } while (left);
+    }
+    return count;
+}
+
+/* ---- Distances ------------------------------------------------------------------------------ */
+
+/*
+ * A word needs the carry of the word above in the same column, so all the words of a stripe can
+ * advance at once if each runs a column behind the last. Until its first column arrives, a word
+ * sees no match and no carry, which leaves it as it is.
+ */
+typedef struct {
+    column columns[TM_MAX_REGISTERS];
+    carry carries[TM_MAX_REGISTERS];
+} wavefront;
+
+KERNEL lanes load_matches(const tm_stripe *stripe, ptrdiff_t step, int index, int registers) {
+    const uint64_t *rows[LANES];
+    UNROLLED for (int lane = 0; lane < LANES; lane++) {
+        ptrdiff_t word = lane * registers + index;
+        rows[lane] = stripe->masks + stripe->offsets[step - word] + index * LANES;
+    }
+    return load_diagonal(rows);
+}
+
+KERNEL void advance_wavefront(const tm_stripe *stripe, wavefront *front, ptrdiff_t step,
+                              tm_edits edits, int registers) {
+    carry *last = &front->carries[registers - 1];
+    uint64_t above = stripe->carries[step];
+    carry first = {shift_in(last->plus, above / TM_CARRY_PLUS & 1),
+                   shift_in(last->minus, above / TM_CARRY_MINUS & 1),
+                   shift_in(last->swap, above / TM_CARRY_SWAP & 1)};
+    UNROLLED for (int i = registers - 1; i >= 0; i--) {
+        lanes matches = load_matches(stripe, step, i, registers);
+        carry in = i ? front->carries[i - 1] : first;
+        front->carries[i] = advance(edits, &front->columns[i], matches, in);
+    }
+    lanes below =
+        last->plus * TM_CARRY_PLUS | last->minus * TM_CARRY_MINUS | last->swap * TM_CARRY_SWAP;
+    stripe->carries[step - (registers * LANES - 1)] = below[LANES - 1];
+}
+
+KERNEL ptrdiff_t word_growth(const wavefront *front, size_t word, size_t rows, tm_edits edits,
+                             int registers) {
+    uint64_t plus[TM_MAX_REGISTERS][LANES], minus[TM_MAX_REGISTERS][LANES];
+    UNROLLED for (int i = 0; i < registers; i++) {
+        lanes column_plus = front->columns[i].plus, column_minus = front->columns[i].minus;
+        memcpy(plus[i], &column_plus, sizeof(lanes));
+        memcpy(minus[i], &column_minus, sizeof(lanes));
+    }
+    size_t index = word % registers, lane = word / registers;
+    return growth(edits, plus[index][lane], minus[index][lane], rows);
+}
+
+KERNEL ptrdiff_t sweep_with(tm_stripe stripe, tm_edits edits, int registers) {
+    wavefront front;
+    UNROLLED for (int i = 0; i < registers; i++) {
+        front.columns[i] = first_column();
+        front.carries[i] = (carry){0};
+    }
+    ptrdiff_t step = 0;
+    for (; step < (ptrdiff_t)stripe.columns - 1; step++)
+        advance_wavefront(&stripe, &front, step, edits, registers);
+
+    /* The words reach the last column one by one. */
+    ptrdiff_t total = 0;
+    for (size_t word = 0; word * TM_BLOCK < stripe.rows; word++) {
+        advance_wavefront(&stripe, &front, step++, edits, registers);
+        total += word_growth(&front, word, stripe.rows - word * TM_BLOCK, edits, registers);
+    }
+    return total;
+}
+
+KERNEL ptrdiff_t sweep_edits(const tm_stripe *stripe, tm_edits edits) {
+    switch (stripe->registers) {
+    case 1:
+        return sweep_with(*stripe, edits, 1);
+    case 2:
+        return sweep_with(*stripe, edits, 2);
+    case 3:
+        return sweep_with(*stripe, edits, 3);
+    default:
+        return sweep_with(*stripe, edits, TM_MAX_REGISTERS);
+    }
+}
+
+static TARGET ptrdiff_t sweep(const tm_stripe *stripe) {
+    switch (stripe->edits) {
+    case TM_INDEL:
+        return sweep_edits(stripe, TM_INDEL);
+    case TM_LEVENSHTEIN:
+        return sweep_edits(stripe, TM_LEVENSHTEIN);
+    default:
+        return sweep_edits(stripe, TM_OSA);
+    }
+}

@@ -1,0 +1,98 @@
+#include "text/rows.h"
+
+#include "base/limits.h"
+#include "text/tokens/intern.h"
+#include "text/unicode.h"
+
+#include <stdlib.h>
+
+static tm_workspace *workspace_of(tm_slice *slice) {
+    if (*slice->scratch)
+        return *slice->scratch;
+    const tm_kernels *kernels = tm_kernels_select(slice->error);
+    if (!kernels)
+        return NULL;
+    tm_workspace *workspace = malloc(sizeof *workspace);
+    if (workspace)
+        *workspace = (tm_workspace){kernels};
+    else
+        tm_slice_out_of_memory(slice);
+    return *slice->scratch = workspace;
+}
+
+void tm_free_workspace(void *scratch) {
+    if (scratch)
+        tm_workspace_release(scratch);
+    free(scratch);
+}
+
+static bool load_row(tm_text_row *row, const tm_text *predictions, const tm_text *references) {
+    tm_arena *arena = &row->workspace->row;
+    tm_arena_empty(arena);
+    references += tm_row_start(row->slice, TM_REFERENCE, row->index);
+    row->text_count = 1 + tm_row_size(row->slice, TM_REFERENCE, row->index);
+    row->texts = TM_NEW(arena, tm_text, row->text_count);
+    if (!row->texts)
+        return false;
+    for (size_t i = 0; i < row->text_count; i++) {
+        tm_text text = i ? references[i - 1] : predictions[row->index];
+        row->texts[i] = text.size ? text : (tm_text){"", 0};
+        if (!row->compat && !tm_normalize(arena, &row->texts[i]))
+            return false;
+    }
+    return true;
+}
+
+bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count,
+                     tm_row_fn *measure) {
+    const tm_text *predictions = tm_slice_texts(slice, TM_PREDICTION);
+    const tm_text *references = predictions ? tm_slice_references(slice) : NULL;
+    tm_workspace *workspace = references ? workspace_of(slice) : NULL;
+    if (!workspace)
+        return false;
+    tm_text_row row = {workspace, slice, 0, requests, count, slice->settings->compat};
+    for (; row.index < slice->rows; row.index++)
+        if (!load_row(&row, predictions, references) || !measure(&row))
+            return (workspace->row.failed || workspace->work.failed) &&
+                   tm_slice_out_of_memory(slice);
+    return true;
+}
+
+static bool refuse(const tm_text_row *row, const tm_instance *metric, size_t text, size_t count,
+                   const char *unit, int limit) {
+    return tm_slice_fail(row->slice, text ? TM_REFERENCE : TM_PREDICTION, row->index,
+                         "the text has %zu %s, and %s takes at most %d; shorten it, or score it "
+                         "in parts",
+                         count, unit, metric->name, limit);
+}
+
+bool tm_check_characters(const tm_text_row *row, const tm_instance *metric) {
+    for (size_t i = 0; i < row->text_count; i++) {
+        tm_text text = row->texts[i];
+        size_t count = text.size > TM_MAX_TEXT_CHARACTERS ? tm_count_characters(text) : 0;
+        if (count > TM_MAX_TEXT_CHARACTERS)
+            return refuse(row, metric, i, count, "characters", TM_MAX_TEXT_CHARACTERS);
+    }
+    return true;
+}
+
+bool tm_check_words(const tm_text_row *row, const tm_instance *metric, const tm_symbols *words) {
+    for (size_t i = 0; i < row->text_count; i++) {
+        size_t count = i ? words->references[i - 1].count : words->prediction.count;
+        if (count > TM_MAX_TEXT_WORDS)
+            return refuse(row, metric, i, count, "words", TM_MAX_TEXT_WORDS);
+    }
+    return true;
+}
+
+bool tm_row_words(const tm_text_row *row, tm_split_fn *split, tm_symbols *symbols) {
+    tm_words *words = TM_NEW(&row->workspace->row, tm_words, row->text_count);
+    for (size_t i = 0; words && i < row->text_count; i++)
+        if (!split(row->workspace, row->texts[i], &words[i]))
+            return false;
+    return words && tm_intern_words(row->workspace, words, row->text_count, symbols);
+}
+
+void tm_sign_text(const tm_instance *metric, tm_signature *signature) {
+    tm_sign(signature, "text", metric->settings->compat ? "compat" : "nfc");
+}

@@ -1,0 +1,83 @@
+#include "text/tokens/plain_words.h"
+
+bool tm_jiwer_words(tm_workspace *workspace, tm_text text, tm_words *words) {
+    tm_scan scan;
+    if (!tm_scan_start(&scan, workspace, tm_strip(text)))
+        return false;
+    uint64_t *gaps = tm_scan_mark_spaces(&scan);
+    const uint64_t *unusual = tm_scan_mark(&scan, TM_BYTES("\t\x1F\xC2\xC2\xE1\xE3"));
+    if (!gaps || !unusual)
+        return false;
+    for (tm_bits bits = tm_bits_of(&scan, unusual); tm_next_bit(&bits);) {
+        int32_t code;
+        size_t end = bits.at + tm_decode(scan.bytes + bits.at, &code);
+        if (tm_bit(gaps, bits.at) && !tm_bit(gaps, bits.at - 1) && !tm_bit(gaps, end))
+            for (size_t at = bits.at; at < end; at++)
+                tm_clear_bit(gaps, at);
+    }
+    return tm_scan_words(&scan, gaps, NULL, words);
+}
+
+bool tm_chrf_words(tm_workspace *workspace, tm_text text, tm_words *words) {
+    tm_words whole;
+    if (!tm_split_at_spaces(workspace, text, &whole))
+        return false;
+    tm_word *parts = TM_NEW(&workspace->row, tm_word, 2 * whole.count), *out = parts;
+    if (!parts)
+        return false;
+    for (const tm_word *word = whole.words; word < whole.words + whole.count; word++) {
+        uint32_t cut = tm_is_ascii_punctuation(word->bytes[word->size - 1])
+                           ? word->size - 1
+                           : tm_is_ascii_punctuation(word->bytes[0]);
+        if (cut == 0) {
+            *out++ = *word;
+        } else {
+            tm_word_set(out++, word->bytes, cut);
+            tm_word_set(out++, word->bytes + cut, word->size - cut);
+        }
+    }
+    *words = (tm_words){parts, out - parts};
+    return true;
+}
+
+static bool is_alphanumeric(int32_t code) {
+    if (code < 0x80)
+        return tm_is_ascii_alphanumeric(code);
+    tm_category category = tm_category_of(code);
+    return category == TM_LETTER || category == TM_NUMBER;
+}
+
+/* Replaces a run of letters and digits by a space if it is an article. Returns its new end. */
+static uint8_t *drop_article(uint8_t *start, uint8_t *end) {
+    size_t size = end - start;
+    if (size == 3 ? memcmp(start, "the", 3) != 0
+                  : size == 0 || size > 2 || start[0] != 'a' || (size == 2 && start[1] != 'n'))
+        return end;
+    *start = ' ';
+    return start + 1;
+}
+
+bool tm_squad_words(tm_workspace *workspace, tm_text text, tm_words *words) {
+    if (!tm_lower_case(&workspace->row, &text))
+        return false;
+    uint8_t *kept = TM_NEW(&workspace->row, uint8_t, text.size), *out = kept, *run = kept;
+    if (!kept)
+        return false;
+    for (const uint8_t *at = tm_bytes(text), *end = at + text.size; at < end;) {
+        int32_t code;
+        size_t size = tm_decode(at, &code);
+        bool in_run = is_alphanumeric(code);
+        if (!in_run && tm_is_ascii_punctuation(*at)) {
+            at++;
+            continue;
+        }
+        if (!in_run) {
+            out = drop_article(run, out);
+            run = out + size;
+        }
+        while (size--)
+            *out++ = *at++;
+    }
+    out = drop_article(run, out);
+    return tm_split_at_spaces(workspace, (tm_text){(const char *)kept, out - kept}, words);
+}

@@ -1,0 +1,141 @@
+/* A text beyond ASCII is first rewritten so that the rules for ASCII split it: what is not part of
+ * a word becomes the ASCII character that plays its role. */
+#include "text/tokens/rouge_words.h"
+
+enum { DOTTED_CAPITAL_I = 0x130, ZERO_WIDTH_SPACE = 0x200B, KELVIN_SIGN = 0x212A };
+
+/* Thai, Lao, Burmese, Khmer, the Tai scripts, Balinese, Han, kana, Bopomofo, Yi and Javanese. */
+static const tm_code_range unspaced_scripts[] = {
+    {0x0E00, 0x0EFF}, {0x1000, 0x109F}, {0x1780, 0x17FF}, {0x1950, 0x19DF},   {0x1A20, 0x1AAF},
+    {0x1B00, 0x1B7F}, {0x3005, 0x312F}, {0x31A0, 0x31FF}, {0x3400, 0xA4CF},   {0xA980, 0xA9FF},
+    {0xAA60, 0xAADF}, {0xF900, 0xFAFF}, {0xFF66, 0xFF9F}, {0x1AFF0, 0x1B16F}, {0x20000, 0x3FFFF},
+};
+
+/* Line breaks, and marks that end a sentence and nothing else. */
+static const tm_code_range sentence_ends[] = {
+    {0x0085, 0x0085}, {0x0589, 0x0589}, {0x061F, 0x061F}, {0x06D4, 0x06D4}, {0x0964, 0x0965},
+    {0x0F0D, 0x0F0E}, {0x104B, 0x104B}, {0x1362, 0x1362}, {0x1367, 0x1367}, {0x17D4, 0x17D5},
+    {0x2028, 0x2029}, {0x3002, 0x3002}, {0xFF01, 0xFF01}, {0xFF1F, 0xFF1F}, {0xFF61, 0xFF61},
+};
+
+static const tm_code_range quotation_marks[] = {
+    {0xAB, 0xAB}, {0xBB, 0xBB}, {0x2018, 0x201F}, {0x2039, 0x203A}};
+
+static const tm_code_range variation_selectors[] = {{0xFE00, 0xFE0F}, {0xE0100, 0xE01EF}};
+
+typedef enum {
+    IN_WORD,
+    ALONE,     /* a word of its own */
+    ATTACHED,  /* part of the word before it, if there is one */
+    INVISIBLE, /* as if it were not there */
+    SEPARATOR
+} role;
+
+static role role_of(int32_t code) {
+    if (tm_is_han(code))
+        return ALONE;
+    switch (tm_category_of(code)) {
+    case TM_LETTER:
+        return TM_IN_RANGES(code, unspaced_scripts) ? ALONE : IN_WORD;
+    case TM_NUMBER:
+        return code >= 0x3007 && code <= 0x303A ? ALONE : IN_WORD; /* Han numerals */
+    case TM_MARK:
+        return TM_IN_RANGES(code, variation_selectors) ? INVISIBLE : ATTACHED;
+    case TM_FORMAT:
+        return code == ZERO_WIDTH_SPACE ? SEPARATOR : INVISIBLE;
+    default:
+        return SEPARATOR;
+    }
+}
+
+static uint8_t ascii_separator(int32_t code) {
+    if (TM_IN_RANGES(code, sentence_ends))
+        return '\n';
+    return TM_IN_RANGES(code, quotation_marks) ? '"' : ' ';
+}
+
+typedef struct {
+    uint8_t *out;
+    role last; /* IN_WORD, ALONE or SEPARATOR */
+} rewriter;
+
+static void put_bytes(rewriter *writer, const uint8_t *bytes, size_t size, role last) {
+    if (writer->last == ALONE || last == ALONE)
+        *writer->out++ = ' ';
+    memcpy(writer->out, bytes, size);
+    *writer = (rewriter){writer->out + size, last};
+}
+
+static void put_character(rewriter *writer, const uint8_t *bytes, size_t size, int32_t code) {
+    switch (role_of(code)) {
+    case IN_WORD:
+        put_bytes(writer, bytes, 0, IN_WORD);
+        writer->out = tm_put_folded(writer->out, code);
+        break;
+    case ALONE:
+        put_bytes(writer, bytes, size, ALONE);
+        break;
+    case ATTACHED:
+        if (writer->last != SEPARATOR)
+            writer->out = tm_put_folded(writer->out, code);
+        break;
+    case INVISIBLE:
+        break;
+    case SEPARATOR:
+        *writer->out++ = ascii_separator(code);
+        writer->last = SEPARATOR;
+        break;
+    }
+}
+
+/* Python lower-cases just two characters into ASCII. */
+static void put_compat_character(rewriter *writer, int32_t code) {
+    if (code == DOTTED_CAPITAL_I)
+        *writer->out++ = 'i';
+    *writer->out++ = code == KELVIN_SIGN ? 'k' : ' ';
+}
+
+static bool rewrite(tm_arena *arena, tm_text *text, bool compat) {
+    uint8_t *copy = tm_arena_alloc(arena, text->size, TM_MAX_GROWTH + 1);
+    if (!copy)
+        return false;
+    rewriter writer = {copy, SEPARATOR};
+    for (const uint8_t *at = tm_bytes(*text), *end = at + text->size; at < end;) {
+        int32_t code;
+        size_t size = tm_decode(at, &code);
+        if (size == 1) {
+            size = tm_ascii_prefix(at, end - at);
+            bool in_word = tm_is_ascii_alphanumeric(at[size - 1]);
+            put_bytes(&writer, at, size, in_word ? IN_WORD : SEPARATOR);
+        } else if (compat) {
+            put_compat_character(&writer, code);
+        } else {
+            put_character(&writer, at, size, code);
+        }
+        at += size;
+    }
+    *text = (tm_text){(const char *)copy, writer.out - copy};
+    return true;
+}
+
+static bool needs_rewriting(tm_text text, bool compat) {
+    size_t ascii = tm_ascii_prefix(tm_bytes(text), text.size);
+    if (ascii == text.size || !compat)
+        return ascii < text.size;
+    /* The first byte of the one, and the last of the other. */
+    return memchr(text.data, 0xC4, text.size) || memmem(text.data, text.size, "\u212A", 3);
+}
+
+bool tm_rouge_words(tm_workspace *workspace, tm_text text, bool compat, tm_words *words,
+                    tm_sentences *sentences) {
+    tm_scan scan;
+    if (needs_rewriting(text, compat) && !rewrite(&workspace->row, &text, compat))
+        return false;
+    if (!tm_scan_start(&scan, workspace, text))
+        return false;
+    tm_scan_lower_ascii(&scan);
+    const uint64_t *gaps =
+        tm_scan_mark(&scan, compat ? TM_BYTES("\0/:`{\xFF") : TM_BYTES("\0/:`{\x7F"));
+    return gaps && tm_scan_words(&scan, gaps, NULL, words) &&
+           (!sentences || tm_find_sentences(&scan, *words, compat, sentences));
+}

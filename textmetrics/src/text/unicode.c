@@ -1,0 +1,157 @@
+#include "text/unicode.h"
+
+#include "text/word.h"
+
+#include <utf8proc.h>
+
+#define TOP_BITS UINT64_C(0x8080808080808080)
+
+enum {
+    DOTTED_CAPITAL_I = 0x130,
+    DOT_ABOVE = 0x307,
+    CAPITAL_SIGMA = 0x3A3,
+    FINAL_SIGMA = 0x3C2,
+};
+
+tm_category tm_category_of(int32_t code) {
+    utf8proc_category_t category = utf8proc_category(code);
+    if (category == UTF8PROC_CATEGORY_CN)
+        return TM_OTHER;
+    if (category <= UTF8PROC_CATEGORY_LO)
+        return TM_LETTER;
+    if (category <= UTF8PROC_CATEGORY_ME)
+        return TM_MARK;
+    if (category <= UTF8PROC_CATEGORY_NO)
+        return TM_NUMBER;
+    if (category <= UTF8PROC_CATEGORY_PO)
+        return TM_PUNCTUATION;
+    if (category <= UTF8PROC_CATEGORY_SO)
+        return TM_SYMBOL;
+    return category == UTF8PROC_CATEGORY_CF ? TM_FORMAT : TM_OTHER;
+}
+
+size_t tm_ascii_prefix(const uint8_t *bytes, size_t size) {
+    size_t at = 0;
+    for (; at + 16 <= size; at += 16)
+        if ((tm_load_word(bytes + at) | tm_load_word(bytes + at + 8)) & TOP_BITS)
+            break;
+    if (size >= 16 && at + 16 > size &&
+        !((tm_load_word(bytes + size - 16) | tm_load_word(bytes + size - 8)) & TOP_BITS))
+        return size;
+    while (at < size && bytes[at] < 0x80)
+        at++;
+    return at;
+}
+
+size_t tm_count_characters(tm_text text) {
+    const uint8_t *bytes = tm_bytes(text);
+    size_t count = text.size;
+    /* A count that fits in a byte lets the compiler use every lane of a vector. */
+    for (size_t at = tm_ascii_prefix(bytes, text.size); at < text.size;) {
+        size_t end = text.size - at > 240 ? at + 240 : text.size;
+        uint8_t continuations = 0;
+        for (; at < end; at++)
+            continuations += tm_is_continuation(bytes[at]);
+        count -= continuations;
+    }
+    return count;
+}
+
+bool tm_text_equal(tm_text a, tm_text b) {
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+tm_text tm_strip_end(tm_text text) {
+    while (text.size) {
+        int32_t code;
+        size_t size = tm_decode_last(tm_bytes(text) + text.size, &code);
+        if (!tm_is_space(code))
+            break;
+        text.size -= size;
+    }
+    return text;
+}
+
+tm_text tm_strip(tm_text text) {
+    while (text.size) {
+        int32_t code;
+        size_t size = tm_decode(tm_bytes(text), &code);
+        if (!tm_is_space(code))
+            break;
+        text = (tm_text){text.data + size, text.size - size};
+    }
+    return tm_strip_end(text);
+}
+
+/* ---- Letter case ---------------------------------------------------------------------------- */
+
+uint8_t *tm_put_folded(uint8_t *out, int32_t code) {
+    /* Unicode keeps the dot as a mark, and so would tell İstanbul from istanbul. */
+    if (code == DOTTED_CAPITAL_I)
+        code = 'i';
+    int32_t folded[TM_MAX_GROWTH];
+    utf8proc_ssize_t count =
+        utf8proc_decompose_char(code, folded, TM_MAX_GROWTH, UTF8PROC_CASEFOLD, NULL);
+    for (utf8proc_ssize_t i = 0; i < count; i++)
+        out += utf8proc_encode_char(folded[i], out);
+    return out;
+}
+
+static bool is_case_ignorable(int32_t code) {
+    static const tm_code_range inside_words[] = {
+        {'\'', '\''},   {'.', '.'},       {':', ':'},       {0xB7, 0xB7},
+        {0x387, 0x387}, {0x2018, 0x2019}, {0x2024, 0x2024}, {0x2027, 0x2027}};
+    utf8proc_category_t category = utf8proc_category(code);
+    return category == UTF8PROC_CATEGORY_MN || category == UTF8PROC_CATEGORY_ME ||
+           category == UTF8PROC_CATEGORY_CF || category == UTF8PROC_CATEGORY_LM ||
+           category == UTF8PROC_CATEGORY_SK || TM_IN_RANGES(code, inside_words);
+}
+
+static bool is_cased(int32_t code) {
+    utf8proc_category_t category = utf8proc_category(code);
+    return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LT;
+}
+
+/* Whether the character from `start` to `end` follows a cased letter and precedes none. */
+static bool ends_word(tm_text text, size_t start, size_t end) {
+    int32_t before = '.', after = '.';
+    while (start > 0 && is_case_ignorable(before))
+        start -= tm_decode_last(tm_bytes(text) + start, &before);
+    while (end < text.size && is_case_ignorable(after))
+        end += tm_decode(tm_bytes(text) + end, &after);
+    return is_cased(before) && !is_cased(after);
+}
+
+static uint8_t *put_lower(uint8_t *out, int32_t code, tm_text text, size_t start, size_t end) {
+    int32_t lower = utf8proc_tolower(code);
+    if (code == CAPITAL_SIGMA && ends_word(text, start, end))
+        lower = FINAL_SIGMA;
+    out += utf8proc_encode_char(lower, out);
+    return code == DOTTED_CAPITAL_I ? out + utf8proc_encode_char(DOT_ABOVE, out) : out;
+}
+
+static bool change_case(tm_arena *arena, tm_text *text, bool fold) {
+    const uint8_t *bytes = tm_bytes(*text);
+    uint8_t *copy = tm_arena_alloc(arena, text->size, TM_MAX_GROWTH), *out = copy;
+    if (!copy)
+        return false;
+    for (size_t at = 0; at < text->size;) {
+        int32_t code;
+        size_t size = tm_decode(bytes + at, &code);
+        if (size == 1)
+            *out++ = tm_ascii_lower(code);
+        else
+            out = fold ? tm_put_folded(out, code) : put_lower(out, code, *text, at, at + size);
+        at += size;
+    }
+    *text = (tm_text){(const char *)copy, out - copy};
+    return true;
+}
+
+bool tm_fold_case(tm_arena *arena, tm_text *text) {
+    return change_case(arena, text, true);
+}
+
+bool tm_lower_case(tm_arena *arena, tm_text *text) {
+    return change_case(arena, text, false);
+}
