@@ -10,5 +10,7 @@ enum {
     LIMIT_YAML_NODES = 200000,     /* with aliases expanded */
     LIMIT_REGEX_STEPS = 100000000, /* characters that a pattern visits in one text */
     LIMIT_SAMPLES = 100000,        /* of one item */
+    LIMIT_TOKENS = 100000000,      /* of a reply or a window */
+    LIMIT_CONCURRENCY = 16384,
     LIMIT_JOBS = 1024,
 };

@@ -1,16 +1,9 @@
 /* Asking a model over HTTP for the outputs that a run's log still lacks. */
 #pragma once
 
+#include "model/options.h"
 #include "results/output_log.h"
 #include "task/prompt.h"
-
-/* The command line's endpoint, sampling and judge options. */
-struct model_options {
-    const char *base_url;
-    const char *model;
-    const char *judge_base_url;
-    const char *judge_model;
-};
 
 /* A task, an endpoint and sampling settings, checked against each other. */
 typedef struct model model;

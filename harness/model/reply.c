@@ -1,8 +1,17 @@
 #include "model/reply.h"
 
+#include "data/json_text.h"
 #include "scoring/reasoning.h"
 
 #include <string.h>
+
+json_t *reply_parse(const char *text, size_t size) {
+    /* A token limit can fall within a character, and some servers send the half that they have. */
+    g_autofree char *mended =
+        g_utf8_validate_len(text, size, NULL) ? NULL : g_utf8_make_valid(text, (gssize)size);
+    tm_text valid = mended ? (tm_text){mended, strlen(mended)} : (tm_text){text, size};
+    return json_text_parse(valid, (struct place){"the reply", 1}, NULL);
+}
 
 const json_t *reply_error(const json_t *body) {
     static const char *const places[] = {"error", "choices.0.error", "0.error"};
@@ -152,6 +161,32 @@ json_t *reply_fields(const json_t *body) {
         json_object_set_new(fields, "error", json_string(error));
     json_object_set_new(fields, "usage", reply_usage(body));
     return fields;
+}
+
+/* New, or NULL when the path leads nowhere. */
+static json_t *gather(const json_t *value, const char *path) {
+    const char *star = strchr(path, '*');
+    if (!star)
+        return json_deep_copy(*path ? json_at(value, path) : value);
+    g_autofree char *before = g_strndup(path, star > path ? star - path - 1 : 0);
+    const json_t *list = *before ? json_at(value, before) : value, *element;
+    g_autoptr(json_t) gathered = json_is_array(list) ? json_array() : NULL;
+    size_t index;
+    json_array_foreach (list, index, element)
+        if (json_array_append_new(gathered, gather(element, star + 1 + strspn(star + 1, "]."))))
+            return NULL;
+    return g_steal_pointer(&gathered);
+}
+
+json_t *reply_fields_at(const json_t *body, const char *path) {
+    g_autoptr(json_t) output = gather(body, strcmp(path, ".") == 0 ? "" : path);
+    if (!output || json_is_null(output))
+        return json_pack("{ss++}", "error", "the reply has nothing at ", path, " (--reply-path)");
+    if (!json_is_string(output))
+        return json_pack("{sO so*}", "prediction", output, "usage", reply_usage(body));
+    g_autoptr(json_t) as_completion = json_pack("{s[{sO}] sO*}", "choices", "text", output, "usage",
+                                                json_object_get(body, "usage"));
+    return reply_fields(as_completion);
 }
 
 void reply_apply_stops(json_t *fields, const json_t *stops) {

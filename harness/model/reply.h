@@ -3,6 +3,9 @@
 
 #include "base/json.h"
 
+/* New: a body as JSON, or NULL. */
+json_t *reply_parse(const char *text, size_t size);
+
 /*
  * New, from the body of an OpenAI chat, OpenAI completions or Anthropic messages reply:
  *
@@ -15,6 +18,10 @@
  * With `error` there is no `prediction`; any text that came is kept as `partial`.
  */
 json_t *reply_fields(const json_t *body);
+
+/* New: the same from a service of the user's, whose output is at a path. A * in the path stands for
+ * every element of a list, and gives a list as the prediction. */
+json_t *reply_fields_at(const json_t *body, const char *path);
 
 /* New: that `usage` alone, or NULL. */
 json_t *reply_usage(const json_t *body);

@@ -1,0 +1,80 @@
+#include "cli/model_options.h"
+
+#include "base/limits.h"
+
+#define AT(member) offsetof(struct model_options, member)
+
+enum { DAY_SECONDS = 86400 };
+
+const struct option_spec endpoint_option_specs[] = {
+    {"base-url", 0, OPTION_TEXT, AT(base_url), "URL",
+     "the server, such as http://localhost:8000/v1"},
+    {"model", 0, OPTION_TEXT, AT(model), "NAME", "the model's name on that server"},
+    {"api", 0, OPTION_TEXT, AT(api), "NAME", "chat (the default), completions, anthropic or json"},
+    {"api-key-env", 0, OPTION_TEXT, AT(api_key_env), "VARIABLE",
+     "where the key is (default: OPENAI_API_KEY or ANTHROPIC_API_KEY)"},
+    {"header", 0, OPTION_EACH, AT(headers), "'NAME: VALUE'", "a further HTTP header"},
+    {"extra-body", 0, OPTION_TEXT, AT(extra_body), "JSON",
+     "fields to add to each request (or @FILE); null removes one"},
+    {"body-template", 0, OPTION_TEXT, AT(body_template), "JSON",
+     "for --api json: the request (or @FILE), with {{prompt}} or any {{field}}"},
+    {"reply-path", 0, OPTION_TEXT, AT(reply_path), "PATH",
+     "for --api json: where the output is, such as answer or hits.*.id"},
+    {"max-tokens-field", 0, OPTION_TEXT, AT(max_tokens_field), "NAME",
+     "the server's name for the token limit (default: found out)"},
+    {"stream", 0, OPTION_FLAG, AT(stream), NULL, "stream replies, so that proxies keep long ones"},
+    {"concurrency", 0, OPTION_COUNT, AT(concurrency), "N", "requests in flight (default: 16)", 1,
+     LIMIT_CONCURRENCY},
+    {"rpm", 0, OPTION_NUMBER, AT(rpm), "N", "the most requests to start in a minute", 0.01},
+    {"request-timeout", 0, OPTION_NUMBER, AT(request_timeout), "SECONDS",
+     "the time for one attempt (default: 600, or 3600 with --stream)", 0.001, DAY_SECONDS},
+    {"max-retries", 0, OPTION_NUMBER, AT(max_retries), "N",
+     "further attempts at a request (default: 10)", 0, 1000},
+    {"retry-wait", 0, OPTION_NUMBER, AT(retry_wait), "SECONDS",
+     "the wait before a first retry, which then doubles (default: 0.5)", 0, DAY_SECONDS},
+    {"input-price", 0, OPTION_NUMBER, AT(input_price), "PRICE", "of a million input tokens"},
+    {"output-price", 0, OPTION_NUMBER, AT(output_price), "PRICE", "of a million output tokens"},
+    {0},
+};
+
+const struct option_spec sampling_option_specs[] = {
+    {"n-samples", 0, OPTION_COUNT, AT(n_samples), "N", "outputs for each item (default: 1)", 1,
+     LIMIT_SAMPLES},
+    {"temperature", 0, OPTION_NUMBER, AT(temperature), "T",
+     "0 by default, or 0.8 for several samples", 0, 100},
+    {"top-p", 0, OPTION_NUMBER, AT(top_p), "P", "sample from this share of the probability", 0, 1},
+    {"max-tokens", 0, OPTION_COUNT, AT(max_tokens), "N",
+     "the longest answer (default: the task's, or 1024)", 1, LIMIT_TOKENS},
+    {"reasoning-tokens", 0, OPTION_NUMBER, AT(reasoning_tokens), "N",
+     "further tokens for thinking (default: 16384, for a model seen to think)", 0, LIMIT_TOKENS},
+    {"stop", 0, OPTION_EACH, AT(stops), "TEXT",
+     "end the answer here, in place of the task's stops; \\n is a newline"},
+    {"seed", 0, OPTION_NUMBER, AT(seed), "N", "the first sample's seed; the next get N+1 and so on",
+     0, 1e15},
+    {"window", 0, OPTION_COUNT, AT(window), "TOKENS",
+     "for perplexity: the most context that a token gets (default: 1024)", 1, LIMIT_TOKENS},
+    {"stride", 0, OPTION_COUNT, AT(stride), "TOKENS",
+     "for perplexity: how far each window moves on (default: the window)", 1, LIMIT_TOKENS},
+    {"prefix", 0, OPTION_TEXT, AT(prefix), "TEXT",
+     "for perplexity: unscored text ahead of each item (default: the model's start token)"},
+    {0},
+};
+
+const struct option_spec judge_option_specs[] = {
+    {"judge-model", 0, OPTION_TEXT, AT(judge_model), "NAME", "the model that applies the rubric"},
+    {"judge-base-url", 0, OPTION_TEXT, AT(judge_base_url), "URL",
+     "its server (default: that of --base-url, with its key and headers)"},
+    {"judge-api", 0, OPTION_TEXT, AT(judge_api), "NAME",
+     "chat (the default), completions or anthropic"},
+    {"judge-api-key-env", 0, OPTION_TEXT, AT(judge_api_key_env), "VARIABLE",
+     "where the judge's key is"},
+    {"judge-header", 0, OPTION_EACH, AT(judge_headers), "'NAME: VALUE'",
+     "a further HTTP header for the judge"},
+    {"judge-extra-body", 0, OPTION_TEXT, AT(judge_extra_body), "JSON",
+     "fields to add to the judge's requests"},
+    {"judge-input-price", 0, OPTION_NUMBER, AT(judge_input_price), "PRICE",
+     "of a million tokens that the judge reads"},
+    {"judge-output-price", 0, OPTION_NUMBER, AT(judge_output_price), "PRICE",
+     "of a million tokens that it writes"},
+    {0},
+};

@@ -1,0 +1,25 @@
+/* The tally of a pass: replies, tokens, latency and cost. */
+#pragma once
+
+#include "base/json.h"
+#include "model/options.h"
+
+struct usage {
+    size_t reused, requested, failed, retries;
+    json_t *tokens;    /* of reused replies too, so that they are the whole run's */
+    json_t *dropped;   /* the names of request fields that the model refused */
+    GArray *latencies; /* float milliseconds, of the replies requested */
+    gint64 began;
+};
+
+void usage_init(struct usage *self);
+void usage_clear(struct usage *self);
+
+/* Counts the tokens and dropped fields of a line of the log. */
+void usage_add_line(struct usage *self, const json_t *fields);
+
+/* Adds one reply's counts, which may be NULL, to the `usage` of a line that takes several. */
+void usage_add_tokens(json_t *fields, const json_t *counts);
+
+/* New: the summary's `usage`. */
+json_t *usage_summary(struct usage *self, const struct model_options *options);
