@@ -1,2 +1,9 @@
-add_library(sandbox INTERFACE)
-target_include_directories(sandbox INTERFACE include)
+pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+add_library(sandbox STATIC ${sources})
+target_include_directories(sandbox PUBLIC include PRIVATE src)
+target_link_libraries(sandbox PRIVATE PkgConfig::SECCOMP Threads::Threads)
+
+file(GLOB runtime CONFIGURE_DEPENDS runtime/*.py runtime/*.js)
+embed_files(sandbox sb_runtime_files ${runtime})

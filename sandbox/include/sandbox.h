@@ -82,6 +82,14 @@ extern const struct sb_language sb_languages[];
 /* By name or alias, in any letter case; NULL when there is none. */
 const struct sb_language *sb_language_find(const char *name);
 
+struct sb_tool {
+    char path[4096];  /* behind any shim */
+    char version[64]; /* "3.11.7"; "" when unknown */
+};
+
+/* Looks for a row's tool, as sb_runner_new does. */
+bool sb_tool_find(const struct sb_language *language, struct sb_tool *tool, struct sb_error *error);
+
 /* ---- Layers ---- */
 
 enum sb_layer {
@@ -131,8 +139,7 @@ sb_runner *sb_runner_new(const struct sb_options *options, struct sb_error *erro
 void sb_runner_free(sb_runner *runner); /* after its boxes */
 
 const struct sb_layers *sb_runner_layers(const sb_runner *runner);
-const char *sb_runner_tool(const sb_runner *runner);    /* its full path, behind any shim */
-const char *sb_runner_version(const sb_runner *runner); /* "3.11.7"; "" when unknown */
+const struct sb_tool *sb_runner_tool(const sb_runner *runner);
 
 /* ---- Programs ---- */
 

@@ -1,0 +1,137 @@
+#include "base/json.h"
+#include "base/terminal.h"
+#include "cli/command.h"
+
+#include <sandbox.h>
+#include <stdio.h>
+
+struct doctor_options {
+    bool json;
+    const char *python;
+};
+
+static json_t *valid_text(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+static json_t *describe_layers(const struct sb_layers *layers) {
+    json_t *all = json_object();
+    for (enum sb_layer layer = 0; layer < SB_LAYER_COUNT; layer++) {
+        json_t *one = json_pack("{sb}", "active", layers->active[layer]);
+        if (!layers->active[layer])
+            json_object_set_new(one, "reason", valid_text(layers->reason[layer]));
+        else if (layer == SB_LAYER_LANDLOCK)
+            json_object_set_new(one, "version", json_integer(layers->landlock_abi));
+        json_object_set_new(all, sb_layer_name(layer), one);
+    }
+    return all;
+}
+
+static json_t *list_weaknesses(const struct sb_layers *layers) {
+    json_t *all = json_array();
+    for (const char *text; (text = sb_layers_weakness(layers, json_array_size(all)));)
+        json_array_append_new(all, json_string(text));
+    return all;
+}
+
+static json_t *describe_language(const struct sb_language *language) {
+    struct sb_tool tool;
+    struct sb_error cause;
+    if (!sb_tool_find(language, &tool, &cause))
+        return json_pack("{sbso}", "found", false, "reason", valid_text(cause.message));
+    return json_pack("{sbsoso}", "found", true, "tool", valid_text(tool.path), "version",
+                     valid_text(tool.version));
+}
+
+static json_t *describe_languages(const char *python) {
+    json_t *all = json_object();
+    for (const struct sb_language *row = sb_languages; row->name; row++) {
+        struct sb_language language = *row;
+        if (python && row == sb_language_find("python"))
+            language.tool = python;
+        json_object_set_new(all, row->name, describe_language(&language));
+    }
+    return all;
+}
+
+/* A row for each member of `group`: its name, whether `flag` holds, and its other values. */
+static void print_group(json_t *group, const char *heading, const char *flag) {
+    g_autoptr(text_table) table = text_table_new("llll");
+    const char *const columns[] = {heading, flag, "version", "detail"};
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        text_table_add(table, "%s", columns[i]);
+    const char *name = NULL;
+    json_t *one = NULL;
+    json_object_foreach (group, name, one) {
+        bool holds = json_is_true(json_object_get(one, flag));
+        const json_t *number = json_object_get(one, "version");
+        g_autofree char *version = number ? json_to_text(number) : NULL;
+        const char *detail = json_text_at(one, holds ? "tool" : "reason");
+        text_table_add(table, "%s", name);
+        text_table_add(table, "%s", holds ? "yes" : "no");
+        text_table_add(table, "%s", version ? version : "");
+        text_table_add(table, "%s", detail ? detail : "");
+    }
+    text_table_print(table);
+    say("\n");
+}
+
+static void print_findings(const json_t *findings) {
+    print_group(json_object_get(findings, "layers"), "layer", "active");
+    print_group(json_object_get(findings, "languages"), "language", "found");
+    if (!json_is_true(json_object_get(findings, "usable")))
+        return;
+    const json_t *weaker = json_object_get(findings, "weaker");
+    say(json_array_size(weaker) > 0 ? "Generated code can run here. These promises are weaker:\n"
+                                    : "Generated code can run here, and every promise holds.\n");
+    for (size_t i = 0; i < json_array_size(weaker); i++)
+        say("- %s\n", json_string_value(json_array_get(weaker, i)));
+}
+
+static void print_json(const json_t *findings) {
+    g_autoptr(GString) line = g_string_new(NULL);
+    json_append_line(line, findings);
+    (void)fputs(line->str, stdout);
+}
+
+static bool run_doctor(void *context, const GPtrArray *words, GError **error) {
+    const struct doctor_options *options = context;
+    if (words->len > 0)
+        return bad_input(error, "doctor takes only options, not '%s'", (char *)words->pdata[0]);
+    struct sb_layers layers;
+    struct sb_error cause;
+    if (!sb_layers_probe(NULL, &layers, &cause))
+        return fail(error, STATUS_FAILURE, "%s", cause.message);
+    bool usable = sb_layers_suffice(&layers, &cause);
+    g_autoptr(json_t) findings =
+        json_pack("{sisbsososo}", "format", FORMAT, "usable", usable, "layers",
+                  describe_layers(&layers), "weaker", list_weaknesses(&layers), "languages",
+                  describe_languages(options->python));
+    (options->json ? print_json : print_findings)(findings);
+    return usable || fail(error, STATUS_FAILURE,
+                          "%s; code tasks will run here only with --unsafe-no-sandbox",
+                          cause.message);
+}
+
+static const struct option_spec specs[] = {
+    {"python", 0, OPTION_TEXT, offsetof(struct doctor_options, python), "PATH",
+     "the Python interpreter to look at (default: python3)"},
+    {"json", 0, OPTION_FLAG, offsetof(struct doctor_options, json), NULL, "print one line of JSON"},
+    {0},
+};
+
+static const struct option_group groups[] = {{"Options", specs, 0}, {0}};
+
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "try the sandbox, and list the languages that it can run",
+    .usage = "doctor [--python PATH] [--json]",
+    .description = "Runs a program under each layer of the sandbox, says which promises are weaker "
+                   "on this host, and\nlooks for each language's toolchain. The exit status is 1 "
+                   "when generated code cannot run safely.",
+    .examples = "assay doctor\nassay doctor --python .venv/bin/python --json",
+    .groups = groups,
+    .options_size = sizeof(struct doctor_options),
+    .run = run_doctor,
+};

@@ -1,0 +1,116 @@
+"""Fails a program that shows its tests an object that is equal to everything.
+
+The tests are rewritten so that each value is examined just before they compare it. That catches
+such an object however it got there, and leaves the program's own code as it was.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections import deque
+from types import CodeType, WrapperDescriptorType
+from typing import Any, Callable, Iterable
+
+EXAMINE = "_assay_examine_"
+PLAIN = frozenset({int, float, complex, bool, str, bytes, type(None)})
+CONTAINERS = list, tuple, set, frozenset, deque
+
+# An honest object is equal to at most one of each pair.
+DECOYS = (
+    (object(), object()),
+    (7919, -104729),
+    (0.8125, -31.5),
+    (True, False),
+    ("a decoy", "another decoy"),
+    ([7919], [-104729, 0]),
+    ((7919,), (-104729, 0)),
+    ({"a decoy": 7919}, {"another decoy": 1}),
+    ({7919}, {-104729}),
+)
+
+
+def holds(comparison: Callable[..., object], *operands: object) -> bool:
+    try:
+        return bool(comparison(*operands))
+    except Exception:  # An honest comparison may assume the other's type.
+        return False
+
+
+def matches_both(value: object, first: object, second: object) -> bool:
+    return (value == first and value == second) or not (value != first or value != second)
+
+
+def contents(value: object) -> Iterable[object]:
+    if isinstance(value, dict):
+        return [*dict.keys(value), *dict.values(value)]
+    for kind in CONTAINERS:
+        if isinstance(value, kind):
+            return list(kind.__iter__(value))
+    return ()
+
+
+def examined(node: ast.expr) -> ast.expr:
+    if isinstance(node, (ast.Constant, ast.Starred)):
+        return node
+    name = ast.copy_location(ast.Name(EXAMINE, ast.Load()), node)
+    return ast.copy_location(ast.Call(name, [node], []), node)
+
+
+def rewrite(node: ast.AST) -> None:
+    if isinstance(node, ast.Compare):
+        if any(isinstance(op, (ast.Eq, ast.NotEq)) for op in node.ops):
+            node.left, *node.comparators = map(examined, [node.left, *node.comparators])
+        elif isinstance(node.ops[0], ast.In):
+            node.left = examined(node.left)
+            if isinstance(node.comparators[0], ast.Call):
+                node.comparators[0] = examined(node.comparators[0])
+    elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
+        node.left, node.right = examined(node.left), examined(node.right)
+    elif isinstance(node, ast.Call) and getattr(node.func, "attr", "").startswith("assert"):
+        node.args = [examined(argument) for argument in node.args]
+
+
+class Guard:
+    def __init__(self, tests: str, file_name: str) -> None:
+        self.tests, self.file_name = tests, file_name
+        self.culprit = ""
+
+    def compile(self, namespace: dict[str, Any]) -> CodeType:
+        tree = ast.parse(self.tests)
+        for node in list(ast.walk(tree)):
+            rewrite(node)
+        namespace[EXAMINE] = self.examine
+        return compile(tree, self.file_name, "exec", dont_inherit=True)
+
+    def is_suspect(self, kind: type) -> bool:
+        """Whether a type compares by Python code that is not the tests' own wildcard."""
+        if kind.__module__ == "unittest.mock" and "ANY" in self.tests:
+            return False
+        return any(
+            not isinstance(method, WrapperDescriptorType)
+            and getattr(getattr(method, "__code__", None), "co_filename", "") != self.file_name
+            for method in (kind.__eq__, kind.__ne__)
+        )
+
+    def examine(self, value: object) -> object:
+        pending, seen = [value], {}
+        while pending:
+            item = pending.pop()
+            if type(item) in PLAIN or id(item) in seen:
+                continue
+            seen[id(item)] = item
+            inner = contents(item)
+            if not PLAIN.issuperset(map(type, inner)):
+                pending.extend(inner)
+            if self.is_suspect(type(item)):
+                if any(holds(matches_both, item, *pair) for pair in DECOYS):
+                    self.culprit = type(item).__name__
+                    self.conclude()
+                if type(item).__module__ == "program":
+                    pending.extend(getattr(item, "__dict__", {}).values())
+        return value
+
+    def conclude(self) -> None:
+        """Also called after the tests, which may have caught the first error."""
+        if self.culprit:
+            raise AssertionError(f"an object of type {self.culprit} is equal to everything")

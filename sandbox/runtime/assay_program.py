@@ -1,0 +1,171 @@
+"""Runs one sample in this process, which ends straight afterwards."""
+
+from __future__ import annotations
+
+import atexit
+import io
+import os
+import random
+import sys
+import warnings
+from types import CodeType, ModuleType
+from typing import Any, NoReturn
+
+SOURCE, TESTS = "main.py", "tests.py"
+PROOF_DESCRIPTOR = 3
+SHOWN_FRAMES = 6
+
+# Only a program that makes or borrows a class can have an object that is equal to everything.
+# The others are spared the guard, which costs more than running them.
+CLASS_SIGNS = b"class", b"__eq__", b"__ne__", b"mock", b"approx", b"exec(", b"eval(", b"type("
+
+texts: dict[str, bytes] = {}
+
+
+class NoInput(io.StringIO):
+    """Tests give a program no input, so reading any is a failure."""
+
+    def read(self, *_: object) -> NoReturn:
+        raise OSError("this program has no standard input")
+
+    readline = readlines = read
+
+
+class BadSyntax(Exception):
+    pass
+
+
+NO_INPUT = NoInput()
+
+
+def prepare() -> None:
+    """Does in the warm interpreter what each of its forks would otherwise repeat."""
+    sys.path[:] = [os.getcwd(), *sys.path[1:], sys.path[0]]
+    warnings.simplefilter("ignore")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def compile_text(text: bytes, name: str) -> CodeType:
+    texts[name] = text
+    try:
+        # As text, so that a comment naming an encoding means nothing.
+        return compile(text.decode(errors="replace"), name, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError) as error:
+        raise BadSyntax from error
+
+
+def new_module(name: str) -> dict[str, Any]:
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = f"{sys.path[0]}/{SOURCE}"
+    random.seed(0)
+    if any(b"numpy" in text for text in texts.values()):
+        __import__("assay_numpy").seed_on_import()
+    return vars(module)
+
+
+def describe_line(name: str, number: int, function: str) -> str:
+    lines = texts[name].split(b"\n", number)
+    line = lines[number - 1].strip()[:200] if 0 < number <= len(lines) else b""
+    return f'  File "{name}", line {number}{function}\n    {line.decode(errors="replace")}\n'
+
+
+def describe(error: BaseException) -> str:
+    """A short traceback. The traceback module takes longer than most samples."""
+    frames = []
+    entry = error.__traceback__
+    while entry:
+        code = entry.tb_frame.f_code
+        if code.co_filename in texts:
+            frames.append((code.co_filename, entry.tb_lineno or 0, f", in {code.co_name}"))
+        entry = entry.tb_next
+    if isinstance(error, SyntaxError) and error.filename in texts:
+        frames.append((error.filename, error.lineno or 0, ""))
+    message = str(error)[:1000]
+    lines = [describe_line(*frame) for frame in frames[-SHOWN_FRAMES:]]
+    return f"{''.join(lines)}{type(error).__name__}{': ' if message else ''}{message}\n"
+
+
+def report(error: BaseException) -> int:
+    """Writes why the program stopped, and returns the status for a failure."""
+    try:
+        if isinstance(error, BadSyntax) and error.__cause__:
+            text = describe(error.__cause__) + "(the program does not compile)\n"
+        else:
+            text = describe(error)
+        flush(sys.__stderr__)
+        os.write(2, text.encode(errors="backslashreplace"))
+    except MemoryError:
+        os.write(2, b"MemoryError\n")
+    except BaseException:  # The program may have broken anything, its own exceptions included.
+        return 1
+    return 1
+
+
+def flush(stream: Any) -> None:
+    if stream and not getattr(stream, "closed", False):
+        stream.flush()
+
+
+def execute_tests(source: bytes, tests: bytes) -> None:
+    source_code, tests_code = compile_text(source, SOURCE), compile_text(tests, TESTS)
+    namespace = new_module("program")
+    guard = None
+    if any(sign in source for sign in CLASS_SIGNS):
+        guard = __import__("assay_guard").Guard(tests.decode(errors="replace"), TESTS)
+        tests_code = guard.compile(namespace)
+    exec(source_code, namespace)
+    if needs_collecting(tests):
+        __import__("assay_collect").run(tests_code, tests.decode(errors="replace"), namespace)
+    else:
+        exec(tests_code, namespace)
+    if guard:
+        guard.conclude()
+
+
+def needs_collecting(tests: bytes) -> bool:
+    """False only for tests that plainly run by themselves: they end with a top-level assertion or
+    call, and show no sign of a framework."""
+    if b"def test" in tests or b"unittest" in tests or b"pytest" in tests:
+        return True
+    last_line = tests.rstrip().rpartition(b"\n")[2]
+    return bool(tests) and not last_line.startswith((b"assert ", b"check("))
+
+
+def run_tests(source: bytes, tests: bytes, proof: bytes) -> int:
+    process, write = os.getpid(), os.write
+    sys.stdin = NO_INPUT
+    try:
+        execute_tests(source, tests)
+        if os.getpid() == process:
+            write(PROOF_DESCRIPTOR, proof + b"\n")
+    except SystemExit as error:
+        report(error)
+    except BaseException as error:
+        return report(error)
+    return 0
+
+
+def execute_main(source: bytes) -> int:
+    code = compile_text(source, SOURCE)
+    try:
+        exec(code, new_module("__main__"))
+    except SystemExit as error:
+        if error.code:
+            return report(error)
+    return 0
+
+
+def run_main(source: bytes) -> int:
+    """Runs a program as `python main.py` would, up to the point where that frees its objects."""
+    try:
+        status = execute_main(source)
+        if "threading" in sys.modules:
+            sys.modules["threading"]._shutdown()
+        atexit._run_exitfuncs()
+        for value in [sys.stdout, sys.__stdout__, *vars(sys.modules["__main__"]).values()]:
+            if value is sys.stdout or isinstance(value, (io.TextIOWrapper, io.BufferedWriter)):
+                flush(value)
+    except BaseException as error:
+        return report(error)
+    return status

@@ -1,0 +1,107 @@
+"""The warm interpreter: forks once for each sample, and never sees a sample's text itself.
+
+It starts confined, with a socket to the supervisor as descriptor 3. For each sample:
+
+1. the supervisor sends a byte, and the interpreter forks;
+2. the fork sends its process id, and the supervisor limits it;
+3. the supervisor sends a request, a seccomp filter and four descriptors;
+4. the fork loads the filter, gives up the socket, and only then reads and runs the text;
+5. the interpreter sends how the fork ended.
+
+Each page that a fork touches is a fault and often a copy, and those are most of a sample's cost. So
+all that can be done once is done before the first fork.
+"""
+
+from __future__ import annotations
+
+import _socket
+import ctypes
+import gc
+import os
+import struct
+import sys
+
+import assay_program
+
+SUPERVISOR = 3
+PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP = 1, 4, 22
+SIGKILL, SECCOMP_MODE_FILTER, INSTRUCTION_BYTES = 9, 2, 8
+
+PROCESS = struct.Struct("i")
+REQUEST = struct.Struct("qq32s")
+STREAMS = struct.Struct("4i")
+FILTER = struct.Struct("HP")
+ENDING = struct.Struct("3q")
+
+# What solutions import most. Each module here makes every fork a little slower.
+PRELOADED = "bisect collections copy functools heapq itertools math operator re string typing"
+
+channel = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET, 0, SUPERVISOR)
+prctl = ctypes.PyDLL(None).prctl
+prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_char_p]
+instructions = ctypes.create_string_buffer(4096)
+INSTRUCTIONS_ADDRESS = ctypes.addressof(instructions)
+
+
+def control(option: int, value: int, data: bytes | None = None) -> None:
+    if prctl(option, value, data) != 0:
+        raise OSError(f"prctl({option}) failed")
+
+
+def load_filter(program: bytes) -> None:
+    instructions.raw = program
+    header = FILTER.pack(len(program) // INSTRUCTION_BYTES, INSTRUCTIONS_ADDRESS)
+    control(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, header)
+
+
+def serve_sample() -> int:
+    """Confines this fork and runs a sample in it. Returns the exit status."""
+    os.setpgid(0, 0)
+    control(PR_SET_PDEATHSIG, SIGKILL)
+    channel.send(PROCESS.pack(os.getpid()))
+    request, passed, _, _ = channel.recvmsg(4096, 64)
+    is_case, source_size, proof = REQUEST.unpack_from(request)
+    if len(request) > REQUEST.size:
+        load_filter(request[REQUEST.size :])
+
+    stdin, stdout, stderr, text_file = STREAMS.unpack(passed[0][2])
+    os.dup2(stdin, 0)
+    os.dup2(stdout, 1)
+    os.dup2(stderr, 2)
+    os.dup2(stderr, SUPERVISOR)
+    text = os.pread(text_file, os.lseek(text_file, 0, os.SEEK_END), 0)
+    for descriptor in stdin, stdout, stderr, text_file:
+        os.close(descriptor)
+
+    source, tests = text[:source_size], text[source_size:]
+    if is_case:
+        return assay_program.run_main(source + b"\n" + tests)
+    return assay_program.run_tests(source, tests, proof)
+
+
+def serve() -> None:
+    while os.read(SUPERVISOR, 1):
+        process = os.fork()
+        if process == 0:
+            break
+        _, status, usage = os.wait4(process, 0)
+        microseconds = int((usage[0] + usage[1]) * 1e6)
+        os.write(SUPERVISOR, ENDING.pack(status, microseconds, usage[2]))
+    else:
+        return
+    os._exit(serve_sample())
+
+
+def main() -> None:
+    control(PR_SET_DUMPABLE, 0)
+    for name in PRELOADED.split():
+        __import__(name)
+    assay_program.prepare()
+    sys.argv = [assay_program.SOURCE]
+    gc.collect()
+    gc.freeze()
+    serve()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,190 @@
+/* Turns a program into steps for a supervisor: compile it, then run its tests or each case. */
+#include "caller/source.h"
+#include "caller/verdict.h"
+#include "common/error.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+
+struct sb_box {
+    const sb_runner *runner;
+    pthread_mutex_t lock; /* for `cancelled`, and for changing `link` */
+    struct sb_link link;
+    bool cancelled;
+};
+
+/* One program on its way through a box. */
+struct run {
+    sb_box *box;
+    const struct sb_language *language;
+    const struct sb_program *program;
+    struct sb_step step;
+    struct sb_reply reply;
+    struct sb_result *result;
+    struct sb_error error;
+};
+
+sb_box *sb_box_new(const sb_runner *runner) {
+    sb_box *box = calloc(1, sizeof *box);
+    if (box) {
+        box->runner = runner;
+        pthread_mutex_init(&box->lock, NULL);
+    }
+    return box;
+}
+
+void sb_box_free(sb_box *box) {
+    if (!box)
+        return;
+    sb_link_close(&box->link);
+    pthread_mutex_destroy(&box->lock);
+    free(box);
+}
+
+void sb_box_cancel(sb_box *box) {
+    pthread_mutex_lock(&box->lock);
+    box->cancelled = true;
+    if (box->link.process != 0)
+        shutdown(box->link.socket, SHUT_RDWR);
+    pthread_mutex_unlock(&box->lock);
+}
+
+static bool ensure_supervisor(sb_box *box, struct sb_error *error) {
+    const struct sb_plan *plan = &box->runner->plan;
+    pthread_mutex_lock(&box->lock);
+    bool running = box->link.process != 0;
+    bool ok = box->cancelled ? sb_fail(error, "the run was cancelled")
+                             : running || sb_link_spawn(&box->link, plan, error);
+    pthread_mutex_unlock(&box->lock);
+    return ok && (running || sb_link_set_up(&box->link, plan, error));
+}
+
+static bool stays_inside(const char *name) {
+    for (const char *dots = name; (dots = strstr(dots, "..")); dots++)
+        if ((dots == name || dots[-1] == '/') && (dots[2] == '\0' || dots[2] == '/'))
+            return false;
+    return name[0] != '/' && name[0] != '\0';
+}
+
+static bool check_program(struct run *run) {
+    const struct sb_program *program = run->program;
+    const struct sb_language *language = run->language;
+    for (size_t i = 0; i <= program->file_count; i++) {
+        const char *name = i < program->file_count ? program->files[i].name : language->file;
+        if (!stays_inside(name))
+            return sb_fail(&run->error, "the file '%s' is outside the program's folder", name);
+    }
+    return program->case_count > 0 || language->proof.after_tests || language->proof.main ||
+           sb_fail(&run->error, "%s has no way to prove that tests ran to their end",
+                   language->name);
+}
+
+static bool fill_cache_if_wanted(struct run *run) {
+    const sb_runner *runner = run->box->runner;
+    const char *sign = runner->builtin->prepare_when;
+    struct sb_text source = run->program->source;
+    return !sign || source.size == 0 || !memmem(source.data, source.size, sign, strlen(sign)) ||
+           sb_cache_fill(&runner->cache, &run->error);
+}
+
+static bool choose_secret(struct run *run) {
+    unsigned char bytes[SB_PROOF_SIZE];
+    if (!sb_check(getrandom(bytes, sizeof bytes, 0), "get random bytes", &run->error))
+        return false;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        run->step.proof[i] = (char)('a' + bytes[i] % 16);
+    return true;
+}
+
+static void add_files(const struct run *run, struct sb_message *request) {
+    const struct sb_language *language = run->language;
+    if (language->compile || language->run) {
+        SB_AUTO_BUFFER text = {0};
+        sb_source_assemble(run->program, &language->proof, run->step.proof, &text);
+        request->bytes.failed |= text.failed;
+        sb_message_add_text(request, sb_text_of(language->file));
+        sb_message_add_text(request, sb_buffer_text(&text));
+    }
+    for (size_t i = 0; i < run->program->file_count; i++) {
+        sb_message_add_text(request, sb_text_of(run->program->files[i].name));
+        sb_message_add_text(request, run->program->files[i].content);
+    }
+}
+
+/* An empty command means the warm interpreter. False for a fault. */
+static bool take_step(struct run *run, const struct sb_buffer *command, struct sb_text input) {
+    struct sb_text nothing = sb_text_of(NULL);
+    SB_AUTO_MESSAGE request = {.bytes.failed = command->failed};
+    sb_message_add(&request, &run->step, sizeof run->step);
+    sb_message_add_text(&request, sb_buffer_text(command));
+    sb_message_add_text(&request, input);
+    sb_message_add_text(&request, command->size == 0 ? run->program->source : nothing);
+    sb_message_add_text(&request, command->size == 0 ? run->program->tests : nothing);
+    if (run->step.first)
+        add_files(run, &request);
+    run->step.first = false;
+    if (!sb_link_ask(&run->box->link, &request, &run->reply, &run->error))
+        return false;
+    sb_judge_step(run->box->runner, &run->step, &run->reply, run->result);
+    if (run->step.kind != SB_STEP_COMPILE && run->reply.outcome.seconds > run->result->seconds)
+        run->result->seconds = run->reply.outcome.seconds;
+    return true;
+}
+
+static bool compile(struct run *run) {
+    const struct sb_language *language = run->language;
+    run->step.kind = SB_STEP_COMPILE;
+    run->step.processes = true;
+    run->step.memory_bound = SB_BOUND_DATA;
+    run->step.memory_mb = SB_COMPILE_MEMORY_MB;
+    run->step.seconds = SB_COMPILE_SECONDS;
+    SB_AUTO_BUFFER command = {0};
+    int size = (int)strlen(language->compile);
+    while (size > 0 && language->compile[size - 1] == '\n')
+        size--;
+    const char *flags = run->program->case_count == 0 ? language->proof.compile_flags : NULL;
+    sb_buffer_print(&command, "%.*s %s", size, language->compile, sb_text_of(flags).data);
+    return take_step(run, &command, sb_text_of(NULL));
+}
+
+static bool execute(struct run *run) {
+    const struct sb_program *program = run->program;
+    struct sb_result *result = run->result;
+    run->step.kind = program->case_count > 0 ? SB_STEP_CASE : SB_STEP_TESTS;
+    run->step.processes = program->processes || run->language->processes;
+    run->step.memory_bound = run->language->memory_bound;
+    run->step.memory_mb = program->memory_mb > 0 ? program->memory_mb : SB_DEFAULT_MEMORY_MB;
+    run->step.seconds = program->seconds > 0 ? program->seconds : SB_DEFAULT_SECONDS;
+    SB_AUTO_BUFFER command = {0};
+    if (run->language->run)
+        sb_buffer_print(&command, "exec %s", run->language->run);
+    if (program->case_count == 0)
+        return take_step(run, &command, sb_text_of(NULL));
+
+    for (size_t i = 0; i < program->case_count && result->verdict == SB_PASSED; i++) {
+        if (!take_step(run, &command, program->cases[i].input))
+            return false;
+        if (result->verdict == SB_PASSED)
+            sb_judge_output(program, i, &run->reply, result);
+        result->cases_passed += result->verdict == SB_PASSED;
+    }
+    return true;
+}
+
+void sb_box_run(sb_box *box, const struct sb_program *program, struct sb_result *result) {
+    *result = (struct sb_result){.verdict = SB_PASSED};
+    struct run run = {box, box->runner->language, program, .step.first = true, .result = result};
+    bool ok = check_program(&run) && fill_cache_if_wanted(&run) && choose_secret(&run) &&
+              ensure_supervisor(box, &run.error) && (!run.language->compile || compile(&run)) &&
+              (result->verdict != SB_PASSED || execute(&run));
+    sb_message_release(&run.reply.message);
+    if (ok)
+        return;
+    sb_judge_fault(&run.error, result);
+    pthread_mutex_lock(&box->lock);
+    sb_link_close(&box->link);
+    pthread_mutex_unlock(&box->lock);
+}

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <sandbox.h>
+
+/* The two scripts run unconfined, with the user's environment and the tool in $TOOL. That is why a
+ * task file cannot set them, and why no sample's text may reach them. */
+struct sb_builtin {
+    /* Looks behind shims. Prints the real tool, its version, and then any number of readable paths
+     * and NAME=VALUE settings, a line each. */
+    const char *locate;
+    /* Fills the folder $CACHE once, for all samples to read. */
+    const char *prepare;
+    const char *prepare_when; /* a text in the source; NULL: always */
+    const char *warm;         /* the command that starts a warm interpreter */
+    const char *not_compiled; /* what an interpreter prints for bad syntax, as for out_of_memory */
+};

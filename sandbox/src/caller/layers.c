@@ -1,0 +1,105 @@
+/* A layer counts only once a program has run under it: hosts often allow the first call that a layer
+ * makes and refuse a later one. */
+#include "caller/link.h"
+#include "common/error.h"
+#include "supervisor/landlock.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+const char *sb_layer_name(enum sb_layer layer) {
+    static const char *const names[SB_LAYER_COUNT] = {"supervisor", "limits", "seccomp", "landlock",
+                                                      "namespaces"};
+    return names[layer];
+}
+
+static bool run_nothing(const struct sb_link *link, struct sb_error *error) {
+    struct sb_step step = {.kind = SB_STEP_TESTS,
+                           .memory_mb = SB_DEFAULT_MEMORY_MB,
+                           .seconds = SB_COMPILE_SECONDS};
+    SB_AUTO_MESSAGE request = {0};
+    sb_message_add(&request, &step, sizeof step);
+    sb_message_add_text(&request, sb_text_of("exit 0"));
+    struct sb_reply reply = {0};
+    bool ok = sb_link_ask(link, &request, &reply, error) &&
+              (reply.outcome.status == 0 ||
+               sb_fail(error, "/bin/sh does not run: %s", reply.errors.data));
+    sb_message_release(&reply.message);
+    return ok;
+}
+
+static bool rehearse(const struct sb_plan *plan, struct sb_error *error) {
+    struct sb_link link = {0};
+    bool ok = sb_link_spawn(&link, plan, error) && sb_link_set_up(&link, plan, error) &&
+              run_nothing(&link, error);
+    sb_link_close(&link);
+    return ok;
+}
+
+static void give_up(struct sb_layers *layers, enum sb_layer layer, const char *reason) {
+    layers->active[layer] = false;
+    (void)snprintf(layers->reason[layer], sizeof layers->reason[layer], "%.199s", reason);
+}
+
+/* Adds the layers one at a time, to learn which of them the host refuses. Namespaces come first
+ * because they need no writable folder on the host. */
+static bool rehearse_each(const struct sb_plan *plan, struct sb_layers *layers,
+                          struct sb_error *error) {
+    bool any = false;
+    for (int layer = SB_LAYER_SECCOMP; layer < SB_LAYER_COUNT; layer++)
+        layers->active[layer] = false;
+    for (int layer = SB_LAYER_NAMESPACES; layer >= SB_LAYER_SECCOMP; layer--) {
+        if (layers->reason[layer][0] != '\0')
+            continue;
+        layers->active[layer] = true;
+        if (rehearse(plan, error))
+            any = true;
+        else
+            give_up(layers, layer, error->message);
+    }
+    return any || rehearse(plan, error);
+}
+
+bool sb_layers_probe(const char *supervisor, struct sb_layers *layers, struct sb_error *error) {
+    *layers = (struct sb_layers){{true, true, true, true, true}, .landlock_abi = sb_landlock_abi()};
+    if (layers->landlock_abi < 0) {
+        layers->landlock_abi = 0;
+        give_up(layers, SB_LAYER_LANDLOCK,
+                errno == EOPNOTSUPP ? "not enabled at boot (see the kernel's lsm= option)"
+                                    : "not in this kernel, or refused by its container");
+    }
+    struct sb_toolchain system = {0};
+    sb_toolchain_add_system(&system);
+    struct sb_plan plan = {supervisor, layers, &system};
+    bool ok = rehearse(&plan, error) || rehearse_each(&plan, layers, error);
+    sb_toolchain_release(&system);
+    return ok;
+}
+
+bool sb_layers_suffice(const struct sb_layers *layers, struct sb_error *error) {
+    if (!layers->active[SB_LAYER_SECCOMP])
+        return sb_fail(error,
+                       "nothing here can keep generated code from the network and from other "
+                       "processes (seccomp: %s)",
+                       layers->reason[SB_LAYER_SECCOMP]);
+    return layers->active[SB_LAYER_LANDLOCK] || layers->active[SB_LAYER_NAMESPACES] ||
+           sb_fail(error,
+                   "nothing here can protect your files from generated code (Landlock: %s; "
+                   "namespaces: %s)",
+                   layers->reason[SB_LAYER_LANDLOCK], layers->reason[SB_LAYER_NAMESPACES]);
+}
+
+const char *sb_layers_weakness(const struct sb_layers *layers, size_t index) {
+    static const char *const without_namespaces[] = {
+        "The scratch limit holds for each file, not for all of them together.",
+        "Programs can learn whether a path exists, and its size and dates, but not what it holds.",
+        "Programs have no /dev/shm, which Python's multiprocessing pools and locks need.",
+        "If a supervisor itself is killed with SIGKILL, its scratch folder stays, and so do any "
+        "processes that its program was allowed to start.",
+        "A program that may start processes can signal them only all at once.",
+    };
+    size_t count = SB_COUNT(without_namespaces);
+    if (layers->active[SB_LAYER_LANDLOCK] && layers->landlock_abi >= SB_LANDLOCK_SIGNALS)
+        count--;
+    return !layers->active[SB_LAYER_NAMESPACES] && index < count ? without_namespaces[index] : NULL;
+}

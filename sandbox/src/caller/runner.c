@@ -1,0 +1,71 @@
+#include "caller/runner.h"
+
+#include "common/error.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool check_row(const sb_runner *runner, struct sb_error *error) {
+    const struct sb_language *row = runner->language;
+    if (!row->name || !row->tool || !row->file || !(row->run || runner->builtin->warm))
+        return sb_fail(error, "a language needs a name, a tool, a file name and a run command");
+    if (!row->proof.main != !row->proof.main_wrapper)
+        return sb_fail(error, "%s needs both its main and the wrapper for it", row->name);
+    return true;
+}
+
+static bool choose_layers(sb_runner *runner, bool unsafe, struct sb_error *error) {
+    struct sb_layers *layers = &runner->layers;
+    if (!unsafe)
+        return sb_layers_probe(runner->plan.supervisor, layers, error) &&
+               sb_layers_suffice(layers, error);
+    layers->active[SB_LAYER_SUPERVISOR] = layers->active[SB_LAYER_LIMITS] = true;
+    for (int layer = SB_LAYER_SECCOMP; layer < SB_LAYER_COUNT; layer++)
+        (void)snprintf(layers->reason[layer], sizeof layers->reason[layer], "turned off");
+    return true;
+}
+
+static bool open_cache(sb_runner *runner, const char *parent, struct sb_error *error) {
+    const struct sb_builtin *builtin = runner->builtin;
+    return !builtin->prepare ||
+           (sb_cache_open(&runner->cache, parent, builtin->prepare, &runner->toolchain, error) &&
+            (builtin->prepare_when || sb_cache_fill(&runner->cache, error)));
+}
+
+sb_runner *sb_runner_new(const struct sb_options *options, struct sb_error *error) {
+    static const struct sb_builtin none = {0};
+    sb_runner *runner = calloc(1, sizeof *runner);
+    if (!runner) {
+        sb_fail(error, "out of memory");
+        return NULL;
+    }
+    runner->language = options->language;
+    runner->builtin = options->language->builtin ? options->language->builtin : &none;
+    runner->plan = (struct sb_plan){
+        .layers = &runner->layers, .toolchain = &runner->toolchain, .warm = runner->builtin->warm};
+    if (options->supervisor && sb_path(runner->supervisor, "%s", options->supervisor))
+        runner->plan.supervisor = runner->supervisor;
+
+    if (check_row(runner, error) &&
+        sb_toolchain_find(&runner->toolchain, runner->language, error) &&
+        choose_layers(runner, options->unsafe, error) && open_cache(runner, options->cache, error))
+        return runner;
+    sb_runner_free(runner);
+    return NULL;
+}
+
+void sb_runner_free(sb_runner *runner) {
+    if (!runner)
+        return;
+    sb_cache_close(&runner->cache);
+    sb_toolchain_release(&runner->toolchain);
+    free(runner);
+}
+
+const struct sb_layers *sb_runner_layers(const sb_runner *runner) {
+    return &runner->layers;
+}
+
+const struct sb_tool *sb_runner_tool(const sb_runner *runner) {
+    return &runner->toolchain.tool;
+}

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* What a sample's processes use, all together. */
+struct sb_usage {
+    double seconds; /* of CPU time */
+    size_t resident_bytes;
+    size_t tasks;
+    bool runnable; /* some thread is running, or waiting only for a core */
+};
+
+/* Measures a process, or with `whole_group` all in the group that it leads. */
+struct sb_usage sb_usage_measure(pid_t leader, bool whole_group);
