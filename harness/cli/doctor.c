@@ -104,14 +104,13 @@ static bool run_doctor(void *context, const GPtrArray *words, GError **error) {
     if (!sb_layers_probe(NULL, &layers, &cause))
         return fail(error, STATUS_FAILURE, "%s", cause.message);
     bool usable = sb_layers_suffice(&layers, &cause);
-    g_autoptr(json_t) findings =
-        json_pack("{sisbsososo}", "format", FORMAT, "usable", usable, "layers",
-                  describe_layers(&layers), "weaker", list_weaknesses(&layers), "languages",
-                  describe_languages(options->python));
+    g_autoptr(json_t) findings = json_pack(
+        "{sisbsososo}", "format", FORMAT, "usable", usable, "layers", describe_layers(&layers),
+        "weaker", list_weaknesses(&layers), "languages", describe_languages(options->python));
     (options->json ? print_json : print_findings)(findings);
-    return usable || fail(error, STATUS_FAILURE,
-                          "%s; code tasks will run here only with --unsafe-no-sandbox",
-                          cause.message);
+    return usable ||
+           fail(error, STATUS_FAILURE, "%s; code tasks will run here only with --unsafe-no-sandbox",
+                cause.message);
 }
 
 static const struct option_spec specs[] = {

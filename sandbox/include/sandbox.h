@@ -139,7 +139,8 @@ sb_runner *sb_runner_new(const struct sb_options *options, struct sb_error *erro
 void sb_runner_free(sb_runner *runner); /* after its boxes */
 
 const struct sb_layers *sb_runner_layers(const sb_runner *runner);
-const struct sb_tool *sb_runner_tool(const sb_runner *runner);
+const char *sb_runner_tool(const sb_runner *runner); /* as in sb_tool */
+const char *sb_runner_version(const sb_runner *runner);
 
 /* ---- Programs ---- */
 

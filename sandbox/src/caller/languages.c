@@ -65,8 +65,9 @@ static const struct sb_builtin javascript = {
 };
 
 #define JVM_FLAGS(prefix)                                                                          \
-    prefix "-XX:+UseSerialGC " prefix "-XX:-UsePerfData " prefix "-XX:ActiveProcessorCount=2 "     \
-           prefix "-Xms32m " prefix "-Xlog:disable " prefix "-XX:+IgnoreUnrecognizedVMOptions "
+    prefix "-XX:+UseSerialGC " prefix "-XX:-UsePerfData " prefix                                   \
+           "-XX:ActiveProcessorCount=2 " prefix "-Xms32m " prefix "-Xlog:disable " prefix          \
+           "-XX:+IgnoreUnrecognizedVMOptions "
 #define JAVAC                                                                                      \
     "\"$TOOL\" " JVM_FLAGS("-J") "-J-Xmx1g -J-XX:TieredStopAtLevel=1 -proc:none -nowarn "          \
                                  "-encoding UTF-8 "

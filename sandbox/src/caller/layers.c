@@ -1,5 +1,5 @@
-/* A layer counts only once a program has run under it: hosts often allow the first call that a layer
- * makes and refuse a later one. */
+/* A layer counts only once a program has run under it: hosts often allow the first call that a
+ * layer makes and refuse a later one. */
 #include "caller/link.h"
 #include "common/error.h"
 #include "supervisor/landlock.h"
@@ -14,9 +14,8 @@ const char *sb_layer_name(enum sb_layer layer) {
 }
 
 static bool run_nothing(const struct sb_link *link, struct sb_error *error) {
-    struct sb_step step = {.kind = SB_STEP_TESTS,
-                           .memory_mb = SB_DEFAULT_MEMORY_MB,
-                           .seconds = SB_COMPILE_SECONDS};
+    struct sb_step step = {
+        .kind = SB_STEP_TESTS, .memory_mb = SB_DEFAULT_MEMORY_MB, .seconds = SB_COMPILE_SECONDS};
     SB_AUTO_MESSAGE request = {0};
     sb_message_add(&request, &step, sizeof step);
     sb_message_add_text(&request, sb_text_of("exit 0"));

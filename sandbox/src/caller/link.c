@@ -11,7 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* In a session of its own, a supervisor has no terminal and outlives a kill of the caller's group. */
+/* In a session of its own, a supervisor has no terminal and outlives a kill of the caller's group.
+ */
 static int spawn(const char *program, int socket, pid_t *process) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);

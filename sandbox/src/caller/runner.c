@@ -66,6 +66,10 @@ const struct sb_layers *sb_runner_layers(const sb_runner *runner) {
     return &runner->layers;
 }
 
-const struct sb_tool *sb_runner_tool(const sb_runner *runner) {
-    return &runner->toolchain.tool;
+const char *sb_runner_tool(const sb_runner *runner) {
+    return runner->toolchain.tool.path;
+}
+
+const char *sb_runner_version(const sb_runner *runner) {
+    return runner->toolchain.tool.version;
 }

@@ -25,7 +25,8 @@ static const char *const system_paths[] = {
 
 /* Thread pools sized by the host's cores would make the limits depend on the host. */
 static const char *const system_variables[] = {
-    "LANG=C.UTF-8",           "TZ=UTC",           "MALLOC_ARENA_MAX=1", "OMP_NUM_THREADS=1",
+    "LANG=C.UTF-8",           "TZ=UTC",
+    "MALLOC_ARENA_MAX=1",     "OMP_NUM_THREADS=1",
     "OPENBLAS_NUM_THREADS=1", "MKL_NUM_THREADS=1",
 };
 
@@ -162,7 +163,8 @@ bool sb_toolchain_find(struct sb_toolchain *toolchain, const struct sb_language 
     return add_requested(toolchain, language->readable, error);
 }
 
-bool sb_tool_find(const struct sb_language *language, struct sb_tool *tool, struct sb_error *error) {
+bool sb_tool_find(const struct sb_language *language, struct sb_tool *tool,
+                  struct sb_error *error) {
     struct sb_toolchain toolchain = {0};
     bool found = sb_toolchain_find(&toolchain, language, error);
     *tool = toolchain.tool;

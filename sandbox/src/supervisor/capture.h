@@ -4,10 +4,10 @@
 #include "common/wire.h"
 
 struct sb_capture {
-    const char *proof;      /* the secret to look for */
-    int output, errors;     /* the ends to read; negative once closed */
-    struct sb_buffer kept;  /* standard output */
-    struct sb_buffer tail;  /* the end of standard error, without the proof */
+    const char *proof;     /* the secret to look for */
+    int output, errors;    /* the ends to read; negative once closed */
+    struct sb_buffer kept; /* standard output */
+    struct sb_buffer tail; /* the end of standard error, without the proof */
     bool proved, overflowed;
 };
 

@@ -80,8 +80,10 @@ static bool mount_site(struct sb_site *site, struct sb_error *error) {
 
 static bool mount_proc_and_dev(struct sb_error *error) {
     static const char *const links[][2] = {
-        {"/proc/self/fd", "/new/dev/fd"},       {"/proc/self/fd/0", "/new/dev/stdin"},
-        {"/proc/self/fd/1", "/new/dev/stdout"}, {"/proc/self/fd/2", "/new/dev/stderr"},
+        {"/proc/self/fd", "/new/dev/fd"},
+        {"/proc/self/fd/0", "/new/dev/stdin"},
+        {"/proc/self/fd/1", "/new/dev/stdout"},
+        {"/proc/self/fd/2", "/new/dev/stderr"},
         {WORK, "/new/dev/shm"},
     };
     bool ok = sb_check(mkdir("/new/dev", 0700), "make /dev", error) &&

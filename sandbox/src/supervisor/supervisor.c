@@ -1,4 +1,5 @@
-/* A supervisor serves one box until their socket closes, for whatever reason, and then cleans up. */
+/* A supervisor serves one box until their socket closes, for whatever reason, and then cleans up.
+ */
 #include "common/error.h"
 #include "supervisor/filter.h"
 #include "supervisor/warm.h"
@@ -166,7 +167,8 @@ static bool serve_step(struct supervisor *self, struct sb_message *request,
 
 static bool serve(struct supervisor *self, struct sb_error *error) {
     SB_AUTO_MESSAGE request = {0};
-    bool ok = set_up(self, error) && answer(&(struct sb_outcome){0}, sb_text_of(""), sb_text_of(""));
+    bool ok =
+        set_up(self, error) && answer(&(struct sb_outcome){0}, sb_text_of(""), sb_text_of(""));
     while (ok && sb_message_receive(&request, SB_SUPERVISOR_SOCKET))
         ok = serve_step(self, &request, error);
     return ok;
