@@ -89,13 +89,17 @@ static void clear_candidate(void *data) {
     g_clear_pointer(&((struct candidate *)data)->statements, g_ptr_array_unref);
 }
 
-/* New: the statements of the other blocks of code, in which helpers may be found. */
+/* New: the statements of the other blocks of code, in which helpers may be found. A variable set
+ * in a later block belongs to an example or an explanation. */
 static GPtrArray *take_spare(GArray *candidates, const struct candidate *chosen) {
     GPtrArray *spare = statements_new();
     for (size_t i = 0; i < candidates->len; i++) {
-        struct candidate *each = &g_array_index(candidates, struct candidate, i);
-        if (each != chosen && (each->merits & NATIVE) && each->block->fenced)
-            g_ptr_array_extend_and_steal(spare, g_steal_pointer(&each->statements));
+        const struct candidate *other = &g_array_index(candidates, struct candidate, i);
+        if (other == chosen || !(other->merits & NATIVE) || !other->block->fenced)
+            continue;
+        for (size_t j = 0; j < other->statements->len; j++)
+            if (other < chosen || statement_at(other->statements, j)->kind != STATEMENT_BINDING)
+                g_ptr_array_add(spare, g_steal_pointer(&other->statements->pdata[j]));
     }
     return spare;
 }
@@ -160,6 +164,12 @@ static char *assemble(const frame *around, GArray *candidates, struct candidate 
     return frame_merge(around, chosen->statements);
 }
 
+/* Of two answers the later is the model's correction. Of two fragments the first is the reply. */
+static bool is_better(const struct candidate *later, const struct candidate *earlier) {
+    return later->merits > earlier->merits ||
+           (later->merits == earlier->merits && (later->merits & ANSWERS));
+}
+
 char *code_extract(const frame *around, const char *output) {
     g_autoptr(GArray) blocks = blocks_split(around->syntax, output);
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct candidate));
@@ -172,7 +182,7 @@ char *code_extract(const frame *around, const char *output) {
     }
     struct candidate *best = &g_array_index(candidates, struct candidate, 0);
     for (size_t i = 1; i < candidates->len; i++)
-        if (g_array_index(candidates, struct candidate, i).merits > best->merits)
+        if (is_better(&g_array_index(candidates, struct candidate, i), best))
             best = &g_array_index(candidates, struct candidate, i);
     return best->merits ? assemble(around, candidates, best) : NULL;
 }

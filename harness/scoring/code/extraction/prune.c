@@ -84,22 +84,42 @@ static void index_definitions(struct pruner *pruner, const GPtrArray *list, bool
     }
 }
 
+/* New: the variables that a Python function assigns, which hide any of the same name outside. */
+static GHashTable *find_locals(const syntax *language, const statement *self) {
+    GHashTable *locals = word_set_new();
+    if (!syntax_has(language, INDENTED) || self->kind != STATEMENT_FUNCTION ||
+        has_word(self->masked, "global"))
+        return locals;
+    g_autoptr(GString) word = g_string_new(NULL);
+    for (const char *line = line_after(self->masked + self->head); *line; line = line_after(line)) {
+        const char *at = line + line_indent(line);
+        if (is_word_character(*at) && next_word(&at, word) && g_str_has_prefix(at, " = "))
+            g_hash_table_add(locals, g_strdup(word->str));
+    }
+    return locals;
+}
+
+static void reach_word(struct pruner *pruner, const char *word, GPtrArray *unread) {
+    if (holds(pruner->reached, word))
+        return;
+    g_hash_table_add(pruner->reached, g_strdup(word));
+    GPtrArray *found = g_hash_table_lookup(pruner->definers, word);
+    if (found)
+        g_ptr_array_extend(unread, found, NULL, NULL);
+}
+
 /* Follows a name to all that it needs. Strings are read too, for their templates. */
 static void reach(struct pruner *pruner, const char *name) {
-    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    g_autoptr(GPtrArray) unread = g_ptr_array_new();
     g_autoptr(GString) word = g_string_new(NULL);
-    g_ptr_array_add(texts, (char *)name);
-    for (size_t i = 0; i < texts->len; i++)
-        for (const char *at = texts->pdata[i]; next_word(&at, word);) {
-            if (holds(pruner->reached, word->str))
-                continue;
-            g_hash_table_add(pruner->reached, g_strdup(word->str));
-            const GPtrArray *found = g_hash_table_lookup(pruner->definers, word->str);
-            for (size_t j = 0; found && j < found->len; j++) {
-                g_hash_table_add(pruner->used, found->pdata[j]);
-                g_ptr_array_add(texts, statement_at(found, j)->text);
-            }
-        }
+    reach_word(pruner, name, unread);
+    for (size_t i = 0; i < unread->len; i++) {
+        g_autoptr(GHashTable) locals = find_locals(pruner->syntax, unread->pdata[i]);
+        g_hash_table_add(pruner->used, unread->pdata[i]);
+        for (const char *at = statement_at(unread, i)->text; next_word(&at, word);)
+            if (!holds(locals, word->str))
+                reach_word(pruner, word->str, unread);
+    }
 }
 
 static void reach_all(struct pruner *pruner, GHashTable *roots) {
@@ -113,7 +133,7 @@ static void reach_all(struct pruner *pruner, GHashTable *roots) {
 
 /* Whether an import names something that is used. "import" and "from" themselves do not count. */
 static bool import_is_used(const struct pruner *pruner, const statement *self) {
-    if (!syntax_has(pruner->syntax, SCRIPT) || strchr(self->masked, '*'))
+    if (!syntax_has(pruner->syntax, SCRIPT))
         return !syntax_has(pruner->syntax, STRICT_IMPORTS);
     g_autoptr(GString) word = g_string_new(NULL);
     for (const char *at = self->masked; next_word(&at, word);)

@@ -103,6 +103,14 @@ static const struct example {
      "if __name__ == '__main__':\n    main()\nelse:\n    pass\n",
      PY_HEAD "import sys\nsys.setrecursionlimit(9999)\n@cache\ndef area(r):\n    return T[r]\n"
              "T = {}\nfor i in range(9):\n    T[i] = i\n"},
+    {"an explanation's quotations", &PY,
+     "```\na = r * r\n```\n```\ndef area(r):\n    a = r * r\n    return a\n```\n"
+     "```\nfrom disc import *\nr = radius()\n```",
+     PY_HEAD "def area(r):\n    a = r * r\n    return a\n"},
+    {"a correction", &PY, "```\ndef area(r):\n    return 0\n```\nNo, rather:\n```\n" PY_WHOLE "```",
+     PY_HEAD PY_WHOLE},
+    {"a correction that was cut off", &PY, "```\n" PY_WHOLE "```\n```\ndef area(r):\n    return 3",
+     PY_HEAD PY_WHOLE},
     {"a future import", &PY, "from __future__ import annotations\n" PY_WHOLE,
      "from __future__ import annotations\n" PY_HEAD PY_WHOLE},
     {"prose alone", &PY, "I can't do that, but you could return pi r squared.", NULL},
