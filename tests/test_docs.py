@@ -42,7 +42,7 @@ def programs(language):
     ]
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
 def test_commands_succeed(page, build, run, tmp_path):
     folder = tmp_path / "work"
     shutil.copytree(SOURCE / "tasks", folder / "tasks")

@@ -56,9 +56,11 @@ def row(work, metrics, texts, name, theirs, target=2):
 def rows():
     summaries = [lines("cnndm/simcls.txt"), lines("cnndm/reference.txt")]
     sentences = [[line.replace(" . ", " .\n") for line in column] for column in summaries]
+    # werx also splits words at no-break spaces, which jiwer, the reference, does not.
+    words = [[" ".join(line.split()) for line in column] for column in summaries]
     translations = [lines("wmt22/de-en.Online-A.txt"), lines("wmt22/de-en.refA.txt")]
     with one_core():
         yield row("ROUGE-1, -2, -L, -Lsum", ROUGE, sentences, "rouge-score-rs", rouge, target=4)
         yield row("Levenshtein", ["levenshtein"], summaries, "rapidfuzz", levenshtein)
-        yield row("WER", ["wer"], summaries, "werx", wer)
+        yield row("WER", ["wer"], words, "werx", wer)
         yield row("BLEU", ["bleu"], translations, "bleuscore", bleu)

@@ -6,6 +6,7 @@ no ROUGE-Lsum and no stemmer, so it races only on the other three. Imports are t
 interpreter. The other families' Python rows are in their own sections.
 """
 
+import compileall
 import sys
 from functools import partial
 from statistics import fmean
@@ -79,5 +80,12 @@ def rows():
         with one_core():
             yield batch(f"{title}: a batch, one core", pairs, *settings)
             yield loop(f"{title}: a loop of single calls", pairs, *settings)
+    headlines = [[" ".join(text.split()[:10]) for text in column] for column in pairs]
+    with one_core():
+        work = "ROUGE-1, -2, -L, -Lsum"
+        yield batch(f"{work}: a batch of 10 pairs", [texts[:10] for texts in pairs], FOUR, False)
+        yield batch(f"{work}: a batch of ten-word texts", headlines, FOUR, False)
+        yield loop(f"{work}: a loop over ten-word texts", headlines, FOUR, False)
+    compileall.compile_dir(textmetrics.__path__[0], quiet=True)  # as pip does on installing
     ours, json = partial(import_time, "textmetrics"), partial(import_time, "json")
     yield race("`import textmetrics`", "Python", ours, {"`import json`": json}, target=1)
