@@ -40,6 +40,7 @@ struct column {
     struct vector texts, numbers, offsets;
     struct vector strings; /* references to the objects that `texts` points into */
     Py_buffer buffer;
+    tm_text only_text; /* of a column that is one str */
 };
 
 /*
@@ -47,6 +48,10 @@ struct column {
  * doubles with one or two dimensions. Returns false with `error` filled or an exception set.
  */
 bool column_read(struct column *column, PyObject *values, tm_role role, tm_error *error);
+
+/* The same for a column of one cell, which the caller keeps alive. */
+bool column_read_cell(struct column *column, PyObject *cell, tm_role role, tm_error *error);
+
 void column_release(struct column *column);
 
 /* ---- results.c: results to Python values. Each returns a new reference, or NULL. ---- */

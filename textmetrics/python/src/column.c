@@ -228,6 +228,19 @@ bool column_read(struct column *column, PyObject *values, tm_role role, tm_error
     return PyTuple_Check(values) ? read_cells(&reader, values) : borrow_buffer(&reader, values);
 }
 
+bool column_read_cell(struct column *column, PyObject *cell, tm_role role, tm_error *error) {
+    Py_ssize_t size = 0;
+    const char *text = PyUnicode_CheckExact(cell) ? PyUnicode_AsUTF8AndSize(cell, &size) : NULL;
+    if (text) {
+        column->only_text = (tm_text){text, (size_t)size};
+        column->view.texts = &column->only_text;
+        return true;
+    }
+    PyErr_Clear();
+    OWNED cells = PyTuple_Pack(1, cell);
+    return cells && column_read(column, cells, role, error);
+}
+
 void column_release(struct column *column) {
     PyObject **strings = column->strings.data;
     for (size_t i = 0; i < column->strings.count; i++)

@@ -89,9 +89,18 @@ static void pair_scorer_free(PyObject *object) {
 
 /* tuple.__new__(Score, parts), which skips the named tuple's constructor: that is Python code. */
 static PyObject *new_score(const struct pair_scorer *self, const double parts[PARTS]) {
+    OWNED numbers = PyTuple_New(PARTS);
+    for (int i = 0; numbers && i < PARTS; i++) {
+        PyObject *number = PyFloat_FromDouble(parts[i]);
+        if (!number || PyTuple_SetItem(numbers, i, number) < 0)
+            return NULL;
+    }
+    OWNED arguments = numbers ? PyTuple_Pack(1, numbers) : NULL;
     newfunc new_tuple = (newfunc)PyType_GetSlot(&PyTuple_Type, Py_tp_new);
-    OWNED arguments = Py_BuildValue("((ddd))", parts[0], parts[1], parts[2]);
-    return arguments ? new_tuple(self->score_type, arguments, NULL) : NULL;
+    PyObject *score = arguments ? new_tuple(self->score_type, arguments, NULL) : NULL;
+    if (score)
+        PyObject_GC_UnTrack(score); /* floats form no cycle, so spare the collector a visit */
+    return score;
 }
 
 static PyObject *new_scores(const struct pair_scorer *self, const double *parts, size_t count) {
@@ -119,25 +128,25 @@ static PyObject *scores_to_python(const struct pair_scorer *self, const tm_table
     return scores;
 }
 
-static PyObject *pair_scorer_score(PyObject *object, PyObject *arguments) {
+static PyObject *pair_scorer_score(PyObject *object, PyObject *const *arguments, Py_ssize_t count) {
     struct pair_scorer *self = (struct pair_scorer *)object;
-    PyObject *prediction_cell = NULL, *reference_cells = NULL;
-    if (!PyArg_ParseTuple(arguments, "OO", &prediction_cell, &reference_cells))
-        return NULL;
+    if (count != 2)
+        return PyErr_Format(PyExc_TypeError, "score() takes a prediction and its references");
     __attribute__((cleanup(column_release))) struct column prediction = {0};
     __attribute__((cleanup(column_release))) struct column references = {0};
-    tm_error error = {0};
+    tm_error error;
     const tm_table *table = NULL;
-    OWNED predictions = PyTuple_Pack(1, prediction_cell);
-    OWNED targets = PyTuple_Pack(1, reference_cells);
-    if (predictions && targets && column_read(&prediction, predictions, TM_PREDICTION, &error) &&
-        column_read(&references, targets, TM_REFERENCE, &error))
+    if (column_read_cell(&prediction, arguments[0], TM_PREDICTION, &error) &&
+        column_read_cell(&references, arguments[1], TM_REFERENCE, &error))
         table = score_pair(self, prediction.view, references.view, &error);
     return table ? scores_to_python(self, table)
                  : raise_error(PyType_GetModule(Py_TYPE(object)), &error);
 }
 
-static PyMethodDef methods[] = {{"score", pair_scorer_score, METH_VARARGS}, {0}};
+static PyMethodDef methods[] = {
+    {"score", (PyCFunction)(void (*)(void))pair_scorer_score, METH_FASTCALL},
+    {0},
+};
 
 static PyType_Slot slots[] = {
     {Py_tp_new, pair_scorer_new},

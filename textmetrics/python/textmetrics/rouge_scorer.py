@@ -48,32 +48,29 @@ class RougeScorer:
         except _core.Refusal as refusal:
             raise ValueError(refusal.args[0]) from None
 
-    def score(self, target: Text, prediction: Text) -> dict[str, Score]:
+    def score(self, target: Text | list[Text], prediction: Text) -> dict[str, Score]:
         """Maps each ROUGE type to its precision, recall and fmeasure."""
-        return self._score(target, prediction)
+        try:
+            if not self._rewrites:
+                return self._native.score(prediction, target)
+            targets = target if isinstance(target, list) else [target]
+            return self._score_rewritten([as_str(text) for text in (prediction, *targets)])
+        except _core.Refusal as refusal:
+            cause, role, _ = refusal.args
+            name = "prediction" if role == "prediction" else "target"
+            raise ValueError(f"{name}: {cause}") from None
 
     def score_multi(self, targets: Iterable[Text], prediction: Text) -> dict[str, Score]:
         """Keeps, for each ROUGE type, the score of the target with the highest fmeasure."""
         if isinstance(targets, (str, bytes)):
             raise TypeError("targets must be a list of texts; score() takes a single one")
-        return self._score(list(targets), prediction)
+        return self.score(list(targets), prediction)
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._arguments
 
     def __setstate__(self, arguments: tuple[Any, ...]) -> None:
         RougeScorer.__init__(self, *arguments[:-1], compat=arguments[-1])
-
-    def _score(self, targets: Text | list[Text], prediction: Text) -> dict[str, Score]:
-        try:
-            if self._rewrites:
-                listed = targets if isinstance(targets, list) else [targets]
-                return self._score_rewritten([as_str(text) for text in (prediction, *listed)])
-            return self._native.score(prediction, targets)
-        except _core.Refusal as refusal:
-            cause, role, _ = refusal.args
-            name = "prediction" if role == "prediction" else "target"
-            raise ValueError(f"{name}: {cause}") from None
 
     def _score_rewritten(self, texts: list[str]) -> dict[str, Score]:
         """A tokenizer can cut a sentence otherwise than it cuts the whole text, so the types that
