@@ -1,6 +1,7 @@
 # What `cmake --install` lays down beside the library, and the packages that `cpack` makes of it.
 
 install(TARGETS assay)
+install(PROGRAMS slurm/assay-slurm TYPE BIN)
 install(DIRECTORY tasks/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/assay)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

@@ -110,7 +110,7 @@ def test_manual_completion_and_slurm_script_are_installed(prefix, run):
     assert re.search(r"^\.TH", (prefix / "share/man/man1/assay.1").read_text(), re.MULTILINE)
     completion = prefix / "share/bash-completion/completions/assay"
     assert "assay" in run("bash", "-c", '. "$0" && complete -p assay', completion)
-    assert any("#SBATCH" in path.read_text() for path in prefix.glob("share/assay/*.*"))
+    assert os.access(prefix / "bin/assay-slurm", os.X_OK)
 
 
 def test_libraries_export_exactly_the_api(prefix, libraries, run):
