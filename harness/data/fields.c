@@ -196,7 +196,7 @@ char *id_text(const json_t *id) {
     return text;
 }
 
-bool id_position(const char *id, size_t count, size_t *position) {
+bool id_as_position(const char *id, size_t count, size_t *position) {
     guint64 number = 0;
     if (!count || !g_ascii_string_to_unsigned(id, 10, 0, count - 1, &number, NULL))
         return false;

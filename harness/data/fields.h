@@ -54,4 +54,4 @@ bool fail_no_field(int field, const char *path, const json_t *record, struct pla
 char *id_text(const json_t *id);
 
 /* Whether an id is a whole number below `count`, and which. */
-bool id_position(const char *id, size_t count, size_t *position);
+bool id_as_position(const char *id, size_t count, size_t *position);

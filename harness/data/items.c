@@ -139,7 +139,7 @@ const char *items_id(const items *set, size_t item) {
 }
 
 bool items_find(const items *set, const char *id, size_t *item) {
-    return set->numbers->len ? id_position(id, items_count(set), item)
+    return set->numbers->len ? id_as_position(id, items_count(set), item)
                              : record_store_find(set->store, id, item);
 }
 

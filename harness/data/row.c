@@ -1,5 +1,7 @@
 #include "data/row.h"
 
+#include <string.h>
+
 const char *field_name(int field) {
     switch (field) {
     case FIELD_ID:
@@ -38,9 +40,14 @@ GArray *rows_new(void) {
     return rows;
 }
 
+struct row *rows_extend(GArray *rows, size_t count) {
+    g_array_set_size(rows, rows->len + (guint)count);
+    return memset(&g_array_index(rows, struct row, rows->len - count), 0,
+                  count * sizeof(struct row));
+}
+
 struct row *rows_add(GArray *rows, struct place place) {
-    g_array_set_size(rows, rows->len + 1);
-    struct row *row = &g_array_index(rows, struct row, rows->len - 1);
-    *row = (struct row){.output_place = place, .item_place = place};
+    struct row *row = rows_extend(rows, 1);
+    row->output_place = row->item_place = place;
     return row;
 }

@@ -43,7 +43,8 @@ void row_clear(struct row *row);
 /* New: an array of struct row that clears the rows which leave it. */
 GArray *rows_new(void);
 
-/* Appends an empty row, which stays where it is until the array next grows. */
+/* These append empty rows, which stay where they are until the array next grows. */
+struct row *rows_extend(GArray *rows, size_t count);
 struct row *rows_add(GArray *rows, struct place place);
 
 /* Rows in item order, in chunks of whole items whose bounds depend on the input alone. */

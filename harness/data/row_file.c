@@ -47,7 +47,8 @@ static const char *lone_key(const row_file *file) {
             has_id = true;
         else if (g_str_has_prefix(key, UNNAMED_MARK))
             continue;
-        else if (lone || named & (LIST_FIELDS | TM_ROLE(TM_SCORE) | TM_ROLE(TM_VERDICT)))
+        else if (lone || named & (LIST_FIELDS | TM_ROLE(TM_SCORE) | TM_ROLE(TM_VERDICT)) ||
+                 (side == SIDE_OUTPUTS && g_ascii_strncasecmp(key, "ref", 3) == 0))
             return NULL;
         else
             lone = key;

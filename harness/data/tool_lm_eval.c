@@ -77,7 +77,7 @@ static json_t *logged_number(const json_t *response) {
 static json_t *target_index(const json_t *target, const json_t *choices) {
     g_autofree char *text = json_to_text(target);
     size_t index = 0;
-    if (id_position(text, json_array_size(choices), &index))
+    if (id_as_position(text, json_array_size(choices), &index))
         return json_integer((json_int_t)index);
     json_t *choice = NULL;
     json_array_foreach (choices, index, choice)
@@ -183,7 +183,7 @@ static json_t *item_id(const items *set, const json_t *record, struct place plac
     if (find_by_own_id(set, document, &item))
         return json_string(items_id(set, item));
     g_autoptr(json_t) expected =
-        id_position(position, items_count(set), &item) ? items_record(set, item) : NULL;
+        id_as_position(position, items_count(set), &item) ? items_record(set, item) : NULL;
     if (expected && is_same_document(document, expected))
         return json_string(items_id(set, item));
     fail_at(place, error,
