@@ -9,8 +9,9 @@
 
 struct new_file {
     char *path;
-    char *temporary; /* NULL when written in place, or once committed */
-    int fd;
+    int fd;          /* the draft */
+    char *temporary; /* its name; NULL for a stream, and once committed */
+    int stream;      /* the pipe or device that it is for, or -1 */
 };
 
 bool file_write_all(int fd, const char *data, size_t size) {
@@ -26,13 +27,32 @@ bool file_write_all(int fd, const char *data, size_t size) {
     return true;
 }
 
-static int open_target(new_file *file) {
+/* A stream cannot be replaced, so its content waits in a file that has no name. */
+static int open_spool(void) {
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "assay-XXXXXX", NULL);
+    int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        unlink(path);
+    return fd;
+}
+
+/* Whether the path is "-" or another name, such as /dev/stdout, for standard output. */
+static bool is_standard_output(const char *path) {
+    struct stat named;
+    struct stat output;
+    return g_str_equal(path, "-") || (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+                                      named.st_dev == output.st_dev && named.st_ino == output.st_ino);
+}
+
+static int open_draft(new_file *file) {
     struct stat status;
-    if (g_str_equal(file->path, "-"))
-        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
-        return open(file->path, O_WRONLY | O_CLOEXEC);
-    /* Renaming over a link, such as /dev/stdout, would replace the link and not its file. */
+    bool to_output = is_standard_output(file->path);
+    if (to_output || (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))) {
+        file->stream = to_output ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                                 : open(file->path, O_WRONLY | O_CLOEXEC);
+        return file->stream >= 0 ? open_spool() : -1;
+    }
+    /* Renaming over a link would replace the link and not its file. */
     char *target = realpath(file->path, NULL);
     if (target) {
         g_free(file->path);
@@ -43,12 +63,12 @@ static int open_target(new_file *file) {
 }
 
 new_file *new_file_open(const char *path, GError **error) {
-    g_autoptr(new_file) file = g_new0(new_file, 1);
-    file->path = g_strdup(path);
-    file->fd = open_target(file);
+    g_autoptr(new_file) file = g_new(new_file, 1);
+    *file = (new_file){.path = g_strdup(path), .stream = -1};
+    file->fd = open_draft(file);
     if (file->fd >= 0)
         return g_steal_pointer(&file);
-    fail_errno(error, errno == ENOENT ? STATUS_BAD_INPUT : STATUS_FAILURE, "write", path);
+    fail_errno(error, errno == ENOENT || errno == EISDIR ? STATUS_BAD_INPUT : STATUS_FAILURE, "write", path);
     return NULL;
 }
 
@@ -57,19 +77,40 @@ bool new_file_write(new_file *file, const char *data, size_t size, GError **erro
            fail_errno(error, STATUS_FAILURE, "write", file->path);
 }
 
+size_t new_file_size(const new_file *file) {
+    return (size_t)lseek(file->fd, 0, SEEK_CUR);
+}
+
+bool new_file_truncate(new_file *file, size_t size, GError **error) {
+    return (ftruncate(file->fd, (off_t)size) == 0 && lseek(file->fd, (off_t)size, SEEK_SET) >= 0) ||
+           fail_errno(error, STATUS_FAILURE, "write", file->path);
+}
+
+static bool copy_to_stream(const new_file *file) {
+    char buffer[1 << 16];
+    ssize_t size = 0;
+    (void)fflush(stdout);
+    for (off_t at = 0; (size = pread(file->fd, buffer, sizeof buffer, at)) > 0; at += size)
+        if (!file_write_all(file->stream, buffer, (size_t)size))
+            return false;
+    return size == 0;
+}
+
 bool new_file_commit(new_file *file, GError **error) {
-    if (file->temporary && (fsync(file->fd) != 0 || rename(file->temporary, file->path) != 0))
-        return fail_errno(error, STATUS_FAILURE, "write", file->path);
-    g_clear_pointer(&file->temporary, g_free);
-    return true;
+    bool done = file->temporary ? fsync(file->fd) == 0 && rename(file->temporary, file->path) == 0
+                                : copy_to_stream(file);
+    if (done)
+        g_clear_pointer(&file->temporary, g_free);
+    return done || fail_errno(error, STATUS_FAILURE, "write", file->path);
 }
 
 void new_file_free(new_file *file) {
-    if (file->fd >= 0) {
+    if (file->fd >= 0)
         close(file->fd);
-        if (file->temporary)
-            unlink(file->temporary);
-    }
+    if (file->fd >= 0 && file->temporary)
+        unlink(file->temporary);
+    if (file->stream >= 0)
+        close(file->stream);
     g_free(file->temporary);
     g_free(file->path);
     g_free(file);

@@ -4,16 +4,18 @@
 #include "base/error.h"
 
 /* A file being written beside its final name. Freeing it uncommitted leaves the old file. "-" is
- * standard output, and a pipe or device is written in place. */
+ * standard output, which like any pipe or device gets nothing before the commit. */
 typedef struct new_file new_file;
 
 new_file *new_file_open(const char *path, GError **error);
 bool new_file_write(new_file *file, const char *data, size_t size, GError **error);
+size_t new_file_size(const new_file *file);
+bool new_file_truncate(new_file *file, size_t size, GError **error);
 bool new_file_commit(new_file *file, GError **error);
 void new_file_free(new_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(new_file, new_file_free)
 
-/* The three steps above in one. */
+/* Opens, writes and commits. */
 bool file_replace(const char *path, const char *data, size_t size, GError **error);
 
 /* Writes all of `data`, or returns false with errno set. */

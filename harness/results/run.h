@@ -9,8 +9,8 @@
  *     summary.json     derived, and written last: the `--json` line and what boards need
  *
  * run.json holds task, model, created (UTC, to the microsecond), key (a digest of all that must
- * agree for a resume), shard ({index, count}, when sharded), prompt (prompts_describe) and, for
- * outputs from an endpoint, the keys of model_describe.
+ * agree for a resume), count (of items), limit and shard ({index, count}) where they were given,
+ * prompt (prompts_describe) and, for outputs from an endpoint, samples and model_describe's keys.
  *
  * summary.json adds to scoring's summary: run_dir, created, finished, metric (the first, which
  * ranks), settings (for evaluator_restore), stats (the file's name), sampling, usage, sandbox,
@@ -25,6 +25,7 @@ typedef struct run_folder {
     char *path;
     json_t *record; /* run.json */
     int lock;
+    bool is_new;
 } run_folder;
 
 enum run_reuse {
@@ -39,7 +40,10 @@ run_folder *run_folder_open(const char *results, const json_t *record, enum run_
 void run_folder_free(run_folder *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(run_folder, run_folder_free)
 
-/* Removes a new folder whose outputs came from files that proved bad. */
+/* New: the path of a file in the folder. */
+char *run_folder_file(const run_folder *run, const char *name);
+
+/* Removes the folder if this process made it. Only for one that holds nothing paid for. */
 void run_folder_discard(const run_folder *run);
 
 /* Stores the statistics, then the summary with run_dir, created, finished, metric, settings and

@@ -197,6 +197,15 @@ scores *score_rows(const struct scoring_job *job, struct row_source *source, GEr
     return totals ? g_steal_pointer(&result) : NULL;
 }
 
+bool scoring_check(const struct scoring_job *job, field_set fields, GError **error) {
+    g_autoptr(scores) result = scores_new(false, false);
+    g_autoptr(extractor) extract = choose_extractor(job, error);
+    struct row_source source = {.fields = fields};
+    struct pass pass = {.job = job, .source = &source, .rules.extract = extract, .result = result};
+    return extract && read_policy(job->options->on_error, &pass.policy, error) &&
+           start_evaluator(&pass, error);
+}
+
 void scores_free(scores *self) {
     if (self->evaluator)
         tm_evaluator_free(self->evaluator);

@@ -54,6 +54,10 @@ typedef struct scores {
 } scores;
 
 scores *score_rows(const struct scoring_job *job, struct row_source *source, GError **error);
+
+/* Refuses what score_rows would refuse before it read a row that holds these fields. */
+bool scoring_check(const struct scoring_job *job, field_set fields, GError **error);
+
 void scores_free(scores *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scores, scores_free)
 

@@ -31,5 +31,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(prompts, prompts_free)
  */
 json_t *prompts_get(const prompts *self, size_t item, GError **error);
 
+/* New: a digest of the examples and the shuffle, which no single item shows. */
+char *prompts_digest(const prompts *self);
+
+/* New: the item's question alone, as a report shows it; NULL when the task's prompt gives none. */
+char *prompt_preview(const task *self, const json_t *record);
+
 /* New: all that decides the prompts, other than the items. It needs no examples loaded. */
 json_t *prompts_describe(const task *self, const struct prompt_options *options);

@@ -1,0 +1,111 @@
+/* Outputs that exist already: in a file, or in an earlier run's folder. */
+#include "data/import.h"
+#include "run/entry.h"
+
+static bool append_row(void *context, const struct row *row, GError **error) {
+    const entry *self = context;
+    if (!selection_has(self->selection, row->item))
+        return true;
+    g_autoptr(json_t) fields = json_object();
+    for (int field = 0; field < FIELD_COUNT; field++)
+        if (field != FIELD_ID && row->cells[field])
+            json_object_set(fields, field_name(field), row->cells[field]);
+    /* Kept so that a value that proves bad in scoring is reported where the user can mend it. */
+    json_object_set_new(fields, "line", json_integer((json_int_t)row->output_place.line));
+    return output_log_append(self->log, (struct output_key){row->item, row->sample}, fields, error);
+}
+
+static entry *import_file(const plan *self, const char *path, const char *name, GError **error) {
+    g_autofree char *shown = g_utf8_make_valid(path, -1);
+    g_autoptr(json_t) record = json_pack("{ss}", "file", shown);
+    json_object_set_new(record, "model", json_string(name));
+    g_autoptr(entry) made = entry_open(self, plan_selection(self), record, RUN_NEW, error);
+    struct import_request request = {.path = path,
+                                     .wanted = plan_output_fields(self),
+                                     .limit = self->scoring.limit};
+    for (int field = 0; field < FIELD_COUNT; field++)
+        if (request.wanted & TM_ROLE(field))
+            request.names.paths[field] = self->request->fields.paths[field];
+    bool imported = made && import_outputs(&request, self->set, append_row, made, error);
+    return imported ? g_steal_pointer(&made) : NULL;
+}
+
+static bool copy_outputs(const entry *self, output_log *earlier, GError **error) {
+    for (size_t i = 0; i < self->chosen->len; i++) {
+        struct output_key key = {.item = g_array_index(self->chosen, size_t, i)};
+        for (; key.sample < output_log_samples(earlier, key.item); key.sample++) {
+            g_autoptr(json_t) fields = NULL;
+            if (!output_log_get(earlier, key.item, key.sample, &fields, error) ||
+                (fields && !output_log_append(self->log, key, fields, error)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The judge's verdicts were paid for too. */
+static bool copy_judge_logs(const entry *self, const char *folder, GError **error) {
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *from = g_build_filename(folder, name, NULL);
+        g_autofree char *to = run_folder_file(self->folder, name);
+        g_autofree char *text = NULL;
+        size_t size = 0;
+        if (g_pattern_match_simple("judge-*.jsonl", name) &&
+            !(g_file_get_contents(from, &text, &size, error) && file_replace(to, text, size, error)))
+            return false;
+    }
+    return true;
+}
+
+static size_t count_at(const json_t *record, const char *path) {
+    return (size_t)json_integer_value(json_at(record, path));
+}
+
+/* The earlier run's items, unless the command line chooses others. */
+static struct selection inherit_selection(const plan *self, const json_t *earlier) {
+    struct selection selection = plan_selection(self);
+    if (!selection.limit)
+        selection.limit = count_at(earlier, "limit");
+    if (!selection.shards) {
+        selection.shard = count_at(earlier, "shard.index");
+        selection.shards = count_at(earlier, "shard.count");
+    }
+    return selection;
+}
+
+static entry *import_run(const plan *self, const char *folder, const char *name, GError **error) {
+    g_autofree char *record_path = g_build_filename(folder, "run.json", NULL);
+    g_autofree char *log_path = g_build_filename(folder, "outputs.jsonl", NULL);
+    g_autoptr(json_t) record = json_read_stored(record_path, error);
+    g_autoptr(output_log) earlier = record ? output_log_read(log_path, self->set, error) : NULL;
+    if (!earlier)
+        return NULL;
+    json_object_del(record, "key"); /* a copy is not what --resume should extend */
+    json_object_set_new(record, "rescored_from", json_string(folder));
+    if (name)
+        json_object_set_new(record, "model", json_string(name));
+    g_autoptr(entry) made = entry_open(self, inherit_selection(self, record), record, RUN_NEW, error);
+    bool copied = made && copy_outputs(made, earlier, error) && copy_judge_logs(made, folder, error);
+    return copied ? g_steal_pointer(&made) : NULL;
+}
+
+bool names_a_run(const char *results, const char *path) {
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autofree char *task_name = g_strndup(path, strcspn(path, "/"));
+    g_autofree char *task_folder = g_build_filename(results, task_name, NULL);
+    return *task_name && strchr(path, '/') && g_file_test(task_folder, G_FILE_TEST_IS_DIR);
+}
+
+entry *entry_import(const plan *self, const char *path, const char *name, GError **error) {
+    const char *results = self->request->results;
+    g_autoptr(entry) made = NULL;
+    if (names_a_run(results, path)) {
+        g_autofree char *folder = run_resolve(results, path, error);
+        made = folder ? import_run(self, folder, name, error) : NULL;
+    } else {
+        made = import_file(self, path, name, error);
+    }
+    return made && output_log_end(made->log, error) && entry_check(made, error) ? g_steal_pointer(&made) : NULL;
+}
