@@ -5,5 +5,5 @@ prompt: |-
 
   Text: {{text}}
   Label:
-generation: {max_tokens: 16, temperature: 0, stop: ["\n"]}
+generation: {max_tokens: 16, stop: ["\n"]}
 metrics: [accuracy, f1_macro, kappa]

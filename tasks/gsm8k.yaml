@@ -13,6 +13,6 @@ fewshot:
   data:
     url: https://raw.githubusercontent.com/openai/grade-school-math/3101c7d5072418e28b9008a6636bde82a006892c/grade_school_math/data/train.jsonl
     sha256: 17f347dc51477c50d4efb83959dbb7c56297aba886e5544ee2aaed3024813465
-generation: {max_tokens: 512, temperature: 0, stop: ["\nQuestion:"]}
+generation: {max_tokens: 512, stop: ["\nQuestion:"]}
 extract: number
 metrics: [exact_match]

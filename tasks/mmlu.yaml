@@ -23,5 +23,5 @@ fewshot:
   count: 5
   data: {files: "dev/*_dev.csv", columns: [question, A, B, C, D, answer]}
   same: file
-generation: {max_tokens: 256, temperature: 0}
+generation: {max_tokens: 256}
 metrics: [accuracy, acc_norm]

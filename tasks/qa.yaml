@@ -7,5 +7,5 @@ prompt: |-
 
   Question: {{question}}
   Answer:
-generation: {max_tokens: 48, temperature: 0, stop: ["\n"]}
+generation: {max_tokens: 48, stop: ["\n"]}
 metrics: [squad_f1, squad_em]

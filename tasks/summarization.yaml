@@ -6,5 +6,5 @@ prompt: |-
   {{document}}
 
   Summary:
-generation: {max_tokens: 256, temperature: 0}
+generation: {max_tokens: 256}
 metrics: [rougeLsum, rouge1, rouge2, rougeL]

@@ -6,5 +6,5 @@ prompt: |-
   {{source}}
 
   Translation:
-generation: {max_tokens: 512, temperature: 0}
+generation: {max_tokens: 512}
 metrics: [bleu, chrf, chrf++]

@@ -40,8 +40,9 @@ static int open_spool(void) {
 static bool is_standard_output(const char *path) {
     struct stat named;
     struct stat output;
-    return g_str_equal(path, "-") || (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
-                                      named.st_dev == output.st_dev && named.st_ino == output.st_ino);
+    return g_str_equal(path, "-") ||
+           (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+            named.st_dev == output.st_dev && named.st_ino == output.st_ino);
 }
 
 static int open_draft(new_file *file) {
@@ -68,7 +69,8 @@ new_file *new_file_open(const char *path, GError **error) {
     file->fd = open_draft(file);
     if (file->fd >= 0)
         return g_steal_pointer(&file);
-    fail_errno(error, errno == ENOENT || errno == EISDIR ? STATUS_BAD_INPUT : STATUS_FAILURE, "write", path);
+    fail_errno(error, errno == ENOENT || errno == EISDIR ? STATUS_BAD_INPUT : STATUS_FAILURE,
+               "write", path);
     return NULL;
 }
 

@@ -1,6 +1,8 @@
 #include "base/terminal.h"
 #include "cli/help.h"
+#include "cli/supervisor.h"
 
+#include <sandbox.h>
 #include <stdio.h>
 #include <textmetrics.h>
 
@@ -48,6 +50,8 @@ static bool dispatch(int argc, char **argv, GError **error) {
 }
 
 int main(int argc, char **argv) {
+    if (argc == 2 && g_str_equal(argv[1], SB_SUPERVISOR_ARGUMENT))
+        return supervisor_main();
     g_autoptr(GError) error = NULL;
     bool done = dispatch(argc, argv, &error);
     if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -33,7 +33,8 @@ static void record_result(struct outcome *outcome, const scores *result) {
     json_array_append(outcome->summaries, result->summary);
     if (result->gap)
         g_string_append_printf(outcome->gaps, "%s%s / %s is %s", outcome->gaps->len ? "\n" : "",
-                               json_text_at(summary, "task"), json_text_at(summary, "model"), result->gap);
+                               json_text_at(summary, "task"), json_text_at(summary, "model"),
+                               result->gap);
 }
 
 static bool import_entries(const struct run_options *options, const GPtrArray *plans,
@@ -110,8 +111,10 @@ static bool check_tasks(const GPtrArray *plans, bool quiet, GError **error) {
         const plan *planned = plans->pdata[i];
         g_autoptr(GArray) chosen = selection_items(plan_selection(planned), planned->set);
         if (!planned->tests)
-            return bad_input(error, "--check tries a task's `tests`, and %s has none", planned->task->name);
-        if (!code_tests_check(planned->tests, (const size_t *)chosen->data, chosen->len, quiet, error))
+            return bad_input(error, "--check tries a task's `tests`, and %s has none",
+                             planned->task->name);
+        if (!code_tests_check(planned->tests, (const size_t *)chosen->data, chosen->len, quiet,
+                              error))
             return false;
     }
     return true;
@@ -196,11 +199,10 @@ const struct command run_command = {
         "leaderboard. TASK is a built-in name (`assay list tasks`) or a YAML file (`assay init`).\n"
         "Outputs join items by id where both have one, else by position; a repeated id is a\n"
         "further sample. A live run that was cut short resumes when the command is repeated.",
-    .examples =
-        "assay run summarization --data items.jsonl --outputs outputs/*.jsonl\n"
-        "assay run humaneval --outputs my-model=samples.jsonl\n"
-        "assay run gsm8k --base-url http://localhost:8080/v1 --model my-model --limit 100\n"
-        "assay run gsm8k --outputs gsm8k/my-model --extract boxed",
+    .examples = "assay run summarization --data items.jsonl --outputs outputs/*.jsonl\n"
+                "assay run humaneval --outputs my-model=samples.jsonl\n"
+                "assay run gsm8k --base-url http://localhost:8080/v1 --model my-model --limit 100\n"
+                "assay run gsm8k --outputs gsm8k/my-model --extract boxed",
     .groups = groups,
     .options_size = sizeof(struct run_options),
     .run = run_tasks,

@@ -36,7 +36,8 @@ static bool parse_shard(const char *text, struct run_request *request, GError **
     if (g_strv_length(parts) != 2 ||
         !g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXINT, &count, NULL) ||
         !g_ascii_string_to_unsigned(parts[0], 10, 0, count - 1, &index, NULL))
-        return bad_input(error, "--shard takes I/N with I from 0 to N - 1, such as 0/4; not '%s'", text);
+        return bad_input(error, "--shard takes I/N with I from 0 to N - 1, such as 0/4; not '%s'",
+                         text);
     request->shard = index;
     request->shards = count;
     return true;
@@ -53,7 +54,8 @@ static const char *source_conflict(const struct run_options *options, size_t tas
                "--write-batch";
     if (from_files)
         return options->outputs->len > 1 && (options->name || endpoint->model)
-                   ? "one name cannot serve several files; write NAME=FILE for each" : NULL;
+                   ? "one name cannot serve several files; write NAME=FILE for each"
+                   : NULL;
     if (!endpoint->base_url && !options->write_batch)
         return "say where outputs come from: --outputs FILE, or --base-url URL --model NAME";
     if (!endpoint->model && !options->name)
@@ -102,11 +104,14 @@ GPtrArray *run_options_plans(const struct run_options *options, const GPtrArray 
         task *loaded = task_load(tasks->pdata[i], error);
         if (!loaded)
             return NULL;
-        g_ptr_array_add(plans, plan_new(loaded, take_data(unused, loaded, tasks->len == 1), &options->request));
+        g_ptr_array_add(
+            plans, plan_new(loaded, take_data(unused, loaded, tasks->len == 1), &options->request));
     }
     if (unused->len > 0) {
-        bad_input(error, "--data %s is for no task; give one for each, as TASK=PATH when there are several",
-                  (const char *)unused->pdata[0]);
+        bad_input(
+            error,
+            "--data %s is for no task; give one for each, as TASK=PATH when there are several",
+            (const char *)unused->pdata[0]);
         return NULL;
     }
     for (size_t i = 0; i < plans->len; i++)

@@ -59,8 +59,10 @@ static bool recover_line(output_log *log, const char *text, size_t size, size_t 
         return true;
     }
     if (!items_find(log->set, id, &key.item))
-        return !log->foreign || bad_input(error, "%s:%zu: no item has the id '%s'; is this run of "
-                                                 "another task or other data?", log->path, number, id);
+        return !log->foreign || bad_input(error,
+                                          "%s:%zu: no item has the id '%s'; is this run of "
+                                          "another task or other data?",
+                                          log->path, number, id);
     g_autoptr(json_t) fingerprint = fingerprint_of(log, key.item);
     if (log->foreign || json_equal(fingerprint, json_object_get(line, "item")))
         index_line(log, key, line, size);
@@ -101,10 +103,11 @@ static output_log *open_log(const char *path, const items *set, bool foreign, GE
                         .changed = PTHREAD_COND_INITIALIZER,
                         .index = output_index_new(items_count(set))};
     log->fd = open(path, O_CLOEXEC | (foreign ? O_RDONLY : O_RDWR | O_CREAT | O_APPEND), 0666);
-    bool opened = (log->fd >= 0 ||
-                   fail_errno(error, foreign ? STATUS_BAD_INPUT : STATUS_FAILURE, "open", path)) &&
-                  recover(log, error) &&
-                  (foreign || drop_torn_line(log) || fail_errno(error, STATUS_FAILURE, "write", path));
+    bool opened =
+        (log->fd >= 0 ||
+         fail_errno(error, foreign ? STATUS_BAD_INPUT : STATUS_FAILURE, "open", path)) &&
+        recover(log, error) &&
+        (foreign || drop_torn_line(log) || fail_errno(error, STATUS_FAILURE, "write", path));
     return opened ? g_steal_pointer(&log) : NULL;
 }
 
@@ -125,8 +128,9 @@ void output_log_free(output_log *log) {
 }
 
 static json_t *line_for(const output_log *log, struct output_key key, const json_t *fields) {
-    json_t *line = json_pack("{si ss so sI}", "format", FORMAT, "id", items_id(log->set, key.item),
-                             "item", fingerprint_of(log, key.item), "sample", (json_int_t)key.sample);
+    json_t *line =
+        json_pack("{si ss so sI}", "format", FORMAT, "id", items_id(log->set, key.item), "item",
+                  fingerprint_of(log, key.item), "sample", (json_int_t)key.sample);
     if (key.requests > 1) {
         json_object_set_new(line, "request", json_integer((json_int_t)key.request));
         json_object_set_new(line, "requests", json_integer((json_int_t)key.requests));
@@ -210,11 +214,18 @@ static json_t *read_line(const output_log *log, const struct log_entry *entry, G
     return line;
 }
 
+/* Lists are joined, counts (of tokens, in `usage`) are added, and otherwise the later wins. */
 static void join_line(json_t *joined, json_t *line) {
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (line, key, value) {
-        if (json_array_extend(json_object_get(joined, key), value) != 0)
+        json_t *earlier = json_object_get(joined, key);
+        if (json_is_object(earlier) && json_is_object(value))
+            join_line(earlier, value);
+        else if (json_is_integer(earlier) && json_is_integer(value))
+            json_integer_set(earlier, (json_int_t)((guint64)json_integer_value(earlier) +
+                                                   (guint64)json_integer_value(value)));
+        else if (json_array_extend(earlier, value) != 0)
             json_object_set(joined, key, value);
     }
 }

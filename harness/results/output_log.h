@@ -3,10 +3,10 @@
  * written at once and never changed; a torn last line is dropped on opening. Only an index stays
  * in memory. Every call is safe from any thread. The run folder's lock keeps other processes out.
  *
- * A line is {format, id, item, sample, request, requests} and an output's fields: those of data/row.h
- * by their names (prediction, logprobs, loglikelihoods, retrieved, score, finish_reason, error)
- * and any others (reasoning, usage, latency_ms). A sample that takes several requests, one for
- * each choice or window, is a line for each. A later line for the same key replaces an earlier.
+ * A line is {format, id, item, sample, request, requests} and an output's fields: those of
+ * data/row.h by their names (prediction, logprobs, loglikelihoods, retrieved, score, finish_reason,
+ * error) and any others (reasoning, usage, latency_ms). A sample that takes several requests, one
+ * for each choice or window, is a line for each. A later line for the same key replaces an earlier.
  * `item` is a fingerprint, so that a reply to an item that has since changed is not reused.
  */
 #pragma once

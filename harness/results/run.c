@@ -38,8 +38,16 @@ static bool is_finished(const char *folder) {
 
 /* A smaller request would finish the run, and the rest of its outputs would go unused. */
 static bool covers(const json_t *record, const json_t *earlier) {
-    return json_number_value(json_at(record, "count")) >= json_number_value(json_at(earlier, "count")) &&
-           json_number_value(json_at(record, "samples")) >= json_number_value(json_at(earlier, "samples"));
+    return json_number_value(json_at(record, "count")) >=
+               json_number_value(json_at(earlier, "count")) &&
+           json_number_value(json_at(record, "samples")) >=
+               json_number_value(json_at(earlier, "samples"));
+}
+
+static bool asks_the_same(const json_t *record, const json_t *earlier) {
+    const json_t *shard = json_at(record, "shard");
+    return json_equal(json_at(record, "key"), json_at(earlier, "key")) &&
+           (shard ? json_equal(shard, json_at(earlier, "shard")) : !json_at(earlier, "shard"));
 }
 
 /* Sets the run's path and creation time to those of the latest run that it may continue. */
@@ -49,8 +57,9 @@ static void find_earlier(run_folder *run, const char *parent, const char *prefix
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *folder = g_build_filename(parent, name, NULL);
         g_autofree char *path = g_build_filename(folder, "run.json", NULL);
-        g_autoptr(json_t) earlier = g_str_has_prefix(name, prefix) ? json_read_stored(path, NULL) : NULL;
-        if (!json_equal(json_at(earlier, "key"), json_at(run->record, "key")) ||
+        g_autoptr(json_t) earlier =
+            g_str_has_prefix(name, prefix) ? json_read_stored(path, NULL) : NULL;
+        if (!asks_the_same(run->record, earlier) ||
             (reuse == RUN_UNFINISHED && !covers(run->record, earlier)) ||
             g_strcmp0(json_text_at(earlier, "created"), json_text_at(run->record, "created")) <= 0)
             continue;
@@ -80,8 +89,10 @@ static bool claim(run_folder *run, GError **error) {
     run->lock = file_lock(lock_path, false, &cause);
     if (run->lock < 0)
         return cause ? fail(error, STATUS_FAILURE, "%s", cause->message)
-                     : fail(error, STATUS_FAILURE, "another assay is working on %s; wait for it, "
-                                                   "or choose another --name", run->path);
+                     : fail(error, STATUS_FAILURE,
+                            "another assay is working on %s; wait for it, "
+                            "or choose another --name",
+                            run->path);
     return json_write_stored(record_path, run->record, error);
 }
 
@@ -137,8 +148,9 @@ bool run_folder_store(const run_folder *run, scores *result, GError **error) {
     json_object_set_new(summary, "run_dir", json_string(run->path));
     json_object_set(summary, "created", json_at(run->record, "created"));
     json_object_set_new(summary, "finished", time_now());
-    json_object_set_new(summary, "metric",
-                        json_string(json_object_iter_key(json_object_iter(json_at(summary, "metrics")))));
+    json_object_set_new(
+        summary, "metric",
+        json_string(json_object_iter_key(json_object_iter(json_at(summary, "metrics")))));
     json_object_set(summary, "settings", result->settings);
 
     /* New statistics get a new name, so that a crash leaves a summary with its own. */
@@ -159,10 +171,13 @@ char *run_resolve(const char *results, const char *name, GError **error) {
     if (g_file_test(record, G_FILE_TEST_EXISTS))
         return g_strdup(name);
     bool has_results = g_file_test(results, G_FILE_TEST_IS_DIR);
-    g_autoptr(json_t) leaderboard = has_results ? leaderboard_update(results, error) : json_object();
+    g_autoptr(json_t) leaderboard =
+        has_results ? leaderboard_update(results, error) : json_object();
     const char *folder = json_text_at(leaderboard_find(leaderboard, name), "run_dir");
     if (leaderboard && !folder)
-        bad_input(error, "%s is neither a run folder nor the TASK/NAME of a complete run in %s; "
-                         "`assay leaderboard` lists those", name, results);
+        bad_input(error,
+                  "%s is neither a run folder nor the TASK/NAME of a complete run in %s; "
+                  "`assay leaderboard` lists those",
+                  name, results);
     return g_strdup(folder);
 }

@@ -6,8 +6,9 @@ static void describe_selection(json_t *record, const entry *self) {
     if (selection.limit)
         json_object_set_new(record, "limit", json_integer((json_int_t)selection.limit));
     if (selection.shards)
-        json_object_set_new(record, "shard", json_pack("{sI sI}", "index", (json_int_t)selection.shard,
-                                                       "count", (json_int_t)selection.shards));
+        json_object_set_new(record, "shard",
+                            json_pack("{sI sI}", "index", (json_int_t)selection.shard, "count",
+                                      (json_int_t)selection.shards));
 }
 
 static output_log *open_log(const entry *self, const char *name, GError **error) {
@@ -35,7 +36,7 @@ entry *entry_open(const plan *self, struct selection selection, json_t *record,
 
 void entry_free(entry *self) {
     bool holds_replies = (self->judged && output_log_fields(self->judged)) ||
-                                        (self->samples && output_log_fields(self->log));
+                         (self->samples && output_log_fields(self->log));
     if (self->folder && !self->stored && !holds_replies)
         run_folder_discard(self->folder);
     g_clear_pointer(&self->judged, output_log_free);
@@ -112,7 +113,8 @@ static json_t *run_judge(entry *self, GError **error) {
                             .log = self->log,
                             .quiet = self->plan->request->quiet,
                             .stop = &(gint){0}};
-    g_autoptr(json_t) usage = self->judged ? judge_run(self->plan->judge, &job, self->judged, error) : NULL;
+    g_autoptr(json_t) usage =
+        self->judged ? judge_run(self->plan->judge, &job, self->judged, error) : NULL;
     return usage && output_log_end(self->judged, error) ? g_steal_pointer(&usage) : NULL;
 }
 
@@ -146,10 +148,11 @@ bool entry_store(entry *self, scores *result, GError **error) {
     g_autofree char *prompt_digest = json_digest(json_at(record, "prompt"));
     json_object_update_new(
         result->summary,
-        json_pack("{sO* sO* so* s{ss ss sI}}", "sampling", json_at(record, "sampling"), "shard",
-                  json_at(record, "shard"), "sandbox",
-                  self->plan->tests ? code_tests_layers(self->plan->tests) : NULL, "setup", "items",
-                  items_digest, "prompt", prompt_digest, "count",
+        json_pack("{sO* sO* sO* sO* so* s{ss ss sI}}", "endpoint_model",
+                  json_at(record, "endpoint.model"), "samples", json_at(record, "samples"),
+                  "sampling", json_at(record, "sampling"), "shard", json_at(record, "shard"),
+                  "sandbox", self->plan->tests ? code_tests_layers(self->plan->tests) : NULL,
+                  "setup", "items", items_digest, "prompt", prompt_digest, "count",
                   (json_int_t)selection_total(self->selection, self->plan->set)));
     return self->stored = run_folder_store(self->folder, result, error);
 }

@@ -112,6 +112,7 @@ struct row_source *entry_rows(const entry *self) {
                        (planned->judge ? TM_ROLE(TM_SCORE) : 0) |
                        (json_at(planned->task->spec, "choices") ? TM_ROLE(TM_CHOICES) : 0);
     struct log_rows *rows = g_new(struct log_rows, 1);
-    *rows = (struct log_rows){{fields, take_span, load_span, g_free, fraction_taken, free_rows}, self};
+    *rows =
+        (struct log_rows){{fields, take_span, load_span, g_free, fraction_taken, free_rows}, self};
     return &rows->source;
 }

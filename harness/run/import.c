@@ -20,9 +20,8 @@ static entry *import_file(const plan *self, const char *path, const char *name, 
     g_autoptr(json_t) record = json_pack("{ss}", "file", shown);
     json_object_set_new(record, "model", json_string(name));
     g_autoptr(entry) made = entry_open(self, plan_selection(self), record, RUN_NEW, error);
-    struct import_request request = {.path = path,
-                                     .wanted = plan_output_fields(self),
-                                     .limit = self->scoring.limit};
+    struct import_request request = {
+        .path = path, .wanted = plan_output_fields(self), .limit = self->scoring.limit};
     for (int field = 0; field < FIELD_COUNT; field++)
         if (request.wanted & TM_ROLE(field))
             request.names.paths[field] = self->request->fields.paths[field];
@@ -52,7 +51,8 @@ static bool copy_judge_logs(const entry *self, const char *folder, GError **erro
         g_autofree char *text = NULL;
         size_t size = 0;
         if (g_pattern_match_simple("judge-*.jsonl", name) &&
-            !(g_file_get_contents(from, &text, &size, error) && file_replace(to, text, size, error)))
+            !(g_file_get_contents(from, &text, &size, error) &&
+              file_replace(to, text, size, error)))
             return false;
     }
     return true;
@@ -85,8 +85,10 @@ static entry *import_run(const plan *self, const char *folder, const char *name,
     json_object_set_new(record, "rescored_from", json_string(folder));
     if (name)
         json_object_set_new(record, "model", json_string(name));
-    g_autoptr(entry) made = entry_open(self, inherit_selection(self, record), record, RUN_NEW, error);
-    bool copied = made && copy_outputs(made, earlier, error) && copy_judge_logs(made, folder, error);
+    g_autoptr(entry) made =
+        entry_open(self, inherit_selection(self, record), record, RUN_NEW, error);
+    bool copied =
+        made && copy_outputs(made, earlier, error) && copy_judge_logs(made, folder, error);
     return copied ? g_steal_pointer(&made) : NULL;
 }
 
@@ -107,5 +109,7 @@ entry *entry_import(const plan *self, const char *path, const char *name, GError
     } else {
         made = import_file(self, path, name, error);
     }
-    return made && output_log_end(made->log, error) && entry_check(made, error) ? g_steal_pointer(&made) : NULL;
+    return made && output_log_end(made->log, error) && entry_check(made, error)
+               ? g_steal_pointer(&made)
+               : NULL;
 }

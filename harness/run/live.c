@@ -55,12 +55,11 @@ static json_t *describe_run(const live *self, const char *name) {
     const plan *planned = self->plan;
     json_t *record = model_describe(self->model);
     json_object_set_new(record, "model", json_string(name));
-    json_object_set_new(record, "prompt", prompts_describe(planned->task, &planned->request->prompt));
+    json_object_set_new(record, "prompt",
+                        prompts_describe(planned->task, &planned->request->prompt));
     g_autofree char *shared = prompts_digest(self->prompts);
-    g_autoptr(json_t) parts =
-        json_pack("[O s s I I I]", record, planned->task->name, shared,
-                  (json_int_t)(items_fingerprint(planned->set, 0) >> 1),
-                  (json_int_t)planned->request->shard, (json_int_t)planned->request->shards);
+    g_autoptr(json_t) parts = json_pack("[O s s I]", record, planned->task->name, shared,
+                                        (json_int_t)(items_fingerprint(planned->set, 0) >> 1));
     g_autofree char *key = json_digest(parts);
     json_object_set_new(record, "key", json_string(key));
     json_object_set_new(record, "samples", json_integer((json_int_t)model_samples(self->model)));
@@ -100,8 +99,9 @@ static scores *generate_then_score(live *self, entry *run, GError **error) {
 scores *live_run(live *self, const char *name, GError **error) {
     const plan *planned = self->plan;
     g_autoptr(json_t) record = describe_run(self, name);
-    g_autoptr(entry) run = entry_open(planned, plan_selection(planned), record,
-                                      planned->request->resume ? RUN_LATEST : RUN_UNFINISHED, error);
+    g_autoptr(entry) run =
+        entry_open(planned, plan_selection(planned), record,
+                   planned->request->resume ? RUN_LATEST : RUN_UNFINISHED, error);
     if (!run)
         return NULL;
     run->samples = model_samples(self->model);

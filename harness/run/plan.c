@@ -88,11 +88,13 @@ static bool load_items(plan *self, GError **error) {
 
 static bool start_stages(plan *self, GError **error) {
     const json_t *spec = self->task->spec;
-    const char *extract = self->scoring.extract ? self->scoring.extract : json_text_at(spec, "extract");
+    const char *extract =
+        self->scoring.extract ? self->scoring.extract : json_text_at(spec, "extract");
     if (json_at(spec, "tests") && (self->fields & TM_ROLE(TM_VERDICT))) {
-        size_t jobs = self->scoring.jobs ? self->scoring.jobs : tm_usable_cores();
-        self->tests = code_tests_new(self->task, self->set, &self->request->code,
-                                     !extract || g_ascii_strcasecmp(extract, "none") != 0, jobs, error);
+        size_t jobs = self->scoring.jobs ? self->scoring.jobs : g_get_num_processors();
+        self->tests =
+            code_tests_new(self->task, self->set, &self->request->code,
+                           !extract || g_ascii_strcasecmp(extract, "none") != 0, jobs, error);
         if (!self->tests)
             return false;
     }
@@ -125,7 +127,8 @@ void plan_free(plan *self) {
 
 field_set plan_output_fields(const plan *self) {
     field_set either = (TM_ROLE(TM_TEXT) | TM_ROLE(TM_VECTOR)) & ~items_fields(self->set);
-    field_set from_stages = (self->tests ? TM_ROLE(TM_VERDICT) : 0) | (self->judge ? TM_ROLE(TM_SCORE) : 0);
+    field_set from_stages =
+        (self->tests ? TM_ROLE(TM_VERDICT) : 0) | (self->judge ? TM_ROLE(TM_SCORE) : 0);
     return (self->fields & (output_only | either) & ~from_stages) | TM_ROLE(FIELD_ID) |
            (from_stages ? TM_ROLE(TM_PREDICTION) : 0);
 }
@@ -143,7 +146,8 @@ char **plan_metrics(const plan *self, size_t samples, GError **error) {
         if (samples_needed(*name) <= MAX(samples, 1)) {
             g_strv_builder_add(fitting, *name);
         } else if (!self->fit_metrics_to_samples) {
-            bad_input(error, "%s needs at least %zu samples of every item, and one has %zu; it cannot "
+            bad_input(error,
+                      "%s needs at least %zu samples of every item, and one has %zu; it cannot "
                       "be estimated from fewer. Choose a smaller k, or more samples (--n-samples)",
                       *name, samples_needed(*name), samples);
             return NULL;
@@ -174,11 +178,9 @@ GArray *selection_items(struct selection selection, const items *set) {
 }
 
 char *plan_items_digest(const plan *self, struct selection selection) {
-    /* A sum, because the order of items that have ids does not matter. */
-    bool ordered = !(items_fields(self->set) & TM_ROLE(FIELD_ID));
     guint64 sum = 0;
     for (size_t item = 0; item < selection_total(selection, self->set); item++)
-        sum = sum * (ordered ? 31 : 1) + items_fingerprint(self->set, item);
+        sum = sum * 31 + items_fingerprint(self->set, item);
     const char *path = field_path(self, TM_REFERENCE);
     g_autoptr(json_t) parts = json_pack("[I s?]", (json_int_t)(sum >> 1), path);
     return json_digest(parts);

@@ -25,7 +25,7 @@ typedef struct plan {
     items *set;
     char **metrics; /* for code with none named: every pass@k that could apply */
     bool fit_metrics_to_samples;
-    field_set fields; /* those that the metrics can read */
+    field_set fields;               /* those that the metrics can read */
     struct scoring_options scoring; /* the request's, over the task's settings */
     char *positive;
     code_tests *tests; /* NULL unless a metric reads verdicts */

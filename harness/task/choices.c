@@ -6,7 +6,8 @@ enum { LETTERS = 26 };
 
 json_t *choices_of(const task *self, const json_t *record, GError **error) {
     const json_t *spec = json_at(self->spec, "choices");
-    const json_t *list = json_is_string(spec) ? template_field(record, json_string_value(spec), error) : spec;
+    const json_t *list =
+        json_is_string(spec) ? template_field(record, json_string_value(spec), error) : spec;
     if (!list)
         return NULL;
     if (json_array_size(list) < 2 || json_array_size(list) > LETTERS) {
@@ -16,7 +17,8 @@ json_t *choices_of(const task *self, const json_t *record, GError **error) {
     g_autoptr(json_t) choices = json_array();
     for (size_t i = 0; i < json_array_size(list); i++) {
         g_autofree char *entry = json_to_text(json_array_get(list, i));
-        g_autofree char *text = list == spec ? template_render(entry, record, NULL, error) : g_strdup(entry);
+        g_autofree char *text =
+            list == spec ? template_render(entry, record, NULL, error) : g_strdup(entry);
         if (!text)
             return NULL;
         json_array_append_new(choices, json_string(text));
@@ -41,10 +43,13 @@ bool choices_find(const json_t *choices, const json_t *reference, size_t *index,
     bool is_index = g_ascii_string_to_unsigned(text, 10, 0, count - 1, &number, NULL);
     *index = is_index && json_is_number(reference) ? number : index_of_text(choices, text);
     if (*index == count)
-        *index = g_ascii_isalpha(*text) && !text[1] ? (size_t)(g_ascii_toupper(*text) - 'A') : number;
+        *index =
+            g_ascii_isalpha(*text) && !text[1] ? (size_t)(g_ascii_toupper(*text) - 'A') : number;
     return *index < count ||
-           bad_input(error, "the reference '%s' is none of the %zu choices; give a choice's text, "
-                            "its letter, or its index from 0", text, count);
+           bad_input(error,
+                     "the reference '%s' is none of the %zu choices; give a choice's text, "
+                     "its letter, or its index from 0",
+                     text, count);
 }
 
 json_t *choice_letter(size_t index) {

@@ -1,4 +1,5 @@
-/* Multiple choice: a task's `choices` name a field that holds a list, or are a list of templates. */
+/* Multiple choice: a task's `choices` name a field that holds a list, or are a list of templates.
+ */
 #pragma once
 
 #include "task/task.h"

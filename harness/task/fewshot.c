@@ -96,13 +96,15 @@ json_t *fewshot_load(const task *self, const items *scored, size_t count, const 
     g_autoptr(json_t) examples = json_object();
     g_autoptr(GHashTable) questions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct picker picker = {self, count, questions, examples, 0};
-    bool picked = count == 0 || (survey_scored(&picker, scored, error) &&
-                                 pick_inline(&picker, json_at(self->spec, "fewshot.examples"), error));
+    bool picked =
+        count == 0 || (survey_scored(&picker, scored, error) &&
+                       pick_inline(&picker, json_at(self->spec, "fewshot.examples"), error));
     if (picked && picker.lacking > 0 && json_at(self->spec, "fewshot.data"))
         picked = pick_from_data(&picker, data, error);
     if (picked && picker.lacking > 0)
         picked = task_fail(self, "fewshot", error,
                            "there are fewer than %zu examples that are not scored items; lower "
-                           "--num-fewshot, or give more in fewshot.data or fewshot.examples", count);
+                           "--num-fewshot, or give more in fewshot.data or fewshot.examples",
+                           count);
     return picked ? g_steal_pointer(&examples) : NULL;
 }

@@ -77,7 +77,11 @@ prompts *prompts_new(const task *self, const items *set, const struct prompt_opt
     if (!examples)
         return NULL;
     prompts *made = g_new(prompts, 1);
-    *made = (prompts){self, set, system_of(self, options), examples, options->permute,
+    *made = (prompts){self,
+                      set,
+                      system_of(self, options),
+                      examples,
+                      options->permute,
                       options->permute ? shuffled_positions(items_count(set)) : NULL};
     return made;
 }
@@ -151,7 +155,7 @@ json_t *prompts_describe(const task *self, const struct prompt_options *options)
     json_t *source = shots > 0 ? json_deep_copy(json_at(spec, "fewshot")) : NULL;
     json_object_del(source, "count");
     return json_pack("{ss* sO* sO* sO* sI so* ss*}", "system", system_of(self, options), "prompt",
-                     json_at(spec, "prompt"), "chat_prompt", json_at(spec, "chat_prompt"), "choices",
-                     json_at(spec, "choices"), "shots", (json_int_t)shots, "fewshot", source,
-                     "permute", options->permute);
+                     json_at(spec, "prompt"), "chat_prompt", json_at(spec, "chat_prompt"),
+                     "choices", json_at(spec, "choices"), "shots", (json_int_t)shots, "fewshot",
+                     source, "permute", options->permute);
 }

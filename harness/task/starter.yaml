@@ -16,7 +16,7 @@ prompt: |
   Summarise this text in two sentences.
 
   {{text}}
-generation: {max_tokens: 200, temperature: 0}
+generation: {max_tokens: 200}
 
 # Worked examples to put before each prompt. They come from their own file.
 # fewshot: {count: 3, data: train.jsonl}

@@ -24,17 +24,20 @@ json_t *turn_question(const task *self, const json_t *record, GError **error) {
     }
     g_autofree char *options = choices ? choices_lettered(choices) : NULL;
     g_autoptr(json_t) extra = json_pack("{ss*}", "lettered_choices", options);
-    g_autofree char *text = render_key(self, has_prompt ? "prompt" : "chat_prompt", record, extra, error);
-    g_autofree char *chat = text && has_chat_prompt ? render_key(self, "chat_prompt", record, extra, error)
-                                                    : g_strdup(text);
+    g_autofree char *text =
+        render_key(self, has_prompt ? "prompt" : "chat_prompt", record, extra, error);
+    g_autofree char *chat = text && has_chat_prompt
+                                ? render_key(self, "chat_prompt", record, extra, error)
+                                : g_strdup(text);
     if (!chat)
         return NULL;
     /* A chat model answers with a letter, so it must be shown what the letters stand for. */
     bool must_list = choices && !choices_are_letters(choices) && !strstr(chat, options);
     return json_pack("{ss so sO*}", "text", text, "chat",
-                     must_list ? json_sprintf("%s\n\n%s\n\nAnswer with the letter of the right choice.",
-                                              g_strchomp(chat), options)
-                               : json_string(chat),
+                     must_list
+                         ? json_sprintf("%s\n\n%s\n\nAnswer with the letter of the right choice.",
+                                        g_strchomp(chat), options)
+                         : json_string(chat),
                      "choices", choices);
 }
 
@@ -52,13 +55,15 @@ static bool add_answer(json_t *turn, const task *self, const json_t *record, jso
                        GError **error) {
     bool has_template = json_at(self->spec, "fewshot.answer");
     if (!has_template && !reference)
-        return task_fail(self, "fewshot", error, "the examples have no reference; give "
-                                                 "fewshot.answer, a template for their answers");
+        return task_fail(self, "fewshot", error,
+                         "the examples have no reference; give "
+                         "fewshot.answer, a template for their answers");
     if (!has_template && json_at(turn, "choices"))
         return add_chosen_answer(turn, reference, error);
     g_autofree char *answer =
-        has_template ? render_key(self, "fewshot.answer", record, NULL, error)
-                     : json_to_text(json_is_array(reference) ? json_array_get(reference, 0) : reference);
+        has_template
+            ? render_key(self, "fewshot.answer", record, NULL, error)
+            : json_to_text(json_is_array(reference) ? json_array_get(reference, 0) : reference);
     json_object_set_new(turn, "text_answer", json_string(answer));
     json_object_set_new(turn, "chat_answer", json_string(answer));
     return answer != NULL;
@@ -70,6 +75,7 @@ json_t *turn_example(const task *self, const json_t *record, json_t *reference, 
 }
 
 char *turn_continuation(const char *text, const char *answer) {
-    bool needs_space = *text && !g_ascii_isspace(text[strlen(text) - 1]) && !g_ascii_isspace(*answer);
+    bool needs_space =
+        *text && !g_ascii_isspace(text[strlen(text) - 1]) && !g_ascii_isspace(*answer);
     return g_strconcat(needs_space ? " " : "", answer, NULL);
 }

@@ -9,5 +9,5 @@ prompt: |-
   {{document}}
 
   Summary:
-generation: {max_tokens: 100, temperature: 0}
+generation: {max_tokens: 100}
 metrics: [rougeLsum, rouge1, rouge2]

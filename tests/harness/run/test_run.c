@@ -1,0 +1,213 @@
+#include "support/test.h"
+
+#include <math.h>
+
+#define RUN "assay run t.yaml --json --outputs "
+
+static void write_task(const char *keys) {
+    g_autofree char *text = g_strconcat("name: t\ndata: items.jsonl\n", keys, NULL);
+    write_file("t.yaml", text);
+    write_file("items.jsonl", "{\"id\":1,\"answer\":\"#### 4\",\"kind\":\"x\"}\n"
+                              "{\"id\":2,\"answer\":\"#### 1,000\",\"kind\":\"x\"}\n"
+                              "{\"id\":3,\"answer\":\"#### 7\",\"kind\":\"y\"}\n"
+                              "{\"id\":4,\"answer\":\"#### 9\",\"kind\":\"y\"}\n");
+    write_file("m.txt", "<think>5?</think> It is 4.\n$1000.00\n\nno idea\n");
+    write_file("half.jsonl", "{\"id\":\"2\",\"output\":\"5\"}\n{\"id\":\"1\",\"output\":\"4\"}\n");
+}
+
+static const char maths[] = "extract: number\nmetrics: [exact_match]\n";
+
+static void assert_no_run_is_stored(void) {
+    g_autoptr(outcome) found = shell("find results -mindepth 2 ! -name .lock");
+    ck_assert_str_eq(found->out, "");
+}
+
+START_TEST(every_sample_is_counted_beside_the_score) {
+    write_task(maths);
+    g_autoptr(json_t) summary = shell_json(RUN "m.txt --group-field kind");
+    ck_assert_str_eq(json_text_at(summary, "model"), "m");
+    ck_assert(number_at(summary, "n") == 4 &&
+              number_at(summary, "metrics.exact_match.value") == 0.5);
+    ck_assert(number_at(summary, "counts.ok") == 2 && number_at(summary, "counts.empty") == 1);
+    ck_assert(number_at(summary, "counts.unparsed") == 1);
+    ck_assert(number_at(summary, "groups.x.metrics.exact_match.value") == 1);
+    ck_assert(number_at(summary, "groups.y.metrics.exact_match.value") == 0);
+    assert_contains(json_text_at(summary, "metrics.exact_match.signature"), "extract:number");
+    g_autoptr(outcome) table = shell("assay run t.yaml --outputs m.txt --group-field kind");
+    assert_contains(table->out, "samples: 2 ok, 1 empty, 1 unparsed\n");
+    assert_contains(table->out, "0.1500 to 0.8500"); /* Wilson's interval for 2 of 4 */
+}
+END_TEST
+
+START_TEST(a_gap_is_no_wrong_answer_until_the_user_says_so) {
+    write_task(maths);
+    assert_fails(RUN "half.jsonl --min exact_match=0.9", STATUS_INCOMPLETE, "item 3: no output");
+    g_autoptr(json_t) board = shell_json("cat results/leaderboard.json");
+    ck_assert_ptr_null(json_at(board, "boards.0.entries.0"));
+    g_autoptr(json_t) wrong = shell_json(RUN "half.jsonl --on-error wrong");
+    ck_assert(number_at(wrong, "metrics.exact_match.value") == 0.25);
+    ck_assert(number_at(wrong, "counts.missing") == 2 && number_at(wrong, "on_error.count") == 2);
+    g_autoptr(json_t) skip = shell_json(RUN "half.jsonl --on-error skip");
+    ck_assert(number_at(skip, "metrics.exact_match.value") == 0.5 && number_at(skip, "n") == 2);
+    assert_fails(RUN "half.jsonl --on-error skp", STATUS_BAD_INPUT, "did you mean 'skip'");
+    assert_fails(RUN "m.txt --min exact_match=0.9", STATUS_GATE, "exact_match");
+}
+END_TEST
+
+START_TEST(a_repeated_id_is_a_further_sample) {
+    write_task(maths);
+    g_autoptr(json_t) summary =
+        shell_json("for n in 4 5 4 6 7; do echo '{\"id\":1,\"output\":\"'$n'\"}'; done | " RUN
+                   "- --limit 1 -m pass@2,pass^2 --name m");
+    ck_assert_double_eq_tol(number_at(summary, "metrics.pass@2.value"), 0.7, 1e-12);
+    ck_assert_double_eq_tol(number_at(summary, "metrics.pass^2.value"), 0.1, 1e-12);
+    assert_fails(RUN "m.txt -m pass@2", STATUS_BAD_INPUT, "needs at least 2 samples");
+}
+END_TEST
+
+START_TEST(a_stored_run_is_scored_again_as_a_new_one) {
+    write_task(maths);
+    g_autoptr(json_t) first = shell_json(RUN "named=m.txt --limit 2");
+    g_autoptr(json_t) by_name = shell_json("rm m.txt; " RUN "t/named");
+    ck_assert(json_equal(json_at(first, "metrics"), json_at(by_name, "metrics")));
+    ck_assert_str_ne(json_text_at(first, "run_dir"), json_text_at(by_name, "run_dir"));
+    g_autoptr(json_t) raw = shell_json(RUN "%s --extract none", json_text_at(first, "run_dir"));
+    ck_assert_str_eq(json_text_at(raw, "model"), "named");
+    ck_assert(number_at(raw, "n") == 2 && number_at(raw, "metrics.exact_match.value") == 0);
+    assert_fails(RUN "t/nobody", STATUS_BAD_INPUT, "neither a run folder");
+}
+END_TEST
+
+START_TEST(one_bad_file_stores_nothing) {
+    write_task(maths);
+    write_file("bad.jsonl", "{\"id\":1,\"output\":\"4\"}\n{\"id\":99,\"output\":\"4\"}\n");
+    assert_fails(RUN "m.txt bad.jsonl --per-item rows", STATUS_BAD_INPUT, "bad.jsonl:2");
+    write_file("numbers.csv", "reference\n1\n2\n");
+    write_file("words.txt", "1\ntwo\n");
+    assert_fails(RUN "words.txt --data numbers.csv -m mae --extract none", STATUS_BAD_INPUT,
+                 "words.txt:2");
+    assert_no_run_is_stored();
+    ck_assert(!g_file_test("rows", G_FILE_TEST_EXISTS));
+}
+END_TEST
+
+START_TEST(a_full_disk_stores_nothing) {
+    write_task(maths);
+    assert_fails("trap '' XFSZ; ulimit -f 1; " RUN "m.txt", STATUS_FAILURE, "cannot write");
+    assert_no_run_is_stored();
+}
+END_TEST
+
+START_TEST(names_cannot_leave_the_results_folder) {
+    write_task(maths);
+    g_autoptr(json_t) summary = shell_json("sed -i 's|^name: t|name: ../..|' t.yaml; " RUN
+                                           "m.txt --name ../../x -o a/b/results");
+    ck_assert_str_eq(json_text_at(summary, "model"), "../../x");
+    g_autoptr(outcome) outside = shell("find a -type f ! -path 'a/b/results/*'");
+    ck_assert_str_eq(outside->out, "");
+    assert_contains(json_text_at(summary, "run_dir"), "a/b/results/_._../_._.._x-");
+}
+END_TEST
+
+START_TEST(per_item_scores_and_samples_explain_each_item) {
+    write_task("extract: number\nmetrics: exact_match\nprompt: 'Sum {{id}}'\n");
+    g_autoptr(json_t) summary = shell_json(RUN "m.txt --per-item rows.jsonl");
+    g_autoptr(json_t) second = shell_json("sed -n 2p rows.jsonl");
+    ck_assert(number_at(second, "exact_match") == 1);
+    g_autoptr(json_t) sample = shell_json("cat %s/samples.jsonl", json_text_at(summary, "run_dir"));
+    ck_assert_str_eq(json_text_at(sample, "prompt"), "Sum 1");
+    ck_assert_str_eq(json_text_at(sample, "output"), "<think>5?</think> It is 4.");
+    ck_assert_str_eq(json_text_at(sample, "answer"), "4");
+}
+END_TEST
+
+START_TEST(choices_are_scored_by_letter_or_by_likelihood) {
+    write_file("t.yaml", "data: items.jsonl\nchoices: options\nmetrics: [accuracy, acc_norm]\n");
+    write_file("items.jsonl", "{\"options\":[\"no\",\"certainly\"],\"answer\":1}\n"
+                              "{\"options\":[\"up\",\"down\"],\"answer\":\"up\"}\n");
+    write_file("said.txt", "The answer is B.\ndown\n");
+    write_file("weighed.jsonl", "{\"loglikelihoods\":[-2,-3]}\n{\"loglikelihoods\":[-1,-9]}\n");
+    g_autoptr(json_t) said = shell_json(RUN "said.txt");
+    ck_assert(number_at(said, "metrics.accuracy.value") == 0.5);
+    g_autoptr(json_t) weighed = shell_json(RUN "weighed.jsonl");
+    ck_assert(number_at(weighed, "metrics.accuracy.value") == 0.5);
+    ck_assert(number_at(weighed, "metrics.acc_norm.value") == 1); /* -3/9 beats -2/2 */
+}
+END_TEST
+
+/* A built-in task, its items, its outputs, and a score worked out by hand. */
+static const struct {
+    const char *task, *items, *outputs, *path;
+    double value;
+} builtins[] = {
+    {"summarization", "{\"reference\":\"a b c d\"}", "{\"prediction\":\"a b x y\"}", "rougeLsum",
+     0.5},
+    {"translation", "{\"reference\":\"a b c x\"}", "{\"prediction\":\"a b c d\"}", "bleu",
+     59.460355750136046},
+    {"qa", "{\"references\":[\"x\",\"the red fox\"]}", "{\"prediction\":\"Fox\"}", "squad_f1",
+     2.0 / 3},
+    {"classification", "{\"label\":\"Spam\"}", "{\"prediction\":\" spam\"}", "accuracy", 1},
+    {"retrieval", "{\"relevant\":[\"b\"]}", "{\"retrieved\":[\"a\",\"b\"]}", "mrr", 0.5},
+    {"retrieval", "{\"relevant\":{\"b\":2}}", "{\"output\":\"1. a\\n2. c\\n3. b\"}", "mrr",
+     1.0 / 3},
+    {"perplexity", "{\"text\":\"abcd\"}", "{\"logprobs\":[null,-1,-3]}", "bits_per_byte",
+     1 / M_LN2},
+};
+
+START_TEST(built_in_tasks_take_data) {
+    write_file("items.jsonl", builtins[_i].items);
+    write_file("m.jsonl", builtins[_i].outputs);
+    g_autoptr(json_t) summary =
+        shell_json("assay run %s --data items.jsonl --outputs m.jsonl --json", builtins[_i].task);
+    g_autofree char *path = g_strdup_printf("metrics.%s.value", builtins[_i].path);
+    ck_assert_double_eq_tol(number_at(summary, path), builtins[_i].value, 1e-9);
+}
+END_TEST
+
+START_TEST(gsm8k_agrees_with_its_publisher) {
+    g_autofree char *folder = reference_data("gsm8k");
+    g_autoptr(json_t) summary =
+        shell_json("assay run gsm8k --json --data %s/test.jsonl --outputs %s/outputs/175b_%s.jsonl",
+                   folder, folder, _i ? "verification" : "finetuning");
+    ck_assert_double_eq_tol(1319 * number_at(summary, "metrics.exact_match.value"), _i ? 742 : 458,
+                            0.5);
+}
+END_TEST
+
+START_TEST(realsumm_ranks_its_fourteen_systems) {
+    g_autofree char *folder = reference_data("realsumm");
+    g_autoptr(json_t) board =
+        shell_json("assay run summarization --compat --data %s/items.jsonl --outputs "
+                   "%s/outputs/*.jsonl >&2 && cat results/leaderboard.json",
+                   folder, folder);
+    g_autofree char *path = reference_data("expected.json");
+    g_autoptr(json_t) expected = json_load_file(path, 0, NULL);
+    const json_t *entries = json_at(board, "boards.0.entries");
+    ck_assert_uint_eq(json_array_size(entries), 14);
+    for (size_t i = 0; i < 14; i++) {
+        const json_t *row = json_array_get(entries, i);
+        g_autofree char *key =
+            g_strdup_printf("realsumm.%s.rouge-score.rougeLsum", json_text_at(row, "model"));
+        ck_assert_double_eq_tol(number_at(row, "value"), number_at(expected, key), 1e-12);
+        ck_assert(i == 0 ||
+                  number_at(row, "value") <= number_at(json_array_get(entries, i - 1), "value"));
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, every_sample_is_counted_beside_the_score);
+    tcase_add_test(tests, a_gap_is_no_wrong_answer_until_the_user_says_so);
+    tcase_add_test(tests, a_repeated_id_is_a_further_sample);
+    tcase_add_test(tests, a_stored_run_is_scored_again_as_a_new_one);
+    tcase_add_test(tests, one_bad_file_stores_nothing);
+    tcase_add_test(tests, a_full_disk_stores_nothing);
+    tcase_add_test(tests, names_cannot_leave_the_results_folder);
+    tcase_add_test(tests, per_item_scores_and_samples_explain_each_item);
+    tcase_add_test(tests, choices_are_scored_by_letter_or_by_likelihood);
+    tcase_add_loop_test(tests, built_in_tasks_take_data, 0, G_N_ELEMENTS(builtins));
+    if (have_reference_data()) {
+        tcase_add_loop_test(tests, gsm8k_agrees_with_its_publisher, 0, 2);
+        tcase_add_test(tests, realsumm_ranks_its_fourteen_systems);
+    }
+}
