@@ -3,6 +3,7 @@
 #include "results/output_log.h"
 
 static void put_file(const char *path, const void *data, gssize size) {
+    (void)remove(path);
     if (!g_file_set_contents_full(path, data, size, G_FILE_SET_CONTENTS_NONE, 0644, NULL))
         abort();
 }

@@ -1,11 +1,13 @@
 #include "support/test.h"
 
+#include <stdio.h>
 #include <sys/wait.h>
 
 void write_file(const char *path, const char *text) {
     g_autofree char *folder = g_path_get_dirname(path);
     ck_assert_int_eq(g_mkdir_with_parents(folder, 0755), 0);
-    ck_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
+    FILE *file = fopen(path, "w");
+    ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
 char *read_file(const char *path) {
