@@ -29,6 +29,34 @@ static bool gives_value(const char *masked) {
     return has_word(masked, "return") || has_word(masked, "yield");
 }
 
+static size_t indent_of(const statement *self) {
+    return line_indent(self->masked + self->head);
+}
+
+/* An indented body is known by its `return`, before the indentation ends. */
+static bool is_indented_body(const frame *around, const GPtrArray *statements) {
+    size_t indent = indent_of(statement_at(statements, 0));
+    for (size_t i = 0; i < statements->len && indent > indent_of(around->function); i++) {
+        const statement *each = statement_at(statements, i);
+        if (indent_of(each) < indent)
+            break;
+        if (!statement_is_definition(each) && gives_value(each->masked))
+            return true;
+    }
+    return false;
+}
+
+/* A braced body is known by the brace that closes it. */
+static bool is_braced_body(const frame *around, const GPtrArray *statements) {
+    for (size_t i = 0; i < statements->len; i++) {
+        if (defines_wanted(around, statement_at(statements, i)))
+            break;
+        if (statement_at(statements, i)->closes)
+            return true;
+    }
+    return false;
+}
+
 /* Whether the output's start is the rest of the starter, whatever may follow it. It is `alone` when
  * no fence follows. */
 static bool continues_starter(const frame *around, const struct candidate *start, bool alone) {
@@ -38,19 +66,21 @@ static bool continues_starter(const frame *around, const struct candidate *start
         return alone && *around->starter && !(start->merits & ANSWERS);
     if (start->first_code > 0)
         return false;
-    const statement *first = statement_at(start->statements, 0);
-    size_t indent = line_indent(first->masked + first->head);
-    bool indented = syntax_has(around->syntax, INDENTED);
-    if (indented && indent <= line_indent(around->function->text + around->function->head))
-        return false;
-    bool returns = false;
-    for (size_t i = 0; i < start->statements->len; i++) {
-        const statement *each = statement_at(start->statements, i);
-        if (line_indent(each->masked + each->head) < indent)
-            break;
-        returns |= !statement_is_definition(each) && gives_value(each->masked);
-    }
-    return returns;
+    return syntax_has(around->syntax, INDENTED) ? is_indented_body(around, start->statements)
+                                                : is_braced_body(around, start->statements);
+}
+
+/* A body may start with any expression, which no pattern knows. A sentence starts otherwise. */
+static void admit_expression(const frame *around, GPtrArray *statements) {
+    if (!around->function || statements->len == 0)
+        return;
+    statement *first = statements->pdata[0];
+    size_t indent = indent_of(first);
+    char initial = first->masked[first->head + indent];
+    bool placed = indent > 1 || is_braced_body(around, statements);
+    if (first->kind == STATEMENT_PROSE && placed && !g_ascii_isupper(initial) &&
+        (guchar)initial < 0x80)
+        first->kind = STATEMENT_OTHER;
 }
 
 static unsigned statement_merits(const frame *around, const statement *each) {
@@ -66,6 +96,7 @@ static unsigned statement_merits(const frame *around, const statement *each) {
 
 static struct candidate weigh(const frame *around, const struct block *block) {
     struct candidate self = {block, statements_split(around->syntax, block->text)};
+    admit_expression(around, self.statements);
     size_t last_answer = 0;
     for (size_t i = 0; i < self.statements->len; i++) {
         unsigned merits = statement_merits(around, statement_at(self.statements, i));

@@ -120,13 +120,14 @@ static char *body_indent(const frame *self) {
 /* Whether the lines after the first stand at the depth wanted: servers strip an output's start. */
 static bool only_first_line_moved(const char *first, size_t wanted) {
     const char *second = line_with_text(line_after(first));
-    const char *end = line_after(first);
-    while (end > first && g_ascii_isspace(end[-1]))
-        end--;
-    if (end > first && end[-1] == ':')
+    char last = ' ';
+    for (const char *at = first; *at && *at != '\n'; at++)
+        if (!g_ascii_isspace(*at))
+            last = *at;
+    if (last == ':')
         return line_indent(second) > wanted;
     return line_indent(second) >= wanted && line_indent(second) != line_indent(first) &&
-           !strchr("([{,\\", end[-1]);
+           !strchr("([{,\\", last);
 }
 
 static void append_indented(GString *out, const frame *self, const char *body) {

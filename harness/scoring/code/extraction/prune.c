@@ -204,9 +204,12 @@ static void note_outcome(struct pruner *pruner, const statement *self, bool kept
 
 /* The function stays, to use its imports, under the name that nothing can call. */
 static void blank_name(statement *self) {
-    char *name = strstr(self->masked + self->head + strlen("func"), self->name);
-    char *place = self->text + (name - self->masked);
-    memset(place, ' ', strlen(self->name));
+    g_autoptr(GString) word = g_string_new(NULL);
+    const char *end = self->masked + self->head;
+    next_word(&end, word); /* func */
+    next_word(&end, word);
+    char *place = self->text + (end - self->masked) - word->len;
+    memset(place, ' ', word->len);
     *place = '_';
 }
 

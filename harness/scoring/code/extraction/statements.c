@@ -85,6 +85,8 @@ static void count_brackets(struct splitter *splitter, const char *line) {
             ++*depth;
         else if ((*at == ')' || *at == ']' || *at == '}') && *depth > 0)
             --*depth;
+        else if (*at == '}')
+            splitter->open->closes = true;
         if (!g_ascii_isspace(*at))
             splitter->last = *at;
     }

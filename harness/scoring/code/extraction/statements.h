@@ -10,6 +10,7 @@ typedef struct statement {
     char *masked; /* the same, by syntax_mask */
     size_t head;  /* where the line that gave it its kind starts */
     int depth;    /* brackets left open at its end */
+    bool closes;  /* it has a brace that closes something opened before it */
 } statement;
 
 GPtrArray *statements_new(void);

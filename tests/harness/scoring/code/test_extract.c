@@ -20,6 +20,7 @@ struct setting {
 #define JAVA_METHOD "    public int twice(int x) {\n        return 2 * x;\n    }\n"
 #define JS_OPEN "const twice = (x) => {\n"
 #define GO_WHOLE "func twice(x int) int {\n\treturn 2 * x\n}\n"
+#define RUST_SIGNATURE "fn next(x: i32) -> i32 {\n"
 #define RUST_WHOLE "fn first<'a>(x: &'a str) -> &'a str {\n    &x[..1]\n}\n"
 
 static const struct setting PY = {"python", PY_HEAD PY_OPEN, "\nassert area(1) > 3\n"};
@@ -38,6 +39,7 @@ static const struct setting JAVA_BARE = {"java", "",
 static const struct setting JS = {"javascript", JS_OPEN, "\nconst test = () => twice(1)\ntest()\n"};
 static const struct setting GO = {"go", "", "\nfunc main() { twice(1) }\n", "package main\n"};
 static const struct setting RUST = {"rust", "", "\nfn main() { first(\"a\"); }\n"};
+static const struct setting RUST_OPEN = {"rust", RUST_SIGNATURE, "\nfn main() { next(1); }\n"};
 static const struct setting BASH = {"bash", "", "\n[ \"$(twice 1)\" = 2 ]\n"};
 static const struct setting RUBY = {"ruby", "def twice(x)\n", "\nraise unless twice(1) == 2\n"};
 
@@ -111,6 +113,8 @@ static const struct example {
      PY_HEAD PY_WHOLE},
     {"a correction that was cut off", &PY, "```\n" PY_WHOLE "```\n```\ndef area(r):\n    return 3",
      PY_HEAD PY_WHOLE},
+    {"a first line of white space", &PY, "```\n\v\n    return r\n```",
+     PY_HEAD PY_OPEN "    \v\n    return r\n"},
     {"a future import", &PY, "from __future__ import annotations\n" PY_WHOLE,
      "from __future__ import annotations\n" PY_HEAD PY_WHOLE},
     {"prose alone", &PY, "I can't do that, but you could return pi r squared.", NULL},
@@ -166,6 +170,11 @@ static const struct example {
     {"Rust", &RUST,
      "```rust\n" RUST_WHOLE "impl A for B {\n}\n#[test]\nfn t() {\n}\nfn main() {}\n```",
      RUST_WHOLE "impl A for B {\n}\n"},
+    {"a body that is an expression", &RUST_OPEN, "    x + 1\n}\nfn main() {}",
+     RUST_SIGNATURE "    x + 1\n}\n"},
+    {"a return outside the function", &RUST_OPEN,
+     "here:\nimpl A for B { fn a() { return } }\n" RUST_SIGNATURE "    x\n}\n",
+     "impl A for B { fn a() { return } }\n" RUST_SIGNATURE "    x\n}\n"},
     {"Bash", &BASH, "Use this:\ntwice() {\n  echo $((${#1} * 2))\n}\ntwice 3\n",
      "twice() {\n  echo $((${#1} * 2))\n}\n"},
     {"an unknown language's body", &RUBY, "  2 * x\nend\n```\nDone.",
