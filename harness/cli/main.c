@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "base/terminal.h"
 #include "cli/help.h"
 #include "cli/supervisor.h"
@@ -52,6 +53,7 @@ static bool dispatch(int argc, char **argv, GError **error) {
 int main(int argc, char **argv) {
     if (argc == 2 && g_str_equal(argv[1], SB_SUPERVISOR_ARGUMENT))
         return supervisor_main();
+    memory_guard();
     g_autoptr(GError) error = NULL;
     bool done = dispatch(argc, argv, &error);
     if (fflush(stdout) != 0 || ferror(stdout)) {

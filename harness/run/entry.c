@@ -88,8 +88,7 @@ static struct scoring_job job_for(const entry *self, char *const *metrics) {
                                 .extract = json_at(planned->task->spec, "extract"),
                                 .tests = planned->tests,
                                 .per_item = planned->request->per_item,
-                                .prompt_of = prompt_of,
-                                .prompt_context = (void *)planned,
+
                                 .keep_stats = true};
 }
 
@@ -131,6 +130,11 @@ scores *entry_score(entry *self, bool following, GError **error) {
     struct scoring_job job = job_for(self, metrics);
     job.context = context;
     job.samples = samples;
+    /* Items that lack the prompt's fields, as those for saved outputs may, are not parsed for it.
+     */
+    g_autofree char *first_prompt = prompt_of((void *)self->plan, 0);
+    job.prompt_of = first_prompt ? prompt_of : NULL;
+    job.prompt_context = (void *)self->plan;
     job.quiet = self->plan->request->quiet || following; /* the client has a bar of its own */
     struct row_source *rows = entry_rows(self);
     g_autoptr(scores) result = score_rows(&job, rows, error);
