@@ -1,6 +1,8 @@
 /* Numbers and \boxed{} answers. */
 #include "scoring/extract/finders.h"
 
+#include <math.h>
+
 static const char unicode_minus[] = "\xE2\x88\x92";
 
 /* The size of a thousands separator at `at` that exactly three digits follow, or 0. */
@@ -14,16 +16,15 @@ static size_t separator_size(const char *at) {
     return 0;
 }
 
-/* Appends the decimal at `at` without separators or needless zeros, and returns its end. Digits
- * are kept as text, so that long integers stay exact. */
+/* Puts in the empty `digits` the decimal at `at` without separators or needless zeros, and returns
+ * its end. Digits are kept as text, so that long integers stay exact. */
 static const char *read_decimal(const char *at, GString *digits) {
-    size_t start = digits->len;
     for (; g_ascii_isdigit(*at) || separator_size(at); at++) {
         at += separator_size(at);
-        if (*at != '0' || digits->len > start)
+        if (*at != '0' || digits->len > 0)
             g_string_append_c(digits, *at);
     }
-    if (digits->len == start)
+    if (digits->len == 0)
         g_string_append_c(digits, '0');
     if (*at != '.' || !g_ascii_isdigit(at[1]))
         return at;
@@ -61,17 +62,38 @@ static bool is_negative(const char *text, const char *at) {
     return at == text || !(g_ascii_isalnum(at[-1]) || at[-1] == ')' || at[-1] == '-');
 }
 
-static const char *read_number(const char *text, const char *start, GString *number) {
-    g_string_assign(number, is_negative(text, start) ? "-" : "");
-    const char *end = read_decimal(start, number);
+/* Spells a computed value as read_decimal would, to 15 digits; false when it is not finite. */
+static bool set_digits(GString *digits, double value) {
+    if (!isfinite(value))
+        return false;
+    int places = value > 0 ? 14 - (int)floor(log10(value)) : 0;
+    g_autofree char *plain = g_strdup_printf("%.*f", MAX(places, 0), value);
+    read_decimal(plain, g_string_truncate(digits, 0));
+    return true;
+}
+
+/* Applies the denominator or exponent, if any, that follows a decimal; returns the new end. */
+static const char *read_scale(const char *text, const char *start, const char *end,
+                              GString *digits) {
     const char *below = denominator_after(text, start, end);
     if (below) {
         g_autoptr(GString) divisor = g_string_new(NULL);
-        end = read_decimal(below, divisor);
-        g_string_printf(number, "%.15g", strtod(number->str, NULL) / strtod(divisor->str, NULL));
+        const char *after = read_decimal(below, divisor);
+        return set_digits(digits, strtod(digits->str, NULL) / strtod(divisor->str, NULL)) ? after
+                                                                                          : end;
     }
-    if (g_str_equal(number->str, "-0"))
-        g_string_assign(number, "0");
+    if (g_ascii_tolower(*end) != 'e' || !g_ascii_isdigit(end[1 + (end[1] == '-' || end[1] == '+')]))
+        return end;
+    char *after = NULL;
+    g_autofree char *scaled = g_strdup_printf("%se%ld", digits->str, strtol(end + 1, &after, 10));
+    return set_digits(digits, strtod(scaled, NULL)) ? after : end;
+}
+
+static const char *read_number(const char *text, const char *start, GString *number) {
+    const char *end = read_decimal(start, g_string_truncate(number, 0));
+    end = read_scale(text, start, end, number);
+    if (is_negative(text, start) && !g_str_equal(number->str, "0"))
+        g_string_prepend_c(number, '-');
     return end;
 }
 
