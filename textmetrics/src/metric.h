@@ -77,6 +77,7 @@ struct tm_descriptor {
     /* All that follows is optional. */
     tm_value_fn *value;      /* by default the mean of the first statistic */
     tm_value_fn *item_value; /* one item's own score, where `value` would not do */
+    bool may_be_binary;      /* scores of 0 or 1 are a proportion, though the range is wider */
     bool has_no_item_score;  /* the value means nothing for one item, as r2 does not */
     const char *undefined;   /* why `value` can be NaN */
     /* Adds to the metric's map in the result. */

@@ -24,3 +24,4 @@ bool tm_text_number(tm_text text, double *number);
 int tm_label_polarity(tm_text key);
 
 #define TM_POSITIVE_NOT_EVIDENT "the positive class is not evident; name it with --positive"
+#define TM_POSITIVE_ABSENT "the class named as positive is not among the labels"

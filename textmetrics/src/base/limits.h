@@ -3,9 +3,15 @@
 
 enum {
     TM_MAX_GROUPS = 100000,
-    TM_MAX_CLASSES = 100000,           /* accuracy keeps no classes, and has no limit */
-    TM_MAX_SILHOUETTE_POINTS = 200000, /* its time grows with their square */
-    TM_MAX_TEXT_CHARACTERS = 1000000,  /* exact_match and contains have no limit */
+    TM_MAX_CLASSES = 100000,          /* accuracy keeps no classes, and has no limit */
+    TM_MAX_TEXT_CHARACTERS = 1000000, /* exact_match and contains have no limit */
     TM_MAX_TEXT_WORDS = 100000, /* for rougeLsum and ROUGE-S, which are the slowest on long texts */
     TM_MAX_JOBS = 1024          /* more are not refused, but not started either */
 };
+
+/* Time grows with the square of these. They are macros so that a fixed message can quote them. */
+#define TM_MAX_SILHOUETTE_POINTS 200000
+#define TM_MAX_CLUSTERS 20000 /* for davies_bouldin */
+
+#define TM_QUOTE(limit) TM_QUOTE_DIGITS(limit)
+#define TM_QUOTE_DIGITS(digits) #digits

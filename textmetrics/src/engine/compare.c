@@ -1,6 +1,7 @@
 /* Paired tests, from each item's share in the two values. */
 #include "engine/evaluator.h"
 
+#include "base/lanes.h"
 #include "stats/inference.h"
 
 #include <math.h>
@@ -8,22 +9,6 @@
 
 /* The standard errors that take the power of a test from a half to four fifths. */
 static const double POWER_MARGIN = 0.8416212335729143;
-
-/* In separate lanes, which the compiler may keep in vectors without changing the result. */
-static double squared_distance(const double *a, const double *b, size_t count) {
-    enum { LANES = 8 };
-    double lanes[LANES] = {0};
-    size_t i = 0;
-    for (; i + LANES <= count; i += LANES)
-        for (size_t lane = 0; lane < LANES; lane++)
-            lanes[lane] += (a[i + lane] - b[i + lane]) * (a[i + lane] - b[i + lane]);
-    double sum = 0;
-    for (; i < count; i++)
-        sum += (a[i] - b[i]) * (a[i] - b[i]);
-    for (size_t lane = 0; lane < LANES; lane++)
-        sum += lanes[lane];
-    return sum;
-}
 
 /* Changes are -1, 0 or 1, so their sum and their scatter give the count of each. */
 static void test_mcnemar(tm_comparison *comparison, double scatter, double items) {
@@ -90,7 +75,7 @@ bool tm_compare(const tm_evaluator *base, const tm_evaluator *candidate, size_t 
     const tm_scorer *a = &base->scorers[metric];
     const tm_scorer *b = &candidate->scorers[metric];
     double items = (double)base->items;
-    double scatter = squared_distance(a->deviations, b->deviations, base->items);
+    double scatter = tm_squared_distance(a->deviations, b->deviations, base->items);
     comparison->standard_error = sqrt(scatter / (items * (items - 1)));
     if (a->is_binary && b->is_binary)
         test_mcnemar(comparison, scatter, items);

@@ -21,7 +21,7 @@ static void name_positive(tm_pool *pool, const char *key) {
         if (tm_same_text(pool->classes[id].key, (tm_text){key, strlen(key)}))
             pool->positive = id;
     if (pool->positive == TM_NO_ID)
-        pool->no_positive = "the class named as positive is not among the labels";
+        pool->no_positive = TM_POSITIVE_ABSENT;
 }
 
 /* It is evident when the references are one class such as "yes" and one such as "no". Whatever

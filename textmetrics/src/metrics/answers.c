@@ -6,6 +6,8 @@
 
 enum kind { ACCURACY, ACC_NORM, PASS_ANY, PASS_ALL, SUCCESS_RATE };
 
+enum { MAX_K = 1000000 };
+
 static const tm_roles BY_LIKELIHOOD = TM_ROLE(TM_LOGLIKELIHOODS) | TM_ROLE(TM_REFERENCE);
 
 static bool setup(tm_instance *metric, tm_error *error) {
@@ -238,11 +240,10 @@ static const tm_descriptor metrics[] = {
      .worst = TM_WORST_ZEROS,
      TM_STATS("right"),
      .sign = sign},
-    {PASS_INFO("pass@<k>", "the chance that at least one of k samples passes"), PASS_ANY, 1,
-     TM_MAX_K, .high = 1, .worst = TM_WORST_ZEROS, TM_STATS("chance"), .sign = sign,
-     .reduce = reduce},
-    {PASS_INFO("pass^<k>", "the chance that all of k samples pass"), PASS_ALL, 1, TM_MAX_K,
+    {PASS_INFO("pass@<k>", "the chance that at least one of k samples passes"), PASS_ANY, 1, MAX_K,
      .high = 1, .worst = TM_WORST_ZEROS, TM_STATS("chance"), .sign = sign, .reduce = reduce},
+    {PASS_INFO("pass^<k>", "the chance that all of k samples pass"), PASS_ALL, 1, MAX_K, .high = 1,
+     .worst = TM_WORST_ZEROS, TM_STATS("chance"), .sign = sign, .reduce = reduce},
     {PASS_INFO("success_rate", "the share of all samples that pass"), SUCCESS_RATE, .high = 1,
      .worst = TM_WORST_MEASURED, TM_STATS("passes", "samples"), .value = tm_ratio, .sign = sign,
      .reduce = reduce},

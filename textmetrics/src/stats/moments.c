@@ -129,7 +129,8 @@ static double slope_in(const tm_instance *metric, tm_summary *summary, size_t te
 }
 
 static bool is_binary(const tm_moments *moments, const tm_descriptor *descriptor) {
-    if (moments->off_binary != 0 || descriptor->low != 0 || descriptor->high != 1)
+    bool is_share = descriptor->may_be_binary || (descriptor->low == 0 && descriptor->high == 1);
+    if (moments->off_binary != 0 || !is_share)
         return false;
     if (descriptor->value != tm_ratio)
         return !descriptor->value;

@@ -1,0 +1,217 @@
+/*
+ * The silhouette needs the distance of every pair of points, and this finds each once. Points are
+ * put in order of cluster and cut into panels, each within one cluster. A panel is measured against
+ * itself and all later points, which serves both its own points and those later ones.
+ */
+#include "metrics/silhouette.h"
+
+#include "base/pipeline.h"
+#include "base/sort.h"
+
+#include <math.h>
+
+enum {
+    PANEL = 64,
+    TILE = 16,            /* points whose coordinates are interleaved, to fill vectors */
+    ROWS = 4,             /* of a panel, that meet a tile at once */
+    THREAD_WORK = 1 << 22 /* the multiplications that are worth a thread */
+};
+
+struct panel {
+    size_t first, end;
+    double own[PANEL];     /* the sum of distances within the cluster, from `first` on */
+    double nearest[PANEL]; /* the least mean distance to a later cluster */
+    double *later;         /* for each point after the panel, its sum of distances to the panel */
+};
+
+typedef void multiplier(const double *const rows[ROWS], const double *tile, size_t width,
+                        double products[ROWS][TILE]);
+
+struct cloud {
+    size_t size, width;
+    const tm_sortable *points; /* in order; the key is the cluster */
+    size_t *cluster_ends;
+    double *tiles, *norms;
+    multiplier *multiply;
+
+    size_t next;
+    struct panel *panels;
+    /* For each point. `pending` is its sum of distances to the cluster being committed. */
+    double *own, *nearest, *pending;
+};
+
+static size_t cluster_end(const struct cloud *cloud, size_t point) {
+    return cloud->cluster_ends[cloud->points[point].key];
+}
+
+static double cluster_size(const struct cloud *cloud, size_t point) {
+    size_t cluster = cloud->points[point].key;
+    return (double)(cloud->cluster_ends[cluster] -
+                    (cluster ? cloud->cluster_ends[cluster - 1] : 0));
+}
+
+/* Its coordinates lie TILE apart. */
+static double *coordinates(const struct cloud *cloud, size_t point) {
+    return cloud->tiles + point / TILE * TILE * cloud->width + point % TILE;
+}
+
+/* Every instruction set adds in the same order, and so gives the same result. */
+static inline __attribute__((always_inline)) void multiply_portably(const double *const rows[ROWS],
+                                                                    const double *tile,
+                                                                    size_t width,
+                                                                    double products[ROWS][TILE]) {
+    double sums[ROWS][TILE] = {{0}};
+    for (size_t axis = 0; axis < width; axis++)
+        for (size_t row = 0; row < ROWS; row++)
+            for (size_t column = 0; column < TILE; column++)
+                sums[row][column] += rows[row][axis * TILE] * tile[axis * TILE + column];
+    memcpy(products, sums, sizeof sums);
+}
+
+static multiplier *fastest_multiplier(void) {
+    return multiply_portably;
+}
+
+static void multiply_tile(const struct cloud *cloud, const struct panel *panel, size_t tile,
+                          double products[PANEL][TILE]) {
+    for (size_t first = panel->first; first < panel->end; first += ROWS) {
+        const double *rows[ROWS];
+        for (size_t row = 0; row < ROWS; row++)
+            rows[row] = coordinates(cloud, first + row < panel->end ? first + row : first);
+        cloud->multiply(rows, coordinates(cloud, tile), cloud->width,
+                        products + (first - panel->first));
+    }
+}
+
+static void close_cluster(const struct cloud *cloud, struct panel *panel, size_t last_point,
+                          double sums[PANEL]) {
+    bool is_own = last_point < cluster_end(cloud, panel->first);
+    for (size_t row = 0; row < panel->end - panel->first; row++) {
+        if (is_own)
+            panel->own[row] = sums[row];
+        panel->nearest[row] =
+            is_own ? INFINITY
+                   : fmin(panel->nearest[row], sums[row] / cluster_size(cloud, last_point));
+        sums[row] = 0;
+    }
+}
+
+static bool measure_panel(void *context, size_t slot, unsigned worker) {
+    (void)worker;
+    const struct cloud *cloud = context;
+    struct panel *panel = &cloud->panels[slot];
+    const double *norms = cloud->norms + panel->first;
+    double products[PANEL][TILE];
+    double sums[PANEL] = {0};
+    for (size_t point = panel->first; point < cloud->size; point++) {
+        if (point == panel->first || point % TILE == 0)
+            multiply_tile(cloud, panel, point - point % TILE, products);
+        double to_panel = 0;
+        for (size_t row = 0; row < panel->end - panel->first; row++) {
+            double square = norms[row] + cloud->norms[point] - 2 * products[row][point % TILE];
+            double distance = sqrt(fabs(square));
+            sums[row] += distance;
+            to_panel += distance;
+        }
+        panel->later[point] = to_panel;
+        if (point + 1 == cluster_end(cloud, point))
+            close_cluster(cloud, panel, point, sums);
+    }
+    return true;
+}
+
+static bool take_panel(void *context, size_t slot) {
+    struct cloud *cloud = context;
+    if (cloud->next == cloud->size)
+        return false;
+    size_t end = cluster_end(cloud, cloud->next);
+    cloud->panels[slot].first = cloud->next;
+    cloud->panels[slot].end = cloud->next = end - cloud->next > PANEL ? cloud->next + PANEL : end;
+    return true;
+}
+
+static bool commit_panel(void *context, size_t slot) {
+    struct cloud *cloud = context;
+    const struct panel *panel = &cloud->panels[slot];
+    for (size_t point = panel->first; point < panel->end; point++) {
+        cloud->own[point] = cloud->pending[point] + panel->own[point - panel->first];
+        cloud->nearest[point] = fmin(cloud->nearest[point], panel->nearest[point - panel->first]);
+    }
+    for (size_t point = panel->end; point < cloud->size; point++)
+        cloud->pending[point] += panel->later[point];
+    if (panel->end < cluster_end(cloud, panel->first))
+        return true;
+    double size = cluster_size(cloud, panel->first);
+    for (size_t point = panel->end; point < cloud->size; point++) {
+        cloud->nearest[point] = fmin(cloud->nearest[point], cloud->pending[point] / size);
+        cloud->pending[point] = 0;
+    }
+    return true;
+}
+
+/* Distances come from products, which a far-off origin would swamp, so a point serves as origin.
+ * Norms are summed as products are, which puts equal points at a distance of exactly 0. */
+static void place_points(struct cloud *cloud, const tm_pool *pool) {
+    for (size_t point = 0; point < cloud->size; point++) {
+        const double *given = pool->numbers + cloud->points[point].index * pool->width;
+        double *placed = coordinates(cloud, point);
+        for (size_t axis = 0; axis < pool->width; axis++) {
+            double coordinate = placed[axis * TILE] = given[axis] - pool->numbers[axis];
+            cloud->norms[point] += coordinate * coordinate;
+        }
+        cloud->cluster_ends[cloud->points[point].key] = point + 1;
+        cloud->nearest[point] = INFINITY;
+    }
+}
+
+static bool make_cloud(struct cloud *cloud, const tm_pool *pool, size_t slots) {
+    tm_arena *scratch = pool->scratch;
+    size_t size = pool->size;
+    tm_sortable *points = tm_arena_alloc(scratch, size, sizeof *points);
+    *cloud =
+        (struct cloud){.size = size,
+                       .width = pool->width,
+                       .points = points,
+                       .cluster_ends = tm_arena_alloc(scratch, pool->class_count, sizeof(size_t)),
+                       .tiles = tm_arena_zeroed(scratch, size + TILE, pool->width * sizeof(double)),
+                       .norms = tm_arena_zeroed(scratch, size, sizeof(double)),
+                       .multiply = fastest_multiplier(),
+                       .panels = tm_arena_alloc(scratch, slots, sizeof(struct panel)),
+                       .own = tm_arena_alloc(scratch, size, sizeof(double)),
+                       .nearest = tm_arena_alloc(scratch, size, sizeof(double)),
+                       .pending = tm_arena_zeroed(scratch, size, sizeof(double))};
+    for (size_t slot = 0; cloud->panels && slot < slots; slot++)
+        cloud->panels[slot].later = tm_arena_alloc(scratch, size, sizeof(double));
+    if (scratch->failed)
+        return false;
+    for (size_t i = 0; i < size; i++)
+        points[i] = (tm_sortable){pool->labels[TM_ACTUAL][i], (uint32_t)i};
+    if (!tm_sort(points, size, scratch))
+        return false;
+    place_points(cloud, pool);
+    return true;
+}
+
+/* A point alone in its cluster scores 0. */
+static double mean_silhouette(const struct cloud *cloud) {
+    double sum = 0;
+    for (size_t point = 0; point < cloud->size; point++) {
+        double others = cluster_size(cloud, point) - 1;
+        double within = others > 0 ? cloud->own[point] / others : cloud->nearest[point];
+        if (within != cloud->nearest[point])
+            sum += (cloud->nearest[point] - within) / fmax(within, cloud->nearest[point]);
+    }
+    return sum / (double)cloud->size;
+}
+
+bool tm_silhouette(const tm_pool *pool, unsigned jobs, double *value) {
+    struct cloud cloud;
+    bool is_small = pool->size * pool->size * (pool->width + TILE) < THREAD_WORK;
+    tm_pipeline pipeline = {&cloud, is_small ? 1 : tm_usable_jobs(jobs), take_panel, measure_panel,
+                            commit_panel};
+    if (!make_cloud(&cloud, pool, tm_pipeline_slots(pipeline.jobs)))
+        return false;
+    tm_pipeline_run(&pipeline);
+    *value = mean_silhouette(&cloud);
+    return true;
+}

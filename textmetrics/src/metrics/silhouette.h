@@ -1,0 +1,6 @@
+#pragma once
+
+#include "pool.h"
+
+/* The mean silhouette of points in at least two clusters. False when out of memory. */
+bool tm_silhouette(const tm_pool *pool, unsigned jobs, double *value);
