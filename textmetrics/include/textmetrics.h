@@ -31,6 +31,15 @@ extern "C" {
 
 TM_API const char *tm_version(void);
 
+/* The cores that this process may run on, which is the default number of threads. */
+TM_API unsigned tm_usable_cores(void);
+
+enum { TM_NUMBER_SIZE = 32 };
+
+/* Writes a finite number as labels and texts spell it, in any locale: the fewest digits that read
+ * back as the same number, so 18.0 is "18". It is valid JSON. Returns the size before the NUL. */
+TM_API size_t tm_format_number(double number, char text[TM_NUMBER_SIZE]);
+
 /* ---- Input ---------------------------------------------------------------------------------- */
 
 /* What a column means. A metric says which roles it reads. */

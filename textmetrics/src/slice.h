@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/dictionary.h"
-#include "base/error.h"
+#include "base/failure.h"
 
 typedef struct {
     size_t rows;

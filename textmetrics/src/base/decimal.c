@@ -100,14 +100,48 @@ double tm_decimal_value(const tm_decimal *decimal) {
     return decimal->negative ? -value : value;
 }
 
-static void set_whole(uint64_t whole, tm_decimal *decimal) {
-    decimal->count = 0;
-    for (uint64_t rest = whole; rest; rest /= 10)
-        decimal->count++;
-    decimal->point = decimal->count;
-    for (int i = decimal->count; i-- > 0; whole /= 10)
-        decimal->digits[i] = (char)('0' + whole % 10);
+/* Sets the digits to those of `whole`, of which the last `places` follow the point. */
+static void set_digits(uint64_t whole, int places, tm_decimal *decimal) {
+    char digits[PLAIN_DIGITS];
+    char *first = digits + sizeof digits;
+    for (; whole; whole /= 10)
+        *--first = (char)('0' + whole % 10);
+    decimal->count = (int)(digits + sizeof digits - first);
+    decimal->point = decimal->count - places;
+    memcpy(decimal->digits, first, (size_t)decimal->count);
     drop_trailing_zeros(decimal);
+}
+
+/*
+ * Exact, for the fractions of everyday size that nearly all scores are, and many times faster than
+ * printf. A number m * 2^e to k places is m * 5^k shifted, and the digits read back as that number
+ * when rounding has moved them by less than half a step of m.
+ */
+static bool set_fraction(double magnitude, tm_decimal *decimal) {
+    enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1075 };
+    uint64_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
+    if (magnitude < 1e-6 || magnitude >= 1e14)
+        return false;
+    uint64_t top = (uint64_t)1 << FRACTION_BITS;
+    uint64_t mantissa = top | (bits & (top - 1));
+    int places = EXACT_DIGITS - 1 - (int)floor(log10(magnitude));
+    uint64_t power = 1;
+    for (int i = 0; i < places; i++)
+        power *= 5;
+    /* Below a power of two the steps are half as long. */
+    int margin = mantissa == top ? 4 : 2;
+    for (;; places++, power *= 5) {
+        int shift = EXPONENT_BIAS - (int)(bits >> FRACTION_BITS) - places;
+        unsigned __int128 exact = (unsigned __int128)mantissa * power;
+        unsigned __int128 rounded = ((exact >> (shift - 1)) + 1) >> 1 << shift;
+        if (margin * (rounded > exact ? rounded - exact : exact - rounded) < power) {
+            set_digits((uint64_t)(rounded >> shift), places, decimal);
+            return true;
+        }
+        if (shift == 1)
+            return false;
+    }
 }
 
 static void set_rounded(double magnitude, int digits, tm_decimal *decimal) {
@@ -121,13 +155,16 @@ static void set_rounded(double magnitude, int digits, tm_decimal *decimal) {
     drop_trailing_zeros(decimal);
 }
 
-void tm_decimal_of(double number, tm_decimal *decimal) {
+/* The fewest digits that give back a finite number. */
+static void set_number(double number, tm_decimal *decimal) {
     double magnitude = fabs(number);
     decimal->negative = number < 0;
     if (magnitude <= 0x1p53 && magnitude == (double)(int64_t)magnitude) {
-        set_whole((uint64_t)magnitude, decimal);
+        set_digits((uint64_t)magnitude, 0, decimal);
         return;
     }
+    if (set_fraction(magnitude, decimal))
+        return;
     int digits = EXACT_DIGITS;
     do
         set_rounded(magnitude, digits, decimal);
@@ -156,4 +193,14 @@ size_t tm_decimal_write(const tm_decimal *decimal, char text[TM_DECIMAL_SIZE]) {
         return (size_t)(write_plain(decimal, point, at) - text);
     size_t size = (size_t)(write_plain(decimal, 1, at) - text);
     return size + (size_t)snprintf(text + size, TM_DECIMAL_SIZE - size, "e%d", point - 1);
+}
+
+size_t tm_format_number(double number, char text[TM_NUMBER_SIZE]) {
+    tm_decimal decimal;
+    char written[TM_DECIMAL_SIZE];
+    set_number(number, &decimal);
+    size_t size = tm_decimal_write(&decimal, written);
+    memcpy(text, written, size);
+    text[size] = '\0';
+    return size;
 }

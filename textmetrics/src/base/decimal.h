@@ -15,9 +15,6 @@ typedef struct {
 /* Reads all of "-1.50", "+.5" or "1E3". Long numbers keep their digits, so ids stay distinct. */
 bool tm_decimal_parse(tm_text text, tm_decimal *decimal);
 
-/* The fewest digits that give back a finite number. */
-void tm_decimal_of(double number, tm_decimal *decimal);
-
 /* The nearest double, which may be infinite. */
 double tm_decimal_value(const tm_decimal *decimal);
 

@@ -18,9 +18,8 @@ static tm_text decimal_text(const tm_decimal *decimal, tm_arena *arena) {
 }
 
 tm_text tm_number_text(double number, tm_arena *arena) {
-    tm_decimal decimal;
-    tm_decimal_of(number, &decimal);
-    return decimal_text(&decimal, arena);
+    char text[TM_NUMBER_SIZE];
+    return copy_text(text, tm_format_number(number, text), arena);
 }
 
 tm_text tm_label_name(tm_text label, tm_arena *arena) {

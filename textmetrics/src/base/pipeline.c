@@ -1,6 +1,7 @@
 #include "base/pipeline.h"
 
-#include "base/limits.h"
+#include "base/bounds.h"
+#include "textmetrics.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -28,20 +29,19 @@ struct worker {
     unsigned number;
 };
 
-static long usable_cores(void) {
+unsigned tm_usable_cores(void) {
 #ifdef CPU_COUNT
     cpu_set_t cores;
     if (sched_getaffinity(0, sizeof cores, &cores) == 0)
-        return CPU_COUNT(&cores);
+        return (unsigned)CPU_COUNT(&cores);
 #endif
-    return sysconf(_SC_NPROCESSORS_ONLN);
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 1 ? (unsigned)online : 1;
 }
 
 unsigned tm_usable_jobs(unsigned jobs) {
-    long wanted = jobs ? (long)jobs : usable_cores();
-    if (wanted < 1)
-        return 1;
-    return wanted > TM_MAX_JOBS ? TM_MAX_JOBS : (unsigned)wanted;
+    unsigned wanted = jobs ? jobs : tm_usable_cores();
+    return wanted > TM_MAX_JOBS ? TM_MAX_JOBS : wanted;
 }
 
 size_t tm_pipeline_slots(unsigned jobs) {

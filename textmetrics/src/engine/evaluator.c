@@ -1,7 +1,7 @@
 #include "engine/evaluator.h"
 
+#include "base/bounds.h"
 #include "base/label.h"
-#include "base/limits.h"
 #include "base/utf8.h"
 #include "table.h"
 

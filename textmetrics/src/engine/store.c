@@ -1,6 +1,6 @@
 #include "engine/store.h"
 
-#include "base/limits.h"
+#include "base/bounds.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* How tight and how far apart clusters of points are, by Euclidean distance. */
 #include "metrics/families.h"
 
+#include "base/bounds.h"
 #include "base/lanes.h"
-#include "base/limits.h"
 #include "metrics/silhouette.h"
 
 struct clusters {

@@ -2,7 +2,6 @@
 #include "metrics/class_scores.h"
 #include "metrics/hits.h"
 
-#include "base/decimal.h"
 #include "base/sort.h"
 #include "base/utf8.h"
 
@@ -177,10 +176,8 @@ static bool is_within_list(const tm_instance *metric) {
 
 static void sign(const tm_instance *metric, tm_signature *signature) {
     if (metric->descriptor->kind != NDCG) {
-        tm_decimal grade;
-        char text[TM_DECIMAL_SIZE];
-        tm_decimal_of(metric->settings->min_grade, &grade);
-        text[tm_decimal_write(&grade, text)] = '\0';
+        char text[TM_NUMBER_SIZE];
+        tm_format_number(metric->settings->min_grade, text);
         tm_sign(signature, "min_grade", text);
     }
     if (is_within_list(metric))

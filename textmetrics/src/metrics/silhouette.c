@@ -7,6 +7,7 @@
 
 #include "base/pipeline.h"
 #include "base/sort.h"
+#include "text/kernels/kernels.h"
 
 #include <math.h>
 
@@ -68,7 +69,25 @@ static inline __attribute__((always_inline)) void multiply_portably(const double
     memcpy(products, sums, sizeof sums);
 }
 
+#ifdef __x86_64__
+#define MULTIPLIER(name, instructions)                                                             \
+    __attribute__((target(instructions))) static void name(const double *const rows[ROWS],         \
+                                                           const double *tile, size_t width,       \
+                                                           double products[ROWS][TILE]) {          \
+        multiply_portably(rows, tile, width, products);                                            \
+    }
+MULTIPLIER(multiply_avx512, "avx512f")
+MULTIPLIER(multiply_avx2, "avx2")
+#endif
+
 static multiplier *fastest_multiplier(void) {
+#ifdef __x86_64__
+    const tm_kernels *kernels = tm_kernels_select(NULL);
+    if (kernels == &tm_avx512_kernels)
+        return multiply_avx512;
+    if (kernels == &tm_avx2_kernels)
+        return multiply_avx2;
+#endif
     return multiply_portably;
 }
 

@@ -1,7 +1,7 @@
 /* ROUGE. Each metric keeps the reference with the best F1, and the first of equals. */
 #include "text/rows.h"
 
-#include "base/limits.h"
+#include "base/bounds.h"
 #include "text/match/match.h"
 #include "text/tokens/intern.h"
 #include "text/tokens/porter.h"

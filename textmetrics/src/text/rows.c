@@ -1,6 +1,6 @@
 #include "text/rows.h"
 
-#include "base/limits.h"
+#include "base/bounds.h"
 #include "text/tokens/intern.h"
 #include "text/unicode.h"
 

@@ -1,6 +1,6 @@
 #include "text/kernels/kernels.h"
 
-#include "base/error.h"
+#include "base/failure.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "base/error.h"
+#include "base/failure.h"
 
 #include "base/utf8.h"
 
