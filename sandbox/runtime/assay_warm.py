@@ -37,7 +37,8 @@ ENDING = struct.Struct("3q")
 PRELOADED = "bisect collections copy functools heapq itertools math operator re string typing"
 
 channel = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET, 0, SUPERVISOR)
-prctl = ctypes.PyDLL(None).prctl
+libc = ctypes.PyDLL(None)
+prctl = libc.prctl
 prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_char_p]
 instructions = ctypes.create_string_buffer(4096)
 INSTRUCTIONS_ADDRESS = ctypes.addressof(instructions)
@@ -80,16 +81,15 @@ def serve_sample() -> int:
 
 
 def serve() -> None:
+    # os.fork mends the locks and the state of other threads, at a cost, and there are seldom any.
+    fork = libc.fork if len(sys._current_frames()) == 1 else os.fork
     while os.read(SUPERVISOR, 1):
-        process = os.fork()
+        process = fork()
         if process == 0:
-            break
+            os._exit(serve_sample())
         _, status, usage = os.wait4(process, 0)
         microseconds = int((usage[0] + usage[1]) * 1e6)
         os.write(SUPERVISOR, ENDING.pack(status, microseconds, usage[2]))
-    else:
-        return
-    os._exit(serve_sample())
 
 
 def main() -> None:

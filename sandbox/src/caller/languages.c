@@ -142,7 +142,7 @@ const struct sb_language sb_languages[] = {
         .memory_bound = SB_BOUND_DATA,
         .out_of_memory = "out of memory\nallocation failed",
         /* Node sends this event once nothing is left to do, and never after process.exit. */
-        .proof = {.after_tests = ";globalThis.process.once('beforeExit', () => "
+        .proof = {.before_tests = ";", .after_tests = ";globalThis.process.once('beforeExit', () => "
                                  "globalThis.process.stderr.write('{proof}\\n'));"},
         .builtin = &javascript,
     },
@@ -150,7 +150,7 @@ const struct sb_language sb_languages[] = {
         .name = "java",
         .tool = "javac",
         .file = "Main.java",
-        .compile = JAVAC "-J-XX:SharedArchiveFile=\"$CACHE/javac.jsa\" Main.java",
+        .compile = JAVAC "-J-XX:SharedArchiveFile=\"$CACHE/javac.jsa\" -d . Main.java",
         .run = "java " JVM_FLAGS("") "-Xmx\"$MEMORY_MB\"m -Xss64m -ea "
                                      "-Djava.io.tmpdir=\"$TMPDIR\" -cp . Main",
         .memory_bound = SB_BOUND_DATA,
