@@ -148,12 +148,15 @@ static bool open_document(reader *self, GError **error) {
     return true;
 }
 
-/* Whether the first value runs on past its line. */
-static bool is_indented(const struct input *input) {
-    const char *end = memchr(input->data, input->line_end, input->size);
-    while (end && end > input->data && g_ascii_isspace(end[-1]))
+/* Whether the first value, whose extent may be unknown, runs on past its line. One that does not
+ * end there, and stops where no writer would, is a broken line. */
+static bool is_indented(const struct input *input, size_t extent) {
+    const char *end = memchr(input->data, input->line_end, extent ? extent : input->size);
+    if (extent || !end)
+        return end != NULL;
+    while (g_ascii_isspace(end[-1]))
         end--;
-    return end && end > input->data && strchr("{[,:", end[-1]);
+    return strchr("{[,:", end[-1]) != NULL;
 }
 
 static bool open_json(reader *self, GError **error) {
@@ -164,14 +167,15 @@ static bool open_json(reader *self, GError **error) {
     tm_text head = head_of(self);
     size_t extent = json_text_extent(head);
     bool several = extent && after_space(head, extent).size;
-    bool indented = is_indented(input);
+    bool indented = is_indented(input, extent);
+    bool broken = !extent && !indented && memchr(head.data, input->line_end, head.size);
     if (starts_with_one_of(head, "[") && (!several || indented)) {
         input_skip(input, 1);
         file->split = split_element;
         return true;
     }
     file->split = indented ? split_value : split_json_line;
-    bool one_a_line = !indented && has_extension(self->request.path, ".jsonl");
+    bool one_a_line = broken || (!indented && has_extension(self->request.path, ".jsonl"));
     return several || one_a_line || !starts_with_one_of(head, "{") || open_document(self, error);
 }
 

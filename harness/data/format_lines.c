@@ -2,7 +2,7 @@
 #include "data/format.h"
 
 struct lines {
-    size_t empty_until; /* empty lines before this one are known to have text after them */
+    size_t text_line; /* the blank lines before this one are known not to end the file */
 };
 
 static bool recognise_lines(const reader *self) {
@@ -16,18 +16,18 @@ static bool open_lines(reader *self, GError **error) {
     return true;
 }
 
-/* At an empty line: sets *last to whether only empty lines are left. */
-static bool look_past_empty_lines(reader *self, bool *last, GError **error) {
+/* Sets *last to whether only blank lines are left. */
+static bool look_past_blank_lines(reader *self, bool *last, GError **error) {
     struct lines *lines = self->state;
     struct input *input = &self->input;
     size_t text = 0;
-    if (input->line < lines->empty_until)
+    if (input->line < lines->text_line)
         return true;
-    if (!input_find_other(input, 0, "\r\n", &text, error))
+    if (!input_find_other(input, 0, " \t\r\n", &text, error))
         return false;
     *last = text == input->size;
     if (!*last)
-        lines->empty_until = input->line + text / 2;
+        lines->text_line = input->line + count_byte(input->data, text, input->line_end);
     return true;
 }
 
@@ -37,7 +37,7 @@ static bool split_line(reader *self, struct raw_record *raw, GError **error) {
     if (!input_find_line_end(input, 0, &end, error))
         return false;
     bool last = input->size == 0;
-    if (!last && end <= 1 && !self->padding && !look_past_empty_lines(self, &last, error))
+    if (!last && g_ascii_isspace(input->data[0]) && !self->padding && !look_past_blank_lines(self, &last, error))
         return false;
     if (!last) {
         raw->line = input->line;

@@ -52,7 +52,7 @@ static bool check_is_text(const struct input *input, GError **error) {
     return true;
 }
 
-static size_t count_byte(const char *data, size_t size, char byte) {
+size_t count_byte(const char *data, size_t size, char byte) {
     size_t count = 0;
     for (const char *at = data; (at = memchr(at, byte, size - (size_t)(at - data))); at++)
         count++;
@@ -213,8 +213,12 @@ bool check_utf8(tm_text text, struct place place, GError **error) {
         return true;
     place.line += count_byte(text.data, (size_t)(bad - text.data), '\n');
     g_autofree char *quoted = g_shell_quote(place.path);
+    if (!*bad)
+        return fail_at(place, error,
+                       "the text holds a NUL byte; if it is UTF-16, convert it with: iconv -f "
+                       "UTF-16LE -t UTF-8 %s", quoted);
     return fail_at(place, error,
                    "the text is not UTF-8 (byte 0x%02x); convert it from its encoding, such as "
-                   "with: iconv -f %s -t UTF-8 %s",
-                   (unsigned char)*bad, *bad ? "WINDOWS-1252" : "UTF-16LE", quoted);
+                   "with: iconv -f WINDOWS-1252 -t UTF-8 %s",
+                   (unsigned char)*bad, quoted);
 }

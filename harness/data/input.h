@@ -51,5 +51,7 @@ static inline struct place input_place(const struct input *input) {
     return (struct place){input->name, input->line};
 }
 
+size_t count_byte(const char *data, size_t size, char byte);
+
 /* Refuses text that is not UTF-8, with a command that converts it. */
 bool check_utf8(tm_text text, struct place place, GError **error);
