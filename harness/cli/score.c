@@ -4,6 +4,7 @@
 #include "cli/summary.h"
 #include "data/import.h"
 #include "data/join.h"
+#include "data/json_memory.h"
 #include "data/tool.h"
 #include "results/compare.h"
 
@@ -137,13 +138,13 @@ static scores *score_files(const struct scoring_run *run, const struct entry *en
 
 static scores *score_in_any_order(const struct scoring_run *run, const struct entry *entry,
                                   join *files, GError **error) {
-    /* Lines that are written cannot be taken back. */
-    if (run->per_item && row_file_offers(files->files[0]) & TM_ROLE(FIELD_ID))
-        return score_files(run, entry, files, true, error);
+    size_t written = run->per_item ? new_file_size(run->per_item) : 0;
     scores *result = score_files(run, entry, files, false, error);
     if (result || !files->unaligned)
         return result;
     g_clear_error(error);
+    if (run->per_item && !new_file_truncate(run->per_item, written, error))
+        return NULL;
     g_autoptr(join) again = open_files(run, entry, error);
     return again ? score_files(run, entry, again, true, error) : NULL;
 }
@@ -272,6 +273,7 @@ static bool run_score(void *context, const GPtrArray *words, GError **error) {
     g_autoptr(json_t) comparisons = json_array();
     struct scoring_run run = {options, .compares = arguments->len > 1, .results = results,
                               .bases = bases, .comparisons = comparisons};
+    json_memory_install();
     bool done = score_all(&run, arguments, error);
     g_strfreev(run.metrics);
     g_clear_pointer(&run.per_item, new_file_free);

@@ -37,7 +37,8 @@ static bool split_line(reader *self, struct raw_record *raw, GError **error) {
     if (!input_find_line_end(input, 0, &end, error))
         return false;
     bool last = input->size == 0;
-    if (!last && g_ascii_isspace(input->data[0]) && !self->padding && !look_past_blank_lines(self, &last, error))
+    if (!last && g_ascii_isspace(input->data[0]) && !self->padding &&
+        !look_past_blank_lines(self, &last, error))
         return false;
     if (!last) {
         raw->line = input->line;

@@ -216,7 +216,8 @@ bool check_utf8(tm_text text, struct place place, GError **error) {
     if (!*bad)
         return fail_at(place, error,
                        "the text holds a NUL byte; if it is UTF-16, convert it with: iconv -f "
-                       "UTF-16LE -t UTF-8 %s", quoted);
+                       "UTF-16LE -t UTF-8 %s",
+                       quoted);
     return fail_at(place, error,
                    "the text is not UTF-8 (byte 0x%02x); convert it from its encoding, such as "
                    "with: iconv -f WINDOWS-1252 -t UTF-8 %s",
