@@ -93,8 +93,10 @@ static join *open_files(const struct scoring_run *run, const struct entry *entry
 static bool plan(struct scoring_run *run, const join *files, GError **error) {
     const char *tool_metrics = files->files[0]->metrics;
     if (!run->metrics)
-        run->metrics = tool_metrics ? g_strsplit(tool_metrics, ",", -1)
+        run->metrics = tool_metrics ? metric_names_parse(tool_metrics, error)
                                     : metric_names_default(join_offers(files));
+    if (!run->metrics)
+        return false;
     run->planned = true;
     g_autoptr(json_t) planned = json_pack("{s[]}", TASK_NAME);
     for (char **name = run->metrics; *name; name++)

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "data/format.h"
+#include "data/parallel_read.h"
 #include "data/row_file.h"
 
 struct import {
@@ -78,46 +79,57 @@ static bool deliver_held(struct import *import, GError **error) {
     return true;
 }
 
-static bool import_record(struct import *import, const struct raw_record *raw, GError **error) {
-    size_t position = import->records++;
-    if (import->held)
-        return row_file_read(import->file, raw, ALL_FIELDS, import->held, error);
-    g_autoptr(GArray) rows = rows_new();
-    if (!row_file_read(import->file, raw, ALL_FIELDS, rows, error))
-        return false;
-    for (size_t i = 0; i < rows->len; i++) {
-        struct row *row = &g_array_index(rows, struct row, i);
-        if (row->cells[FIELD_ID]
-                ? !deliver_by_id(import, row, error)
-                : position < items_count(import->set) && !deliver(import, row, position, error))
+/* A row's `item` is for now the position of its record in the block. */
+static bool parse_block(void *context, struct parsed_block *parsed, GError **error) {
+    const row_file *file = ((const struct import *)context)->file;
+    for (size_t i = 0, row = 0; i < parsed->block->count; i++) {
+        if (!row_file_read(file, &parsed->block->records[i], ALL_FIELDS, parsed->rows, error))
             return false;
+        for (; row < parsed->rows->len; row++)
+            g_array_index(parsed->rows, struct row, row).item = i;
     }
     return true;
 }
 
-/* New: the next records. Empty lines that end a file are outputs while items still need them. */
-static struct block *next_block(const struct import *import, GError **error) {
-    reader *source = import->file->reader;
-    g_autofree struct block *block = reader_take(source, SIZE_MAX, error);
+static bool import_row(struct import *import, struct row *row, GError **error) {
+    if (import->held) {
+        *rows_extend(import->held, 1) = *row;
+        *row = (struct row){0};
+        return true;
+    }
+    if (row->cells[FIELD_ID])
+        return deliver_by_id(import, row, error);
+    size_t position = import->records + row->item;
+    return position >= items_count(import->set) || deliver(import, row, position, error);
+}
+
+static bool import_block(void *context, struct parsed_block *parsed, GError **error) {
+    struct import *import = context;
+    for (size_t i = 0; i < parsed->rows->len; i++)
+        if (!import_row(import, &g_array_index(parsed->rows, struct row, i), error))
+            return false;
+    import->records += parsed->block->count;
+    return true;
+}
+
+/* Blank lines that end a file are outputs while items still need them. */
+static bool import_blank_end(struct import *import, GError **error) {
     size_t count = items_count(import->set);
-    if (!block || block->count || import->records >= count)
-        return g_steal_pointer(&block);
-    return reader_take_exactly(source, count - import->records, error);
+    g_autofree struct block *block =
+        reader_take_exactly(import->file->reader, count - MIN(import->records, count), error);
+    g_autoptr(GArray) rows = rows_new();
+    struct parsed_block parsed = {block, rows};
+    return block && parse_block(import, &parsed, error) && import_block(import, &parsed, error);
 }
 
 static bool import_all(struct import *import, GError **error) {
-    for (bool more = true; more;) {
-        g_autofree struct block *block = next_block(import, error);
-        if (!block)
-            return false;
-        for (size_t i = 0; i < block->count; i++)
-            if (!import_record(import, &block->records[i], error))
-                return false;
-        more = block->count > 0;
-    }
+    struct parallel_read work = {import->file->reader, 0, import, parse_block, import_block};
+    if (!parallel_read(&work, error))
+        return false;
     if (import->held)
         return deliver_held(import, error);
-    return row_file_has(import->file, FIELD_ID) || check_length(import, import->records, error);
+    return row_file_has(import->file, FIELD_ID) ||
+           (import_blank_end(import, error) && check_length(import, import->records, error));
 }
 
 static bool choose_fields(row_file *file, const items *set, field_set wanted, GError **error) {

@@ -3,7 +3,8 @@
 
 #include "data/items.h"
 
-/* Takes one sample; the row's cells hold the output's fields and stay the caller's. */
+/* Takes one sample; the row's cells hold the output's fields and stay the caller's. It is
+ * called in the file's order, one call at a time, but not always on the same thread. */
 typedef bool (*import_sink)(void *context, const struct row *row, GError **error);
 
 struct import_request {

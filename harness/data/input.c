@@ -1,6 +1,7 @@
 #include "data/input.h"
 
 #include "base/limits.h"
+#include "base/memory.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -78,10 +79,9 @@ static bool open_file(struct input *input, const char *path, GError **error) {
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
         input->file_size = status.st_size;
     input->file = gzdopen(fd, "rb");
-    if (input->file)
-        return true;
-    close(fd);
-    return fail(error, STATUS_FAILURE, "out of memory reading %s", input->name);
+    if (!input->file)
+        out_of_memory();
+    return true;
 }
 
 bool input_open(struct input *input, const char *path, GError **error) {
@@ -105,18 +105,14 @@ bool input_can_reopen(const char *path) {
     return !g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
-static bool make_room(struct input *input, size_t wanted, GError **error) {
+static void make_room(struct input *input, size_t wanted) {
     if (input->data != input->buffer)
         memmove(input->buffer, input->data, input->size);
     if (input->size + wanted > input->capacity) {
-        char *larger = g_try_realloc(input->buffer, input->size + wanted);
-        if (!larger)
-            return fail(error, STATUS_FAILURE, "out of memory reading %s", input->name);
-        input->buffer = larger;
         input->capacity = input->size + wanted;
+        input->buffer = g_realloc(input->buffer, input->capacity);
     }
     input->data = input->buffer;
-    return true;
 }
 
 static bool check_read(struct input *input, GError **error) {
@@ -140,8 +136,7 @@ bool input_more(struct input *input, size_t limit, GError **error) {
         return fail_oversized(input, limit, error);
     /* Doubling keeps the work linear for a caller that scans the window again. */
     size_t wanted = MAX(READ_BYTES, MIN(input->size, limit - input->size));
-    if (!make_room(input, wanted, error))
-        return false;
+    make_room(input, wanted);
     int count = gzread(input->file, input->buffer + input->size, (unsigned)wanted);
     input->size += (size_t)MAX(count, 0);
     input->ended = count < (int)wanted;

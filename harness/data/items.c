@@ -36,6 +36,28 @@ void items_free(items *set) {
     g_free(set);
 }
 
+/* A table holds every value as text, so a value counts by its text. */
+static guint64 field_digest(const char *key, const json_t *value) {
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(GString) text = g_string_append_c(g_string_new(key), '\0');
+    json_append_text(text, value);
+    g_checksum_update(checksum, (const guchar *)text->str, (gssize)text->len);
+    guint64 digest[4];
+    gsize size = sizeof digest;
+    g_checksum_get_digest(checksum, (guint8 *)digest, &size);
+    return GUINT64_FROM_LE(digest[0]);
+}
+
+/* A sum, so that the order of the fields does not count. */
+static guint64 record_digest(const json_t *record) {
+    guint64 sum = 0;
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach ((json_t *)record, key, value)
+        sum += field_digest(key, value);
+    return sum;
+}
+
 static bool in_range(const char *id, const void *range) {
     /* The number may end a longer id, as in Mbpp/11. */
     size_t start = strlen(id);
@@ -88,7 +110,7 @@ static bool add_file(items *set, const struct items_request *request, const char
         set->from_stem = fields_at(&request->names, FILE_KEY) & wanted & ~TM_ROLE(FIELD_ID);
     }
     const json_t *range = json_object_get(request->data, "ids");
-    struct store_request storing = {file, wanted, .keep = range ? in_range : NULL,
+    struct store_request storing = {file, .digest = record_digest, .keep = range ? in_range : NULL,
                                     .context = range};
     if (!choose_fields(set, file, wanted, error) || (range && !check_range(range, file, error)) ||
         !record_store_add(set->store, &storing, error))
@@ -172,23 +194,8 @@ void items_fill_row(const items *set, size_t item, const json_t *record, struct 
         row->cells[first_field(rest)] = json_incref(json_object_get(record, FILE_KEY));
 }
 
-/* A table holds every value as text, so values count by their text; the sum ignores their order. */
 guint64 items_fingerprint(const items *set, size_t item) {
-    g_autoptr(json_t) record = items_record(set, item);
-    g_autoptr(GString) text = g_string_new("");
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    guint64 sum = 0;
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (record, key, value) {
-        guint64 digest[4];
-        gsize size = sizeof digest;
-        g_string_printf(text, "%s%c", key, '\0');
-        json_append_text(text, value);
-        g_checksum_reset(checksum);
-        g_checksum_update(checksum, (const guchar *)text->str, (gssize)text->len);
-        g_checksum_get_digest(checksum, (guint8 *)digest, &size);
-        sum += GUINT64_FROM_LE(digest[0]);
-    }
-    return sum;
+    const struct stored_record *stored = record_store_at(set->store, item);
+    const json_t *stem = g_hash_table_lookup(set->stems, stored->file);
+    return stored->digest + (stem ? field_digest(FILE_KEY, stem) : 0);
 }

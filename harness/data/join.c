@@ -87,6 +87,10 @@ bool join_choose(join *self, field_set wanted, bool samples, GError **error) {
         given |= self->files[i]->map.given;
     }
     row_file *outputs = self->files[0];
+    const struct field_names *names = &self->request.names;
+    for (int field = TM_GROUP; self->leader && field <= TM_PAIR; field++)
+        if (wanted & TM_ROLE(field) & ~given && names->paths[field] && outputs->reader->bare)
+            return join_fail_lacking(self, field, error);
     field_set of_references = self->leader ? (self->supplied[1] | REFERENCE_FIELDS) & ~ID : 0;
     if (!row_file_choose(outputs, wanted & ~of_references, ~given, error))
         return false;

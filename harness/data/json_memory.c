@@ -1,5 +1,7 @@
 #include "data/json_memory.h"
 
+#include "base/memory.h"
+
 #include <jansson.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -39,8 +41,12 @@ static size_t steps_for(size_t size) {
 static void *allocate(size_t size) {
     size_t steps = steps_for(size);
     struct spare *block = steps < SIZES ? spares.of_size[steps] : NULL;
-    if (!block)
-        return malloc(size);
+    if (!block) {
+        void *fresh = malloc(size);
+        if (!fresh)
+            out_of_memory();
+        return fresh;
+    }
     spares.of_size[steps] = block->next;
     spares.count--;
     return block;

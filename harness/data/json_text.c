@@ -83,9 +83,6 @@ static bool fail_nesting(struct place place, GError **error) {
 
 static bool fail_parse(tm_text text, const json_error_t *fault, struct place place,
                        GError **error) {
-    /* jansson leaves the message empty when most of its allocations fail. */
-    if (!fault->text[0] || json_error_code(fault) == json_error_out_of_memory)
-        return fail(error, STATUS_FAILURE, "out of memory reading %s", place.path);
     if (json_error_code(fault) == json_error_stack_overflow)
         return fail_nesting(place, error);
     if (!check_utf8(text, place, error))
@@ -101,7 +98,7 @@ static json_t *parse_repaired(tm_text text, json_error_t *fault) {
     g_autoptr(GString) repaired = repair(text);
     json_t *value = json_loadb(repaired->str, repaired->len, FLAGS, fault);
     /* Python's integers, such as a hash in a field that nobody reads, have no bound. */
-    if (!value && fault->text[0] && json_error_code(fault) == json_error_numeric_overflow)
+    if (!value && json_error_code(fault) == json_error_numeric_overflow)
         value = json_loadb(repaired->str, repaired->len, FLAGS | JSON_DECODE_INT_AS_REAL, fault);
     return value;
 }
@@ -109,7 +106,7 @@ static json_t *parse_repaired(tm_text text, json_error_t *fault) {
 json_t *json_text_parse(tm_text text, struct place place, GError **error) {
     json_error_t fault;
     g_autoptr(json_t) value = json_loadb(text.data, text.size, FLAGS, &fault);
-    if (!value && fault.text[0])
+    if (!value)
         value = parse_repaired(text, &fault);
     if (!value) {
         fail_parse(text, &fault, place, error);

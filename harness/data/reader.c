@@ -127,19 +127,15 @@ struct draft {
     size_t texts_at, size, capacity;
 };
 
-static bool draft_add(struct draft *draft, const struct raw_record *raw) {
+static void draft_add(struct draft *draft, const struct raw_record *raw) {
     if (draft->size + raw->text.size > draft->capacity) {
         draft->capacity = draft->size + raw->text.size + draft->size / 2;
-        struct block *larger = g_try_realloc(draft->block, draft->capacity);
-        if (!larger)
-            return false;
-        draft->block = larger;
+        draft->block = g_realloc(draft->block, draft->capacity);
     }
     if (raw->text.size)
         memcpy((char *)draft->block + draft->size, raw->text.data, raw->text.size);
     draft->size += raw->text.size;
     draft->block->records[draft->block->count++] = *raw;
-    return true;
 }
 
 /* Closes the gap, since a block may be kept for long, and points the records at their texts. */
@@ -165,8 +161,7 @@ static bool draft_fill(struct draft *draft, reader *self, size_t most, size_t by
             return false;
         if (!raw.line)
             break;
-        if (!draft_add(draft, &raw))
-            return fail(error, STATUS_FAILURE, "out of memory reading %s", self->input.name);
+        draft_add(draft, &raw);
     }
     return true;
 }
@@ -175,11 +170,7 @@ static struct block *take(reader *self, size_t most, size_t bytes, GError **erro
     struct draft draft = {.texts_at = sizeof(struct block) + most * sizeof(struct raw_record)};
     draft.size = draft.texts_at;
     draft.capacity = draft.size + BLOCK_BYTES + BLOCK_BYTES / 4;
-    draft.block = g_try_malloc(draft.capacity);
-    if (!draft.block) {
-        fail(error, STATUS_FAILURE, "out of memory reading %s", self->input.name);
-        return NULL;
-    }
+    draft.block = g_malloc(draft.capacity);
     draft.block->count = 0;
     if (draft_fill(&draft, self, most, bytes, error))
         return draft_finish(&draft);

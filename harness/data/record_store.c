@@ -1,111 +1,59 @@
 #include "data/record_store.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <stdatomic.h>
-
-/* A block and what was learnt of it. A record with no `file` yields no rows. */
-struct shelf {
-    struct block *block;
-    GError *error;
-    struct stored_record records[];
-};
-
-static void free_shelf(void *pointer) {
-    struct shelf *shelf = pointer;
-    for (size_t i = 0; i < shelf->block->count; i++)
-        g_free(shelf->records[i].id);
-    g_clear_error(&shelf->error);
-    g_free(shelf->block);
-    g_free(shelf);
-}
+#include "data/parallel_read.h"
 
 record_store *record_store_new(void) {
+    enum { ID_BYTES = 4096 };
     record_store *store = g_new(record_store, 1);
     store->firsts = g_ptr_array_new();
     store->positions = g_hash_table_new(g_str_hash, g_str_equal);
-    store->shelves = g_ptr_array_new_with_free_func(free_shelf);
+    store->owned = g_ptr_array_new_with_free_func(g_free);
+    store->ids = g_string_chunk_new(ID_BYTES);
     return store;
 }
 
 void record_store_free(record_store *store) {
     g_ptr_array_unref(store->firsts);
     g_hash_table_unref(store->positions);
-    g_ptr_array_unref(store->shelves);
+    g_ptr_array_unref(store->owned);
+    g_string_chunk_free(store->ids);
     g_free(store);
 }
 
-/* Threads take blocks in turn, under the lock, and parse them side by side. */
 struct loading {
+    record_store *store;
     const struct store_request *request;
-    GPtrArray *shelves;
-    pthread_mutex_t lock;
-    GError *error; /* from reading, so later than any shelf's */
-    atomic_bool over;
 };
 
-static struct shelf *take_shelf(struct loading *loading) {
-    if (loading->over)
-        return NULL;
-    struct block *block = reader_take(loading->request->file->reader, SIZE_MAX, &loading->error);
-    if (!block || !block->count) {
-        loading->over = true;
-        g_free(block);
-        return NULL;
-    }
-    struct shelf *shelf = g_malloc0(sizeof *shelf + block->count * sizeof *shelf->records);
-    shelf->block = block;
-    g_ptr_array_add(loading->shelves, shelf);
-    return shelf;
+static bool read_record(const struct store_request *request, struct stored_record *stored,
+                        GArray *rows, GError **error) {
+    const row_file *file = request->file;
+    if (!request->digest)
+        return row_file_read(file, stored->raw, TM_ROLE(FIELD_ID), rows, error);
+    g_autoptr(json_t) record = reader_parse(file->reader, stored->raw, error);
+    if (!record)
+        return false;
+    stored->digest = request->digest(record);
+    struct place place = stored_place(stored);
+    return row_file_fill_from(file, record, place, ALL_FIELDS, rows_add(rows, place), error);
 }
 
-static bool read_ids(const struct store_request *request, struct shelf *shelf) {
-    g_autoptr(GArray) rows = rows_new();
-    for (size_t i = 0; i < shelf->block->count; i++) {
-        const struct raw_record *raw = &shelf->block->records[i];
-        g_array_set_size(rows, 0);
-        if (!row_file_read(request->file, raw, request->checked | TM_ROLE(FIELD_ID), rows,
-                           &shelf->error))
+/* Notes a stored record for each raw one. A row's `item` says which of them it came from. */
+static bool parse_block(void *context, struct parsed_block *parsed, GError **error) {
+    const struct store_request *request = ((const struct loading *)context)->request;
+    struct stored_record *records = parsed->notes =
+        g_new(struct stored_record, parsed->block->count);
+    for (size_t i = 0; i < parsed->block->count; i++) {
+        guint first = parsed->rows->len;
+        records[i] = (struct stored_record){request->file, &parsed->block->records[i]};
+        if (!read_record(request, &records[i], parsed->rows, error))
             return false;
-        if (!rows->len)
-            continue;
-        const json_t *id = g_array_index(rows, struct row, 0).cells[FIELD_ID];
-        shelf->records[i] = (struct stored_record){request->file, raw, id ? id_text(id) : NULL};
+        if (parsed->rows->len > first) {
+            g_array_set_size(parsed->rows, first + 1);
+            g_array_index(parsed->rows, struct row, first).item = i;
+        }
     }
     return true;
-}
-
-static bool load_shelf(struct loading *loading) {
-    pthread_mutex_lock(&loading->lock);
-    struct shelf *shelf = take_shelf(loading);
-    pthread_mutex_unlock(&loading->lock);
-    if (shelf && !read_ids(loading->request, shelf))
-        loading->over = true;
-    return !loading->over;
-}
-
-static void *load_shelves(void *loading) {
-    while (load_shelf(loading)) {
-    }
-    return NULL;
-}
-
-static size_t usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-}
-
-/* A thread is started after each block, so a small file starts few or none. */
-static void load_on_threads(struct loading *loading) {
-    enum { MOST_THREADS = 16 };
-    pthread_t threads[MOST_THREADS];
-    size_t jobs = loading->request->jobs ? loading->request->jobs : usable_cores();
-    size_t started = 0;
-    for (size_t blocks = 0; load_shelf(loading); blocks++)
-        if (blocks && started + 1 < MIN(jobs, MOST_THREADS))
-            started += pthread_create(&threads[started], NULL, load_shelves, loading) == 0;
-    for (size_t i = 0; i < started; i++)
-        pthread_join(threads[i], NULL);
 }
 
 static void index_record(record_store *store, struct stored_record *record) {
@@ -116,31 +64,35 @@ static void index_record(record_store *store, struct stored_record *record) {
         return;
     }
     if (record->id)
-        g_hash_table_insert(store->positions, record->id, GSIZE_TO_POINTER(store->firsts->len));
+        g_hash_table_insert(store->positions, (char *)record->id,
+                            GSIZE_TO_POINTER(store->firsts->len));
     record->last = record;
     g_ptr_array_add(store->firsts, record);
 }
 
-bool record_store_add(record_store *store, const struct store_request *request, GError **error) {
-    size_t first = store->shelves->len;
-    struct loading loading = {request, store->shelves, PTHREAD_MUTEX_INITIALIZER};
-    load_on_threads(&loading);
-    g_autoptr(GError) failure = loading.error;
-    for (size_t i = first; i < store->shelves->len; i++) {
-        struct shelf *shelf = store->shelves->pdata[i];
-        if (shelf->error) {
-            g_propagate_error(error, g_steal_pointer(&shelf->error));
-            return false;
-        }
-        for (struct stored_record *record = shelf->records;
-             record < shelf->records + shelf->block->count; record++)
-            if (record->file && (!request->keep || request->keep(record->id, request->context)))
-                index_record(store, record);
+static bool index_block(void *context, struct parsed_block *parsed, GError **error) {
+    (void)error;
+    const struct loading *loading = context;
+    const struct store_request *request = loading->request;
+    record_store *store = loading->store;
+    for (size_t i = 0; i < parsed->rows->len; i++) {
+        const struct row *row = &g_array_index(parsed->rows, struct row, i);
+        struct stored_record *record = (struct stored_record *)parsed->notes + row->item;
+        g_autofree char *id = row->cells[FIELD_ID] ? id_text(row->cells[FIELD_ID]) : NULL;
+        record->id = id ? g_string_chunk_insert(store->ids, id) : NULL;
+        if (!request->keep || request->keep(id, request->context))
+            index_record(store, record);
     }
-    if (!failure)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return false;
+    g_ptr_array_add(store->owned, g_steal_pointer(&parsed->block));
+    g_ptr_array_add(store->owned, g_steal_pointer(&parsed->notes));
+    return true;
+}
+
+bool record_store_add(record_store *store, const struct store_request *request, GError **error) {
+    struct loading loading = {store, request};
+    struct parallel_read work = {request->file->reader, request->jobs, &loading, parse_block,
+                                 index_block};
+    return parallel_read(&work, error);
 }
 
 bool record_store_find(const record_store *store, const char *id, size_t *position) {

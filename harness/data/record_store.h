@@ -6,7 +6,8 @@
 struct stored_record {
     const row_file *file;
     const struct raw_record *raw;
-    char *id;                   /* NULL in a file with none */
+    guint64 digest;
+    const char *id;             /* NULL in a file with none */
     struct stored_record *next; /* a later record with the same id */
     struct stored_record *last; /* in the first record with an id: the end of that list */
 };
@@ -14,21 +15,24 @@ struct stored_record {
 typedef struct record_store {
     GPtrArray *firsts; /* of struct stored_record: the first with each id, in the files' order */
     GHashTable *positions;
-    GPtrArray *shelves;
+    GPtrArray *owned; /* blocks and their stored records */
+    GStringChunk *ids;
 } record_store;
 
 record_store *record_store_new(void);
 void record_store_free(record_store *store);
 
-/* Adds the rest of a file, which must outlive the store. Every record is checked for `checked`, on
- * `jobs` threads (0: the usable cores). `keep` may be NULL, or says which ids to keep. */
 struct store_request {
-    row_file *file;
-    field_set checked;
-    size_t jobs;
+    row_file *file; /* must outlive the store */
+    size_t jobs;    /* 0: the usable cores */
+    /* Optional, for a file with no tool, on any thread. With it, every field is checked too. */
+    guint64 (*digest)(const json_t *record);
+    /* Optional: says which ids to keep. */
     bool (*keep)(const char *id, const void *context);
     const void *context;
 };
+
+/* Adds the rest of a file. */
 bool record_store_add(record_store *store, const struct store_request *request, GError **error);
 
 static inline size_t record_store_count(const record_store *store) {
