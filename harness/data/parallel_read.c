@@ -1,7 +1,6 @@
 #include "data/parallel_read.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
 enum { MOST_THREADS = 16 };
@@ -63,16 +62,11 @@ static void *read_blocks(void *state) {
     return NULL;
 }
 
-static size_t usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-}
-
 bool parallel_read(const struct parallel_read *work, GError **error) {
     struct reading state = {work, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
                             PTHREAD_COND_INITIALIZER};
     pthread_t threads[MOST_THREADS];
-    size_t jobs = MIN(work->jobs ? work->jobs : usable_cores(), MOST_THREADS);
+    size_t jobs = MIN(work->jobs ? work->jobs : tm_usable_cores(), MOST_THREADS);
     size_t started = 0;
     /* A thread is started after each block but the first, so a small file starts none. */
     for (size_t blocks = 0; read_block(&state); blocks++)
