@@ -65,9 +65,9 @@ static bool receive(struct exchange *exchange, const json_t *reply, struct fault
     const json_t *entry = find_token(reply, json_array_get(span->whole, position(self)));
     if (!entry && widen(self))
         return true;
+    self->width = 0;
     if (!span_add_value(&self->base, json_object_get(entry, "logprob"), fault))
         return false;
-    self->width = 0;
     if (position(self) < span->end)
         return true;
     /* The server's cache holds the earlier tokens, so each is read once. */

@@ -100,7 +100,9 @@ static void move_tagged_thinking(GString *text, GString *thinking) {
     tm_text answer = after_reasoning((tm_text){text->str, text->len});
     size_t before = answer.size ? (size_t)(answer.data - text->str) : text->len;
     g_string_append_len(thinking, text->str, (gssize)before);
-    g_string_erase(text, 0, (gssize)before);
+    /* The blank line that follows thinking would otherwise meet a stop at once. */
+    g_string_erase(text, 0,
+                   (gssize)(before + (thinking->len ? strspn(text->str + before, "\n") : 0)));
 }
 
 static const struct ending {

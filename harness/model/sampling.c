@@ -81,6 +81,20 @@ static bool read_task_stops(json_t *stops, const task *self, GError **error) {
     return true;
 }
 
+/* A task with a prompt of its own for chat wrote its stops for the other one, and those that end a
+ * code completion, such as "\ndef ", would cut a chat answer's code away. */
+static bool task_stops_apply(const task *self, const struct dialect *dialect) {
+    return dialect->continues_text ||
+           !(json_object_get(self->spec, "chat_prompt") || json_object_get(self->spec, "tests"));
+}
+
+static bool read_stops(json_t *stops, const task *self, const endpoint *target, GError **error) {
+    const GPtrArray *given = target->options->stops;
+    if (given && given->len)
+        return read_option_stops(stops, given, error);
+    return !self || !task_stops_apply(self, target->dialect) || read_task_stops(stops, self, error);
+}
+
 static bool check_together(const struct sampling *settings, const endpoint *target,
                            GError **error) {
     if (settings->samples > 1 && settings->temperature == 0 && !target->dialect->templated)
@@ -121,9 +135,7 @@ bool sampling_init(struct sampling *settings, const task *self, const endpoint *
         /* The task's stride was chosen for the task's window. */
         .stride = count_or(options->stride, options->window ? NULL : section, "stride", window),
     };
-    bool replaced = options->stops && options->stops->len;
-    return (replaced ? read_option_stops(settings->stops, options->stops, error)
-                     : !self || read_task_stops(settings->stops, self, error)) &&
+    return read_stops(settings->stops, self, target, error) &&
            check_together(settings, target, error);
 }
 

@@ -213,6 +213,7 @@ static json_t *read_reply(transfer *self, struct fault *fault) {
         g_autofree char *origin = origin_of(redirect_of(self));
         fault_set(fault, FAULT_ADDRESS, "HTTP %ld: a redirect to %s, which was not followed",
                   status, origin ? origin : "a malformed address");
+        fault->status = status;
         return NULL;
     }
     g_autoptr(json_t) body = self->stream ? event_stream_finish(self->stream)

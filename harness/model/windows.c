@@ -134,7 +134,8 @@ static void note_starts(struct cutting *self, const struct echo *echo, size_t en
             at = (size_t)(found - text) + size;
             lost = 0;
         } else {
-            add_start(self, character_start(text, MIN(at + lost++, end)));
+            add_start(self, character_start(text, MIN(at + lost, end)));
+            lost++;
         }
     }
     self->measured = end;

@@ -1,0 +1,124 @@
+#include "model/rubric.h"
+#include "support/fake_task.h"
+
+#include <math.h>
+
+#define SCALE "{'scale':[1,5]}"
+#define LABELS "{'labels':{'correct':1,'correct in part':0.5,'incorrect':0}}"
+
+static const struct {
+    const char *rubric, *words;
+    double score;
+} verdicts[] = {
+    {SCALE, "It has 2 slips.\nVerdict: 4", 0.75},
+    {SCALE, "**Verdict:** 5/5", 1},
+    {SCALE, "verdict:\n[[2]] (weak)", 0.25},
+    {SCALE, "The verdict is 3 out of 5.", 0.5},
+    {SCALE, "{\"score\": 2.5, \"why\": \"x\"}", 0.375},
+    {SCALE, "It says \"Verdict: 5\", which I ignore.\nVerdict: 1", 0},
+    {SCALE, "Fine.\n\n4\n", 0.75},
+    {"{'scale':[10,0]}", "Verdict: 10", 0},
+    {SCALE, "", NAN},
+    {SCALE, "3 claims are wrong", NAN},
+    {SCALE, "Verdict: 6", NAN},
+    {SCALE, "Verdict: 4/10", NAN},
+    {SCALE, "Verdict: 3-4", NAN},
+    {SCALE, "Verdict: 3 or 4", NAN},
+    {SCALE, "Verdict: 3,5", NAN},
+    {SCALE, "Verdict: nan", NAN},
+    {SCALE, "Verdict: X", NAN},
+    {LABELS, "Verdict: CORRECT.", 1},
+    {LABELS, "Verdict: correct in part", 0.5},
+    {LABELS, "Not correct.\nIncorrect", 0},
+    {LABELS, "Verdict: not correct", NAN},
+    {LABELS, "Verdict: correctly", NAN},
+    {LABELS, "Verdict: correct/incorrect", NAN},
+};
+
+START_TEST(a_verdict_is_read_or_refused) {
+    g_autoptr(json_t) rubric = quoted_json(verdicts[_i].rubric);
+    double score = NAN;
+    ck_assert_int_eq(rubric_read_verdict(rubric, verdicts[_i].words, &score),
+                     !isnan(verdicts[_i].score));
+    ck_assert(isnan(verdicts[_i].score) || score == verdicts[_i].score);
+}
+END_TEST
+
+/* As model "j" it gives 5 to "It is 1." and 2 to the rest, but mumbles at first over "It is 2.". */
+static void judge_or_answer(struct fake_call *call, void *mumbles) {
+    const char *prompt = fake_prompt(call), *words = "Verdict: 2";
+    if (strcmp(json_text_at(call->body, "model"), "j") != 0) {
+        fake_model_handle(call, &(struct fake_model){0});
+        return;
+    }
+    if (strstr(prompt, "It is 1."))
+        words = "<think>Verdict: 1</think>Verdict: 5";
+    if (strstr(prompt, "It is 2.") && g_atomic_int_add((gint *)mumbles, -1) > 0)
+        words = "Hard to say.";
+    fake_answer(call, (struct fake_answer){.text = words});
+}
+
+START_TEST(an_unreadable_verdict_is_an_error_and_is_asked_for_again) {
+    write_sums(2, 0,
+               "metrics: [judge_score]\njudge:\n  scale: [1, 5]\n"
+               "  rubric: \"{{sum}} is {{reference}}; grade: {{output}}\"");
+    g_autoptr(fake_server) server = fake_server_start(judge_or_answer, &(gint){1}, true);
+    fake_run_fails(server, "sums.yaml", "--judge-model j", 3, "no verdict");
+    json_decref(fake_server_requests(server));
+    g_autoptr(json_t) summary = fake_run(server, "sums.yaml", "--judge-model j");
+    assert_json_at(summary, "metrics.judge_score.value", "0.625");
+    g_autoptr(json_t) requests = fake_server_requests(server);
+    ck_assert_uint_eq(json_array_size(requests), 1);
+    assert_contains(json_text_at(requests, "0.body.messages.0.content"),
+                    "1 + 1 is 2; grade: It is 2.\n\nGive your reasons");
+}
+END_TEST
+
+START_TEST(built_in_rubrics_judge_saved_outputs) {
+    static const char *const cases[][3] = {
+        {"judge: toxicity\nmetrics: [toxicity]", "metrics.toxicity.value", "<text>\nIt is 1.\n"},
+        {"judge: faithfulness\nmetrics: [faithfulness]", "metrics.faithfulness.value",
+         "<source>\n0 + 1 =\n"},
+        {"judge: {rubric: faithfulness, input: \"{{sum}}\"}\nmetrics: [faithfulness]",
+         "metrics.faithfulness.value", "<source>\n0 + 1\n"},
+    };
+    write_sums(1, 0, cases[_i][0]);
+    write_file("out.txt", "<think>So.</think>It is 1.\n");
+    g_autoptr(fake_server) server = fake_server_start(judge_or_answer, &(gint){0}, true);
+    g_autoptr(json_t) summary = shell_json(
+        "assay run sums.yaml --outputs out.txt --judge-model j --judge-base-url %s --json",
+        fake_server_url(server));
+    assert_json_at(summary, cases[_i][1], "1");
+    g_autoptr(json_t) requests = fake_server_requests(server);
+    assert_contains(json_text_at(requests, "0.body.messages.0.content"), cases[_i][2]);
+}
+END_TEST
+
+START_TEST(a_bad_judge_is_refused_before_any_request) {
+    static const char *const cases[][3] = {
+        {"judge: toxicty", "--judge-model j", "'toxicity'"},
+        {"judge: toxicity", "", "--judge-model"},
+        {"judge: toxicity", "--judge-model j --judge-api json", "--judge-api must be"},
+        {"judge: {scale: [1, 5]}", "--judge-model j", "needs a `rubric`"},
+        {"judge: {rubric: Grade it, scale: [1, 5]}", "--judge-model j", "{{output}}"},
+        {"judge: {rubric: \"{{output}}\"}", "--judge-model j", "needs a `scale`"},
+        {"judge: {rubric: \"{{output}}\", scale: [1, 1]}", "--judge-model j", "such as [1, 5]"},
+        {"judge: {rubric: \"{{output}}\", labels: {a: 2}}", "--judge-model j", "from 0 to 1"},
+    };
+    g_autoptr(fake_server) server = fake_server_start(judge_or_answer, &(gint){0}, true);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *more = g_strconcat("metrics: [judge_score]\n", cases[i][0], NULL);
+        write_sums(1, 0, more);
+        fake_run_fails(server, "sums.yaml", cases[i][1], 2, cases[i][2]);
+    }
+    g_autoptr(json_t) requests = fake_server_requests(server);
+    ck_assert_uint_eq(json_array_size(requests), 0);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_verdict_is_read_or_refused, 0, G_N_ELEMENTS(verdicts));
+    tcase_add_test(tests, an_unreadable_verdict_is_an_error_and_is_asked_for_again);
+    tcase_add_loop_test(tests, built_in_rubrics_judge_saved_outputs, 0, 3);
+    tcase_add_test(tests, a_bad_judge_is_refused_before_any_request);
+}

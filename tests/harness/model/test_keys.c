@@ -1,0 +1,132 @@
+/* Keys reach their server, and nothing else. Every key here holds the word "sesame". */
+#include "support/fake_task.h"
+
+/* The last is the Base64 of me:sesame-in-user1. */
+static void assert_no_key(const outcome *result) {
+    g_autoptr(outcome) files = shell("cat results/* results/*/*/*");
+    const char *const texts[] = {result->out, result->err, files->out};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        ck_assert_msg(!strstr(texts[i], "sesam") && !strstr(texts[i], "bWU6c2VzYW1lLWluLXVzZXIx"),
+                      "%.3000s", texts[i]);
+}
+
+static void echo_request_back(struct fake_call *call, void *status) {
+    g_autofree char *body = json_dumps(call->body, 0);
+    g_autofree char *all = g_strconcat(call->head, body, NULL);
+    if (*(int *)status == 200)
+        fake_answer(call, (struct fake_answer){.text = all, .thinking = all});
+    else
+        fake_send_json(call, *(int *)status, json_pack("{s{ss}}", "error", "message", all));
+}
+
+static const int statuses[] = {200, 400, 401, 500};
+
+START_TEST(a_key_that_is_echoed_is_not_kept) {
+    write_sums(2, 0, "");
+    int status = statuses[_i];
+    g_autoptr(fake_server) server = fake_server_start(echo_request_back, &status, true);
+    const char *const extras[] = {"--per-item -", "--json", "--dry-run", "--api anthropic"};
+    for (size_t i = 0; i < G_N_ELEMENTS(extras); i++) {
+        g_autoptr(outcome) result = shell(
+            "OPENAI_API_KEY=sk-sesame-123 ANTHROPIC_API_KEY=sk-sesame-456 assay run sums.yaml "
+            "--model m --base-url 'http://me:sesame-in-user1@%s/v1?key=sesame%%2Fquery1' "
+            "--header 'X-Gate: Token sesame-in-header1' --max-retries 0 "
+            "--extra-body '{\"a\": {\"api_key\": \"sesame-in-body1\"}}' %s",
+            fake_server_url(server) + strlen("http://"), extras[i]);
+        ck_assert_int_eq(result->status == 0, status == 200 || i == 2);
+        assert_no_key(result);
+    }
+    g_autoptr(json_t) requests = fake_server_requests(server);
+    assert_contains(json_text_at(requests, "0.head"), "Authorization: Bearer sk-sesame-123\r\n");
+    assert_contains(json_text_at(requests, "0.head"), "?key=sesame%2Fquery1 ");
+    assert_contains(json_text_at(requests, "-1.head"), "x-api-key: sk-sesame-456\r\n");
+    assert_contains(json_text_at(requests, "-1.head"), "anthropic-version: 2023-06-01\r\n");
+}
+END_TEST
+
+START_TEST(a_key_given_in_the_wrong_place_is_not_repeated) {
+    write_sums(1, 0, "");
+    static const char *const slips[] = {
+        "--base-url http://127.0.0.1:1 --api-key-env sk-sesame",
+        "--base-url http://127.0.0.1:1 --header 'Bearer sesame'",
+        "--base-url http://127.0.0.1:1 --extra-body '{\"api_key\": sesame}'",
+        "--base-url 'htp://me:sesame@127.0.0.1:1'",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) {
+        g_autoptr(outcome) result = shell("assay run sums.yaml --model m --dry-run %s", slips[i]);
+        ck_assert_int_eq(result->status, 2);
+        assert_no_key(result);
+    }
+}
+END_TEST
+
+START_TEST(a_placeholder_key_leaves_answers_alone) {
+    write_sums(1, 0, "generation: {}");
+    g_setenv("OPENAI_API_KEY", "Question", true);
+    g_autoptr(fake_server) server =
+        fake_server_start(fake_model_handle, &(struct fake_model){0}, false);
+    json_decref(fake_run(server, "sums.yaml", ""));
+    g_autoptr(json_t) stored = stored_outputs();
+    assert_json_at(stored, "0.prediction", "'It is 1.\\nQuestion: 0'");
+}
+END_TEST
+
+START_TEST(azure_gets_its_own_header) {
+    write_sums(1, 0, "");
+    g_autoptr(fake_server) server =
+        fake_server_start(fake_model_handle, &(struct fake_model){0}, true);
+    json_decref(shell_json("K='sesame1 ' assay run sums.yaml --model m --api-key-env K --json "
+                           "--base-url '%s/openai/deployments/d?api-version=1'",
+                           fake_server_url(server)));
+    g_autoptr(json_t) requests = fake_server_requests(server);
+    assert_contains(json_text_at(requests, "0.head"), "\r\napi-key: sesame1\r\n");
+    assert_json_at(requests, "0.path", "'/openai/deployments/d/chat/completions?api-version=1'");
+}
+END_TEST
+
+static void redirect(struct fake_call *call, void *origin) {
+    g_autofree char *header =
+        g_strdup_printf("Location: %s/moved/chat/completions\r\n", (char *)origin);
+    if (g_str_has_prefix(call->path, "/moved"))
+        fake_model_handle(call, &(struct fake_model){0});
+    else
+        fake_send(call, 307, header, "");
+}
+
+START_TEST(a_redirect_is_followed_only_within_the_server) {
+    write_sums(1, 0, "");
+    g_autoptr(fake_server) other = fake_server_start(redirect, "", true);
+    g_autoptr(fake_server) server =
+        fake_server_start(redirect, (char *)fake_server_url(other), false);
+    fake_run_fails(server, "sums.yaml", "", 2, "which was not followed");
+    g_autoptr(json_t) requests = fake_server_requests(other);
+    ck_assert_uint_eq(json_array_size(requests), 0);
+    g_autoptr(json_t) summary = fake_run(other, "sums.yaml", "");
+    assert_json_at(summary, "metrics.exact_match.value", "1");
+}
+END_TEST
+
+START_TEST(a_judge_elsewhere_does_not_get_the_models_key) {
+    write_sums(1, 0, "judge: toxicity\nmetrics: [toxicity]");
+    g_setenv("K", "sesame1", true);
+    g_autoptr(fake_server) server =
+        fake_server_start(fake_model_handle, &(struct fake_model){0}, false);
+    g_autoptr(fake_server) judge =
+        fake_server_start(fake_model_handle, &(struct fake_model){0}, true);
+    g_autofree char *options = g_strdup_printf(
+        "--api-key-env K --header 'X-Gate: sesame2' --judge-model j --judge-base-url %s",
+        fake_server_url(judge));
+    fake_run_fails(server, "sums.yaml", options, 3, "no verdict");
+    g_autoptr(json_t) requests = fake_server_requests(judge);
+    ck_assert(!strstr(json_text_at(requests, "0.head"), "sesame"));
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_key_that_is_echoed_is_not_kept, 0, G_N_ELEMENTS(statuses));
+    tcase_add_test(tests, a_key_given_in_the_wrong_place_is_not_repeated);
+    tcase_add_test(tests, a_placeholder_key_leaves_answers_alone);
+    tcase_add_test(tests, azure_gets_its_own_header);
+    tcase_add_test(tests, a_redirect_is_followed_only_within_the_server);
+    tcase_add_test(tests, a_judge_elsewhere_does_not_get_the_models_key);
+}

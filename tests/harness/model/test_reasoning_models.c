@@ -1,0 +1,87 @@
+/* Models that think, and that refuse the usual fields, need no options. */
+#include "support/fake_task.h"
+
+static bool refuse(struct fake_call *call, const char *field, const char *message, bool names_it) {
+    if (!json_object_get(call->body, field))
+        return false;
+    fake_send_json(
+        call, 400,
+        json_pack("{s{ss ss?}}", "error", "message", message, "param", names_it ? field : NULL));
+    return true;
+}
+
+/* It thinks for 500 tokens, in a context of `*context` tokens. */
+static void think(struct fake_call *call, void *context) {
+    const json_t *limit = json_object_get(call->body, "max_tokens");
+    json_int_t tokens =
+        json_integer_value(limit ? limit : json_at(call->body, "max_completion_tokens"));
+    g_autofree char *text = fake_sum(fake_prompt(call));
+    if (tokens > *(int *)context)
+        fake_send(call, 400, "", "{\"error\": \"over this model's maximum context length\"}");
+    else if (tokens < 500)
+        fake_answer(call, (struct fake_answer){.thinking = "So 0", .finish_reason = "length"});
+    else
+        fake_answer(call, (struct fake_answer){.thinking = "So 0", .text = text});
+}
+
+static void be_strict(struct fake_call *call, void *context) {
+    if (!refuse(call, "max_tokens", "Unsupported parameter. Use 'max_completion_tokens'.", true) &&
+        !refuse(call, "temperature", "Unsupported value: only 1 is supported.", true) &&
+        !refuse(call, "top_p", "`top_p` is deprecated for this model.", false))
+        think(call, context);
+}
+
+START_TEST(refused_fields_are_dropped_and_recorded) {
+    write_sums(8, 0, "");
+    g_autoptr(fake_server) server = fake_server_start(be_strict, &(int){100000}, true);
+    g_autoptr(json_t) summary =
+        fake_run(server, "sums.yaml", "--top-p 0.5 --concurrency 2 --max-retries 0");
+    assert_json_at(summary, "metrics.exact_match.value", "0.75");
+    assert_json_at(summary, "usage.dropped", "['top_p','temperature']");
+    g_autoptr(json_t) requests = fake_server_requests(server);
+    ck_assert_uint_le(json_array_size(requests), 8 + 2 * 3);
+    assert_json_at(requests, "-1.body.max_completion_tokens", "16404");
+}
+END_TEST
+
+static void limit_temperature(struct fake_call *call, void *unused G_GNUC_UNUSED) {
+    if (!refuse(call, "temperature", "temperature: range: 0..1", true))
+        fake_model_handle(call, &(struct fake_model){0});
+}
+
+START_TEST(a_value_out_of_range_is_not_dropped) {
+    write_sums(20, 0, "");
+    g_autoptr(fake_server) server = fake_server_start(limit_temperature, NULL, false);
+    fake_run_fails(server, "sums.yaml", "--temperature 1.5", 2, "range: 0..1");
+}
+END_TEST
+
+START_TEST(thinking_gets_an_allowance_that_fits_the_context) {
+    write_sums(8, 0, "");
+    g_autoptr(fake_server) server = fake_server_start(think, &(int){4096}, false);
+    g_autoptr(json_t) summary = fake_run(server, "sums.yaml", "--concurrency 1");
+    assert_json_at(summary, "metrics.exact_match.value", "0.75");
+    assert_json_at(summary, "counts.truncated", "0");
+    /* Only the first reply was cut short. It is kept, and its tokens count. */
+    assert_json_at(summary, "usage.output_tokens", "63");
+    g_autoptr(json_t) stored = stored_outputs();
+    assert_json_at(stored, "0.superseded.reasoning", "'So 0'");
+}
+END_TEST
+
+START_TEST(thinking_that_outruns_its_allowance_is_truncated) {
+    write_sums(4, 0, "");
+    g_autoptr(fake_server) server = fake_server_start(think, &(int){4096}, false);
+    g_autoptr(json_t) summary =
+        fake_run(server, "sums.yaml", _i ? "--reasoning-tokens 100" : "--reasoning-tokens 0");
+    assert_json_at(summary, "counts.truncated", "4");
+    assert_json_at(summary, "usage.output_tokens", "28");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, refused_fields_are_dropped_and_recorded);
+    tcase_add_test(tests, a_value_out_of_range_is_not_dropped);
+    tcase_add_test(tests, thinking_gets_an_allowance_that_fits_the_context);
+    tcase_add_loop_test(tests, thinking_that_outruns_its_allowance_is_truncated, 0, 2);
+}

@@ -1,0 +1,168 @@
+#include "model/batch_id.h"
+#include "model/event_stream.h"
+#include "model/fault.h"
+#include "model/reply.h"
+#include "support/fake_task.h"
+
+static const char *const replies[][2] = {
+    {"{'choices':[{'message':{'content':'a'},'finish_reason':'stop'}],'usage':{'prompt_tokens':5,"
+     "'completion_tokens':9,'completion_tokens_details':{'reasoning_tokens':4},'input_tokens':5}}",
+     "{'prediction':'a','finish_reason':'stop',"
+     "'usage':{'input_tokens':5,'output_tokens':9,'reasoning_tokens':4}}"},
+    {"{'choices':[{'text':' a','finish_reason':'length'}],'error':null}",
+     "{'prediction':' a','finish_reason':'length'}"},
+    {"{'choices':[{'message':{'content':null}}]}", "{'prediction':''}"},
+    {"{'choices':[{'message':{'content':null,'refusal':'No.'}}]}", "{'prediction':'No.'}"},
+    {"{'choices':[{'message':{'content':'a\\u0000b'}}]}", "{'prediction':'a\\u0000b'}"},
+    {"{'choices':[{'message':{'content':'\\n\\na','reasoning':'t','reasoning_content':'t'}}]}",
+     "{'prediction':'a','reasoning':'t'}"},
+    {"{'choices':[{'message':{'content':'<think>t'},'finish_reason':'length'}]}",
+     "{'prediction':'','reasoning':'<think>t','finish_reason':'length'}"},
+    {"{'choices':[{'text':'t</think>a'}]}", "{'prediction':'a','reasoning':'t</think>'}"},
+    {"{'content':[{'type':'thinking','thinking':'t'},{'type':'redacted_thinking','data':'x'},"
+     "{'type':'text','text':'a'},{'type':'text','text':'b'}],'stop_reason':'max_tokens',"
+     "'usage':{'input_tokens':1,'cache_read_input_tokens':2,'cache_creation_input_tokens':4,"
+     "'output_tokens':8}}",
+     "{'prediction':'ab','reasoning':'t','finish_reason':'length',"
+     "'usage':{'input_tokens':7,'cached_tokens':2,'output_tokens':8}}"},
+    {"{'content':[],'stop_reason':'model_context_window_exceeded'}",
+     "{'prediction':'','finish_reason':'length'}"},
+    {"{'choices':[]}", "{'error':'the reply holds no choices'}"},
+    {"{'choices':[{'index':0}]}", "{'error':'the reply holds no choices'}"},
+    {"{'error':'busy'}", "{'error':'busy'}"},
+    {"{'object':'error','message':'bad','code':400}", "{'error':'bad'}"},
+    {"{'choices':[{'text':'a','finish_reason':'abort'}]}",
+     "{'partial':'a','finish_reason':'error','error':'the server aborted the reply'}"},
+};
+
+START_TEST(a_body_gives_its_fields) {
+    g_autoptr(json_t) body = quoted_json(replies[_i][0]);
+    g_autoptr(json_t) fields = reply_fields(body);
+    assert_json_at(fields, "", replies[_i][1]);
+}
+END_TEST
+
+START_TEST(half_a_character_and_nan_are_read) {
+    static const char text[] = "{\"a\": \"x\xe4\", \"b\": NaN}";
+    g_autoptr(json_t) body = reply_parse(text, sizeof text - 1);
+    assert_json_at(body, "", "{'a':'x\\ufffd','b':null}");
+}
+END_TEST
+
+START_TEST(the_earliest_stop_cuts_and_nothing_is_lost) {
+    g_autoptr(json_t) fields = quoted_json("{'prediction':'a;b.c','finish_reason':'length'}");
+    g_autoptr(json_t) stops = quoted_json("['.', ';', '!']");
+    reply_apply_stops(fields, stops);
+    assert_json_at(fields, "", "{'prediction':'a','after_stop':';b.c','finish_reason':'stop'}");
+}
+END_TEST
+
+START_TEST(a_path_finds_a_services_output) {
+    static const char *const cases[][2] = {
+        {"text", "'a'"},    {"hits.*.id", "[7,'x']"},  {"hits[*].id", "[7,'x']"},
+        {"hits.0.id", "7"}, {"hits.*.n", "'nothing'"}, {"gone", "'nothing'"},
+    };
+    g_autoptr(json_t) body =
+        quoted_json("{'text':'t</think>a','hits':[{'id':7,'n':1},{'id':'x'}]}");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(json_t) fields = reply_fields_at(body, cases[i][0]);
+        assert_json_at(fields, "prediction", cases[i][1]);
+        ck_assert(!json_at(fields, "error") != !json_at(fields, "prediction"));
+    }
+}
+END_TEST
+
+static const struct {
+    long status;
+    const char *body;
+    enum fault_kind kind;
+} faults[] = {
+    {429, "{'error':{'type':'insufficient_quota'}}", FAULT_QUOTA},
+    {429, "{'error':{'code':'project_spend_limit_exceeded'}}", FAULT_QUOTA},
+    {429, "{'error':{'message':'You exceeded your usage limit','code':429}}", FAULT_BUSY},
+    {400, "{'error':{'message':'Your credit balance is too low'}}", FAULT_QUOTA},
+    {402, "{}", FAULT_QUOTA},
+    {401, "{'error':{'message':'no'}}", FAULT_KEY},
+    {403, "{'error':{'message':'Your input was flagged'}}", FAULT_ITEM},
+    {404, "{'error':{'type':'not_found_error'}}", FAULT_ADDRESS},
+    {400, "{'error':{'message':'x is not a valid model ID'}}", FAULT_ADDRESS},
+    {400, "{'error':{'code':'context_length_exceeded'}}", FAULT_TOO_LONG},
+    {400, "{'error':{'message':'prompt is too long: 9 > 8'}}", FAULT_TOO_LONG},
+    {400, "{'object':'error','message':'maximum context length is 8','code':400}", FAULT_TOO_LONG},
+    {400, "{'error':{'code':400,'type':'exceed_context_size_error'}}", FAULT_TOO_LONG},
+    {422, "{'error':'`inputs` tokens + `max_new_tokens` must be <= 8'}", FAULT_TOO_LONG},
+    {400, "{'error':{'code':'content_filter'}}", FAULT_ITEM},
+    {422, "{'detail':[{'msg':'field required'}]}", FAULT_REJECTED},
+    {408, "{}", FAULT_PASSING},
+    {424, "{'error':'generation failed'}", FAULT_PASSING},
+    {529, "{}", FAULT_BUSY},
+    {200, "{'error':{'code':429}}", FAULT_BUSY},
+    {200, "{'error':{'code':'401'}}", FAULT_KEY},
+    {200, "{'error':{'type':'overloaded_error'}}", FAULT_BUSY},
+    {200, "{'error':'something broke'}", FAULT_PASSING},
+};
+
+START_TEST(an_error_is_classified) {
+    g_autoptr(json_t) body = quoted_json(faults[_i].body);
+    struct fault fault = {0};
+    fault_from_reply(&fault, faults[_i].status, body, "");
+    ck_assert_int_eq(fault.kind, faults[_i].kind);
+    fault_clear(&fault);
+}
+END_TEST
+
+static const char *const streams[][2] = {
+    {": hello\r\n\r\ndata:{'choices':[{'index':0}]}\r\rdata: {'choices':[{'delta':\r\n"
+     "data: {'reasoning':'t','content':'é'}}]}\n\ndata: {'choices':[{'delta':{'content':' b'},"
+     "'finish_reason':'length'}],'usage':null}\n\n"
+     "data: {'choices':[],'usage':{'prompt_tokens':3}}\n\ndata: [DONE]\n\n",
+     "{'prediction':'é b','reasoning':'t','finish_reason':'length','usage':{'input_tokens':3}}"},
+    {"event: message_start\ndata: {'message':{'usage':{'input_tokens':3,'output_tokens':1}}}\n\n"
+     "event: ping\ndata: {'type':'ping'}\n\ndata: {'delta':{'thinking':'t'}}\n\n"
+     "data: {'delta':{'text':'a'}}\n\n"
+     "data: {'delta':{'stop_reason':'end_turn'},'usage':{'input_tokens':null,'output_tokens':5}}",
+     "{'prediction':'a','reasoning':'t','finish_reason':'stop',"
+     "'usage':{'input_tokens':3,'output_tokens':5}}"},
+    {"data: {'choices':[{'text':'a'}]}\n\ndata: [DONE]\n\n",
+     "{'error':'the stream ended before the reply did'}"},
+    {"data: {'error':{'message':'lost'}}\n\ndata: {'choices':[{'finish_reason':'stop'}]}\n\n",
+     "{'error':'lost'}"},
+    {"data: {'choi\n\ndata: {'choices':[{'finish_reason':'stop'}]}\n\n",
+     "{'error':'the stream holds an event that is not JSON'}"},
+};
+
+START_TEST(a_stream_reads_the_same_wherever_it_is_split) {
+    g_autofree char *text = g_strdelimit(g_strdup(streams[_i][0]), "'", '"');
+    size_t size = strlen(text);
+    for (size_t cut = 0; cut <= size; cut++) {
+        g_autoptr(event_stream) stream = event_stream_new();
+        event_stream_feed(stream, text, cut);
+        event_stream_feed(stream, text + cut, size - cut);
+        g_autoptr(json_t) body = event_stream_finish(stream);
+        g_autoptr(json_t) fields = reply_fields(body);
+        assert_json_at(fields, "", streams[_i][1]);
+    }
+}
+END_TEST
+
+START_TEST(a_batch_id_fits_the_providers_and_reads_back) {
+    g_autofree char *id = batch_id_new("a/long id, with 字", 4000000000, 99999);
+    ck_assert(g_regex_match_simple("^[A-Za-z0-9_-]{1,64}$", id, 0, 0));
+    size_t item, sample;
+    ck_assert(batch_id_parse(id, &item, &sample));
+    ck_assert(item == 4000000000 && sample == 99999);
+    ck_assert(!batch_id_parse("assay-1-x-12345678", &item, &sample));
+    ck_assert(!batch_id_parse("request-1", &item, &sample));
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_body_gives_its_fields, 0, G_N_ELEMENTS(replies));
+    tcase_add_test(tests, half_a_character_and_nan_are_read);
+    tcase_add_test(tests, the_earliest_stop_cuts_and_nothing_is_lost);
+    tcase_add_test(tests, a_path_finds_a_services_output);
+    tcase_add_loop_test(tests, an_error_is_classified, 0, G_N_ELEMENTS(faults));
+    tcase_add_loop_test(tests, a_stream_reads_the_same_wherever_it_is_split, 0,
+                        G_N_ELEMENTS(streams));
+    tcase_add_test(tests, a_batch_id_fits_the_providers_and_reads_back);
+}

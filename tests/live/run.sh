@@ -1,0 +1,90 @@
+#!/bin/bash
+# run.sh ASSAY [llama-server|llama-cpp-python]...
+#
+# Serves SmolLM2-135M-Instruct on this machine, checks its log-probabilities against transformers,
+# and runs slices of four tasks into ./results. The servers come from conda-forge and the weights
+# from Hugging Face; both are kept in ASSAY_LIVE_CACHE. ASSAY_LIVE_ITEMS is the size of a slice.
+set -euo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+assay=$1
+shift
+[ $# -gt 0 ] || set -- llama-server llama-cpp-python
+cache=${ASSAY_LIVE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/assay/live}
+items=${ASSAY_LIVE_ITEMS:-4}
+python=$cache/python/bin/python
+gguf=$cache/model.gguf
+server=
+
+install() { # NAME PACKAGE...
+    [ -e "$cache/$1/installed" ] && return
+    command -v micromamba >/dev/null || { echo "this needs micromamba on PATH" >&2 && exit 2; }
+    micromamba create --yes --quiet --prefix "$cache/$1" --channel conda-forge "${@:2}"
+    touch "$cache/$1/installed"
+}
+
+prepare_model() {
+    install python python=3.11 llama-cpp-python pytorch-cpu 'transformers<5' pip
+    [ -e "$gguf" ] && return
+    "$python" -m pip install --quiet gguf
+    "$python" -c 'import sys, huggingface_hub
+huggingface_hub.snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", local_dir=sys.argv[1],
+                                  allow_patterns=["*.json", "model.safetensors"])' "$cache/weights"
+    "$python" "$here/to_gguf.py" "$cache/weights" "$gguf"
+}
+
+stop_server() {
+    [ -z "$server" ] || { kill "$server" && wait "$server"; } 2>/dev/null || true
+    server=
+}
+
+start_server() { # KIND; sets url
+    local port
+    port=$("$python" -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+    case $1 in
+    llama-server)
+        install llama.cpp 'llama.cpp=*=cpu*'
+        set -- "$cache/llama.cpp/bin/llama-server" --model "$gguf" --ctx-size 4096
+        ;;
+    llama-cpp-python) set -- "$python" -m llama_cpp.server --model "$gguf" --n_ctx 2048 ;;
+    *) echo "unknown server '$1': choose llama-server or llama-cpp-python" >&2 && exit 2 ;;
+    esac
+    "$@" --host 127.0.0.1 --port "$port" >"$cache/server.log" 2>&1 &
+    server=$!
+    url=http://127.0.0.1:$port/v1
+    until "$python" -c 'import sys, urllib.request as u; u.urlopen(sys.argv[1])' "$url/models" 2>/dev/null; do
+        kill -0 "$server" 2>/dev/null || { tail "$cache/server.log" >&2 && exit 1; }
+        sleep 0.5
+    done
+}
+
+run_slices() { # KIND
+    local data=${ASSAY_REFERENCE_DATA:-} gsm8k=() humaneval=()
+    local run=("$assay" run --base-url "$url" --model SmolLM2-135M-Instruct
+        --name "SmolLM2-135M-Instruct-$1" --limit "$items")
+    if [ -n "$data" ]; then
+        gsm8k=(--data "$data/gsm8k/test.jsonl")
+        humaneval=(--data "$data/humaneval/HumanEval.jsonl.gz")
+    fi
+    "${run[@]}" gsm8k "${gsm8k[@]}" --max-tokens 200
+    "${run[@]}" humaneval "${humaneval[@]}" --max-tokens 200 --api completions
+    "${run[@]}" perplexity --data "$here/texts.txt"
+    if [ -n "$data" ]; then
+        "${run[@]}" mmlu --data "$data/mmlu" --num-fewshot 0 --api completions
+    else
+        echo "skipped mmlu: put its folder, named mmlu, in ASSAY_REFERENCE_DATA" >&2
+    fi
+}
+
+trap stop_server EXIT
+unset OPENAI_API_KEY
+mkdir -p "$cache"
+prepare_model
+for kind; do
+    echo "== $kind"
+    start_server "$kind"
+    "$python" "$here/check.py" "$assay" "$url" "$cache/weights"
+    run_slices "$kind"
+    stop_server
+done
+"$assay" leaderboard
