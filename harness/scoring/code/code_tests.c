@@ -40,17 +40,12 @@ static bool is_too_long(const char *output) {
     return strnlen(output, CODE_MAX_OUTPUT_BYTES + 1) > CODE_MAX_OUTPUT_BYTES;
 }
 
-/* An output with no code is scored as it stands: as the starter alone. */
-static const char *code_or_starter(const problem *tested, const char *code) {
-    return code ? code : tested->starter;
-}
-
 static trial *submit_sample(code_tests *tests, problem *tested, struct code_sample *sample) {
     sample->code = NULL;
     if (is_too_long(sample->output))
         return NULL;
     sample->code = problem_code(tested, sample->output);
-    return pool_submit(tests->pool, tested, code_or_starter(tested, sample->code));
+    return pool_submit(tests->pool, tested, sample->code ? sample->code : tested->stub);
 }
 
 static void collect_sample(code_tests *tests, trial *submitted, struct code_sample *sample) {
@@ -89,18 +84,29 @@ void code_tests_offer(code_tests *tests, size_t item, const char *output) {
     if (!tested)
         return;
     g_autofree char *code = problem_code(tested, output);
-    pool_offer(tests->pool, tested, code_or_starter(tested, code));
+    pool_offer(tests->pool, tested, code ? code : tested->stub);
 }
 
 /* ---- Checking the task ---- */
 
-enum { ITEMS_PER_ROUND = 32, FLAWS_SHOWN = 20 };
+enum { ITEMS_PER_ROUND = 32, FLAWS_SHOWN = 20, LINES_SHOWN = 3 };
 
 struct findings {
     GString *text;
     size_t flaws;
     bool fault;
 };
+
+/* The lines up to the last that speaks of an error, since a stack trace may follow it. */
+static void append_cause(GString *out, const char *detail) {
+    g_auto(GStrv) lines = g_strsplit(detail, "\n", -1);
+    size_t end = g_strv_length(lines);
+    for (size_t i = 0; lines[i]; i++)
+        if (strcasestr(lines[i], "error:"))
+            end = i + 1;
+    for (size_t i = end - MIN(end, LINES_SHOWN); i < end; i++)
+        g_string_append_printf(out, "\n      %s", lines[i]);
+}
 
 static void note_flaw(struct findings *findings, const char *id, const char *what,
                       const struct code_sample *sample) {
@@ -111,10 +117,7 @@ static void note_flaw(struct findings *findings, const char *id, const char *wha
     if (!sample)
         return;
     g_string_append_printf(findings->text, " (%s)", sample->verdict);
-    g_auto(GStrv) lines = g_strsplit(sample->detail ? sample->detail : "", "\n", -1);
-    size_t count = g_strv_length(lines);
-    for (size_t i = count - MIN(count, 4); i < count; i++)
-        g_string_append_printf(findings->text, "\n      %s", lines[i]);
+    append_cause(findings->text, sample->detail ? sample->detail : "");
 }
 
 /* `pair` is the item's solution, then its empty answer. */

@@ -167,8 +167,10 @@ static problem *render_problem(const test_plan *plan, size_t item, GError **erro
 
 problem *problem_new(const test_plan *plan, size_t item, GError **error) {
     problem *self = render_problem(plan, item, error);
-    if (self && plan->extract)
-        self->frame = frame_new(plan->syntax, self->starter, self->before, self->after);
+    if (!self)
+        return NULL;
+    self->frame = frame_new(plan->syntax, self->starter, self->before, self->after);
+    self->stub = frame_continue(self->frame, "");
     return self;
 }
 
@@ -181,6 +183,7 @@ static void clear_problem(void *data) {
     g_free(self->starter);
     g_free(self->before);
     g_free(self->after);
+    g_free(self->stub);
     g_free(self->solution);
     cases_free(self->cases);
     g_clear_pointer(&self->files, g_array_unref);
@@ -192,8 +195,8 @@ void problem_unref(problem *self) {
 }
 
 char *problem_code(const problem *self, const char *output) {
-    return self->frame ? code_extract(self->frame, output)
-                       : g_strconcat(self->starter, output, NULL);
+    return self->plan->extract ? code_extract(self->frame, output)
+                               : g_strconcat(self->starter, output, NULL);
 }
 
 static struct sb_text text_of(const char *text) {

@@ -34,10 +34,11 @@ typedef struct problem {
     const test_plan *plan;
     size_t item;
     char *starter, *before, *after;
+    char *stub;     /* the starter with an empty body, for an output that holds no code */
     char *solution; /* may be NULL */
     cases *cases;   /* may be NULL */
     GArray *files;  /* those made from the item */
-    frame *frame;   /* NULL with --extract none */
+    frame *frame;
 } problem;
 
 problem *problem_new(const test_plan *plan, size_t item, GError **error);
