@@ -72,15 +72,9 @@ char *json_to_text(const json_t *value) {
 }
 
 void json_append_number(GString *out, double number) {
-    char text[32] = "null";
-    if (fabs(number) < 1e15 && number == floor(number)) {
-        g_snprintf(text, sizeof text, "%lld", (long long)number);
-    } else if (isfinite(number)) {
-        g_snprintf(text, sizeof text, "%.15g", number);
-        if (strtod(text, NULL) != number)
-            g_snprintf(text, sizeof text, "%.17g", number);
-    }
-    g_string_append(out, text);
+    char text[TM_NUMBER_SIZE] = "null";
+    size_t size = isfinite(number) ? tm_format_number(number, text) : strlen(text);
+    g_string_append_len(out, text, (gssize)size);
 }
 
 json_t *json_finite(double number) {

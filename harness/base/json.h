@@ -18,12 +18,12 @@ json_t *json_at(const json_t *value, const char *path);
 /* The string at a path, or NULL. */
 const char *json_text_at(const json_t *value, const char *path);
 
-/* Appends a value as a person would write it: a string bare, a number in a short spelling,
+/* Appends a value as a person would write it: a string bare, a number in its shortest spelling,
  * a list joined by newlines, null as nothing and an object as JSON. */
 void json_append_text(GString *out, const json_t *value);
 char *json_to_text(const json_t *value); /* new */
 
-/* Appends a short spelling that reads back as `number`; null when it is not finite. */
+/* Appends the shortest spelling that reads back as `number`; null when it is not finite. */
 void json_append_number(GString *out, double number);
 
 /* Appends compact JSON; the second adds a newline. */

@@ -91,7 +91,7 @@ static bool start_stages(plan *self, GError **error) {
     const char *extract =
         self->scoring.extract ? self->scoring.extract : json_text_at(spec, "extract");
     if (json_at(spec, "tests") && (self->fields & TM_ROLE(TM_VERDICT))) {
-        size_t jobs = self->scoring.jobs ? self->scoring.jobs : g_get_num_processors();
+        size_t jobs = self->scoring.jobs ? self->scoring.jobs : tm_usable_cores();
         self->tests =
             code_tests_new(self->task, self->set, &self->request->code,
                            !extract || g_ascii_strcasecmp(extract, "none") != 0, jobs, error);
