@@ -1,16 +1,18 @@
 /* CSV, TSV and their like, as people and spreadsheets save them. */
 #include "base/limits.h"
+#include "data/decimal_marks.h"
 #include "data/format.h"
-#include "data/table_header.h"
 
 #include <string.h>
 
 enum { LIMIT_EMPTY_ROWS = 2000000 }; /* a spreadsheet has about a million rows */
 
 struct table {
+    const struct field_names *names;
     struct dialect dialect;
     GPtrArray *columns; /* their names, each different */
     size_t named;       /* up to the last that the header names */
+    guint8 *marks;      /* each column's decimal mark; NULL unless semicolons part them */
     GString *header;    /* as written */
 };
 
@@ -82,27 +84,55 @@ static bool is_header_again(const struct table *table, tm_text row) {
            memcmp(row.data, table->header->str, row.size) == 0;
 }
 
+static bool starts_with_total(const struct table *table, tm_text row) {
+    static const tm_text words[] = {
+        {"total", 5}, {"totals", 6}, {"sum", 3}, {"average", 7}, {"mean", 4}};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (row.size > words[i].size && row.data[words[i].size] == table->dialect.separator &&
+            g_ascii_strncasecmp(row.data, words[i].data, words[i].size) == 0)
+            return true;
+    return false;
+}
+
+/* A spreadsheet's closing row of totals is no item. In a column of texts the word may be one. */
+static bool check_last_row(const reader *self, const struct raw_record *raw, GError **error) {
+    const struct table *table = self->state;
+    for (size_t i = 0; i < self->input.size; i++)
+        if (!g_ascii_isspace(self->input.data[i]) &&
+            self->input.data[i] != table->dialect.separator)
+            return true;
+    if (!self->first || !table->named || !starts_with_total(table, raw->text))
+        return true;
+    const char *name = table->columns->pdata[0];
+    const char *first = json_string_value(json_object_get(self->first, name));
+    bool texts = fields_named(name, table->names) & ~TM_ROLE(FIELD_ID) &&
+                 first[strspn(first, "0123456789+-.eE")];
+    return texts || fail_at(reader_place(self, raw), error,
+                            "the last row looks like totals and not an item; remove it");
+}
+
 static bool split_row(reader *self, struct raw_record *raw, GError **error) {
     const struct table *table = self->state;
     for (size_t first_line = self->input.line;;) {
         if (!take_row(&self->input, &table->dialect, raw, error))
             return false;
-        if (!raw->line || !(is_empty_row(table, raw->text) || is_header_again(table, raw->text)))
+        if (!raw->line)
             return true;
+        if (!is_empty_row(table, raw->text) && !is_header_again(table, raw->text))
+            return !self->input.ended || check_last_row(self, raw, error);
         if (raw->line - first_line > LIMIT_EMPTY_ROWS)
             return fail_at((struct place){self->name, first_line}, error,
                            "more than the limit of %d empty rows start here", LIMIT_EMPTY_ROWS);
     }
 }
 
-static bool name_columns(struct table *table, const struct field_names *names, struct place place,
-                         GError **error) {
+static bool name_columns(struct table *table, struct place place, GError **error) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < table->columns->len; i++) {
         char *name = table->columns->pdata[i];
         table->named = *name ? i + 1 : table->named;
         bool repeated = g_hash_table_contains(seen, name);
-        if (repeated && fields_named(name, names))
+        if (repeated && fields_named(name, table->names))
             return fail_at(place, error, "two columns are named '%s'; rename one", name);
         if (!*name || repeated) {
             table->columns->pdata[i] = g_strdup_printf("%s" UNNAMED_MARK "%zu", name, i + 1);
@@ -123,7 +153,7 @@ static bool read_header(reader *self, const struct table_header *header, GError 
         return false;
     g_string_append_len(table->header, raw.text.data, (gssize)raw.text.size);
     table->columns = table_row_texts(raw.text, &table->dialect);
-    return name_columns(table, &self->request.names, reader_place(self, &raw), error);
+    return name_columns(table, reader_place(self, &raw), error);
 }
 
 /* A header that spells out the given names is then passed over, as a repeated header is. */
@@ -146,58 +176,24 @@ static bool open_table(reader *self, GError **error) {
     table->header = g_string_new("");
     if (header.columns == 1 && has_extension(self->request.path, ".tsv"))
         table->dialect.separator = '\t';
-    if (!self->request.columns)
-        return read_header(self, &header, error);
-    use_given_columns(table, self->request.columns);
+    table->names = &self->request.names;
+    if (self->request.columns)
+        use_given_columns(table, self->request.columns);
+    else if (!read_header(self, &header, error))
+        return false;
+    if (table->dialect.separator == ';')
+        table->marks = decimal_marks_find((tm_text){self->input.data, self->input.size},
+                                          &table->dialect, table->named);
     return true;
 }
 
-static size_t count_digits(const char *at, const char *end) {
-    const char *start = at;
-    while (at < end && g_ascii_isdigit(*at))
-        at++;
-    return (size_t)(at - start);
-}
-
-/* Whether a cell is a number such as -0,5 or 1.234,5 or 1,5E-07. */
-static bool has_decimal_comma(const char *at, const char *end) {
-    at += at < end && *at == '-';
-    size_t whole = count_digits(at, end);
-    for (at += whole; at < end && *at == '.' && count_digits(at + 1, end) == 3;)
-        at += 4;
-    if (!whole || at == end || *at++ != ',' || !count_digits(at, end))
-        return false;
-    at += count_digits(at, end);
-    if (end - at > 2 && g_ascii_tolower(*at) == 'e' && (at[1] == '-' || at[1] == '+'))
-        at += 2 + count_digits(at + 2, end);
-    return at == end;
-}
-
-/* Each of these two rewrites a cell in place and returns its size. */
-static size_t use_decimal_point(char *text, size_t size) {
-    size_t kept = 0;
-    for (size_t i = 0; i < size; i++)
-        if (text[i] != '.')
-            text[kept++] = (char)(text[i] == ',' ? '.' : text[i]);
-    return kept;
-}
-
+/* Rewrites a cell in place and returns its size. */
 static size_t use_newlines(char *text, size_t size) {
     size_t kept = 0;
     for (size_t i = 0; i < size; i++)
         if (text[i] != '\r' || i + 1 == size || text[i + 1] != '\n')
             text[kept++] = (char)(text[i] == '\r' ? '\n' : text[i]);
     return kept;
-}
-
-static json_t *cell_value(const struct table *table, char *text, size_t size) {
-    if (!size)
-        return json_string_nocheck("");
-    if (table->dialect.separator == ';' && has_decimal_comma(text, text + size))
-        size = use_decimal_point(text, size);
-    else if (memchr(text, '\r', size))
-        size = use_newlines(text, size);
-    return json_stringn_nocheck(text, size);
 }
 
 /* Where a row's cells go: into a record, or else into the cells of some fields. */
@@ -209,7 +205,20 @@ struct cell_sink {
     const struct field_map *map;
     field_set fields;
     json_t **cells;
+    char *doubtful; /* the first number in a field that could be read in two ways */
 };
+
+static json_t *cell_value(struct cell_sink *sink, size_t column, char *text, size_t size) {
+    const struct table *table = sink->table;
+    if (!size)
+        return json_string_nocheck("");
+    if (table->marks && !decimal_respell(text, &size, table->marks[column]) && !sink->doubtful &&
+        fields_named(table->columns->pdata[column], table->names) & ~TM_ROLE(FIELD_ID))
+        sink->doubtful = g_strndup(text, size);
+    if (memchr(text, '\r', size))
+        size = use_newlines(text, size);
+    return json_stringn_nocheck(text, size);
+}
 
 static void take_cell(void *text, size_t size, void *context) {
     struct cell_sink *sink = context;
@@ -217,12 +226,12 @@ static void take_cell(void *text, size_t size, void *context) {
     sink->width = size ? sink->column : sink->width;
     if (sink->record && column < sink->table->named)
         json_object_set_new_nocheck(sink->record, sink->table->columns->pdata[column],
-                                    cell_value(sink->table, text, size));
+                                    cell_value(sink, column, text, size));
     json_t *value = NULL;
     for (field_set rest = sink->fields; rest; rest &= rest - 1)
         if (sink->map->columns[first_field(rest)] == column)
             sink->cells[first_field(rest)] = value =
-                value ? json_incref(value) : cell_value(sink->table, text, size);
+                value ? json_incref(value) : cell_value(sink, column, text, size);
 }
 
 static bool read_cells(const reader *self, const struct raw_record *raw, struct cell_sink *sink,
@@ -234,6 +243,12 @@ static bool read_cells(const reader *self, const struct raw_record *raw, struct 
     bool quotes = table->dialect.separator != '\t' ||
                   table_row_extent(raw->text, &table->dialect, &size) == QUOTING_SOUND;
     table_row_cells(raw->text, &table->dialect, quotes, take_cell, sink);
+    g_autofree char *doubtful = sink->doubtful;
+    if (doubtful)
+        return fail_at(reader_place(self, raw), error,
+                       "the point in %s could mark thousands or decimals; save the table without "
+                       "thousands separators, or with commas between its cells",
+                       doubtful);
     if (sink->column >= table->named && sink->width <= table->named)
         return true;
     return fail_at(
@@ -260,6 +275,7 @@ static void free_table(void *state) {
     struct table *table = state;
     g_clear_pointer(&table->columns, g_ptr_array_unref);
     g_string_free(table->header, true);
+    g_free(table->marks);
     g_free(table);
 }
 

@@ -66,14 +66,25 @@ static int is_blank(unsigned char byte) {
     return byte == ' ';
 }
 
+static bool holds_space(tm_text row, char separator) {
+    unsigned char found = 0;
+    for (size_t i = 0; i < row.size; i++)
+        found |= ((unsigned char)row.data[i] <= ' ') & (row.data[i] != separator);
+    return found;
+}
+
 void table_row_cells(tm_text row, const struct dialect *dialect, bool quotes,
                      void (*take)(void *text, size_t size, void *context), void *context) {
     struct csv_parser parser;
     csv_init(&parser, 0);
     csv_set_delim(&parser, (unsigned char)dialect->separator);
     csv_set_quote(&parser, quotes ? '"' : '\0');
-    csv_set_space_func(&parser, dialect->padded ? is_blank : never);
-    csv_set_term_func(&parser, never);
+    /* By default libcsv trims cells and ends rows. It is much faster without the calls that stop
+     * it, so a row that has nothing to lose goes without them. */
+    if (holds_space(row, dialect->separator)) {
+        csv_set_space_func(&parser, dialect->padded ? is_blank : never);
+        csv_set_term_func(&parser, never);
+    }
     csv_set_blk_size(&parser, row.size + 1);
     csv_set_realloc_func(&parser, g_realloc);
     csv_set_free_func(&parser, g_free);

@@ -117,6 +117,10 @@ static const struct sample readable[] = {
      "['\\'No\\' he said','\\'open']['c','d']"},
     {"t.csv", "output;label\n-0,5;1.234,5\n1,5E-07;a,b\n1,2,3;1.5\n",
      "['-0.5','1234.5']['1.5E-07','a,b']['1,2,3','1.5']"},
+    {"t.csv", "output;label\n25.000;1.200\n0,5;7\n", "['25000','1200']['0.5','7']"},
+    {"t.csv", "output;label\n25.000;1.200\n0,5;0.5\n", "['25000','1.200']['0.5','0.5']"},
+    {"t.csv", "id;output;label\n1.200;a;b\n", "['a','b']"},
+    {"t.csv", "output,label\npart,b\ntotal,d\n", "['part','b']['total','d']"},
     {"t.csv", "output\na\n\n''\nb\n", "['a']['']['b']"},
 };
 
@@ -156,6 +160,8 @@ static const struct sample refused[] = {
     {"t.csv", "output,label\n'a' b,c\n", "t.csv:2: text follows a cell's closing quote"},
     {"t.csv", "output,output,label\na,b,c\n", "t.csv:1: two columns are named 'output'"},
     {"t.csv", "output,references\na,[`b` `c`]\n", "t.csv:2: cannot read the Python list"},
+    {"t.csv", "output;label\n1;2\n25.000;7\n", "t.csv:3: the point in 25.000 could mark thousands"},
+    {"t.csv", "id,output,label\nq,1,2\nTotal,1,2\n,,\n", "t.csv:3: the last row looks like totals"},
     {"t.parquet", "PAR1\x15\x04", "a Parquet file; convert it with: python3 -c"},
     {"t.csv", "PK\3\4", "read_excel"},
     {"t.csv", "\xff\xfep", "UTF-16 text; convert it with: iconv -f UTF-16 -t UTF-8 't.csv'"},

@@ -1,0 +1,15 @@
+/* Numbers in a table parted by semicolons, which is how spreadsheets save them where 0,5 is a half.
+ */
+#pragma once
+
+#include "data/table_header.h"
+
+/* A column's mark is a set of these: those that its cells show beyond doubt. */
+enum { MARK_COMMA = 1, MARK_POINT = 2 };
+
+/* New: each column's mark, from the rows in `head`. One that shows none takes the others'. */
+guint8 *decimal_marks_find(tm_text head, const struct dialect *dialect, size_t columns);
+
+/* Respells a cell in place, where it is a number with a decimal comma or with points between its
+ * thousands. False when it is one such as 1.234 and the mark does not say which it is. */
+bool decimal_respell(char *text, size_t *size, guint8 mark);
