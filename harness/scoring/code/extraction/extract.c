@@ -25,10 +25,6 @@ static bool defines_wanted(const frame *around, const statement *each) {
     return needs_met_by(&around->needs, around->syntax, each);
 }
 
-static bool gives_value(const char *masked) {
-    return has_word(masked, "return") || has_word(masked, "yield");
-}
-
 static size_t indent_of(const statement *self) {
     return line_indent(self->masked + self->head);
 }
@@ -40,7 +36,7 @@ static bool is_indented_body(const frame *around, const GPtrArray *statements) {
         const statement *each = statement_at(statements, i);
         if (indent_of(each) < indent)
             break;
-        if (!statement_is_definition(each) && gives_value(each->masked))
+        if (!statement_is_definition(each) && statement_gives_value(each))
             return true;
     }
     return false;
@@ -83,6 +79,21 @@ static void admit_expression(const frame *around, GPtrArray *statements) {
         first->kind = STATEMENT_OTHER;
 }
 
+/* `f = cache(g)` defines the wanted function, unless it sets a variable in that function's body. */
+static void admit_assigned_function(const frame *around, GPtrArray *statements) {
+    statement *assigned = NULL;
+    for (size_t i = 0; i < statements->len && around->function; i++) {
+        statement *each = statements->pdata[i];
+        if (each->closes || (each->kind == STATEMENT_OTHER && statement_gives_value(each)))
+            return;
+        if (each->kind == STATEMENT_BINDING && g_strcmp0(each->name, around->function->name) == 0)
+            assigned = each;
+    }
+    /* Alone, it is a line quoted from the body. */
+    if (assigned && (statements->len > 1 || statement_gives_value(assigned)))
+        assigned->kind = STATEMENT_FUNCTION;
+}
+
 static unsigned statement_merits(const frame *around, const statement *each) {
     if (each->kind == STATEMENT_PROSE)
         return 0;
@@ -90,13 +101,15 @@ static unsigned statement_merits(const frame *around, const statement *each) {
                       g_regex_match(around->syntax->program, each->masked, 0, NULL);
     if (is_program || defines_wanted(around, each))
         return HAS_CODE | ANSWERS;
-    bool returns = around->function && !statement_is_definition(each) && gives_value(each->masked);
+    bool returns =
+        around->function && !statement_is_definition(each) && statement_gives_value(each);
     return HAS_CODE | (returns ? RETURNS : 0);
 }
 
 static struct candidate weigh(const frame *around, const struct block *block) {
     struct candidate self = {block, statements_split(around->syntax, block->text)};
     admit_expression(around, self.statements);
+    admit_assigned_function(around, self.statements);
     size_t last_answer = 0;
     for (size_t i = 0; i < self.statements->len; i++) {
         unsigned merits = statement_merits(around, statement_at(self.statements, i));

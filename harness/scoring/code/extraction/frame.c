@@ -16,7 +16,9 @@ static void find_open_function(frame *self) {
         self->members = statement_members(self->syntax, last, &self->opening);
         last = last_of(self->members);
     }
-    if (is_open(self->syntax, last, STATEMENT_FUNCTION))
+    /* Nothing closes an indented function, but one that returns is a finished helper. */
+    if (is_open(self->syntax, last, STATEMENT_FUNCTION) &&
+        !(syntax_has(self->syntax, INDENTED) && statement_gives_value(last)))
         self->function = last;
     else
         g_clear_pointer(&self->members, g_ptr_array_unref);
@@ -104,12 +106,9 @@ static void append_braced(GString *out, const frame *self, const char *body) {
         g_string_append(out, "\n}");
 }
 
-/* New: the indentation of the open function's body; NULL when the starter has begun that body, so
- * that any depth could be meant. */
+/* New: the indentation of the open function's body. */
 static char *body_indent(const frame *self) {
     const statement *function = self->function;
-    if (!statement_is_stub(self->syntax, function))
-        return NULL;
     const char *head = function->masked + function->head;
     for (const char *line = line_after(head); *line; line = line_after(line))
         if (line[line_indent(line)] == '"' || line[line_indent(line)] == '\'')
@@ -136,7 +135,10 @@ static void append_indented(GString *out, const frame *self, const char *body) {
     const char *first = line_with_text(masked);
     size_t found = line_indent(first);
     const char *text = body + (first - masked);
-    if (!indent || !*first || (found == strlen(indent) && strncmp(text, indent, found) == 0)) {
+    /* Once the starter has begun the body, any depth within it could be meant. */
+    bool is_inside = !statement_is_stub(self->syntax, self->function) &&
+                     found > line_indent(self->function->text + self->function->head);
+    if (is_inside || !*first || (found == strlen(indent) && strncmp(text, indent, found) == 0)) {
         g_string_append(out, body);
     } else if (found < strlen(indent) && only_first_line_moved(first, strlen(indent))) {
         g_string_append(out, indent);

@@ -28,7 +28,7 @@ static inline const char *line_with_text(const char *line) {
 }
 
 static inline bool is_word_character(char c) {
-    return g_ascii_isalnum(c) || c == '_';
+    return g_ascii_isalnum(c) || c == '_' || (guchar)c >= 0x80;
 }
 
 static inline bool starts_with_word(const char *text, const char *word) {

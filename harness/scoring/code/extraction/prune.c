@@ -177,12 +177,10 @@ static bool keeps_trailing(const struct pruner *pruner, const statement *self) {
         return import_is_used(pruner, self);
     if (!syntax_has(pruner->syntax, SCRIPT))
         return self->kind != STATEMENT_FUNCTION || holds(pruner->reached, self->name);
-    if (statement_is_definition(self) || holds(pruner->needs->mentioned, self->name))
+    if (self->name)
         return holds(pruner->reached, self->name);
-    if (mentions_any(self->masked, pruner->answers))
-        return false;
-    return self->name ? holds(pruner->reached, self->name)
-                      : mentions_any(self->masked, pruner->given);
+    return mentions_any(self->masked, pruner->given) &&
+           !mentions_any(self->masked, pruner->answers);
 }
 
 static bool keeps(const struct pruner *pruner, const statement *self, bool trailing) {

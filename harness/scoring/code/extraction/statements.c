@@ -52,7 +52,7 @@ static bool continues_statement(const struct splitter *splitter, const char *lin
     static const char *const CLAUSES[] = {"else",  "elif",   "except",  "finally",    "catch",
                                           "where", "throws", "extends", "implements", NULL};
     if (splitter->open->kind == STATEMENT_PROSE)
-        return false;
+        return *line == '{';
     if (splitter->last == '\\' || starts_with_any(line, CLAUSES))
         return true;
     bool in_brackets = splitter->open->depth > 0;
@@ -100,6 +100,8 @@ GPtrArray *statements_split(const syntax *language, const char *text) {
         size_t indent = line_indent(line);
         if (!splitter.open || !continues_statement(&splitter, line + indent, indent))
             begin_statement(&splitter, line);
+        else if (splitter.open->kind == STATEMENT_PROSE && !syntax_has(language, INDENTED))
+            splitter.open->kind = STATEMENT_OTHER; /* it was the head of this block */
         count_brackets(&splitter, line);
     }
     if (splitter.open)
@@ -114,16 +116,19 @@ size_t statements_count_imports(const GPtrArray *list) {
     return count;
 }
 
-/* Just past the colon or brace that opens a definition's body; NULL when it has none. */
-static const char *find_body(const syntax *language, const statement *self) {
-    char opener = syntax_has(language, INDENTED) ? ':' : '{';
+/* Just past the first `mark` that is not between round or square brackets, or NULL. */
+static const char *find_outside_brackets(const statement *self, char mark) {
     int depth = 0;
     for (const char *at = self->masked + self->head; *at; at++) {
-        if (*at == opener && depth == 0)
+        if (*at == mark && depth == 0)
             return at + 1;
         depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
     }
     return NULL;
+}
+
+static const char *find_body(const syntax *language, const statement *self) {
+    return find_outside_brackets(self, syntax_has(language, INDENTED) ? ':' : '{');
 }
 
 bool statement_is_stub(const syntax *language, const statement *self) {
@@ -131,7 +136,7 @@ bool statement_is_stub(const syntax *language, const statement *self) {
         return false;
     const char *at = find_body(language, self);
     if (!at)
-        return !strstr(self->masked, "=>");
+        return !find_outside_brackets(self, '=');
     g_autoptr(GString) word = g_string_new(NULL);
     while (next_word(&at, word))
         if (!g_str_equal(word->str, "pass"))
@@ -153,6 +158,10 @@ GPtrArray *statement_members(const syntax *language, const statement *type, size
         *opening = offset;
     g_autofree char *inside = g_strndup(type->text + offset, (size_t)(end - body));
     return statements_split(language, inside);
+}
+
+bool statement_gives_value(const statement *self) {
+    return has_word(self->masked, "return") || has_word(self->masked, "yield");
 }
 
 void statement_append(GString *out, const statement *self, const char *indent) {

@@ -37,6 +37,8 @@ size_t statements_count_imports(const GPtrArray *list);
 /* Whether it is a function with no body to speak of: a prototype, a docstring alone, `pass`. */
 bool statement_is_stub(const syntax *language, const statement *self);
 
+bool statement_gives_value(const statement *self);
+
 /* New: the statements inside a type. Sets *opening, unless it is NULL, to the size of the text
  * before them. */
 GPtrArray *statement_members(const syntax *language, const statement *type, size_t *opening);

@@ -5,6 +5,7 @@
 /* Patterns see no more of a line than this, which keeps extraction linear. */
 enum { HEAD_BYTES = 240 };
 
+#define NAME "([\\w\\x80-\\xff]+)"
 #define ASSIGNS "\\s*(?:[-+*/%|&^]|//|\\*\\*|<<|>>)?=(?!=)"
 #define USES_NAME "[\\w.]+[(\\[]|\\w+(?:\\.\\w+)+" ASSIGNS
 #define ENDS_AS_CODE ".*[;{}]\\s*$"
@@ -17,7 +18,8 @@ enum { HEAD_BYTES = 240 };
     "(?:.*[{};,()]|.*\\)\\s*(?:const|noexcept|throws .*|->.*))?\\s*$"
 #define C_OTHER                                                                                    \
     "#\\s*[a-z]|(?:typedef|using|namespace|template|extern|static|const|constexpr|inline|"         \
-    "unsigned|void|int|public|private)\\b|" C_KEYWORDS "|" USES_NAME "|.*=\\s*$|" ENDS_AS_CODE
+    "unsigned|void|int|long|char|bool|double|auto|public|private)\\b|" C_KEYWORDS "|" USES_NAME    \
+    "|.*=\\s*$|" ENDS_AS_CODE
 #define C_PATTERNS                                                                                 \
     {                                                                                              \
         [STATEMENT_IMPORT] = "#\\s*include\\b|using\\s+namespace\\b",                              \
@@ -35,13 +37,14 @@ static const struct syntax_row ROWS[] = {
             [STATEMENT_HEADER] = "from\\s+__future__\\s",
             [STATEMENT_IMPORT] = "import\\s+[\\w.]+\\s*(?:$|[,;]|as\\s)|from\\s+[\\w.]+\\s+import",
             [STATEMENT_ANNOTATION] = "@[\\w.]+\\s*(?:\\(|$)",
-            [STATEMENT_TYPE] = "class\\s+(\\w+)\\s*[(:\\[]",
-            [STATEMENT_FUNCTION] = "(?|(?:async\\s+)?def\\s+(\\w+)\\s*[(\\[]|"
+            [STATEMENT_TYPE] = "class\\s+" NAME "\\s*[(:\\[]",
+            [STATEMENT_FUNCTION] = "(?|(?:async\\s+)?def\\s+" NAME "\\s*[(\\[]|"
                                    "(\\w+)\\s*=\\s*lambda\\b)",
-            [STATEMENT_BINDING] = "[(\\[*]?(\\w+)(?:\\s*,\\s*\\*?\\w*)*[)\\]]?"
+            [STATEMENT_BINDING] = "(?:type\\s+|[(\\[*])?" NAME "(?:\\s*,\\s*\\*?\\w*)*[)\\]]?"
                                   "(?:\\s*:\\s*[\\w.]+(?:\\[.*\\]|\\s*\\|.*)?)?" ASSIGNS,
             [STATEMENT_OTHER] = "(?:if|for|while|with|try|async|match)\\b.*[:(\\\\]|"
                                 "(?:return|yield|raise|assert|del|global|nonlocal|pass|print)\\b|"
+                                "[(\\[].*(?:\\bfor\\b|=)|[a-z_][\\w.]*(?:\\s+\\(.*\\)$|\\s*,.*=)|"
                                 "[rR]?(?:\"\"\"|''')|" USES_NAME,
         },
         "\\b(?:input|stdin|open)\\b",
@@ -70,7 +73,7 @@ static const struct syntax_row ROWS[] = {
             [STATEMENT_IMPORT] = "import\\s.*['\"{]|" JS_DECLARES "\\{.*=\\s*require\\(",
             [STATEMENT_TYPE] = "(?:export\\s+)?class\\s+(\\w+)\\s*(?:\\{|extends|$)",
             [STATEMENT_FUNCTION] =
-                "(?|(?:export\\s+)?(?:async\\s+)?function[\\s*]+(\\w+)\\s*\\(|(?:" JS_DECLARES
+                "(?|(?:export\\s+)?(?:async\\s+)?function[\\s*]+" NAME "\\s*\\(|(?:" JS_DECLARES
                 ")?(\\w+)\\s*=\\s*(?:async\\s*)?(?:function\\b|(?:\\(.*\\)|\\w+)\\s*=>|\\(\\s*$))",
             [STATEMENT_BINDING] = JS_DECLARES "[\\[{\\s]*(\\w+)(?:\\s*[,;]|\\s*$|.*=)",
             [STATEMENT_OTHER] =

@@ -14,6 +14,7 @@ struct setting {
 #define PY_WHOLE "def area(r):\n" PY_BODY
 #define PY_SQUARE "def square(x):\n    return x * x\n"
 #define PY_USES_SQUARE "def area(r):\n    return math.pi * square(r)\n"
+#define PY_LOOP "def area(r):\n    for i in range(r):\n"
 #define CPP_HEAD "#include <vector>\nusing namespace std;\n"
 #define CPP_WHOLE "int twice(int x) {\n    return 2 * x;\n}\n"
 #define JAVA_HEAD "import java.util.*;\nclass Solution {\n    int one() { return 1; }\n"
@@ -27,6 +28,8 @@ static const struct setting PY = {"python", PY_HEAD PY_OPEN, "\nassert area(1) >
 static const struct setting PY_BARE = {"python", "", "\nassert area(1) > 3\n"};
 static const struct setting PY_CLASS = {
     "python", "class Solution:\n    def area(self, r):\n        ", "\nassert Solution().area(1)\n"};
+static const struct setting PY_HELPED = {"python", PY_SQUARE, "\nassert area(1) > 3\n"};
+static const struct setting PY_BEGUN = {"python", PY_LOOP, "\nassert area(1) > 3\n"};
 static const struct setting PY_MIDLINE = {"python", "r = 2\nresult = ", "\nassert result == 4\n"};
 static const struct setting PY_PROGRAM = {"python", "", ""};
 static const struct setting CPP = {"cpp", CPP_HEAD "int twice(int x) {\n",
@@ -115,6 +118,22 @@ static const struct example {
      PY_HEAD PY_WHOLE},
     {"a first line of white space", &PY, "```\n\v\n    return r\n```",
      PY_HEAD PY_OPEN "    \v\n    return r\n"},
+    {"a function made by another", &PY, PY_SQUARE "area = cache(square)\nprint(area(1))",
+     PY_HEAD PY_SQUARE "area = cache(square)\n"},
+    {"a variable named as its function", &PY, "area = r\nreturn area",
+     PY_HEAD PY_OPEN "    area = r\n    return area\n"},
+    {"names in other scripts", &PY,
+     "def area(r):\n    return größe(π)\nπ = 3\ndef größe(x):\n    return x\n",
+     PY_HEAD "def area(r):\n    return größe(π)\nπ = 3\ndef größe(x):\n    return x\n"},
+    {"a starter that is only a helper", &PY_HELPED, "```\n" PY_USES_SQUARE "```",
+     PY_SQUARE PY_USES_SQUARE},
+    {"a starter that has begun its body", &PY_BEGUN, "        r += i\n    return r",
+     PY_LOOP "        r += i\n    return r\n"},
+    {"a terse program", &PY_PROGRAM,
+     "Here:\na.b, c = input(), 1\n[print(x) for x in c]\nIt's short.",
+     "a.b, c = input(), 1\n[print(x) for x in c]\n"},
+    {"a head that no pattern knows", &C_PROGRAM, "T operator<(A a, A b)\n{\n}\nint main() {}\n",
+     "T operator<(A a, A b)\n{\n}\nint main() {}\n"},
     {"a future import", &PY, "from __future__ import annotations\n" PY_WHOLE,
      "from __future__ import annotations\n" PY_HEAD PY_WHOLE},
     {"prose alone", &PY, "I can't do that, but you could return pi r squared.", NULL},
