@@ -22,6 +22,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -83,6 +84,7 @@ typedef struct {
     const tm_text *texts;
     const double *numbers;
     const size_t *offsets;
+    const int64_t *integers; /* in place of both, for callers that hold these */
 } tm_column;
 
 /*

@@ -24,6 +24,9 @@ typedef struct {
     tm_dictionary spellings;
     const double *numbers; /* `width` for each entry */
     size_t width;
+    /* Set by the evaluator once it has merged like entries: the items that each stands for, and the
+     * first of them. */
+    const uint32_t *counts, *first_items;
 } tm_entries;
 
 typedef struct {

@@ -1,9 +1,12 @@
 #include "slice.h"
 
+#include "base/decimal.h"
 #include "base/label.h"
 #include "base/utf8.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 bool tm_slice_fail(tm_slice *slice, tm_role role, size_t row, const char *format, ...) {
     va_list arguments;
@@ -48,12 +51,51 @@ static bool bind_offsets(tm_slice *slice, tm_role role, const size_t *given) {
     return offsets;
 }
 
+/* Adding to the bits of 1.5 * 2^52 converts in vectors on any processor. False if some integer is
+ * too large for that. */
+static bool convert_integers(const int64_t *restrict integers, size_t count,
+                             double *restrict numbers) {
+    const uint64_t half_range = (uint64_t)1 << 51;
+    uint64_t seen = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = (uint64_t)integers[i] + 0x4338000000000000U;
+        double shifted;
+        memcpy(&shifted, &bits, sizeof shifted);
+        numbers[i] = shifted - 0x1.8p52;
+        seen |= (uint64_t)integers[i] + half_range;
+    }
+    return seen < 2 * half_range;
+}
+
+/* Those too large for a double become texts, so that long ids stay distinct. */
+static bool bind_integers(tm_slice *slice, tm_role role, const int64_t *integers) {
+    size_t count = value_count(slice, role);
+    double *numbers = tm_slice_alloc(slice, count, sizeof *numbers);
+    if (!numbers)
+        return false;
+    if (convert_integers(integers, count, numbers)) {
+        slice->columns[role].numbers = numbers;
+        slice->checked_numbers[role] = slice->failed ? NULL : numbers;
+        return true;
+    }
+    tm_text *texts = tm_slice_alloc(slice, count, sizeof *texts);
+    for (size_t i = 0; texts && i < count; i++) {
+        char digits[TM_NUMBER_SIZE];
+        size_t size = (size_t)snprintf(digits, sizeof digits, "%" PRId64, integers[i]);
+        texts[i] = (tm_text){tm_arena_copy(slice->arena, digits, size), size};
+    }
+    slice->columns[role].texts = texts;
+    return !slice->arena->failed || tm_slice_out_of_memory(slice);
+}
+
 static bool bind_column(tm_slice *slice, tm_role role, const tm_column *given) {
     size_t first = given->offsets ? given->offsets[slice->first_row] : slice->first_row;
     slice->columns[role] = (tm_column){given->texts ? given->texts + first : NULL,
                                        given->numbers ? given->numbers + first : NULL};
     if (given->offsets && !bind_offsets(slice, role, given->offsets + slice->first_row))
         return false;
+    if (given->integers && !given->numbers && !given->texts)
+        return bind_integers(slice, role, given->integers + first);
     if (given->texts || given->numbers || value_count(slice, role) == 0)
         return true;
     tm_fail(slice->error, TM_ERROR_ROLE, "the batch has no '%s' column", tm_role_name(role));
@@ -71,7 +113,7 @@ bool tm_slice_bind(tm_slice *slice, const tm_column *columns, tm_roles roles) {
 /* Reads value i of a column into `value`. Returns what is wrong with it, or NULL. */
 typedef const char *converter(tm_slice *slice, const tm_column *column, size_t i, void *value);
 
-static const char *const NOT_FINITE = "is not a finite number";
+static const char *const NOT_FINITE = "is NaN or infinite";
 
 static const char *convert_to_text(tm_slice *slice, const tm_column *column, size_t i,
                                    void *value) {
@@ -90,6 +132,8 @@ static const char *convert_to_number(tm_slice *slice, const tm_column *column, s
         *(double *)value = column->numbers[i];
         return isfinite(column->numbers[i]) ? NULL : NOT_FINITE;
     }
+    if (tm_decimal_read(column->texts[i], value))
+        return NULL;
     tm_text text;
     const char *fault = convert_to_text(slice, column, i, &text);
     if (fault)
@@ -218,24 +262,25 @@ uint32_t *tm_slice_spell(tm_slice *slice, const tm_text *texts, size_t count,
 
 /* Classes are few, so a small cache spares nearly every number its conversion to text. */
 static bool label_numbers(tm_slice *slice, tm_role role, tm_dictionary *spellings, uint32_t *ids) {
-    enum { CACHE_SIZE = 1024 };
     const double *numbers = tm_slice_numbers(slice, role);
-    uint32_t earlier_rows[CACHE_SIZE] = {0};
-    for (size_t row = 0; numbers && row < slice->rows; row++) {
+    size_t rows = slice->rows;
+    int shift = rows > 1024 ? 52 : 58;
+    struct cached {
+        uint64_t inverse; /* of the number's bits, so that zeros are a NaN, which never comes */
+        uint32_t id;
+    } *cache =
+        numbers ? tm_arena_zeroed(slice->arena, (size_t)1 << (64 - shift), sizeof *cache) : NULL;
+    for (size_t row = 0; cache && row < rows; row++) {
         uint64_t bits;
         memcpy(&bits, &numbers[row], sizeof bits);
-        uint32_t *earlier = &earlier_rows[tm_mix(bits) % CACHE_SIZE];
-        if (row && numbers[*earlier] == numbers[row]) {
-            ids[row] = ids[*earlier];
-            continue;
+        struct cached *cached = &cache[(bits ^ bits >> 32) * TM_SPREADER >> shift];
+        if (__builtin_expect(cached->inverse != ~bits, false)) {
+            tm_text spelling = tm_number_text(numbers[row], slice->arena);
+            *cached = (struct cached){~bits, tm_dictionary_add(spellings, spelling, slice->arena)};
         }
-        *earlier = (uint32_t)row;
-        ids[row] =
-            tm_dictionary_add(spellings, tm_number_text(numbers[row], slice->arena), slice->arena);
-        if (ids[row] == TM_NO_ID || slice->arena->failed)
-            return tm_slice_out_of_memory(slice);
+        ids[row] = cached->id;
     }
-    return numbers;
+    return numbers && (!slice->arena->failed || tm_slice_out_of_memory(slice));
 }
 
 uint32_t *tm_slice_labels(tm_slice *slice, tm_role role, tm_dictionary *spellings) {

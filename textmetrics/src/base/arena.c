@@ -3,6 +3,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { FIRST_BLOCK = 4096, LARGEST_GROWTH = 4 << 20 };
 
@@ -18,6 +20,18 @@ struct tm_block {
     size_t size;
     alignas(max_align_t) char data[];
 };
+
+/* Faulting in small pages would cost more than filling them. It is only advice. */
+static void prefer_huge_pages(void *memory, size_t size) {
+#ifdef MADV_HUGEPAGE
+    if (size <= LARGEST_GROWTH)
+        return;
+    size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)memory - into_page, size + into_page, MADV_HUGEPAGE);
+#else
+    (void)memory, (void)size;
+#endif
+}
 
 static size_t block_size(const tm_arena *arena, size_t needed) {
     size_t size = arena->blocks ? 2 * arena->blocks->size : FIRST_BLOCK;
@@ -35,6 +49,7 @@ void *tm_arena_grow(tm_arena *arena, size_t count, size_t size) {
         arena->failed = true;
         return NULL;
     }
+    prefer_huge_pages(block, sizeof *block + capacity);
     block->older = arena->blocks;
     block->size = capacity;
     arena->blocks = block;
@@ -94,6 +109,7 @@ void *tm_array_extend(tm_array *array, size_t count, size_t size) {
             __builtin_mul_overflow(capacity, size, &bytes) ? NULL : realloc(array->data, bytes);
         if (!data)
             return NULL;
+        prefer_huge_pages(data, bytes);
         array->data = data;
         array->capacity = capacity;
     }

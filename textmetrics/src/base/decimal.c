@@ -8,12 +8,14 @@
 
 enum {
     EXACT_DIGITS = 15, /* any whole number this long is a double */
-    EXACT_POWER = 22,  /* and so is any power of ten up to this */
+    MAX_PLACES = 27,   /* the greatest power of five in 63 bits */
     ROUND_TRIP_DIGITS = 17,
     MAX_EXPONENT = 99999,
     LEADING_ZEROS = 6, /* the most that are written out */
     PLAIN_DIGITS = 21
 };
+
+static const uint64_t GATHERED_LIMIT = 100000000000000000; /* ten times it fits 60 bits */
 
 static bool is_digit(char c) {
     return c >= '0' && c <= '9';
@@ -80,24 +82,73 @@ bool tm_decimal_parse(tm_text text, tm_decimal *decimal) {
     return true;
 }
 
-double tm_decimal_value(const tm_decimal *decimal) {
-    int exponent = decimal->point - decimal->count;
-    double value = 0;
-    if (decimal->count <= EXACT_DIGITS && abs(exponent) <= EXACT_POWER) {
-        /* Both operands are exact, so the one rounding is the right one. */
-        double power = 1;
-        for (int i = 0; i < decimal->count; i++)
-            value = 10 * value + (decimal->digits[i] - '0');
-        for (int i = 0; i < abs(exponent); i++)
-            power *= 10;
-        value = exponent < 0 ? value / power : value * power;
+/* With no decimal point in the text, the locale has no say. */
+static double value_of(const tm_decimal *decimal) {
+    char text[TM_DECIMAL_SIZE];
+    snprintf(text, sizeof text, "0%.*se%d", decimal->count, decimal->digits,
+             decimal->point - decimal->count);
+    return decimal->negative ? -strtod(text, NULL) : strtod(text, NULL);
+}
+
+static uint64_t power_of_five(int exponent) {
+    static const uint64_t units[] = {1, 5, 25, 125, 625, 3125, 15625, 78125};
+    static const uint64_t eights[] = {1, 390625, 152587890625, 59604644775390625};
+    return units[exponent % 8] * eights[exponent / 8];
+}
+
+/* whole / 10^places, rounded once. A remainder marks the quotient's last bit, far below the bits
+ * that are kept, so that it is never mistaken for a tie. */
+static double divide_exactly(uint64_t whole, int places) {
+    uint64_t power = power_of_five(places);
+    double quotient;
+    if ((whole | power) >> 53 == 0 || whole == 0) {
+        quotient = (double)(int64_t)whole / (double)(int64_t)power;
     } else {
-        /* With no decimal point in it, the locale has no say. */
-        char text[TM_DECIMAL_SIZE];
-        snprintf(text, sizeof text, "%.*se%d", decimal->count, decimal->digits, exponent);
-        value = strtod(text, NULL);
+        int shift = 62 + __builtin_clzll(whole) - __builtin_clzll(power);
+        unsigned __int128 scaled = (unsigned __int128)whole << shift;
+        uint64_t floored = (uint64_t)(scaled / power);
+        quotient = (double)(int64_t)(floored | ((uint64_t)scaled != floored * power));
+        places += shift;
     }
-    return decimal->negative ? -value : value;
+    uint64_t bits = (uint64_t)(1023 - places) << 52;
+    double scale;
+    memcpy(&scale, &bits, sizeof scale);
+    return quotient * scale;
+}
+
+static const char *gather_digits(const char *at, const char *end, uint64_t *whole) {
+    uint64_t gathered = *whole;
+    for (; at < end && is_digit(*at) && gathered < GATHERED_LIMIT; at++)
+        gathered = 10 * gathered + (uint64_t)(*at - '0');
+    *whole = gathered;
+    return at;
+}
+
+/* Nearly every number in a file is up to 18 digits and a point, and this reads those in one pass.
+ */
+static bool read_plain(tm_text text, double *number) {
+    const char *at = text.data;
+    const char *end = at + text.size;
+    bool negative = read_sign(&at, end);
+    uint64_t whole = 0;
+    const char *point = gather_digits(at, end, &whole);
+    bool has_point = point < end && *point == '.';
+    ptrdiff_t places = has_point ? end - point - 1 : 0;
+    if (point == at || places > MAX_PLACES ||
+        (has_point ? gather_digits(point + 1, end, &whole) : point) != end)
+        return false;
+    *number = copysign(divide_exactly(whole, (int)places), negative ? -1 : 1);
+    return true;
+}
+
+bool tm_decimal_read(tm_text text, double *number) {
+    tm_decimal decimal;
+    if (text.size && read_plain(text, number))
+        return true;
+    if (!tm_decimal_parse(text, &decimal))
+        return false;
+    *number = value_of(&decimal);
+    return isfinite(*number);
 }
 
 /* Sets the digits to those of `whole`, of which the last `places` follow the point. */
@@ -126,9 +177,7 @@ static bool set_fraction(double magnitude, tm_decimal *decimal) {
     uint64_t top = (uint64_t)1 << FRACTION_BITS;
     uint64_t mantissa = top | (bits & (top - 1));
     int places = EXACT_DIGITS - 1 - (int)floor(log10(magnitude));
-    uint64_t power = 1;
-    for (int i = 0; i < places; i++)
-        power *= 5;
+    uint64_t power = power_of_five(places);
     /* Below a power of two the steps are half as long. */
     int margin = mantissa == top ? 4 : 2;
     for (;; places++, power *= 5) {
@@ -168,7 +217,7 @@ static void set_number(double number, tm_decimal *decimal) {
     int digits = EXACT_DIGITS;
     do
         set_rounded(magnitude, digits, decimal);
-    while (digits++ < ROUND_TRIP_DIGITS && tm_decimal_value(decimal) != number);
+    while (digits++ < ROUND_TRIP_DIGITS && value_of(decimal) != number);
 }
 
 /* Writes the digits with the point after `point` of them, padding with zeros. */

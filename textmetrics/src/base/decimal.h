@@ -15,8 +15,8 @@ typedef struct {
 /* Reads all of "-1.50", "+.5" or "1E3". Long numbers keep their digits, so ids stay distinct. */
 bool tm_decimal_parse(tm_text text, tm_decimal *decimal);
 
-/* The nearest double, which may be infinite. */
-double tm_decimal_value(const tm_decimal *decimal);
+/* Reads the same texts to the nearest double, which must be finite. */
+bool tm_decimal_read(tm_text text, double *number);
 
 /* Writes "18", "0.25" or "1e-9", without a NUL, and returns its size. */
 size_t tm_decimal_write(const tm_decimal *decimal, char text[TM_DECIMAL_SIZE]);

@@ -47,8 +47,10 @@ static inline struct tm_slot *find_slot(const tm_dictionary *dictionary, tm_text
 bool tm_dictionary_reserve(tm_dictionary *dictionary, size_t count, tm_arena *arena) {
     if (count <= dictionary->capacity)
         return true;
-    if (count > UINT32_MAX / 4)
+    if (count > UINT32_MAX / 4) {
+        arena->failed = true;
         return false;
+    }
     tm_dictionary grown = {.count = dictionary->count, .capacity = FIRST_CAPACITY};
     while (grown.capacity < count)
         grown.capacity *= 2;

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #define TM_NO_ID UINT32_MAX
+#define TM_SPREADER 0x9E3779B97F4A7C15U /* the golden ratio's fraction */
 
 typedef struct {
     tm_text *texts; /* by id; borrowed */
@@ -25,6 +26,6 @@ uint32_t tm_dictionary_find(const tm_dictionary *dictionary, tm_text text);
 
 /* Every bit of the result depends on every bit of the argument. */
 static inline uint64_t tm_mix(uint64_t bits) {
-    bits = (bits ^ (bits >> 32)) * 0x9E3779B97F4A7C15U;
+    bits = (bits ^ (bits >> 32)) * TM_SPREADER;
     return bits ^ (bits >> 32);
 }

@@ -3,7 +3,6 @@
 #include "base/decimal.h"
 #include "base/utf8.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <utf8proc.h>
 
@@ -80,11 +79,7 @@ bool tm_labels_match(tm_text a, tm_text b, tm_arena *arena) {
 }
 
 bool tm_text_number(tm_text text, double *number) {
-    tm_decimal decimal;
-    if (!tm_decimal_parse(truth_as_digit(tm_utf8_trim(text)), &decimal))
-        return false;
-    *number = tm_decimal_value(&decimal);
-    return isfinite(*number);
+    return tm_decimal_read(truth_as_digit(tm_utf8_trim(text)), number);
 }
 
 int tm_label_polarity(tm_text key) {

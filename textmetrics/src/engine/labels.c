@@ -39,7 +39,7 @@ uint32_t *tm_label_set_add(tm_label_set *set, const tm_dictionary *spellings, co
                            size_t count, tm_arena *scratch, tm_error *error) {
     uint32_t *known = tm_arena_alloc(scratch, spellings->count, sizeof *known);
     uint32_t *added = tm_arena_alloc(scratch, count, sizeof *added);
-    if (!known || !added) {
+    if (scratch->failed) {
         tm_out_of_memory(error);
         return NULL;
     }

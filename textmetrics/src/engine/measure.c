@@ -116,14 +116,16 @@ static bool measure_additive(const tm_evaluator *evaluator, const tm_team *team,
 }
 
 static bool measure_pooled(const tm_evaluator *evaluator, const tm_team *team, struct rows *rows,
-                           tm_entries *entries) {
+                           tm_chunk *chunk) {
     tm_slice *slice = &rows->slice;
+    tm_entries *entries = &chunk->entries[team - evaluator->teams];
     *entries = (tm_entries){.size = slice->rows};
     if (!team->family->pooling->gather(slice, &evaluator->scorers[team->members[0]].metric,
                                        entries))
         return false;
     if (slice->rows == rows->items)
-        return true;
+        return tm_store_merge_like(team->store, entries, chunk->groups,
+                                   chunk->group_spellings.count, slice->arena);
     size_t *starts = tm_slice_alloc(slice, rows->items + 1, sizeof *starts);
     for (size_t i = 0; starts && i <= rows->items; i++) {
         size_t row = first_row_of(rows, i);
@@ -162,13 +164,13 @@ bool tm_chunk_measure(tm_evaluator *evaluator, tm_chunk *chunk, const tm_batch *
         {.settings = &evaluator->settings, .arena = &chunk->arena, .error = &chunk->error}, items};
     bool ok = bind_rows(evaluator, batch, first_item, &rows) &&
               (!evaluator->must_choose || choose_variants(evaluator, rows.slice, scratch));
+    if (ok && (evaluator->reads & TM_ROLE(TM_GROUP)))
+        ok = find_groups(&rows, chunk);
     for (size_t i = 0; ok && i < evaluator->team_count; i++) {
         const tm_team *team = &evaluator->teams[i];
         rows.slice.scratch = &scratch[i];
-        ok = team->store ? measure_pooled(evaluator, team, &rows, &chunk->entries[i])
+        ok = team->store ? measure_pooled(evaluator, team, &rows, chunk)
                          : measure_additive(evaluator, team, &rows, chunk);
     }
-    if (ok && (evaluator->reads & TM_ROLE(TM_GROUP)))
-        ok = find_groups(&rows, chunk);
     return chunk->arena.failed ? tm_out_of_memory(&chunk->error) : ok;
 }

@@ -138,13 +138,72 @@ static inline bool tally_item(tm_store *store, const struct arrival *arrival, si
         cell.ids[kind] = arrival->labels[kind] ? arrival->labels[kind][entry] : 0;
     cell.ids[TM_LABEL_KINDS] = arrival->groups ? arrival->groups[item] : 0;
     struct tm_tally *slot = find_tally(store, cell);
-    if (slot->end) {
-        ((double *)store->counts.data)[slot->end - 1]++;
-        return true;
+    if (!slot->end) {
+        if (!append_records(store, arrival, item, 1))
+            return false;
+        *slot = (struct tm_tally){cell, store->entries};
+        ((double *)store->counts.data)[slot->end - 1] = 0;
+        store->tallied++;
     }
-    *slot = (struct tm_tally){cell, store->entries + 1};
-    store->tallied++;
-    return append_records(store, arrival, item, 1);
+    const uint32_t *counts = arrival->entries->counts;
+    ((double *)store->counts.data)[slot->end - 1] += counts ? counts[item] : 1;
+    return true;
+}
+
+/* Each entry's labels and group as one number. */
+static const uint32_t *number_cells(const tm_entries *entries, const uint32_t *groups,
+                                    tm_arena *arena) {
+    const uint32_t *cells = groups;
+    size_t size = entries->size;
+    uint32_t base = entries->spellings.count;
+    for (int kind = 0; kind < TM_LABEL_KINDS; kind++) {
+        const uint32_t *labels = entries->labels[kind];
+        if (!labels || !cells) {
+            cells = cells ? cells : labels;
+            continue;
+        }
+        uint32_t *finer = tm_arena_alloc(arena, size, sizeof *finer);
+        if (!finer)
+            return NULL;
+        for (size_t i = 0; i < size; i++)
+            finer[i] = cells[i] * base + labels[i];
+        cells = finer;
+    }
+    return cells;
+}
+
+static uint32_t *pick(const uint32_t *values, const uint32_t *indices, size_t count,
+                      tm_arena *arena) {
+    uint32_t *picked = values ? tm_arena_alloc(arena, count, sizeof *picked) : NULL;
+    for (size_t i = 0; picked && i < count; i++)
+        picked[i] = values[indices[i]];
+    return picked;
+}
+
+bool tm_store_merge_like(const tm_store *store, tm_entries *entries, const uint32_t *groups,
+                         size_t group_count, tm_arena *arena) {
+    size_t size = entries->size;
+    double possible = groups ? (double)group_count : 1;
+    for (int kind = 0; kind < TM_LABEL_KINDS; kind++)
+        possible *= entries->labels[kind] ? entries->spellings.count : 1;
+    if (!store->tallies || entries->starts || possible > (double)size || size > UINT32_MAX)
+        return true;
+    const uint32_t *cells = number_cells(entries, groups, arena);
+    uint32_t *counts = tm_arena_zeroed(arena, (size_t)possible, sizeof *counts);
+    uint32_t *firsts = tm_arena_alloc(arena, (size_t)possible, sizeof *firsts);
+    if (arena->failed)
+        return false;
+    size_t distinct = 0;
+    for (size_t i = 0; i < size; i++)
+        if (__builtin_expect(counts[cells[i]]++ == 0, false))
+            firsts[distinct++] = (uint32_t)i;
+    for (int kind = 0; kind < TM_LABEL_KINDS; kind++)
+        entries->labels[kind] = pick(entries->labels[kind], firsts, distinct, arena);
+    const uint32_t *distinct_cells = pick(cells, firsts, distinct, arena);
+    entries->counts = distinct_cells ? pick(counts, distinct_cells, distinct, arena) : NULL;
+    entries->first_items = firsts;
+    entries->size = distinct;
+    return !arena->failed;
 }
 
 static bool check_shape(tm_store *store, const tm_entries *entries, tm_error *error) {
@@ -169,6 +228,10 @@ bool tm_store_add(tm_store *store, const tm_entries *entries, size_t items, cons
     if (!check_shape(store, entries, error))
         return false;
     struct arrival arrival = {.entries = entries, .groups = groups};
+    if (entries->counts) {
+        items = entries->size;
+        arrival.groups = pick(groups, entries->first_items, items, scratch);
+    }
     for (int kind = 0; kind < TM_LABEL_KINDS; kind++) {
         if (!entries->labels[kind])
             continue;

@@ -31,6 +31,11 @@ typedef struct {
 void tm_store_init(tm_store *store, const tm_pooling *pooling, bool keep_items);
 void tm_store_release(tm_store *store);
 
+/* On any thread: merges entries that have the same labels and group, where the store would, and
+ * where that is quick. It leaves less to do in turn. False when out of memory. */
+bool tm_store_merge_like(const tm_store *store, tm_entries *entries, const uint32_t *groups,
+                         size_t group_count, tm_arena *arena);
+
 /* Adds `items` items, whose entries begin at entries->starts. `groups` may be NULL. */
 bool tm_store_add(tm_store *store, const tm_entries *entries, size_t items, const uint32_t *groups,
                   tm_arena *scratch, tm_error *error);

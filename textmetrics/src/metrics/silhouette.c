@@ -56,28 +56,31 @@ static double *coordinates(const struct cloud *cloud, size_t point) {
     return cloud->tiles + point / TILE * TILE * cloud->width + point % TILE;
 }
 
-/* Every instruction set adds in the same order, and so gives the same result. */
-static inline __attribute__((always_inline)) void multiply_portably(const double *const rows[ROWS],
-                                                                    const double *tile,
-                                                                    size_t width,
-                                                                    double products[ROWS][TILE]) {
-    double sums[ROWS][TILE] = {{0}};
-    for (size_t axis = 0; axis < width; axis++)
-        for (size_t row = 0; row < ROWS; row++)
-            for (size_t column = 0; column < TILE; column++)
-                sums[row][column] += rows[row][axis * TILE] * tile[axis * TILE + column];
-    memcpy(products, sums, sizeof sums);
-}
-
-#ifdef __x86_64__
-#define MULTIPLIER(name, instructions)                                                             \
-    __attribute__((target(instructions))) static void name(const double *const rows[ROWS],         \
-                                                           const double *tile, size_t width,       \
-                                                           double products[ROWS][TILE]) {          \
-        multiply_portably(rows, tile, width, products);                                            \
+/* Every instruction set adds in the same order, and so gives the same result. Eight vectors of sums
+ * stay in registers. */
+#define MULTIPLIER(name, lanes, attributes)                                                        \
+    attributes static void name(const double *const rows[ROWS], const double *tile, size_t width,  \
+                                double products[ROWS][TILE]) {                                     \
+        typedef double vector __attribute__((vector_size((lanes) * sizeof(double)),                \
+                                             aligned(sizeof(double)), may_alias));                 \
+        for (size_t first = 0; first < TILE; first += 2 * (lanes)) {                               \
+            vector sums[ROWS][2] = {{{0}}};                                                        \
+            for (size_t at = 0; at < width * TILE; at += TILE) {                                   \
+                const vector *columns = (const vector *)(tile + at + first);                       \
+                for (size_t row = 0; row < ROWS; row++) {                                          \
+                    sums[row][0] += rows[row][at] * columns[0];                                    \
+                    sums[row][1] += rows[row][at] * columns[1];                                    \
+                }                                                                                  \
+            }                                                                                      \
+            for (size_t i = 0; i < 2 * ROWS; i++)                                                  \
+                ((vector *)(products[i / 2] + first))[i % 2] = sums[i / 2][i % 2];                 \
+        }                                                                                          \
     }
-MULTIPLIER(multiply_avx512, "avx512f")
-MULTIPLIER(multiply_avx2, "avx2")
+
+MULTIPLIER(multiply_portably, 2, )
+#ifdef __x86_64__
+MULTIPLIER(multiply_avx2, 4, __attribute__((target("avx2"))))
+MULTIPLIER(multiply_avx512, 8, __attribute__((target("avx512f"))))
 #endif
 
 static multiplier *fastest_multiplier(void) {
@@ -183,22 +186,28 @@ static void place_points(struct cloud *cloud, const tm_pool *pool) {
     }
 }
 
+/* To a cache line, so that no vector straddles two. */
+static double *aligned(double *numbers) {
+    enum { LINE = 64 };
+    return numbers ? numbers + -(uintptr_t)numbers % LINE / sizeof *numbers : NULL;
+}
+
 static bool make_cloud(struct cloud *cloud, const tm_pool *pool, size_t slots) {
     tm_arena *scratch = pool->scratch;
     size_t size = pool->size;
     tm_sortable *points = tm_arena_alloc(scratch, size, sizeof *points);
-    *cloud =
-        (struct cloud){.size = size,
-                       .width = pool->width,
-                       .points = points,
-                       .cluster_ends = tm_arena_alloc(scratch, pool->class_count, sizeof(size_t)),
-                       .tiles = tm_arena_zeroed(scratch, size + TILE, pool->width * sizeof(double)),
-                       .norms = tm_arena_zeroed(scratch, size, sizeof(double)),
-                       .multiply = fastest_multiplier(),
-                       .panels = tm_arena_alloc(scratch, slots, sizeof(struct panel)),
-                       .own = tm_arena_alloc(scratch, size, sizeof(double)),
-                       .nearest = tm_arena_alloc(scratch, size, sizeof(double)),
-                       .pending = tm_arena_zeroed(scratch, size, sizeof(double))};
+    *cloud = (struct cloud){
+        .size = size,
+        .width = pool->width,
+        .points = points,
+        .cluster_ends = tm_arena_alloc(scratch, pool->class_count, sizeof(size_t)),
+        .tiles = aligned(tm_arena_zeroed(scratch, size + 2 * TILE, pool->width * sizeof(double))),
+        .norms = tm_arena_zeroed(scratch, size, sizeof(double)),
+        .multiply = fastest_multiplier(),
+        .panels = tm_arena_alloc(scratch, slots, sizeof(struct panel)),
+        .own = tm_arena_alloc(scratch, size, sizeof(double)),
+        .nearest = tm_arena_alloc(scratch, size, sizeof(double)),
+        .pending = tm_arena_zeroed(scratch, size, sizeof(double))};
     for (size_t slot = 0; cloud->panels && slot < slots; slot++)
         cloud->panels[slot].later = tm_arena_alloc(scratch, size, sizeof(double));
     if (scratch->failed)
