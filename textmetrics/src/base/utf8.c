@@ -1,6 +1,7 @@
 #include "base/utf8.h"
 
-#include <stdint.h>
+#include "base/chunks.h"
+
 #include <utf8proc.h>
 
 int tm_text_order(tm_text a, tm_text b) {
@@ -9,97 +10,101 @@ int tm_text_order(tm_text a, tm_text b) {
     return order ? order : (a.size > b.size) - (a.size < b.size);
 }
 
-static uint64_t word_at(const char *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-static const uint64_t HIGH_BITS = 0x8080808080808080U;
-
+/* Reads overlap at the end, so that texts of like sizes take the same branches. */
 bool tm_utf8_is_ascii(tm_text text) {
-    uint64_t seen = 0;
-    if (text.size >= 8) {
-        for (size_t i = 0; i + 8 < text.size; i += 8)
-            seen |= word_at(text.data + i);
-        seen |= word_at(text.data + text.size - 8);
-    } else {
+    const uint8_t *bytes = tm_bytes(text);
+    if (text.size < TM_CHUNK) {
+        uint8_t seen = 0;
         for (size_t i = 0; i < text.size; i++)
-            seen |= (uint8_t)text.data[i];
+            seen |= bytes[i];
+        return seen < 0x80;
     }
-    return !(seen & HIGH_BITS);
+    tm_chunk seen = {0};
+    for (size_t start = 0, last = text.size - TM_CHUNK; start < text.size; start += 8 * TM_CHUNK) {
+        UNROLLED for (size_t i = 0; i < 8; i++) {
+            size_t at = start + i * TM_CHUNK;
+            seen |= tm_chunk_at(bytes + (at < last ? at : last));
+        }
+    }
+    return !tm_chunk_any(seen & 0x80);
 }
 
-static bool continues(uint8_t byte) {
-    return (byte & 0xC0) == 0x80;
+/* Unicode's table 3-7 of well-formed sequences. */
+TM_INLINE tm_chunk misplaced_bytes(const uint8_t *bytes) {
+    tm_chunk byte = tm_chunk_at(bytes), before = tm_chunk_at(bytes - 1);
+    tm_chunk must_continue = tm_chunk_within(before, 0xC0, 0xFF) |
+                             tm_chunk_within(tm_chunk_at(bytes - 2), 0xE0, 0xFF) |
+                             tm_chunk_within(tm_chunk_at(bytes - 3), 0xF0, 0xFF);
+    tm_chunk from_a0 = tm_chunk_within(byte, 0xA0, 0xFF),
+             from_90 = tm_chunk_within(byte, 0x90, 0xFF);
+    tm_chunk overlong = tm_chunk_within(byte, 0xC0, 0xC1) | (tm_chunk_is(before, 0xE0) & ~from_a0) |
+                        (tm_chunk_is(before, 0xF0) & ~from_90);
+    tm_chunk surrogate = tm_chunk_is(before, 0xED) & from_a0;
+    tm_chunk too_high = tm_chunk_within(byte, 0xF5, 0xFF) | (tm_chunk_is(before, 0xF4) & from_90);
+    return (must_continue ^ tm_chunk_within(byte, 0x80, 0xBF)) | overlong | surrogate | too_high;
 }
 
-/* 0 when the bytes are not a character. Those of living scripts are settled without a call. */
-static size_t character_size(const uint8_t *bytes, size_t left) {
-    uint8_t lead = bytes[0];
-    if (lead < 0x80)
-        return left >= 8 && !(word_at((const char *)bytes) & HIGH_BITS) ? 8 : 1;
-    if (left >= 2 && lead >= 0xC2 && lead <= 0xDF && continues(bytes[1]))
-        return 2;
-    if (left >= 3 && lead >= 0xE1 && lead <= 0xEC && continues(bytes[1]) && continues(bytes[2]))
-        return 3;
-    int32_t code;
-    utf8proc_ssize_t size = utf8proc_iterate(bytes, (utf8proc_ssize_t)left, &code);
-    return size > 0 ? (size_t)size : 0;
+static bool is_cut_short(tm_text text) {
+    const uint8_t *end = tm_bytes(text) + text.size;
+    return end[-1] >= 0xC0 || (text.size >= 2 && end[-2] >= 0xE0) ||
+           (text.size >= 3 && end[-3] >= 0xF0);
 }
 
 size_t tm_utf8_valid_size(tm_text text) {
-    if (tm_utf8_is_ascii(text))
+    if (tm_utf8_is_ascii(text) || !(is_cut_short(text) || tm_any_byte(text, misplaced_bytes)))
         return text.size;
     size_t valid = 0;
-    for (size_t step = 1; step && valid < text.size; valid += step)
-        step = character_size((const uint8_t *)text.data + valid, text.size - valid);
+    int32_t code;
+    for (utf8proc_ssize_t size;
+         (size = utf8proc_iterate(tm_bytes(text) + valid, text.size - valid, &code)) > 0;)
+        valid += size;
     return valid;
 }
 
 size_t tm_utf8_characters(tm_text text) {
-    size_t count = 0;
-    for (size_t i = 0; i < text.size; i++)
-        count += !continues((uint8_t)text.data[i]);
+    const uint8_t *bytes = tm_bytes(text);
+    size_t count = text.size;
+    /* A count that fits in a byte lets the compiler use every lane of a vector. */
+    for (size_t at = 0; at < text.size;) {
+        size_t end = text.size - at > 240 ? at + 240 : text.size;
+        uint8_t continuations = 0;
+        for (; at < end; at++)
+            continuations += tm_is_continuation(bytes[at]);
+        count -= continuations;
+    }
     return count;
 }
 
-/* The size of the white space character at `at`, or 0. */
-static inline size_t space_size(tm_text text, size_t at) {
-    const uint8_t *bytes = (const uint8_t *)text.data + at;
-    if (*bytes < 0x80)
-        return (*bytes >= 0x1C && *bytes <= ' ') || (*bytes >= '\t' && *bytes <= '\r');
-    if (continues(*bytes))
-        return 0;
-    int32_t code;
-    size_t size = (size_t)utf8proc_iterate(bytes, (utf8proc_ssize_t)(text.size - at), &code);
-    utf8proc_category_t category = utf8proc_category(code);
-    bool separator = category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP;
-    return separator || code == 0x85 ? size : 0;
+tm_text tm_utf8_trim_end(tm_text text) {
+    while (text.size) {
+        int32_t code;
+        size_t size = tm_decode_last(tm_bytes(text) + text.size, &code);
+        if (!tm_is_space(code))
+            break;
+        text.size -= size;
+    }
+    return text;
 }
 
 tm_text tm_utf8_trim(tm_text text) {
-    for (size_t size; text.size && (size = space_size(text, 0)); text.size -= size)
-        text.data += size;
     while (text.size) {
-        size_t last = text.size - 1;
-        while (continues((uint8_t)text.data[last]))
-            last--;
-        if (!space_size(text, last))
+        int32_t code;
+        size_t size = tm_decode(tm_bytes(text), &code);
+        if (!tm_is_space(code))
             break;
-        text.size = last;
+        text = (tm_text){text.data + size, text.size - size};
     }
-    return text;
+    return tm_utf8_trim_end(text);
 }
 
 size_t tm_utf8_space_runs(tm_text text) {
     size_t runs = 0;
     bool within = false;
     for (size_t at = 0; at < text.size;) {
-        size_t size = space_size(text, at);
-        runs += size && !within;
-        within = size;
-        at += size ? size : 1;
+        int32_t code;
+        at += tm_decode(tm_bytes(text) + at, &code);
+        runs += tm_is_space(code) && !within;
+        within = tm_is_space(code);
     }
     return runs;
 }

@@ -45,7 +45,7 @@ static bool setup(tm_instance *metric, tm_error *error) {
 static bool are_chinese(const tm_text *texts, size_t count) {
     size_t chinese = 0, all = 0;
     for (const tm_text *text = texts; text < texts + count; text++) {
-        size_t at = tm_ascii_prefix(tm_bytes(*text), text->size);
+        size_t at = tm_utf8_is_ascii(*text) ? text->size : 0;
         for (all += at; at < text->size; all++) {
             int32_t code;
             at += tm_decode(tm_bytes(*text) + at, &code);
@@ -122,7 +122,7 @@ static bool measure_row(const tm_text_row *row) {
 }
 
 static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
-    return tm_measure_rows(slice, requests, count, measure_row);
+    return tm_measure_rows(slice, requests, count, measure_row, NULL);
 }
 
 /* ---- The score ------------------------------------------------------------------------------- */

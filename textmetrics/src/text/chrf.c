@@ -95,7 +95,7 @@ static bool measure_row(const tm_text_row *row) {
 }
 
 static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
-    return tm_measure_rows(slice, requests, count, measure_row);
+    return tm_measure_rows(slice, requests, count, measure_row, NULL);
 }
 
 static void sign(const tm_instance *metric, tm_signature *signature) {

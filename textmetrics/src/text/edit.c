@@ -1,14 +1,14 @@
 /* Edit distances and error rates. Each metric keeps the reference that gives it the best score. */
 #include "text/rows.h"
 
-#include "text/match/match.h"
+#include "text/match/distance_queue.h"
 #include "text/tokens/intern.h"
 #include "text/tokens/plain_words.h"
 #include "text/unicode.h"
 
 #include <math.h>
 
-enum { LEVENSHTEIN, EDIT_SIMILARITY, OSA, WER, CER };
+enum { LEVENSHTEIN, EDIT_SIMILARITY, OSA, WER, CER, KINDS };
 
 /* A distance, and the lengths of the two texts. */
 typedef struct {
@@ -17,24 +17,26 @@ typedef struct {
 
 static size_t equal_prefix(const char *a, const char *b, size_t most) {
     size_t size = 0;
-    while (size + 8 <= most && tm_load_word(a + size) == tm_load_word(b + size))
-        size += 8;
-    while (size < most && a[size] == b[size])
-        size++;
+    for (; size + 8 <= most; size += 8) {
+        uint64_t difference = tm_load_word(a + size) ^ tm_load_word(b + size);
+        if (difference)
+            return size + __builtin_ctzll(difference) / 8;
+    }
     return size;
 }
 
 static size_t equal_suffix(const char *a_end, const char *b_end, size_t most) {
     size_t size = 0;
-    while (size + 8 <= most && tm_load_word(a_end - size - 8) == tm_load_word(b_end - size - 8))
-        size += 8;
-    while (size < most && *(a_end - size - 1) == *(b_end - size - 1))
-        size++;
+    for (; size + 8 <= most; size += 8) {
+        uint64_t difference = tm_load_word(a_end - size - 8) ^ tm_load_word(b_end - size - 8);
+        if (difference)
+            return size + __builtin_clzll(difference) / 8;
+    }
     return size;
 }
 
-/* Spares decoding the characters that both texts start and end with. Returns their number. */
-static size_t trim_equal_ends(tm_text texts[2]) {
+/* Spares decoding most of the characters that both texts start and end with. */
+static void trim_equal_ends(tm_text texts[2]) {
     tm_text a = texts[0], b = texts[1];
     size_t most = tm_min(a.size, b.size);
     size_t start = equal_prefix(a.data, b.data, most);
@@ -45,67 +47,91 @@ static size_t trim_equal_ends(tm_text texts[2]) {
         end--;
     for (size_t i = 0; i < 2; i++)
         texts[i] = (tm_text){texts[i].data + start, texts[i].size - start - end};
-    return tm_count_characters((tm_text){a.data, start}) +
-           tm_count_characters((tm_text){a.data + a.size - end, end});
 }
 
-static bool compare(tm_workspace *workspace, tm_edits edits, const tm_symbols *symbols,
-                    size_t reference, size_t trimmed, comparison *result) {
-    tm_sequence predicted = symbols->prediction, referred = symbols->references[reference];
-    *result = (comparison){0, trimmed + predicted.count, trimmed + referred.count};
-    return tm_edit_distance(workspace, edits, predicted, referred, symbols->alphabet,
-                            &result->edits);
-}
-
-/* The comparisons of one row, by reference. Each is made when a metric first asks for it. */
+/* The comparisons that the metrics of one kind need, one for each reference of the slice. */
 typedef struct {
-    const tm_text_row *row;
-    comparison *levenshtein, *osa, *stripped, *words;
-} comparisons;
+    comparison *results; /* NULL when no such metric was asked for */
+    tm_distance_queue queue;
+} job;
 
-static comparison *compare_characters(const tm_text_row *row, tm_edits edits, bool strip) {
-    comparison *results = TM_NEW(&row->workspace->row, comparison, row->text_count - 1);
-    for (size_t i = 1; results && i < row->text_count; i++) {
-        tm_text pair[2] = {strip ? tm_strip(row->texts[0]) : row->texts[0],
-                           strip ? tm_strip(row->texts[i]) : row->texts[i]};
-        size_t trimmed = trim_equal_ends(pair);
+typedef struct {
+    job of_kind[KINDS];
+    bool needs_lengths; /* of the texts that levenshtein compares */
+} jobs;
+
+static comparison *results_of_row(const tm_text_row *row, const job *work) {
+    return work->results + tm_row_start(row->slice, TM_REFERENCE, row->index);
+}
+
+static bool compare_characters(const tm_text_row *row, job *work, bool strip, bool needs_lengths) {
+    comparison *result = results_of_row(row, work);
+    for (size_t i = 1; i < row->text_count; i++, result++) {
+        tm_text pair[2] = {strip ? tm_utf8_trim(row->texts[0]) : row->texts[0],
+                           strip ? tm_utf8_trim(row->texts[i]) : row->texts[i]};
+        *result = (comparison){0};
+        if (needs_lengths)
+            *result = (comparison){0, tm_utf8_characters(pair[0]), tm_utf8_characters(pair[1])};
+        trim_equal_ends(pair);
         tm_symbols symbols;
         if (!tm_intern_characters(row->workspace, pair, 2, TM_KEEP_SPACES, &symbols) ||
-            !compare(row->workspace, edits, &symbols, 0, trimmed, &results[i - 1]))
-            return NULL;
-    }
-    return results;
-}
-
-static comparison *compare_words(const tm_text_row *row) {
-    comparison *results = TM_NEW(&row->workspace->row, comparison, row->text_count - 1);
-    tm_symbols symbols;
-    if (!results || !tm_row_words(row, row->compat ? tm_jiwer_words : tm_split_at_spaces, &symbols))
-        return NULL;
-    for (size_t i = 0; i < symbols.reference_count; i++)
-        if (!compare(row->workspace, TM_LEVENSHTEIN, &symbols, i, 0, &results[i]))
-            return NULL;
-    return results;
-}
-
-static bool is_stripped(const tm_text_row *row) {
-    for (size_t i = 0; i < row->text_count; i++)
-        if (tm_strip(row->texts[i]).size != row->texts[i].size)
+            !tm_distance_queue_add(&work->queue, symbols.prediction, symbols.references[0],
+                                   symbols.alphabet, &result->edits))
             return false;
+    }
     return true;
 }
 
-static const comparison *comparisons_for(comparisons *made, int kind) {
-    const tm_text_row *row = made->row;
-    bool strip = kind == CER && !is_stripped(row);
-    comparison **slot = kind == WER   ? &made->words
-                        : kind == OSA ? &made->osa
-                        : strip       ? &made->stripped
-                                      : &made->levenshtein;
-    if (!*slot)
-        *slot = kind == WER ? compare_words(row)
-                            : compare_characters(row, kind == OSA ? TM_OSA : TM_LEVENSHTEIN, strip);
-    return *slot;
+static bool compare_words(const tm_text_row *row, job *work) {
+    tm_symbols words;
+    if (!tm_row_words(row, row->compat ? tm_jiwer_words : tm_wer_words, &words))
+        return false;
+    comparison *result = results_of_row(row, work);
+    for (size_t i = 0; i < words.reference_count; i++, result++) {
+        *result = (comparison){0, words.prediction.count, words.references[i].count};
+        if (!tm_distance_queue_add(&work->queue, words.prediction, words.references[i],
+                                   words.alphabet, &result->edits))
+            return false;
+    }
+    return true;
+}
+
+static bool compare_row(const tm_text_row *row) {
+    jobs *all = row->context;
+    if (!tm_check_characters(row, row->requests[0].metric))
+        return false;
+    for (int kind = 0; kind < KINDS; kind++) {
+        job *work = &all->of_kind[kind];
+        if (work->results && !(kind == WER ? compare_words(row, work)
+                                           : compare_characters(row, work, kind == CER,
+                                                                kind == CER || all->needs_lengths)))
+            return false;
+    }
+    return true;
+}
+
+/* edit_similarity shares levenshtein's comparisons. */
+static job *job_for(jobs *all, int kind) {
+    return &all->of_kind[kind == EDIT_SIMILARITY ? LEVENSHTEIN : kind];
+}
+
+static bool plan(tm_slice *slice, const tm_request *requests, size_t count, jobs *all) {
+    tm_workspace *workspace = tm_workspace_of(slice);
+    size_t pairs = tm_row_start(slice, TM_REFERENCE, slice->rows);
+    all->needs_lengths = false;
+    for (int kind = 0; kind < KINDS; kind++)
+        all->of_kind[kind].results = NULL;
+    for (size_t i = 0; workspace && i < count; i++) {
+        int kind = requests[i].metric->descriptor->kind;
+        job *work = job_for(all, kind);
+        all->needs_lengths |= kind == EDIT_SIMILARITY;
+        work->results = tm_slice_alloc(slice, pairs, sizeof *work->results);
+        if (!work->results)
+            return false;
+        tm_distance_queue_init(&work->queue, workspace, kind == OSA ? TM_OSA : TM_LEVENSHTEIN,
+                               slice->arena, pairs);
+    }
+    return workspace;
 }
 
 /* Lower is better. */
@@ -125,22 +151,21 @@ static void record_best(int kind, const comparison *found, size_t count, double 
         stats[1] = best.referred;
 }
 
-static bool measure_row(const tm_text_row *row) {
-    if (!tm_check_characters(row, row->requests[0].metric))
+static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
+    jobs all;
+    if (!plan(slice, requests, count, &all) ||
+        !tm_measure_rows(slice, requests, count, compare_row, &all))
         return false;
-    comparisons made = {row};
-    for (size_t i = 0; i < row->request_count; i++) {
-        int kind = row->requests[i].metric->descriptor->kind;
-        const comparison *found = comparisons_for(&made, kind);
-        if (!found)
-            return false;
-        record_best(kind, found, row->text_count - 1, tm_row_stats(row, &row->requests[i]));
+    for (const tm_request *request = requests; request < requests + count; request++) {
+        const tm_descriptor *descriptor = request->metric->descriptor;
+        job *work = job_for(&all, descriptor->kind);
+        tm_distance_queue_flush(&work->queue);
+        for (size_t row = 0; row < slice->rows; row++)
+            record_best(descriptor->kind, work->results + tm_row_start(slice, TM_REFERENCE, row),
+                        tm_row_size(slice, TM_REFERENCE, row),
+                        request->stats + row * descriptor->width);
     }
     return true;
-}
-
-static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
-    return tm_measure_rows(slice, requests, count, measure_row);
 }
 
 /* As in jiwer, the rate against no reference at all is the number of insertions. */

@@ -2,7 +2,7 @@
  * unpredictable, so nothing branches on it; the table is kept sparse to make collisions rare. */
 #pragma once
 
-#include "text/inline.h"
+#include "base/inline.h"
 #include "text/workspace.h"
 
 /* Open addressing, shared with the table of words in tokens/intern.c. */

@@ -5,7 +5,7 @@
  */
 #include "text/unicode.h"
 
-#include "text/word.h"
+#include "base/chunks.h"
 
 #include <utf8proc.h>
 
@@ -14,7 +14,7 @@ enum {
      * and no language has more than a few on one letter. */
     MAX_REACH = 128,
     MAX_DECOMPOSITION = 4,
-    CHUNK = 16
+    FIRST_BYTE_OF_MARKS = 0xCC /* no earlier character ever changes */
 };
 
 /* Covers each character that NFC replaces or may join to the one before. A test checks that. */
@@ -28,40 +28,37 @@ static const tm_code_range changeable[] = {
     {0x2F800, 0x2FA1D},
 };
 
-/* A short cut for the commonest scripts and their punctuation. */
-static bool is_plain(int32_t code) {
-    static const tm_code_range plain[] = {{0, 0x2FF},       {0x388, 0x482},   {0x2002, 0x20CF},
-                                          {0x3000, 0x3029}, {0x3041, 0x3098}, {0x309B, 0xA66E},
-                                          {0xAC00, 0xD7A3}, {0xFE30, 0xFFFF}};
-    return TM_IN_RANGES(code, plain);
-}
-
 static int combining_class(int32_t code) {
     return utf8proc_get_property(code)->combining_class;
 }
 
 /* Whether what comes before this character is normalised without regard to it. */
 static bool is_boundary(int32_t code) {
-    return is_plain(code) || (!TM_IN_RANGES(code, changeable) && combining_class(code) == 0);
+    return !TM_IN_RANGES(code, changeable) && combining_class(code) == 0;
 }
 
-/* Whether each byte is ASCII, a continuation, or the first of a Latin, Cyrillic, Han or Hangul
- * character that is_plain() takes. */
-static bool is_plain_chunk(const uint8_t *bytes) {
-    typedef uint8_t chunk __attribute__((vector_size(CHUNK)));
-    chunk all;
-    memcpy(&all, bytes, CHUNK);
-    chunk plain = (chunk)((all < 0xCC) | (all - 0xD0 < 2) | (all - 0xE4 < 6) | (all - 0xEB < 3));
-    uint64_t halves[2];
-    memcpy(halves, &plain, CHUNK);
-    return (halves[0] & halves[1]) == UINT64_MAX;
+/* A short cut: flags all but the commonest characters that are boundaries. */
+TM_INLINE tm_chunk uncommon_bytes(const uint8_t *bytes) {
+    tm_chunk first = tm_chunk_at(bytes - 2), second = tm_chunk_at(bytes - 1),
+             third = tm_chunk_at(bytes);
+    tm_chunk past_latin = tm_chunk_within(third, 0xCC, 0xDF),
+             cyrillic = tm_chunk_within(third, 0xD0, 0xD1);
+    tm_chunk han_or_hangul =
+        tm_chunk_within(first, 0xE4, 0xE9) | tm_chunk_within(first, 0xEB, 0xED);
+    tm_chunk punctuation = tm_chunk_within(first, 0xE2, 0xE3) & tm_chunk_is(second, 0x80) &
+                           tm_chunk_within(third, 0x82, 0xA9);
+    tm_chunk ideographic_comma = tm_chunk_is(second, 0x80) & tm_chunk_is(third, 0x81);
+    tm_chunk voicing_mark = tm_chunk_is(second, 0x82) & tm_chunk_within(third, 0x99, 0x9A);
+    tm_chunk kana = tm_chunk_within(second, 0x81, 0x83) & ~voicing_mark;
+    tm_chunk japanese = tm_chunk_is(first, 0xE3) & (ideographic_comma | kana);
+    tm_chunk full_width = tm_chunk_is(first, 0xEF) & tm_chunk_within(second, 0xB9, 0xBF);
+    return (past_latin & ~cyrillic) | (tm_chunk_within(first, 0xE0, 0xFF) &
+                                       ~(han_or_hangul | punctuation | japanese | full_width));
 }
 
 static bool fails_check(const uint8_t *bytes, size_t at) {
     int32_t code, previous;
     tm_decode(bytes + at, &code);
-    if (is_plain(code))
-        return false;
     if (TM_IN_RANGES(code, changeable))
         return true;
     int class = combining_class(code);
@@ -74,14 +71,8 @@ static bool fails_check(const uint8_t *bytes, size_t at) {
 /* The first character from `at` on that fails the check, or the end. */
 static size_t next_doubt(tm_text text, size_t at) {
     const uint8_t *bytes = tm_bytes(text);
-    while (at < text.size) {
-        size_t end = text.size - at > CHUNK ? at + CHUNK : text.size;
-        if (end < CHUNK || !is_plain_chunk(bytes + end - CHUNK))
-            for (; at < end; at++)
-                if (bytes[at] >= 0xCC && fails_check(bytes, at))
-                    return at;
-        at = end;
-    }
+    while (at < text.size && !(bytes[at] >= FIRST_BYTE_OF_MARKS && fails_check(bytes, at)))
+        at++;
     return at;
 }
 
@@ -119,7 +110,9 @@ static char *put_composed(char *out, const uint8_t *bytes, size_t size) {
 }
 
 bool tm_normalize(tm_arena *arena, tm_text *text) {
-    size_t doubt = next_doubt(*text, tm_ascii_prefix(tm_bytes(*text), text->size));
+    if (tm_utf8_is_ascii(*text) || !tm_any_byte(*text, uncommon_bytes))
+        return true;
+    size_t doubt = next_doubt(*text, 0);
     if (doubt == text->size)
         return true;
     char *copy = tm_arena_alloc(arena, text->size, TM_MAX_GROWTH), *out = copy;

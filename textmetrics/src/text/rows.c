@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static tm_workspace *workspace_of(tm_slice *slice) {
+tm_workspace *tm_workspace_of(tm_slice *slice) {
     if (*slice->scratch)
         return *slice->scratch;
     const tm_kernels *kernels = tm_kernels_select(slice->error);
@@ -43,14 +43,15 @@ static bool load_row(tm_text_row *row, const tm_text *predictions, const tm_text
     return true;
 }
 
-bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count,
-                     tm_row_fn *measure) {
+bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count, tm_row_fn *measure,
+                     void *context) {
     const tm_text *predictions = tm_slice_texts(slice, TM_PREDICTION);
     const tm_text *references = predictions ? tm_slice_references(slice) : NULL;
-    tm_workspace *workspace = references ? workspace_of(slice) : NULL;
+    tm_workspace *workspace = references ? tm_workspace_of(slice) : NULL;
     if (!workspace)
         return false;
-    tm_text_row row = {workspace, slice, 0, requests, count, slice->settings->compat};
+    tm_text_row row = {workspace,         slice, 0, requests, count, slice->settings->compat,
+                       .context = context};
     for (; row.index < slice->rows; row.index++)
         if (!load_row(&row, predictions, references) || !measure(&row))
             return (workspace->row.failed || workspace->work.failed) &&
@@ -69,7 +70,7 @@ static bool refuse(const tm_text_row *row, const tm_instance *metric, size_t tex
 bool tm_check_characters(const tm_text_row *row, const tm_instance *metric) {
     for (size_t i = 0; i < row->text_count; i++) {
         tm_text text = row->texts[i];
-        size_t count = text.size > TM_MAX_TEXT_CHARACTERS ? tm_count_characters(text) : 0;
+        size_t count = text.size > TM_MAX_TEXT_CHARACTERS ? tm_utf8_characters(text) : 0;
         if (count > TM_MAX_TEXT_CHARACTERS)
             return refuse(row, metric, i, count, "characters", TM_MAX_TEXT_CHARACTERS);
     }

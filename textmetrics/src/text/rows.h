@@ -24,13 +24,18 @@ typedef struct {
     bool compat;
     tm_text *texts; /* the prediction, then each reference; in NFC unless `compat` */
     size_t text_count;
+    void *context; /* the family's own, for the whole slice */
 } tm_text_row;
 
 /* Fills the row's statistics. Fails when out of memory, or after one of the checks below. */
 typedef bool tm_row_fn(const tm_text_row *row);
 
+/* The thread's workspace, or NULL after a fault. */
+tm_workspace *tm_workspace_of(tm_slice *slice);
+
 /* For a family's `measure` and `free_scratch`. */
-bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count, tm_row_fn *measure);
+bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count, tm_row_fn *measure,
+                     void *context);
 void tm_free_workspace(void *scratch);
 
 static inline double *tm_row_stats(const tm_text_row *row, const tm_request *request) {

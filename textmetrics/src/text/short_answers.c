@@ -7,9 +7,9 @@
 enum { EXACT_MATCH, CONTAINS, SQUAD_EM, SQUAD_F1 };
 
 static bool exact_match(const tm_text_row *row) {
-    tm_text prediction = row->compat ? row->texts[0] : tm_strip(row->texts[0]);
+    tm_text prediction = row->compat ? row->texts[0] : tm_utf8_trim(row->texts[0]);
     for (size_t i = 1; i < row->text_count; i++)
-        if (tm_text_equal(prediction, row->compat ? row->texts[i] : tm_strip(row->texts[i])))
+        if (tm_same_text(prediction, row->compat ? row->texts[i] : tm_utf8_trim(row->texts[i])))
             return true;
     return false;
 }
@@ -17,7 +17,7 @@ static bool exact_match(const tm_text_row *row) {
 static bool loosen(const tm_text_row *row, tm_text *text) {
     if (row->compat)
         return true;
-    *text = tm_strip(*text);
+    *text = tm_utf8_trim(*text);
     return tm_fold_case(&row->workspace->row, text);
 }
 
@@ -87,7 +87,7 @@ static bool measure_row(const tm_text_row *row) {
 }
 
 static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
-    return tm_measure_rows(slice, requests, count, measure_row);
+    return tm_measure_rows(slice, requests, count, measure_row, NULL);
 }
 
 #define ANSWER(pattern, tag, meaning)                                                              \

@@ -1,10 +1,6 @@
 #include "text/unicode.h"
 
-#include "text/word.h"
-
 #include <utf8proc.h>
-
-#define TOP_BITS UINT64_C(0x8080808080808080)
 
 enum {
     DOTTED_CAPITAL_I = 0x130,
@@ -28,59 +24,6 @@ tm_category tm_category_of(int32_t code) {
     if (category <= UTF8PROC_CATEGORY_SO)
         return TM_SYMBOL;
     return category == UTF8PROC_CATEGORY_CF ? TM_FORMAT : TM_OTHER;
-}
-
-size_t tm_ascii_prefix(const uint8_t *bytes, size_t size) {
-    size_t at = 0;
-    for (; at + 16 <= size; at += 16)
-        if ((tm_load_word(bytes + at) | tm_load_word(bytes + at + 8)) & TOP_BITS)
-            break;
-    if (size >= 16 && at + 16 > size &&
-        !((tm_load_word(bytes + size - 16) | tm_load_word(bytes + size - 8)) & TOP_BITS))
-        return size;
-    while (at < size && bytes[at] < 0x80)
-        at++;
-    return at;
-}
-
-size_t tm_count_characters(tm_text text) {
-    const uint8_t *bytes = tm_bytes(text);
-    size_t count = text.size;
-    /* A count that fits in a byte lets the compiler use every lane of a vector. */
-    for (size_t at = tm_ascii_prefix(bytes, text.size); at < text.size;) {
-        size_t end = text.size - at > 240 ? at + 240 : text.size;
-        uint8_t continuations = 0;
-        for (; at < end; at++)
-            continuations += tm_is_continuation(bytes[at]);
-        count -= continuations;
-    }
-    return count;
-}
-
-bool tm_text_equal(tm_text a, tm_text b) {
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
-}
-
-tm_text tm_strip_end(tm_text text) {
-    while (text.size) {
-        int32_t code;
-        size_t size = tm_decode_last(tm_bytes(text) + text.size, &code);
-        if (!tm_is_space(code))
-            break;
-        text.size -= size;
-    }
-    return text;
-}
-
-tm_text tm_strip(tm_text text) {
-    while (text.size) {
-        int32_t code;
-        size_t size = tm_decode(tm_bytes(text), &code);
-        if (!tm_is_space(code))
-            break;
-        text = (tm_text){text.data + size, text.size - size};
-    }
-    return tm_strip_end(text);
 }
 
 /* ---- Letter case ---------------------------------------------------------------------------- */

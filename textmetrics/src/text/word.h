@@ -20,12 +20,15 @@ typedef struct {
     size_t count;
 } tm_words;
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's first byte must be its lowest");
+
 static inline uint64_t tm_load_word(const void *bytes) {
     uint64_t word;
     memcpy(&word, bytes, sizeof word);
     return word;
 }
 
+#define TM_TOP_BITS UINT64_C(0x8080808080808080)
 #define TM_GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 
 /* At least TM_WORD_HEAD bytes must be readable, however short the word. */

@@ -7,3 +7,9 @@ void tm_workspace_release(tm_workspace *workspace) {
     tm_arena_release(&workspace->work);
     free(workspace->stems);
 }
+
+void *tm_lines_zeroed(tm_arena *arena, size_t size) {
+    enum { CACHE_LINE = 64 };
+    uint8_t *memory = TM_NEW(arena, uint8_t, size + CACHE_LINE);
+    return memory ? memset(memory + -(uintptr_t)memory % CACHE_LINE, 0, size) : NULL;
+}

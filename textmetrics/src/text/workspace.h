@@ -18,6 +18,9 @@ void tm_workspace_release(tm_workspace *workspace);
 #define TM_NEW(arena, type, count) ((type *)tm_arena_alloc(arena, count, sizeof(type)))
 #define TM_NEW_ZEROED(arena, type, count) ((type *)tm_arena_zeroed(arena, count, sizeof(type)))
 
+/* Zeros that start a cache line, so that no vector straddles two. NULL when out of memory. */
+void *tm_lines_zeroed(tm_arena *arena, size_t size);
+
 static inline size_t tm_min(size_t a, size_t b) {
     return a < b ? a : b;
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define KERNELS(name)                                                                              \
-    { name, LANES, mark, locate, sweep }
+    { name, LANES, mark, locate, sweep, sweep_bundle }
 
 /* ---- Bytes ---------------------------------------------------------------------------------- */
 
@@ -59,7 +59,7 @@ static TARGET size_t locate(const uint64_t *bits, size_t blocks, uint32_t *posit
 /*
  * A word needs the carry of the word above in the same column, so all the words of a stripe can
  * advance at once if each runs a column behind the last. Until its first column arrives, a word
- * sees no match and no carry, which leaves it as it is.
+ * sees no match and no change above it, which leaves it as it is.
  */
 typedef struct {
     column columns[TM_MAX_REGISTERS];
@@ -78,18 +78,20 @@ KERNEL lanes load_matches(const tm_stripe *stripe, ptrdiff_t step, int index, in
 KERNEL void advance_wavefront(const tm_stripe *stripe, wavefront *front, ptrdiff_t step,
                               tm_edits edits, int registers) {
     carry *last = &front->carries[registers - 1];
-    uint64_t above = stripe->carries[step];
-    carry first = {shift_in(last->plus, above / TM_CARRY_PLUS & 1),
-                   shift_in(last->minus, above / TM_CARRY_MINUS & 1),
-                   shift_in(last->swap, above / TM_CARRY_SWAP & 1)};
+    const tm_carry *above = &stripe->carries[step];
+    carry first = {shift_in(last->held, above->held), shift_in(last->falls, above->falls),
+                   shift_in(last->swap, above->swap)};
     UNROLLED for (int i = registers - 1; i >= 0; i--) {
         lanes matches = load_matches(stripe, step, i, registers);
         carry in = i ? front->carries[i - 1] : first;
         front->carries[i] = advance(edits, &front->columns[i], matches, in);
     }
-    lanes below =
-        last->plus * TM_CARRY_PLUS | last->minus * TM_CARRY_MINUS | last->swap * TM_CARRY_SWAP;
-    stripe->carries[step - (registers * LANES - 1)] = below[LANES - 1];
+    tm_carry *below = &stripe->carries[step - (registers * LANES - 1)];
+    below->falls = last->falls[LANES - 1];
+    if (edits != TM_INDEL)
+        below->held = last->held[LANES - 1];
+    if (edits == TM_OSA)
+        below->swap = last->swap[LANES - 1];
 }
 
 KERNEL ptrdiff_t word_growth(const wavefront *front, size_t word, size_t rows, tm_edits edits,
@@ -108,7 +110,7 @@ KERNEL ptrdiff_t sweep_with(tm_stripe stripe, tm_edits edits, int registers) {
     wavefront front;
     UNROLLED for (int i = 0; i < registers; i++) {
         front.columns[i] = first_column();
-        front.carries[i] = (carry){0};
+        front.carries[i] = (carry){.held = (lanes){0} + 1};
     }
     ptrdiff_t step = 0;
     for (; step < (ptrdiff_t)stripe.columns - 1; step++)
@@ -144,5 +146,33 @@ static TARGET ptrdiff_t sweep(const tm_stripe *stripe) {
         return sweep_edits(stripe, TM_LEVENSHTEIN);
     default:
         return sweep_edits(stripe, TM_OSA);
+    }
+}
+
+enum { BUNDLE_REGISTERS = LANES < 4 ? TM_MAX_REGISTERS : TM_BUNDLE_PAIRS / LANES };
+
+KERNEL void sweep_bundle_with(tm_bundle *bundle, size_t first, size_t columns, tm_edits edits) {
+    column states[BUNDLE_REGISTERS];
+    UNROLLED for (size_t i = 0; i < BUNDLE_REGISTERS; i++) {
+        states[i] = first_column();
+    }
+    for (size_t step = 0; step < columns; step++) {
+        UNROLLED for (size_t i = 0; i < BUNDLE_REGISTERS; i++) {
+            lanes matches;
+            memcpy(&matches, &bundle->plus[step][first + i * LANES], sizeof matches);
+            advance(edits, &states[i], matches, (carry){0});
+            lanes plus = states[i].plus, minus = states[i].minus;
+            memcpy(&bundle->plus[step][first + i * LANES], &plus, sizeof plus);
+            memcpy(&bundle->minus[step][first + i * LANES], &minus, sizeof minus);
+        }
+    }
+}
+
+static TARGET void sweep_bundle(tm_bundle *bundle, tm_edits edits, size_t columns) {
+    for (size_t first = 0; first < TM_BUNDLE_PAIRS; first += BUNDLE_REGISTERS * LANES) {
+        if (edits == TM_OSA)
+            sweep_bundle_with(bundle, first, columns, TM_OSA);
+        else
+            sweep_bundle_with(bundle, first, columns, TM_LEVENSHTEIN);
     }
 }

@@ -24,8 +24,10 @@ typedef struct {
 
 #define TM_BYTES(pairs) ((tm_byte_set){pairs, sizeof(pairs) - 1})
 
-/* How one row of a table of distances changes from a column to the next. */
-enum { TM_CARRY_PLUS = 1, TM_CARRY_MINUS = 2, TM_CARRY_SWAP = 4 };
+/* How one row of a table of distances changes from a column to the next; see recurrence.h. */
+typedef struct {
+    uint64_t held, falls, swap;
+} tm_carry;
 
 /*
  * Some rows of a table of distances, TM_BLOCK to a word. Word w is lane w / registers of register
@@ -38,8 +40,16 @@ typedef struct {
     size_t rows, columns;
     const uint64_t *masks;   /* for each symbol, the rows that hold it, register by register */
     const uint32_t *offsets; /* for each column, where its symbol's masks start */
-    uint8_t *carries;        /* for each column: those of the row above, then of the last word */
+    tm_carry *carries;       /* for each column: those of the row above, then of the last word */
 } tm_stripe;
+
+enum { TM_BUNDLE_PAIRS = 16, TM_BUNDLE_COLUMNS = 128 };
+
+/* Tables of one word each, side by side. Columns past a table's last may hold anything. */
+typedef struct {
+    uint64_t plus[TM_BUNDLE_COLUMNS][TM_BUNDLE_PAIRS]; /* before the sweep, the rows that match */
+    uint64_t minus[TM_BUNDLE_COLUMNS][TM_BUNDLE_PAIRS];
+} tm_bundle;
 
 typedef struct {
     const char *name;
@@ -51,6 +61,8 @@ typedef struct {
     size_t (*locate)(const uint64_t *bits, size_t blocks, uint32_t *positions);
     /* Returns how much the distance grows down the stripe's last column. */
     ptrdiff_t (*sweep)(const tm_stripe *stripe);
+    /* Computes that many columns of every table, for TM_LEVENSHTEIN or TM_OSA. */
+    void (*sweep_bundle)(tm_bundle *bundle, tm_edits edits, size_t columns);
 } tm_kernels;
 
 /* The kernels of that name: avx512, avx2 or portable. NULL if this processor cannot run them. */

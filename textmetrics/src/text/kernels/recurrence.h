@@ -14,22 +14,25 @@ typedef struct {
     lanes diagonal, matches; /* for swaps: rows equal to their upper left, and the last matches */
 } column;
 
-/* What crosses from the last row of a word to the first of the next: each is 0 or 1. */
+/* How the last row of a word changes from the column before; each is 0 or 1. All are 0 for a row
+ * that grows by one, as the row above the table does. */
 typedef struct {
-    lanes plus, minus, swap;
+    lanes held;  /* it does not grow */
+    lanes falls; /* it shrinks */
+    lanes swap;  /* it may start a swap */
 } carry;
 
 KERNEL column first_column(void) {
     return (column){.plus = ~(lanes){0}};
 }
 
-/* Neighbours always differ here, so `plus` is the whole column and `minus` the whole carry. */
+/* Neighbours always differ here, so `plus` is the whole column and `falls` the whole carry. */
 KERNEL carry advance_indel(column *state, lanes matches, carry in) {
     lanes plus = state->plus;
     lanes found = plus & matches;
-    lanes sum = plus + found + in.minus;
+    lanes sum = plus + in.falls + found;
     state->plus = sum | (plus & ~matches);
-    return (carry){.minus = (found | (plus & ~sum)) >> 63};
+    return (carry){.falls = (found | (plus & ~sum)) >> 63};
 }
 
 /* Moves to the next column, whose symbol is in the rows `matches`. */
@@ -37,24 +40,26 @@ KERNEL carry advance(tm_edits edits, column *state, lanes matches, carry in) {
     if (edits == TM_INDEL)
         return advance_indel(state, matches, in);
 
-    carry out = {0};
-    lanes seeds = matches | in.minus;
-    lanes diagonal = (((seeds & state->plus) + state->plus) ^ state->plus) | seeds | state->minus;
+    lanes plus = state->plus, minus = state->minus, swappable = {0};
     if (edits == TM_OSA) {
-        lanes swappable = ~state->diagonal & matches;
-        diagonal |= (swappable << 1 | in.swap) & state->matches;
-        out.swap = swappable >> 63;
-        state->diagonal = diagonal;
+        swappable = ~state->diagonal & matches;
+        lanes swaps = (swappable << 1 | in.swap) & state->matches;
         state->matches = matches;
+        matches |= swaps;
     }
-    lanes rises = state->minus | ~(diagonal | state->plus);
-    lanes falls = diagonal & state->plus;
-    out.plus = rises >> 63;
-    out.minus = falls >> 63;
-    rises = rises << 1 | in.plus;
-    falls = falls << 1 | in.minus;
-    state->plus = falls | ~(diagonal | rises);
-    state->minus = rises & diagonal;
+    lanes seeds = matches | in.falls;
+    lanes found = seeds & plus;
+    lanes sum = found + plus;
+    lanes held = ~minus & (sum | (plus | seeds));
+    lanes falls = found | (plus & ~sum);
+    carry out = {held >> 63, falls >> 63, swappable >> 63};
+
+    lanes level = matches | minus;
+    held = held << 1 | in.held;
+    falls = falls << 1 | in.falls;
+    state->plus = falls | (held & ~level);
+    state->minus = ~held & level;
+    state->diagonal = falls | level;
     return out;
 }
 

@@ -2,7 +2,7 @@
  * file first defines TARGET, the attribute that enables the instructions, and LANES. */
 #pragma once
 
-#include "text/inline.h"
+#include "base/inline.h"
 
 #define KERNEL TM_INLINE TARGET
 

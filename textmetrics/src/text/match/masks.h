@@ -1,14 +1,15 @@
 /* For each symbol, a bit mask of the positions that hold it. */
 #pragma once
 
-#include "text/inline.h"
+#include "base/inline.h"
 #include "text/workspace.h"
 
 /* Symbol s has its mask for this block of up to TM_BLOCK symbols at masks[s * stride]. */
 TM_INLINE void tm_masks_set(uint64_t *masks, size_t stride, tm_sequence block) {
     uint64_t bit = 1;
-    for (size_t i = 0; i < block.count; i++, bit <<= 1)
+    UNROLLED for (size_t i = 0; i < block.count; i++, bit <<= 1) {
         masks[block.ids[i] * stride] |= bit;
+    }
     masks[0] = 0;
 }
 

@@ -2,7 +2,7 @@
  * although the pairs are quadratic in number. */
 #include "text/match/match.h"
 
-#include "text/inline.h"
+#include "base/inline.h"
 
 /* A sequence with each symbol's occurrences linked in order. Its length stands for "no more". */
 typedef struct {

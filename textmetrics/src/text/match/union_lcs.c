@@ -13,6 +13,7 @@
 
 typedef struct {
     uint64_t matches, takes;
+    size_t symbol; /* its place in the reference */
 } step;
 
 typedef struct {
@@ -27,39 +28,45 @@ typedef struct {
     size_t carry_words;
 } walker;
 
-/* `carries` holds those into this block; those out of it go after them. */
-TM_INLINE void step_forward(const walker *self, size_t start, size_t end, uint64_t *carries) {
+/* Records the steps that can take a match, and returns how many. `carries` holds those into this
+ * block; those out of it go after them. */
+TM_INLINE size_t step_forward(const walker *self, size_t start, size_t end, uint64_t *carries) {
     const uint32_t *ids = self->reference.symbols.ids;
     const uint64_t *masks = self->masks;
-    step *steps = self->steps;
+    step *next = self->steps;
     uint64_t level = UINT64_MAX; /* where the subsequence is no longer than one symbol earlier */
     for (size_t i = start; i < end; i++) {
         uint64_t matches = masks[ids[i]];
         uint64_t found = level & matches;
         uint64_t sum = level + found + (carries ? carries[i / 64] >> i % 64 & 1 : 0);
-        uint64_t lengthened = found | (level & ~sum);
-        steps[i] = (step){matches, matches | lengthened};
-        level = sum | (level & ~matches);
+        uint64_t takes = matches | (level & ~sum);
+        *next = (step){matches, takes, i};
+        next += (carries ? takes : matches) != 0;
         if (carries)
-            carries[self->carry_words + i / 64] |= lengthened >> 63 << i % 64;
+            carries[self->carry_words + i / 64] |= (takes & level) >> 63 << i % 64;
+        level = sum | (level & ~matches);
     }
+    return next - self->steps;
 }
 
-/* Walks back from the end of a block, and returns the step's end at which the walk leaves it. */
-TM_INLINE size_t walk_back(const walker *self, size_t start, size_t end, size_t width) {
-    const step *steps = self->steps;
+/* Walks back from the end of a block. Returns where the reference's sentence, which starts at
+ * `start`, ends when the walk leaves the block. */
+TM_INLINE size_t walk_back(const walker *self, size_t steps, size_t start, size_t width) {
     uint8_t *taken = self->taken;
     uint64_t place = UINT64_C(1) << (width - 1);
-    for (; end > start && place; end--) {
-        uint64_t takes = -(uint64_t)((steps[end - 1].takes & place) != 0);
-        uint64_t reachable = steps[end - 1].matches & (2 * place - 1);
+    for (const step *first = self->steps; steps-- > 0;) {
+        const step *last = first + steps;
+        uint64_t takes = -(uint64_t)((last->takes & place) != 0);
+        uint64_t reachable = last->matches & (2 * place - 1);
         if (takes & -(uint64_t)(reachable == 0))
-            break;
+            return last->symbol + 1;
         uint64_t before_match = (UINT64_C(1) << (63 - __builtin_clzll(reachable | 1))) >> 1;
         place ^= (place ^ before_match) & takes;
-        taken[end - 1] |= takes;
+        taken[last->symbol] |= takes;
+        if (!place)
+            return last->symbol;
     }
-    return end;
+    return start;
 }
 
 TM_INLINE void visit_block(const walker *self, tm_sequence block, uint64_t *carries, bool walk) {
@@ -67,9 +74,9 @@ TM_INLINE void visit_block(const walker *self, tm_sequence block, uint64_t *carr
     tm_masks_set(self->masks, 1, block);
     for (size_t s = 0; s < sentences.count; s++) {
         size_t start = sentences.starts[s], end = carries ? self->ends[s] : sentences.starts[s + 1];
-        step_forward(self, start, end, carries);
+        size_t steps = step_forward(self, start, end, carries);
         if (walk)
-            self->ends[s] = walk_back(self, start, end, block.count);
+            self->ends[s] = walk_back(self, steps, start, block.count);
     }
     tm_masks_clear(self->masks, 1, block);
 }

@@ -107,7 +107,7 @@ static bool remove_markup(tm_arena *arena, tm_text *text) {
 
 bool tm_13a_words(tm_workspace *workspace, tm_text text, tm_words *words) {
     classes self = {.padded = true};
-    text = tm_strip_end(text);
+    text = tm_utf8_trim_end(text);
     return remove_markup(&workspace->row, &text) && classify_13a(&self, workspace, text) &&
            split(&self, words);
 }
@@ -123,7 +123,7 @@ static const tm_code_range chinese[] = {
 
 bool tm_zh_words(tm_workspace *workspace, tm_text text, tm_words *words) {
     classes self = {.padded = false};
-    if (!classify_13a(&self, workspace, tm_strip(text)))
+    if (!classify_13a(&self, workspace, tm_utf8_trim(text)))
         return false;
     /* Every character that starts with one of the first bytes is Chinese; they all take three. */
     uint64_t *starts = tm_scan_mark(&self.scan, TM_BYTES("\xE5\xE8"));
@@ -147,7 +147,7 @@ bool tm_zh_words(tm_workspace *workspace, tm_text text, tm_words *words) {
 
 bool tm_intl_words(tm_workspace *workspace, tm_text text, tm_words *words) {
     classes self = {.padded = false};
-    if (!classify(&self, workspace, tm_strip_end(text), TM_BYTES("$$++<>^^``||~~"),
+    if (!classify(&self, workspace, tm_utf8_trim_end(text), TM_BYTES("$$++<>^^``||~~"),
                   TM_BYTES("!#%*,/:;?@[]__{{}}")))
         return false;
     const uint64_t *others = tm_scan_mark(&self.scan, TM_BYTES("\xC0\xFF"));

@@ -80,58 +80,72 @@ bool tm_intern_words(tm_workspace *workspace, const tm_words *texts, size_t coun
 /* ---- Characters ----------------------------------------------------------------------------- */
 
 /* An ASCII character's id is its code plus one. The ids of the others follow those. */
-enum { ASCII_IDS = 128, CODE_POINTS = 0x110000 };
+enum { ASCII_IDS = 129, CODE_POINTS = 0x110000 };
 
-TM_INLINE size_t put_ascii(const uint8_t *restrict bytes, size_t size, tm_spaces spaces,
-                           uint32_t *restrict ids) {
-    size_t count = 0;
-    if (spaces == TM_KEEP_SPACES) {
-        for (; count < size; count++)
-            ids[count] = bytes[count] + 1;
-        return count;
+/* The last chunk overlaps the one before, which spares a loop over the last few bytes. */
+static size_t put_ascii(tm_text text, tm_spaces spaces, uint32_t *restrict ids) {
+    enum { CHUNK = 16 };
+    const uint8_t *restrict bytes = tm_bytes(text);
+    if (spaces == TM_KEEP_SPACES && text.size >= CHUNK) {
+        for (size_t start = 0; start < text.size; start += CHUNK) {
+            size_t at = tm_min(start, text.size - CHUNK);
+            _Pragma("GCC unroll 1") for (size_t i = 0; i < CHUNK; i++) ids[at + i] =
+                (uint8_t)(bytes[at + i] + 1);
+        }
+        return text.size;
     }
-    for (size_t i = 0; i < size; i++) {
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++) {
         ids[count] = bytes[i] + 1;
-        count += !tm_is_ascii_space(bytes[i]);
+        count += (spaces == TM_KEEP_SPACES) | !tm_is_ascii_space(bytes[i]);
     }
     return count;
 }
 
-TM_INLINE size_t put_characters(tm_id_table *others, tm_text text, size_t ascii, bool add,
-                                tm_spaces spaces, uint32_t *ids) {
-    const uint8_t *bytes = tm_bytes(text);
-    size_t count = put_ascii(bytes, ascii, spaces, ids);
-    for (size_t at = ascii; at < text.size;) {
+/* A reference's character that the prediction lacks gets ASCII_IDS, which nothing else has. */
+TM_INLINE size_t put_characters(tm_id_table *others, tm_text text, bool add, tm_spaces spaces,
+                                uint32_t *restrict ids) {
+    tm_id_table table = *others;
+    size_t count = 0;
+    for (const uint8_t *at = tm_bytes(text), *end = at + text.size; at < end;) {
         int32_t code;
-        at += tm_decode(bytes + at, &code);
+        at += tm_decode(at, &code);
         if (code < 0x80)
             ids[count] = code + 1;
-        else if (add)
-            ids[count] = ASCII_IDS + tm_id_add(others, code);
         else
-            ids[count] = *tm_id_slot(others, code) ? ASCII_IDS + *tm_id_slot(others, code) : 0;
+            ids[count] = ASCII_IDS + (add ? tm_id_add(&table, code) : *tm_id_slot(&table, code));
         count += spaces == TM_KEEP_SPACES || !tm_is_space(code);
     }
+    others->next = table.next;
     return count;
+}
+
+static size_t put_unicode(tm_id_table *others, tm_text text, bool add, tm_spaces spaces,
+                          uint32_t *ids) {
+    if (spaces == TM_KEEP_SPACES)
+        return add ? put_characters(others, text, true, TM_KEEP_SPACES, ids)
+                   : put_characters(others, text, false, TM_KEEP_SPACES, ids);
+    return put_characters(others, text, add, TM_DROP_SPACES, ids);
 }
 
 bool tm_intern_characters(tm_workspace *workspace, const tm_text *texts, size_t count,
                           tm_spaces spaces, tm_symbols *symbols) {
-    size_t ascii = tm_ascii_prefix(tm_bytes(texts[0]), texts[0].size);
-    tm_id_table others;
-    tm_arena_empty(&workspace->work);
-    if (!tm_id_table_init(&others, &workspace->work,
-                          tm_min((texts[0].size - ascii) / 2, CODE_POINTS)) ||
-        !start_symbols(&workspace->row, count, symbols))
+    tm_id_table others = {.next = 1}; /* made when first needed */
+    if (!start_symbols(&workspace->row, count, symbols))
         return false;
     for (size_t i = 0; i < count; i++) {
+        bool ascii = tm_utf8_is_ascii(texts[i]);
         uint32_t *ids = TM_NEW(&workspace->row, uint32_t, texts[i].size);
-        if (!ids)
+        if (!ascii && !others.keys) {
+            tm_arena_empty(&workspace->work);
+            tm_id_table_init(&others, &workspace->work,
+                             i ? 0 : tm_min(texts[0].size / 2, CODE_POINTS));
+        }
+        if (!ids || workspace->work.failed)
             return false;
-        if (i > 0)
-            ascii = tm_ascii_prefix(tm_bytes(texts[i]), texts[i].size);
         *sequence_at(symbols, i) =
-            (tm_sequence){ids, put_characters(&others, texts[i], ascii, i == 0, spaces, ids)};
+            (tm_sequence){ids, ascii ? put_ascii(texts[i], spaces, ids)
+                                     : put_unicode(&others, texts[i], i == 0, spaces, ids)};
     }
     symbols->alphabet = ASCII_IDS + others.next;
     return true;

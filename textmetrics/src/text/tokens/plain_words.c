@@ -1,8 +1,14 @@
 #include "text/tokens/plain_words.h"
 
-bool tm_jiwer_words(tm_workspace *workspace, tm_text text, tm_words *words) {
+static bool is_no_break_space(int32_t code) {
+    return code == 0xA0 || code == 0x2007 || code == 0x202F;
+}
+
+/* Splits at whitespace, but not at a lone no-break space, nor, for jiwer, at any lone space other
+ * than the plain one. */
+static bool split_for_wer(tm_workspace *workspace, tm_text text, bool jiwer, tm_words *words) {
     tm_scan scan;
-    if (!tm_scan_start(&scan, workspace, tm_strip(text)))
+    if (!tm_scan_start(&scan, workspace, tm_utf8_trim(text)))
         return false;
     uint64_t *gaps = tm_scan_mark_spaces(&scan);
     const uint64_t *unusual = tm_scan_mark(&scan, TM_BYTES("\t\x1F\xC2\xC2\xE1\xE3"));
@@ -11,11 +17,20 @@ bool tm_jiwer_words(tm_workspace *workspace, tm_text text, tm_words *words) {
     for (tm_bits bits = tm_bits_of(&scan, unusual); tm_next_bit(&bits);) {
         int32_t code;
         size_t end = bits.at + tm_decode(scan.bytes + bits.at, &code);
-        if (tm_bit(gaps, bits.at) && !tm_bit(gaps, bits.at - 1) && !tm_bit(gaps, end))
+        if ((jiwer ? tm_is_space(code) : is_no_break_space(code)) && !tm_bit(gaps, bits.at - 1) &&
+            !tm_bit(gaps, end))
             for (size_t at = bits.at; at < end; at++)
                 tm_clear_bit(gaps, at);
     }
     return tm_scan_words(&scan, gaps, NULL, words);
+}
+
+bool tm_wer_words(tm_workspace *workspace, tm_text text, tm_words *words) {
+    return split_for_wer(workspace, text, false, words);
+}
+
+bool tm_jiwer_words(tm_workspace *workspace, tm_text text, tm_words *words) {
+    return split_for_wer(workspace, text, true, words);
 }
 
 bool tm_chrf_words(tm_workspace *workspace, tm_text text, tm_words *words) {

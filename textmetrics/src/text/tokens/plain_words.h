@@ -3,6 +3,9 @@
 
 #include "text/tokens/scan.h"
 
+/* A lone no-break space, as in "10 000", does not separate words. */
+bool tm_wer_words(tm_workspace *workspace, tm_text text, tm_words *words);
+
 /* jiwer's: a tab or other unusual space separates words only beside further whitespace. */
 bool tm_jiwer_words(tm_workspace *workspace, tm_text text, tm_words *words);
 

@@ -1,6 +1,6 @@
 #include "text/tokens/porter.h"
 
-#include "text/inline.h"
+#include "base/inline.h"
 
 typedef struct {
     uint8_t *letters;

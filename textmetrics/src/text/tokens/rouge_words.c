@@ -2,6 +2,8 @@
  * a word becomes the ASCII character that plays its role. */
 #include "text/tokens/rouge_words.h"
 
+#include "base/chunks.h"
+
 enum { DOTTED_CAPITAL_I = 0x130, ZERO_WIDTH_SPACE = 0x200B, KELVIN_SIGN = 0x212A };
 
 /* Thai, Lao, Burmese, Khmer, the Tai scripts, Balinese, Han, kana, Bopomofo, Yi and Javanese. */
@@ -95,6 +97,15 @@ static void put_compat_character(rewriter *writer, int32_t code) {
     *writer->out++ = code == KELVIN_SIGN ? 'k' : ' ';
 }
 
+static size_t ascii_run(const uint8_t *start, const uint8_t *end) {
+    const uint8_t *at = start;
+    while (end - at >= 8 && !(tm_load_word(at) & TM_TOP_BITS))
+        at += 8;
+    while (at < end && *at < 0x80)
+        at++;
+    return at - start;
+}
+
 static bool rewrite(tm_arena *arena, tm_text *text, bool compat) {
     uint8_t *copy = tm_arena_alloc(arena, text->size, TM_MAX_GROWTH + 1);
     if (!copy)
@@ -104,7 +115,7 @@ static bool rewrite(tm_arena *arena, tm_text *text, bool compat) {
         int32_t code;
         size_t size = tm_decode(at, &code);
         if (size == 1) {
-            size = tm_ascii_prefix(at, end - at);
+            size = ascii_run(at, end);
             bool in_word = tm_is_ascii_alphanumeric(at[size - 1]);
             put_bytes(&writer, at, size, in_word ? IN_WORD : SEPARATOR);
         } else if (compat) {
@@ -118,12 +129,15 @@ static bool rewrite(tm_arena *arena, tm_text *text, bool compat) {
     return true;
 }
 
+/* The last two bytes of either character. */
+TM_INLINE tm_chunk may_lower_into_ascii(const uint8_t *bytes) {
+    tm_chunk before = tm_chunk_at(bytes - 1), last = tm_chunk_at(bytes);
+    return (tm_chunk_is(before, 0xC4) & tm_chunk_is(last, 0xB0)) |
+           (tm_chunk_is(before, 0x84) & tm_chunk_is(last, 0xAA));
+}
+
 static bool needs_rewriting(tm_text text, bool compat) {
-    size_t ascii = tm_ascii_prefix(tm_bytes(text), text.size);
-    if (ascii == text.size || !compat)
-        return ascii < text.size;
-    /* The first byte of the one, and the last of the other. */
-    return memchr(text.data, 0xC4, text.size) || memmem(text.data, text.size, "\u212A", 3);
+    return !tm_utf8_is_ascii(text) && (!compat || tm_any_byte(text, may_lower_into_ascii));
 }
 
 bool tm_rouge_words(tm_workspace *workspace, tm_text text, bool compat, tm_words *words,
