@@ -4,6 +4,7 @@ summaries, and on seeded random texts that are full of what tokenisers get wrong
 import logging
 import random
 import unicodedata
+from functools import partial
 
 import jiwer
 import sacrebleu
@@ -16,14 +17,16 @@ from rouge_metric import PyRouge
 from rouge_score import rouge_scorer, tokenize
 
 TOLERANCE = 1e-12
-PIECES = [
-    *"a an the The cat cats ran running relational skies DON'T x1 3 1,000.5 42 internationalisations".split(),
-    *". . , , - - ' \" ! ? ( ) $ % _ / & ; < &amp; &lt; &quot; &gt; <skipped>".split(),
-    *"é É ß İ ı K Σ ΟΔΟΣ σ кот КОТ достопримечательности 猫 睡 觉 鿋 ね 。 ， … ’ « € ² ٣ 𠀀 😀".split(),
-    *["e\u0301", "\u0323", "한", "\u1112\u1161", "\u200b", "\0", "-\n"],
-    *[" "] * 30,
-    *"\n\n\n\t\r\x1c\x85\xa0\u2003\u2028\u3000",
-]
+TRICKY = """a an the The cat cats ran running relational skies DON'T x1 3 1,000.5 42
+    internationalisations . . , , - - ' " ! ? ( ) $ % _ / & ; < &amp; &lt; &quot; &gt; <skipped>
+    é É ß İ ı \u212a Σ ΟΔΟΣ σ кот КОТ достопримечательности 猫 睡 觉 鿋 ね 。 ， … ’ « € ² ٣ 𠀀 😀
+    e\u0301 \u0323 한 \u1112\u1161 \u200b \0"""
+PIECES = [*TRICKY.split(), "-\n", *" " * 30, *"\n\n\n\t\r\x1c\x85\xa0\u2003\u2028\u3000"]
+STARTS = "b y ab yy cr oy hop fil geo sky tr ee contr gener a1 condit"
+ENDINGS = """s ies sses ed eed ied ing y at bl iz ll zz tt ational tional enci anci izer bli alli
+    entli eli ousli ization ation ator alism iveness fulness ousness aliti iviti biliti fulli
+    logi icate ative alize iciti ical ful ness al ance ence er ic able ible ant ement ment ent
+    sion tion ion ou ism ate iti ous ive ize e ly w x"""
 
 
 def random_rows(seed, count):
@@ -35,6 +38,23 @@ def random_rows(seed, count):
     for _ in range(count):
         pieces = source.sample(PIECES, source.choice([4, 12, 40]))
         yield text(pieces), [text(pieces) for _ in range(source.choice([1, 1, 2, 3]))]
+
+
+def long_rows(seed, count):
+    """Edited copies, from all but identical to unrelated, which exercise the bands."""
+    source = random.Random(seed)
+    for _ in range(count):
+        letters = source.choice(["ab", "abcdefgh", "абвгдежзиклмнопрстуф"])
+        original = source.choices(letters, k=source.choice([600, 1500, 4000, 12_000]))
+        copy = list(original)
+        for _ in range(source.choice([2, 10, 100, 1000, 10_000])):
+            at, run = source.randrange(len(copy) + 1), source.choice([1] * 20 + [70, 700])
+            added = source.choices(letters, k=run)
+            old, new = source.choice(
+                [(run, []), (0, added), (run, added), (2, copy[at : at + 2][::-1])]
+            )
+            copy[at : at + old] = new
+        yield "".join(original), ["".join(copy)]
 
 
 def check(what, rows, names, expected, tolerance=TOLERANCE, **options):
@@ -74,20 +94,19 @@ def check_skip_bigrams(rows):
 
 
 def check_stems():
-    """A word scores 1 against one that has its stem, so ours is checked on pairs of look-alikes."""
+    """Scores made-up words against everything that their stems could be."""
     source = random.Random(3)
-    starts = "b y ab yy cr oy hop fil geo sky tr ee contr gener a1 condit".split()
-    endings = """s ies sses ed eed ied ing y at bl iz ll zz tt ational tional enci anci izer bli alli
-        entli eli ousli ization ation ator alism iveness fulness ousness aliti iviti biliti fulli
-        logi icate ative alize iciti ical ful ness al ance ence er ic able ible ant ement ment ent
-        sion tion ion ou ism ate iti ous ive ize e ly w x""".split()
+    starts, endings = STARTS.split(), ENDINGS.split()
     scorer = rouge_scorer.RougeScorer(["rouge1"], use_stemmer=True)
     rows = []
     for _ in range(10_000):
         word = source.choice(starts) + "".join(source.choices(endings, k=source.randint(1, 3)))
         cuts = [word[:size] + end for size in range(1, len(word) + 1) for end in ("", "e", "i")]
         rows.append((" ".join(cuts), [f"{word} " * len(cuts)]))
-    expected = lambda p, r: [scorer.score(r[0], p)["rouge1"].fmeasure]  # noqa: E731
+
+    def expected(prediction, references):
+        return [scorer.score(references[0], prediction)["rouge1"].fmeasure]
+
     check("Porter stems", rows, ["rouge1"], expected, stem=True, compat=True)
 
 
@@ -133,12 +152,11 @@ def check_random_texts():
     check_rouge("ROUGE", rows, ["rouge1", "rouge2", "rouge3", "rouge9", "rougeL", "rougeLsum"])
     check_skip_bigrams(rows[:500])
     check_stems()
+    with_long = [*rows, *long_rows(2, 300)]
     for path in text_races.PATHS:
-        run = text_races.on_path(
-            path, lambda p=path: check_edits(f"edits, {p}", rows, str, compat=True)
-        )
+        on_this_path = partial(check_edits, f"edits, {path}", with_long, str, compat=True)
         try:
-            run()
+            text_races.on_path(path, on_this_path)()
         except Unavailable as cause:
             print(f"skipped: {cause}")
     check_edits("edits in NFC", rows, lambda text: unicodedata.normalize("NFC", text))

@@ -1,6 +1,7 @@
 /* Each matcher, on each instruction set that runs here, against the textbook method. */
 #include "support/test.h"
 
+#include "text/match/distance_queue.h"
 #include "text/match/match.h"
 
 static const char *const paths[] = {"avx512", "avx2", "portable"};
@@ -114,6 +115,28 @@ START_TEST(distances_equal_the_full_table) {
         size_t most = round < 570 ? 600 : 2600, alphabet = random_alphabet();
         tm_sequence a = random_sequence(random_length(most), 1, alphabet);
         check_distance(round % 3, a, random_reference(a, most, alphabet), alphabet);
+    }
+    finish();
+}
+END_TEST
+
+START_TEST(queued_distances_equal_the_full_table) {
+    if (!start(_i))
+        return;
+    enum { PAIRS = 500 };
+    for (tm_edits edits = TM_LEVENSHTEIN; edits <= TM_OSA; edits++) {
+        size_t found[PAIRS], expected[PAIRS];
+        tm_distance_queue queue;
+        tm_distance_queue_init(&queue, &workspace, edits, &workspace.row, PAIRS);
+        for (size_t i = 0; i < PAIRS; i++) {
+            size_t alphabet = random_alphabet();
+            tm_sequence a = random_sequence(random_length(70), 1, alphabet);
+            tm_sequence b = random_reference(a, 140, alphabet);
+            expected[i] = table_distance(edits, a, b);
+            ck_assert(tm_distance_queue_add(&queue, a, b, alphabet, &found[i]));
+        }
+        tm_distance_queue_flush(&queue);
+        ck_assert_mem_eq(found, expected, sizeof found);
     }
     finish();
 }
@@ -284,6 +307,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, distances_equal_the_full_table, 0, G_N_ELEMENTS(paths));
+    tcase_add_loop_test(tests, queued_distances_equal_the_full_table, 0, G_N_ELEMENTS(paths));
     tcase_add_loop_test(tests, narrow_bands_find_the_distance_of_long_similar_texts, 0,
                         G_N_ELEMENTS(paths));
     tcase_add_test(tests, ngram_hits_equal_counting);
