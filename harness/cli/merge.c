@@ -1,5 +1,6 @@
 #include "results/merge.h"
 #include "base/terminal.h"
+#include "cli/gates.h"
 #include "cli/shared_options.h"
 #include "cli/summary.h"
 #include "results/leaderboard.h"
@@ -9,11 +10,13 @@
 struct merge_options {
     struct results_options results;
     struct output_options output;
+    struct gate_options gates;
 };
 
 static const struct option_group groups[] = {
     {"Results", results_option_specs, offsetof(struct merge_options, results)},
     {"Output", output_option_specs, offsetof(struct merge_options, output)},
+    {"Gates", gate_option_specs, offsetof(struct merge_options, gates)},
     {0},
 };
 
@@ -23,7 +26,7 @@ struct merge {
     json_t *held;   /* the summaries of the runs in the results folder */
     json_t *wholes; /* the sources that are not shards */
     json_t *sets;   /* the rest, as in results/shards.h */
-    size_t printed;
+    json_t *made;   /* the summaries printed */
     GError *error; /* the last; one run's trouble does not stop the others */
 };
 
@@ -89,9 +92,10 @@ static void finish_run(struct merge *merge, json_t *summary, GError *cause) {
         note_error(merge, cause);
         return;
     }
-    if (merge->printed++ > 0 && !merge->output->json)
+    if (json_array_size(merge->made) > 0 && !merge->output->json)
         say("\n");
     summary_print(summary, merge->output->json);
+    json_array_append(merge->made, summary);
     json_array_append_new(merge->held, summary);
 }
 
@@ -135,12 +139,19 @@ static bool merge_all(struct merge *merge, const GPtrArray *folders, GError **er
     json_array_foreach (merge->sets, i, element)
         if (!shard_set_is_stale(merge->sets, element))
             join_set(merge, element);
-    if (merge->printed > 0 || merge->error)
+    if (json_array_size(merge->made) > 0 || merge->error)
         return true;
     if (json_array_size(merge->wholes) == 0)
         return fail(error, STATUS_INCOMPLETE, "there is nothing to merge: no run has scores yet");
     warn("there is nothing to merge: %s holds these runs already", merge->results);
     return true;
+}
+
+static bool check_gates(const struct gate_options *gates, const json_t *summaries, GError **error) {
+    g_autoptr(json_t) planned = json_object();
+    for (size_t i = 0; i < json_array_size(summaries); i++)
+        json_object_update_new(planned, gates_planned(json_array_get(summaries, i)));
+    return gates_validate(gates, planned, error) && gates_check(gates, summaries, error);
 }
 
 static bool run_merge(void *context, const GPtrArray *words, GError **error) {
@@ -151,15 +162,16 @@ static bool run_merge(void *context, const GPtrArray *words, GError **error) {
     g_autoptr(json_t) held = read_held(results);
     g_autoptr(json_t) wholes = json_array();
     g_autoptr(json_t) sets = json_array();
-    struct merge merge = {results, &options->output, held, wholes, sets};
+    g_autoptr(json_t) made = json_array();
+    struct merge merge = {results, &options->output, held, wholes, sets, made};
     GError *cause = NULL;
-    if (merge_all(&merge, words, &cause) && merge.printed > 0)
+    if (merge_all(&merge, words, &cause) && json_array_size(made) > 0)
         json_decref(leaderboard_update(results, &cause));
     if (cause)
         note_error(&merge, cause);
     if (merge.error)
         g_propagate_error(error, merge.error);
-    return !merge.error;
+    return !merge.error && check_gates(&options->gates, made, error);
 }
 
 const struct command merge_command = {

@@ -39,8 +39,10 @@ static const struct {
     {ASPECT_METHOD, "the task", "task", describe_plainly},
     {ASPECT_METHOD, "the prompt or shots", "setup.prompt", describe_plainly},
     {ASPECT_METHOD, "sampling", "sampling", describe_plainly},
+    {ASPECT_METHOD, "samples for each item", "samples", describe_plainly},
     {ASPECT_METHOD, "the metrics", "metrics", describe_keys},
     {ASPECT_ENSEMBLE, "the name", "model", describe_plainly},
+    {ASPECT_ENSEMBLE, "the model asked", "endpoint_model", describe_plainly},
     {ASPECT_ENSEMBLE, "the number of shards", "shard.count", describe_plainly},
 };
 
