@@ -115,9 +115,10 @@ static void print_field(const struct show *show, const char *label, const json_t
     if (!whole)
         return;
     g_autofree char *text = shorten(whole, show->options->full ? SIZE_MAX : USUAL_CHARACTERS);
+    g_autofree char *indented = g_strconcat("  ", label, NULL);
     g_auto(GStrv) lines = g_strsplit(*g_strchomp(text) ? text : "(empty)", "\n", -1);
     for (char **line = lines; *line; line++)
-        say("  %-*s%s\n", **line ? 11 : 0, line == lines ? label : "", *line);
+        say("%*s%s\n", **line || line == lines ? -13 : 0, line == lines ? indented : "", *line);
 }
 
 static void print_item_heading(const struct show *show, size_t index, const json_t *sample) {

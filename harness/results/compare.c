@@ -175,7 +175,7 @@ static void print_changes(const json_t *comparison, const char *metric, const ch
     if (count == 0)
         return;
     say("\n%lld item%s %s on %s%s\n", count, count == 1 ? "" : "s", key, metric,
-        count > ITEMS_LISTED ? ", these the most:" : ":");
+        count > ITEMS_LISTED ? "; the largest changes:" : ":");
     g_autoptr(text_table) table = text_table_new("lrr");
     text_table_add(table, "id");
     text_table_add(table, "%s", json_text_at(comparison, "base"));

@@ -18,6 +18,7 @@ static run_folder *open_target(const char *results, const json_t *summary, GErro
     json_object_del(record, "format");
     json_object_del(record, "created");
     json_object_del(record, "shard");
+    json_object_set(record, "count", json_at(summary, "setup.count"));
     return run_folder_open(results, record, RUN_NEW, error);
 }
 
@@ -187,12 +188,13 @@ json_t *merge_sources(const json_t *shards) {
 
 /* New: the first shard's summary, with the scores and counts of the whole. */
 static json_t *join_summaries(const json_t *shards, json_t *scored) {
-    static const char *const additive[] = {"counts", "verdicts", "on_error", "usage"};
+    static const char *const additive[] = {"counts", "verdicts", "on_error", "usage", "judge_usage"};
     json_t *summary = json_deep_copy(json_array_get(shards, 0));
     for (size_t i = 1; i < json_array_size(shards); i++)
         for (size_t k = 0; k < G_N_ELEMENTS(additive); k++)
             add_up(summary, json_array_get(shards, i), additive[k]);
-    json_object_del(json_object_get(summary, "usage"), "latency_ms"); /* percentiles do not add */
+    for (size_t k = 0; k < G_N_ELEMENTS(additive); k++) /* percentiles do not add up */
+        json_object_del(json_object_get(summary, additive[k]), "latency_ms");
     json_object_del(summary, "shard");
     json_object_set_new(summary, "merged", merge_sources(shards));
     json_object_update(summary, scored);

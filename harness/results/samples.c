@@ -88,10 +88,19 @@ void samples_free(samples *self) {
     g_free(self);
 }
 
+static bool answer_repeats_output(const json_t *line) {
+    g_autofree char *answer = sample_text(json_object_get(line, "answer"));
+    g_autofree char *output = sample_text(json_object_get(line, "output"));
+    return answer && output && g_str_equal(g_strstrip(answer), g_strstrip(output));
+}
+
 json_t *samples_get(const samples *self, size_t line, GError **error) {
     json_t *sample = line_file_parse(self->file, line, error);
-    if (sample)
-        json_object_set_new(sample, "outcome", json_string(self->outcomes->pdata[line]));
+    if (!sample)
+        return NULL;
+    json_object_set_new(sample, "outcome", json_string(self->outcomes->pdata[line]));
+    if (answer_repeats_output(sample))
+        json_object_del(sample, "answer");
     return sample;
 }
 

@@ -29,7 +29,7 @@ static inline const struct sample_item *samples_item(const samples *self, size_t
     return &g_array_index(self->items, struct sample_item, index);
 }
 
-/* New: a line, with its `outcome` added. */
+/* New: a line, with its `outcome` added, and without an `answer` that only trims the output. */
 json_t *samples_get(const samples *self, size_t line, GError **error);
 
 /* New: a cell of a line as text, NULs shown and a ranked list on one line; NULL when absent. */
