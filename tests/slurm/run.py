@@ -67,11 +67,15 @@ class Model(http.server.BaseHTTPRequestHandler):
         pass
 
 
+class Server(http.server.ThreadingHTTPServer):
+    request_queue_size = 256
+
+
 def run(*command):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def wait_for(what, condition, seconds=180):
+def wait_for(what, condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
@@ -123,7 +127,7 @@ def write_task():
 def check(folder):
     start_cluster(folder)
     write_task()
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Model)
+    server = Server(("127.0.0.1", 0), Model)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     address = f"http://127.0.0.1:{server.server_port}/v1"
     arguments = ["task.json", "--base-url", address, "--model", "example"]
@@ -157,9 +161,11 @@ def check(folder):
 
 
 def main():
-    if os.getpid() != 1:
+    if sys.argv[1:] != ["--inside"]:
         namespaces = ["--net", "--uts", "--pid", "--mount-proc", "--fork", "--kill-child"]
-        command = ["unshare", *namespaces, sys.executable, __file__]
+        # A namespace's first process must reap orphans, or Slurm sees killed jobs linger.
+        reaper = ["bash", "-c", '"$@"; exit', "bash"]
+        command = ["unshare", *namespaces, *reaper, sys.executable, __file__, "--inside"]
         sys.exit(subprocess.run(command if os.geteuid() == 0 else ["sudo", *command]).returncode)
     os.environ["PATH"] = f"{SOURCE / 'build'}:/usr/sbin:{os.environ['PATH']}"
     with tempfile.TemporaryDirectory() as folder:
