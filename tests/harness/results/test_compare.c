@@ -1,0 +1,157 @@
+#include "support/quiz.h"
+
+/* Ten items gain and one loses, so McNemar's exact p is 2 * (1 + 11) / 2^11. */
+static const char weak[] = "00000000001111111110", strong[] = "11111111110111111110";
+
+static void store_pair(void) {
+    write_quiz("quiz", 20);
+    store_quiz("quiz", "weak", weak, "");
+    store_quiz("quiz", "strong", strong, "");
+}
+
+START_TEST(gives_the_exact_test_and_the_items_that_moved) {
+    store_pair();
+    g_autoptr(json_t) result = shell_json("assay compare quiz/weak quiz/strong --json");
+    const json_t *match = json_at(result, "metrics.exact_match");
+    ck_assert_double_eq_tol(number_at(match, "base"), 0.45, 1e-12);
+    ck_assert_double_eq_tol(number_at(match, "new"), 0.9, 1e-12);
+    ck_assert_double_eq_tol(number_at(match, "difference"), 0.45, 1e-12);
+    ck_assert_double_eq_tol(number_at(match, "p"), 24.0 / 2048, 1e-12);
+    ck_assert(number_at(match, "ci95.0") > 0 && number_at(match, "ci95.1") > 0.45);
+    assert_json(json_at(match, "gained.count"), "10");
+    assert_json(json_at(match, "lost"), "{'count':1,'items':[{'id':'q10','base':1.0,'new':0.0}]}");
+
+    const json_t *distance = json_at(result, "metrics.levenshtein");
+    ck_assert_double_eq_tol(number_at(distance, "difference"), -3 * 0.45, 1e-12);
+    assert_json(json_at(distance, "outcome"), "'better'");
+    assert_json(json_at(distance, "gained.count"), "10");
+
+    g_autoptr(outcome) table = shell("assay compare quiz/strong quiz/weak");
+    assert_contains(table->out, "weak is worse than strong on exact_match, by 0.4500.");
+    assert_contains(table->out, "10 items lost on exact_match");
+}
+END_TEST
+
+START_TEST(an_inconclusive_result_says_what_could_be_shown) {
+    store_pair();
+    store_quiz("quiz", "near", "11000000001111111100", "");
+    g_autoptr(outcome) table = shell("assay compare quiz/weak quiz/near --fail-on-regression");
+    ck_assert_int_eq(table->status, 0);
+    assert_contains(table->out, "cannot be told apart on exact_match: 20 items reliably show only");
+}
+END_TEST
+
+START_TEST(skipped_items_are_left_out_of_both_sides) {
+    store_pair();
+    store_quiz("quiz", "gappy", "--11111111-111111110", "--on-error skip");
+    g_autoptr(json_t) result = shell_json("assay compare quiz/weak quiz/gappy --json");
+    assert_json(json_at(result, "n"), "17");
+    assert_json(json_at(result, "unpaired"), "3");
+    ck_assert_double_eq_tol(number_at(result, "metrics.exact_match.base"), 8.0 / 17, 1e-12);
+    ck_assert_double_eq_tol(number_at(result, "metrics.exact_match.p"), 2.0 / 256, 1e-12);
+}
+END_TEST
+
+START_TEST(unlike_runs_are_refused_by_what_differs) {
+    store_pair();
+    store_quiz("quiz", "short", weak, "--limit 10");
+    store_quiz("quiz", "plain", weak, "-m rouge1");
+    store_quiz("quiz", "stemmed", weak, "-m rouge1 --stem");
+    assert_fails("assay compare quiz/weak quiz/short", 2, "the items (20 with digest");
+    assert_fails("assay compare quiz/plain quiz/stemmed", 2, "rouge1 (stem:no against stem:yes)");
+    assert_fails("assay compare quiz/weak quiz/plain", 2, "share no metric");
+    assert_fails("assay compare quiz/weak quiz/strong -m wer", 2, "was not scored with it");
+    assert_fails("assay compare quiz/weak quiz/nobody", 2, "quiz/nobody");
+    assert_fails("assay compare quiz/weak", 2, "two runs");
+}
+END_TEST
+
+START_TEST(another_prompt_is_compared_and_mentioned) {
+    store_pair();
+    g_autoptr(outcome) edit = shell("sed -i 's/Is /Say, is /' quiz.yaml");
+    store_quiz("quiz", "polite", strong, "");
+    g_autoptr(outcome) table = shell("assay compare quiz/weak quiz/polite");
+    ck_assert_int_eq(table->status, 0);
+    assert_contains(table->out, "Also differs: the prompt");
+}
+END_TEST
+
+START_TEST(an_incomplete_run_comes_before_any_gate) {
+    store_pair();
+    write_answers("gappy.jsonl", "-0000000000000000000");
+    assert_fails("assay run quiz.yaml --outputs gappy.jsonl --min exact_match=0.5", 3, "incomplete");
+    assert_fails("assay compare quiz/strong results/quiz/gappy-* --fail-on-regression", 3,
+                 "incomplete");
+}
+END_TEST
+
+static const struct {
+    const char *arguments;
+    int status;
+    const char *message;
+} gates[] = {
+    {"compare quiz/weak quiz/strong --fail-on-regression", 0, ""},
+    {"compare quiz/weak quiz/weak --fail-on-regression", 0, ""},
+    {"compare quiz/strong quiz/weak --fail-on-regression", 4, "weak is worse than strong"},
+    {"compare quiz/strong quiz/weak --fail-on-regression -m levenshtein", 4, "on levenshtein"},
+    {"compare quiz/strong quiz/weak --max-drop exact_match=0.45", 0, ""},
+    {"compare quiz/strong quiz/weak --max-drop exact_match=0.44", 4, "worse by 0.45"},
+    {"compare quiz/strong quiz/weak --max-drop levenshtein=1", 4, "worse by 1.35"},
+    {"compare quiz/weak quiz/strong --max-drop levenshtein=0", 0, ""},
+    {"compare quiz/weak quiz/strong --max-drop exact_macth=0", 2, "did you mean 'exact_match'"},
+    {"compare quiz/weak quiz/strong --min exact_match=0.95", 4, "below the minimum of 0.95"},
+    {"run quiz.yaml --outputs answers.jsonl --min exact_match=0.9", 0, ""},
+    {"run quiz.yaml --outputs answers.jsonl --min quiz:exact_match=0.91", 4, "exact_match is 0.9"},
+    {"run quiz.yaml --outputs answers.jsonl --max levenshtein=0.2", 4, "above the maximum of 0.2"},
+    {"run quiz.yaml --outputs answers.jsonl --min quizz:exact_match=0", 2, "'quiz:exact_match'"},
+    {"run quiz.yaml --outputs answers.jsonl --min exact_match=90%", 2, "a number"},
+    {"run quiz.yaml --outputs answers.jsonl --min exact_match=", 2, "a number"},
+    {"run quiz.yaml --outputs answers.jsonl --max exact_match=nan", 2, "a number"},
+    {"score one-class.csv -m roc_auc --min roc_auc=0", 4, "undefined"},
+    {"score one-class.csv -m roc_auc --max roc_auc=1", 4, "undefined"},
+};
+
+START_TEST(gates_set_the_exit_status) {
+    store_pair();
+    write_file("one-class.csv", "label,score\n1,0.2\n1,0.9\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(gates); i++) {
+        g_autofree char *command = g_strconcat("assay ", gates[i].arguments, NULL);
+        assert_fails(command, gates[i].status, gates[i].message);
+    }
+}
+END_TEST
+
+START_TEST(a_difference_with_no_test_does_not_pass) {
+    write_quiz("quiz", 1);
+    store_quiz("quiz", "old", "1", "");
+    store_quiz("quiz", "new", "0", "");
+    assert_fails("assay compare quiz/old quiz/new -m levenshtein --fail-on-regression", 4,
+                 "cannot be tested");
+}
+END_TEST
+
+START_TEST(gpt_4_beats_gpt_3_5_on_humaneval) {
+    g_autofree char *folder = reference_data("humaneval");
+    g_autoptr(outcome) runs = shell("cd=%s; assay run humaneval --data $cd/HumanEval.jsonl.gz "
+                                    "--outputs $cd/outputs/gpt-*.jsonl",
+                                    folder);
+    ck_assert_msg(runs->status == 0, "%s", runs->err);
+    g_autoptr(json_t) result = shell_json("assay compare humaneval/gpt-3.5 humaneval/gpt-4 --json");
+    const json_t *test = json_object_get(json_at(result, "metrics"), "pass@1");
+    assert_json(json_at(test, "outcome"), "'better'");
+    assert_json(json_at(test, "test"), "'mcnemar'");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, gives_the_exact_test_and_the_items_that_moved);
+    tcase_add_test(tests, an_inconclusive_result_says_what_could_be_shown);
+    tcase_add_test(tests, skipped_items_are_left_out_of_both_sides);
+    tcase_add_test(tests, unlike_runs_are_refused_by_what_differs);
+    tcase_add_test(tests, another_prompt_is_compared_and_mentioned);
+    tcase_add_test(tests, an_incomplete_run_comes_before_any_gate);
+    tcase_add_test(tests, gates_set_the_exit_status);
+    tcase_add_test(tests, a_difference_with_no_test_does_not_pass);
+    if (have_reference_data())
+        tcase_add_test(tests, gpt_4_beats_gpt_3_5_on_humaneval);
+}

@@ -1,0 +1,21 @@
+/* Stored runs whose every item's score is known, for the commands that read results. */
+#pragma once
+
+#include "support/test.h"
+
+/* Writes the task NAME.yaml. Item i has the id "q<i>", the answer "yes" and the group "even" or
+ * "odd". Its metrics are exact_match and levenshtein. */
+void write_quiz(const char *name, size_t count);
+
+/* Writes outputs, a mark for each item: '1' is "yes", '0' is "no", 'e' is empty, 't' is truncated,
+ * and '-' has none. */
+void write_answers(const char *path, const char *marks);
+
+/* New: the summary of a run of those answers, which must succeed. */
+json_t *run_quiz(const char *name, const char *model, const char *marks, const char *options);
+
+/* The same, for when only the stored run matters. */
+void store_quiz(const char *name, const char *model, const char *marks, const char *options);
+
+/* Asserts a value's JSON, written with ' for ". */
+void assert_json(const json_t *value, const char *expected);
