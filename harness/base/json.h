@@ -18,6 +18,21 @@ json_t *json_at(const json_t *value, const char *path);
 /* The string at a path, or NULL. */
 const char *json_text_at(const json_t *value, const char *path);
 
+/* A number, or NaN for anything else. */
+double number_or_nan(const json_t *value);
+
+/* New: an object's keys, in order and ending with NULL. The keys themselves are borrowed. */
+const char **json_keys(const json_t *object);
+
+/* Shares with `to` each of these keys that `from` has. */
+void json_copy_keys(json_t *to, const json_t *from, const char *const *keys, size_t count);
+
+/* Whether a list has an element equal to `value`. */
+bool json_list_has(const json_t *list, const json_t *value);
+
+/* The first element of a list whose `key` is this text, or NULL. */
+json_t *json_list_find(const json_t *list, const char *key, const char *text);
+
 /* Appends a value as a person would write it: a string bare, a number in its shortest spelling,
  * a list joined by newlines, null as nothing and an object as JSON. */
 void json_append_text(GString *out, const json_t *value);

@@ -44,6 +44,11 @@ void warn(const char *format, ...) {
     (void)fprintf(stderr, "%s\n", out->str);
 }
 
+void json_print_line(const json_t *value) {
+    (void)json_dumpf(value, stdout, JSON_COMPACT | JSON_ENSURE_ASCII);
+    (void)putchar('\n');
+}
+
 struct text_table {
     char *alignment;
     size_t *widths;
@@ -109,4 +114,22 @@ char *format_score(double value) {
     if (size >= 1e9 || (size > 0 && size < 1e-4))
         return g_strdup_printf("%.3e", value);
     return g_strdup_printf("%.*f", size >= 10 ? 2 : 4, value);
+}
+
+char *format_interval(const json_t *interval) {
+    if (!json_is_array(interval))
+        return g_strdup("-");
+    g_autofree char *low = format_score(number_or_nan(json_array_get(interval, 0)));
+    g_autofree char *high = format_score(number_or_nan(json_array_get(interval, 1)));
+    return g_strdup_printf("%s to %s", low, high);
+}
+
+char *shorten(const char *text, size_t limit) {
+    const size_t length = (size_t)g_utf8_strlen(text, -1);
+    if (length - length / 8 <= limit)
+        return g_strdup(text);
+    const char *head_end = g_utf8_offset_to_pointer(text, (glong)(limit / 2));
+    const char *tail = g_utf8_offset_to_pointer(head_end, (glong)(length - limit));
+    return g_strdup_printf("%.*s\n[... %zu characters left out ...]\n%s", (int)(head_end - text),
+                           text, length - limit, tail);
 }

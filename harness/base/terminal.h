@@ -1,8 +1,7 @@
 /* All that a person reads goes through here, so that users' text cannot drive the terminal. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/json.h"
 
 /* Appends text with control characters, other than newline and tab, spelt out as escapes. */
 void terminal_append_safe(GString *out, const char *text);
@@ -12,6 +11,9 @@ void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* A line on standard error, made safe, after "assay: ". */
 void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* One line on standard output, in ASCII, so that no text in it can drive a terminal. */
+void json_print_line(const json_t *value);
 
 /* Columns aligned by their width on screen. `alignment` has an 'l' or 'r' for each column. Cells
  * are added left to right, and wrap to the next row; the first row is the heading. */
@@ -25,6 +27,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(text_table, text_table_free)
 
 /* New: a score to the digits that a table shows, or "-" for NaN. */
 char *format_score(double value);
+
+/* New: a `ci95` as "low to high", or "-" for null. */
+char *format_interval(const json_t *interval);
+
+/* New: UTF-8 text with its middle left out, where it is much over `limit` characters. */
+char *shorten(const char *text, size_t limit);
 
 /* A bar with rate and time left, on standard error when that is a terminal and the work has gone
  * on for a moment. One thread at a time updates it. */

@@ -1,7 +1,7 @@
-#include "results/compare.h"
+#include "results/compare/compare.h"
 #include "cli/gates.h"
 #include "cli/shared_options.h"
-#include "results/differences.h"
+#include "results/compare/differences.h"
 #include "results/run.h"
 #include "results/stored.h"
 

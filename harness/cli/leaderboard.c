@@ -1,6 +1,6 @@
-#include "results/leaderboard.h"
+#include "results/board/leaderboard.h"
 #include "cli/shared_options.h"
-#include "results/leaderboard_print.h"
+#include "results/board/leaderboard_print.h"
 
 struct leaderboard_options {
     const char *format;

@@ -1,10 +1,10 @@
-#include "results/merge.h"
+#include "results/merge/merge.h"
 #include "base/terminal.h"
 #include "cli/gates.h"
 #include "cli/shared_options.h"
 #include "cli/summary.h"
-#include "results/leaderboard.h"
-#include "results/shards.h"
+#include "results/board/leaderboard.h"
+#include "results/merge/shards.h"
 #include "results/stored.h"
 
 struct merge_options {
@@ -25,9 +25,9 @@ struct merge {
     const struct output_options *output;
     json_t *held;   /* the summaries of the runs in the results folder */
     json_t *wholes; /* the sources that are not shards */
-    json_t *sets;   /* the rest, as in results/shards.h */
+    json_t *sets;   /* the rest, as in results/merge/shards.h */
     json_t *made;   /* the summaries printed */
-    GError *error; /* the last; one run's trouble does not stop the others */
+    GError *error;  /* the last; one run's trouble does not stop the others */
 };
 
 static void note_error(struct merge *merge, GError *cause) {

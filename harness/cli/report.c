@@ -1,9 +1,8 @@
 #include "base/file.h"
 #include "base/terminal.h"
 #include "cli/shared_options.h"
-#include "results/display.h"
-#include "results/leaderboard.h"
-#include "results/leaderboard_print.h"
+#include "results/board/leaderboard.h"
+#include "results/board/leaderboard_print.h"
 #include "results/report/content.h"
 #include "results/report/page.h"
 

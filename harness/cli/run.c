@@ -5,8 +5,8 @@
 #include "cli/run_options.h"
 #include "cli/summary.h"
 #include "data/import.h"
-#include "results/leaderboard.h"
-#include "results/leaderboard_print.h"
+#include "results/board/leaderboard.h"
+#include "results/board/leaderboard_print.h"
 #include "run/live.h"
 
 /* What the runs of one command have produced so far. */

@@ -6,7 +6,7 @@
 #include "data/join.h"
 #include "data/json_memory.h"
 #include "data/tool.h"
-#include "results/compare.h"
+#include "results/compare/compare.h"
 
 #include <glib/gstdio.h>
 

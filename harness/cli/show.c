@@ -1,6 +1,5 @@
 #include "base/terminal.h"
 #include "cli/shared_options.h"
-#include "results/display.h"
 #include "results/run.h"
 #include "results/samples.h"
 #include "results/stored.h"

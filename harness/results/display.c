@@ -1,16 +1,5 @@
 #include "results/display.h"
 
-#include "base/terminal.h"
-#include "results/json_extra.h"
-
-char *format_interval(const json_t *interval) {
-    if (!json_is_array(interval))
-        return g_strdup("-");
-    g_autofree char *low = format_score(number_or_nan(json_array_get(interval, 0)));
-    g_autofree char *high = format_score(number_or_nan(json_array_get(interval, 1)));
-    return g_strdup_printf("%s to %s", low, high);
-}
-
 char *format_settings(const json_t *settings) {
     GString *out = g_string_new(NULL);
     const char *key;
@@ -23,11 +12,6 @@ char *format_settings(const json_t *settings) {
             json_append_text(out, value);
     }
     return g_string_free(out, false);
-}
-
-void json_print_line(const json_t *value) {
-    (void)json_dumpf(value, stdout, JSON_COMPACT | JSON_ENSURE_ASCII);
-    (void)putchar('\n');
 }
 
 char *format_notes(const json_t *entry) {
@@ -52,14 +36,4 @@ char *format_notes(const json_t *entry) {
         g_strv_builder_add(notes, sampling);
     g_auto(GStrv) parts = g_strv_builder_end(notes);
     return g_strjoinv(", ", parts);
-}
-
-char *shorten(const char *text, size_t limit) {
-    const size_t length = (size_t)g_utf8_strlen(text, -1);
-    if (length - length / 8 <= limit)
-        return g_strdup(text);
-    const char *head_end = g_utf8_offset_to_pointer(text, (glong)(limit / 2));
-    const char *tail = g_utf8_offset_to_pointer(head_end, (glong)(length - limit));
-    return g_strdup_printf("%.*s\n[... %zu characters left out ...]\n%s", (int)(head_end - text),
-                           text, length - limit, tail);
 }

@@ -1,6 +1,5 @@
 #include "results/rescore.h"
 
-#include "results/json_extra.h"
 #include "scoring/settings.h"
 
 const char **scores_metric_names(const scores *self) {

@@ -1,6 +1,6 @@
 #include "results/run.h"
 
-#include "results/leaderboard.h"
+#include "results/board/leaderboard.h"
 #include "results/stats.h"
 
 #include <errno.h>

@@ -9,34 +9,62 @@ enum { HEADER_LINE, IDS_LINE, FIRST_METRIC_LINE };
 
 /* ---- Writing -------------------------------------------------------------------------------- */
 
-static json_t *number_json(double number) {
+static void append_quoted(GString *out, const char *data, size_t size) {
+    g_autoptr(json_t) text = json_stringn(size ? data : "", size);
+    json_append(out, text);
+}
+
+static void append_number(GString *out, const tm_column *column, size_t index) {
+    const double number = column->numbers[index];
     if (isinf(number))
-        return json_string(number > 0 ? "inf" : "-inf");
-    return json_finite(number);
+        g_string_append(out, number > 0 ? "\"inf\"" : "\"-inf\"");
+    else
+        json_append_number(out, number);
 }
 
-static json_t *column_json(const tm_column *column, size_t rows) {
-    const size_t start = column->offsets ? column->offsets[0] : 0;
-    const size_t end = column->offsets ? column->offsets[rows] : rows;
-    json_t *numbers = column->numbers ? json_array() : NULL;
-    json_t *texts = column->texts ? json_array() : NULL;
-    json_t *offsets = column->offsets ? json_array() : NULL;
-    for (size_t i = start; numbers && i < end; i++)
-        json_array_append_new(numbers, number_json(column->numbers[i]));
-    for (size_t i = start; texts && i < end; i++) {
-        const tm_text text = column->texts[i];
-        json_array_append_new(texts, json_stringn(text.size ? text.data : "", text.size));
+static void append_text(GString *out, const tm_column *column, size_t index) {
+    append_quoted(out, column->texts[index].data, column->texts[index].size);
+}
+
+static void append_offset(GString *out, const tm_column *column, size_t index) {
+    json_append_number(out, (double)column->offsets[index]);
+}
+
+/* Numbers are written straight to text: there are too many to make a JSON value of each. */
+static void append_array(GString *out, const char *key, const tm_column *column, size_t count,
+                         void (*append)(GString *, const tm_column *, size_t)) {
+    g_string_append_printf(out, "%s\"%s\":[", out->str[out->len - 1] == '{' ? "" : ",", key);
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0)
+            g_string_append_c(out, ',');
+        append(out, column, i);
     }
-    for (size_t row = 0; offsets && row <= rows; row++)
-        json_array_append_new(offsets, json_integer((json_int_t)(column->offsets[row] - start)));
-    return json_pack("{s:o*, s:o*, s:o*}", "numbers", numbers, "texts", texts, "offsets", offsets);
+    g_string_append_c(out, ']');
 }
 
-static json_t *metric_json(const char *name, const tm_table *table) {
-    json_t *columns = json_object();
-    for (size_t i = 0; i < table->count; i++)
-        json_object_set_new(columns, table->names[i], column_json(&table->columns[i], table->rows));
-    return json_pack("{s:s, s:o}", "metric", name, "columns", columns);
+static void append_column(GString *out, const char *name, const tm_column *column, size_t rows) {
+    const size_t values = column->offsets ? column->offsets[rows] : rows;
+    append_quoted(out, name, strlen(name));
+    g_string_append(out, ":{");
+    if (column->numbers)
+        append_array(out, "numbers", column, values, append_number);
+    if (column->texts)
+        append_array(out, "texts", column, values, append_text);
+    if (column->offsets)
+        append_array(out, "offsets", column, rows + 1, append_offset);
+    g_string_append_c(out, '}');
+}
+
+static bool write_metric(new_file *file, const char *name, const tm_table *table, GError **error) {
+    g_autoptr(GString) line = g_string_new("{\"metric\":");
+    append_quoted(line, name, strlen(name));
+    g_string_append(line, ",\"columns\":{");
+    for (size_t i = 0; i < table->count; i++) {
+        g_string_append(line, i > 0 ? "," : "");
+        append_column(line, table->names[i], &table->columns[i], table->rows);
+    }
+    g_string_append(line, "}}\n");
+    return new_file_write(file, line->str, line->len, error);
 }
 
 static json_t *labels_json(const char *const *labels, size_t count) {
@@ -71,8 +99,7 @@ bool stats_write(const char *path, const scores *result, GError **error) {
     if (!write_line_new(file, header, error) || !write_line_new(file, ids_json(result), error))
         return false;
     for (size_t i = 0; names[i]; i++)
-        if (!write_line_new(file, metric_json(names[i], tm_evaluator_stats(result->evaluator, i)),
-                            error))
+        if (!write_metric(file, names[i], tm_evaluator_stats(result->evaluator, i), error))
             return false;
     return new_file_commit(file, error);
 }

@@ -1,7 +1,6 @@
 /* Reading run folders (results/run.h). A loaded summary stands for its run. */
 #pragma once
 
-#include "results/json_extra.h"
 #include "scoring/scoring.h"
 
 /* New: the paths of the folders within `folder`, sorted. */

@@ -1,8 +1,8 @@
 #include "results/report/content.h"
 
+#include "base/parallel.h"
 #include "base/terminal.h"
 #include "results/display.h"
-#include "results/parallel.h"
 #include "results/report/details.h"
 #include "results/report/selection.h"
 #include "results/stored.h"

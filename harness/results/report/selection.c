@@ -1,6 +1,6 @@
 #include "results/report/selection.h"
 
-#include "results/display.h"
+#include "base/terminal.h"
 #include "results/report/page.h"
 #include "results/stored.h"
 

@@ -1,4 +1,4 @@
-#include "results/merge.h"
+#include "results/merge/merge.h"
 
 #include "results/rescore.h"
 #include "results/run.h"
@@ -188,7 +188,8 @@ json_t *merge_sources(const json_t *shards) {
 
 /* New: the first shard's summary, with the scores and counts of the whole. */
 static json_t *join_summaries(const json_t *shards, json_t *scored) {
-    static const char *const additive[] = {"counts", "verdicts", "on_error", "usage", "judge_usage"};
+    static const char *const additive[] = {"counts", "verdicts", "on_error", "usage",
+                                           "judge_usage"};
     json_t *summary = json_deep_copy(json_array_get(shards, 0));
     for (size_t i = 1; i < json_array_size(shards); i++)
         for (size_t k = 0; k < G_N_ELEMENTS(additive); k++)

@@ -1,4 +1,4 @@
-#include "results/pairing.h"
+#include "results/compare/pairing.h"
 
 #include "results/rescore.h"
 #include "scoring/settings.h"

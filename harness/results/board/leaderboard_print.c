@@ -1,4 +1,4 @@
-#include "results/leaderboard_print.h"
+#include "results/board/leaderboard_print.h"
 
 #include "base/terminal.h"
 #include "results/display.h"

@@ -1,6 +1,6 @@
-#include "results/shards.h"
+#include "results/merge/shards.h"
 
-#include "results/differences.h"
+#include "results/compare/differences.h"
 #include "results/stored.h"
 
 enum { MISSING_LISTED = 20 };

@@ -1,4 +1,4 @@
-#include "results/ties.h"
+#include "results/board/ties.h"
 #include "support/quiz.h"
 
 #include <math.h>

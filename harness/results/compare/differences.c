@@ -1,4 +1,4 @@
-#include "results/differences.h"
+#include "results/compare/differences.h"
 
 #include "results/display.h"
 #include "results/stored.h"

@@ -1,8 +1,8 @@
-#include "results/leaderboard.h"
+#include "results/board/leaderboard.h"
 
 #include "base/file.h"
-#include "results/board.h"
-#include "results/overall.h"
+#include "results/board/board.h"
+#include "results/board/overall.h"
 #include "results/stored.h"
 
 #include <stdint.h>

@@ -79,7 +79,8 @@ END_TEST
 START_TEST(an_incomplete_run_comes_before_any_gate) {
     store_pair();
     write_answers("gappy.jsonl", "-0000000000000000000");
-    assert_fails("assay run quiz.yaml --outputs gappy.jsonl --min exact_match=0.5", 3, "incomplete");
+    assert_fails("assay run quiz.yaml --outputs gappy.jsonl --min exact_match=0.5", 3,
+                 "incomplete");
     assert_fails("assay compare quiz/strong results/quiz/gappy-* --fail-on-regression", 3,
                  "incomplete");
 }

@@ -1,4 +1,4 @@
-#include "results/overall.h"
+#include "results/board/overall.h"
 
 #include "results/stored.h"
 

@@ -1,7 +1,7 @@
-#include "results/ties.h"
+#include "results/board/ties.h"
 
-#include "results/pairing.h"
-#include "results/parallel.h"
+#include "base/parallel.h"
+#include "results/compare/pairing.h"
 
 #include <math.h>
 

@@ -1,8 +1,7 @@
-#include "results/compare.h"
+#include "results/compare/compare.h"
 
 #include "base/terminal.h"
-#include "results/display.h"
-#include "results/pairing.h"
+#include "results/compare/pairing.h"
 #include "results/rescore.h"
 #include "results/stored.h"
 

@@ -1,9 +1,9 @@
-#include "results/board.h"
+#include "results/board/board.h"
 
-#include "results/pairing.h"
-#include "results/parallel.h"
+#include "base/parallel.h"
+#include "results/board/ties.h"
+#include "results/compare/pairing.h"
 #include "results/stored.h"
-#include "results/ties.h"
 
 #include <math.h>
 
