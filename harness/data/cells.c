@@ -82,23 +82,29 @@ bool cell_tidy(json_t **cell, int field, struct place place, GError **error) {
     return true;
 }
 
-bool cell_read_list(json_t **cell, struct place place, GError **error) {
+/* New: Python's lists read as YAML, except that it has no escapes between single quotes, and would
+ * run together the elements that numpy parts with spaces alone. */
+static json_t *parse_python_list(tm_text text, struct place place) {
+    bool quoted = text.data[1] == '\'' || text.data[1] == '"';
+    bool flags = g_str_has_prefix(text.data, "[True") || g_str_has_prefix(text.data, "[False");
+    if (!(quoted || flags) || strpbrk(text.data, "\\\n") ||
+        strstr(text.data, quoted ? "' '" : "e "))
+        return NULL;
+    return yaml_parse(place.path, text.data, text.size, NULL, NULL);
+}
+
+bool cell_read_list(json_t **cell, bool expected, struct place place, GError **error) {
     tm_text text = {json_string_value(*cell), json_string_length(*cell)};
     if (text.size < 2 || !strchr("[{", text.data[0]) || !strchr("]}", text.data[text.size - 1]))
         return true;
     json_t *list = json_text_parse(text, place, NULL);
-    if (!list && text.data[1] == '\'') {
-        /* Python's lists read as YAML, except that it has no escapes between single quotes, and
-         * would run together the elements that numpy parts with spaces alone. */
-        if (!memchr(text.data, '\\', text.size) && !strstr(text.data, "' '"))
-            list = yaml_parse(place.path, text.data, text.size, NULL, NULL);
-        if (!list)
-            return fail_at(place, error,
-                           "cannot read the Python list %.40s; save lists as JSON, such as with "
-                           "pandas' to_json(orient='records', lines=True)",
-                           text.data);
-    }
+    list = list ? list : parse_python_list(text, place);
     if (list)
         replace(cell, list);
+    else if (expected || text.data[1] == '\'' || text.data[1] == '"')
+        return fail_at(place, error,
+                       "cannot read the list %.40s; save lists as JSON, such as with pandas' "
+                       "to_json(orient='records', lines=True)",
+                       text.data);
     return true;
 }

@@ -8,5 +8,5 @@
 bool cell_tidy(json_t **cell, int field, struct place place, GError **error);
 
 /* Where *cell is text that spells a list, as JSON or as Python prints it, replaces it with the
- * list. Other text stays as it is. */
-bool cell_read_list(json_t **cell, struct place place, GError **error);
+ * list. Other text stays as it is, unless it has a list's brackets and one is `expected`. */
+bool cell_read_list(json_t **cell, bool expected, struct place place, GError **error);

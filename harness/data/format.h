@@ -30,5 +30,8 @@ struct format {
 
 extern const struct format json_format, trec_format, table_format, lines_format;
 
+/* For a format that has passed over the blank rows from line `first` to line `last`. */
+bool check_blank_rows(const reader *self, size_t first, size_t last, GError **error);
+
 /* Whether the path ends with the extension, in any letter case, before any ".gz". */
 bool has_extension(const char *path, const char *extension);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LIMIT_EMPTY_ROWS = 2000000 }; /* a spreadsheet has about a million rows */
+enum { MOST_COLUMNS = 100000 };
 
 struct table {
     const struct field_names *names;
@@ -120,9 +120,8 @@ static bool split_row(reader *self, struct raw_record *raw, GError **error) {
             return true;
         if (!is_empty_row(table, raw->text) && !is_header_again(table, raw->text))
             return !self->input.ended || check_last_row(self, raw, error);
-        if (raw->line - first_line > LIMIT_EMPTY_ROWS)
-            return fail_at((struct place){self->name, first_line}, error,
-                           "more than the limit of %d empty rows start here", LIMIT_EMPTY_ROWS);
+        if (!check_blank_rows(self, first_line, raw->line, error))
+            return false;
     }
 }
 
@@ -151,6 +150,9 @@ static bool read_header(reader *self, const struct table_header *header, GError 
     if (!take_row(&self->input, &table->dialect, &raw, error) ||
         !check_utf8(raw.text, reader_place(self, &raw), error))
         return false;
+    if (count_byte(raw.text.data, raw.text.size, table->dialect.separator) >= MOST_COLUMNS)
+        return fail_at(reader_place(self, &raw), error,
+                       "the header has more than the limit of %d columns", MOST_COLUMNS);
     g_string_append_len(table->header, raw.text.data, (gssize)raw.text.size);
     table->columns = table_row_texts(raw.text, &table->dialect);
     return name_columns(table, reader_place(self, &raw), error);

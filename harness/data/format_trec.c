@@ -74,24 +74,36 @@ static void add_document(struct query *query, const struct trec_line *line) {
     g_string_append_c(query->documents, '\0');
 }
 
-static bool open_trec(reader *self, GError **error) {
+/* Sets *kind to that of the next line that is not empty, or to TREC_EMPTY at the end. */
+static bool next_line(reader *self, struct trec_line *line, enum trec_kind *kind, GError **error) {
     struct input *input = &self->input;
+    *kind = TREC_EMPTY;
+    for (size_t first = input->line, end = 0; *kind == TREC_EMPTY;) {
+        struct place place = input_place(input);
+        if (!check_blank_rows(self, first, place.line, error) ||
+            !input_find_line_end(input, 0, &end, error))
+            return false;
+        if (!input->size)
+            break;
+        tm_text text = input_take_line(input, end);
+        if (!check_utf8(text, place, error))
+            return false;
+        *kind = trec_line_parse(text, line);
+    }
+    return true;
+}
+
+static bool open_trec(reader *self, GError **error) {
     struct trec *trec = self->state = g_new0(struct trec, 1);
     trec->kind = self->request.side == SIDE_OUTPUTS ? TREC_RUN : TREC_QRELS;
     trec->queries = g_ptr_array_new_with_free_func(free_query);
     g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
     struct query *query = NULL;
-    for (size_t end = 0; input_find_line_end(input, 0, &end, error);) {
-        if (!input->size)
-            return true;
-        struct place place = input_place(input);
-        tm_text text = input_take_line(input, end);
-        struct trec_line line;
-        enum trec_kind kind = trec_line_parse(text, &line);
+    struct trec_line line = {0};
+    for (enum trec_kind kind = TREC_EMPTY; next_line(self, &line, &kind, error);) {
+        struct place place = {self->name, self->input.line - 1};
         if (kind == TREC_EMPTY)
-            continue;
-        if (!check_utf8(text, place, error))
-            return false;
+            return true;
         if (kind != trec->kind)
             return fail_at(place, error, "expected a line of the form %s",
                            trec->kind == TREC_RUN ? "QUERY Q0 DOCUMENT RANK SCORE TAG"

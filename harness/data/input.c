@@ -168,6 +168,10 @@ bool input_find_other(struct input *input, size_t from, const char *bytes, size_
             ++*at;
         if (*at < input->size || input->ended)
             return true;
+        if (*at - from > LIMIT_ROW_BYTES)
+            return fail_at(input_place(input), error,
+                           "the blank space here is longer than the limit of %d MB",
+                           LIMIT_ROW_BYTES >> 20);
         if (!input_more(input, from + LIMIT_ROW_BYTES, error))
             return false;
     }

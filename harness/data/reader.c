@@ -8,7 +8,7 @@
 static const struct format *const formats[] = {&json_format, &trec_format, &table_format,
                                                &lines_format};
 
-enum { BLOCK_RECORDS = 1024, BLOCK_BYTES = 64 << 10 };
+enum { MOST_BLANK_ROWS = 2000000, BLOCK_RECORDS = 1024, BLOCK_BYTES = 64 << 10 };
 
 static bool ends_with(const char *text, size_t size, const char *ending) {
     size_t length = strlen(ending);
@@ -62,6 +62,12 @@ static const struct format *choose_format(const reader *self, GError **error) {
         if (formats[i]->recognise(self))
             format = formats[i];
     return format;
+}
+
+bool check_blank_rows(const reader *self, size_t first, size_t last, GError **error) {
+    return last - first <= MOST_BLANK_ROWS ||
+           fail_at((struct place){self->name, first}, error,
+                   "more than the limit of %d blank rows start here", MOST_BLANK_ROWS);
 }
 
 static json_t *as_record(json_t *value) {

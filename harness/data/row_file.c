@@ -88,7 +88,7 @@ static json_t *first_as_list(const row_file *file, int field) {
     if (!(file->map.found & TM_ROLE(field)))
         return NULL;
     g_autoptr(json_t) cell = json_incref(field_map_get(&file->map, field, file->reader->first));
-    if (!cell_read_list(&cell, first_place(file), NULL))
+    if (!cell_read_list(&cell, false, first_place(file), NULL))
         return json_pack("[s]", "");
     return json_is_string(cell) ? NULL : g_steal_pointer(&cell);
 }
@@ -147,7 +147,8 @@ static bool tidy_cells(const row_file *file, field_set fields, struct place plac
     for (; fields; fields &= fields - 1) {
         int field = first_field(fields);
         json_t **cell = &row->cells[field];
-        if ((file->lists & TM_ROLE(field) && !cell_read_list(cell, place, error)) ||
+        if ((file->lists & TM_ROLE(field) &&
+             !cell_read_list(cell, LIST_FIELDS & TM_ROLE(field), place, error)) ||
             !cell_tidy(cell, field, place, error))
             return false;
     }

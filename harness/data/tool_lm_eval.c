@@ -122,8 +122,8 @@ static bool read_generations(const row_file *file, const json_t *record, struct 
     if (!texts || !target)
         return false;
     /* Several targets are logged as Python prints their list. */
-    if (g_str_has_prefix(json_is_string(target) ? json_string_value(target) : "", "['"))
-        cell_read_list(&target, place, NULL);
+    if (strchr(json_is_string(target) ? json_string_value(target) : "", '\''))
+        cell_read_list(&target, false, place, NULL);
     for (size_t i = 0; i < MAX(json_array_size(texts), 1); i++) {
         struct row *row = rows_add(rows, place);
         json_t *text = json_is_array(texts) ? json_array_get(texts, i) : texts;

@@ -95,7 +95,9 @@ static const struct {
     {"(cat t.jsonl; yes '') | assay score -", "longer than the limit of 64 MB"},
     {"(printf 'output,label\\n\"'; yes) | assay score -",
      "standard input:2: the record that starts"},
-    {"(cat r.csv; yes ,,) | assay score -p p.txt -r -", "empty rows"},
+    {"(cat r.csv; yes ,,) | assay score -p p.txt -r -", "blank rows"},
+    {"(echo 1 0 a 1; yes '') | assay score -p p.txt -r - -m map", "blank rows"},
+    {"seq -s , 200000 > t.csv; assay score t.csv", "limit of 100000 columns"},
     {"yes '[' | head -70 > a; yes ']' | head -70 | cat a - | assay score -", "limit of 64 levels"},
     {"yes '[' | head -9000 | assay score -", "limit of 64 levels"},
 };

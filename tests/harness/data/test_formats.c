@@ -90,6 +90,7 @@ static const struct sample readable[] = {
     {"t.json", "{'schema':{'fields':[]},'data':[" A "," C "]}", AB},
     {"t.csv", ",prediction,reference\n0,a,b\n1,c,d\n", AB},
     {"t.csv", "output,references\na,'[''b'',''c'']'\nd,e\n", "['a',['b','c']]['d','e']"},
+    {"t.csv", "output,references\na,'[''it`s'', `1`]'\n", "['a',['it's','1']]"},
     {"t.csv", "output,label\na,'[`b`, ''it`s'']'\n", "['a',['b','it's']]"},
     {"t.csv", "output,label\n'[''a'']','[''a'']'\n", "['[\\'a\\']','[\\'a\\']']"},
     {"t.csv", "output,label\n'[0.5, 1]','[1.5, 2]'\n", "[[0.5,1],[1.5,2]]"},
@@ -159,7 +160,7 @@ static const struct sample refused[] = {
     {"t.csv", "output,label\na,'b\nc,d\n", "t.csv:2: a quoted cell never closes"},
     {"t.csv", "output,label\n'a' b,c\n", "t.csv:2: text follows a cell's closing quote"},
     {"t.csv", "output,output,label\na,b,c\n", "t.csv:1: two columns are named 'output'"},
-    {"t.csv", "output,references\na,[`b` `c`]\n", "t.csv:2: cannot read the Python list"},
+    {"t.csv", "output,references\na,[`b` `c`]\n", "t.csv:2: cannot read the list"},
     {"t.csv", "output;label\n1;2\n25.000;7\n", "t.csv:3: the point in 25.000 could mark thousands"},
     {"t.csv", "id,output,label\nq,1,2\nTotal,1,2\n,,\n", "t.csv:3: the last row looks like totals"},
     {"t.parquet", "PAR1\x15\x04", "a Parquet file; convert it with: python3 -c"},
@@ -223,6 +224,11 @@ START_TEST(one_record_of_lists_is_not_a_table_of_columns) {
     g_autofree char *table = read_sample(
         &(struct sample){"t.csv", "retrieved,relevant\n'[1, 2]','{''2'': 3}'\n"}, RANKING);
     ck_assert_str_eq(table, "[[1,2],{'2':3}]");
+    g_autofree char *flags = read_sample(&(struct sample){"t.csv", "relevance\n'[True, False]'\n"},
+                                         TM_ROLE(TM_RELEVANCE));
+    ck_assert_str_eq(flags, "[[true,false]]");
+    g_autofree char *numpy = read_sample(&(struct sample){"t.csv", "retrieved\n[1 2]\n"}, RANKING);
+    assert_contains(numpy, "t.csv:2: cannot read the list [1 2]");
 }
 END_TEST
 
