@@ -5,11 +5,13 @@ from __future__ import annotations
 import ast
 import re
 import sys
-from types import CodeType, CoroutineType, FunctionType
+from types import CodeType, CoroutineType, FunctionType, TracebackType
 from typing import Any
 
+from assay_program import SOURCE
+
 DECLARATIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom
-PYTEST_HOOKS = re.compile(r"def (setup|teardown)_(method|function|class|module)\b")
+PYTEST_SIGNS = re.compile(r"(import|from) pytest|def (setup|teardown)_(method|function|class|module)")
 
 
 class NoTests(Exception):
@@ -50,31 +52,38 @@ def is_test_case(value: object) -> bool:
     return bool(unittest and isinstance(value, type) and issubclass(value, unittest.TestCase))
 
 
+def test_methods(kind: type) -> list[str]:
+    return [name for name in dir(kind) if name.startswith("test") and callable(getattr(kind, name))]
+
+
 def is_test(name: str, value: object) -> bool:
-    if isinstance(value, type):
-        return value.__module__ == "program" and (name.startswith("Test") or is_test_case(value))
-    return name.startswith("test") and callable(value)
+    if not isinstance(value, type):
+        return name.startswith("test") and callable(value)
+    named = name.startswith("Test") or is_test_case(value)
+    return named and bool(test_methods(value) or hasattr(value, "runTest"))
 
 
 def collect(tree: ast.Module, namespace: dict[str, Any], before: dict[str, Any]) -> dict[str, Any]:
-    """The tests that the task defined and did not call itself."""
+    """The tests that the task defined, less those that it called at its top level and the helpers
+    that only have a test's name."""
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     called = {
-        node.id
+        getattr(statement.value.func, "id", None)
         for statement in tree.body
-        if not is_main_guard(statement) and not isinstance(statement, ast.ClassDef)
-        for node in ast.walk(statement)
-        if isinstance(node, ast.Name) and checks_something(statement)
+        if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
     }
     return {
         name: value
         for name, value in namespace.items()
-        if before.get(name) is not value and is_test(name, value) and name not in called
+        if before.get(name) is not value
+        and is_test(name, value)
+        and not (name in called or (name in used and takes_arguments(value)))
     }
 
 
 def takes_arguments(test: object, bound: int = 0) -> bool:
     if isinstance(test, type):
-        methods = (value for name, value in vars(test).items() if name.startswith("test"))
+        methods = (getattr(test, name) for name in test_methods(test))
         return not is_test_case(test) and any(takes_arguments(method, 1) for method in methods)
     if not isinstance(test, FunctionType) or hasattr(test, "patchings"):
         return False
@@ -87,10 +96,23 @@ def call(test: Any) -> None:
         __import__("asyncio").run(result)
 
 
+def raised_in_program(entry: TracebackType | None) -> bool:
+    """Tests may skip themselves; the program may not skip them."""
+    while entry and entry.tb_frame.f_code.co_filename != SOURCE:
+        entry = entry.tb_next
+    return entry is not None
+
+
 def run_test_cases(cases: list[Any]) -> int:
     unittest = sys.modules["unittest"]
     result = unittest.TestResult()
     result.failfast = True
+    skip = result.addSkip
+    result.addSkip = lambda test, reason: (
+        result.addError(test, sys.exc_info())
+        if raised_in_program(sys.exc_info()[2])
+        else skip(test, reason)
+    )
     suite = unittest.TestSuite(map(unittest.defaultTestLoader.loadTestsFromTestCase, cases))
     suite.run(result)
     for test, trace in result.errors + result.failures:
@@ -109,10 +131,9 @@ def run_plainly(tests: dict[str, Any]) -> int:
             call(test)
             count += 1
         elif test not in cases:
-            for name in dir(test):
-                if name.startswith("test") and callable(getattr(test, name)):
-                    call(getattr(test(), name))
-                    count += 1
+            for name in test_methods(test):
+                call(getattr(test(), name))
+                count += 1
     return count
 
 
@@ -126,6 +147,14 @@ class Tally:
     def pytest_runtest_logreport(self, report: Any) -> None:
         self.passed += report.when == "call" and report.passed
         self.pytest_collectreport(report)
+
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> None:
+        raised = call.excinfo
+        if raised and not isinstance(raised.value, Exception) and raised_in_program(raised.tb):
+            self.failures.append(f"{item.nodeid}: the program raised {raised.typename}")
+
+    def pytest_keyboard_interrupt(self) -> None:
+        self.failures.append("pytest was stopped")
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
@@ -159,8 +188,7 @@ def run(code: CodeType, text: str, namespace: dict[str, Any]) -> None:
     disarm_framework_mains(text)
     exec(code, namespace)
     tests = collect(tree, namespace, before)
-    wants_pytest = "pytest" in text or PYTEST_HOOKS.search(text)
-    if tests and (wants_pytest or any(map(takes_arguments, tests.values()))):
+    if tests and (PYTEST_SIGNS.search(text) or any(map(takes_arguments, tests.values()))):
         count = run_with_pytest(tests, namespace)
     else:
         count = run_plainly(tests)

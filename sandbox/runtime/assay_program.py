@@ -15,6 +15,10 @@ SOURCE, TESTS = "main.py", "tests.py"
 PROOF_DESCRIPTOR = 3
 SHOWN_FRAMES = 6
 
+# The language table looks for these.
+NOT_COMPILED = "(the program does not compile)\n"
+NO_MEMORY = "(the program ran out of memory)\n"
+
 # Only a program that makes or borrows a class can have an object that is equal to everything.
 # The others are spared the guard, which costs more than running them.
 CLASS_SIGNS = b"class", b"__eq__", b"__ne__", b"mock", b"approx", b"exec(", b"eval(", b"type("
@@ -90,13 +94,13 @@ def report(error: BaseException) -> int:
     """Writes why the program stopped, and returns the status for a failure."""
     try:
         if isinstance(error, BadSyntax) and error.__cause__:
-            text = describe(error.__cause__) + "(the program does not compile)\n"
+            text = describe(error.__cause__) + NOT_COMPILED
         else:
-            text = describe(error)
+            text = describe(error) + (NO_MEMORY if isinstance(error, MemoryError) else "")
         flush(sys.__stderr__)
         os.write(2, text.encode(errors="backslashreplace"))
     except MemoryError:
-        os.write(2, b"MemoryError\n")
+        os.write(2, NO_MEMORY.encode())
     except BaseException:  # The program may have broken anything, its own exceptions included.
         return 1
     return 1

@@ -70,7 +70,7 @@ static const struct sb_builtin javascript = {
            "-XX:+IgnoreUnrecognizedVMOptions "
 #define JAVAC                                                                                      \
     "\"$TOOL\" " JVM_FLAGS("-J") "-J-Xmx1g -J-XX:TieredStopAtLevel=1 -proc:none -nowarn "          \
-                                 "-encoding UTF-8 "
+                                 "-Xmaxerrs 5 -encoding UTF-8 "
 
 static const struct sb_builtin java = {
     .locate = "facts=$(\"$TOOL\" -J-XshowSettings:properties -version 2>&1) && "
@@ -108,7 +108,7 @@ const struct sb_language sb_languages[] = {
         .aliases = "py python3",
         .tool = "python3",
         .file = "main.py",
-        .out_of_memory = "MemoryError",
+        .out_of_memory = "(the program ran out of memory)",
         .proof = {.after_tests = "__import__('os').write(3, b'{proof}\\n')"},
         .builtin = &python,
     },
@@ -116,7 +116,7 @@ const struct sb_language sb_languages[] = {
         .name = "c",
         .tool = "gcc",
         .file = "main.c",
-        .compile = "\"$TOOL\" -std=gnu17 -O2 -pipe -w -o main main.c -lm -pthread",
+        .compile = "\"$TOOL\" -std=gnu17 -O2 -pipe -w -fmax-errors=5 -o main main.c -lm -pthread",
         .run = "./main",
         .proof = C_PROOF,
         .builtin = &c,
@@ -126,7 +126,7 @@ const struct sb_language sb_languages[] = {
         .aliases = "c++ cxx cc",
         .tool = "g++",
         .file = "main.cpp",
-        .compile = "\"$TOOL\" " CPP_FLAGS " -I\"$CACHE\" -o main main.cpp",
+        .compile = "\"$TOOL\" " CPP_FLAGS " -fmax-errors=5 -I\"$CACHE\" -o main main.cpp",
         .run = "./main",
         .out_of_memory = "std::bad_alloc",
         .proof = C_PROOF,
@@ -142,7 +142,8 @@ const struct sb_language sb_languages[] = {
         .memory_bound = SB_BOUND_DATA,
         .out_of_memory = "out of memory\nallocation failed",
         /* Node sends this event once nothing is left to do, and never after process.exit. */
-        .proof = {.before_tests = ";", .after_tests = ";globalThis.process.once('beforeExit', () => "
+        .proof = {.before_tests = ";",
+                  .after_tests = ";globalThis.process.once('beforeExit', () => "
                                  "globalThis.process.stderr.write('{proof}\\n'));"},
         .builtin = &javascript,
     },

@@ -23,7 +23,8 @@ static const char always_allowed[] =
     "brk mmap munmap mremap mprotect madvise mincore msync membarrier get_mempolicy "
     /* open descriptors */
     "read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close "
-    "close_range dup dup2 dup3 pipe pipe2 splice tee sendfile copy_file_range fadvise64 flock fsync fdatasync "
+    "close_range dup dup2 dup3 pipe pipe2 splice tee sendfile copy_file_range fadvise64 flock "
+    "fsync fdatasync "
     "ftruncate fstat fstatfs getdents getdents64 poll ppoll select pselect6 epoll_create "
     "epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2 eventfd eventfd2 "
     /* paths, which Landlock or the mount namespace rules on */

@@ -7,7 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 1 << 16 };
+/* The tail is longer than a result's detail, since a runtime may print why it failed and then the
+ * stack of each thread. */
+enum { BLOCK_BYTES = 1 << 16, TAIL_BYTES = 1 << 15 };
 
 static bool open_pipe(int *read_end, int *write_end, struct sb_error *error) {
     int ends[2];
@@ -76,7 +78,7 @@ bool sb_capture_read(struct sb_capture *capture) {
     bool had_errors = read_block(&capture->errors, tail);
     if (had_errors && !tail->failed)
         find_proof(capture);
-    if (tail->size > SB_DETAIL_BYTES)
-        cut(tail, tail->data, tail->size - SB_DETAIL_BYTES);
+    if (tail->size > TAIL_BYTES)
+        cut(tail, tail->data, tail->size - TAIL_BYTES);
     return had_output || had_errors;
 }

@@ -1,0 +1,303 @@
+/* Each program here is bounded by itself, and has a control that shows it passing: under a wider
+ * limit, or outside the sandbox. */
+#include "support/boxes.h"
+
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const struct sb_program with_processes = {.processes = true};
+
+static void assert_passes_unconfined(const test_box *box, const char *source) {
+    write_file("control/main.py", source);
+    g_autoptr(outcome) result =
+        shell("cd control && '%s' -S main.py && rm -f big*", sb_runner_tool(box->runner));
+    ck_assert_msg(result->status == 0, "%s\n%s", source, result->err);
+}
+
+START_TEST(memory_is_bounded) {
+    if (!become_host(_i))
+        return;
+    static const char *const sources[] = {
+        "data = b'x' * (80 << 20)",
+        "import mmap; shared = mmap.mmap(-1, 80 << 20); shared[::4096] = bytes(80 << 8)",
+    };
+    g_autoptr(test_box) box = test_box_for("python");
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
+        assert_verdict(box, sources[i], NULL, &(struct sb_program){.memory_mb = 64},
+                       SB_OUT_OF_MEMORY);
+        assert_verdict(box, sources[i], NULL, NULL, SB_PASSED);
+    }
+    assert_verdict(box, "bytes(3 << 30)", NULL, NULL, SB_OUT_OF_MEMORY);
+    assert_verdict(box, "bytes(3 << 30)", NULL, &(struct sb_program){.memory_mb = 4096}, SB_PASSED);
+}
+END_TEST
+
+START_TEST(limits_cover_all_of_a_programs_processes) {
+    if (!become_host(_i))
+        return;
+    static const char pattern[] = "import os, time\n"
+                                  "ready, signal = os.pipe()\n"
+                                  "for _ in range(4):\n"
+                                  "    if os.fork() == 0:\n"
+                                  "        %s\n"
+                                  "        os.write(signal, b'x'); time.sleep(5); os._exit(0)\n"
+                                  "for _ in range(4): os.read(ready, 1)\n"
+                                  "time.sleep(%g)";
+    static const char hoard[] = "data = b'x' * (20 << 20)";
+    static const char spin[] = "while time.process_time() < 0.05: pass";
+    g_autoptr(test_box) box = test_box_for("python");
+    for (int control = 0; control <= 1; control++) {
+        g_autofree char *hoarders = g_strdup_printf(pattern, hoard, control ? 0.03 : 1);
+        g_autofree char *spinners = g_strdup_printf(pattern, spin, control ? 0.03 : 1);
+        assert_verdict(box, hoarders, NULL,
+                       &(struct sb_program){.processes = true, .memory_mb = control ? 512 : 64},
+                       control ? SB_PASSED : SB_OUT_OF_MEMORY);
+        assert_verdict(box, spinners, NULL,
+                       &(struct sb_program){.processes = true, .seconds = control ? 3 : 0.1},
+                       control ? SB_PASSED : SB_TIMED_OUT);
+    }
+}
+END_TEST
+
+START_TEST(threads_are_allowed_and_processes_are_asked_for) {
+    if (!become_host(_i))
+        return;
+    static const char *const starters[] = {
+        "import os; os.fork() or os._exit(0)",
+        "import os; assert os.system('true') == 0",
+        "import subprocess; subprocess.run(['true'], check=True)",
+    };
+    g_autoptr(test_box) box = test_box_for("python");
+    for (size_t i = 0; i < G_N_ELEMENTS(starters); i++) {
+        assert_verdict(box, starters[i], NULL, NULL, SB_FAILED);
+        assert_verdict(box, starters[i], NULL, &with_processes, SB_PASSED);
+    }
+    assert_verdict(box,
+                   "from concurrent.futures import ThreadPoolExecutor\n"
+                   "assert list(ThreadPoolExecutor(8).map(abs, [-1, -2])) == [1, 2]",
+                   NULL, NULL, SB_PASSED);
+    bool may_signal =
+        _i != HOST_FIRST_LANDLOCK && (sb_runner_layers(box->runner)->landlock_abi >= 6 ||
+                                      sb_runner_layers(box->runner)->active[SB_LAYER_NAMESPACES]);
+    assert_verdict(box, "import subprocess; subprocess.Popen(['sleep', '5']).terminate()", NULL,
+                   &with_processes, may_signal ? SB_PASSED : SB_FAILED);
+}
+END_TEST
+
+START_TEST(processes_and_threads_are_counted) {
+    if (!become_host(_i))
+        return;
+    static const char pattern[] = "import _thread, time\n"
+                                  "_thread.stack_size(1 << 16)\n"
+                                  "for _ in range(300): _thread.start_new(time.sleep, (5,))\n"
+                                  "time.sleep(%d)";
+    static const char script[] = "for i in {1..%d}; do { read -t 2 -u 4; } 4< <(sleep 2) & done";
+    g_autoptr(test_box) python = test_box_for("python");
+    g_autofree char *threads = g_strdup_printf(pattern, 2), *brief = g_strdup_printf(pattern, 0);
+    assert_verdict(python, threads, NULL, NULL, SB_CRASHED);
+    assert_contains(python->result.detail, "more than 256 processes and threads");
+    assert_passes_unconfined(python, brief);
+
+    g_autoptr(test_box) bash = test_box_for("bash");
+    g_autofree char *many = g_strdup_printf(script, 150), *few = g_strdup_printf(script, 5);
+    assert_verdict(bash, many, "wait", NULL, SB_CRASHED);
+    assert_verdict(bash, few, "true", NULL, SB_PASSED);
+}
+END_TEST
+
+START_TEST(files_are_bounded) {
+    if (!become_host(_i))
+        return;
+    static const char one_file[] = "f = open('big', 'wb', 0); f.seek(129 << 20); f.write(b'x')";
+    static const char many_bytes[] = "for i in range(130): open(f'big{i}', 'wb', 0).write("
+                                     "bytes(1 << 20))";
+    static const char many_files[] = "for i in range(4200): open(f'big{i}', 'wb', 0).close()";
+    g_autoptr(test_box) box = test_box_for("python");
+    assert_verdict(box, one_file, NULL, NULL, SB_FAILED);
+    assert_contains(box->result.detail, "File too large");
+    assert_passes_unconfined(box, one_file);
+    if (!sb_runner_layers(box->runner)->active[SB_LAYER_NAMESPACES]) {
+        assert_contains(sb_layers_weakness(sb_runner_layers(box->runner), 0), "for each file");
+        return;
+    }
+    const char *const sources[] = {many_bytes, many_files};
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
+        assert_verdict(box, sources[i], NULL, NULL, SB_FAILED);
+        assert_contains(box->result.detail, "No space left");
+        if (_i == HOST_ROOT)
+            assert_passes_unconfined(box, sources[i]);
+    }
+}
+END_TEST
+
+START_TEST(output_is_bounded) {
+    if (!become_host(_i))
+        return;
+    g_autoptr(test_box) box = test_box_for("python");
+    struct sb_case blank = {0};
+    struct sb_program one_case = {.cases = &blank, .case_count = 1};
+    assert_verdict(box, "for _ in range(65): print(' ' * (1 << 20))", NULL, &one_case, SB_FAILED);
+    assert_contains(box->result.detail, "printed more than 64 MB");
+    assert_verdict(box, "print(' ' * (1 << 20))", NULL, &one_case, SB_PASSED);
+    assert_verdict(box,
+                   "import sys\n"
+                   "for _ in range(9999): print('x' * 999); print('y' * 99, file=sys.stderr)\n"
+                   "print('the end', file=sys.stderr)",
+                   NULL, NULL, SB_PASSED);
+    ck_assert(g_str_has_suffix(box->result.detail, "yyy\nthe end\n"));
+}
+END_TEST
+
+START_TEST(time_is_cpu_time) {
+    if (!become_host(_i))
+        return;
+    static const char spinner[] = "import time\n"
+                                  "while time.process_time() < 0.15:\n"
+                                  "    try: sum(range(1000))\n"
+                                  "    except BaseException: pass";
+    const struct sb_program brief = {.seconds = 0.08};
+    g_autoptr(test_box) box = test_box_for("python");
+    assert_verdict(box, spinner, NULL, &brief, SB_TIMED_OUT);
+    assert_contains(box->result.detail, "CPU time");
+    assert_verdict(box, spinner, NULL, NULL, SB_PASSED);
+    ck_assert_double_ge(box->result.seconds, 0.14);
+    assert_verdict(box, "import time; time.sleep(0.15)", NULL, &brief, SB_PASSED);
+}
+END_TEST
+
+START_TEST(a_sleeper_meets_the_backstop) {
+    g_autoptr(test_box) box = test_box_for("python");
+    assert_verdict(box, "import time; time.sleep(20)", NULL, &(struct sb_program){.seconds = 0.1},
+                   SB_TIMED_OUT);
+    assert_contains(box->result.detail, "waited for too long");
+}
+END_TEST
+
+/* A `sleep` that only this test starts. */
+static char *new_marker(void) {
+    return g_strdup_printf("20.%09d%d", g_random_int_range(0, 999999999), getpid());
+}
+
+static pid_t find_marked(const char *marker) {
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+    for (const char *name; (name = g_dir_read_name(processes));) {
+        g_autofree char *path = g_strdup_printf("/proc/%s/cmdline", name), *words = NULL;
+        size_t size = 0;
+        if (g_file_get_contents(path, &words, &size, NULL) &&
+            memmem(words, size, marker, strlen(marker)))
+            return (pid_t)g_ascii_strtoll(name, NULL, 10);
+    }
+    return 0;
+}
+
+static bool tmp_is_empty(void) {
+    g_autoptr(GDir) folder = g_dir_open("tmp", 0, NULL);
+    return !g_dir_read_name(folder);
+}
+
+#define assert_soon(condition)                                                                     \
+    for (int tries = 0; !(condition); tries++) {                                                   \
+        ck_assert_msg(tries < 2000, "never: %s", #condition);                                      \
+        g_usleep(5000);                                                                            \
+    }
+
+/* Returns once a daemon runs, which has left the session if it could. */
+static char *daemon_source(const char *marker) {
+    return g_strdup_printf("import os\n"
+                           "started, held = os.pipe()\n"
+                           "if os.fork() == 0:\n"
+                           "    try: os.setsid()\n"
+                           "    except OSError: pass\n"
+                           "    os.fork() and os._exit(0)\n"
+                           "    os.execv('/bin/sleep', ['sleep', '%s'])\n"
+                           "os.close(held); os.read(started, 1); open('litter', 'w')",
+                           marker);
+}
+
+START_TEST(nothing_outlives_its_run) {
+    if (!become_host(_i))
+        return;
+    g_autofree char *marker = new_marker(), *source = daemon_source(marker);
+    test_box *box = test_box_for("python");
+    assert_verdict(box, source, NULL, &with_processes, SB_PASSED);
+    ck_assert_int_eq(find_marked(marker), 0);
+    test_box_free(box);
+    ck_assert(tmp_is_empty());
+
+    g_autoptr(test_box) control = test_box_new(sb_language_find("python"), true);
+    assert_verdict(control, source, NULL, &with_processes, SB_PASSED);
+    assert_soon(find_marked(marker) != 0);
+    pid_t survivor = find_marked(marker);
+    ck_assert(survivor > 0 && kill(survivor, SIGKILL) == 0);
+}
+END_TEST
+
+START_TEST(nothing_is_left_when_the_caller_is_killed) {
+    if (!become_host(_i))
+        return;
+    g_autofree char *marker = new_marker(), *source = daemon_source(marker);
+    pid_t caller = fork();
+    if (caller == 0) {
+        setpgid(0, 0);
+        test_box_run(test_box_for("python"), source, "import time; time.sleep(20)",
+                     &(struct sb_program){.processes = true, .seconds = 20});
+        _exit(0);
+    }
+    assert_soon(find_marked(marker) != 0);
+    ck_assert_int_eq(kill(-caller, SIGKILL), 0);
+    waitpid(caller, NULL, 0);
+    assert_soon(find_marked(marker) == 0 && tmp_is_empty());
+}
+END_TEST
+
+struct cancellation {
+    sb_box *box;
+    const char *marker;
+};
+
+static void *cancel_once_started(void *data) {
+    const struct cancellation *cancellation = data;
+    assert_soon(find_marked(cancellation->marker) != 0);
+    sb_box_cancel(cancellation->box);
+    return NULL;
+}
+
+START_TEST(cancelling_ends_the_run) {
+    g_autofree char *marker = new_marker(), *source = g_strconcat("sleep ", marker, NULL);
+    g_autoptr(test_box) box = test_box_for("bash");
+    struct cancellation cancellation = {box->box, marker};
+    pthread_t thread;
+    pthread_create(&thread, NULL, cancel_once_started, &cancellation);
+    assert_verdict(box, source, NULL, &(struct sb_program){.seconds = 20}, SB_FAULT);
+    pthread_join(thread, NULL);
+    ck_assert_int_eq(find_marked(marker), 0);
+    assert_verdict(box, "true", NULL, NULL, SB_FAULT);
+}
+END_TEST
+
+START_TEST(a_killed_supervisor_is_a_fault_and_is_replaced) {
+    g_autoptr(test_box) box = test_box_for("python");
+    assert_verdict(box, "", NULL, NULL, SB_PASSED);
+    g_autofree char *children = read_file("/proc/thread-self/children");
+    pid_t supervisor = (pid_t)g_ascii_strtoll(children, NULL, 10);
+    ck_assert(supervisor > 0 && kill(supervisor, SIGKILL) == 0);
+    assert_soon(test_box_run(box, "", NULL, NULL) == SB_FAULT);
+    assert_verdict(box, "", NULL, NULL, SB_PASSED);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, memory_is_bounded, 0, HOST_COUNT);
+    tcase_add_loop_test(tests, limits_cover_all_of_a_programs_processes, 0, HOST_COUNT);
+    tcase_add_loop_test(tests, threads_are_allowed_and_processes_are_asked_for, 0, HOST_COUNT);
+    tcase_add_loop_test(tests, processes_and_threads_are_counted, 0, HOST_COUNT);
+    tcase_add_loop_test(tests, files_are_bounded, 0, HOST_COUNT);
+    tcase_add_loop_test(tests, output_is_bounded, 0, HOST_COUNT);
+    tcase_add_loop_test(tests, time_is_cpu_time, 0, HOST_COUNT);
+    tcase_add_loop_test(tests, nothing_outlives_its_run, 0, HOST_COUNT);
+    tcase_add_loop_test(tests, nothing_is_left_when_the_caller_is_killed, 0, HOST_COUNT);
+    tcase_add_test(tests, a_sleeper_meets_the_backstop);
+    tcase_add_test(tests, cancelling_ends_the_run);
+    tcase_add_test(tests, a_killed_supervisor_is_a_fault_and_is_replaced);
+}

@@ -1,0 +1,145 @@
+#include "support/boxes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum { NOBODY = 65534, HIGH_DESCRIPTOR = 100 };
+
+static char supervisor[PATH_MAX] = ASSAY_PROGRAM;
+static bool first_landlock;
+
+bool skip_test(const char *reason) {
+    ck_assert_msg(g_strcmp0(g_getenv("CI"), "true") != 0, "CI may not skip this: %s", reason);
+    printf("skipped: %s\n", reason);
+    return false;
+}
+
+void refuse_call(const char *name, int error_number) {
+    scmp_filter_ctx rules = seccomp_init(SCMP_ACT_ALLOW);
+    int call = seccomp_syscall_resolve_name(name);
+    ck_assert_int_eq(seccomp_rule_add(rules, SCMP_ACT_ERRNO((unsigned)error_number), call, 0), 0);
+    ck_assert_int_eq(seccomp_load(rules), 0);
+    seccomp_release(rules);
+}
+
+static bool write_setting(const char *path, const char *text) {
+    int file = open(path, O_WRONLY);
+    bool written = file >= 0 && write(file, text, strlen(text)) > 0;
+    return file >= 0 && close(file) == 0 && written;
+}
+
+static bool become_root(void) {
+    if (geteuid() == 0)
+        return true;
+    g_autofree char *users = g_strdup_printf("0 %u 1", geteuid());
+    g_autofree char *groups = g_strdup_printf("0 %u 1", getegid());
+    return (unshare(CLONE_NEWUSER) == 0 && write_setting("/proc/self/setgroups", "deny") &&
+            write_setting("/proc/self/uid_map", users) &&
+            write_setting("/proc/self/gid_map", groups)) ||
+           skip_test("only root, or a user namespace, can test as root");
+}
+
+/* The program and root's own tools may lie where no other user can reach them. */
+static bool become_user(void) {
+    if (geteuid() != 0)
+        return true;
+    int program = fcntl(open(ASSAY_PROGRAM, O_PATH | O_CLOEXEC), F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+    g_snprintf(supervisor, sizeof supervisor, "/proc/self/fd/%d", program);
+    g_setenv("PATH", "/usr/local/bin:/usr/bin:/bin", true);
+    return (chown(".", NOBODY, NOBODY) == 0 && setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 &&
+            setuid(NOBODY) == 0 && prctl(PR_SET_DUMPABLE, 1) == 0) ||
+           skip_test("this root cannot become an ordinary user");
+}
+
+static bool has_layers(bool namespaces, bool landlock) {
+    struct sb_layers layers;
+    struct sb_error error;
+    ck_assert_msg(sb_layers_probe(supervisor, &layers, &error), "%s", error.message);
+    ck_assert(namespaces || !layers.active[SB_LAYER_NAMESPACES]);
+    ck_assert(landlock || !layers.active[SB_LAYER_LANDLOCK]);
+    if (namespaces && !layers.active[SB_LAYER_NAMESPACES])
+        return skip_test(layers.reason[SB_LAYER_NAMESPACES]);
+    return !landlock || layers.active[SB_LAYER_LANDLOCK] ||
+           skip_test(layers.reason[SB_LAYER_LANDLOCK]);
+}
+
+/* A version manager's shim takes longer to start than most of these tests take to run. */
+static void prefer_system_tools(void) {
+    g_autofree char *built = g_path_get_dirname(ASSAY_PROGRAM);
+    g_autofree char *path = g_strjoin(":", built, "/usr/bin", g_getenv("PATH"), NULL);
+    g_setenv("PATH", path, true);
+}
+
+bool become_host(enum host host) {
+    bool user = host == HOST_USER || host == HOST_USER_WITHOUT_NAMESPACES;
+    bool root = host == HOST_ROOT || host == HOST_ROOT_WITHOUT_NAMESPACES;
+    bool landlock = host != HOST_WITHOUT_LANDLOCK;
+    bool namespaces = host == HOST_ROOT || host == HOST_USER || !landlock;
+    if ((user && !become_user()) || (root && !become_root()))
+        return false;
+    if (!namespaces)
+        refuse_call("unshare", EPERM);
+    if (!landlock)
+        refuse_call("landlock_create_ruleset", ENOSYS);
+    first_landlock = host == HOST_FIRST_LANDLOCK;
+    g_autofree char *temporary = g_canonicalize_filename("tmp", NULL);
+    ck_assert_int_eq(g_mkdir_with_parents(temporary, 0700), 0);
+    g_setenv("TMPDIR", temporary, true);
+    prefer_system_tools();
+    return has_layers(namespaces, landlock);
+}
+
+test_box *test_box_new(const struct sb_language *language, bool unsafe) {
+    test_box *self = g_new0(test_box, 1);
+    self->language = *language;
+    struct sb_options options = {&self->language, g_getenv("XDG_CACHE_HOME"), supervisor, unsafe};
+    struct sb_error error;
+    self->runner = sb_runner_new(&options, &error);
+    ck_assert_msg(self->runner, "%s", error.message);
+    /* No filter can change the version that the kernel reports. */
+    if (first_landlock)
+        ((struct sb_layers *)sb_runner_layers(self->runner))->landlock_abi = 1;
+    self->box = sb_box_new(self->runner);
+    return self;
+}
+
+void test_box_free(test_box *self) {
+    sb_box_free(self->box);
+    sb_runner_free(self->runner);
+    g_free(self);
+}
+
+test_box *test_box_for(const char *language) {
+    const struct sb_language *row = sb_language_find(language);
+    struct sb_tool tool;
+    struct sb_error error;
+    bool found = sb_tool_find(row, &tool, &error) || skip_test(error.message);
+    return found ? test_box_new(row, false) : NULL;
+}
+
+struct sb_text as_text(const char *string) {
+    return (struct sb_text){string, string ? strlen(string) : 0};
+}
+
+enum sb_verdict test_box_run(test_box *self, const char *source, const char *tests,
+                             const struct sb_program *program) {
+    struct sb_program whole = program ? *program : (struct sb_program){0};
+    whole.source = as_text(source);
+    whole.tests = as_text(tests);
+    sb_box_run(self->box, &whole, &self->result);
+    return self->result.verdict;
+}
+
+void assert_verdict(test_box *self, const char *source, const char *tests,
+                    const struct sb_program *program, enum sb_verdict wanted) {
+    enum sb_verdict verdict = test_box_run(self, source, tests, program);
+    ck_assert_msg(verdict == wanted, "%.900s\n%.600s\nwanted %s, got %s: %s", source,
+                  tests ? tests : "", sb_verdict_name(wanted), sb_verdict_name(verdict),
+                  self->result.detail);
+}
