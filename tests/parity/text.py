@@ -8,13 +8,14 @@ from functools import partial
 
 import jiwer
 import sacrebleu
+from rapidfuzz.distance import OSA, Levenshtein
+from rouge_metric import PyRouge
+from rouge_score import rouge_scorer, tokenize
+
 import squad
 import text_races
 import textmetrics
 from bench import Unavailable, check_equal, data, lines, records
-from rapidfuzz.distance import OSA, Levenshtein
-from rouge_metric import PyRouge
-from rouge_score import rouge_scorer, tokenize
 
 TOLERANCE = 1e-12
 TRICKY = """a an the The cat cats ran running relational skies DON'T x1 3 1,000.5 42

@@ -112,15 +112,12 @@ KERNEL ptrdiff_t sweep_with(tm_stripe stripe, tm_edits edits, int registers) {
         front.columns[i] = first_column();
         front.carries[i] = (carry){.held = (lanes){0} + 1};
     }
-    ptrdiff_t step = 0;
-    for (; step < (ptrdiff_t)stripe.columns - 1; step++)
-        advance_wavefront(&stripe, &front, step, edits, registers);
-
-    /* The words reach the last column one by one. */
     ptrdiff_t total = 0;
-    for (size_t word = 0; word * TM_BLOCK < stripe.rows; word++) {
-        advance_wavefront(&stripe, &front, step++, edits, registers);
-        total += word_growth(&front, word, stripe.rows - word * TM_BLOCK, edits, registers);
+    for (ptrdiff_t step = 0, word = 1 - stripe.columns; word * TM_BLOCK < (ptrdiff_t)stripe.rows;
+         step++, word++) {
+        advance_wavefront(&stripe, &front, step, edits, registers);
+        if (!TM_LIKELY(word < 0)) /* the words reach the last column one by one */
+            total += word_growth(&front, word, stripe.rows - word * TM_BLOCK, edits, registers);
     }
     return total;
 }
