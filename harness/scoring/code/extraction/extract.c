@@ -5,13 +5,13 @@
 
 /* A block is better for each of these that it has, the first counting most. */
 enum merit {
-    CONTINUES = 1 << 7, /* it goes straight on from the starter */
-    ANSWERS = 1 << 6,   /* it defines what is wanted, or is a whole program */
-    NATIVE = 1 << 5,    /* its fence names no other language */
-    COMPLETE = 1 << 4,
-    RETURNS = 1 << 3,
-    FENCED = 1 << 2,
-    HAS_CODE = 1 << 1,
+    CONTINUES = 1 << 6, /* it goes straight on from the starter */
+    ANSWERS = 1 << 5,   /* it defines what is wanted, or is a whole program */
+    NATIVE = 1 << 4,    /* its fence names no other language */
+    COMPLETE = 1 << 3,
+    RETURNS = 1 << 2,
+    FENCED = 1 << 1,
+    HAS_CODE = 1 << 0,
 };
 
 struct candidate {
@@ -133,24 +133,39 @@ static void clear_candidate(void *data) {
     g_clear_pointer(&((struct candidate *)data)->statements, g_ptr_array_unref);
 }
 
-/* New: the statements of the other blocks of code, in which helpers may be found. A variable set
- * in a later block belongs to an example or an explanation. */
-static GPtrArray *take_spare(GArray *candidates, const struct candidate *chosen) {
+/* Another whole program is a rival that shares nothing. */
+static bool may_hold_helpers(const frame *around, const struct candidate *other) {
+    return other->block->fenced && (other->merits & NATIVE) &&
+           !(around->needs.whole_program && (other->merits & ANSWERS));
+}
+
+/* New: the statements of the other blocks of code, in which helpers may be found. A variable that
+ * is set after an answer belongs to an example or an explanation. */
+static GPtrArray *take_spare(const frame *around, GArray *candidates,
+                             const struct candidate *chosen) {
     GPtrArray *spare = statements_new();
+    bool answered = around->needs.whole_program;
     for (size_t i = 0; i < candidates->len; i++) {
         const struct candidate *other = &g_array_index(candidates, struct candidate, i);
-        if (other == chosen || !(other->merits & NATIVE) || !other->block->fenced)
+        answered |= other == chosen;
+        if (other == chosen || !may_hold_helpers(around, other))
             continue;
-        for (size_t j = 0; j < other->statements->len; j++)
-            if (other < chosen || statement_at(other->statements, j)->kind != STATEMENT_BINDING)
+        for (size_t j = 0; j < other->statements->len; j++) {
+            const statement *each = statement_at(other->statements, j);
+            answered |= defines_wanted(around, each);
+            if (!answered || each->kind != STATEMENT_BINDING)
                 g_ptr_array_add(spare, g_steal_pointer(&other->statements->pdata[j]));
+        }
     }
     return spare;
 }
 
-/* Between fences, a line of a braced language that matches no pattern is more likely code. */
+/* Between fences, a line that matches no pattern is more likely code than prose, unless it stands
+ * beside Python functions, whose patterns miss little. */
 static void trust_as_code(const frame *around, GPtrArray *statements) {
-    for (size_t i = 0; i < statements->len && !syntax_has(around->syntax, INDENTED); i++) {
+    if (syntax_has(around->syntax, INDENTED) && !around->needs.whole_program)
+        return;
+    for (size_t i = 0; i < statements->len; i++) {
         statement *each = statements->pdata[i];
         if (each->kind == STATEMENT_PROSE)
             each->kind = STATEMENT_OTHER;
@@ -193,8 +208,6 @@ static void complete_function(const frame *around, struct candidate *chosen, con
 
 static char *assemble(const frame *around, GArray *candidates, struct candidate *chosen) {
     const struct block *block = chosen->block;
-    if (around->needs.whole_program && !*around->starter && block->fenced)
-        return g_strdup(block->text);
     if (*around->starter && (chosen->merits & (CONTINUES | ANSWERS)) != ANSWERS) {
         if (!around->function)
             return frame_continue(around, block->text);
@@ -203,8 +216,12 @@ static char *assemble(const frame *around, GArray *candidates, struct candidate 
     }
     if (block->fenced)
         trust_as_code(around, chosen->statements);
-    g_autoptr(GPtrArray) spare = take_spare(candidates, chosen);
+    g_autoptr(GPtrArray) spare = take_spare(around, candidates, chosen);
+    size_t own = chosen->statements->len;
     prune(around->syntax, &around->needs, chosen->statements, spare);
+    bool stands_alone = around->needs.whole_program && !*around->starter && block->fenced;
+    if (stands_alone && chosen->statements->len == own)
+        return g_strdup(block->text);
     return frame_merge(around, chosen->statements);
 }
 

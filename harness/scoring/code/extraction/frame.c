@@ -24,34 +24,25 @@ static void find_open_function(frame *self) {
         g_clear_pointer(&self->members, g_ptr_array_unref);
 }
 
-/* Python lets a name be defined twice, and an import after the answer is too late for it. */
-static void read_task_code(frame *self, const char *text, bool comes_first) {
+/* An import after the answer is too late for it, and Python lets a name be defined twice. Adds to
+ * `defined` what the task's code defines for itself. */
+static void read_task_code(frame *self, const char *text, bool comes_first, GHashTable *defined) {
     g_autoptr(GPtrArray) list = statements_split(self->syntax, text);
     for (size_t i = 0; i < list->len; i++) {
         const statement *each = statement_at(list, i);
         word_set_add_all(self->needs.mentioned, each->text);
-        bool takes = statement_is_import(each)
-                         ? comes_first
-                         : each->name && !syntax_has(self->syntax, INDENTED) &&
-                               !statement_is_stub(self->syntax, each);
-        if (takes)
+        bool defines = each->name && !statement_is_stub(self->syntax, each);
+        if (defines && statement_is_definition(each))
+            word_set_add_all(defined, each->name);
+        if ((statement_is_import(each) && comes_first) ||
+            (defines && !syntax_has(self->syntax, INDENTED)))
             g_hash_table_add(self->needs.taken, statement_key(each));
     }
 }
 
-/* Without an open function, an answer is whatever defines a name that the tests use. */
-static void choose_wanted(frame *self) {
-    struct needs *needs = &self->needs;
-    if (self->function) {
-        word_set_add_all(needs->wanted, self->function->name);
-        return;
-    }
-    GHashTableIter iterator;
-    void *word = NULL;
-    g_hash_table_iter_init(&iterator, needs->mentioned);
-    while (g_hash_table_iter_next(&iterator, &word, NULL))
-        if (!g_hash_table_contains(needs->taken, word))
-            g_hash_table_add(needs->wanted, g_strdup(word));
+static gboolean is_member(void *word, void *value, void *set) {
+    (void)value;
+    return g_hash_table_contains(set, word);
 }
 
 frame *frame_new(const syntax *language, const char *starter, const char *before,
@@ -61,12 +52,18 @@ frame *frame_new(const syntax *language, const char *starter, const char *before
     self->starter = with_plain_newlines(starter);
     self->given = statements_split(language, self->starter);
     find_open_function(self);
-    self->needs =
-        (struct needs){word_set_new(), word_set_new(), word_set_new(),
-                       .method = self->members != NULL, .whole_program = !*line_with_text(after)};
-    read_task_code(self, before, true);
-    read_task_code(self, after, false);
-    choose_wanted(self);
+    self->needs = (struct needs){.mentioned = word_set_new(),
+                                 .taken = word_set_new(),
+                                 .method = self->members != NULL,
+                                 .whole_program = !*line_with_text(after)};
+    g_autoptr(GHashTable) defined = word_set_new();
+    read_task_code(self, before, true, defined);
+    read_task_code(self, after, false, defined);
+    g_hash_table_foreach_remove(self->needs.mentioned, is_member, defined);
+    /* Without an open function, an answer is whatever defines a name that the tests use. */
+    self->needs.wanted = self->function ? word_set_new() : g_hash_table_ref(self->needs.mentioned);
+    if (self->function)
+        word_set_add_all(self->needs.wanted, self->function->name);
     return self;
 }
 
@@ -186,12 +183,12 @@ char *frame_continue(const frame *self, const char *body) {
 
 /* ---- Merging whole definitions into it ---- */
 
-static void append_unqualified(GString *out, const syntax *language, const statement *self,
+static void append_unqualified(GString *out, const frame *around, const statement *self,
                                const char *indent) {
     size_t start = out->len;
     statement_append(out, self, indent);
-    const char *qualifier = language->row->qualifier;
-    if (!qualifier || *indent || !self->name)
+    const char *qualifier = around->syntax->row->qualifier;
+    if (!qualifier || *indent || !self->name || around->needs.whole_program)
         return;
     for (const char *line = out->str + start; *line; line = line_after(line))
         if (g_str_has_prefix(line, qualifier)) {
@@ -232,7 +229,7 @@ static void append_merged(GString *out, const frame *self, const GPtrArray *give
     for (size_t place = 0; place < G_N_ELEMENTS(PLACES); place++)
         for (size_t i = 0; i < merged->len; i++)
             if (place_in_file(self, merged->pdata[i]) == PLACES[place])
-                append_unqualified(out, self->syntax, merged->pdata[i], indent);
+                append_unqualified(out, self, merged->pdata[i], indent);
 }
 
 /* The answer may be bare methods, or a class of any name around them. */

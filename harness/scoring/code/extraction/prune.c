@@ -122,44 +122,63 @@ static void reach(struct pruner *pruner, const char *name) {
     }
 }
 
+static void reach_text(struct pruner *pruner, const char *text) {
+    g_autoptr(GString) word = g_string_new(NULL);
+    while (next_word(&text, word))
+        reach(pruner, word->str);
+}
+
 static void reach_all(struct pruner *pruner, GHashTable *roots) {
     GHashTableIter iterator;
     void *root = NULL;
     g_hash_table_iter_init(&iterator, roots);
     while (g_hash_table_iter_next(&iterator, &root, NULL))
-        if (!holds(pruner->needs->taken, root))
-            reach(pruner, root);
+        reach(pruner, root);
 }
 
-/* Whether an import names something that is used. "import" and "from" themselves do not count. */
-static bool import_is_used(const struct pruner *pruner, const statement *self) {
-    if (!syntax_has(pruner->syntax, SCRIPT))
-        return !syntax_has(pruner->syntax, STRICT_IMPORTS);
+/* Whether an import names something that is used and is not among the words `known` already. An
+ * #include or a compiled language's wildcard may name anything, and is harmless twice. */
+static bool import_is_used(const struct pruner *pruner, const statement *self, GHashTable *known) {
+    if (syntax_has(pruner->syntax, PREPROCESSED) ||
+        (!syntax_has(pruner->syntax, SCRIPT) && strchr(self->masked, '*')))
+        return true;
+    g_autofree char *text = statement_key(self);
     g_autoptr(GString) word = g_string_new(NULL);
-    for (const char *at = self->masked; next_word(&at, word);)
-        if (holds(pruner->reached, word->str) && !has_word("import from as const", word->str) &&
-            !holds(pruner->answers, word->str))
+    for (const char *at = text; next_word(&at, word);)
+        if (holds(pruner->reached, word->str) && !holds(known, word->str) &&
+            !has_word("import from as const use self", word->str))
             return true;
     return false;
 }
 
-static bool is_helper(const struct pruner *pruner, const statement *spare) {
+static bool is_helper(const struct pruner *pruner, const statement *spare, GHashTable *imported) {
+    if (spare->depth > 0)
+        return false;
     if (spare->kind != STATEMENT_IMPORT)
         return g_hash_table_contains(pruner->used, spare);
     /* A usage example imports the answer itself. */
-    return import_is_used(pruner, spare) && !mentions_any(spare->masked, pruner->answers);
+    return import_is_used(pruner, spare, imported) && !mentions_any(spare->masked, pruner->answers);
+}
+
+static void add_statement(GPtrArray *list, statement *added, GHashTable *imported) {
+    g_ptr_array_add(list, added);
+    if (!statement_is_import(added))
+        return;
+    g_autofree char *text = statement_key(added);
+    word_set_add_all(imported, text);
 }
 
 /* Helpers go after the answer's imports, since some languages must see them before their use. */
 static void adopt_helpers(const struct pruner *pruner, GPtrArray *answer, GPtrArray *spare) {
+    g_autoptr(GHashTable) imported = word_set_new();
     size_t imports = statements_count_imports(answer);
     gsize count = 0;
     g_autofree void **own = g_ptr_array_steal(answer, &count);
     for (size_t i = 0; i < imports; i++)
-        g_ptr_array_add(answer, own[i]);
+        add_statement(answer, own[i], imported);
     for (size_t i = 0; i < spare->len; i++)
-        if (statement_at(spare, i)->depth == 0 && is_helper(pruner, spare->pdata[i]))
-            g_ptr_array_add(answer, g_steal_pointer(&spare->pdata[i]));
+        if (is_helper(pruner, spare->pdata[i], imported))
+            add_statement(answer, g_steal_pointer(&spare->pdata[i]), imported);
     for (size_t i = imports; i < count; i++)
         g_ptr_array_add(answer, own[i]);
 }
@@ -174,7 +193,7 @@ static bool keeps_trailing(const struct pruner *pruner, const statement *self) {
     if (self->depth > 0)
         return false;
     if (statement_is_import(self))
-        return import_is_used(pruner, self);
+        return import_is_used(pruner, self, pruner->answers);
     if (!syntax_has(pruner->syntax, SCRIPT))
         return self->kind != STATEMENT_FUNCTION || holds(pruner->reached, self->name);
     if (self->name)
@@ -256,6 +275,8 @@ void prune(const syntax *language, const struct needs *needs, GPtrArray *answer,
         if (needs_met_by(needs, language, statement_at(answer, i)))
             word_set_add_all(answers, statement_at(answer, i)->name);
     reach_all(&pruner, answers);
+    for (size_t i = 0; i < answer->len && needs->whole_program; i++)
+        reach_text(&pruner, statement_at(answer, i)->text);
     reach_all(&pruner, needs->mentioned);
     adopt_helpers(&pruner, answer, spare);
     drop_extras(&pruner, answer);

@@ -9,7 +9,7 @@
 /* What the task's tests ask of an answer. The tables are sets of words. */
 struct needs {
     GHashTable *wanted;    /* the definitions that make an answer */
-    GHashTable *mentioned; /* in the tests */
+    GHashTable *mentioned; /* in the tests, which do not define them */
     GHashTable *taken;     /* what the task's own code defines or imports */
     bool method;           /* they may be inside a class */
     bool whole_program;    /* the answer runs by itself, so none of its code is an example */
