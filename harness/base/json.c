@@ -111,6 +111,9 @@ void json_append_number(GString *out, double number) {
     char text[TM_NUMBER_SIZE] = "null";
     size_t size = isfinite(number) ? tm_format_number(number, text) : strlen(text);
     g_string_append_len(out, text, (gssize)size);
+    /* Written as a whole number, it would overflow a reader's integers. */
+    if (isfinite(number) && fabs(number) >= 0x1p63 && !strpbrk(text, ".e"))
+        g_string_append(out, ".0");
 }
 
 json_t *json_finite(double number) {

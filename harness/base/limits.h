@@ -6,6 +6,8 @@ enum {
     LIMIT_DOCUMENT_BYTES = 256 << 20, /* a JSON file that must be parsed whole */
     LIMIT_REPLY_BYTES = 64 << 20,
     LIMIT_TASK_BYTES = 4 << 20,
+    LIMIT_COLUMNS = 100000,     /* of a table */
+    LIMIT_BLANK_ROWS = 2000000, /* one after another; a spreadsheet has about a million rows */
     LIMIT_NESTING = 64,
     LIMIT_YAML_NODES = 200000,     /* with aliases expanded */
     LIMIT_REGEX_STEPS = 100000000, /* characters that a pattern visits in one text */

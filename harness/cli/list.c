@@ -3,8 +3,6 @@
 #include "scoring/extract/extract.h"
 #include "task/task.h"
 
-#include <stdio.h>
-
 static json_t *list_tasks(GError **error) {
     g_autoptr(json_t) rows = json_array();
     g_auto(GStrv) names = task_builtin_names();
@@ -64,13 +62,11 @@ static void print_table(const json_t *rows) {
 }
 
 static void print_json(const json_t *rows) {
-    g_autoptr(GString) lines = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         g_autoptr(json_t) line = json_pack("{si}", "format", FORMAT);
         json_object_update(line, json_array_get(rows, i));
-        json_append_line(lines, line);
+        json_print_line(line);
     }
-    (void)fputs(lines->str, stdout);
 }
 
 static bool run_list(void *context, const GPtrArray *words, GError **error) {

@@ -2,30 +2,18 @@
 
 #include "base/terminal.h"
 
-#include <math.h>
-#include <stdio.h>
-
 /* Past this many rows or columns a table is left to --json and the report. */
 enum { WIDEST_MATRIX = 12, LONGEST_TABLE = 100 };
 
 static char *format_value(const json_t *value) {
     if (json_is_string(value) || json_is_integer(value))
         return json_to_text(value);
-    return format_score(json_is_number(value) ? json_number_value(value) : NAN);
+    return format_score(number_or_nan(value));
 }
 
 static void add_value(text_table *table, const json_t *value) {
     g_autofree char *text = format_value(value);
     text_table_add(table, "%s", text);
-}
-
-static void add_interval(text_table *table, const json_t *score) {
-    g_autofree char *low = format_value(json_at(score, "ci95.0"));
-    g_autofree char *high = format_value(json_at(score, "ci95.1"));
-    if (json_is_number(json_at(score, "ci95.0")))
-        text_table_add(table, "%s to %s", low, high);
-    else
-        text_table_add(table, "-");
 }
 
 /* The score's further numbers, such as precision and recall, or why it has no value. */
@@ -57,7 +45,8 @@ static void print_metrics(json_t *metrics) {
         text_table_add(table, "%s", name);
         add_value(table, json_at(score, "value"));
         add_value(table, json_at(score, "stderr"));
-        add_interval(table, score);
+        g_autofree char *interval = format_interval(json_at(score, "ci95"));
+        text_table_add(table, "%s", interval);
         add_notes(table, score);
     }
     text_table_print(table);
@@ -174,9 +163,7 @@ static void print_heading(const json_t *summary) {
 
 void summary_print(const json_t *summary, bool json) {
     if (json) {
-        g_autoptr(GString) line = g_string_new(NULL);
-        json_append_line(line, summary);
-        (void)fputs(line->str, stdout);
+        json_print_line(summary);
         return;
     }
     json_t *metrics = json_at(summary, "metrics");

@@ -32,6 +32,18 @@ static void set_reasoning_apart(struct row *row, struct answer *answer) {
         replace_prediction(row, answer, json_stringn_nocheck(rest.data, rest.size));
 }
 
+/* Extractors read C strings, and would stop at a NUL. */
+static void replace_nuls(struct row *row, struct answer *answer) {
+    const json_t *cell = row->cells[TM_PREDICTION];
+    size_t size = json_string_length(cell);
+    if (size == 0 || strlen(json_string_value(cell)) == size)
+        return;
+    g_autofree char *text = g_memdup2(json_string_value(cell), size);
+    for (char *nul = text; (nul = memchr(nul, '\0', size - (size_t)(nul - text)));)
+        *nul = ' ';
+    replace_prediction(row, answer, json_stringn_nocheck(text, size));
+}
+
 static bool is_blank(const json_t *prediction) {
     const char *text = json_string_value(prediction);
     while (text && g_ascii_isspace(*text))
@@ -62,6 +74,8 @@ static bool find_answer(const struct answer_rules *rules, struct row *row, struc
     const json_t *choices = row->cells[TM_CHOICES];
     if (!rules->keep_reasoning)
         set_reasoning_apart(row, answer);
+    if (extract->kind->find || rules->tests)
+        replace_nuls(row, answer);
     answer->status = status_of(row);
     const char *text = json_string_value(row->cells[TM_PREDICTION]);
     if (text && extract->kind->find && answer->status < SAMPLE_ERROR) {

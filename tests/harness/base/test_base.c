@@ -33,7 +33,8 @@ START_TEST(numbers_read_back_exactly) {
         double number =
             i % 2 ? ratio : ldexp(g_rand_double(random), g_rand_int_range(random, -80, 80));
         json_append_number(g_string_truncate(text, 0), number);
-        if (strtod(text->str, NULL) != number)
+        g_autoptr(json_t) parsed = json_loads(text->str, JSON_DECODE_ANY, NULL);
+        if (!parsed || json_number_value(parsed) != number)
             ck_abort_msg("%.17g was written as %s", number, text->str);
     }
     json_append_number(g_string_truncate(text, 0), INFINITY);

@@ -39,6 +39,14 @@ START_TEST(every_sample_is_counted_beside_the_score) {
 }
 END_TEST
 
+START_TEST(an_answer_is_found_past_a_nul) {
+    write_task(maths);
+    write_file("nul.jsonl", "{\"output\":\"3\\u0000, no: 4\"}\n");
+    g_autoptr(json_t) summary = shell_json(RUN "nul.jsonl --limit 1");
+    ck_assert(number_at(summary, "metrics.exact_match.value") == 1);
+}
+END_TEST
+
 START_TEST(a_gap_is_no_wrong_answer_until_the_user_says_so) {
     write_task(maths);
     assert_fails(RUN "half.jsonl --min exact_match=0.9", STATUS_INCOMPLETE, "item 3: no output");
@@ -197,6 +205,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, every_sample_is_counted_beside_the_score);
+    tcase_add_test(tests, an_answer_is_found_past_a_nul);
     tcase_add_test(tests, a_gap_is_no_wrong_answer_until_the_user_says_so);
     tcase_add_test(tests, a_repeated_id_is_a_further_sample);
     tcase_add_test(tests, a_stored_run_is_scored_again_as_a_new_one);
