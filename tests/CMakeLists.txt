@@ -14,6 +14,12 @@ function(name_test result path)
   set(${result} ${name} PARENT_SCOPE)
 endfunction()
 
+# The suites that run several threads. They have the label `threads`, and also run under TSan.
+set(threaded harness.base harness.cli.score harness.data.items harness.model.faults
+             harness.model.judge harness.model.requests harness.results.board harness.run
+             harness.scoring.code.tasks textmetrics.engine)
+list(JOIN threaded "|" threaded)
+
 # Each test_*.c is a program of its own.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.c)
 foreach(suite IN LISTS suites)
@@ -25,6 +31,9 @@ foreach(suite IN LISTS suites)
   endif()
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  if(name MATCHES "^(${threaded})")
+    set_tests_properties(${name} PROPERTIES LABELS threads)
+  endif()
 endforeach()
 
 # Programs that benchmarks run: tools/fake_server.c is build/fake-server.

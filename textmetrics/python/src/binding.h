@@ -45,7 +45,8 @@ struct column {
 
 /*
  * Reads a tuple of cells (texts, numbers, lists or dicts), or borrows a C-contiguous buffer of
- * doubles with one or two dimensions. Returns false with `error` filled or an exception set.
+ * float64 or int64 with one or two dimensions. Returns false with `error` filled or an exception
+ * set.
  */
 bool column_read(struct column *column, PyObject *values, tm_role role, tm_error *error);
 

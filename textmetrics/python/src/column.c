@@ -204,21 +204,19 @@ static bool borrow_buffer(struct reader *reader, PyObject *array) {
     Py_buffer *buffer = &column->buffer;
     if (PyObject_GetBuffer(array, buffer, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0)
         return false;
-    if (strcmp(buffer->format, "d") != 0 || buffer->ndim < 1 || buffer->ndim > 2)
-        return PyErr_Format(PyExc_TypeError, "expected doubles in one or two dimensions");
-    const double *numbers = buffer->buf;
+    bool whole = strcmp(buffer->format, "l") == 0 || strcmp(buffer->format, "q") == 0;
+    if ((!whole && strcmp(buffer->format, "d") != 0) || buffer->itemsize != sizeof(int64_t) ||
+        buffer->ndim < 1 || buffer->ndim > 2)
+        return PyErr_Format(PyExc_TypeError, "expected 64-bit numbers in one or two dimensions");
     size_t rows = (size_t)buffer->shape[0];
     size_t width = buffer->ndim == 2 ? (size_t)buffer->shape[1] : 1;
-    for (size_t i = 0; i < rows * width; i++)
-        if (isnan(numbers[i])) {
-            column->rows = i / width;
-            return refuse_nan(reader);
-        }
     for (size_t row = 0; buffer->ndim == 2 && row <= rows; row++)
         if (!push_offset(column, row * width))
             return false;
     column->rows = rows;
-    column->view = (tm_column){.numbers = numbers, .offsets = column->offsets.data};
+    column->view = (tm_column){.numbers = whole ? NULL : buffer->buf,
+                               .offsets = column->offsets.data,
+                               .integers = whole ? buffer->buf : NULL};
     return true;
 }
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 ARGUMENT_NAMES = {"prediction": "predictions", "reference": "references"}
 KEYWORD_ROLES = [role for role in _core.ROLES if role not in ARGUMENT_NAMES]
-LARGEST_EXACT_INTEGER = 2**53
+LARGEST_INTEGER = 2**63 - 1
 
 
 def score(
@@ -79,7 +79,7 @@ def argument_name(role: str) -> str:
 
 
 def cells(role: str, values: Any) -> Any:
-    """A tuple of cells, or an array of doubles that the library reads in place."""
+    """A tuple of cells, or an array of numbers that the library reads in place."""
     if isinstance(values, (list, tuple)):
         return tuple(values)
     if hasattr(values, "__array__") and getattr(values, "ndim", 1) > 0:
@@ -98,9 +98,10 @@ def array_cells(values: Any) -> Any:
     # A masked array's list has None in the masked places, so that they are refused.
     if kind not in "biuf" or array.ndim > 2 or not array.size or hasattr(array, "mask"):
         return tuple(array.tolist())
-    if kind in "iu" and max(int(array.max()), -int(array.min())) >= LARGEST_EXACT_INTEGER:
+    if kind == "u" and int(array.max()) > LARGEST_INTEGER:
         return tuple(array.tolist())
-    return numpy.require(array, numpy.float64, ["C_CONTIGUOUS", "ALIGNED"])
+    wanted = numpy.float64 if kind == "f" else numpy.int64
+    return numpy.require(array, wanted, ["C_CONTIGUOUS", "ALIGNED"])
 
 
 def sample_counts(samples: Any, rows: int) -> tuple[int, ...]:
