@@ -1,9 +1,12 @@
 #include "data/import.h"
 
 #include "base/limits.h"
+#include "base/terminal.h"
 #include "data/format.h"
 #include "data/parallel_read.h"
 #include "data/row_file.h"
+
+#include <string.h>
 
 struct import {
     const struct import_request *request;
@@ -13,6 +16,7 @@ struct import {
     void *context;
     guint32 *samples; /* so far, of each item */
     size_t records;   /* read so far */
+    size_t left_out;  /* outputs for items beyond the task's range of ids */
     GArray *held;     /* rows with ids, for items with none: the whole file decides their join */
 };
 
@@ -25,11 +29,22 @@ static bool deliver(struct import *import, struct row *row, size_t item, GError 
     return import->sink(import->context, row, error);
 }
 
+/* evalplus writes Mbpp/11 for the item that MBPP itself numbers 11. */
+static bool find_without_prefix(const struct import *import, const char *id, size_t *item) {
+    const char *slash = strrchr(id, '/');
+    return slash && items_fields(import->set) & TM_ROLE(FIELD_ID) && g_ascii_isdigit(slash[1]) &&
+           items_find(import->set, slash + 1, item);
+}
+
 static bool deliver_by_id(struct import *import, struct row *row, GError **error) {
     g_autofree char *id = id_text(row->cells[FIELD_ID]);
     size_t item = 0;
-    if (items_find(import->set, id, &item))
+    if (items_find(import->set, id, &item) || find_without_prefix(import, id, &item))
         return deliver(import, row, item, error);
+    if (items_leave_out(import->set, id)) {
+        import->left_out++;
+        return true;
+    }
     return import->file->reader->format->spare_outputs ||
            fail_at(row->output_place, error,
                    "no item has the id '%s' (the first has '%s'); check --data and --id-field", id,
@@ -126,6 +141,9 @@ static bool import_all(struct import *import, GError **error) {
     struct parallel_read work = {import->file->reader, 0, import, parse_block, import_block};
     if (!parallel_read(&work, error))
         return false;
+    if (import->left_out)
+        warn("%s: left out %zu outputs whose ids are beyond the task's range",
+             import->file->reader->input.name, import->left_out);
     if (import->held)
         return deliver_held(import, error);
     return row_file_has(import->file, FIELD_ID) ||

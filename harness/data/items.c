@@ -18,6 +18,7 @@ struct items {
     field_set fields;
     field_set from_stem; /* the fields that `file` is */
     bool id_given;
+    json_t *range; /* of the ids kept; NULL for all */
 };
 
 static void free_file(void *file) {
@@ -33,6 +34,7 @@ void items_free(items *set) {
     g_ptr_array_unref(set->files);
     g_hash_table_unref(set->stems);
     g_ptr_array_unref(set->numbers);
+    json_decref(set->range);
     g_free(set);
 }
 
@@ -109,7 +111,7 @@ static bool add_file(items *set, const struct items_request *request, const char
         g_hash_table_insert(set->stems, file, json_string(stem));
         set->from_stem = fields_at(&request->names, FILE_KEY) & wanted & ~TM_ROLE(FIELD_ID);
     }
-    const json_t *range = json_object_get(request->data, "ids");
+    const json_t *range = set->range;
     struct store_request storing = {file, .digest = record_digest, .keep = range ? in_range : NULL,
                                     .context = range};
     if (!choose_fields(set, file, wanted, error) || (range && !check_range(range, file, error)) ||
@@ -127,6 +129,7 @@ items *items_load(const struct items_request *request, GError **error) {
         return NULL;
     g_autoptr(items) set = g_new0(items, 1);
     set->store = record_store_new();
+    set->range = json_deep_copy(json_object_get(request->data, "ids"));
     set->files = g_ptr_array_new_with_free_func(free_file);
     set->stems = g_hash_table_new_full(NULL, NULL, NULL, free_value);
     set->numbers = g_ptr_array_new_with_free_func(g_free);
@@ -163,6 +166,10 @@ const char *items_id(const items *set, size_t item) {
 bool items_find(const items *set, const char *id, size_t *item) {
     return set->numbers->len ? id_as_position(id, items_count(set), item)
                              : record_store_find(set->store, id, item);
+}
+
+bool items_leave_out(const items *set, const char *id) {
+    return set->range && *id && g_ascii_isdigit(id[strlen(id) - 1]) && !in_range(id, set->range);
 }
 
 /* Every record was parsed and checked on loading, so nothing below can fail. */

@@ -34,6 +34,9 @@ bool items_id_was_given(const items *set);
 const char *items_id(const items *set, size_t item);
 bool items_find(const items *set, const char *id, size_t *item);
 
+/* Whether an id is one that the task's range of ids leaves out. */
+bool items_leave_out(const items *set, const char *id);
+
 /* New: the whole record. Records are kept as text, so this parses. */
 json_t *items_record(const items *set, size_t item);
 

@@ -238,6 +238,30 @@ START_TEST(outputs_join_their_items) {
 }
 END_TEST
 
+START_TEST(evalplus_samples_join_a_range_of_numbered_items) {
+    write_json("i.jsonl", "{'task_id':2}\n{'task_id':11}\n{'task_id':12}");
+    write_json("out", "{'task_id':'Mbpp/2','solution':'a'}\n{'task_id':'Mbpp/12','solution':'b'}");
+    g_autoptr(items) set = load("{'path':'i.jsonl','ids':[11,12]}", NULL);
+    g_autoptr(GString) out = g_string_new("");
+    ck_assert(
+        import_outputs(&(struct import_request){"out", .wanted = PAIR}, set, note_row, out, NULL));
+    ck_assert_str_eq(out->str, "1.0=b ");
+}
+END_TEST
+
+START_TEST(outputs_arrive_in_order_and_the_earliest_fault_is_named) {
+    outcome_free(
+        shell("seq 9000 > items; (seq 2047; printf '\\377\\n'; seq 9; printf '\\377') > bad"));
+    g_autoptr(GString) expected = g_string_new("");
+    for (int i = 0; i < 9000; i++)
+        g_string_append_printf(expected, "%d.0=%d ", i, i + 1);
+    g_autofree char *result = imported("items", "items", 0);
+    ck_assert(g_str_equal(result, expected->str));
+    g_autofree char *message = imported("items", "bad", 0);
+    assert_contains(message, "bad:2048: the text is not UTF-8");
+}
+END_TEST
+
 START_TEST(batch_results_find_the_items_that_asked) {
     write_json("items", NAMED);
     g_autofree char *id = batch_id_new("y", 1, 0);
@@ -295,6 +319,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, bad_items_are_refused);
     tcase_add_test(tests, data_is_downloaded_once_and_checked);
     tcase_add_loop_test(tests, outputs_join_their_items, 0, G_N_ELEMENTS(joins));
+    tcase_add_test(tests, evalplus_samples_join_a_range_of_numbered_items);
+    tcase_add_test(tests, outputs_arrive_in_order_and_the_earliest_fault_is_named);
     tcase_add_test(tests, batch_results_find_the_items_that_asked);
     tcase_add_test(tests, a_log_gives_raw_outputs_once_and_only_to_its_own_items);
     tcase_add_loop_test(tests, entries_are_named_after_their_files, 0, G_N_ELEMENTS(namings));
