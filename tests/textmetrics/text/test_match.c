@@ -148,7 +148,7 @@ START_TEST(narrow_bands_find_the_distance_of_long_similar_texts) {
     if (!start(_i))
         return;
     enum { LENGTH = 30000, SWAPS = 25 };
-    static const size_t shifts[] = {0, 1, 63, 64, 65, 66, 1024, 1025};
+    static const size_t shifts[] = {0, 1, 7, 8, 31, 32, 33, 34, 35, 1025};
     uint32_t *a = TM_NEW(&workspace.row, uint32_t, LENGTH);
     uint32_t *b = TM_NEW(&workspace.row, uint32_t, LENGTH);
     for (size_t s = 0; s < G_N_ELEMENTS(shifts); s++) {

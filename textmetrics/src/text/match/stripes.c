@@ -7,7 +7,7 @@
 
 #include "text/match/masks.h"
 
-enum { SPARE = TM_MAX_STRIPE_WORDS };
+enum { SPARE = TM_MAX_STRIPE_WORDS, NARROW = 32 };
 
 typedef struct {
     tm_distance_table table;
@@ -108,20 +108,37 @@ static size_t banded_distance(const sweeper *self, ptrdiff_t slack, ptrdiff_t bo
     return right.distance;
 }
 
-/* A path that strays by s costs at least the difference in length plus 2s. Narrow bands are tried
- * first: they settle similar texts, and bound the cost of the others. */
+/* Whether a few columns from `start` recur in the rows, inside the narrow band. */
+static bool recurs(const tm_distance_table *table, size_t start) {
+    enum { SAMPLE = 8 };
+    const uint32_t *sample = table->columns.ids + start;
+    size_t last = start + table->rows.count - table->columns.count + NARROW;
+    for (size_t at = start - NARROW; at + SAMPLE <= last; at++)
+        if (memcmp(table->rows.ids + at, sample, SAMPLE * sizeof *sample) == 0)
+            return true;
+    return false;
+}
+
+/* A narrow band settles similar texts, and bounds the cost of others. It is tried when it is cheap,
+ * or when it is cheaper than the whole table and the texts look alike. */
+static bool is_narrow_band_worthwhile(const sweeper *self) {
+    size_t columns = self->table.columns.count;
+    size_t width = self->words * TM_BLOCK + self->table.rows.count - columns + 2 * NARROW;
+    return 4 * width < columns || (width < columns && recurs(&self->table, columns / 3) &&
+                                   recurs(&self->table, 2 * columns / 3));
+}
+
 bool tm_striped_distance(tm_workspace *workspace, const tm_distance_table *table,
                          size_t *distance) {
     sweeper self;
     if (!sweeper_init(&self, workspace, table))
         return false;
     size_t rows = table->rows.count, columns = table->columns.count;
-    size_t height = self.words * TM_BLOCK, surplus = rows - columns;
     *distance = table->edits == TM_INDEL ? rows + columns : rows;
-    size_t slack = TM_BLOCK;
-    if (4 * (height + surplus + 2 * slack) < columns) {
-        *distance = tm_min(*distance, banded_distance(&self, slack, 2 * (rows + columns)));
-        if (*distance <= surplus + 2 * slack)
+    if (is_narrow_band_worthwhile(&self)) {
+        *distance = tm_min(*distance, banded_distance(&self, NARROW, 2 * (rows + columns)));
+        /* A path that left the band would cost more than this. */
+        if (*distance <= rows - columns + 2 * NARROW)
             return true;
     }
     *distance = banded_distance(&self, columns, *distance);
