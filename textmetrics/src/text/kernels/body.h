@@ -12,15 +12,21 @@
 
 enum { BLOCK_VECTORS = TM_BLOCK / sizeof(byte_lanes) };
 
-KERNEL uint64_t mark_block(const uint8_t *bytes, tm_byte_set set) {
+typedef int8_t signed_lanes __attribute__((vector_size(sizeof(byte_lanes))));
+
+/* Adding `shift` moves a range to the top of the signed bytes, where one comparison finds it. */
+typedef struct {
+    byte_lanes shift;
+    signed_lanes below;
+} byte_range;
+
+KERNEL uint64_t mark_block(const uint8_t *bytes, const byte_range *ranges, size_t count) {
     byte_lanes inside[BLOCK_VECTORS] = {0};
-    for (size_t i = 0; i < set.size; i += 2) {
-        uint8_t first = set.bounds[i];
-        uint8_t span = set.bounds[i + 1] - first;
+    for (const byte_range *range = ranges; range < ranges + count; range++) {
         UNROLLED for (size_t v = 0; v < BLOCK_VECTORS; v++) {
             byte_lanes vector;
             memcpy(&vector, bytes + v * sizeof vector, sizeof vector);
-            inside[v] |= (byte_lanes)(vector - first <= span);
+            inside[v] |= (byte_lanes)((signed_lanes)(vector + range->shift) > range->below);
         }
     }
     uint64_t bits = 0;
@@ -31,21 +37,27 @@ KERNEL uint64_t mark_block(const uint8_t *bytes, tm_byte_set set) {
 }
 
 static TARGET void mark(const uint8_t *bytes, size_t blocks, tm_byte_set set, uint64_t *bits) {
+    byte_range ranges[TM_MAX_RANGES];
+    for (size_t i = 0; i < set.size / 2; i++) {
+        uint8_t first = set.bounds[2 * i], last = set.bounds[2 * i + 1];
+        ranges[i] = (byte_range){(byte_lanes){0} + (uint8_t)(INT8_MAX - last),
+                                 (signed_lanes){0} + (int8_t)(INT8_MAX - 1 - (last - first))};
+    }
     for (size_t block = 0; block < blocks; block++)
-        bits[block] = mark_block(bytes + block * TM_BLOCK, set);
+        bits[block] = mark_block(bytes + block * TM_BLOCK, ranges, set.size / 2);
 }
 
 /* Positions are written in runs, wanted or not, because a loop that stopped at the last bit would
- * be mispredicted once in every block. Prose has fewer words in a block than a run holds. */
+ * be mispredicted once in every block. */
 static TARGET size_t locate(const uint64_t *bits, size_t blocks, uint32_t *positions) {
-    enum { RUN = 16 };
+    enum { RUN = 8 }; /* two hold the words of a block of English */
     size_t count = 0;
     for (size_t block = 0; block < blocks; block++) {
         uint64_t left = bits[block];
         uint32_t *next = positions + count;
         count += __builtin_popcountll(left);
         do {
-            _Pragma("GCC unroll 16") for (int i = 0; i < RUN; i++) {
+            UNROLLED for (int i = 0; i < RUN; i++) {
                 *next++ = block * TM_BLOCK + __builtin_ctzll(left | UINT64_C(1) << 63);
                 left &= left - 1;
             }

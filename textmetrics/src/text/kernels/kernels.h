@@ -16,7 +16,9 @@ enum {
     TM_MAX_STRIPE_WORDS = TM_MAX_REGISTERS * TM_MAX_LANES
 };
 
-/* Ranges of bytes, written as pairs of first and last: TM_BYTES("09az"). */
+enum { TM_MAX_RANGES = 8 };
+
+/* Up to that many ranges of bytes, written as pairs of first and last: TM_BYTES("09az"). */
 typedef struct {
     const char *bounds;
     size_t size;
