@@ -11,7 +11,9 @@ from typing import Any
 from assay_program import SOURCE
 
 DECLARATIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom
-PYTEST_SIGNS = re.compile(r"(import|from) pytest|def (setup|teardown)_(method|function|class|module)")
+PYTEST_SIGNS = re.compile(
+    r"(import|from) pytest|def (setup|teardown)_(method|function|class|module)"
+)
 
 
 class NoTests(Exception):
@@ -175,7 +177,9 @@ def run_with_pytest(tests: dict[str, Any], namespace: dict[str, Any]) -> int:
     with open(path, "w", encoding="utf-8") as file:
         file.write("import program\nglobals().update(program._assay_visible_)\n")
     tally = Tally()
-    options = "-x -q --tb=native --assert=plain --capture=sys -p no:cacheprovider -p no:faulthandler"
+    options = (
+        "-x -q --tb=native --assert=plain --capture=sys -p no:cacheprovider -p no:faulthandler"
+    )
     status = pytest_main([*options.split(), f"--confcutdir={sys.path[0]}", path], [tally])
     if tally.failures or status not in (0, 5):  # 5: nothing was collected
         raise AssertionError("\n".join(tally.failures) or f"pytest ended with {status!r}")

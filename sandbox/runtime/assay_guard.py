@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import ast
 from collections import deque
+from collections.abc import Callable, Iterable
 from types import CodeType, WrapperDescriptorType
-from typing import Any, Callable, Iterable
+from typing import Any
 
 EXAMINE = "_assay_examine_"
 PLAIN = frozenset({int, float, complex, bool, str, bytes, type(None)})
-CONTAINERS = list, tuple, set, frozenset, deque
+CONTAINERS: tuple[Any, ...] = (list, tuple, set, frozenset, deque)
 
 # An honest object is equal to at most one of each pair.
 DECOYS = (

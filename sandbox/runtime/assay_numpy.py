@@ -1,11 +1,11 @@
-"""Fixes the seed of numpy's global generator, without importing numpy for a program that does not."""
+"""Fixes the seed of numpy's global generator, if and when the program imports it."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
-from typing import Sequence
 
 
 class SeedingLoader(SourceFileLoader):

@@ -55,17 +55,25 @@ def load_filter(program: bytes) -> None:
     control(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, header)
 
 
-def serve_sample() -> int:
-    """Confines this fork and runs a sample in it. Returns the exit status."""
+def confine() -> tuple[bytes, tuple[int, ...]]:
+    """Returns the request, and the descriptors that came with it."""
     os.setpgid(0, 0)
     control(PR_SET_PDEATHSIG, SIGKILL)
     channel.send(PROCESS.pack(os.getpid()))
     request, passed, _, _ = channel.recvmsg(4096, 64)
-    is_case, source_size, proof = REQUEST.unpack_from(request)
     if len(request) > REQUEST.size:
         load_filter(request[REQUEST.size :])
+    return request, STREAMS.unpack(passed[0][2])
 
-    stdin, stdout, stderr, text_file = STREAMS.unpack(passed[0][2])
+
+def serve_sample() -> int:
+    """Runs a sample in this fork, and returns the exit status."""
+    try:
+        request, (stdin, stdout, stderr, text_file) = confine()
+    except Exception:
+        channel.send(b"!")  # Not an ending, so the supervisor takes it for a fault.
+        raise
+    is_case, source_size, proof = REQUEST.unpack_from(request)
     os.dup2(stdin, 0)
     os.dup2(stdout, 1)
     os.dup2(stderr, 2)

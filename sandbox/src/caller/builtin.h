@@ -8,7 +8,8 @@ struct sb_builtin {
     /* Looks behind shims. Prints the real tool, its version, and then any number of readable paths
      * and NAME=VALUE settings, a line each. */
     const char *locate;
-    /* Fills the folder $CACHE once, for all samples to read. */
+    /* Fills the folder $CACHE once, for all samples to read. Files appear there by renaming, since
+     * two runs may overlap. */
     const char *prepare;
     const char *prepare_when; /* a text in the source; NULL: always */
     const char *warm;         /* the command that starts a warm interpreter */

@@ -36,9 +36,9 @@ static const struct sb_builtin c = {.locate = LOCATE_GCC};
 static const struct sb_builtin cpp = {
     .locate = LOCATE_GCC,
     .prepare = "mkdir -p bits && echo '#include <bits/stdc++.h>' >all.h && "
-               "\"$TOOL\" " CPP_FLAGS " -x c++-header -o all.gch all.h && "
+               "\"$TOOL\" " CPP_FLAGS " -x c++-header -o $$.gch all.h && "
                "echo '#include_next <bits/stdc++.h>' >bits/stdc++.h && "
-               "mv all.gch bits/stdc++.h.gch || true",
+               "mv $$.gch bits/stdc++.h.gch || true",
     .prepare_when = "bits/stdc++.h",
 };
 
@@ -79,7 +79,8 @@ static const struct sb_builtin java = {
     /* An archive of the compiler's own classes halves its start. */
     .prepare = "echo 'import java.util.*; class Warm { List<String> all = new ArrayList<>(); "
                "long count() { return all.stream().filter(s -> s.equals(\"\" + s)).count(); } }' "
-               ">Warm.java && " JAVAC "-J-XX:ArchiveClassesAtExit=javac.jsa Warm.java; "
+               ">Warm.java && " JAVAC
+               "-J-XX:ArchiveClassesAtExit=$$.jsa Warm.java && mv $$.jsa javac.jsa; "
                "rm -f Warm.*",
 };
 
@@ -90,7 +91,8 @@ static const struct sb_builtin go = {
               "\"$TOOL\" env GOVERSION | sed s/^go// && echo \"$root\" && "
               "echo \"GOTOOLDIR=$(\"$TOOL\" env GOTOOLDIR)\" && echo GOMAXPROCS=2",
     .prepare = "GOCACHE=\"$CACHE/built\" GOFLAGS= GO111MODULE=off \"$TOOL\" list -e -export "
-               "-f '{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}' std >packages",
+               "-f '{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}' std >$$ && "
+               "mv $$ packages",
 };
 
 static const struct sb_builtin rust = {

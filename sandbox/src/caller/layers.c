@@ -2,10 +2,11 @@
  * layer makes and refuse a later one. */
 #include "caller/link.h"
 #include "common/error.h"
-#include "supervisor/landlock.h"
+#include "common/kernel.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 const char *sb_layer_name(enum sb_layer layer) {
     static const char *const names[SB_LAYER_COUNT] = {"supervisor", "limits", "seccomp", "landlock",
@@ -89,16 +90,25 @@ bool sb_layers_suffice(const struct sb_layers *layers, struct sb_error *error) {
 }
 
 const char *sb_layers_weakness(const struct sb_layers *layers, size_t index) {
-    static const char *const without_namespaces[] = {
-        "The scratch limit holds for each file, not for all of them together.",
-        "Programs can learn whether a path exists, and its size and dates, but not what it holds.",
-        "Programs have no /dev/shm, which Python's multiprocessing pools and locks need.",
-        "If a supervisor itself is killed with SIGKILL, its scratch folder stays, and so do any "
-        "processes that its program was allowed to start.",
-        "A program that may start processes can signal them only all at once.",
+    bool on_host = !layers->active[SB_LAYER_NAMESPACES];
+    bool signals_scoped =
+        layers->active[SB_LAYER_LANDLOCK] && layers->landlock_abi >= SB_LANDLOCK_SIGNALS;
+    const struct {
+        bool applies;
+        const char *text;
+    } weaknesses[] = {
+        {on_host, "The scratch limit holds for each file, not for all of them together."},
+        {on_host, "Programs can learn whether a path exists, and its size and dates."},
+        {on_host, "Programs have no /dev/shm, which Python's multiprocessing pools need."},
+        {on_host, "If a supervisor itself is killed with SIGKILL, its scratch folder stays, and so "
+                  "do any processes that its program was allowed to start."},
+        {on_host && !signals_scoped, "A program can signal its own children only all at once."},
+        {getuid() == 0 && (on_host || !sb_kernel_caps_ids_apart()),
+         "The kernel does not cap root's processes, so a program that may start "
+         "them can pass the limit for a moment before it is killed."},
     };
-    size_t count = SB_COUNT(without_namespaces);
-    if (layers->active[SB_LAYER_LANDLOCK] && layers->landlock_abi >= SB_LANDLOCK_SIGNALS)
-        count--;
-    return !layers->active[SB_LAYER_NAMESPACES] && index < count ? without_namespaces[index] : NULL;
+    for (size_t i = 0; i < SB_COUNT(weaknesses); i++)
+        if (weaknesses[i].applies && index-- == 0)
+            return weaknesses[i].text;
+    return NULL;
 }

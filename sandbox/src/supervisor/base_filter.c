@@ -4,7 +4,7 @@
 
 #include "common/error.h"
 #include "common/files.h"
-#include "supervisor/landlock.h"
+#include "common/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -75,7 +75,6 @@ static const struct condition {
     {"clone", 0, ESCAPES, 0},
     {"prlimit64", 0, WHOLE, 0},
     {"sched_setaffinity", 0, WHOLE, 0},
-    {"seccomp", 0, WHOLE, SECCOMP_SET_MODE_FILTER},
     /* A datagram socket could write to any named socket. */
     {"socketpair", 1, SOCKET_TYPE, SOCK_STREAM},
     {"socketpair", 1, SOCKET_TYPE, SOCK_SEQPACKET},

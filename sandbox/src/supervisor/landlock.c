@@ -3,6 +3,7 @@
 #include "supervisor/landlock.h"
 
 #include "common/error.h"
+#include "common/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { QUERY_VERSION = 1, RULE_PATH_BENEATH = 1, SCOPE_SOCKETS_AND_SIGNALS = 3 };
+enum { RULE_PATH_BENEATH = 1, SCOPE_SOCKETS_AND_SIGNALS = 3 };
 
 enum {
     EXECUTE = 1 << 0,
@@ -35,10 +36,6 @@ struct __attribute__((packed)) path_rule {
     uint64_t rights;
     int32_t path;
 };
-
-int sb_landlock_abi(void) {
-    return (int)syscall(SYS_landlock_create_ruleset, NULL, 0, QUERY_VERSION);
-}
 
 static bool allow(int ruleset, int folder, const char *path, uint64_t rights,
                   struct sb_error *error) {

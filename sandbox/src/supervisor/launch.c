@@ -68,7 +68,7 @@ static bool restrict_calls(const struct child *child, struct sb_error *error) {
 
 static bool limit_resources(const struct child *child, struct sb_error *error) {
     const struct sb_step *step = child->launch->step;
-    return sb_limit_any(child->setup, error) && (!step || sb_limit_step(0, step, error));
+    return sb_limit_any(error) && (!step || sb_limit_step(0, child->setup, step, error));
 }
 
 static bool execute(const struct child *child, struct sb_error *error) {

@@ -2,6 +2,7 @@
 #include "supervisor/namespaces.h"
 
 #include "common/error.h"
+#include "common/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -93,6 +94,14 @@ static bool mount_proc_and_dev(struct sb_error *error) {
     for (size_t i = 0; ok && i < SB_COUNT(links); i++)
         ok = sb_check(symlink(links[i][0], links[i][1]), "make a link in /dev", error);
     return ok;
+}
+
+/* Root is exempt from RLIMIT_NPROC, but not from running out of process ids. */
+static bool cap_process_ids(struct sb_error *error) {
+    char most[16];
+    (void)snprintf(most, sizeof most, "%d", 4 * SB_TASKS);
+    return !sb_kernel_caps_ids_apart() ||
+           write_setting("/new/proc/sys/kernel/pid_max", most, error);
 }
 
 /* `path` holds no link. */
@@ -191,5 +200,6 @@ bool sb_namespaces_enter(struct sb_site *site, struct sb_error *error) {
     return create_namespaces(error) && become_first_process(error) &&
            sb_check(sethostname("sandbox", strlen("sandbox")), "set the host name", error) &&
            enter_staging_root(error) && mount_site(site, error) && mount_proc_and_dev(error) &&
-           expose_readable(site, error) && enter_new_root(error) && make_all_read_only(error);
+           cap_process_ids(error) && expose_readable(site, error) && enter_new_root(error) &&
+           make_all_read_only(error);
 }

@@ -4,7 +4,7 @@
 #include "supervisor/filter.h"
 
 #include "common/error.h"
-#include "supervisor/landlock.h"
+#include "common/kernel.h"
 
 #include <errno.h>
 #include <linux/filter.h>

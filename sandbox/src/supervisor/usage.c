@@ -85,9 +85,16 @@ struct sb_usage sb_usage_measure(pid_t leader, bool whole_group) {
         add_process(leader, &usage);
         return usage;
     }
-    for (pid_t process; usage.tasks <= SB_TASKS && (process = next_id(processes));)
+    /* Counting comes first and is quick, because a fork bomb leaves the supervisor little time. */
+    pid_t members[SB_TASKS + 1];
+    size_t count = 0;
+    for (pid_t process; count <= SB_TASKS && (process = next_id(processes));)
         if (getpgid(process) == leader)
-            add_process(process, &usage);
+            members[count++] = process;
     closedir(processes);
+    if (count > SB_TASKS)
+        return (struct sb_usage){.tasks = count};
+    for (size_t i = 0; i < count; i++)
+        add_process(members[i], &usage);
     return usage;
 }

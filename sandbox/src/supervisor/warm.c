@@ -82,7 +82,7 @@ bool sb_warm_run(const struct sb_warm *warm, const struct sb_warm_job *job,
                  struct sb_sample *sample, struct sb_error *error) {
     *sample = (struct sb_sample){.news = warm->socket, .ended = receive_ending};
     if (!meet_fork(warm, &sample->process, error) ||
-        !sb_limit_step(sample->process, job->step, error))
+        !sb_limit_step(sample->process, job->setup, job->step, error))
         return false;
     struct request request = {job->step->kind == SB_STEP_CASE, (long long)job->source_size};
     memcpy(request.proof, job->step->proof, sizeof request.proof);

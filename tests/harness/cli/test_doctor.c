@@ -9,19 +9,19 @@ START_TEST(it_lists_layers_and_languages) {
     ck_assert(json_is_true(json_at(found, "usable")));
     ck_assert(json_is_true(json_at(found, "layers.namespaces.active")));
     ck_assert_double_ge(number_at(found, "layers.landlock.version"), 1);
-    ck_assert_uint_eq(json_array_size(json_at(found, "weaker")), 0);
     ck_assert(json_is_true(json_at(found, "languages.c.found")));
     assert_contains(json_text_at(found, "languages.python.reason"), "absent, which is not on PATH");
 }
 END_TEST
 
 START_TEST(it_says_which_promises_are_weaker) {
-    if (!become_host(HOST_FIRST_LANDLOCK))
+    if (!become_host(HOST_ROOT_WITHOUT_NAMESPACES))
         return;
     g_autoptr(outcome) result = shell("assay doctor");
     ck_assert_int_eq(result->status, 0);
     assert_contains(result->out, "cannot create namespaces: Operation not permitted");
     assert_contains(result->out, "The scratch limit holds for each file");
+    assert_contains(result->out, "does not cap root's processes");
 }
 END_TEST
 
