@@ -62,7 +62,7 @@ guint8 *decimal_marks_find(tm_text head, const struct dialect *dialect, size_t c
             break;
         row.size = size - (size && row.data[size - 1] == '\r');
         survey.column = 0;
-        table_row_cells(row, dialect, true, survey_cell, &survey);
+        table_row_cells(row, dialect, ROW_TEXT, survey_cell, &survey);
     }
     for (size_t i = 0; i < columns; i++)
         survey.marks[i] = survey.marks[i] ? survey.marks[i] : survey.all;

@@ -59,13 +59,14 @@ static bool find_row_end(struct input *input, const struct dialect *dialect, siz
 static bool take_row(struct input *input, const struct dialect *dialect, struct raw_record *raw,
                      GError **error) {
     size_t size = 0;
-    if (!find_row_end(input, dialect, &size, error))
+    if (!input_find_line_end(input, 0, &size, error))
         return false;
-    *raw = (struct raw_record){{input->data, size}, input->size ? input->line : 0};
-    while (raw->text.size && raw->text.data[raw->text.size - 1] == '\r')
-        raw->text.size--;
-    input_skip(input, size);
-    input_take_line(input, 0);
+    bool quoted = memchr(input->data, '"', size) != NULL;
+    if (quoted && !find_row_end(input, dialect, &size, error))
+        return false;
+    raw->line = input->size ? input->line : 0;
+    input->line += quoted ? count_byte(input->data, size, input->line_end) : 0;
+    raw->text = input_take_line(input, size);
     return true;
 }
 
@@ -201,6 +202,7 @@ static size_t use_newlines(char *text, size_t size) {
 /* Where a row's cells go: into a record, or else into the cells of some fields. */
 struct cell_sink {
     const struct table *table;
+    enum row_kind kind;
     size_t column;
     size_t width; /* up to the last cell that is filled */
     json_t *record;
@@ -217,7 +219,7 @@ static json_t *cell_value(struct cell_sink *sink, size_t column, char *text, siz
     if (table->marks && !decimal_respell(text, &size, table->marks[column]) && !sink->doubtful &&
         fields_named(table->columns->pdata[column], table->names) & ~TM_ROLE(FIELD_ID))
         sink->doubtful = g_strndup(text, size);
-    if (memchr(text, '\r', size))
+    if (sink->kind != ROW_PLAIN && memchr(text, '\r', size))
         size = use_newlines(text, size);
     return json_stringn_nocheck(text, size);
 }
@@ -236,15 +238,23 @@ static void take_cell(void *text, size_t size, void *context) {
                 value ? json_incref(value) : cell_value(sink, column, text, size);
 }
 
+static enum row_kind kind_of_row(tm_text row, const struct dialect *dialect) {
+    unsigned char odd = 0;
+    for (size_t i = 0; i < row.size; i++)
+        odd |= ((signed char)row.data[i] <= '"') & (row.data[i] != dialect->separator);
+    size_t size = 0;
+    if (odd && dialect->separator == '\t' && table_row_extent(row, dialect, &size) != QUOTING_SOUND)
+        return ROW_LITERAL;
+    return odd ? ROW_TEXT : ROW_PLAIN;
+}
+
 static bool read_cells(const reader *self, const struct raw_record *raw, struct cell_sink *sink,
                        GError **error) {
     const struct table *table = sink->table = self->state;
-    size_t size = 0;
-    if (!check_utf8(raw->text, reader_place(self, raw), error))
+    sink->kind = kind_of_row(raw->text, &table->dialect);
+    if (sink->kind != ROW_PLAIN && !check_utf8(raw->text, reader_place(self, raw), error))
         return false;
-    bool quotes = table->dialect.separator != '\t' ||
-                  table_row_extent(raw->text, &table->dialect, &size) == QUOTING_SOUND;
-    table_row_cells(raw->text, &table->dialect, quotes, take_cell, sink);
+    table_row_cells(raw->text, &table->dialect, sink->kind, take_cell, sink);
     g_autofree char *doubtful = sink->doubtful;
     if (doubtful)
         return fail_at(reader_place(self, raw), error,

@@ -98,8 +98,6 @@ static bool add_references(join *self, size_t file, const struct raw_record *raw
         sound = fail_unaligned(self, error);
     if (sound)
         join_move_cells(self, file, &cells, row);
-    if (file == self->leader)
-        row->item_place = reader_place(self->files[file]->reader, raw);
     if (!sound || cells.cells[FIELD_ID])
         row_clear(&cells);
     return sound;
@@ -132,7 +130,11 @@ static bool load_chunk(struct row_source *source, void *taken, GArray *rows, GEr
         const struct raw_record *raw = &chunk->blocks[0]->records[i];
         struct row *row = &added[i];
         row->item = chunk->first_item + i;
-        row->output_place = row->item_place = reader_place(self->files[0]->reader, raw);
+        row->output_place = reader_place(self->files[0]->reader, raw);
+        row->item_place = reader_place(self->files[self->leader]->reader,
+                                       row->output_place = row->item_place =
+                                           reader_place(self->files[0]->reader, raw);
+                                       chunk->blocks[self->leader]->records[i]);
         if (!row_file_fill(self->files[0], raw, ALL_FIELDS, row, error))
             return false;
         for (size_t file = 1; file < self->count; file++)

@@ -66,22 +66,15 @@ static int is_blank(unsigned char byte) {
     return byte == ' ';
 }
 
-static bool holds_space(tm_text row, char separator) {
-    unsigned char found = 0;
-    for (size_t i = 0; i < row.size; i++)
-        found |= ((unsigned char)row.data[i] <= ' ') & (row.data[i] != separator);
-    return found;
-}
-
-void table_row_cells(tm_text row, const struct dialect *dialect, bool quotes,
+void table_row_cells(tm_text row, const struct dialect *dialect, enum row_kind kind,
                      void (*take)(void *text, size_t size, void *context), void *context) {
     struct csv_parser parser;
     csv_init(&parser, 0);
     csv_set_delim(&parser, (unsigned char)dialect->separator);
-    csv_set_quote(&parser, quotes ? '"' : '\0');
+    csv_set_quote(&parser, kind == ROW_LITERAL ? '\0' : '"');
     /* By default libcsv trims cells and ends rows. It is much faster without the calls that stop
      * it, so a row that has nothing to lose goes without them. */
-    if (holds_space(row, dialect->separator)) {
+    if (kind != ROW_PLAIN) {
         csv_set_space_func(&parser, dialect->padded ? is_blank : never);
         csv_set_term_func(&parser, never);
     }
@@ -102,8 +95,8 @@ GPtrArray *table_row_texts(tm_text row, const struct dialect *dialect) {
     size_t size = 0;
     while (row.size && row.data[row.size - 1] == '\r')
         row.size--;
-    table_row_cells(row, dialect, table_row_extent(row, dialect, &size) == QUOTING_SOUND, add_text,
-                    texts);
+    bool sound = table_row_extent(row, dialect, &size) == QUOTING_SOUND;
+    table_row_cells(row, dialect, sound ? ROW_TEXT : ROW_LITERAL, add_text, texts);
     return texts;
 }
 

@@ -19,8 +19,14 @@ enum row_quoting {
  * when the quoting is unsound. */
 enum row_quoting table_row_extent(tm_text text, const struct dialect *dialect, size_t *size);
 
-/* Gives each cell of one row to `take`. Without `quotes`, a quote is a character like any other. */
-void table_row_cells(tm_text row, const struct dialect *dialect, bool quotes,
+enum row_kind {
+    ROW_PLAIN,   /* only visible ASCII and separators, as a row of numbers or labels is */
+    ROW_TEXT,    /* anything */
+    ROW_LITERAL, /* anything, and a quote is a character like any other */
+};
+
+/* Gives each cell of one row to `take`. */
+void table_row_cells(tm_text row, const struct dialect *dialect, enum row_kind kind,
                      void (*take)(void *text, size_t size, void *context), void *context);
 
 /* New: the cells of one row, as strings. */
