@@ -132,9 +132,7 @@ static bool load_chunk(struct row_source *source, void *taken, GArray *rows, GEr
         row->item = chunk->first_item + i;
         row->output_place = reader_place(self->files[0]->reader, raw);
         row->item_place = reader_place(self->files[self->leader]->reader,
-                                       row->output_place = row->item_place =
-                                           reader_place(self->files[0]->reader, raw);
-                                       chunk->blocks[self->leader]->records[i]);
+                                       &chunk->blocks[self->leader]->records[i]);
         if (!row_file_fill(self->files[0], raw, ALL_FIELDS, row, error))
             return false;
         for (size_t file = 1; file < self->count; file++)

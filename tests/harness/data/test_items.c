@@ -155,6 +155,7 @@ START_TEST(data_is_downloaded_once_and_checked) {
     g_autoptr(outcome) left = shell("find cache -type f");
     ck_assert_str_eq(left->out, "");
     g_autoptr(items) fetched = load(right, NULL);
+    assert_cell(fetched, 0, TM_REFERENCE, "a");
     pthread_join(server, NULL);
     g_autoptr(items) cached = load(right, NULL);
     assert_cell(cached, 0, TM_REFERENCE, "a");
