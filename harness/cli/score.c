@@ -3,9 +3,9 @@
 #include "cli/shared_options.h"
 #include "cli/summary.h"
 #include "data/import.h"
-#include "data/join.h"
+#include "data/join/join.h"
 #include "data/json_memory.h"
-#include "data/tool.h"
+#include "data/tools/tool.h"
 #include "results/compare/compare.h"
 
 #include <glib/gstdio.h>

@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/terminal.h"
-#include "data/format.h"
+#include "data/formats/format.h"
 #include "data/parallel_read.h"
 #include "data/row_file.h"
 

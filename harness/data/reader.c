@@ -1,6 +1,7 @@
 #include "data/reader.h"
 
-#include "data/format.h"
+#include "base/limits.h"
+#include "data/formats/format.h"
 
 #include <string.h>
 
@@ -8,7 +9,7 @@
 static const struct format *const formats[] = {&json_format, &trec_format, &table_format,
                                                &lines_format};
 
-enum { MOST_BLANK_ROWS = 2000000, BLOCK_RECORDS = 1024, BLOCK_BYTES = 64 << 10 };
+enum { BLOCK_RECORDS = 1024, BLOCK_BYTES = 64 << 10 };
 
 static bool ends_with(const char *text, size_t size, const char *ending) {
     size_t length = strlen(ending);
@@ -65,9 +66,9 @@ static const struct format *choose_format(const reader *self, GError **error) {
 }
 
 bool check_blank_rows(const reader *self, size_t first, size_t last, GError **error) {
-    return last - first <= MOST_BLANK_ROWS ||
+    return last - first <= LIMIT_BLANK_ROWS ||
            fail_at((struct place){self->name, first}, error,
-                   "more than the limit of %d blank rows start here", MOST_BLANK_ROWS);
+                   "more than the limit of %d blank rows start here", LIMIT_BLANK_ROWS);
 }
 
 static json_t *as_record(json_t *value) {

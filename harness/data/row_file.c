@@ -1,8 +1,8 @@
 #include "data/row_file.h"
 
 #include "data/cells.h"
-#include "data/format.h"
-#include "data/tool.h"
+#include "data/formats/format.h"
+#include "data/tools/tool.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "data/table_header.h"
+#include "data/formats/table_header.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

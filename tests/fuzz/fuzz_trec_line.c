@@ -1,4 +1,4 @@
-#include "data/trec_line.h"
+#include "data/formats/trec_line.h"
 #include "fuzz.h"
 
 #include <glib.h>

@@ -1,5 +1,5 @@
 /* What each format gives as rows, and what it refuses. */
-#include "data/join.h"
+#include "data/join/join.h"
 #include "support/test.h"
 
 #define PAIR (TM_ROLE(FIELD_ID) | TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE))
@@ -186,6 +186,8 @@ static const struct {
     {"out", "a\rb\nc\n", "x\ny\n", "['a\\rb','x']['c','y']"},
     {"out", "[Music] a\n{b}\n", "x\ny\n", "['[Music] a','x']['{b}','y']"},
     {"out", "Yes, answer\nNo, text\n", "x\ny\n", "['Yes, answer','x']['No, text','y']"},
+    {"out", "Prediction\r\na\r\n", "label\nx\n", "['a','x']"},
+    {"out", "answer\na\n", "text\nx\n", "['answer','text']['a','x']"},
     {"out", "1 0 3 4\n", "1 0 3 5\n", "['1 0 3 4','1 0 3 5']"},
     {"out.txt", "{\"a\":1}\n", "x\n", "['{\\'a\\':1}','x']"},
     {"out", "[\"a\", null]", "[\"x\", [\"y\", \"z\"]]", "['a','x']['',['y','z']]"},

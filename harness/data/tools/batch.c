@@ -1,5 +1,5 @@
 /* Results from OpenAI's and Anthropic's batch services, which come in any order. */
-#include "data/tool.h"
+#include "data/tools/tool.h"
 #include "model/batch_id.h"
 #include "model/reply.h"
 

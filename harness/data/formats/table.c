@@ -1,11 +1,9 @@
 /* CSV, TSV and their like, as people and spreadsheets save them. */
 #include "base/limits.h"
-#include "data/decimal_marks.h"
-#include "data/format.h"
+#include "data/formats/decimal_marks.h"
+#include "data/formats/format.h"
 
 #include <string.h>
-
-enum { MOST_COLUMNS = 100000 };
 
 struct table {
     const struct field_names *names;
@@ -22,12 +20,22 @@ static struct table_header find_header(const reader *self) {
                              &self->request.names);
 }
 
+/* Other usual names, such as "answer", might well be a file's first text. */
+static bool is_lone_header(const struct input *input, const struct table_header *header) {
+    static const char *const names[] = {"prediction", "predictions", "reference",
+                                        "references", "label",       NULL};
+    g_autofree char *first = g_ascii_strdown(input->data, (gssize)header->size);
+    return header->offset == 0 && header->size && g_strv_contains(names, g_strchomp(first));
+}
+
 static bool recognise_table(const reader *self) {
     if (self->request.columns)
         return true;
     struct table_header header = find_header(self);
     if (self->request.side == SIDE_BOTH)
         return header.known || (header.columns > 1 && header.regular);
+    if (is_lone_header(&self->input, &header))
+        return true;
     /* A line of prose may hold a comma and a word such as "answer", so ask for more. */
     bool sure = header.known >= 2 || (header.known && header.columns > 1 && !header.dialect.padded);
     return sure && header.regular && (header.offset == 0 || !header.dialect.padded);
@@ -151,9 +159,9 @@ static bool read_header(reader *self, const struct table_header *header, GError 
     if (!take_row(&self->input, &table->dialect, &raw, error) ||
         !check_utf8(raw.text, reader_place(self, &raw), error))
         return false;
-    if (count_byte(raw.text.data, raw.text.size, table->dialect.separator) >= MOST_COLUMNS)
+    if (count_byte(raw.text.data, raw.text.size, table->dialect.separator) >= LIMIT_COLUMNS)
         return fail_at(reader_place(self, &raw), error,
-                       "the header has more than the limit of %d columns", MOST_COLUMNS);
+                       "the header has more than the limit of %d columns", LIMIT_COLUMNS);
     g_string_append_len(table->header, raw.text.data, (gssize)raw.text.size);
     table->columns = table_row_texts(raw.text, &table->dialect);
     return name_columns(table, reader_place(self, &raw), error);

@@ -1,4 +1,4 @@
-#include "data/table_header.h"
+#include "data/formats/table_header.h"
 
 #include "data/fields.h"
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "data/table_header.h"
+#include "data/formats/table_header.h"
 
 /* A column's mark is a set of these: those that its cells show beyond doubt. */
 enum { MARK_COMMA = 1, MARK_POINT = 2 };

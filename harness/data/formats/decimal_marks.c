@@ -1,4 +1,4 @@
-#include "data/decimal_marks.h"
+#include "data/formats/decimal_marks.h"
 
 enum spelling {
     NO_NUMBER,   /* or one with no mark */

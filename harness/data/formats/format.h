@@ -1,4 +1,4 @@
-/* A file format is a descriptor in a format_*.c file and a row in reader.c. */
+/* A file format is a descriptor in a file of this folder and a row in reader.c. */
 #pragma once
 
 #include "data/fields.h"

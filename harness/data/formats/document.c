@@ -1,4 +1,4 @@
-#include "data/document.h"
+#include "data/formats/document.h"
 
 #include "data/fields.h"
 

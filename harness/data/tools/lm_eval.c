@@ -3,7 +3,7 @@
  * under `resps` and `filtered_resps` is a string, and so is `target`.
  */
 #include "data/cells.h"
-#include "data/tool.h"
+#include "data/tools/tool.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* One text a line. An empty line is an empty text. */
-#include "data/format.h"
+#include "data/formats/format.h"
 
 struct lines {
     size_t text_line; /* the blank lines before this one are known not to end the file */

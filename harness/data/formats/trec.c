@@ -1,7 +1,7 @@
 /* TREC runs and judgements. A record is a query: {id, retrieved or relevant: {document: number}}.
  */
-#include "data/format.h"
-#include "data/trec_line.h"
+#include "data/formats/format.h"
+#include "data/formats/trec_line.h"
 
 #include <string.h>
 

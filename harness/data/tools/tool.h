@@ -1,4 +1,5 @@
-/* Another program's layout of outputs is a descriptor in a tool_*.c file and a row in row_file.c.
+/* Another program's layout of outputs is a descriptor in a file of this folder and a row in
+ * row_file.c.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 /* Files held in memory, with each item's records found through an index of their ids. */
 #include "base/limits.h"
-#include "data/format.h"
-#include "data/join.h"
+#include "data/formats/format.h"
+#include "data/join/join.h"
 #include "data/record_store.h"
 
 enum { CHUNK_ROWS = 1024, CHUNK_BYTES = 64 << 10, UNSIZED_BYTES = 2 << 10 };

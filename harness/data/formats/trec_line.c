@@ -1,4 +1,4 @@
-#include "data/trec_line.h"
+#include "data/formats/trec_line.h"
 
 #include <glib.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "data/seen_ids.h"
+#include "data/join/seen_ids.h"
 
 #include <pthread.h>
 

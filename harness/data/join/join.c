@@ -1,6 +1,6 @@
-#include "data/join.h"
+#include "data/join/join.h"
 
-#include "data/format.h"
+#include "data/formats/format.h"
 
 #define ID TM_ROLE(FIELD_ID)
 

@@ -1,7 +1,7 @@
 /* JSON Lines, a JSON array, indented values one after another, or one object that holds a table. */
 #include "base/limits.h"
-#include "data/document.h"
-#include "data/format.h"
+#include "data/formats/document.h"
+#include "data/formats/format.h"
 #include "data/json_text.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Files read side by side, a block of each at a time. */
-#include "data/join.h"
-#include "data/seen_ids.h"
+#include "data/join/join.h"
+#include "data/join/seen_ids.h"
 
 struct step_source {
     struct row_source source;
