@@ -8,6 +8,7 @@ import numpy as np
 import pytrec_eval
 import scipy.stats
 import sklearn.metrics as sk
+
 import textmetrics
 from bench import check_equal
 

@@ -64,7 +64,9 @@ typedef struct tm_estimate {
     /* For each entry, the slope of the value in that entry's count. The standard error and paired
      * tests come from it; a metric that leaves it NULL has neither. */
     const double *influence;
-    double trials;     /* for a plain proportion, its denominator, which gives a Wilson interval */
+    /* For a plain proportion, its denominator, which gives a Wilson interval. A perfect score has
+     * no scatter to measure, so other metrics give the trials that it rests on. */
+    double trials;
     tm_branch details; /* the metric's map in the result */
     bool is_first;     /* of its family's metrics; details that they share go with this one */
 } tm_estimate;

@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "base/label.h"
+#include "base/lanes.h"
 #include "base/utf8.h"
 
 #include <inttypes.h>
@@ -179,17 +180,6 @@ static bool all_valid(const tm_text *texts, size_t count) {
     return true;
 }
 
-/* Only an exponent of all ones carries into the sign bit. As integers, the loop is vectorised. */
-static bool all_finite(const double *numbers, size_t count) {
-    uint64_t carries = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t bits;
-        memcpy(&bits, &numbers[i], sizeof bits);
-        carries |= (bits & 0x7FF0000000000000U) + 0x0010000000000000U;
-    }
-    return !(carries >> 63);
-}
-
 const tm_text *tm_slice_text_lists(tm_slice *slice, tm_role role) {
     if (!slice->checked_texts[role]) {
         const tm_text *texts = slice->columns[role].texts;
@@ -203,7 +193,7 @@ const tm_text *tm_slice_text_lists(tm_slice *slice, tm_role role) {
 const double *tm_slice_number_lists(tm_slice *slice, tm_role role) {
     if (!slice->checked_numbers[role]) {
         const double *numbers = slice->columns[role].numbers;
-        if (!numbers || slice->failed || !all_finite(numbers, value_count(slice, role)))
+        if (!numbers || slice->failed || !tm_all_finite(numbers, value_count(slice, role)))
             numbers = convert_column(slice, role, convert_to_number, &(double){0}, sizeof *numbers);
         slice->checked_numbers[role] = numbers;
     }

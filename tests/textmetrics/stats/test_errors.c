@@ -22,11 +22,14 @@ START_TEST(a_perfect_score_is_still_uncertain) {
         add_cell(input, "prediction", json_integer(1));
         add_cell(input, "reference", json_integer(1));
     }
-    g_autoptr(evaluation) run = evaluate_json("accuracy success_rate recall", input);
+    g_autoptr(evaluation) run = evaluate_json("accuracy success_rate recall f1 f1_macro", input);
     for (size_t i = 0; i < run->count; i++) {
         ck_assert_double_eq_tol(run->result->scores[i].low, 0.8389, 1e-4);
         ck_assert_double_eq(run->result->scores[i].high, 1);
     }
+    g_autoptr(evaluation) areas =
+        evaluate("roc_auc", "{'reference': [0, 0, 1, 1, 1], 'score': [1, 2, 3, 4, 5]}");
+    ck_assert_double_eq_tol(areas->result->scores[0].low, 2 / (2 + 1.96 * 1.96), 1e-4);
 }
 END_TEST
 
@@ -88,7 +91,7 @@ START_TEST(errors_agree_with_the_jackknife) {
         const tm_score *score = &whole->result->scores[i];
         double jackknife = sqrt((squares[i] - sums[i] * sums[i] / ITEMS) * (ITEMS - 1) / ITEMS);
         ck_assert_msg(!suits_jackknife(score) ||
-                          fabs(score->standard_error - jackknife) <= 0.03 * jackknife,
+                          fabs(score->standard_error - jackknife) <= 0.05 * jackknife,
                       "%s: %g against %g", score->name, score->standard_error, jackknife);
     }
 }

@@ -1,7 +1,21 @@
-/* Sums kept in separate lanes, which a compiler may hold in vectors without changing the result. */
+/* Loops over numbers, written so that a compiler may use vectors without changing the result. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Only an exponent of all ones carries into the sign bit. */
+static inline bool tm_all_finite(const double *numbers, size_t count) {
+    uint64_t carries = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, &numbers[i], sizeof bits);
+        carries |= (bits & 0x7FF0000000000000U) + 0x0010000000000000U;
+    }
+    return !(carries >> 63);
+}
 
 enum { TM_LANES = 8 };
 

@@ -140,7 +140,10 @@ static bool estimate_binary(const tm_instance *metric, const tm_pool *pool, tm_e
     for (size_t i = 0; i < pool->size; i++)
         influence[i] = rate.slopes[outcome_of(pool, i)];
     estimate->value = rate.value;
-    estimate->trials = metric->descriptor->kind == TM_F1 ? 0 : rate.denominator;
+    if (metric->descriptor->kind != TM_F1)
+        estimate->trials = rate.denominator;
+    else if (rate.value == 0 || rate.value == 1)
+        estimate->trials = counts[TM_TP] + counts[TM_FP] + counts[TM_FN];
     return true;
 }
 
@@ -158,6 +161,8 @@ static bool estimate_by(formula *apply, const tm_instance *metric, const tm_pool
     if (!slopes || !influence)
         return false;
     apply(metric, pool, slopes, estimate);
+    if (estimate->value == 1)
+        estimate->trials = margins->size;
     /* Scaling every count leaves the value as it is, so the influence must add up to 0. */
     double mean = 0;
     for (size_t id = 0; id < pool->class_count; id++) {

@@ -251,6 +251,8 @@ static bool estimate_area(const tm_instance *metric, const tm_pool *pool, tm_est
         sum += kind == ROC ? roc_area(of, estimate->items, weight, influence)
                            : precision_area(of, kind == TRAPEZOID ? 0.5 : 1, weight, influence);
     estimate->value = sum / (double)rankings->count;
+    for (size_t i = 0; (estimate->value == 0 || estimate->value == 1) && i < rankings->count; i++)
+        estimate->trials += fmin(rankings->of[i].positives, rankings->of[i].negatives) * weight;
     if (!per_class) {
         put_curve(&estimate->details, rankings->of, kind == ROC);
         put_best_f1(&estimate->details, rankings->of);

@@ -1,6 +1,8 @@
 /* Errors of numeric predictions. */
 #include "metrics/families.h"
 
+#include "base/lanes.h"
+
 enum kind { ABSOLUTE, SQUARED, DETERMINATION, CORRELATION };
 
 static void fill(enum kind kind, const double *restrict predicted, const double *restrict actual,
@@ -16,13 +18,30 @@ static void fill(enum kind kind, const double *restrict predicted, const double 
     }
 }
 
+/* Reading both columns at once is quicker than checking each first, and a value that is not finite
+ * shows in the statistics just as well. */
+static bool fill_unchecked(const tm_slice *slice, const tm_request *request) {
+    const tm_column *predicted = &slice->columns[TM_PREDICTION];
+    const tm_column *actual = &slice->columns[TM_REFERENCE];
+    const tm_descriptor *descriptor = request->metric->descriptor;
+    if (!predicted->numbers || predicted->offsets || !actual->numbers || actual->offsets)
+        return false;
+    fill(descriptor->kind, predicted->numbers, actual->numbers, slice->rows, request->stats);
+    return tm_all_finite(request->stats, slice->rows * descriptor->width);
+}
+
 static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
-    const double *predicted = tm_slice_numbers(slice, TM_PREDICTION);
-    const double *actual = predicted ? tm_slice_numbers(slice, TM_REFERENCE) : NULL;
-    for (size_t i = 0; actual && i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (fill_unchecked(slice, &requests[i]))
+            continue;
+        const double *predicted = tm_slice_numbers(slice, TM_PREDICTION);
+        const double *actual = predicted ? tm_slice_numbers(slice, TM_REFERENCE) : NULL;
+        if (!actual)
+            return false;
         fill(requests[i].metric->descriptor->kind, predicted, actual, slice->rows,
              requests[i].stats);
-    return actual;
+    }
+    return true;
 }
 
 static double total(const tm_instance *metric, const double *sums, double items) {

@@ -9,7 +9,6 @@ struct layout {
     size_t covaried; /* the first of them, on which the value depends */
     size_t shifts;   /* the first item's terms; products are of distances from these */
     size_t sums;
-    size_t errors;   /* what rounding has taken from the sums */
     size_t products; /* a lower triangle, by rows */
     size_t origin;   /* the first item's statistics, for `expand` */
 };
@@ -18,9 +17,8 @@ static inline struct layout layout_for(size_t terms, size_t covaried) {
     return (struct layout){.terms = terms,
                            .covaried = covaried,
                            .sums = terms,
-                           .errors = 2 * terms,
-                           .products = 3 * terms,
-                           .origin = 3 * terms + covaried * (covaried + 1) / 2};
+                           .products = 2 * terms,
+                           .origin = 2 * terms + covaried * (covaried + 1) / 2};
 }
 
 static struct layout layout_of(const tm_descriptor *descriptor) {
@@ -40,14 +38,14 @@ static inline __attribute__((always_inline)) void add_terms_as(tm_moments *restr
     double *numbers = moments->numbers;
     for (size_t item = 0; item < items; item++, terms += at.terms) {
         double distances[TM_MAX_WIDTH];
-        moments->off_binary += fabs(terms[0] * (terms[0] - 1));
+        if (at.covaried <= 2)
+            moments->off_binary += fabs(terms[0] * (terms[0] - 1));
+        /* Knuth's two-sum. */
+        double before = numbers[at.sums];
+        double taken = (before + terms[0]) - before;
+        moments->lost += (before - ((before + terms[0]) - taken)) + (terms[0] - taken);
         for (size_t i = 0; i < at.terms; i++) {
-            /* Knuth's two-sum. */
-            double before = numbers[at.sums + i];
-            double sum = before + terms[i];
-            double taken = sum - before;
-            numbers[at.errors + i] += (before - (sum - taken)) + (terms[i] - taken);
-            numbers[at.sums + i] = sum;
+            numbers[at.sums + i] += terms[i];
             distances[i] = terms[i] - numbers[at.shifts + i];
         }
         double *products = numbers + at.products;
@@ -146,9 +144,9 @@ void tm_moments_summarise(const tm_moments *moments, const tm_instance *metric,
     double items = summary->items = moments->items;
     double drifts[TM_MAX_WIDTH]; /* the sums of the distances from the shifts */
     for (size_t i = 0; i < at.terms; i++) {
-        summary->sums[i] = numbers[at.sums + i] + numbers[at.errors + i];
-        drifts[i] =
-            fma(-items, numbers[at.shifts + i], numbers[at.sums + i]) + numbers[at.errors + i];
+        double lost = i == 0 ? moments->lost : 0;
+        summary->sums[i] = numbers[at.sums + i] + lost;
+        drifts[i] = fma(-items, numbers[at.shifts + i], numbers[at.sums + i]) + lost;
     }
     summary->value = value_of(metric, summary->sums, items);
     summary->is_binary = is_binary(moments, metric->descriptor);
