@@ -14,7 +14,8 @@ json_t *read_json_lines(const char *path) {
     ck_assert_msg(result->status == 0, "%s", result->err);
     json_t *list = json_array();
     for (const char *line = result->out; *line; line = strchr(line, '\n') + 1)
-        ck_assert_int_eq(json_array_append_new(list, json_loadb(line, strcspn(line, "\n"), 0, NULL)), 0);
+        ck_assert_int_eq(
+            json_array_append_new(list, json_loadb(line, strcspn(line, "\n"), 0, NULL)), 0);
     return list;
 }
 
@@ -24,7 +25,8 @@ json_t *run_samples(const char *format, ...) {
     g_autofree char *words = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autoptr(json_t) summary = shell_json("assay run %s --json", words);
-    g_autofree char *path = g_build_filename(json_text_at(summary, "run_dir"), "samples.jsonl", NULL);
+    g_autofree char *path =
+        g_build_filename(json_text_at(summary, "run_dir"), "samples.jsonl", NULL);
     return read_json_lines(path);
 }
 
@@ -35,7 +37,7 @@ void assert_verdicts(const char *options, const char *const *texts, const char *
     g_autoptr(GString) details = g_string_new(NULL);
     size_t index = 0;
     json_t *sample = NULL;
-    json_array_foreach(samples, index, sample) {
+    json_array_foreach (samples, index, sample) {
         g_string_append_printf(found, "%s%s", index ? " " : "", json_text_at(sample, "verdict"));
         if (json_text_at(sample, "detail"))
             g_string_append_printf(details, "%zu: %.300s\n", index, json_text_at(sample, "detail"));

@@ -29,6 +29,7 @@ enum { HEAD_BYTES = 240 };
 #define JS_DECLARES "(?:export\\s+)?(?:const|let|var)\\s+"
 #define RUST_VISIBILITY "(?:pub(?:\\(\\w+\\))?\\s+)?"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): the patterns are joined from parts */
 static const struct syntax_row ROWS[] = {
     {
         "python py python3 py3",
@@ -121,6 +122,7 @@ static const struct syntax_row ROWS[] = {
         "\\b(?:read|cat|awk)\\b",
     },
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static const struct syntax_row UNKNOWN = {"", 0, {[STATEMENT_OTHER] = ""}, "."};
 

@@ -249,7 +249,7 @@ START_TEST(chat_never_changes_the_code) {
         "Use `area` as in ```area(1)```.\n",
         "\n",
         "这个函数计算面积。\n",
-        "```python\n" PY_OPEN "```\n",
+        ("```python\n" PY_OPEN "```\n"),
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     for (int round = 0; round < 300; round++) {

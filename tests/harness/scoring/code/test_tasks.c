@@ -1,5 +1,6 @@
 /* A task's `tests`, as a user writes them. */
 #include "support/code_run.h"
+#include "support/fake_server.h"
 
 #define RIGHT "def twice(x):\n    return 2 * x\n"
 #define WRONG "def twice(x):\n    return x\n"
@@ -151,6 +152,48 @@ START_TEST(a_task_can_add_a_language) {
 }
 END_TEST
 
+/* Unconfined, a program can end the interpreter that it was forked from. It counts its runs. */
+START_TEST(a_fault_is_tried_once_more) {
+    write_task(ASSERTS, "");
+    g_autofree char *runs = g_canonicalize_filename("runs", NULL);
+    g_autofree char *saboteur = g_strdup_printf(
+        "import os\nwith open('%s', 'a') as runs: runs.write('x')\n"
+        "if os.path.getsize('%s') <= %d: os.kill(os.getppid(), 9); os._exit(1)\n" RIGHT,
+        runs, runs, _i);
+    write_outputs(TEXTS(saboteur));
+    g_autoptr(outcome) result =
+        shell("assay run task.yaml --outputs outputs.jsonl --unsafe-no-sandbox --extract none");
+    ck_assert_msg(result->status == (_i == 1 ? 0 : 3), "%s%s", result->out, result->err);
+    assert_contains(_i == 1 ? result->out : result->err, _i == 1 ? "1 passed" : "sandbox fault");
+    g_autofree char *marks = read_file("runs");
+    ck_assert_str_eq(marks, "xx");
+}
+END_TEST
+
+static void reply_with_code(struct fake_call *call, void *context) {
+    (void)context;
+    const char *text = call->number % 2 ? WRONG : "<think>Hm.</think>So:\n```python\n" RIGHT "```";
+    fake_send_json(call, 200,
+                   json_pack("{s:[{s:{s:s}, s:s}]}", "choices", "message", "content", text,
+                             "finish_reason", "stop"));
+}
+
+START_TEST(a_live_run_checks_the_task_before_it_asks) {
+    g_autoptr(fake_server) server = fake_server_start(reply_with_code, NULL, true);
+    g_autofree char *command =
+        g_strdup_printf("assay run task.yaml --base-url %s/v1 --model m --n-samples 4 --json",
+                        fake_server_url(server));
+    write_task(ASSERTS "  solution: \"def twice(x): return 0\"\n", "");
+    assert_fails(command, 2, "its solution does not pass");
+    g_autoptr(json_t) requests = fake_server_requests(server);
+    ck_assert_uint_eq(json_array_size(requests), 0);
+
+    write_task(ASSERTS, "");
+    g_autoptr(json_t) summary = shell_json("%s", command);
+    ck_assert_double_eq(number_at(summary, "metrics.pass@1.value"), 0.5);
+}
+END_TEST
+
 START_TEST(check_names_flawed_items) {
     write_task("  program: \"{{code}}\\n{{test}}\"\n  solution: \"{{own}}\"\n", "");
     write_file("items.jsonl", "{\"id\": \"good\", \"test\": \"assert x\", \"own\": \"x = 1\"}\n"
@@ -233,6 +276,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, what_decides_verdicts_is_in_the_signature);
     tcase_add_test(tests, processes_are_opt_in);
     tcase_add_test(tests, a_task_can_add_a_language);
+    tcase_add_loop_test(tests, a_fault_is_tried_once_more, 1, 3);
+    tcase_add_test(tests, a_live_run_checks_the_task_before_it_asks);
     tcase_add_test(tests, check_names_flawed_items);
     tcase_add_loop_test(tests, explains_mistakes_before_any_work, 0, G_N_ELEMENTS(MISTAKES));
     tcase_add_loop_test(tests, the_example_scores_as_written, 0, 3);
