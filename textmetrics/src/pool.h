@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     tm_text key;
     tm_text name; /* as first spelled, and followed by a NUL */
+    bool is_named_by_prediction;
 } tm_label;
 
 /* Labels are numbered in sorted order, and each occurs in some entry. */

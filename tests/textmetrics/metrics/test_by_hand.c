@@ -106,6 +106,9 @@ START_TEST(classification) {
     ck_assert_double_eq(result_number(run, "f1_macro/confusion/counts/0/2"), 1);
     ck_assert_double_eq(result_number(run, "f1_macro/confusion/counts/2/0"), 0);
     ck_assert_double_eq(result_number(run, "f1_macro/classes/cat/support"), 3);
+    g_autoptr(evaluation) spelled =
+        evaluate("kappa", "{'prediction': ['B', 'b'], 'reference': ['a', 'b']}");
+    ck_assert_str_eq(result_node(spelled->result, "kappa/confusion/labels/1")->text, "b");
 }
 END_TEST
 

@@ -58,9 +58,9 @@ static bool commit_additive(tm_evaluator *evaluator, const tm_chunk *chunk,
 }
 
 static const uint32_t *commit_groups(tm_evaluator *evaluator, tm_chunk *chunk) {
+    tm_spelled spelled = {&chunk->group_spellings, chunk->groups, chunk->items};
     const uint32_t *groups =
-        tm_label_set_add(&evaluator->groups, &chunk->group_spellings, chunk->groups, chunk->items,
-                         &chunk->arena, &chunk->error);
+        tm_label_set_add(&evaluator->groups, spelled, &chunk->arena, &chunk->error);
     if (!groups)
         return NULL;
     if (!pad_with_zeros(&evaluator->group_sizes, evaluator->groups.labels.count, sizeof(size_t))) {

@@ -6,49 +6,63 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool add_label(tm_label_set *set, tm_text key, tm_text name, tm_error *error) {
+static bool add_key(tm_label_set *set, tm_text key, tm_error *error) {
     if (set->labels.count == set->limit)
         return tm_fail(error, TM_ERROR_INPUT,
                        "there are more than %zu %s; check that the field holds labels, not free "
                        "text, ids or measurements",
                        set->limit, set->noun);
     key.data = tm_arena_copy(&set->arena, key.data, key.size);
-    name.data = tm_arena_copy(&set->arena, name.data, name.size);
-    if (set->arena.failed || tm_dictionary_add(&set->keys, key, &set->arena) == TM_NO_ID)
+    if (!key.data || tm_dictionary_add(&set->keys, key, &set->arena) == TM_NO_ID)
         return tm_out_of_memory(error);
-    tm_label *place = tm_array_extend(&set->labels, 1, sizeof *place);
-    if (!place)
+    tm_label *label = tm_array_extend(&set->labels, 1, sizeof *label);
+    if (!label)
         return tm_out_of_memory(error);
-    *place = (tm_label){key, name};
+    *label = (tm_label){key};
     return true;
 }
 
-static uint32_t find_or_add(tm_label_set *set, tm_text spelling, tm_arena *scratch,
-                            tm_error *error) {
+/* A reference's spelling replaces a prediction's, so that where a batch ends changes no name. */
+static void name_label(tm_label_set *set, uint32_t id, tm_text spelling, bool is_predicted,
+                       tm_arena *scratch) {
+    tm_label *label = (tm_label *)set->labels.data + id;
+    if (label->name.data && (is_predicted || !label->is_named_by_prediction))
+        return;
+    tm_text name = tm_label_name(spelling, scratch);
+    label->name = (tm_text){tm_arena_copy(&set->arena, name.data, name.size), name.size};
+    label->is_named_by_prediction = is_predicted;
+}
+
+static uint32_t find_or_add(tm_label_set *set, tm_text spelling, bool is_predicted,
+                            tm_arena *scratch, tm_error *error) {
     tm_text key = tm_label_key(spelling, scratch);
     uint32_t id = tm_dictionary_find(&set->keys, key);
-    if (id == TM_NO_ID && add_label(set, key, tm_label_name(spelling, scratch), error))
+    if (id == TM_NO_ID && add_key(set, key, error))
         id = set->keys.count - 1;
-    if (!scratch->failed)
+    if (id != TM_NO_ID)
+        name_label(set, id, spelling, is_predicted, scratch);
+    if (!scratch->failed && !set->arena.failed)
         return id;
     tm_out_of_memory(error);
     return TM_NO_ID;
 }
 
-uint32_t *tm_label_set_add(tm_label_set *set, const tm_dictionary *spellings, const uint32_t *ids,
-                           size_t count, tm_arena *scratch, tm_error *error) {
+uint32_t *tm_label_set_add(tm_label_set *set, tm_spelled spelled, tm_arena *scratch,
+                           tm_error *error) {
+    const tm_dictionary *spellings = spelled.spellings;
     uint32_t *known = tm_arena_alloc(scratch, spellings->count, sizeof *known);
-    uint32_t *added = tm_arena_alloc(scratch, count, sizeof *added);
+    uint32_t *added = tm_arena_alloc(scratch, spelled.count, sizeof *added);
     if (scratch->failed) {
         tm_out_of_memory(error);
         return NULL;
     }
     for (size_t i = 0; i < spellings->count; i++)
         known[i] = TM_NO_ID;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t *id = &known[ids[i]];
+    for (size_t i = 0; i < spelled.count; i++) {
+        uint32_t *id = &known[spelled.ids[i]];
         if (*id == TM_NO_ID) {
-            *id = find_or_add(set, spellings->texts[ids[i]], scratch, error);
+            *id = find_or_add(set, spellings->texts[spelled.ids[i]], spelled.is_predicted, scratch,
+                              error);
             if (*id == TM_NO_ID)
                 return NULL;
         }

@@ -236,8 +236,9 @@ bool tm_store_add(tm_store *store, const tm_entries *entries, size_t items, cons
         if (!entries->labels[kind])
             continue;
         tm_label_set *set = kind == TM_COHORT ? &store->cohorts : &store->classes;
-        arrival.labels[kind] = tm_label_set_add(set, &entries->spellings, entries->labels[kind],
-                                                entries->size, scratch, error);
+        tm_spelled spelled = {&entries->spellings, entries->labels[kind], entries->size,
+                              kind == TM_PREDICTED};
+        arrival.labels[kind] = tm_label_set_add(set, spelled, scratch, error);
         if (!arrival.labels[kind])
             return false;
     }
