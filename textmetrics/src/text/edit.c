@@ -74,6 +74,7 @@ static bool compare_characters(const tm_text_row *row, job *work, bool strip, bo
             *result = (comparison){0, tm_utf8_characters(pair[0]), tm_utf8_characters(pair[1])};
         trim_equal_ends(pair);
         tm_symbols symbols;
+        tm_arena_empty(&row->workspace->row); /* or each reference would keep a prediction */
         if (!tm_intern_characters(row->workspace, pair, 2, TM_KEEP_SPACES, &symbols) ||
             !tm_distance_queue_add(&work->queue, symbols.prediction, symbols.references[0],
                                    symbols.alphabet, &result->edits))

@@ -13,7 +13,6 @@ enum {
     /* How far a run of marks is followed in each direction. Sorting them takes quadratic time,
      * and no language has more than a few on one letter. */
     MAX_REACH = 128,
-    MAX_DECOMPOSITION = 4,
     FIRST_BYTE_OF_MARKS = 0xCC /* no earlier character ever changes */
 };
 
@@ -37,14 +36,10 @@ static bool is_boundary(int32_t code) {
     return !TM_IN_RANGES(code, changeable) && combining_class(code) == 0;
 }
 
-/* A short cut: flags all but the commonest characters that are boundaries. */
-TM_INLINE tm_chunk uncommon_bytes(const uint8_t *bytes) {
-    tm_chunk first = tm_chunk_at(bytes - 2), second = tm_chunk_at(bytes - 1),
-             third = tm_chunk_at(bytes);
-    tm_chunk past_latin = tm_chunk_within(third, 0xCC, 0xDF),
-             cyrillic = tm_chunk_within(third, 0xD0, 0xD1);
-    tm_chunk han_or_hangul =
-        tm_chunk_within(first, 0xE4, 0xE9) | tm_chunk_within(first, 0xEB, 0xED);
+/* Of the characters of three bytes or more, some common ones that are boundaries. */
+TM_INLINE tm_chunk are_common(tm_chunk first, tm_chunk second, tm_chunk third) {
+    tm_chunk han = tm_chunk_within(first, 0xE4, 0xE9);
+    tm_chunk hangul = tm_chunk_within(first, 0xEB, 0xED);
     tm_chunk punctuation = tm_chunk_within(first, 0xE2, 0xE3) & tm_chunk_is(second, 0x80) &
                            tm_chunk_within(third, 0x82, 0xA9);
     tm_chunk ideographic_comma = tm_chunk_is(second, 0x80) & tm_chunk_is(third, 0x81);
@@ -52,8 +47,17 @@ TM_INLINE tm_chunk uncommon_bytes(const uint8_t *bytes) {
     tm_chunk kana = tm_chunk_within(second, 0x81, 0x83) & ~voicing_mark;
     tm_chunk japanese = tm_chunk_is(first, 0xE3) & (ideographic_comma | kana);
     tm_chunk full_width = tm_chunk_is(first, 0xEF) & tm_chunk_within(second, 0xB9, 0xBF);
-    return (past_latin & ~cyrillic) | (tm_chunk_within(first, 0xE0, 0xFF) &
-                                       ~(han_or_hangul | punctuation | japanese | full_width));
+    return han | hangul | punctuation | japanese | full_width;
+}
+
+/* A short cut: a text with none of these needs no decoding. */
+TM_INLINE tm_chunk uncommon_bytes(const uint8_t *bytes) {
+    tm_chunk byte = tm_chunk_at(bytes), two_before = tm_chunk_at(bytes - 2);
+    tm_chunk past_latin = tm_chunk_within(byte, FIRST_BYTE_OF_MARKS, 0xDF);
+    tm_chunk cyrillic = tm_chunk_within(byte, 0xD0, 0xD1);
+    tm_chunk third = tm_chunk_within(two_before, 0xE0, 0xFF);
+    return (past_latin & ~cyrillic) |
+           (third & ~are_common(two_before, tm_chunk_at(bytes - 1), byte));
 }
 
 static bool fails_check(const uint8_t *bytes, size_t at) {
@@ -100,7 +104,8 @@ static size_t boundary_after(tm_text text, size_t doubt) {
 }
 
 static char *put_composed(char *out, const uint8_t *bytes, size_t size) {
-    enum { CAPACITY = (MAX_REACH + 4) * MAX_DECOMPOSITION };
+    /* Either reach can end inside a character, and no byte decomposes into more than two. */
+    enum { CAPACITY = 2 * (MAX_REACH + 4) * 2 };
     const utf8proc_option_t options = UTF8PROC_STABLE | UTF8PROC_COMPOSE;
     int32_t codes[CAPACITY + 1];
     utf8proc_ssize_t count = utf8proc_decompose(bytes, size, codes, CAPACITY, options);

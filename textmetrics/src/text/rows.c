@@ -27,8 +27,8 @@ void tm_free_workspace(void *scratch) {
 }
 
 static bool load_row(tm_text_row *row, const tm_text *predictions, const tm_text *references) {
-    tm_arena *arena = &row->workspace->row;
-    tm_arena_empty(arena);
+    tm_arena *arena = row->slice->arena;
+    tm_arena_empty(&row->workspace->row);
     references += tm_row_start(row->slice, TM_REFERENCE, row->index);
     row->text_count = 1 + tm_row_size(row->slice, TM_REFERENCE, row->index);
     row->texts = TM_NEW(arena, tm_text, row->text_count);
@@ -54,7 +54,7 @@ bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count, 
                        .context = context};
     for (; row.index < slice->rows; row.index++)
         if (!load_row(&row, predictions, references) || !measure(&row))
-            return (workspace->row.failed || workspace->work.failed) &&
+            return (workspace->row.failed || workspace->work.failed || slice->arena->failed) &&
                    tm_slice_out_of_memory(slice);
     return true;
 }

@@ -11,8 +11,10 @@ typedef struct {
 } tm_sequence;
 
 /*
- * A prediction and its references. Equal words or characters have equal ids, all below `alphabet`.
- * A reference's symbol that the prediction lacks may have the id 0, which the prediction never has.
+ * A prediction and its references. The prediction's ids run from 1 to below `alphabet`, and equal
+ * words or characters share one.
+ * A reference's symbol that the prediction lacks gets an id that the prediction never has: 0, for
+ * words.
  */
 typedef struct {
     tm_sequence prediction;

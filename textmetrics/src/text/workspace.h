@@ -8,7 +8,7 @@
 typedef struct {
     const tm_kernels *kernels;
     tm_arena row;  /* tokens and symbols; emptied for each row */
-    tm_arena work; /* emptied by each function of match/ as it starts */
+    tm_arena work; /* for one step, which empties it as it starts */
     struct tm_cached_stem *stems;
     size_t words_stemmed;
 } tm_workspace;

@@ -16,7 +16,7 @@ enum {
     TM_MAX_STRIPE_WORDS = TM_MAX_REGISTERS * TM_MAX_LANES
 };
 
-enum { TM_MAX_RANGES = 8 };
+enum { TM_MAX_RANGES = 9 };
 
 /* Up to that many ranges of bytes, written as pairs of first and last: TM_BYTES("09az"). */
 typedef struct {
@@ -24,7 +24,10 @@ typedef struct {
     size_t size;
 } tm_byte_set;
 
-#define TM_BYTES(pairs) ((tm_byte_set){pairs, sizeof(pairs) - 1})
+/* The array's size is negative, which does not compile, when there are too many. */
+#define TM_BYTES(pairs)                                                                            \
+    ((tm_byte_set){                                                                                \
+        pairs, sizeof(char[sizeof(pairs) / 2 <= TM_MAX_RANGES ? (int)sizeof(pairs) - 1 : -1])})
 
 /* How one row of a table of distances changes from a column to the next; see recurrence.h. */
 typedef struct {

@@ -89,8 +89,9 @@ static size_t put_ascii(tm_text text, tm_spaces spaces, uint32_t *restrict ids) 
     if (spaces == TM_KEEP_SPACES && text.size >= CHUNK) {
         for (size_t start = 0; start < text.size; start += CHUNK) {
             size_t at = tm_min(start, text.size - CHUNK);
-            _Pragma("GCC unroll 1") for (size_t i = 0; i < CHUNK; i++) ids[at + i] =
-                (uint8_t)(bytes[at + i] + 1);
+            NOT_UNROLLED for (size_t i = 0; i < CHUNK; i++) {
+                ids[at + i] = (uint8_t)(bytes[at + i] + 1);
+            }
         }
         return text.size;
     }
