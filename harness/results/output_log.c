@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -21,6 +22,7 @@ struct output_log {
     gint64 size;
     field_set fields;
     bool filling;
+    size_t awaited; /* no thread waits for an earlier item */
 };
 
 static const char *const key_names[] = {"format", "id", "item", "sample", "request", "requests"};
@@ -153,7 +155,10 @@ bool output_log_append(output_log *log, struct output_key key, const json_t *fie
     if (written) {
         index_line(log, key, line, text->len);
         log->size += (gint64)text->len;
-        pthread_cond_broadcast(&log->changed);
+        if (key.item >= log->awaited) {
+            log->awaited = SIZE_MAX;
+            pthread_cond_broadcast(&log->changed);
+        }
     } else {
         drop_torn_line(log);
     }
@@ -281,7 +286,9 @@ bool output_log_end(output_log *log, GError **error) {
 void output_log_await(output_log *log, size_t item, size_t samples) {
     pthread_mutex_lock(&log->lock);
     for (size_t sample = 0; sample < samples; sample++)
-        while (log->filling && !is_whole(log, item, sample))
+        while (log->filling && !is_whole(log, item, sample)) {
+            log->awaited = MIN(log->awaited, item);
             pthread_cond_wait(&log->changed, &log->lock);
+        }
     pthread_mutex_unlock(&log->lock);
 }

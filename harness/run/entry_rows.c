@@ -80,6 +80,9 @@ static bool fill_row(const entry *self, const json_t *record, struct row *row, G
 static bool load_span(struct row_source *source, void *chunk, GArray *rows, GError **error) {
     const entry *self = ((struct log_rows *)source)->entry;
     const struct span *span = chunk;
+    /* Sleeping until the last item is in spares the client a wake-up for each reply. */
+    size_t last = item_at(self, span->end - 1);
+    output_log_await(self->log, last, samples_of(self, last));
     for (size_t position = span->first; position < span->end; position++) {
         size_t item = item_at(self, position);
         size_t samples = samples_of(self, item);
