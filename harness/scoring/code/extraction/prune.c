@@ -198,8 +198,12 @@ static bool keeps_trailing(const struct pruner *pruner, const statement *self) {
         return self->kind != STATEMENT_FUNCTION || holds(pruner->reached, self->name);
     if (self->name)
         return holds(pruner->reached, self->name);
+    /* `f.cache = {}` sets the answer up; any other use of it tries it out. */
+    const char *rest = self->masked + self->head;
+    while (is_word_character(*rest))
+        rest++;
     return mentions_any(self->masked, pruner->given) &&
-           !mentions_any(self->masked, pruner->answers);
+           !mentions_any(*rest == '.' ? rest : self->masked, pruner->answers);
 }
 
 static bool keeps(const struct pruner *pruner, const statement *self, bool trailing) {
