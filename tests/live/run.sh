@@ -12,6 +12,7 @@ shift
 [ $# -gt 0 ] || set -- llama-server llama-cpp-python
 cache=${ASSAY_LIVE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/assay/live}
 items=${ASSAY_LIVE_ITEMS:-4}
+data=${ASSAY_REFERENCE_DATA:-}
 python=$cache/python/bin/python
 gguf=$cache/model.gguf
 server=
@@ -58,16 +59,20 @@ start_server() { # KIND; sets url
     done
 }
 
+# With the reference data at hand, the tasks find their files already downloaded.
+fill_download_cache() {
+    local file
+    mkdir -p "$cache/assay"
+    for file in "$data"/gsm8k/{test,train}.jsonl "$data/humaneval/HumanEval.jsonl.gz"; do
+        cp -f "$file" "$cache/assay/$(sha256sum <"$file" | cut -c1-64)-${file##*/}"
+    done
+}
+
 run_slices() { # KIND
-    local data=${ASSAY_REFERENCE_DATA:-} gsm8k=() humaneval=()
-    local run=("$assay" run --base-url "$url" --model SmolLM2-135M-Instruct
-        --name "SmolLM2-135M-Instruct-$1" --limit "$items")
-    if [ -n "$data" ]; then
-        gsm8k=(--data "$data/gsm8k/test.jsonl")
-        humaneval=(--data "$data/humaneval/HumanEval.jsonl.gz")
-    fi
-    "${run[@]}" gsm8k "${gsm8k[@]}" --max-tokens 200
-    "${run[@]}" humaneval "${humaneval[@]}" --max-tokens 200 --api completions
+    local run=(env XDG_CACHE_HOME="$cache" "$assay" run --base-url "$url"
+        --model SmolLM2-135M-Instruct --name "SmolLM2-135M-Instruct-$1" --limit "$items")
+    "${run[@]}" gsm8k --max-tokens 200
+    "${run[@]}" humaneval --max-tokens 200 --api completions
     "${run[@]}" perplexity --data "$here/texts.txt"
     if [ -n "$data" ]; then
         "${run[@]}" mmlu --data "$data/mmlu" --num-fewshot 0 --api completions
@@ -80,6 +85,7 @@ trap stop_server EXIT
 unset OPENAI_API_KEY
 mkdir -p "$cache"
 prepare_model
+[ -z "$data" ] || fill_download_cache
 for kind; do
     echo "== $kind"
     start_server "$kind"
