@@ -124,7 +124,7 @@ def seconds_a_request(harness, count, url):
 
 def rate_rows(url):
     ours = seconds_a_request(by_assay, 50_000, url)
-    for name, harness, count in [("lm-eval", by_lm_eval, 6000), ("inspect-ai", by_inspect, 600)]:
+    for name, harness, count in [("lm-eval", by_lm_eval, 6000), ("inspect-ai", by_inspect, 300)]:
         try:
             theirs = {name: seconds_a_request(harness, count, url)}
         except Unavailable as cause:
