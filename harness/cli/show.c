@@ -230,6 +230,8 @@ static bool run_show(void *context, const GPtrArray *words, GError **error) {
     if (options->metric && g_strcmp0(run->metric, metric) != 0)
         return bad_input(error, "%s gives no score to a single item; choose another metric",
                          metric);
+    if (samples_are_pass_or_fail(run))
+        samples_judge_by_scores(run);
     const double sign = run->metric ? metric_direction(run->metric) : 1;
     return show_items(&(struct show){options, summary, run, options->best ? -sign : sign}, error);
 }

@@ -33,7 +33,7 @@ static void add_line(samples *self, const json_t *line, const char *metric) {
     g_ptr_array_add(self->outcomes, g_string_chunk_insert_const(self->texts, outcome_of(line)));
 }
 
-static bool is_pass_or_fail(const samples *self) {
+bool samples_are_pass_or_fail(const samples *self) {
     for (size_t i = 0; i < self->items->len; i++) {
         const struct sample_item *item = samples_item(self, i);
         if (item->count > 1 || (item->score != 0 && item->score != 1 && !isnan(item->score)))
@@ -42,7 +42,7 @@ static bool is_pass_or_fail(const samples *self) {
     return self->metric && metric_direction(self->metric) > 0;
 }
 
-static void judge_by_scores(samples *self) {
+void samples_judge_by_scores(samples *self) {
     for (size_t i = 0; i < self->items->len; i++) {
         const double score = samples_item(self, i)->score;
         if (score == 1)
@@ -73,9 +73,6 @@ samples *samples_read(const json_t *summary, const char *metric, GError **error)
         line_file_damaged(file, line_file_count(file), error);
         return NULL;
     }
-    self->pass_or_fail = is_pass_or_fail(self);
-    if (self->pass_or_fail && !json_at(summary, "verdicts"))
-        judge_by_scores(self);
     return g_steal_pointer(&self);
 }
 

@@ -11,7 +11,6 @@ struct sample_item {
 typedef struct samples {
     line_file *file;
     const char *metric; /* that of the items' scores; NULL when no metric scores single items */
-    bool pass_or_fail;  /* each item is one sample, which scores 0 or 1 */
     GArray *items;      /* struct sample_item, in item order */
     GPtrArray *ids;     /* of the items */
     /* For each line: "passed"; else a status such as "truncated"; else the sandbox's verdict; else
@@ -24,6 +23,12 @@ typedef struct samples {
 samples *samples_read(const json_t *summary, const char *metric, GError **error);
 void samples_free(samples *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(samples, samples_free)
+
+/* Whether each item is one sample that scores 0 or 1, where 1 is the better. */
+bool samples_are_pass_or_fail(const samples *self);
+
+/* For such samples: turns their scores into the outcomes "passed" and "wrong". */
+void samples_judge_by_scores(samples *self);
 
 static inline const struct sample_item *samples_item(const samples *self, size_t index) {
     return &g_array_index(self->items, struct sample_item, index);

@@ -4,12 +4,11 @@
 #include "base/terminal.h"
 #include "results/display.h"
 #include "results/report/details.h"
+#include "results/report/pass_curve.h"
 #include "results/report/selection.h"
 #include "results/stored.h"
 
-#include <math.h>
-
-enum { ITEM_BYTES = 12000000 /* shared among the boards */, BINS = 20 };
+enum { ITEM_BYTES = 12000000 }; /* shared among the boards */
 
 /* ---- Each run ------------------------------------------------------------------------------- */
 
@@ -41,61 +40,9 @@ static void read_run(void *context, size_t index) {
         reading->runs[index] = samples_read(summary, json_text_at(summary, "metric"), error);
     g_autofree char *notes = format_notes(entry);
     json_object_update_new(entry, summary_details(summary));
-    json_object_update_new(entry, json_pack("{ss so sb}", "notes", notes, "outcomes",
-                                            count_outcomes(reading->runs[index]), "code",
+    json_object_update_new(entry, json_pack("{ss so* sb}", "notes", notes, "pass_curve",
+                                            pass_curve(summary, reading->runs[index]), "code",
                                             json_at(summary, "verdicts") != NULL));
-}
-
-/* ---- Score distributions -------------------------------------------------------------------- */
-
-struct range {
-    double low, high;
-};
-
-/* Scores that are fractions get the whole of 0 to 1. */
-static struct range score_range(const struct board_samples *board) {
-    struct range range = {INFINITY, -INFINITY};
-    for (size_t run = 0; run < board->count; run++) {
-        for (size_t item = 0; item < board->first->items->len; item++) {
-            const double score = board_item_score(board, run, item);
-            if (isfinite(score))
-                range = (struct range){fmin(range.low, score), fmax(range.high, score)};
-        }
-    }
-    if (range.low >= 0 && range.high <= 1)
-        return (struct range){0, 1};
-    return (struct range){floor(range.low), fmax(ceil(range.high), floor(range.low) + 1)};
-}
-
-static json_t *histogram(const struct board_samples *board, size_t run, struct range range) {
-    json_int_t counts[BINS] = {0};
-    for (size_t item = 0; item < board->first->items->len; item++) {
-        const double place =
-            (board_item_score(board, run, item) - range.low) / (range.high - range.low);
-        if (isfinite(place))
-            counts[MIN((size_t)(place * BINS + 1e-9), BINS - 1)]++;
-    }
-    json_t *list = json_array();
-    for (size_t bin = 0; bin < BINS; bin++)
-        json_array_append_new(list, json_integer(counts[bin]));
-    return list;
-}
-
-static void add_histograms(json_t *content, const struct board_samples *board) {
-    bool graded = false;
-    for (size_t run = 0; run < board->count; run++)
-        graded |= board->runs[run] && !board->runs[run]->pass_or_fail;
-    if (!graded || !board->first->metric)
-        return;
-    const struct range range = score_range(board);
-    json_t *edges = json_array();
-    for (int edge = 0; edge <= BINS; edge++)
-        json_array_append_new(edges,
-                              json_finite(range.low + (range.high - range.low) * edge / BINS));
-    json_object_set_new(content, "edges", edges);
-    for (size_t run = 0; run < board->count; run++)
-        json_object_set_new(json_array_get(json_at(content, "entries"), run), "histogram",
-                            histogram(board, run, range));
 }
 
 /* ---- Each board ----------------------------------------------------------------------------- */
@@ -112,10 +59,20 @@ static json_t *lower_is_better_in(const json_t *entries) {
     return names;
 }
 
-static void add_items(json_t *content, const struct board_samples *board, size_t budget) {
-    add_histograms(content, board);
-    json_object_update_new(content, json_pack("{ss? so}", "item_metric", board->first->metric,
-                                              "items", select_items(board, budget)));
+/* One run's ROUGE can be all zeros; only when every run's scores are 0 or 1 are they verdicts. */
+static void add_samples(json_t *content, const struct board_samples *board, size_t budget) {
+    bool pass_or_fail = true;
+    for (size_t i = 0; i < board->count; i++)
+        pass_or_fail &= !board->runs[i] || samples_are_pass_or_fail(board->runs[i]);
+    for (size_t i = 0; i < board->count; i++) {
+        if (board->runs[i] && pass_or_fail)
+            samples_judge_by_scores(board->runs[i]);
+        json_object_set_new(json_array_get(json_at(content, "entries"), i), "outcomes",
+                            count_outcomes(board->runs[i]));
+    }
+    if (board->first)
+        json_object_update_new(content, json_pack("{ss? so}", "item_metric", board->first->metric,
+                                                  "items", select_items(board, budget)));
 }
 
 static void describe_board(json_t *content, size_t budget) {
@@ -132,8 +89,7 @@ static void describe_board(json_t *content, size_t budget) {
         board.first = board.first ? board.first : runs[i];
     }
     json_object_set_new(content, "lower_is_better_in", lower_is_better_in(entries));
-    if (board.first)
-        add_items(content, &board, budget);
+    add_samples(content, &board, budget);
     for (size_t i = 0; i < count; i++)
         g_clear_pointer(&runs[i], samples_free);
 }

@@ -8,7 +8,8 @@
 
 enum { MOST_ITEMS = 2000, MOST_REFERENCES = 16, TEXT_CHARACTERS = 6000, USUAL_SAMPLES = 2 };
 
-double board_item_score(const struct board_samples *board, size_t run, size_t item) {
+/* NaN when the run has no score for the item by the board's metric. */
+static double item_score(const struct board_samples *board, size_t run, size_t item) {
     const samples *own = board->runs[run];
     const bool alike = own && g_strcmp0(own->metric, board->first->metric) == 0;
     return alike && item < own->items->len ? samples_item(own, item)->score : NAN;
@@ -42,8 +43,8 @@ static json_t *output_json(const struct board_samples *board, size_t run, size_t
         if (json_array_size(shown) < USUAL_SAMPLES ||
             !json_list_find(shown, "outcome", own->outcomes->pdata[line]))
             json_array_append_new(shown, sample_json(own, line));
-    return json_pack("{so sI so}", "score", json_finite(board_item_score(board, run, index)),
-                     "count", (json_int_t)item->count, "samples", shown);
+    return json_pack("{so sI so}", "score", json_finite(item_score(board, run, index)), "count",
+                     (json_int_t)item->count, "samples", shown);
 }
 
 static json_t *item_json(const struct board_samples *board, size_t index) {
@@ -72,7 +73,7 @@ struct candidate {
 static struct candidate weigh(const struct board_samples *board, size_t item, double direction) {
     double sum = 0, squares = 0, count = 0;
     for (size_t run = 0; run < board->count; run++) {
-        const double score = board_item_score(board, run, item);
+        const double score = item_score(board, run, item);
         if (isfinite(score)) {
             sum += score;
             squares += score * score;

@@ -10,9 +10,6 @@ struct board_samples {
     const samples *first; /* that is not NULL; its metric is the board's */
 };
 
-/* An item's score in one run; NaN when it has none by the board's metric. */
-double board_item_score(const struct board_samples *board, size_t run, size_t item);
-
 /*
  * New: [{id, prompt, references, outputs: [{score, count, samples}]}] in item order, with an
  * element of `outputs` for each run. When not all items fit in `budget` bytes, they are taken in

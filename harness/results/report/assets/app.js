@@ -3,42 +3,12 @@
 
 const report = JSON.parse(document.getElementById("data").textContent);
 
+// A head-to-head matrix of up to this many models shares a row with the plots.
+const LARGEST_NARROW_MATRIX = 6;
+
 function intro(title, facts, lede) {
-  return el("header.intro", {}, el("h1", {}, title), el("p.facts", {}, facts.filter(Boolean).join(" · ")),
-    lede && el("p.lede", {}, lede));
-}
-
-function boardPage(board) {
-  const facts = [
-    plural(board.entries.length, "model"),
-    plural(board.setup.count, "item"),
-    `ranked by ${board.metric}${board.lower_is_better ? " (lower is better)" : ""}`,
-  ];
-  const plots = [passAtKCard(board), metricsWith(board, "curve").map((m) => curveCard(board, m)), confusionCard(board)];
-  return [
-    intro(board.task, facts, headline(board)),
-    rankingCard(board),
-    headToHeadCard(board),
-    lossesCard(board),
-    el("div.columns", {}, plots),
-    distributionCards(board),
-    groupsCard(board),
-    itemsCard(board),
-    el("p.signature", {}, `Signature ${board.signature} · items ${board.setup.items} · prompt ${board.setup.prompt}`),
-  ];
-}
-
-function overviewPage() {
-  const summary = (board, i) =>
-    el("a.card.summary", { href: `#board-${i + 1}` }, el("h2", {}, boardName(board)),
-      el("p.caption", {}, `${plural(board.entries.length, "model")} · ${plural(board.setup.count, "item")}`),
-      el("p", {}, headline(board)));
-  return [
-    intro("Overview", [plural(report.boards.length, "board")]),
-    report.overall && overallCard(report),
-    el("div.columns", {}, report.boards.map(summary)),
-    unrankedCard(report.unranked),
-  ];
+  const lines = [el("p.facts", {}, facts), lede && el("p.lede", {}, lede)];
+  return el("header.intro", {}, el("h1", {}, title), lines);
 }
 
 function boardName(board) {
@@ -46,16 +16,61 @@ function boardName(board) {
   return alike.length > 1 ? `${board.task} (${alike.indexOf(board) + 1})` : board.task;
 }
 
-const pages = [
-  (report.boards.length !== 1 || report.unranked.length > 0) && { hash: "#overview", name: "Overview", render: overviewPage },
-  ...report.boards.map((board, i) => ({ hash: `#board-${i + 1}`, name: boardName(board), render: () => boardPage(board) })),
-].filter(Boolean);
+function boardFacts({ entries, setup, metric, lower_is_better }) {
+  const ranking = `ranked by ${metric}${lower_is_better ? " (lower is better)" : ""}`;
+  return `${plural(entries.length, "model")} · ${plural(setup.count, "item")} · ${ranking}`;
+}
+
+function boardPage(board) {
+  const { task, signature, setup } = board;
+  const duels = headToHeadCard(board);
+  const narrow = board.entries.length <= LARGEST_NARROW_MATRIX;
+  const curves = metricsWith(board, "curve").map((metric) => curveCard(board, metric));
+  return [
+    intro(task, boardFacts(board), headline(board)),
+    rankingCard(board),
+    !narrow && duels,
+    el("div.columns", {}, narrow && duels, confusionCard(board), passAtKCard(board), curves),
+    lossesCard(board),
+    distributionsCard(board),
+    groupsCard(board),
+    itemsCard(board),
+    el("p.signature", {}, `${signature} · items ${setup.items} · prompt ${setup.prompt}`),
+  ];
+}
+
+function overviewPage() {
+  const summary = (board, i) =>
+    el(
+      "a.card.summary",
+      { href: `#board-${i + 1}` },
+      el("h2", {}, boardName(board)),
+      el("p.caption", {}, boardFacts(board)),
+      el("p", {}, headline(board)),
+    );
+  return [
+    intro("Overview", plural(report.boards.length, "board")),
+    report.overall && overallCard(report),
+    el("div.columns", {}, report.boards.map(summary)),
+    unrankedCard(report.unranked),
+  ];
+}
+
+const pages = report.boards.map((board, i) => ({
+  hash: `#board-${i + 1}`,
+  name: boardName(board),
+  render: () => boardPage(board),
+}));
+if (pages.length > 1 || report.unranked.length > 0) {
+  pages.unshift({ hash: "#overview", name: "Overview", render: overviewPage });
+}
 
 function showPage() {
   const page = pages.find(({ hash }) => hash === location.hash) ?? pages[0];
   for (const link of document.getElementById("pages").children) {
     link.setAttribute("aria-current", link.hash === page.hash ? "page" : "false");
   }
+  document.querySelector("[aria-current=page]").scrollIntoView({ inline: "center" });
   document.title = `${page.name} · assay report`;
   fill(document.getElementById("page"), page.render());
   scrollTo(0, 0);
@@ -74,7 +89,8 @@ const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 const followSystem = () => setTheme(prefersDark.matches ? "dark" : "light");
 prefersDark.addEventListener("change", followSystem);
 followSystem();
-fill(document.getElementById("pages"), pages.map(({ hash, name }) => el("a", { href: hash }, name)));
+const links = pages.map(({ hash, name }) => el("a", { href: hash }, name));
+fill(document.getElementById("pages"), links);
 fill(document.getElementById("footer"), `Made by assay ${report.version} on ${report.date}`);
 addEventListener("hashchange", showPage);
 showPage();

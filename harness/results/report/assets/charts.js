@@ -2,7 +2,7 @@
 "use strict";
 
 const SERIES_COLOURS = 8;
-const PLOT = { width: 440, height: 300, left: 46, right: 14, top: 10, bottom: 42 };
+const PLOT = { width: 440, height: 300, left: 46, right: 426, top: 10, bottom: 258 };
 
 // Round numbers that span [low, high] in about `count` steps.
 function niceTicks(low, high, count = 5) {
@@ -28,51 +28,62 @@ function axisOf(ticks, warp = (value) => value) {
 
 const linearAxis = (values, count) => axisOf(niceTicks(...extent(values), count));
 
+// An axis that holds each score's value and interval.
+const intervalAxis = (scores) => linearAxis(scores.flatMap((s) => [s.value, ...(s.ci95 ?? [])]), 4);
+
 function plotFrame({ x, y, xName, yName }, toX, toY) {
-  const [left, right, bottom, top] = [toX(x.ticks[0]), toX(x.ticks.at(-1)), toY(y.ticks[0]), PLOT.top];
+  const { left, right, top, bottom } = PLOT;
+  const centred = (place, text) => svg("text", { ...place, "text-anchor": "middle" }, text);
   return [
     y.ticks.map((tick) => [
       svg("line", { class: "grid", x1: left, x2: right, y1: toY(tick), y2: toY(tick) }),
       svg("text", { x: left - 7, y: toY(tick) + 4, "text-anchor": "end" }, formatTick(tick)),
     ]),
-    x.ticks.map((tick) =>
-      svg("text", { x: toX(tick), y: bottom + 17, "text-anchor": "middle" }, formatTick(tick)),
-    ),
-    svg("text", { x: (left + right) / 2, y: PLOT.height - 5, "text-anchor": "middle" }, xName),
-    svg("text", { transform: `translate(10 ${(top + bottom) / 2}) rotate(-90)`, "text-anchor": "middle" }, yName),
+    x.ticks.map((tick) => centred({ x: toX(tick), y: bottom + 17 }, formatTick(tick))),
+    centred({ x: (left + right) / 2, y: PLOT.height - 5 }, xName),
+    centred({ transform: `translate(10 ${(top + bottom) / 2}) rotate(-90)` }, yName),
   ];
 }
 
 // A point is {x, y}, with a `note` if it is to be marked and a `ci` if it has an interval.
-function plotSeries(series, toX, toY) {
-  const points = series.points.map((point) => `${toX(point.x)},${toY(point.y)}`).join(" ");
-  const marks = series.points.filter((point) => point.note).map(({ x, y, ci, note }) => [
+function plotSeries({ name, points }, style, toX, toY) {
+  const mark = ({ x, y, ci, note }) => [
     ci && svg("line", { class: "whisker", x1: toX(x), x2: toX(x), y1: toY(ci[0]), y2: toY(ci[1]) }),
-    svg("circle", { cx: toX(x), cy: toY(y), r: 3.5 }, svg("title", {}, note)),
-  ]);
-  return svg("g", { class: "series" }, svg("polyline", { points }, svg("title", {}, series.name)), marks);
+    note && svg("circle", { cx: toX(x), cy: toY(y), r: 3.5 }, svg("title", {}, note)),
+  ];
+  const path = points.map(({ x, y }) => `${toX(x)},${toY(y)}`).join(" ");
+  const line = svg("polyline", { points: path }, svg("title", {}, name));
+  return svg("g", { class: "series", style }, line, points.map(mark));
 }
 
-// The legend's buttons show and hide series. Only as many as there are colours start shown.
+// A legend's button, which shows and hides its series.
+function seriesKey(name, style, line, shown) {
+  const key = el("button.key", { style, onclick: () => show(!shown) }, name);
+  const show = (now) => {
+    shown = now;
+    line.classList.toggle("off", !shown);
+    key.setAttribute("aria-pressed", shown);
+  };
+  show(shown);
+  return key;
+}
+
+// Only as many series as there are colours start shown.
 function lineChart(plot) {
-  const toX = (value) => PLOT.left + plot.x.at(value) * (PLOT.width - PLOT.left - PLOT.right);
-  const toY = (value) => PLOT.top + (1 - plot.y.at(value)) * (PLOT.height - PLOT.top - PLOT.bottom);
+  const toX = (value) => PLOT.left + plot.x.at(value) * (PLOT.right - PLOT.left);
+  const toY = (value) => PLOT.bottom - plot.y.at(value) * (PLOT.bottom - PLOT.top);
+  const label = `${plot.yName} against ${plot.xName}`;
+  const chance = { class: "chance", x1: PLOT.left, y1: PLOT.bottom, x2: PLOT.right, y2: PLOT.top };
   const chart = svg(
     "svg",
-    { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": `${plot.yName} against ${plot.xName}` },
+    { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": label },
     plotFrame(plot, toX, toY),
-    plot.diagonal && svg("line", { class: "chance", x1: toX(0), y1: toY(0), x2: toX(1), y2: toY(1) }),
+    plot.diagonal && svg("line", chance),
   );
   const keys = plot.series.map((series, index) => {
-    const line = chart.appendChild(plotSeries(series, toX, toY));
-    const key = el("button.key", { onclick: () => show(line.classList.contains("off")) }, series.name);
-    const show = (shown) => {
-      line.classList.toggle("off", !shown);
-      key.setAttribute("aria-pressed", shown);
-    };
-    for (const node of [line, key]) node.style.setProperty("--colour", `var(--series-${index % SERIES_COLOURS})`);
-    show(index < SERIES_COLOURS);
-    return key;
+    const style = tinted(`--series-${index % SERIES_COLOURS}`);
+    const line = chart.appendChild(plotSeries(series, style, toX, toY));
+    return seriesKey(series.name, style, line, index < SERIES_COLOURS);
   });
   return el("figure.plot", {}, chart, el("figcaption.legend", {}, keys));
 }

@@ -37,21 +37,32 @@ function card(title, caption, ...children) {
   return el("section.card", {}, el("h2", {}, title), el("p.caption", {}, caption), children);
 }
 
-// A wide table scrolls within its card, by keyboard too.
-function scroller(label, table) {
-  return el("div.scroller", { tabindex: 0, role: "region", "aria-label": label }, table);
+function table(selector, headings, rows) {
+  return el(selector, {}, el("thead", {}, el("tr", {}, headings)), el("tbody", {}, rows));
 }
 
-// `options` are [value, text] pairs.
-function choice(label, name, options, selected, onchange) {
-  const select = el(
-    "select",
-    { name, onchange: () => onchange(select.value) },
-    options.map(([value, text]) => el("option", { value }, text)),
-  );
-  select.value = selected;
+// A wide table scrolls within its card, by keyboard too.
+function scroller(label, content) {
+  return el("div.scroller", { tabindex: 0, role: "region", "aria-label": label }, content);
+}
+
+// `onchange` takes the position of the text that was chosen.
+function choice(label, texts, onchange, selected = 0) {
+  const attributes = { name: label, onchange: () => onchange(select.selectedIndex) };
+  const select = el("select", attributes, texts.map((text) => el("option", {}, text)));
+  select.selectedIndex = selected;
   return el("label.field", {}, el("span", {}, label), select);
 }
+
+// A choice, above what `render` makes of its position.
+function switcher(label, texts, render) {
+  const holder = el("div", {}, render(0));
+  return [el("div.controls", {}, choice(label, texts, (i) => fill(holder, render(i)))), holder];
+}
+
+// The style that gives a mark one of the theme's colours, such as "--win".
+const tinted = (colour) => ({ "--colour": `var(${colour})` });
+const swatch = (text, colour) => el("span.key", { style: tinted(colour) }, text);
 
 function formatScore(value) {
   if (value == null) return "–";
@@ -73,17 +84,15 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 // `columns` are {title, cell(row), key(row), kind, descending}. Those with a key can be sorted,
 // and the rows arrive in the order of the first.
 function sortableTable(label, columns, rows) {
-  const body = el("tbody");
-  const show = (shown) => {
-    const cells = (row) => columns.map((c) => el("td", { class: c.kind }, c.cell(row)));
-    fill(body, shown.map((row) => el("tr", {}, cells(row))));
-  };
+  const cells = (row) => columns.map(({ kind, cell }) => el("td", { class: kind }, cell(row)));
+  const lines = (shown) => shown.map((row) => el("tr", {}, cells(row)));
   const sortBy = (column, heading) => {
     const now = heading.getAttribute("aria-sort");
     const descending = now ? now === "ascending" : Boolean(column.descending);
     headings.forEach((other) => other.removeAttribute("aria-sort"));
     heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
-    show([...rows].sort((a, b) => compareKeys(column.key(a), column.key(b), descending)));
+    const sorted = [...rows].sort((a, b) => compareKeys(column.key(a), column.key(b), descending));
+    fill(whole.tBodies[0], lines(sorted));
   };
   const headings = columns.map((column) => {
     const heading = el("th", { scope: "col", class: column.kind });
@@ -91,8 +100,8 @@ function sortableTable(label, columns, rows) {
     return fill(heading, column.key ? el("button", { onclick }, column.title) : column.title);
   });
   headings[0].setAttribute("aria-sort", "ascending");
-  show(rows);
-  return scroller(label, el("table.data", {}, el("thead", {}, el("tr", {}, headings)), body));
+  const whole = table("table.data", headings, lines(rows));
+  return scroller(label, whole);
 }
 
 // Undefined keys come last either way.

@@ -15,10 +15,14 @@ function wordsOf(text) {
 
 const pairAt = (words, i) => i + 1 < words.length && `${words[i].key} ${words[i + 1].key}`;
 
+function wordsAndPairs(text) {
+  const words = wordsOf(text);
+  return words.flatMap((word, i) => [word.key, pairAt(words, i)]).filter(Boolean);
+}
+
 // Nodes for `text`. Shared phrases, of two words or more, are marked more strongly than words.
 function markOverlap(text, others) {
-  const shared = new Set(others.map(wordsOf).flatMap((words) => words.flatMap((w, i) => [w.key, pairAt(words, i)])));
-  shared.delete(false);
+  const shared = new Set(others.flatMap(wordsAndPairs));
   const words = wordsOf(text);
   const nodes = [];
   let done = 0;
@@ -27,7 +31,8 @@ function markOverlap(text, others) {
     const first = i;
     while (shared.has(pairAt(words, i))) i++;
     const [start, end] = [words[first].start, words[i].end];
-    nodes.push(text.slice(done, start), el(i > first ? "mark.phrase" : "mark", {}, text.slice(start, end)));
+    const mark = el(i > first ? "mark.phrase" : "mark", {}, text.slice(start, end));
+    nodes.push(text.slice(done, start), mark);
     done = end;
   }
   return [nodes, text.slice(done)];

@@ -1,7 +1,9 @@
 // Who is ahead: the overall table, a board's ranking, and its head-to-head matrix.
 "use strict";
 
+// Past these sizes the cells have only their colour.
 const LARGEST_LABELLED_MATRIX = 16;
+const LARGEST_PHONE_MATRIX = 4;
 
 const isTied = (entry, other) => entry.tied_with.includes(other.model);
 const rankedEntries = (board) => board.entries.filter((entry) => entry.rank != null);
@@ -25,7 +27,8 @@ function headline(board) {
   const tied = rest.filter((other) => isTied(best, other));
   if (rest.length === 0) return [name, ` scores ${score}.`];
   if (tied.length === 0) return [name, ` leads with ${score}, and is ahead of every other model.`];
-  const rivals = tied.length > 3 ? plural(tied.length, "other model") : tied.map((e) => e.model).join(", ");
+  const names = tied.map((other) => other.model).join(", ");
+  const rivals = tied.length > 3 ? plural(tied.length, "other model") : names;
   return [name, ` ranks first with ${score}, but these items cannot tell it from ${rivals}.`];
 }
 
@@ -40,18 +43,23 @@ function tiesColumn(entries) {
   return { title: "Tied with", kind: "quiet", cell: (e) => tiedRanks(entries, e) };
 }
 
-function scoreColumn(title, lowerIsBetter, score) {
-  const cell = (row) =>
-    el("span", { title: score(row)?.reason ?? (score(row)?.ci95 && `95% interval ${formatInterval(score(row).ci95)}`) },
-      formatScore(score(row)?.value));
-  return { title, kind: "number", descending: !lowerIsBetter, key: (row) => score(row)?.value, cell };
+// `scoreIn` gives a row's {value, ci95, reason}, if it has one.
+function scoreColumn(title, lowerIsBetter, scoreIn) {
+  const cell = (row) => {
+    const { value, ci95, reason } = scoreIn(row) ?? {};
+    const note = ci95 ? `95% interval ${formatInterval(ci95)}` : reason;
+    return el("span", { title: note }, formatScore(value));
+  };
+  const key = (row) => scoreIn(row)?.value;
+  return { title, kind: "number", descending: !lowerIsBetter, key, cell };
 }
 
 function rankingCard(board) {
   const { entries } = board;
-  const axis = linearAxis(entries.flatMap((e) => [e.value, ...(e.ci95 ?? [])]), 4);
+  const axis = intervalAxis(entries);
   const leads = (e) => e.rank === 1 || isTied(entries[0], e);
-  const others = distinct(entries.flatMap((e) => Object.keys(e.metrics))).filter((m) => m !== board.metric);
+  const metrics = distinct(entries.flatMap((e) => Object.keys(e.metrics)));
+  const others = metrics.filter((metric) => metric !== board.metric);
   const columns = [
     rankColumn,
     modelColumn((e) => e.notes),
@@ -73,40 +81,38 @@ function duelCell(board, row, column, labelled) {
   const [a, b] = [board.entries[row], board.entries[column]];
   if (row === column) return el("td.self");
   const difference = a.value - b.value;
-  const wins = difference > 0 !== board.lower_is_better;
-  const [kind, relation] = isTied(a, b) ? ["tie", "is tied with"] : wins ? ["win", "beats"] : ["loss", "loses to"];
+  const decided = row < column ? ["win", "beats"] : ["loss", "loses to"];
+  const [kind, relation] = isTied(a, b) ? ["tie", "is tied with"] : decided;
   const p = board.p[row][column];
   const test = p == null ? "no paired test" : p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
   const title = `${a.model} ${relation} ${b.model}: ${formatSigned(difference)}, ${test}`;
   return el(`td.${kind}`, { title, "aria-label": title }, labelled && formatSigned(difference));
 }
 
-function swatches(kinds) {
-  return el("p.legend", {}, kinds.map(([style, text]) => el("span.key", { style }, text)));
+function duelMatrix(board, entries) {
+  const labelled = entries.length <= LARGEST_LABELLED_MATRIX;
+  const heading = ({ model, rank }, i) =>
+    el("th", { scope: "col", title: model }, (labelled || i % 5 === 4) && rank);
+  const row = ({ model, rank }, i) => {
+    const name = el("th", { scope: "row", title: model }, el("span.rank", {}, rank), model);
+    return el("tr", {}, name, entries.map((_, k) => duelCell(board, i, k, labelled)));
+  };
+  const matrix = table("table.matrix", [el("td"), entries.map(heading)], entries.map(row));
+  matrix.classList.toggle("dense", !labelled);
+  matrix.classList.toggle("crowded", labelled && entries.length > LARGEST_PHONE_MATRIX);
+  return scroller("Head to head", matrix);
 }
 
 function headToHeadCard(board) {
   const entries = rankedEntries(board);
   if (entries.length < 2) return null;
-  const labelled = entries.length <= LARGEST_LABELLED_MATRIX;
-  const heading = (e, i) => el("th", { scope: "col", title: e.model }, (labelled || i % 5 === 4) && e.rank);
-  const row = (e, i) =>
-    el("tr", {},
-      el("th", { scope: "row", title: e.model }, el("span.rank", {}, e.rank), e.model),
-      entries.map((_, k) => duelCell(board, i, k, labelled)));
-  const table = el(labelled ? "table.matrix" : "table.matrix.dense", {},
-    el("thead", {}, el("tr", {}, el("td"), entries.map(heading))),
-    el("tbody", {}, entries.map(row)));
+  const keys = [swatch("row is better", "--win"), swatch("row is worse", "--loss")];
   return card(
     "Head to head",
     `Each cell is the row's ${board.metric} minus the column's. It is coloured where a paired ` +
       "test finds the difference real, at the 5% level after Holm's correction.",
-    scroller("Head to head", table),
-    swatches([
-      [{ "--colour": "var(--win)" }, "row is better"],
-      [{ "--colour": "var(--loss)" }, "row is worse"],
-      [{ "--colour": "var(--well)" }, "tied"],
-    ]),
+    duelMatrix(board, entries),
+    el("p.legend", {}, keys, swatch("tied", "--line")),
   );
 }
 
@@ -117,10 +123,11 @@ function overallCard(report) {
     const title = [board.task, el("small", {}, board.metric)];
     return scoreColumn(title, board.lower_is_better, (e) => ({ value: e.values[i] }));
   };
+  const meanRank = { key: (e) => e.mean_rank, cell: (e) => e.mean_rank.toFixed(2) };
   const columns = [
     rankColumn,
     modelColumn(),
-    { title: "Mean rank", kind: "number main", key: (e) => e.mean_rank, cell: (e) => e.mean_rank.toFixed(2) },
+    { title: "Mean rank", kind: "number main", ...meanRank },
     ...boards.map(taskColumn),
     tiesColumn(entries),
   ];
@@ -138,5 +145,6 @@ function unrankedCard(rows) {
     { title: "Run", kind: "model", key: (row) => row.run_dir, cell: (row) => row.run_dir },
     { title: "Why", kind: "prose", cell: (row) => row.reason },
   ];
-  return card("Not ranked", "Runs that are on no board.", sortableTable("Not ranked", columns, rows));
+  const list = sortableTable("Not ranked", columns, rows);
+  return card("Not ranked", "Runs that are on no board.", list);
 }

@@ -1,0 +1,67 @@
+// One item: its prompt and references, and two models' outputs side by side.
+"use strict";
+
+const isCode = (board) => board.entries.some((entry) => entry.code);
+const samplesOf = (item, model) => item.outputs[model]?.samples ?? [];
+
+function textBlock(label, kind, content) {
+  const text = el("div.text", { class: kind, tabindex: 0 }, content || el("i.quiet", {}, "empty"));
+  return el("div.block", {}, el("h4", {}, label), text);
+}
+
+// Code is shown as it is, and prose with the words marked that it shares with `others`.
+function comparedBlock(board, label, text, others) {
+  if (isCode(board)) return textBlock(label, "code", text);
+  return textBlock(label, null, text && markOverlap(text, others));
+}
+
+function sampleStatus({ outcome, sample }, numbered) {
+  const kind = isLoss(outcome) ? "loss" : "win";
+  const badge = outcome !== "scored" && el("span.badge", { class: kind }, spaced(outcome));
+  return (badge || numbered) && el("p.status", {}, badge, numbered && `sample ${sample}`);
+}
+
+function sampleView(board, item, sample, numbered) {
+  const { output, answer, detail, outcome } = sample;
+  const [why, extracted] = isCode(board)
+    ? ["Test output", "Extracted code"]
+    : ["Why", "Extracted answer"];
+  const outputMatches = answer == null ? item.references : [];
+  return el(
+    "div.sample",
+    {},
+    sampleStatus(sample, numbered),
+    detail && textBlock(why, isLoss(outcome) && "code fault", detail),
+    answer != null && comparedBlock(board, extracted, answer, item.references),
+    output != null && comparedBlock(board, "Output", output, outputMatches),
+  );
+}
+
+function modelView(board, item, model, letter) {
+  const { score, count = 0, samples = [] } = item.outputs[model] ?? {};
+  const heading = [
+    el("span.letter", {}, letter),
+    el("b", {}, board.entries[model].model),
+    score != null && el("span.score", {}, el("small", {}, board.item_metric), formatScore(score)),
+  ];
+  const selection = `Showing ${samples.length} of ${plural(count, "sample")}.`;
+  return el(
+    "article.side",
+    {},
+    el("header", {}, heading),
+    count > samples.length && el("p.caption", {}, selection),
+    samples.map((sample) => sampleView(board, item, sample, count > 1)),
+  );
+}
+
+// `models` are one or two positions among the board's entries.
+function itemView(board, item, models) {
+  const answers = samplesOf(item, models[0]).map(({ answer, output }) => answer ?? output ?? "");
+  const label = (i) => (item.references.length > 1 ? `Reference ${i + 1}` : "Reference");
+  return [
+    el("h3", {}, item.id),
+    item.prompt && textBlock("Prompt", isCode(board) ? "code prompt" : "prompt", item.prompt),
+    item.references.map((text, i) => comparedBlock(board, label(i), text, answers)),
+    el("div.sides", {}, models.map((model, i) => modelView(board, item, model, "AB"[i]))),
+  ];
+}

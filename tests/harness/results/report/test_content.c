@@ -1,0 +1,74 @@
+#include "support/quiz.h"
+
+/* New: the data in the report of the results folder. */
+static json_t *report_data(void) {
+    static const char opening[] = "id=\"data\">";
+    assert_fails("assay report", 0, "");
+    g_autofree char *page = read_file("results/report.html");
+    const char *start = strstr(page, opening) + strlen(opening);
+    json_t *data = json_loadb(start, strcspn(start, "<"), 0, NULL);
+    ck_assert_msg(data, "the data holds a '<'");
+    return data;
+}
+
+START_TEST(counts_where_the_losses_came_from) {
+    write_quiz("quiz", 6);
+    store_quiz("quiz", "</script>", "110te-", "--on-error wrong -m exact_match");
+    g_autoptr(json_t) data = report_data();
+    assert_json(json_at(data, "boards.0.entries.0.outcomes"),
+                "{'passed': 2, 'wrong': 1, 'truncated': 1, 'empty': 1, 'missing': 1}");
+    ck_assert_uint_eq(json_array_size(json_at(data, "boards.0.items")), 6);
+}
+END_TEST
+
+START_TEST(keeps_the_commonest_classes_and_largest_groups) {
+    g_autoptr(GString) rows = g_string_new("label,prediction,topic\n");
+    for (int i = 0; i < 105; i++)
+        g_string_append_printf(rows, "c%d,c%d,g%d\n", MIN(i, 99), MIN(i, 99), MIN(i, 99));
+    write_file("rows.csv", rows->str);
+    assert_fails("assay run classification --data rows.csv --outputs rows.csv -m f1_macro "
+                 "--group-field topic",
+                 0, "");
+    g_autoptr(json_t) data = report_data();
+    const json_t *entry = json_at(data, "boards.0.entries.0");
+    ck_assert_uint_eq(json_array_size(json_at(entry, "confusion.labels")), 24);
+    assert_json(json_at(entry, "confusion.labels.-1"), "'c99'");
+    assert_json(json_at(entry, "confusion.counts.-1.-1"), "6");
+    ck_assert_uint_eq(json_array_size(json_at(entry, "groups")), 60);
+    ck_assert(json_list_find(json_at(entry, "groups"), "name", "g99"));
+    assert_json(json_at(entry, "group_count"), "100");
+}
+END_TEST
+
+START_TEST(a_selection_holds_the_items_where_models_differ) {
+    g_autofree char *marks = g_strnfill(3000, '1');
+    write_quiz("quiz", 3000);
+    store_quiz("quiz", "a", marks, "");
+    marks[2999] = '0';
+    store_quiz("quiz", "b", marks, "");
+    g_autoptr(json_t) data = report_data();
+    ck_assert_uint_eq(json_array_size(json_at(data, "boards.0.items")), 2000);
+    assert_json(json_at(data, "boards.0.items.-1.id"), "'q2999'");
+    assert_json(json_at(data, "boards.0.items.-1.outputs.1.samples.0.output"), "'no'");
+}
+END_TEST
+
+START_TEST(a_run_whose_samples_are_lost_is_named_and_still_ranked) {
+    assert_fails("mkdir results; assay report", 2, "no complete run");
+    write_quiz("quiz", 2);
+    store_quiz("quiz", "a", "11", "");
+    store_quiz("quiz", "b", "10", "");
+    assert_fails("sed -i 2d results/quiz/a-*/samples.jsonl; assay report", 0, "samples.jsonl:2");
+    g_autoptr(json_t) data = report_data();
+    assert_json(json_at(data, "boards.0.entries.0.model"), "'a'");
+    assert_json(json_at(data, "boards.0.items.1.outputs.0"), "null");
+    assert_json(json_at(data, "boards.0.items.1.outputs.1.score"), "0.0");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, counts_where_the_losses_came_from);
+    tcase_add_test(tests, keeps_the_commonest_classes_and_largest_groups);
+    tcase_add_test(tests, a_selection_holds_the_items_where_models_differ);
+    tcase_add_test(tests, a_run_whose_samples_are_lost_is_named_and_still_ranked);
+}
