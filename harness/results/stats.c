@@ -270,9 +270,6 @@ static scores *read_scores(struct reader *reader, const char *const *metrics, bo
     g_autoptr(GPtrArray) stored = read_header(reader, &settings, error);
     if (!stored)
         return NULL;
-    if (!metrics)
-        metrics = memcpy(reader_allocate(reader, stored->len, sizeof *metrics), stored->pdata,
-                         stored->len * sizeof *metrics);
     const tm_table *tables = read_tables(reader, stored, metrics, error);
     g_autoptr(scores) result = tables ? rescore_begin(settings, metrics, error) : NULL;
     if (!result || (identified && !read_ids(reader, result, error)))

@@ -16,6 +16,6 @@
 /* `result` must have been scored with keep_stats. */
 bool stats_write(const char *path, const scores *result, GError **error);
 
-/* New: scores whose summary is {n, metrics, groups}. `metrics` ends with NULL; NULL means all of
- * them. Without `identified`, ids and groups are left unread. */
+/* New: scores whose summary is {n, metrics, groups}. `metrics` ends with NULL.
+ * Without `identified`, ids and groups are left unread. */
 scores *stats_read(const char *path, const char *const *metrics, bool identified, GError **error);

@@ -61,6 +61,10 @@ static const char *lacking(const json_t *summary) {
             return texts[i];
     if (strchr(json_text_at(summary, "stats"), '/'))
         return "stats";
+    const double shard = number_or_nan(json_at(summary, "shard.index"));
+    const double shards = (double)json_integer_value(json_at(summary, "shard.count"));
+    if (json_at(summary, "shard") && !(shard >= 0 && shard < shards))
+        return "shard";
     const char *name;
     const json_t *score;
     json_object_foreach (json_object_get(summary, "metrics"), name, score)

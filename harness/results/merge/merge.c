@@ -101,7 +101,8 @@ static void part_clear(void *data) {
 /* Shard I of N holds the items at positions I, I + N, and so on. */
 static bool read_part(struct part *part, const json_t *shards, size_t index, GError **error) {
     const json_t *shard = json_array_get(shards, index);
-    part->stats = stored_scores(shard, NULL, true, error);
+    g_autofree const char **metrics = json_keys(json_at(shard, "metrics"));
+    part->stats = stored_scores(shard, metrics, true, error);
     part->lines = part->stats ? samples_read(shard, json_text_at(shard, "metric"), error) : NULL;
     if (!part->lines)
         return false;

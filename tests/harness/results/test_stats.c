@@ -37,7 +37,7 @@ static scores *random_scores(void) {
 START_TEST(a_round_trip_is_exact) {
     g_autoptr(scores) written = random_scores();
     ck_assert(stats_write("first", written, NULL));
-    g_autoptr(scores) read = stats_read("first", NULL, true, NULL);
+    g_autoptr(scores) read = stats_read("first", metrics, true, NULL);
     ck_assert(json_equal(read->summary, written->summary));
     ck_assert_str_eq(read->ids->pdata[ROWS - 1], written->ids->pdata[ROWS - 1]);
     ck_assert(stats_write("second", read, NULL));
@@ -86,7 +86,7 @@ START_TEST(damage_is_named) {
     ck_assert(stats_write("stats", written, NULL));
     g_autoptr(outcome) spoilt = shell("sed -i '%s' stats", damages[_i].edit);
     g_autoptr(GError) error = NULL;
-    ck_assert(!stats_read("stats", NULL, true, &error));
+    ck_assert(!stats_read("stats", metrics, true, &error));
     assert_contains(error->message, damages[_i].message);
 }
 END_TEST

@@ -143,6 +143,7 @@ static const char *const damages[][2] = {
     {"echo '{' > summary.json", "damaged"},
     {"echo '{\"format\": 1}' > summary.json", "damaged at 'task'"},
     {"sed -i 's/\"format\": 1/\"format\": 2/' summary.json", "format 2, from a newer assay"},
+    {"sed -i '1s/$/\"shard\": {},/' summary.json", "damaged at 'shard'"},
     {"rm stats-* ../../leaderboard.json", "No such file"},
     {"rm summary.json; echo > run.json", "run.json"},
 };
