@@ -202,10 +202,9 @@ static void find_fault(struct generation *self, json_t *fields, struct fault *fa
 
 /* Whether the model turned out to think, and lost its answer to limits meant for the answer. */
 static bool thinking_was_cut(struct generation *self, const json_t *fields) {
-    if (!json_object_get(fields, "reasoning") && !json_at(fields, "usage.reasoning_tokens"))
-        return false;
-    self->generator->known |= QUIRK_THINKS;
-    if (self->asked_under & QUIRK_THINKS)
+    if (json_object_get(fields, "reasoning") || json_at(fields, "usage.reasoning_tokens"))
+        self->generator->known |= QUIRK_THINKS;
+    if (!(self->generator->known & ~self->asked_under & QUIRK_THINKS))
         return false;
     if (finished_by(fields, "length"))
         return self->allowance > 0;

@@ -1,10 +1,10 @@
 """Asking a model
 
 The server is the tests' fake model on a loopback port, and shares the machine's cores. Each
-harness sends the same sums as chat requests, 64 at a time, and must report the same accuracy. A
-rate is the extra requests of a long run over its extra time, so that start-up, which takes the
-peers several seconds, is left out. The ideal rate with a delay is the concurrency over the delay,
-and that row times the whole command.
+harness sends the same sums as chat requests, 64 at a time, and must report the same accuracy. The
+first rows time the whole command on a task of GSM8K's size. The steady rate leaves out start-up,
+which takes the peers seconds: it is a long run's extra requests over its extra time. With a delay,
+the ideal rate is the concurrency over the delay, and the whole command is timed.
 """
 
 import contextlib
@@ -28,7 +28,7 @@ from bench import (
 
 CONCURRENCY = 64
 ACCURACY = 0.75  # the fake model is out by one on every fourth sum
-FEW = 8
+USUAL_SIZE, LONG_RUN = 1320, 20_000
 OFFLINE = {"OPENAI_API_KEY": "none", "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
 
 TASK = {
@@ -116,23 +116,26 @@ def seconds_for(harness, count, *arguments):
     return result.seconds
 
 
-def seconds_a_request(harness, count, url):
-    # The first run also fills the caches of files and bytecode.
-    start_up = min(seconds_for(harness, FEW, url) for _ in range(2))
-    return (seconds_for(harness, FEW + count, url) - start_up) / count
+def rate_row(work, ours, name, theirs, count):
+    peer = {name: theirs}
+    return speedup(work, "command", ours, peer, target=20, count=count, unit="requests")
 
 
 def rate_rows(url):
-    ours = seconds_a_request(by_assay, 50_000, url)
-    for name, harness, count in [("lm-eval", by_lm_eval, 6000), ("inspect-ai", by_inspect, 300)]:
-        try:
-            theirs = {name: seconds_a_request(harness, count, url)}
-        except Unavailable as cause:
-            print(f"skipped {name}: {cause}", file=sys.stderr)
-            continue
-        yield speedup(
-            "Chat requests, no delay", "command", ours, theirs, target=20, count=1, unit="requests"
+    ours = min(seconds_for(by_assay, USUAL_SIZE, url) for _ in range(3))
+    work = f"{USUAL_SIZE:,} chat requests, no delay"
+    try:
+        lm_eval = seconds_for(by_lm_eval, USUAL_SIZE, url)
+        yield rate_row(work, ours, "lm-eval", lm_eval, USUAL_SIZE)
+        yield rate_row(
+            work, ours, "inspect-ai", seconds_for(by_inspect, USUAL_SIZE, url), USUAL_SIZE
         )
+        size = USUAL_SIZE + LONG_RUN
+        ours_extra = seconds_for(by_assay, size, url) - ours
+        lm_eval_extra = seconds_for(by_lm_eval, size, url) - lm_eval
+        yield rate_row("Steady rate, no delay", ours_extra, "lm-eval", lm_eval_extra, LONG_RUN)
+    except Unavailable as cause:
+        print(f"skipped the other harnesses: {cause}", file=sys.stderr)
 
 
 def rows():
