@@ -38,16 +38,21 @@ guint64 id_hash(const char *id) {
     return hash ? hash : 1;
 }
 
+/* The low half of the hash, scaled to the table's size. */
+static size_t home_of(const struct table *table, guint64 hash) {
+    return (hash & G_MAXUINT32) * table->capacity >> 32;
+}
+
 static guint64 *slot_of(const struct table *table, guint64 hash) {
-    size_t at = hash & (table->capacity - 1);
+    size_t at = home_of(table, hash);
     while (table->slots[at] && table->slots[at] != hash)
-        at = (at + 1) & (table->capacity - 1);
+        at = at + 1 < table->capacity ? at + 1 : 0;
     return &table->slots[at];
 }
 
 static void grow(struct table *table) {
     struct table old = *table;
-    table->capacity = MAX(2 * old.capacity, FIRST_SLOTS);
+    table->capacity = MAX(old.capacity + old.capacity / 2, FIRST_SLOTS);
     table->slots = g_new0(guint64, table->capacity);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i])
@@ -72,7 +77,7 @@ static bool add(struct table *table, guint64 hash) {
 
 static void prefetch(const struct table *table, guint64 hash) {
     if (table->slots)
-        __builtin_prefetch(&table->slots[hash & (table->capacity - 1)]);
+        __builtin_prefetch(&table->slots[home_of(table, hash)]);
 }
 
 size_t seen_ids_add(seen_ids *seen, const guint64 *hashes, size_t count) {
