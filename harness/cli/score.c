@@ -118,6 +118,10 @@ static bool check_fields(char *const *metrics, const join *files, GError **error
 
 static scores *score_files(const struct scoring_run *run, const struct entry *entry, join *files,
                            bool indexed, GError **error) {
+    files->files[0]->matches_exactly =
+        !run->options->scoring.extract && !files->leader &&
+        !run->options->names.paths[TM_REFERENCE] &&
+        g_strv_contains((const char *const *)run->metrics, "exact_match");
     if (!join_choose(files, wanted_fields(run), counts_samples(run->metrics), error) ||
         !check_fields(run->metrics, files, error))
         return NULL;

@@ -15,8 +15,9 @@ typedef struct row_file {
     field_set lists; /* cells whose text spells a list */
 
     /* For the caller to set before it chooses the fields. */
-    const items *set;   /* that outputs belong to; a tool then gives their ids, and raw outputs */
-    const char *filter; /* the chain to read from a log that has several */
+    const items *set;     /* that outputs belong to; a tool then gives their ids, and raw outputs */
+    const char *filter;   /* the chain to read from a log that has several */
+    bool matches_exactly; /* its texts will be matched as they stand, so a log's marks must agree */
 } row_file;
 
 row_file *row_file_open(const struct read_request *request, GError **error);

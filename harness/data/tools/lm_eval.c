@@ -193,6 +193,26 @@ static json_t *item_id(const items *set, const json_t *record, struct place plac
     return NULL;
 }
 
+static bool is_among(const json_t *text, const json_t *texts) {
+    for (size_t i = 0; i < json_array_size(texts); i++)
+        if (json_equal(text, json_array_get(texts, i)))
+            return true;
+    return json_equal(text, texts);
+}
+
+/* A run may have ignored case, punctuation or patterns, and the log does not say which. Matching
+ * its texts as they stand would then give, under the same name, a figure far below its own. */
+static bool check_mark(const json_t *record, const struct row *row, GError **error) {
+    const json_t *output = row->cells[TM_PREDICTION];
+    if (!output || json_number_value(json_object_get(record, "exact_match")) != 1 ||
+        is_among(output, row->cells[TM_REFERENCE]))
+        return true;
+    return fail_at(row->output_place, error,
+                   "that run's exact_match accepted an output that differs from its target, by "
+                   "rules that the log leaves out; leave out -m to get its own figure, or say how "
+                   "to read answers with --extract, such as number or none");
+}
+
 static bool read_sample(const row_file *file, const json_t *record, struct place place,
                         GArray *rows, GError **error) {
     const char *filter = json_text_at(record, "filter");
@@ -206,6 +226,9 @@ static bool read_sample(const row_file *file, const json_t *record, struct place
     if (!json_object_get(record, "doc_id") || kind_of(record) != kind_of(file->reader->first) ||
         !read_responses(file, record, place, rows))
         return fail_at(place, error, "this is not an lm-evaluation-harness sample like the first");
+    if (file->matches_exactly &&
+        !check_mark(record, &g_array_index(rows, struct row, first), error))
+        return false;
     g_autoptr(json_t) id = file->set ? item_id(file->set, record, place, error)
                                      : json_incref(json_object_get(record, "doc_id"));
     for (size_t i = first; id && i < rows->len; i++) {

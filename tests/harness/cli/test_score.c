@@ -216,6 +216,16 @@ START_TEST(a_harness_log_gives_that_runs_own_figures) {
 }
 END_TEST
 
+START_TEST(a_log_marked_by_other_rules_is_not_matched_as_it_stands) {
+    outcome_free(
+        shell("head -12 " LOGS "samples_sums.jsonl | sed 's/\"target\": \"/&#### /' > log"));
+    assert_fails("assay score log -m exact_match", 2, "log:1: that run's exact_match accepted");
+    assert_score("assay score log --json", "success_rate", 0.5, 12);
+    assert_score("assay score log --extract number" MATCH, "exact_match", 0.5, 12);
+    assert_score("assay score log --extract none" MATCH, "exact_match", 0, 12);
+}
+END_TEST
+
 START_TEST(filter_chains_are_never_mixed) {
     assert_fails("assay score - < " LOGS "samples_sums.jsonl", 2, "choose one with --filter");
     assert_fails("assay score " LOGS "samples_sums.jsonl --filter strict", 2, "strict-match");
@@ -236,5 +246,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, each_further_system_is_compared_with_the_first);
     tcase_add_test(tests, batch_results_join_references_by_id_or_position);
     tcase_add_loop_test(tests, a_harness_log_gives_that_runs_own_figures, 0, G_N_ELEMENTS(logged));
+    tcase_add_test(tests, a_log_marked_by_other_rules_is_not_matched_as_it_stands);
     tcase_add_test(tests, filter_chains_are_never_mixed);
 }
