@@ -15,7 +15,7 @@ enum {
     PANEL = 64,
     TILE = 16,            /* points whose coordinates are interleaved, to fill vectors */
     ROWS = 4,             /* of a panel, that meet a tile at once */
-    THREAD_WORK = 1 << 22 /* the multiplications that are worth a thread */
+    THREAD_WORK = 1 << 24 /* the multiplications that are worth a thread */
 };
 
 struct panel {
@@ -173,14 +173,26 @@ static bool commit_panel(void *context, size_t slot) {
 
 /* Distances come from products, which a far-off origin would swamp, so a point serves as origin.
  * Norms are summed as products are, which puts equal points at a distance of exactly 0. */
+static void place_tile(struct cloud *cloud, const tm_pool *pool, size_t first) {
+    const double *origin = pool->numbers;
+    const double *given[TILE];
+    for (size_t i = 0; i < TILE; i++)
+        given[i] =
+            origin + (first + i < cloud->size ? cloud->points[first + i].index : 0) * pool->width;
+    double norms[TILE] = {0};
+    double *placed = coordinates(cloud, first);
+    for (size_t axis = 0; axis < pool->width; axis++, placed += TILE)
+        for (size_t i = 0; i < TILE; i++) {
+            double coordinate = placed[i] = given[i][axis] - origin[axis];
+            norms[i] += coordinate * coordinate;
+        }
+    memcpy(cloud->norms + first, norms, sizeof norms);
+}
+
 static void place_points(struct cloud *cloud, const tm_pool *pool) {
     for (size_t point = 0; point < cloud->size; point++) {
-        const double *given = pool->numbers + cloud->points[point].index * pool->width;
-        double *placed = coordinates(cloud, point);
-        for (size_t axis = 0; axis < pool->width; axis++) {
-            double coordinate = placed[axis * TILE] = given[axis] - pool->numbers[axis];
-            cloud->norms[point] += coordinate * coordinate;
-        }
+        if (point % TILE == 0)
+            place_tile(cloud, pool, point);
         cloud->cluster_ends[cloud->points[point].key] = point + 1;
         cloud->nearest[point] = INFINITY;
     }
@@ -201,8 +213,8 @@ static bool make_cloud(struct cloud *cloud, const tm_pool *pool, size_t slots) {
         .width = pool->width,
         .points = points,
         .cluster_ends = tm_arena_alloc(scratch, pool->class_count, sizeof(size_t)),
-        .tiles = aligned(tm_arena_zeroed(scratch, size + 2 * TILE, pool->width * sizeof(double))),
-        .norms = tm_arena_zeroed(scratch, size, sizeof(double)),
+        .tiles = aligned(tm_arena_alloc(scratch, size + 2 * TILE, pool->width * sizeof(double))),
+        .norms = tm_arena_alloc(scratch, size + TILE, sizeof(double)),
         .multiply = fastest_multiplier(),
         .panels = tm_arena_alloc(scratch, slots, sizeof(struct panel)),
         .own = tm_arena_alloc(scratch, size, sizeof(double)),
