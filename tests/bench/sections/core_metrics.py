@@ -193,7 +193,7 @@ def rows():
     for work, make_calls, *sizes in RACES:
         for size in sizes:
             own, peers = make_calls(size)
-            yield race(f"{work}: {size:,} items", "Python", own, peers, count=size, budget=0.2)
+            yield race(f"{work}: {size:,} items", "Python", own, peers, count=size, budget=0.4)
     one = ours(["accuracy"], ["yes"], ["Yes"])
     seconds = min(timed(one).seconds for _ in range(1000))
     yield bound("Accuracy of one item, with its interval", "Python", seconds * 1e6, "µs")

@@ -9,13 +9,6 @@
 
 enum { MOST_COLUMNS = 40 };
 
-/* Too slow under a sanitizer, where the other suites cover the same code. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-static const bool IS_SANITIZED = true;
-#else
-static const bool IS_SANITIZED = false;
-#endif
-
 struct population {
     evaluation *systems[2];
     GRand *random;

@@ -107,7 +107,8 @@ START_TEST(a_gap_has_the_error_of_both_groups) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, errors_agree_with_the_jackknife, 0, 2 * RANDOM_KINDS);
+    if (!IS_SANITIZED)
+        tcase_add_loop_test(tests, errors_agree_with_the_jackknife, 0, 2 * RANDOM_KINDS);
     tcase_add_test(tests, students_distribution_is_as_tabled);
     tcase_add_test(tests, a_perfect_score_is_still_uncertain);
     tcase_add_test(tests, intervals_stay_in_range);

@@ -23,5 +23,6 @@ bool tm_text_number(tm_text text, double *number);
 /* 1 for the key of a label such as 1 or "yes", -1 for one such as 0 or "no", else 0. */
 int tm_label_polarity(tm_text key);
 
-#define TM_POSITIVE_NOT_EVIDENT "the positive class is not evident; name it with --positive"
+#define TM_POSITIVE_NOT_EVIDENT                                                                    \
+    "the positive class is not evident; name it with --positive, or positive= in Python"
 #define TM_POSITIVE_ABSENT "the class named as positive is not among the labels"

@@ -9,6 +9,7 @@
 /* Only an exponent of all ones carries into the sign bit. */
 static inline bool tm_all_finite(const double *numbers, size_t count) {
     uint64_t carries = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         uint64_t bits;
         memcpy(&bits, &numbers[i], sizeof bits);

@@ -7,7 +7,7 @@
 struct layout {
     size_t terms;    /* the numbers that are summed for each item */
     size_t covaried; /* the first of them, on which the value depends */
-    size_t shifts;   /* the first item's terms; products are of distances from these */
+    size_t shifts; /* the first item's statistics, or zeros; products are of distances from these */
     size_t sums;
     size_t products; /* a lower triangle, by rows */
     size_t origin;   /* the first item's statistics, for `expand` */
@@ -30,23 +30,25 @@ size_t tm_moments_size(const tm_descriptor *descriptor) {
     return sizeof(tm_moments) + (layout_of(descriptor).origin + descriptor->width) * sizeof(double);
 }
 
-/* Inlined for each common layout, so that the running numbers stay in registers. */
+/*
+ * This runs in turn, so its additions bound the speed of cheap metrics. It is inlined for each
+ * common layout, which keeps the running numbers in registers. Terms from `expand` are measured
+ * from an origin already, and need neither a shift nor compensation.
+ */
 static inline __attribute__((always_inline)) void add_terms_as(tm_moments *restrict moments,
-                                                               struct layout at,
+                                                               struct layout at, bool is_expanded,
                                                                const double *restrict terms,
                                                                size_t items) {
     double *numbers = moments->numbers;
+    moments->items += (double)items;
     for (size_t item = 0; item < items; item++, terms += at.terms) {
         double distances[TM_MAX_WIDTH];
-        if (at.covaried <= 2)
-            moments->off_binary += fabs(terms[0] * (terms[0] - 1));
-        /* Knuth's two-sum. */
-        double before = numbers[at.sums];
-        double taken = (before + terms[0]) - before;
-        moments->lost += (before - ((before + terms[0]) - taken)) + (terms[0] - taken);
+        /* Exact once the sum has outgrown its terms, which is when it matters. */
+        if (!is_expanded)
+            moments->lost += terms[0] - ((numbers[at.sums] + terms[0]) - numbers[at.sums]);
         for (size_t i = 0; i < at.terms; i++) {
             numbers[at.sums + i] += terms[i];
-            distances[i] = terms[i] - numbers[at.shifts + i];
+            distances[i] = is_expanded ? terms[i] : terms[i] - numbers[at.shifts + i];
         }
         double *products = numbers + at.products;
         for (size_t i = 0; i < at.covaried; products += ++i)
@@ -55,22 +57,28 @@ static inline __attribute__((always_inline)) void add_terms_as(tm_moments *restr
     }
 }
 
-static void add_terms(tm_moments *restrict moments, struct layout at, const double *restrict terms,
+static void add_stats(tm_moments *restrict moments, struct layout at, const double *restrict stats,
                       size_t items) {
     if (moments->items == 0)
-        memcpy(moments->numbers + at.shifts, terms, at.terms * sizeof *terms);
-    moments->items += (double)items;
-    size_t square = at.covaried == at.terms ? at.terms : 0;
-    if (square == 1)
-        add_terms_as(moments, layout_for(1, 1), terms, items);
-    else if (square == 2)
-        add_terms_as(moments, layout_for(2, 2), terms, items);
-    else if (square == 3)
-        add_terms_as(moments, layout_for(3, 3), terms, items);
-    else if (square == 5)
-        add_terms_as(moments, layout_for(5, 5), terms, items);
+        memcpy(moments->numbers + at.shifts, stats, at.terms * sizeof *stats);
+    for (size_t item = 0; !moments->is_graded && item < items; item++)
+        moments->is_graded = stats[item * at.terms] * (stats[item * at.terms] - 1) != 0;
+    if (at.terms == 1)
+        add_terms_as(moments, layout_for(1, 1), false, stats, items);
+    else if (at.covaried == 2)
+        add_terms_as(moments, layout_for(2, 2), false, stats, items);
     else
-        add_terms_as(moments, at, terms, items);
+        add_terms_as(moments, at, false, stats, items);
+}
+
+static void add_expanded(tm_moments *restrict moments, struct layout at,
+                         const double *restrict terms, size_t items) {
+    if (at.covaried == 3)
+        add_terms_as(moments, layout_for(3, 3), true, terms, items);
+    else if (at.covaried == 5)
+        add_terms_as(moments, layout_for(5, 5), true, terms, items);
+    else
+        add_terms_as(moments, at, true, terms, items);
 }
 
 void tm_moments_add(tm_moments *moments, const tm_descriptor *descriptor, const double *stats,
@@ -78,7 +86,7 @@ void tm_moments_add(tm_moments *moments, const tm_descriptor *descriptor, const 
     enum { BLOCK = 64 };
     struct layout at = layout_of(descriptor);
     if (!descriptor->expand) {
-        add_terms(moments, at, stats, items);
+        add_stats(moments, at, stats, items);
         return;
     }
     double *origin = moments->numbers + at.origin;
@@ -88,7 +96,7 @@ void tm_moments_add(tm_moments *moments, const tm_descriptor *descriptor, const 
         double terms[BLOCK * TM_MAX_WIDTH];
         size_t count = items - done < BLOCK ? items - done : BLOCK;
         descriptor->expand(stats + done * descriptor->width, count, origin, terms);
-        add_terms(moments, at, terms, count);
+        add_expanded(moments, at, terms, count);
     }
 }
 
@@ -128,7 +136,7 @@ static double slope_in(const tm_instance *metric, tm_summary *summary, size_t te
 
 static bool is_binary(const tm_moments *moments, const tm_descriptor *descriptor) {
     bool is_share = descriptor->may_be_binary || (descriptor->low == 0 && descriptor->high == 1);
-    if (moments->off_binary != 0 || !is_share)
+    if (moments->is_graded || !is_share)
         return false;
     if (descriptor->value != tm_ratio)
         return !descriptor->value;

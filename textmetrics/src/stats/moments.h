@@ -10,8 +10,7 @@
 /* Of tm_moments_size bytes, zeroed at first. */
 typedef struct {
     double items;
-    double
-        off_binary; /* stays 0 while the first statistic of a mean or ratio is only ever 0 or 1 */
+    bool is_graded; /* some first statistic was neither 0 nor 1 */
     /* What rounding has taken from the first sum. That is the one that may have a large offset; the
      * others are of counts, shares or distances from the origin. */
     double lost;
