@@ -4,6 +4,10 @@ In memory, on one core, against the fastest peer that gives the same value. The 
 the fastest path, and the ratios are those of AVX-512, AVX2 and the portable path. ROUGE is -1, -2
 and -L. Headlines have 10 words, near-identical texts differ in three words of 200, and the
 repeated token stands 500 to 800 times.
+
+The rows of `exact_match` show what it costs just to hand the texts to the library: Python turns
+each string into UTF-8, which the library checks and puts in NFC. RapidFuzz reads Python's strings
+as they are, so on short texts that cost is much of its whole time.
 """
 
 import random
@@ -95,8 +99,16 @@ def row(work, count, ours, peers):
     return Row(work, "Python", speed, theirs, shown, f"{TARGET}x", min(ratios) >= TARGET)
 
 
+def reading_row(shape, texts):
+    seconds = side_by_side({"ours": races.ours(*texts, ["exact_match"])}, 0.06)["ours"].seconds
+    speed = pace(seconds, len(texts[0]), "rows")
+    return Row(f"`exact_match`, {shape}", "Python", speed, "", "", "", None)
+
+
 def rows():
     with one_core():
         for shape, texts in shapes():
             for metric, calls in contests(shape, texts):
                 yield row(f"{metric}, {shape}", len(texts[0]), *calls)
+            if shape in ("headlines", "Chinese", "Russian"):
+                yield reading_row(shape, texts)

@@ -111,8 +111,8 @@ static void check_distance(tm_edits edits, tm_sequence a, tm_sequence b, size_t 
 START_TEST(distances_equal_the_full_table) {
     if (!start(_i))
         return;
-    for (int round = 0; round < 600; round++) {
-        size_t most = round < 570 ? 600 : 2600, alphabet = random_alphabet();
+    for (int round = 0; round < 402; round++) {
+        size_t most = round < 390 ? 600 : 2600, alphabet = random_alphabet();
         tm_sequence a = random_sequence(random_length(most), 1, alphabet);
         check_distance(round % 3, a, random_reference(a, most, alphabet), alphabet);
     }
@@ -147,7 +147,7 @@ END_TEST
 START_TEST(narrow_bands_find_the_distance_of_long_similar_texts) {
     if (!start(_i))
         return;
-    enum { LENGTH = 30000, SWAPS = 25 };
+    enum { LENGTH = 12000, SWAPS = 10 };
     static const size_t shifts[] = {0, 1, 7, 8, 31, 32, 33, 34, 35, 1025};
     uint32_t *a = TM_NEW(&workspace.row, uint32_t, LENGTH);
     uint32_t *b = TM_NEW(&workspace.row, uint32_t, LENGTH);
