@@ -289,7 +289,8 @@ static bool has_work(const client *self) {
 
 void client_run(client *self, const struct exchange_source *source) {
     self->source = source;
-    for (double wake = start_all(self); has_work(self); wake = start_all(self)) {
+    double wake = start_all(self);
+    while (has_work(self)) {
         int running;
         curl_multi_perform(self->multi, &running);
         if (!land_all(self)) {
@@ -300,6 +301,7 @@ void client_run(client *self, const struct exchange_source *source) {
             client_halt(self);
         if (source->tick)
             source->tick(source->context);
+        wake = start_all(self);
     }
     self->source = NULL;
 }

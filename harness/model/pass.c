@@ -198,8 +198,9 @@ static bool ask(pass *self, json_t *notes, GError **error) {
     g_autoptr(client) http = self->http = client_new(request->target, request->job->stop);
     if (request->prepare && !request->prepare(request->context, http, notes, error))
         return false;
-    g_autoptr(progress) bar = self->bar = progress_new(request->label, request->job->quiet);
+    self->bar = progress_new(request->label, request->job->quiet);
     client_run(http, &(struct exchange_source){self, take, ended, tick});
+    progress_free(self->bar);
     self->usage.retries = client_retries(http);
     g_queue_clear_full(&self->planned, (GDestroyNotify)exchange_free);
     if (self->error)

@@ -74,10 +74,15 @@ END_TEST
 struct gate {
     struct fake_model model;
     gint served;
+    gint most; /* it then stalls, so that no attempt can finish before it is killed */
 };
 
 static void count_and_answer(struct fake_call *call, void *context) {
     struct gate *gate = context;
+    if (g_atomic_int_get(&gate->served) >= g_atomic_int_get(&gate->most)) {
+        fake_stall(call);
+        return;
+    }
     fake_model_handle(call, &gate->model);
     g_atomic_int_inc(&gate->served);
 }
@@ -87,6 +92,7 @@ static void run_and_kill(const char *command, int attempt, struct gate *gate, GR
     g_autofree char *line =
         g_strdup_printf("OPENAI_API_KEY=attempt-%d exec %s --concurrency 4", attempt, command);
     gint target = g_atomic_int_get(&gate->served) + g_rand_int_range(random, 1, 30);
+    g_atomic_int_set(&gate->most, target + 5);
     GPid process;
     ck_assert(g_spawn_async(NULL, (char *[]){"/bin/sh", "-c", line, NULL}, NULL,
                             G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &process, NULL));
@@ -134,6 +140,7 @@ START_TEST(fifty_kills_change_nothing_and_waste_no_stored_reply) {
         run_and_kill(command, attempt, &gate, random);
         note_stored(attempt + 1, stored_before);
     }
+    g_atomic_int_set(&gate.most, G_MAXINT);
     g_autoptr(json_t) summary =
         shell_json("OPENAI_API_KEY=attempt-%d %s --concurrency 64", KILLS + 1, command);
     assert_never_asked_again(server, stored_before);
