@@ -155,8 +155,7 @@ static void store_fault(pass *self, struct exchange *exchange, const struct faul
         exchange->fields = json_object();
     json_object_set_new(
         exchange->fields, "error",
-        json_sprintf("%s%s", fault->message,
-                     fault_is_final(fault) ? " (asking again will not help: see --on-error)" : ""));
+        json_sprintf("%s%s", fault->message, fault_is_final(fault) ? " (not retried)" : ""));
     self->usage.requested++;
     pass_store(self, exchange->key, exchange->fields);
 }

@@ -28,7 +28,7 @@ struct fake_model {
 };
 
 /* A fake_handler, whose context is a struct fake_model. */
-void fake_model_handle(struct fake_call *call, void *model);
+void fake_model_handle(struct fake_call *call, void *context);
 
 /* ---- Its parts ------------------------------------------------------------------------------ */
 
