@@ -78,6 +78,20 @@ START_TEST(groups_match_as_labels_and_come_in_order) {
 }
 END_TEST
 
+START_TEST(only_a_few_groups_get_details) {
+    json_t *input = json_object();
+    for (int group = 0; group < 200 + _i; group++) {
+        add_cell(input, "prediction", json_integer(1));
+        add_cell(input, "reference", json_integer(1));
+        add_cell(input, "group", json_integer(group));
+    }
+    g_autoptr(evaluation) run = evaluate_json("f1", input);
+    ck_assert_ptr_nonnull(result_node(run->result, "f1/confusion"));
+    ck_assert_double_eq(result_number(run, "groups/7/metrics/f1/value"), 1);
+    ck_assert_int_eq(!result_node(run->result, "groups/7/metrics/f1/confusion"), _i);
+}
+END_TEST
+
 START_TEST(signatures_name_the_settings) {
     g_autoptr(evaluation) run = evaluate(
         "f1", "{'prediction': ['a'], 'reference': ['a'], 'positive': ' A', 'context': 'x:1'}");
@@ -176,6 +190,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, threads_and_batches_change_no_bit, 0, RANDOM_KINDS);
     tcase_add_loop_test(tests, a_group_scores_as_its_items_alone, 0, 2 * RANDOM_KINDS);
+    tcase_add_loop_test(tests, only_a_few_groups_get_details, 0, 2);
     tcase_add_loop_test(tests, only_accuracy_takes_any_number_of_labels, 0, 2);
     tcase_add_test(tests, groups_match_as_labels_and_come_in_order);
     tcase_add_test(tests, signatures_name_the_settings);

@@ -7,7 +7,7 @@
 
 #include "base/arena.h"
 
-/* A map or list that is being filled. */
+/* A map or list that is being filled. A zeroed one discards what it is given. */
 typedef struct {
     tm_arena *arena;
     tm_node *node, *last;

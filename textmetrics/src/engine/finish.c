@@ -27,6 +27,12 @@ static bool is_whole(const struct scope *scope) {
     return scope->group == TM_NO_ID;
 }
 
+/* A curve or a matrix for each of thousands of groups would swamp the result. */
+static bool has_room_for_details(const struct scope *scope) {
+    enum { MAX_DETAILED_GROUPS = 200 };
+    return is_whole(scope) || scope->evaluator->groups.labels.count <= MAX_DETAILED_GROUPS;
+}
+
 /* A proportion of independent trials gets Wilson's interval, and anything else Student's. */
 static void set_score(tm_score *score, const tm_descriptor *descriptor, double value,
                       double standard_error, double items, double trials) {
@@ -123,7 +129,8 @@ static bool score_pooled(const struct scope *scope, size_t index, const tm_selec
     double items = (double)scope->items;
     tm_estimate estimate = {.value = NAN,
                             .items = items,
-                            .details = scope->details[index],
+                            .details = has_room_for_details(scope) ? scope->details[index]
+                                                                   : (tm_branch){0},
                             .is_first = scorer->team->members[0] == index};
     if (!metric->descriptor->estimate(metric, &selection->pool, &estimate))
         return tm_out_of_memory(scope->error);
