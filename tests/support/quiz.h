@@ -17,5 +17,8 @@ json_t *run_quiz(const char *name, const char *model, const char *marks, const c
 /* The same, for when only the stored run matters. */
 void store_quiz(const char *name, const char *model, const char *marks, const char *options);
 
+/* Asserts that a command exits with status 0. */
+#define assert_succeeds(command) assert_fails(command, 0, "")
+
 /* Asserts a value's JSON, written with ' for ". */
 void assert_json(const json_t *value, const char *expected);

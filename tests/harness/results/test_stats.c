@@ -1,6 +1,6 @@
 #include "results/rescore.h"
 #include "results/stats.h"
-#include "support/test.h"
+#include "support/quiz.h"
 
 #include <math.h>
 
@@ -49,7 +49,7 @@ END_TEST
 START_TEST(one_metric_is_read_without_the_others) {
     g_autoptr(scores) written = random_scores();
     ck_assert(stats_write("stats", written, NULL));
-    g_autoptr(outcome) spoilt = shell("sed -i '2,4s/.*/not JSON/' stats");
+    assert_succeeds("sed -i '2,4s/.*/not JSON/' stats");
     g_autoptr(scores) read = stats_read("stats", (const char *[]){"roc_auc", NULL}, false, NULL);
     ck_assert(json_equal(json_at(read->summary, "metrics.roc_auc"),
                          json_at(written->summary, "metrics.roc_auc")));
@@ -84,7 +84,8 @@ static const struct {
 START_TEST(damage_is_named) {
     g_autoptr(scores) written = random_scores();
     ck_assert(stats_write("stats", written, NULL));
-    g_autoptr(outcome) spoilt = shell("sed -i '%s' stats", damages[_i].edit);
+    g_autofree char *spoil = g_strdup_printf("sed -i '%s' stats", damages[_i].edit);
+    assert_succeeds(spoil);
     g_autoptr(GError) error = NULL;
     ck_assert(!stats_read("stats", metrics, true, &error));
     assert_contains(error->message, damages[_i].message);

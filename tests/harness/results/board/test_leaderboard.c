@@ -132,7 +132,7 @@ END_TEST
 START_TEST(writers_at_once_lose_no_entry) {
     write_quiz("quiz", 20);
     write_answers("answers.jsonl", near);
-    g_autoptr(outcome) runs = shell(
+    assert_succeeds(
         "for i in $(seq 12); do assay run quiz.yaml --outputs m$i=answers.jsonl & done; wait");
     g_autoptr(json_t) stored = json_read_stored("results/leaderboard.json", NULL);
     ck_assert_uint_eq(json_array_size(json_at(stored, "boards.0.entries")), 12);
@@ -150,7 +150,8 @@ static const char *const damages[][2] = {
 
 START_TEST(a_damaged_run_is_named_and_the_rest_are_ranked) {
     store_three("quiz", "");
-    g_autoptr(outcome) spoilt = shell("cd results/quiz/near-* && %s", damages[_i][0]);
+    g_autofree char *spoil = g_strdup_printf("cd results/quiz/near-* && %s", damages[_i][0]);
+    assert_succeeds(spoil);
     assert_fails("assay leaderboard", 0, "results/quiz/near-");
     assert_fails("assay leaderboard", 0, damages[_i][1]);
     g_autoptr(json_t) stored = json_read_stored("results/leaderboard.json", NULL);
@@ -176,7 +177,7 @@ END_TEST
 
 START_TEST(an_unchanged_board_is_not_read_again) {
     store_three("quiz", "");
-    g_autoptr(outcome) removed = shell("rm results/quiz/*/stats-*");
+    assert_succeeds("rm results/quiz/*/stats-*");
     store_quiz("quiz", "trial", top, "--limit 5");
     g_autoptr(json_t) result = shell_json("assay leaderboard --json");
     assert_column(json_at(result, "boards.0.entries"), "tied_with", "[['near'], ['top'], []]");

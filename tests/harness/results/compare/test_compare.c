@@ -68,7 +68,7 @@ END_TEST
 
 START_TEST(another_prompt_is_compared_and_mentioned) {
     store_pair();
-    g_autoptr(outcome) edit = shell("sed -i 's/Is /Say, is /' quiz.yaml");
+    assert_succeeds("sed -i 's/Is /Say, is /' quiz.yaml");
     store_quiz("quiz", "polite", strong, "");
     g_autoptr(outcome) table = shell("assay compare quiz/weak quiz/polite");
     ck_assert_int_eq(table->status, 0);

@@ -40,8 +40,8 @@ START_TEST(a_merged_run_is_the_unsharded_run) {
     g_autoptr(json_t) whole = run_quiz("quiz", "m", cases[_i].marks, alone);
     g_autoptr(json_t) merged = shell_json("assay merge shards --json");
     assert_same_scores(merged, whole);
-    assert_fails("cmp results/quiz/*/samples.jsonl whole/quiz/*/samples.jsonl", 0, "");
-    assert_fails("rm -r shards; assay compare whole/quiz/m-* quiz/m && assay show quiz/m", 0, "");
+    assert_succeeds("cmp results/quiz/*/samples.jsonl whole/quiz/*/samples.jsonl");
+    assert_succeeds("rm -r shards; assay compare whole/quiz/m-* quiz/m && assay show quiz/m");
     g_autoptr(json_t) again = shell_json("assay run quiz.yaml --outputs %s %s --json",
                                          json_text_at(merged, "run_dir"), cases[_i].options);
     assert_same_scores(again, whole);
@@ -62,7 +62,7 @@ END_TEST
 
 START_TEST(new_shards_are_not_mixed_with_those_merged_before) {
     store_shards(2, "0000", "");
-    assert_fails("assay merge results", 0, "");
+    assert_succeeds("assay merge results");
     store_shard(0, 2, "1111", "");
     assert_fails("assay merge results", 2, "shard 1 is missing");
     store_shard(1, 2, "1111", "");
@@ -120,9 +120,9 @@ START_TEST(whole_runs_are_copied_once) {
     write_quiz("quiz", strlen(marks));
     store_quiz("quiz", "a", marks, "-o here");
     store_quiz("quiz", "b", marks, "-o there");
-    assert_fails("assay merge here there", 0, "");
+    assert_succeeds("assay merge here there");
     assert_fails("assay merge here there", 0, "holds these runs already");
-    assert_fails("rm -r here there; assay compare quiz/a quiz/b && assay show quiz/b", 0, "");
+    assert_succeeds("rm -r here there; assay compare quiz/a quiz/b && assay show quiz/b");
 }
 END_TEST
 

@@ -3,7 +3,7 @@
 /* New: the data in the report of the results folder. */
 static json_t *report_data(void) {
     static const char opening[] = "id=\"data\">";
-    assert_fails("assay report", 0, "");
+    assert_succeeds("assay report");
     g_autofree char *page = read_file("results/report.html");
     const char *start = strstr(page, opening) + strlen(opening);
     json_t *data = json_loadb(start, strcspn(start, "<"), 0, NULL);
@@ -26,9 +26,8 @@ START_TEST(keeps_the_commonest_classes_and_largest_groups) {
     for (int i = 0; i < 105; i++)
         g_string_append_printf(rows, "c%d,c%d,g%d\n", MIN(i, 99), MIN(i, 99), MIN(i, 99));
     write_file("rows.csv", rows->str);
-    assert_fails("assay run classification --data rows.csv --outputs rows.csv -m f1_macro "
-                 "--group-field topic",
-                 0, "");
+    assert_succeeds("assay run classification --data rows.csv --outputs rows.csv -m f1_macro "
+                    "--group-field topic");
     g_autoptr(json_t) data = report_data();
     const json_t *entry = json_at(data, "boards.0.entries.0");
     ck_assert_uint_eq(json_array_size(json_at(entry, "confusion.labels")), 24);
