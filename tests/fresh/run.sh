@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Runs the README's two commands, on the last commit, in a minimal Debian root made by debootstrap.
-# Then installs the .deb in a second copy of that root, and runs an example as an ordinary user.
+# Runs the README's two commands, on the last commit, as an ordinary user with sudo in a minimal
+# Debian root made by debootstrap. Then installs the .deb in a second copy of that root, and runs
+# the examples there.
 #
 #     sudo ./dev fresh [SUITE]    # bookworm by default; MIRROR names another package mirror
 set -euo pipefail
@@ -15,11 +16,11 @@ inside() {
         mount --bind "$1" "$1" && cd "$1"
         for folder in dev proc sys; do mount --rbind "/$folder" "$folder"; done
         pivot_root . mnt && umount --lazy /mnt && cd /
-        exec env -i HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin PIP_CERT=/etc/ssl/certs/ca-certificates.crt \
-            sh -ec "$2"' sh "$@"
+        exec env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin DEBIAN_FRONTEND=noninteractive \
+            PIP_CERT=/etc/ssl/certs/ca-certificates.crt sh -ec "$2"' sh "$@"
 }
 
-# A copy of the minimal root that reaches the package mirrors as this machine does.
+# A copy of the minimal root that has a user, and reaches the mirrors as this machine does.
 new_root() {
     rm -rf --one-file-system "$1"
     cp -a "$work/$suite" "$1"
@@ -27,6 +28,7 @@ new_root() {
     if [[ -d /usr/local/share/ca-certificates ]]; then
         cp -rL /usr/local/share/ca-certificates "$1/usr/local/share/"
     fi
+    inside "$1" 'useradd --create-home user && apt-get -qq update'
 }
 
 if [[ ! -d $work/$suite ]]; then
@@ -37,14 +39,18 @@ fi
 
 new_root "$work/developer"
 git clone --quiet --no-hardlinks . "$work/developer/assay"
-inside "$work/developer" 'cd assay; ./dev demo; ./dev test; ./dev package'
+inside "$work/developer" '
+    apt-get -qq install sudo >/dev/null
+    echo "user ALL=(ALL) NOPASSWD: ALL" >/etc/sudoers.d/user
+    chown -R user: /assay && cd /assay
+    for command in demo test package; do runuser -u user -- ./dev "$command"; done'
 
 new_root "$work/user"
 cp "$work"/developer/assay/build/dist/*.deb "$work/user/assay.deb"
 # shellcheck disable=SC2016
 inside "$work/user" '
-    apt-get -qq update && DEBIAN_FRONTEND=noninteractive apt-get -qq install /assay.deb >/dev/null
-    useradd --create-home user && cd /home/user
+    apt-get -qq install /assay.deb >/dev/null
+    cd /home/user
     for task in /usr/share/assay/examples/summaries /usr/share/assay/examples/code; do
         runuser -u user -- assay run "$task/task.yaml" --outputs "$task"/outputs/*.jsonl
     done'

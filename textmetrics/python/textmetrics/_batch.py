@@ -100,8 +100,8 @@ def array_cells(values: Any) -> Any:
         return tuple(array.tolist())
     if kind == "u" and int(array.max()) > LARGEST_INTEGER:
         return tuple(array.tolist())
-    wanted = numpy.float64 if kind == "f" else numpy.int64
-    return numpy.require(array, wanted, ["C_CONTIGUOUS", "ALIGNED"])
+    array = numpy.ascontiguousarray(array, numpy.float64 if kind == "f" else numpy.int64)
+    return array if array.flags.aligned else array.copy()
 
 
 def sample_counts(samples: Any, rows: int) -> tuple[int, ...]:
