@@ -89,13 +89,20 @@ static join *open_files(const struct scoring_run *run, const struct entry *entry
     return join_open(&request, error);
 }
 
+/* New: the metrics that suit the files, for when the user names none. */
+static char **default_metrics(const join *files, GError **error) {
+    if (files->files[0]->metrics)
+        return metric_names_parse(files->files[0]->metrics, error);
+    field_set offers = join_offers(files);
+    if ((offers & (LIST_FIELDS | TM_ROLE(TM_PREDICTION))) == TM_ROLE(TM_PREDICTION) &&
+        reference_is_label(files->files[files->leader]->reader->first, &files->request.names))
+        return metric_names_parse("accuracy,f1_macro", error);
+    return metric_names_default(offers);
+}
+
 /* Settles the metrics, and refuses a gate that they would never meet. */
 static bool plan(struct scoring_run *run, const join *files, GError **error) {
-    const char *tool_metrics = files->files[0]->metrics;
-    if (!run->metrics)
-        run->metrics = tool_metrics ? metric_names_parse(tool_metrics, error)
-                                    : metric_names_default(join_offers(files));
-    if (!run->metrics)
+    if (!run->metrics && !(run->metrics = default_metrics(files, error)))
         return false;
     run->planned = true;
     g_autoptr(json_t) planned = json_pack("{s[]}", TASK_NAME);

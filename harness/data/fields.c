@@ -157,6 +157,15 @@ bool field_map_find(struct field_map *map, const json_t *record, const struct fi
     return true;
 }
 
+bool reference_is_label(const json_t *record, const struct field_names *names) {
+    struct field_map map = {0};
+    if (!field_map_find(&map, record, names, TM_ROLE(TM_REFERENCE), (struct place){""}, NULL) ||
+        !map.found)
+        return false;
+    g_autofree char *plain = plain_form(map.paths[TM_REFERENCE]);
+    return is_among(plain, " label truelabel ytrue ");
+}
+
 json_t *field_map_get(const struct field_map *map, int field, const json_t *record) {
     json_t *value = json_at(record, map->paths[field]);
     const char *key = value ? NULL : key_spelt_like(record, map->paths[field]);

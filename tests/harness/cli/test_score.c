@@ -140,6 +140,13 @@ START_TEST(an_item_without_an_output_is_missing) {
 }
 END_TEST
 
+START_TEST(labels_are_classified_and_references_are_compared_as_text) {
+    write_file("t.csv", "prediction,True Label\na b,a b\na c,a b\n");
+    assert_score("assay score t.csv --json", "accuracy", 0.5, 2);
+    assert_score("sed 's/True Label/reference/' t.csv | assay score - --json", "rouge1", 0.75, 2);
+}
+END_TEST
+
 START_TEST(groups_come_from_either_file) {
     write_examples();
     g_autoptr(json_t) summary =
@@ -241,6 +248,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_late_fault_leaves_no_results);
     tcase_add_test(tests, ids_that_fall_out_of_step_late_are_joined_all_the_same);
     tcase_add_test(tests, an_item_without_an_output_is_missing);
+    tcase_add_test(tests, labels_are_classified_and_references_are_compared_as_text);
     tcase_add_test(tests, groups_come_from_either_file);
     tcase_add_test(tests, a_repeated_id_is_a_sample_for_pass_at_k);
     tcase_add_test(tests, each_further_system_is_compared_with_the_first);
