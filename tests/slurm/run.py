@@ -113,8 +113,8 @@ def job(identifier):
     return dict(word.split("=", 1) for word in words if "=" in word)
 
 
-def stored_outputs():
-    return sum(len(log.read_text().splitlines()) for log in Path("results").rglob("outputs.jsonl"))
+def stored_outputs(folder):
+    return sum(len(log.read_text().splitlines()) for log in Path(folder).rglob("outputs.jsonl"))
 
 
 def write_task():
@@ -135,7 +135,7 @@ def check(folder):
     array, merge = run(script, str(SHARDS), "--", *arguments, "--min", "exact_match=0.8").split()
 
     before_kill = ITEMS - ITEMS // SHARDS + ANSWERED_BEFORE_KILL
-    wait_for("one shard to stall", lambda: stored_outputs() == before_kill)
+    wait_for("one shard to stall", lambda: stored_outputs("results") == before_kill)
     shard = f"{array}_{KILLED}"
     run("scontrol", "requeue", shard)
     wait_for("the shard to die", lambda: job(shard)["JobState"] == "PENDING")
@@ -146,7 +146,7 @@ def check(folder):
     assert job(merge)["JobState"] == "COMPLETED"
     assert job(shard)["Restarts"] == "1"
     assert Model.answered == dict.fromkeys(range(ITEMS), 1), "an output was asked for twice"
-    assert stored_outputs() == ITEMS
+    assert stored_outputs("results/double") == ITEMS
 
     (entry,) = json.loads(Path("results/leaderboard.json").read_text())["boards"][0]["entries"]
     merged = json.loads(Path(entry["run_dir"], "summary.json").read_text())
