@@ -137,6 +137,8 @@ static void *accept_all(void *data) {
 }
 
 fake_server *fake_server_start(fake_handler handler, void *context, bool record) {
+    /* GLib's first reading of a number can fail if two threads make it at once. */
+    g_ascii_strtoll("0", NULL, 10);
     fake_server *self = g_new(fake_server, 1);
     *self = (fake_server){.handler = handler,
                           .context = context,
