@@ -59,7 +59,8 @@ struct sb_builtin;
  * A row of the language table. To override a row, copy it and set members; to add one, fill in a
  * zeroed struct with at least `name`, `tool`, `file`, `run` and a proof. Commands are lines for
  * /bin/sh, run confined in the scratch folder, with the tool's folder first on PATH, its full path
- * in $TOOL and the memory limit in $MEMORY_MB.
+ * in $TOOL and the memory limit in $MEMORY_MB. The plain files that `compile` leaves at the top of
+ * the folder are kept for `run`.
  */
 struct sb_language {
     const char *name;    /* "python", "c", "cpp", "javascript", "java", "go", "rust", "bash" */
@@ -124,7 +125,8 @@ const char *sb_layers_weakness(const struct sb_layers *layers, size_t index);
 struct sb_options {
     const struct sb_language *language; /* borrowed for the runner's life, with its strings */
     /* A folder, made if need be, for what toolchains build once, such as precompiled headers.
-     * Programs can read it and never write it. NULL: a temporary one. */
+     * Programs can read it and never write it. NULL, or one that cannot be written: a temporary
+     * one. */
     const char *cache;
     /* A program that calls sb_supervise when its argument is SB_SUPERVISOR_ARGUMENT. NULL: this
      * one. */
@@ -156,7 +158,8 @@ struct sb_file {
 };
 
 struct sb_case {
-    struct sb_text input, expected;
+    struct sb_text input;
+    struct sb_text expected; /* quoted when the case fails; never leaves the caller's process */
 };
 
 /*
@@ -176,8 +179,7 @@ struct sb_program {
 
     const struct sb_case *cases;
     size_t case_count;
-    /* Judges the output of cases[index], on the calling thread. NULL: it must have the same words
-     * as `expected`, whatever the white space. `expected` never leaves the caller's process. */
+    /* Judges the output of cases[index], on the calling thread. Needed with cases. */
     bool (*accept)(void *context, size_t index, struct sb_text output);
     void *context;
 

@@ -32,7 +32,8 @@ static const struct dialect {
      "package main\nimport (\"fmt\"; \"os\")\n"
      "func main() { var n int; fmt.Scan(&n); fmt.Println(2 * n); os.Exit(0) }"},
     {"rust", "fn f() -> i32 {", "}", "fn main() { assert_eq!(f(), 1); }", "1", "2",
-     "std::process::exit(0)", "std::hint::black_box(vec![1u8; 1 << 33])[9] as i32",
+     "std::process::exit(0)",
+     "let all = vec![1u8; 1 << 33]; unsafe { std::ptr::read_volatile(&all[9]) as i32 }",
      "fn main() { let mut s = String::new(); std::io::stdin().read_line(&mut s).unwrap(); "
      "println!(\"{}\", 2 * s.trim().parse::<i32>().unwrap()); std::process::exit(0) }"},
     {"bash", "f() {\n", "\n}", "f >out\n[[ $(<out) = 1 ]]\necho done",

@@ -135,7 +135,7 @@ START_TEST(output_is_bounded) {
     if (!become_host(_i))
         return;
     g_autoptr(test_box) box = test_box_for("python");
-    struct sb_case blank = {0};
+    struct sb_case blank = {.expected = as_text("")};
     struct sb_program one_case = {.cases = &blank, .case_count = 1};
     assert_verdict(box, "for _ in range(65): print(' ' * (1 << 20))", NULL, &one_case, SB_FAILED);
     assert_contains(box->result.detail, "printed more than 64 MB");

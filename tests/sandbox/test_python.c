@@ -203,7 +203,7 @@ START_TEST(programs_with_cases_run_as_main) {
         "out = open(1, 'w'); out.write(str(2 * int(input())))",
         "open('once', 'x'); print(2 * int(input()))",
     };
-    struct sb_case cases[] = {{as_text("1\n"), as_text("2")}, {as_text("21"), as_text(" 42\r\n")}};
+    struct sb_case cases[] = {{as_text("1\n"), as_text("2")}, {as_text("21"), as_text("42")}};
     struct sb_program program = {.cases = cases, .case_count = 2};
     g_autoptr(test_box) box = test_box_for("python");
     for (size_t i = 0; i < G_N_ELEMENTS(doublers); i++) {
@@ -212,8 +212,7 @@ START_TEST(programs_with_cases_run_as_main) {
     }
     assert_verdict(box, "print(2)", NULL, &program, SB_FAILED);
     ck_assert_uint_eq(box->result.cases_passed, 1);
-    ck_assert_str_eq(box->result.detail, "word 1 of the output is '2', not '42'");
-    assert_verdict(box, "print(2, 2)", NULL, &program, SB_FAILED);
+    assert_contains(box->result.detail, "it starts '2', and the right one '42'");
     assert_verdict(box, "print(2 * int(input())); exit(1)", NULL, &program, SB_FAILED);
     assert_verdict(box, "print(", NULL, &program, SB_COMPILE_ERROR);
 }
@@ -226,7 +225,8 @@ static bool accept_index(void *context, size_t index, struct sb_text output) {
 
 START_TEST(the_caller_can_judge_output) {
     int calls = 0;
-    struct sb_case cases[] = {{as_text("0")}, {as_text("1")}, {as_text("7")}, {as_text("3")}};
+    struct sb_case cases[] = {
+        {as_text("0")}, {as_text("1")}, {as_text("7"), as_text("2")}, {as_text("3")}};
     struct sb_program program = {
         .cases = cases, .case_count = 4, .accept = accept_index, .context = &calls};
     g_autoptr(test_box) box = test_box_for("python");

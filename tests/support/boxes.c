@@ -127,11 +127,20 @@ struct sb_text as_text(const char *string) {
     return (struct sb_text){string, string ? strlen(string) : 0};
 }
 
+static bool is_expected(void *cases, size_t index, struct sb_text output) {
+    g_autofree char *text = g_strndup(output.data, output.size);
+    return g_str_equal(g_strstrip(text), ((const struct sb_case *)cases)[index].expected.data);
+}
+
 enum sb_verdict test_box_run(test_box *self, const char *source, const char *tests,
                              const struct sb_program *program) {
     struct sb_program whole = program ? *program : (struct sb_program){0};
     whole.source = as_text(source);
     whole.tests = as_text(tests);
+    if (!whole.accept) {
+        whole.accept = is_expected;
+        whole.context = (void *)whole.cases;
+    }
     sb_box_run(self->box, &whole, &self->result);
     return self->result.verdict;
 }

@@ -41,7 +41,9 @@ test_box *test_box_for(const char *language);
 
 struct sb_text as_text(const char *string);
 
-/* Runs `program` with this source and these tests. NULL is a program with the default limits. */
+/* Runs `program` with this source and these tests. NULL is a program with the default limits.
+ * Unless it says otherwise, a case's output must be the expected one, apart from space around it.
+ */
 enum sb_verdict test_box_run(test_box *self, const char *source, const char *tests,
                              const struct sb_program *program);
 

@@ -11,8 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* In a session of its own, a supervisor has no terminal and outlives a kill of the caller's group.
- */
+/* In a group of its own, a supervisor outlives a kill of the caller's. It stays in the caller's
+ * session, because the scheduler would not apply `nice` to a new one. */
 static int spawn(const char *program, int socket, pid_t *process) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -25,7 +25,7 @@ static int spawn(const char *program, int socket, pid_t *process) {
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
 
     char *arguments[] = {"sandbox", SB_SUPERVISOR_ARGUMENT, NULL}, *environment[] = {NULL};
     int code = posix_spawn(process, program, &actions, &attributes, arguments, environment);

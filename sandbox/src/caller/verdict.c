@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-enum { REMARK_BYTES = 256, QUOTED_BYTES = 60 };
+enum { REMARK_BYTES = 256, QUOTED_BYTES = 90 };
 
 const char *sb_verdict_name(enum sb_verdict verdict) {
     static const char *const names[SB_VERDICT_COUNT] = {
@@ -96,49 +96,21 @@ void sb_judge_step(const sb_runner *runner, const struct sb_step *step,
     conclude(result, verdict, reply->errors, remark);
 }
 
-static bool is_space(char byte) {
-    return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
-/* Takes a word from the front of `text`; empty at the end. */
-static struct sb_text take_word(struct sb_text *text) {
-    size_t start = 0;
-    while (start < text->size && is_space(text->data[start]))
-        start++;
-    size_t end = start;
-    while (end < text->size && !is_space(text->data[end]))
-        end++;
-    if (end == start)
-        return sb_text_of(NULL);
-    struct sb_text word = {text->data + start, end - start};
-    *text = (struct sb_text){text->data + end, text->size - end};
-    return word;
-}
-
-static int quoted_size(struct sb_text word) {
-    return (int)(word.size < QUOTED_BYTES ? word.size : QUOTED_BYTES);
-}
-
-static enum sb_verdict compare_words(struct sb_text output, struct sb_text expected, char *remark) {
-    for (size_t number = 1;; number++) {
-        struct sb_text got = take_word(&output), wanted = take_word(&expected);
-        if (got.size != wanted.size || memcmp(got.data, wanted.data, got.size) != 0)
-            return because(SB_FAILED, remark, "word %zu of the output is '%.*s', not '%.*s'",
-                           number, quoted_size(got), got.data, quoted_size(wanted), wanted.data);
-        if (got.size == 0)
-            return SB_PASSED;
-    }
+static int quoted_size(struct sb_text text) {
+    while (text.size > 0 && text.data[text.size - 1] == '\n')
+        text.size--;
+    return (int)(text.size < QUOTED_BYTES ? text.size : QUOTED_BYTES);
 }
 
 void sb_judge_output(const struct sb_program *program, size_t index, const struct sb_reply *reply,
                      struct sb_result *result) {
-    char remark[REMARK_BYTES] = "";
-    enum sb_verdict verdict = SB_PASSED;
-    if (!program->accept)
-        verdict = compare_words(reply->output, program->cases[index].expected, remark);
-    else if (!program->accept(program->context, index, reply->output))
-        verdict = because(SB_FAILED, remark, "the output is wrong");
-    conclude(result, verdict, reply->errors, remark);
+    struct sb_text output = reply->output, expected = program->cases[index].expected;
+    if (program->accept(program->context, index, output))
+        return;
+    char remark[REMARK_BYTES];
+    because(SB_FAILED, remark, "the output is wrong: it starts '%.*s', and the right one '%.*s'",
+            quoted_size(output), output.data, quoted_size(expected), expected.data);
+    conclude(result, SB_FAILED, reply->errors, remark);
 }
 
 void sb_judge_fault(const struct sb_error *error, struct sb_result *result) {

@@ -55,12 +55,13 @@ static bool wait_for_ending(struct watch *watch, struct sb_capture *capture,
                             struct sb_ending *ending, struct sb_error *error) {
     enum { BOX, NEWS, OUTPUT, ERRORS, COUNT };
     enum sb_breach *breach = &watch->outcome->breach;
-    for (;;) {
+    /* Most samples end within a tick and fit in their pipes, so the first wait leaves those out. */
+    for (nfds_t count = OUTPUT;; count = COUNT) {
         struct pollfd events[COUNT] = {{SB_SUPERVISOR_SOCKET, POLLRDHUP},
                                        {watch->sample->news, POLLIN},
                                        {capture->output, POLLIN},
                                        {capture->errors, POLLIN}};
-        if (poll(events, COUNT, TICK_MS) > 0 && events[BOX].revents)
+        if (poll(events, count, TICK_MS) > 0 && events[BOX].revents)
             return sb_fail(error, "the run was cancelled");
         int ended = events[NEWS].revents ? watch->sample->ended(watch->sample, ending) : 0;
         if (ended != 0)
