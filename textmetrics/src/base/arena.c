@@ -11,6 +11,8 @@ enum { FIRST_BLOCK = 4096, LARGEST_GROWTH = 4 << 20 };
 /* Under AddressSanitizer each allocation has a block of its own, so that overruns are seen. */
 #ifdef __SANITIZE_ADDRESS__
 static const bool SHARES_BLOCKS = false;
+#elif defined(__clang__)
+static const bool SHARES_BLOCKS = !__has_feature(address_sanitizer);
 #else
 static const bool SHARES_BLOCKS = true;
 #endif
