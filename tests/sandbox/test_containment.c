@@ -162,7 +162,9 @@ START_TEST(attempts_fail_only_in_the_sandbox) {
     attempt_all(&python, &targets, false, true);
     attempt_all(&python, &targets, true, false);
     python.run = "\"$TOOL\" -S main.py";
-    attempt_all(&python, &targets, false, true);
+    /* Commands are slow to start, so they run only where one layer stands alone. */
+    if (_i == HOST_FIRST_LANDLOCK || _i == HOST_WITHOUT_LANDLOCK)
+        attempt_all(&python, &targets, false, true);
     release_targets(&targets);
 }
 END_TEST

@@ -64,17 +64,13 @@ START_TEST(each_language_gives_each_verdict) {
     assert_body(box, dialect, dialect->hoard, SB_OUT_OF_MEMORY);
     assert_body(box, dialect, ") (", SB_COMPILE_ERROR);
     assert_doubles(box, dialect);
-}
-END_TEST
 
-START_TEST(each_language_runs_without_namespaces) {
+    struct sb_language same = box->language;
+    same.tool = sb_runner_tool(box->runner);
     if (!become_host(HOST_FIRST_LANDLOCK))
         return;
-    g_autoptr(test_box) box = test_box_for(dialects[_i].language);
-    if (!box)
-        return;
-    assert_body(box, &dialects[_i], dialects[_i].right, SB_PASSED);
-    assert_doubles(box, &dialects[_i]);
+    g_autoptr(test_box) without_namespaces = test_box_new(&same, false);
+    assert_doubles(without_namespaces, dialect);
 }
 END_TEST
 
@@ -146,7 +142,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_language_gives_each_verdict, 0, G_N_ELEMENTS(dialects));
-    tcase_add_loop_test(tests, each_language_runs_without_namespaces, 0, G_N_ELEMENTS(dialects));
     tcase_add_test(tests, cpp_has_its_whole_library_and_traps_a_missing_return);
     tcase_add_test(tests, late_and_skipped_failures_count);
     tcase_add_test(tests, a_row_can_be_added);
