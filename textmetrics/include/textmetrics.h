@@ -187,6 +187,8 @@ typedef struct {
     const char *tokenizer; /* BLEU's: 13a, intl, zh or char */
     double min_grade;      /* the lowest grade that counts as relevant; 1 by default */
     const char *context;   /* the caller's own settings, appended to every signature */
+    /* How the caller made each column, appended to the signatures of the metrics that read it. */
+    const char *origins[TM_ROLE_COUNT];
 } tm_settings;
 
 typedef struct tm_evaluator tm_evaluator;

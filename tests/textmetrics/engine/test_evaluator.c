@@ -96,6 +96,10 @@ START_TEST(signatures_name_the_settings) {
     g_autoptr(evaluation) run = evaluate(
         "f1", "{'prediction': ['a'], 'reference': ['a'], 'positive': ' A', 'context': 'x:1'}");
     ck_assert_str_eq(run->result->scores[0].signature, "metric:f1|compat:no|positive:a|x:1");
+    run->settings.origins[TM_PREDICTION] = "extract:letter";
+    run->settings.origins[TM_SCORE] = "judge:unread";
+    ck_assert_str_eq(evaluation_run(run)->scores[0].signature,
+                     "metric:f1|compat:no|positive:a|x:1|extract:letter");
 }
 END_TEST
 

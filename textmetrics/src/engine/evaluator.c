@@ -18,6 +18,8 @@ static bool copy_settings(tm_evaluator *self, const tm_settings *given, tm_error
     *settings = *given;
     settings->tokenizer = copy_string(&self->arena, given->tokenizer);
     settings->context = copy_string(&self->arena, given->context);
+    for (tm_role role = 0; role < TM_ROLE_COUNT; role++)
+        settings->origins[role] = copy_string(&self->arena, given->origins[role]);
     if (settings->min_grade == 0)
         settings->min_grade = 1;
     if (!(settings->min_grade > 0 && isfinite(settings->min_grade)))

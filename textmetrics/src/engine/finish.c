@@ -249,16 +249,27 @@ static bool report_groups(struct scope scope, tm_branch *groups) {
     return true;
 }
 
+/* NULL when out of memory. */
+static const char *extended(const char *signature, const char *part, tm_arena *arena) {
+    if (!signature || !part || !*part)
+        return signature;
+    char *longer = tm_arena_alloc(arena, strlen(signature) + strlen(part) + sizeof "|", 1);
+    if (longer)
+        stpcpy(stpcpy(stpcpy(longer, signature), "|"), part);
+    return longer;
+}
+
 static const char *signature_of(const tm_instance *metric, tm_arena *arena) {
     tm_signature own;
     own.size = 0;
     tm_sign(&own, "metric", metric->name);
     if (metric->descriptor->sign)
         metric->descriptor->sign(metric, &own);
-    const char *context = metric->settings->context ? metric->settings->context : "";
-    char *signature = tm_arena_alloc(arena, own.size + strlen(context) + sizeof "|", 1);
-    if (signature)
-        stpcpy(stpcpy(stpcpy(signature, own.text), *context ? "|" : ""), context);
+    const char *signature =
+        extended(tm_arena_copy(arena, own.text, own.size), metric->settings->context, arena);
+    for (tm_role role = 0; role < TM_ROLE_COUNT; role++)
+        if (metric->reads & TM_ROLE(role))
+            signature = extended(signature, metric->settings->origins[role], arena);
     return signature;
 }
 
