@@ -6,6 +6,7 @@ import atexit
 import io
 import os
 import random
+import re
 import sys
 import warnings
 from types import CodeType, ModuleType
@@ -21,7 +22,8 @@ NO_MEMORY = "(the program ran out of memory)\n"
 
 # Only a program that makes or borrows a class can have an object that is equal to everything.
 # The others are spared the guard, which costs more than running them.
-CLASS_SIGNS = b"class", b"__eq__", b"__ne__", b"mock", b"approx", b"exec(", b"eval(", b"type("
+CLASS_SIGNS = b"class", b"__eq__", b"__ne__", b"mock", b"approx", b"exec(", b"eval("
+TYPE_WITH_ARGUMENTS = re.compile(rb"type\((?![\w .\[\]]*\))")  # not a plain type(x)
 
 texts: dict[str, bytes] = {}
 
@@ -111,11 +113,17 @@ def flush(stream: Any) -> None:
         stream.flush()
 
 
+def may_have_class(source: bytes) -> bool:
+    if b"type(" in source and TYPE_WITH_ARGUMENTS.search(source):
+        return True
+    return any(sign in source for sign in CLASS_SIGNS)
+
+
 def execute_tests(source: bytes, tests: bytes) -> None:
     source_code, tests_code = compile_text(source, SOURCE), compile_text(tests, TESTS)
     namespace = new_module("program")
     guard = None
-    if any(sign in source for sign in CLASS_SIGNS):
+    if may_have_class(source):
         guard = __import__("assay_guard").Guard(tests.decode(errors="replace"), TESTS)
         tests_code = guard.compile(namespace)
     exec(source_code, namespace)

@@ -100,6 +100,12 @@ def serve() -> None:
         os.write(SUPERVISOR, ENDING.pack(status, microseconds, usage[2]))
 
 
+def fill_heap_holes() -> list[bytes]:
+    """Takes up the free blocks that are strewn over the heap, so that a fork's objects lie together
+    on a few new pages instead of each dirtying an old one."""
+    return [bytes(size) for size in range(15, 480, 16) for _ in range(16384 // (size + 33))]
+
+
 def main() -> None:
     control(PR_SET_DUMPABLE, 0)
     for name in PRELOADED.split():
@@ -107,8 +113,10 @@ def main() -> None:
     assay_program.prepare()
     sys.argv = [assay_program.SOURCE]
     gc.collect()
+    ballast = fill_heap_holes()
     gc.freeze()
     serve()
+    del ballast
 
 
 if __name__ == "__main__":
