@@ -60,6 +60,25 @@ static void collect_sample(code_tests *tests, trial *submitted, struct code_samp
     sample->fault = verdict == SB_FAULT;
 }
 
+static const char *find_no_tests(const char *detail) {
+    return detail ? strstr(detail, "no test ran") : NULL;
+}
+
+/* Tests that never run are the task's mistake, not a wrong answer. Since a program can print what
+ * it likes, the sandbox must say the same of an empty answer. */
+static bool check_tests_ran(code_tests *tests, const struct code_sample *sample, GError **error) {
+    if (!find_no_tests(sample->detail))
+        return true;
+    g_autoptr(problem) tested = problem_new(tests->plan, sample->item, error);
+    if (!tested)
+        return false;
+    g_autofree char *detail = NULL;
+    pool_collect(tests->pool, pool_submit(tests->pool, tested, tested->stub), &detail);
+    return !find_no_tests(detail) ||
+           task_fail(tests->plan->source, "tests.program", error, "item %s: %s",
+                     items_id(tests->plan->set, sample->item), find_no_tests(detail));
+}
+
 bool code_tests_run(code_tests *tests, struct code_sample *samples, size_t count, GError **error) {
     g_autofree trial **trials = g_new(trial *, count);
     g_autoptr(problem) tested = NULL;
@@ -76,7 +95,10 @@ bool code_tests_run(code_tests *tests, struct code_sample *samples, size_t count
     }
     for (size_t i = 0; i < submitted; i++)
         collect_sample(tests, trials[i], &samples[i]);
-    return submitted == count;
+    bool sound = submitted == count;
+    for (size_t i = 0; sound && i < count; i++)
+        sound = check_tests_ran(tests, &samples[i], error);
+    return sound;
 }
 
 void code_tests_offer(code_tests *tests, size_t item, const char *output) {

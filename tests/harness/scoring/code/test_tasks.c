@@ -42,6 +42,12 @@ START_TEST(a_program_without_a_place_for_code_follows_it) {
 }
 END_TEST
 
+START_TEST(an_answer_cannot_blame_the_task) {
+    write_task(ASSERTS, "");
+    assert_verdicts("", TEXTS("def twice(x):\n    raise ValueError('no test ran')\n"), "failed");
+}
+END_TEST
+
 START_TEST(identical_programs_run_once) {
     write_task(ASSERTS, "");
     const char *random =
@@ -223,6 +229,7 @@ static const struct {
     {"  program: \"{{code}} {{ code }} x\"\n", "", "", "only once"},
     {"  program: \"{{tset}}\"\n", "\"test\": \"x\"", "", "item a: unknown field 'tset'"},
     {"  program: \"{{test}}\"\n", "\"test\": []", "", "its tests are empty"},
+    {"  program: \"def check():\\n    assert twice(2) == 4\"\n", "", "", "item a: no test ran"},
     {ASSERTS, "", "--language pyhton", "python"},
     {ASSERTS, "", "--python /no/such/python", "/no/such/python"},
     {ASSERTS "  languages: {x: y}\n", "", "", "must be a mapping"},
@@ -240,7 +247,7 @@ static const struct {
     {ASSERTS "  files: {x: \"{{y}}\"}\n", "", "", "unknown field 'y'"},
 };
 
-START_TEST(explains_mistakes_before_any_work) {
+START_TEST(explains_mistakes) {
     write_task(MISTAKES[_i].tests, MISTAKES[_i].fields);
     write_outputs(TEXTS(RIGHT));
     g_autofree char *command = g_strconcat(
@@ -269,6 +276,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, gives_each_verdict);
     tcase_add_test(tests, extract_none_appends_the_output_untouched);
     tcase_add_test(tests, a_program_without_a_place_for_code_follows_it);
+    tcase_add_test(tests, an_answer_cannot_blame_the_task);
     tcase_add_test(tests, identical_programs_run_once);
     tcase_add_test(tests, an_endless_output_fails_unrun);
     tcase_add_loop_test(tests, compares_outputs_with_cases, 0, G_N_ELEMENTS(CASES));
@@ -279,6 +287,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_fault_is_tried_once_more, 1, 3);
     tcase_add_test(tests, a_live_run_checks_the_task_before_it_asks);
     tcase_add_test(tests, check_names_flawed_items);
-    tcase_add_loop_test(tests, explains_mistakes_before_any_work, 0, G_N_ELEMENTS(MISTAKES));
+    tcase_add_loop_test(tests, explains_mistakes, 0, G_N_ELEMENTS(MISTAKES));
     tcase_add_loop_test(tests, the_example_scores_as_written, 0, 3);
 }
