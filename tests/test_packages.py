@@ -89,6 +89,7 @@ def global_symbols(run, *arguments):
 @pytest.mark.skipif(not Path("/etc/debian_version").exists(), reason="needs Debian or Ubuntu")
 def test_deb_runs_the_examples_as_an_ordinary_user(pack, folder, run):
     deb = pack("DEB", "*.deb")
+    assert "LICENSE.utf8proc" in run("dpkg-deb", "--contents", deb)
     assert "libjansson" in run("dpkg-deb", "--field", deb, "Depends")
     run("dpkg-deb", "--extract", deb, folder / "deb")
     assay, home = folder / "deb/usr/bin/assay", folder / "home"

@@ -12,6 +12,17 @@ target_link_libraries(textmetrics PRIVATE ${UTF8PROC_ARCHIVE} Threads::Threads m
 set_target_properties(textmetrics PROPERTIES POSITION_INDEPENDENT_CODE ON
                                              C_VISIBILITY_PRESET hidden)
 
+# Whatever holds a copy of utf8proc carries its notice.
+find_file(UTF8PROC_NOTICE NAMES copyright LICENSE.md NO_DEFAULT_PATH
+          PATHS /usr/share/doc/libutf8proc-dev /usr/share/licenses/utf8proc)
+set(notices "${CMAKE_INSTALL_DOCDIR}")
+if(SKBUILD)
+  set(notices "${SKBUILD_METADATA_DIR}/licenses")
+endif()
+if(UTF8PROC_NOTICE)
+  install(FILES "${UTF8PROC_NOTICE}" DESTINATION "${notices}" RENAME LICENSE.utf8proc)
+endif()
+
 if(ASSAY_PYTHON)
   add_subdirectory(python)
 endif()

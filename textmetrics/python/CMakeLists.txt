@@ -10,7 +10,7 @@ if(Python_VERSION VERSION_GREATER_EQUAL 3.11)
 endif()
 
 if(SKBUILD)
-  install(TARGETS _core DESTINATION textmetrics COMPONENT python)
+  install(TARGETS _core DESTINATION textmetrics)
 else()
   # With build/python on PYTHONPATH, the package imports straight from the build.
   set(package "${PROJECT_BINARY_DIR}/python/textmetrics")
