@@ -1,7 +1,7 @@
 #include "model/judge.h"
 
-#include "model/generator.h"
-#include "model/pass.h"
+#include "model/generation/generator.h"
+#include "model/pass/pass.h"
 #include "model/rubric.h"
 #include "scoring/reasoning.h"
 #include "task/template.h"

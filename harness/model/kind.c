@@ -1,8 +1,8 @@
 #include "model/kind.h"
 
-#include "model/choices.h"
-#include "model/echo.h"
-#include "model/windows.h"
+#include "model/logprobs/choices.h"
+#include "model/logprobs/echo.h"
+#include "model/logprobs/windows.h"
 
 static json_t *prompt_input(const struct model_job *job, size_t item, GError **error) {
     return prompts_get(job->prompts, item, error);

@@ -1,9 +1,9 @@
 /* The inside of a model, and the kinds of task that it can be given. */
 #pragma once
 
-#include "model/generator.h"
-#include "model/pass.h"
-#include "model/probe.h"
+#include "model/generation/generator.h"
+#include "model/logprobs/probe.h"
+#include "model/pass/pass.h"
 
 struct model {
     const struct kind *kind;

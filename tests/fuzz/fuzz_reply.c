@@ -1,7 +1,7 @@
 /* A server's bytes, read as an event stream, as a body, as an error and as a judge's words. */
 #include "fuzz.h"
-#include "model/echo.h"
-#include "model/event_stream.h"
+#include "model/client/event_stream.h"
+#include "model/logprobs/echo.h"
 #include "model/reply.h"
 #include "model/rubric.h"
 

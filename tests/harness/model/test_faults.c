@@ -1,5 +1,5 @@
 /* Retries, pacing, and the faults that end an item or a run. */
-#include "model/pace.h"
+#include "model/client/pace.h"
 #include "support/fake_task.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "model/batch_id.h"
-#include "model/event_stream.h"
-#include "model/fault.h"
+#include "model/client/event_stream.h"
+#include "model/client/fault.h"
 #include "model/reply.h"
 #include "support/fake_task.h"
 

@@ -1,0 +1,360 @@
+#include "model/client/client.h"
+
+#include "base/terminal.h"
+#include "model/client/pace.h"
+#include "model/client/transfer.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/resource.h>
+
+enum {
+    DEFAULT_RETRIES = 10,
+    FEW_RETRIES = 3,
+    WAITING_PER_PLACE =
+        4, /* requests that may be waiting to retry, for each that may be in flight */
+    NOTABLE_WAIT_SECONDS = 20,
+    LONGEST_WAIT_SECONDS = 900,
+    GRACE_SECONDS = 2,
+    MESSAGE_CHARACTERS = 600,
+    SPARE_DESCRIPTORS = 128,
+};
+
+static const double TICK_SECONDS = 0.1;
+
+/* An exchange under way, or the transfer that one left behind. */
+struct slot {
+    transfer *transfer;
+    CURL *flying;
+    struct exchange *exchange;
+    unsigned retries, doubts; /* of the current request */
+    double started, due;
+};
+
+struct client {
+    const endpoint *target;
+    const gint *stop;
+    const struct exchange_source *source;
+    CURLM *multi;
+    struct pace pace;
+    GPtrArray *slots;
+    GQueue idle, waiting; /* `waiting` is in order of `due` */
+    size_t in_flight, retries;
+    bool connected;
+    double deadline; /* once halted */
+};
+
+static double now(void) {
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+}
+
+void *exchange_new(size_t size, const struct exchange_type *type, struct output_key key) {
+    struct exchange *self = g_malloc0(size);
+    *self = (struct exchange){.type = type, .key = key};
+    return self;
+}
+
+void exchange_free(struct exchange *self) {
+    while (self) {
+        struct exchange *next = self->next;
+        if (self->type->clear)
+            self->type->clear(self);
+        json_decref(self->fields);
+        g_free(self);
+        self = next;
+    }
+}
+
+/* Each request in flight needs a socket, and the usual soft limit is only 1,024 files. */
+static void make_room_for_sockets(client *self) {
+    struct rlimit files;
+    rlim_t wanted = (rlim_t)self->pace.ceiling + SPARE_DESCRIPTORS;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= wanted)
+        return;
+    files.rlim_cur = MIN(wanted, files.rlim_max);
+    if (setrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < wanted)
+        client_limit(self, files.rlim_cur / 2);
+}
+
+client *client_new(const endpoint *target, const gint *stop) {
+    client *self = g_new(client, 1);
+    *self = (client){.target = target,
+                     .stop = stop,
+                     .multi = curl_multi_init(),
+                     .pace = pace_from(target->options),
+                     .slots = g_ptr_array_new_with_free_func(g_free),
+                     .deadline = INFINITY};
+    make_room_for_sockets(self);
+    curl_multi_setopt(self->multi, CURLMOPT_MAXCONNECTS, (long)self->pace.ceiling + 1);
+    return self;
+}
+
+void client_free(client *self) {
+    for (guint i = 0; i < self->slots->len; i++) {
+        struct slot *slot = self->slots->pdata[i];
+        if (slot->flying)
+            curl_multi_remove_handle(self->multi, slot->flying);
+        exchange_free(slot->exchange);
+        transfer_free(slot->transfer);
+    }
+    g_ptr_array_unref(self->slots);
+    g_queue_clear(&self->idle);
+    g_queue_clear(&self->waiting);
+    curl_multi_cleanup(self->multi);
+    g_free(self);
+}
+
+void client_limit(client *self, size_t most) {
+    pace_limit(&self->pace, most);
+}
+
+void client_halt(client *self) {
+    self->deadline = fmin(self->deadline, now() + GRACE_SECONDS);
+}
+
+bool client_halted(const client *self) {
+    return isfinite(self->deadline);
+}
+
+size_t client_retries(const client *self) {
+    return self->retries;
+}
+
+/* ---- Starting requests ---------------------------------------------------------------------- */
+
+static struct slot *slot_for(client *self, struct exchange *exchange) {
+    struct slot *slot = g_queue_pop_head(&self->idle);
+    if (!slot) {
+        slot = g_new0(struct slot, 1);
+        slot->transfer = transfer_new(self->target, slot);
+        g_ptr_array_add(self->slots, slot);
+    }
+    slot->exchange = exchange;
+    slot->retries = slot->doubts = 0;
+    return slot;
+}
+
+static struct slot *next_slot(client *self) {
+    const struct slot *first = g_queue_peek_head(&self->waiting);
+    if (first && first->due <= now())
+        return g_queue_pop_head(&self->waiting);
+    if (self->waiting.length >= WAITING_PER_PLACE * self->pace.allowed)
+        return NULL;
+    struct exchange *exchange = self->source->take(self->source->context);
+    return exchange ? slot_for(self, exchange) : NULL;
+}
+
+static void fly(client *self, struct slot *slot, CURL *handle) {
+    slot->flying = handle;
+    curl_multi_add_handle(self->multi, handle);
+    self->in_flight++;
+}
+
+static void start(client *self, struct slot *slot) {
+    enum route route = ROUTE_MAIN;
+    g_autoptr(json_t) body = slot->exchange->type->compose(slot->exchange, &route);
+    slot->started = now();
+    pace_started(&self->pace, slot->started);
+    fly(self, slot, transfer_prepare(slot->transfer, route, body));
+}
+
+static int by_due(const void *left, const void *right, void *unused G_GNUC_UNUSED) {
+    return ((const struct slot *)left)->due <= ((const struct slot *)right)->due ? -1 : 1;
+}
+
+static void schedule(client *self, struct slot *slot, double wait) {
+    slot->due = wait > 0 ? now() + wait : 0;
+    g_queue_insert_sorted(&self->waiting, slot, by_due, NULL);
+}
+
+/* Starts all that may start, and returns when more might. */
+static double start_all(client *self) {
+    while (!client_halted(self) && pace_has_room(&self->pace, self->in_flight)) {
+        struct slot *slot = next_slot(self);
+        if (!slot) {
+            const struct slot *first = g_queue_peek_head(&self->waiting);
+            return first ? first->due : INFINITY;
+        }
+        if (now() < self->pace.next_start) {
+            schedule(self, slot, 0);
+            return self->pace.next_start;
+        }
+        start(self, slot);
+    }
+    return INFINITY;
+}
+
+/* ---- Ending them ---------------------------------------------------------------------------- */
+
+/* Secrets go before the message is shortened, which could leave half of one. */
+static void make_presentable(const client *self, struct fault *fault) {
+    g_autofree char *safe = secrets_hide(self->target->secrets, fault->message);
+    g_strdelimit(safe, "\r\n", ' ');
+    bool cut = g_utf8_strlen(safe, -1) > MESSAGE_CHARACTERS;
+    if (cut)
+        *g_utf8_offset_to_pointer(safe, MESSAGE_CHARACTERS) = '\0';
+    fault_set(fault, fault->kind, "%s%s", safe, cut ? "..." : "");
+}
+
+static void end(client *self, struct slot *slot, struct fault *fault) {
+    if (fault && fault->kind == FAULT_UNREACHABLE && !self->connected)
+        fault->kind = FAULT_ADDRESS;
+    if (fault)
+        make_presentable(self, fault);
+    self->source->ended(self->source->context, slot->exchange, fault);
+    g_clear_pointer(&slot->exchange, exchange_free);
+    g_queue_push_head(&self->idle, slot);
+}
+
+static bool may_retry(const client *self, const struct slot *slot, const struct fault *fault) {
+    double most = self->target->options->max_retries;
+    if (fault_is_final(fault) || slot->retries >= (isnan(most) ? DEFAULT_RETRIES : most))
+        return false;
+    /* A server that has never answered is probably at another address. */
+    if (fault->kind == FAULT_UNREACHABLE && !self->connected && isnan(most))
+        return slot->retries + 1 < FEW_RETRIES;
+    return fault->kind != FAULT_DOUBTFUL || slot->doubts < FEW_RETRIES;
+}
+
+static void retry(client *self, struct slot *slot, const struct fault *fault, double hint) {
+    if (hint >= NOTABLE_WAIT_SECONDS && self->pace.next_start < now())
+        warn("the server asks for a pause of %.0f s", hint);
+    if (fault->kind == FAULT_BUSY)
+        pace_throttled(&self->pace, slot->started, now(), hint);
+    schedule(self, slot, isnan(hint) ? pace_backoff(&self->pace, slot->retries) : hint);
+    slot->retries++;
+    slot->doubts += fault->kind == FAULT_DOUBTFUL;
+    self->retries++;
+}
+
+static void handle_fault(client *self, struct slot *slot, struct fault *fault) {
+    double hint = transfer_wait_hint(slot->transfer);
+    if (hint > LONGEST_WAIT_SECONDS && !fault_is_final(fault))
+        fault_set(fault, FAULT_QUOTA, "%s (it asks for a pause of %.0f minutes)", fault->message,
+                  hint / 60);
+    if (slot->exchange->type->adapt && slot->exchange->type->adapt(slot->exchange, fault))
+        schedule(self, slot, 0);
+    else if (may_retry(self, slot, fault))
+        retry(self, slot, fault, hint);
+    else
+        end(self, slot, fault);
+}
+
+static void land(client *self, struct slot *slot, CURLcode result) {
+    struct exchange *exchange = slot->exchange;
+    struct fault fault = {0};
+    double milliseconds = (now() - slot->started) * 1000;
+    g_autoptr(json_t) reply = transfer_finish(slot->transfer, result, &fault);
+    self->connected |= fault.kind != FAULT_UNREACHABLE;
+    bool more = reply && exchange->type->receive(exchange, reply, &fault);
+    if (fault.kind) {
+        handle_fault(self, slot, &fault);
+        fault_clear(&fault);
+        return;
+    }
+    pace_succeeded(&self->pace);
+    exchange->milliseconds += milliseconds;
+    slot->retries = slot->doubts = 0;
+    if (more)
+        schedule(self, slot, 0);
+    else
+        end(self, slot, NULL);
+}
+
+/* Returns whether any request ended. */
+static bool land_all(client *self) {
+    bool any = false;
+    int left;
+    for (const CURLMsg *message; (message = curl_multi_info_read(self->multi, &left)); any = true) {
+        char *owner;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &owner);
+        struct slot *slot = (struct slot *)owner;
+        CURLcode result = message->data.result;
+        curl_multi_remove_handle(self->multi, g_steal_pointer(&slot->flying));
+        self->in_flight--;
+        CURL *redirected = result == CURLE_OK ? transfer_follow(slot->transfer) : NULL;
+        if (redirected)
+            fly(self, slot, redirected);
+        else
+            land(self, slot, result);
+    }
+    return any;
+}
+
+static bool has_work(const client *self) {
+    if (client_halted(self))
+        return self->in_flight && now() < self->deadline;
+    return self->in_flight || self->waiting.length;
+}
+
+void client_run(client *self, const struct exchange_source *source) {
+    self->source = source;
+    double wake = start_all(self);
+    while (has_work(self)) {
+        int running;
+        curl_multi_perform(self->multi, &running);
+        if (!land_all(self)) {
+            double wait = CLAMP(wake - now(), 0, TICK_SECONDS);
+            curl_multi_poll(self->multi, NULL, 0, (int)ceil(wait * 1000), NULL);
+        }
+        if (self->stop && g_atomic_int_get(self->stop))
+            client_halt(self);
+        if (source->tick)
+            source->tick(source->context);
+        wake = start_all(self);
+    }
+    self->source = NULL;
+}
+
+/* ---- A single request ----------------------------------------------------------------------- */
+
+struct single {
+    struct exchange exchange;
+    enum route route;
+    json_t *body;
+};
+
+struct single_source {
+    struct exchange *exchange;
+    json_t *reply;
+    struct fault *fault;
+};
+
+static json_t *single_compose(struct exchange *exchange, enum route *route) {
+    const struct single *self = (struct single *)exchange;
+    *route = self->route;
+    return json_incref(self->body);
+}
+
+static bool single_receive(struct exchange *exchange, const json_t *reply,
+                           struct fault *fault G_GNUC_UNUSED) {
+    exchange->fields = json_incref((json_t *)reply);
+    return false;
+}
+
+static struct exchange *single_take(void *context) {
+    return g_steal_pointer(&((struct single_source *)context)->exchange);
+}
+
+static void single_ended(void *context, struct exchange *exchange, const struct fault *fault) {
+    struct single_source *self = context;
+    self->reply = g_steal_pointer(&exchange->fields);
+    if (fault) {
+        fault_set(self->fault, fault->kind, "%s", fault->message);
+        self->fault->status = fault->status;
+    }
+}
+
+json_t *client_ask(client *self, enum route route, const json_t *body, struct fault *fault) {
+    static const struct exchange_type type = {single_compose, single_receive};
+    struct single *single = exchange_new(sizeof *single, &type, (struct output_key){0});
+    single->route = route;
+    single->body = (json_t *)body;
+    struct single_source source = {.exchange = &single->exchange, .fault = fault};
+    fault_clear(fault);
+    client_run(self, &(struct exchange_source){&source, single_take, single_ended});
+    exchange_free(source.exchange);
+    if (!source.reply && !fault->kind)
+        fault_set(fault, FAULT_PASSING, "the run was stopped");
+    return source.reply;
+}

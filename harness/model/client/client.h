@@ -1,0 +1,65 @@
+/* Keeps an endpoint busy from one thread, and repeats the requests that fail for a passing cause.
+ */
+#pragma once
+
+#include "model/client/fault.h"
+#include "model/endpoint/endpoint.h"
+#include "results/output_log.h"
+
+struct exchange;
+
+struct exchange_type {
+    /* New: the body of the next request, made afresh for each attempt. NULL makes it a GET. */
+    json_t *(*compose)(struct exchange *self, enum route *route);
+    /* Takes a reply, or sets the fault. Returns whether a further request follows. */
+    bool (*receive)(struct exchange *self, const json_t *reply, struct fault *fault);
+    /* Optional: returns whether the request was changed so as to avoid this fault. */
+    bool (*adapt)(struct exchange *self, const struct fault *fault);
+    /* Optional: frees what the rest of the exchange holds. */
+    void (*clear)(struct exchange *self);
+};
+
+/* Requests, one after another, that lead to one line of a log. It is the first member of a struct
+ * that holds its state. */
+struct exchange {
+    const struct exchange_type *type;
+    struct output_key key;
+    json_t *fields;        /* the line so far; NULL when it stores none */
+    double milliseconds;   /* spent on the requests that were answered */
+    struct exchange *next; /* owned; to begin once this one has ended */
+};
+
+/* A zeroed struct of `size` bytes. */
+void *exchange_new(size_t size, const struct exchange_type *type, struct output_key key);
+void exchange_free(struct exchange *self);
+
+struct exchange_source {
+    void *context;
+    /* NULL when there is none for now. The work ends when there is also none under way. */
+    struct exchange *(*take)(void *context);
+    /* `fault` is NULL on success, and free of secrets. The client then frees the exchange. */
+    void (*ended)(void *context, struct exchange *exchange, const struct fault *fault);
+    /* Optional: called several times a second. */
+    void (*tick)(void *context);
+};
+
+typedef struct client client;
+
+/* `stop` is as in struct model_job. */
+client *client_new(const endpoint *target, const gint *stop);
+void client_free(client *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(client, client_free)
+
+/* Lowers the concurrency. */
+void client_limit(client *self, size_t most);
+
+void client_run(client *self, const struct exchange_source *source);
+
+/* Starts nothing more, and gives the replies under way a moment to arrive. */
+void client_halt(client *self);
+bool client_halted(const client *self);
+
+/* New: the reply to one request, with the usual retries; or NULL, with the fault set. */
+json_t *client_ask(client *self, enum route route, const json_t *body, struct fault *fault);
+
+size_t client_retries(const client *self);

@@ -1,0 +1,128 @@
+#include "model/client/event_stream.h"
+
+#include "model/reply.h"
+
+#include <string.h>
+
+enum part { PART_TEXT, PART_THINKING, PART_REFUSAL, PART_COUNT };
+
+struct event_stream {
+    GString *line, *data;
+    bool after_return; /* the LF of a CRLF may come in the next piece */
+    GString *parts[PART_COUNT];
+    json_t *finish_reason, *usage, *error;
+};
+
+event_stream *event_stream_new(void) {
+    event_stream *self = g_new0(event_stream, 1);
+    self->line = g_string_new(NULL);
+    self->data = g_string_new(NULL);
+    for (enum part part = 0; part < PART_COUNT; part++)
+        self->parts[part] = g_string_new(NULL);
+    return self;
+}
+
+void event_stream_free(event_stream *self) {
+    g_string_free(self->line, TRUE);
+    g_string_free(self->data, TRUE);
+    for (enum part part = 0; part < PART_COUNT; part++)
+        g_string_free(self->parts[part], TRUE);
+    json_decref(self->finish_reason);
+    json_decref(self->usage);
+    json_decref(self->error);
+    g_free(self);
+}
+
+/* The first string that is not empty, of those at these paths. Some servers send the same thinking
+ * under two names. */
+static json_t *first_text(const json_t *event, const char *const *paths) {
+    for (; *paths; paths++) {
+        json_t *text = json_at(event, *paths);
+        if (json_string_length(text))
+            return text;
+    }
+    return NULL;
+}
+
+static void merge_usage(event_stream *self, json_t *usage) {
+    const char *name;
+    json_t *count;
+    json_object_foreach (usage, name, count) {
+        if (!self->usage)
+            self->usage = json_object();
+        if (!json_is_null(count))
+            json_object_set(self->usage, name, count);
+    }
+}
+
+static void read_event(event_stream *self, const json_t *event) {
+    static const char *const part_paths[PART_COUNT][5] = {
+        [PART_TEXT] = {"choices.0.delta.content", "choices.0.text", "delta.text",
+                       "content_block.text"},
+        [PART_THINKING] = {"choices.0.delta.reasoning_content", "choices.0.delta.reasoning",
+                           "delta.thinking"},
+        [PART_REFUSAL] = {"choices.0.delta.refusal"},
+    };
+    static const char *const finish_paths[] = {"choices.0.finish_reason", "delta.stop_reason",
+                                               NULL};
+    for (enum part part = 0; part < PART_COUNT; part++) {
+        const json_t *text = first_text(event, part_paths[part]);
+        if (text)
+            g_string_append_len(self->parts[part], json_string_value(text),
+                                (gssize)json_string_length(text));
+    }
+    if (!self->finish_reason)
+        self->finish_reason = json_incref(first_text(event, finish_paths));
+    merge_usage(self, json_at(event, "message.usage"));
+    merge_usage(self, json_object_get(event, "usage"));
+    self->error = json_deep_copy(reply_error(event));
+}
+
+static void end_event(event_stream *self) {
+    if (self->data->len > 1 && !self->error && strcmp(self->data->str, "[DONE]\n") != 0) {
+        g_autoptr(json_t) event = reply_parse(self->data->str, self->data->len);
+        if (event)
+            read_event(self, event);
+        else
+            self->error = json_string("the stream holds an event that is not JSON");
+    }
+    g_string_truncate(self->data, 0);
+}
+
+static void end_line(event_stream *self) {
+    const GString *line = self->line;
+    if (!line->len) {
+        end_event(self);
+    } else if (g_str_has_prefix(line->str, "data:")) {
+        size_t start = strlen("data:") + (line->str[strlen("data:")] == ' ');
+        g_string_append_len(self->data, line->str + start, (gssize)(line->len - start));
+        g_string_append_c(self->data, '\n');
+    }
+    g_string_truncate(self->line, 0);
+}
+
+void event_stream_feed(event_stream *self, const char *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] != '\r' && bytes[i] != '\n')
+            g_string_append_c(self->line, bytes[i]);
+        else if (bytes[i] == '\r' || !self->after_return)
+            end_line(self);
+        self->after_return = bytes[i] == '\r';
+    }
+}
+
+json_t *event_stream_finish(event_stream *self) {
+    /* Some servers leave out the blank line after the last event. */
+    end_line(self);
+    end_event(self);
+    if (!self->error && !self->finish_reason)
+        self->error = json_string("the stream ended before the reply did");
+    if (self->error)
+        return json_pack("{sO}", "error", self->error);
+    GString **parts = self->parts;
+    return json_pack("{s[{s{ss% ss% ss%} sO}] sO*}", "choices", "message", "content",
+                     parts[PART_TEXT]->str, parts[PART_TEXT]->len, "reasoning",
+                     parts[PART_THINKING]->str, parts[PART_THINKING]->len, "refusal",
+                     parts[PART_REFUSAL]->str, parts[PART_REFUSAL]->len, "finish_reason",
+                     self->finish_reason, "usage", self->usage);
+}

@@ -1,0 +1,287 @@
+#include "model/endpoint/endpoint.h"
+
+#include <string.h>
+
+/* A query value this long is taken for a key, whatever its name. */
+enum { KEY_LENGTH = 20 };
+
+static const char *const root_paths[ROUTE_COUNT] = {
+    [ROUTE_TOKENIZE] = "/tokenize", [ROUTE_COMPLETION] = "/completion", [ROUTE_PROPS] = "/props"};
+
+static bool drop_suffix(GString *text, const char *suffix) {
+    bool found = g_str_has_suffix(text->str, suffix);
+    if (found)
+        g_string_truncate(text, text->len - strlen(suffix));
+    return found;
+}
+
+/* Users give a host, a base, or the whole address from their provider's examples. */
+static char *route_path(const struct dialect *dialect, const char *given, enum route route) {
+    if (!dialect->path)
+        return g_strdup(given);
+    GString *path = g_string_new(given);
+    drop_suffix(path, "/");
+    bool whole = drop_suffix(path, "/chat/completions") || drop_suffix(path, "/completions") ||
+                 drop_suffix(path, "/messages");
+    if (route != ROUTE_MAIN || g_str_has_prefix(dialect->path, "/v1/"))
+        drop_suffix(path, "/v1");
+    else if (!path->len && !whole)
+        g_string_append(path, "/v1");
+    g_string_append(path, route == ROUTE_MAIN ? dialect->path : root_paths[route]);
+    return g_string_free(path, FALSE);
+}
+
+static void add_escaped_secret(secrets *known, const char *escaped) {
+    g_autofree char *plain = g_uri_unescape_string(escaped, NULL);
+    secrets_add(known, escaped);
+    secrets_add(known, plain);
+}
+
+/* New: the query with its keys hidden, having noted them. */
+static char *note_query(secrets *known, const char *query) {
+    g_auto(GStrv) pairs = g_strsplit(query, "&", -1);
+    for (char **pair = pairs; *pair; pair++) {
+        char *equals = strchr(*pair, '=');
+        const char *value = equals ? equals + 1 : *pair;
+        g_autofree char *name = g_strndup(*pair, equals ? equals - *pair : 0);
+        if (!names_credential(name) && strlen(value) < KEY_LENGTH)
+            continue;
+        add_escaped_secret(known, value);
+        g_free(*pair);
+        *pair = g_strconcat(name, "=" HIDDEN, NULL);
+    }
+    return g_strjoinv("&", pairs);
+}
+
+static void note_user(secrets *known, const char *userinfo) {
+    const char *colon = strchr(userinfo, ':');
+    add_escaped_secret(known, colon && colon[1] ? colon + 1 : userinfo);
+    g_autofree char *plain = g_uri_unescape_string(userinfo, NULL);
+    g_autofree char *pair = g_strconcat(plain ? plain : userinfo, colon ? "" : ":", NULL);
+    g_autofree char *as_sent = g_base64_encode((const guchar *)pair, strlen(pair));
+    secrets_add(known, as_sent);
+}
+
+static bool set_addresses(endpoint *self, GError **error) {
+    g_autoptr(GUri) uri = g_uri_parse(self->options->base_url, G_URI_FLAGS_ENCODED, NULL);
+    const char *scheme = uri ? g_uri_get_scheme(uri) : "", *host = uri ? g_uri_get_host(uri) : NULL;
+    /* A malformed address is not repeated, since there is no telling where its key is. */
+    if ((strcmp(scheme, "http") != 0 && strcmp(scheme, "https") != 0) || !host || !*host)
+        return bad_input(error,
+                         "%sbase-url must be an http:// or https:// address, such as "
+                         "http://localhost:8000/v1",
+                         self->flag);
+    const char *user = g_uri_get_userinfo(uri), *query = g_uri_get_query(uri);
+    for (enum route route = 0; route < ROUTE_COUNT; route++) {
+        g_autofree char *path = route_path(self->dialect, g_uri_get_path(uri), route);
+        self->urls[route] = g_uri_join(G_URI_FLAGS_ENCODED, scheme, user, host, g_uri_get_port(uri),
+                                       path, query, NULL);
+    }
+    if (user)
+        note_user(self->secrets, user);
+    g_autofree char *safe_query = query ? note_query(self->secrets, query) : NULL;
+    g_autofree char *path = route_path(self->dialect, g_uri_get_path(uri), ROUTE_MAIN);
+    self->shown = g_uri_join(G_URI_FLAGS_ENCODED, scheme, NULL, host, g_uri_get_port(uri), path,
+                             safe_query, NULL);
+    return true;
+}
+
+static char *header_name(const char *header) {
+    return g_strndup(header, strcspn(header, ":"));
+}
+
+static const char *header_value(const char *header) {
+    const char *value = strchr(header, ':') + 1;
+    return value + strspn(value, " \t");
+}
+
+/* Any other header that the user gives is taken to hold a secret. */
+static bool is_public_header(const char *header) {
+    return g_regex_match_simple("^(content-type|accept|user-agent|anthropic-(version|beta)|"
+                                "http-referer|x-title):",
+                                header, G_REGEX_CASELESS, 0);
+}
+
+/* The first header of a name stands, so the user's replace ours. */
+static void add_header(endpoint *self, const char *header) {
+    size_t name_size = strcspn(header, ":") + 1;
+    for (guint i = 0; i < self->headers->len; i++)
+        if (g_ascii_strncasecmp(self->headers->pdata[i], header, name_size) == 0)
+            return;
+    g_ptr_array_add(self->headers, g_strdup(header));
+}
+
+static bool add_user_header(endpoint *self, const char *given, GError **error) {
+    g_autofree char *header = g_strstrip(g_strdup(given));
+    if (!g_regex_match_simple("^[-\\w!#$%&'*+.^`|~]+:[^\\x00-\\x08\\x0a-\\x1f]*$", header,
+                              G_REGEX_RAW, 0))
+        return bad_input(error, "%sheader must be 'NAME: VALUE', on one line", self->flag);
+    if (!is_public_header(header)) {
+        const char *value = header_value(header), *after_scheme = strrchr(value, ' ');
+        secrets_add(self->secrets, value);
+        secrets_add(self->secrets, after_scheme ? after_scheme + 1 : NULL);
+    }
+    add_header(self, header);
+    return true;
+}
+
+/* Azure wants its keys in a header of its own; its Entra tokens, which hold dots, are bearers. */
+static const char *key_header(const endpoint *self, const char *key) {
+    bool azure =
+        strstr(self->shown, "/openai/deployments/") || strstr(self->shown, ".azure.com/openai");
+    return azure && !strchr(key, '.') ? "api-key: " : self->dialect->key_header;
+}
+
+static bool add_key(endpoint *self, GError **error) {
+    const char *named = self->options->api_key_env;
+    self->key_variable = named ? named : self->dialect->key_variable;
+    const char *value = self->key_variable ? g_getenv(self->key_variable) : NULL;
+    g_autofree char *key = g_strstrip(g_strdup(value ? value : ""));
+    /* The commonest slip is to give the key itself, so only a likely name is repeated. */
+    if (!*key && named)
+        return bad_input(
+            error, "%sapi-key-env takes the name of a variable, and %s is not set", self->flag,
+            g_regex_match_simple("^[A-Z][A-Z0-9]{0,15}(_[A-Z0-9]{1,15})*$", named, 0, 0)
+                ? named
+                : "the one given");
+    if (strpbrk(key, "\r\n"))
+        return bad_input(error, "the key in %s has a line break within it", self->key_variable);
+    self->has_key = *key != '\0';
+    if (self->has_key) {
+        secrets_add(self->secrets, key);
+        g_autofree char *header = g_strconcat(key_header(self, key), key, NULL);
+        add_header(self, header);
+    }
+    return true;
+}
+
+static bool set_headers(endpoint *self, GError **error) {
+    const GPtrArray *given = self->options->headers;
+    for (guint i = 0; given && i < given->len; i++)
+        if (!add_user_header(self, given->pdata[i], error))
+            return false;
+    if (!add_key(self, error))
+        return false;
+    add_header(self, "Content-Type: application/json");
+    if (self->dialect->fixed_header)
+        add_header(self, self->dialect->fixed_header);
+    return true;
+}
+
+/* The parser's own words quote the text, which may hold a key, so only the place is given. */
+static bool read_object(endpoint *self, const char *option, const char *text, json_t **object,
+                        GError **error) {
+    if (!text)
+        return true;
+    json_error_t fault;
+    *object = text[0] == '@' ? json_load_file(text + 1, 0, &fault) : json_loads(text, 0, &fault);
+    if (!*object && json_error_code(&fault) == json_error_cannot_open_file)
+        return bad_input(error, "%s%s: %s", self->flag, option, fault.text);
+    if (!json_is_object(*object))
+        return bad_input(error,
+                         "%s%s must be a JSON object such as '{\"top_k\": 40}', or @FILE; "
+                         "see line %d, column %d",
+                         self->flag, option, MAX(fault.line, 1), MAX(fault.column, 1));
+    secrets_add_from(self->secrets, *object);
+    return true;
+}
+
+static bool check_dialect_options(const endpoint *self, GError **error) {
+    const struct model_options *options = self->options;
+    if (self->dialect->templated) {
+        if (!options->body_template || !options->reply_path)
+            return bad_input(error, "--api json needs --body-template, such as "
+                                    "'{\"query\": \"{{prompt}}\"}', and --reply-path");
+        return !options->stream || bad_input(error, "--api json cannot --stream");
+    }
+    if (options->body_template || options->reply_path)
+        return bad_input(error, "--body-template and --reply-path need --api json");
+    if (!options->model || !g_utf8_validate(options->model, -1, NULL))
+        return bad_input(error, "name the model to ask with %smodel", self->flag);
+    return true;
+}
+
+endpoint *endpoint_new(const struct model_options *options, const struct dialect *dialect,
+                       const char *flag, GError **error) {
+    endpoint *self = g_new(endpoint, 1);
+    *self = (endpoint){.options = options,
+                       .flag = flag,
+                       .dialect = dialect,
+                       .headers = g_ptr_array_new_with_free_func(g_free),
+                       .secrets = secrets_new()};
+    if (check_dialect_options(self, error) &&
+        read_object(self, "extra-body", options->extra_body, &self->extra_body, error) &&
+        read_object(self, "body-template", options->body_template, &self->body_template, error) &&
+        (!options->base_url || (set_addresses(self, error) && set_headers(self, error))))
+        return self;
+    endpoint_free(self);
+    return NULL;
+}
+
+void endpoint_free(endpoint *self) {
+    if (!self)
+        return;
+    for (enum route route = 0; route < ROUTE_COUNT; route++)
+        g_free(self->urls[route]);
+    g_free(self->shown);
+    g_ptr_array_unref(self->headers);
+    json_decref(self->extra_body);
+    json_decref(self->body_template);
+    secrets_free(self->secrets);
+    g_free(self);
+}
+
+void endpoint_extend_body(const endpoint *self, json_t *body) {
+    const char *name;
+    json_t *value;
+    json_object_foreach (self->extra_body, name, value) {
+        if (json_is_null(value))
+            json_object_del(body, name);
+        else
+            json_object_set(body, name, value);
+    }
+}
+
+/* New: a header may choose the model behind a gateway, so a run resumes only under the same ones.
+ * Credentials are left out, so that a key can be replaced. NULL when there are no others. */
+static json_t *routing_digest(const endpoint *self) {
+    g_autoptr(json_t) routing = json_array();
+    for (guint i = 0; i < self->headers->len; i++) {
+        const char *header = self->headers->pdata[i];
+        g_autofree char *name = header_name(header);
+        g_autofree char *text = g_utf8_make_valid(header, -1);
+        if (!is_public_header(header) && !names_credential(name))
+            json_array_append_new(routing, json_string(text));
+    }
+    g_autofree char *digest = json_array_size(routing) ? json_digest(routing) : NULL;
+    return json_string(digest);
+}
+
+/* New: a copy in which credentials are hidden by name, however short they are. */
+static json_t *safe_copy(const endpoint *self, const json_t *value) {
+    json_t *copy = json_deep_copy(value);
+    secrets_hide_fields(copy);
+    secrets_hide_within(self->secrets, copy);
+    return copy;
+}
+
+json_t *endpoint_describe(const endpoint *self) {
+    g_autoptr(json_t) description = json_pack(
+        "{ss* ss ss* so* sO* sO* ss*}", "url", self->shown, "api", self->dialect->name, "model",
+        self->options->model, "headers", routing_digest(self), "extra_body", self->extra_body,
+        "body_template", self->body_template, "reply_path", self->options->reply_path);
+    return safe_copy(self, description);
+}
+
+json_t *endpoint_show_request(const endpoint *self, const json_t *body) {
+    json_t *headers = json_object();
+    for (guint i = 0; i < self->headers->len; i++) {
+        const char *header = self->headers->pdata[i];
+        g_autofree char *name = header_name(header);
+        json_object_set_new(headers, name,
+                            json_string(is_public_header(header) ? header_value(header) : HIDDEN));
+    }
+    g_autoptr(json_t) request = json_pack("{ss ss? so sO}", "method", "POST", "url", self->shown,
+                                          "headers", headers, "body", body);
+    return safe_copy(self, request);
+}

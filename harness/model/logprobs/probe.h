@@ -1,0 +1,30 @@
+/* Finding out how a server can be made to give the log-probabilities of a text. */
+#pragma once
+
+#include "model/client/client.h"
+
+enum likelihood_method {
+    BY_ECHOED_TEXT, /* /completions with `echo` */
+    BY_ECHOED_IDS,  /* the same, with a tokeniser to cut exact windows */
+    BY_FORCING,     /* llama-server: a request for each token */
+};
+
+struct probe {
+    const endpoint *target;
+    enum likelihood_method method;
+    /* The start goes before every prompt. The lead, which includes it, goes before a text whose
+     * first token is to be scored. Text serves BY_ECHOED_TEXT, and ids the others. */
+    const char *start;
+    char *lead;
+    json_t *start_ids, *lead_ids;
+    json_t *plain_id; /* of an ASCII token */
+};
+
+/* Refuses a server that has no method. `windows` says that long texts must be cut. What was found
+ * is added to `notes`. */
+bool probe_run(struct probe *self, client *http, bool windows, json_t *notes, GError **error);
+void probe_clear(struct probe *self);
+
+/* New: a request to ROUTE_TOKENIZE, and the ids in its reply, or NULL. */
+json_t *tokenize_request(const endpoint *target, const json_t *text, bool with_start);
+json_t *tokenize_reply(const json_t *reply);

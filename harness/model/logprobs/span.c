@@ -1,0 +1,60 @@
+#include "model/logprobs/span.h"
+
+#include "model/logprobs/echo.h"
+#include "model/logprobs/forcing.h"
+
+/* Servers write this, or less, for a value that they do not have. */
+static const double PLACEHOLDER = -9999;
+/* Rounding can put a certain token a little above zero. */
+static const double ABOVE_ZERO = 1e-3;
+
+struct exchange *span_ask(const struct probe *probe, struct span span, struct output_key key) {
+    return probe->method == BY_FORCING ? forcing_ask(probe, span, key) : echo_ask(probe, span, key);
+}
+
+void *span_exchange_new(size_t size, const struct exchange_type *type, const struct probe *probe,
+                        struct span span, struct output_key key) {
+    struct span_exchange *self = exchange_new(size, type, key);
+    self->exchange.fields = json_object();
+    self->probe = probe;
+    self->span = span;
+    json_incref(span.whole);
+    self->values = json_array();
+    return self;
+}
+
+void span_exchange_clear(struct exchange *exchange) {
+    struct span_exchange *self = (struct span_exchange *)exchange;
+    json_decref(self->span.whole);
+    json_decref(self->values);
+}
+
+json_t *span_ids(const struct span *span, size_t end) {
+    json_t *ids = json_array();
+    for (size_t i = span->from; i < end; i++)
+        json_array_append(ids, json_array_get(span->whole, i));
+    return ids;
+}
+
+bool span_add_value(struct span_exchange *self, const json_t *value, struct fault *fault) {
+    double number = json_number_value(value);
+    if (json_is_number(value) && number > PLACEHOLDER && number < ABOVE_ZERO)
+        return json_array_append_new(self->values, json_real(MIN(number, 0))) == 0;
+    g_autofree char *given = json_is_number(value) ? json_to_text(value) : g_strdup("nothing");
+    fault_set(fault, FAULT_PASSING, "the server gave %s as a token's log-probability", given);
+    return false;
+}
+
+void span_conclude(struct span_exchange *self) {
+    if (!self->span.summed) {
+        json_object_set(self->exchange.fields, field_name(TM_LOGPROBS), self->values);
+        return;
+    }
+    double sum = 0;
+    size_t index;
+    const json_t *value;
+    json_array_foreach (self->values, index, value)
+        sum += json_real_value(value);
+    json_object_set_new(self->exchange.fields, field_name(TM_LOGLIKELIHOODS),
+                        json_pack("[f]", sum));
+}
