@@ -7,10 +7,15 @@ static GQuark error_domain(void) {
     return g_quark_from_static_string("assay");
 }
 
+bool fail_with(GError **error, enum status status, const char *format, va_list arguments) {
+    g_propagate_error(error, g_error_new_valist(error_domain(), (int)status, format, arguments));
+    return false;
+}
+
 bool fail(GError **error, enum status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(error_domain(), (int)status, format, arguments));
+    fail_with(error, status, format, arguments);
     va_end(arguments);
     return false;
 }

@@ -17,6 +17,8 @@ enum status {
 
 /* Each of these sets the error and returns false. */
 bool fail(GError **error, enum status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool fail_with(GError **error, enum status status, const char *format, va_list arguments)
+    G_GNUC_PRINTF(3, 0);
 #define bad_input(error, ...) fail(error, STATUS_BAD_INPUT, __VA_ARGS__)
 
 /* "cannot ACTION PATH: " and errno's text. */

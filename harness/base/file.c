@@ -7,10 +7,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define OPEN_FILES "/proc/self/fd"
+
 struct new_file {
     char *path;
     int fd;          /* the draft */
-    char *temporary; /* its name; NULL for a stream, and once committed */
+    char *temporary; /* its name, while it has one */
     int stream;      /* the pipe or device that it is for, or -1 */
 };
 
@@ -36,19 +38,40 @@ static int open_spool(void) {
     return fd;
 }
 
+static bool is_same(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool file_is_same(const char *first, const char *second) {
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) && is_same(&a, &b);
+}
+
 /* Whether the path is "-" or another name, such as /dev/stdout, for standard output. */
 static bool is_standard_output(const char *path) {
-    struct stat named;
-    struct stat output;
+    struct stat named, output;
     return g_str_equal(path, "-") ||
            (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
-            named.st_dev == output.st_dev && named.st_ino == output.st_ino);
+            is_same(&named, &output));
+}
+
+/* A draft with no name leaves nothing behind, however the process ends. Some file systems, such as
+ * NFS, cannot make one. */
+static int open_beside(new_file *file) {
+    g_autofree char *folder = g_path_get_dirname(file->path);
+    int fd =
+        access(OPEN_FILES, X_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    if (fd >= 0)
+        return fd;
+    file->temporary = g_strconcat(file->path, ".XXXXXX", NULL);
+    return g_mkstemp_full(file->temporary, O_WRONLY | O_CLOEXEC, 0666);
 }
 
 static int open_draft(new_file *file) {
-    struct stat status;
+    struct stat old;
+    bool exists = stat(file->path, &old) == 0;
     bool to_output = is_standard_output(file->path);
-    if (to_output || (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))) {
+    if (to_output || (exists && !S_ISREG(old.st_mode))) {
         file->stream = to_output ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                                  : open(file->path, O_WRONLY | O_CLOEXEC);
         return file->stream >= 0 ? open_spool() : -1;
@@ -59,8 +82,10 @@ static int open_draft(new_file *file) {
         g_free(file->path);
         file->path = target;
     }
-    file->temporary = g_strconcat(file->path, ".XXXXXX", NULL);
-    return g_mkstemp_full(file->temporary, O_WRONLY | O_CLOEXEC, 0666);
+    int fd = open_beside(file);
+    if (fd >= 0 && exists)
+        fchmod(fd, old.st_mode & 0777); /* a private file stays private */
+    return fd;
 }
 
 new_file *new_file_open(const char *path, GError **error) {
@@ -94,13 +119,27 @@ static bool copy_to_stream(const new_file *file) {
     (void)fflush(stdout);
     for (off_t at = 0; (size = pread(file->fd, buffer, sizeof buffer, at)) > 0; at += size)
         if (!file_write_all(file->stream, buffer, (size_t)size))
-            return false;
+            return errno == EPIPE; /* its reader has had enough */
     return size == 0;
 }
 
+/* A link cannot replace a file, so the draft goes by a name of its own for a moment. */
+static bool name_draft(new_file *file) {
+    g_autofree char *source = g_strdup_printf(OPEN_FILES "/%d", file->fd);
+    while (!file->temporary) {
+        g_autofree char *name = g_strdup_printf("%s.%06x", file->path, g_random_int() >> 8);
+        if (linkat(AT_FDCWD, source, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0)
+            file->temporary = g_steal_pointer(&name);
+        else if (errno != EEXIST)
+            return false;
+    }
+    return true;
+}
+
 bool new_file_commit(new_file *file, GError **error) {
-    bool done = file->temporary ? fsync(file->fd) == 0 && rename(file->temporary, file->path) == 0
-                                : copy_to_stream(file);
+    bool done = file->stream >= 0 ? copy_to_stream(file)
+                                  : fsync(file->fd) == 0 && name_draft(file) &&
+                                        rename(file->temporary, file->path) == 0;
     if (done)
         g_clear_pointer(&file->temporary, g_free);
     return done || fail_errno(error, STATUS_FAILURE, "write", file->path);

@@ -21,6 +21,9 @@ bool file_replace(const char *path, const char *data, size_t size, GError **erro
 /* Writes all of `data`, or returns false with errno set. */
 bool file_write_all(int fd, const char *data, size_t size);
 
+/* Whether two paths lead to one regular file. */
+bool file_is_same(const char *first, const char *second);
+
 bool folder_make(const char *path, GError **error);
 
 /* Locks `path`, creating it. Returns the descriptor to close, or -1. Without `wait`, a lock that

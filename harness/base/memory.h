@@ -9,6 +9,6 @@
 /* Says so and exits with status 1. */
 G_NORETURN void out_of_memory(void);
 
-/* Makes GLib and jansson do that too. GLib would otherwise dump core, and jansson would drop the
- * value that it could not make. Call it before any thread starts. */
-void memory_guard(void);
+/* Makes GLib and jansson do that too: GLib would otherwise dump core, and jansson would drop the
+ * value that it could not make. Call it once, before any thread starts. */
+void memory_install(void);

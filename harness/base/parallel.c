@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <textmetrics.h>
 
 struct loop {
     size_t count;
@@ -20,7 +21,7 @@ static void *take_work(void *argument) {
 
 void parallel_for(size_t count, void (*work)(void *context, size_t index), void *context) {
     struct loop loop = {.count = count, .work = work, .context = context};
-    const size_t wanted = MIN(count, g_get_num_processors());
+    const size_t wanted = MIN(count, tm_usable_cores());
     g_autofree pthread_t *helpers = g_new(pthread_t, wanted);
     size_t started = 0;
     while (started + 1 < wanted && pthread_create(&helpers[started], NULL, take_work, &loop) == 0)

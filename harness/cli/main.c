@@ -3,9 +3,12 @@
 #include "cli/help.h"
 #include "cli/supervisor.h"
 
+#include <poll.h>
 #include <sandbox.h>
+#include <signal.h>
 #include <stdio.h>
 #include <textmetrics.h>
+#include <unistd.h>
 
 static void print_version(void) {
     say("assay %s\n", tm_version());
@@ -50,17 +53,43 @@ static bool dispatch(int argc, char **argv, GError **error) {
     return command && (asks_about_command || command_run(command, argc - 1, argv + 1, error));
 }
 
+/* GLib sets these up on first use, and two threads that get there together can misread a number. */
+static void warm_up_glib(void) {
+    g_ascii_strtoll("0", NULL, 10);
+    g_error_free(g_error_new_literal(G_FILE_ERROR, 0, ""));
+}
+
+static void do_nothing(int signal_number) {
+    (void)signal_number;
+}
+
+/* A closed pipe or a limit on file size then fails one write, rather than end a run halfway.
+ * Unlike SIG_IGN, a handler does not pass to the programs that the sandbox runs. */
+static void survive_failed_writes(void) {
+    const struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+    sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGXFSZ, &action, NULL);
+}
+
+/* A reader that has had enough, such as `head`, is no fault. */
+static bool finish_output(GError **error) {
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    if ((fflush(stdout) == 0 && !ferror(stdout)) ||
+        (poll(&output, 1, 0) == 1 && output.revents & (POLLERR | POLLHUP)))
+        return true;
+    g_clear_error(error);
+    return fail_errno(error, STATUS_FAILURE, "write", "standard output");
+}
+
 int main(int argc, char **argv) {
     if (argc == 2 && g_str_equal(argv[1], SB_SUPERVISOR_ARGUMENT))
         return supervisor_main();
-    memory_guard();
+    memory_install();
+    warm_up_glib();
+    survive_failed_writes();
     g_autoptr(GError) error = NULL;
     bool done = dispatch(argc, argv, &error);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        g_clear_error(&error);
-        done = fail_errno(&error, STATUS_FAILURE, "write", "standard output");
-    }
-    if (done)
+    if (finish_output(&error) && done)
         return STATUS_DONE;
     warn("%s", error->message);
     return (int)error_status(error);

@@ -4,11 +4,8 @@
 #include "cli/summary.h"
 #include "data/import.h"
 #include "data/join/join.h"
-#include "data/json_memory.h"
 #include "data/tools/tool.h"
 #include "results/compare/compare.h"
-
-#include <glib/gstdio.h>
 
 #define TASK_NAME "score"
 
@@ -66,14 +63,6 @@ static field_set wanted_fields(const struct scoring_run *run) {
     return metric_names_fields(run->metrics) | (grouped ? TM_ROLE(TM_GROUP) : 0);
 }
 
-static bool counts_samples(char *const *metrics) {
-    tm_error problem;
-    for (; *metrics; metrics++)
-        if (tm_metric_find(*metrics, &problem)->counts_samples)
-            return true;
-    return false;
-}
-
 static join *open_files(const struct scoring_run *run, const struct entry *entry, GError **error) {
     const struct score_options *options = run->options;
     struct join_request request = {
@@ -112,15 +101,14 @@ static bool plan(struct scoring_run *run, const join *files, GError **error) {
 }
 
 /* The evaluator knows which field a metric lacks, and the files know what they hold instead. */
-static bool check_fields(char *const *metrics, const join *files, GError **error) {
-    tm_settings settings = {.roles = join_fields(files) & (TM_ROLE(TM_ROLE_COUNT) - 1), .jobs = 1};
-    tm_error problem;
-    tm_evaluator *trial = tm_evaluator_new((const char *const *)metrics,
-                                           g_strv_length((char **)metrics), &settings, &problem);
-    if (trial)
-        tm_evaluator_free(trial);
-    return trial || problem.status != TM_ERROR_ROLE ||
-           join_fail_lacking(files, problem.role, error);
+static bool check_job(const struct scoring_job *job, const join *files, GError **error) {
+    int lacking = FIELD_COUNT;
+    if (scoring_check(job, join_fields(files), &lacking, error))
+        return true;
+    if (lacking == FIELD_COUNT)
+        return false;
+    g_clear_error(error);
+    return join_fail_lacking(files, lacking, error);
 }
 
 static scores *score_files(const struct scoring_run *run, const struct entry *entry, join *files,
@@ -129,12 +117,6 @@ static scores *score_files(const struct scoring_run *run, const struct entry *en
         !run->options->scoring.extract && !files->leader &&
         !run->options->names.paths[TM_REFERENCE] &&
         g_strv_contains((const char *const *)run->metrics, "exact_match");
-    if (!join_choose(files, wanted_fields(run), counts_samples(run->metrics), error) ||
-        !check_fields(run->metrics, files, error))
-        return NULL;
-    struct row_source *source = join_source(files, indexed, error);
-    if (!source)
-        return NULL;
     struct scoring_job job = {
         .task_name = TASK_NAME,
         .model_name = entry->name,
@@ -144,6 +126,13 @@ static scores *score_files(const struct scoring_run *run, const struct entry *en
         .keep_stats = run->compares,
         .quiet = run->options->output.quiet,
     };
+    if (!join_choose(files, wanted_fields(run), metric_names_over_samples(run->metrics) > 0,
+                     error) ||
+        !check_job(&job, files, error))
+        return NULL;
+    struct row_source *source = join_source(files, indexed, error);
+    if (!source)
+        return NULL;
     scores *result = score_rows(&job, source, error);
     source->free(source);
     return result;
@@ -227,12 +216,6 @@ static bool report(const struct scoring_run *run, GError **error) {
     return gates_check(&run->options->gates, summaries, error);
 }
 
-static bool is_same_file(const char *first, const char *second) {
-    GStatBuf a, b;
-    return g_stat(first, &a) == 0 && g_stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static bool check_paths(const struct score_options *options, const GPtrArray *paths,
                         GError **error) {
     const char *per_item = options->scoring.per_item;
@@ -246,7 +229,7 @@ static bool check_paths(const struct score_options *options, const GPtrArray *pa
             (piped || g_file_test(path, G_FILE_TEST_EXISTS)))
             return bad_input(
                 error, "references are read once for each system, so '%s' must be a file", path);
-        if (per_item && is_same_file(per_item, path))
+        if (per_item && file_is_same(per_item, path))
             return bad_input(error, "--per-item would replace the input %s; name another file",
                              path);
     }
@@ -269,10 +252,6 @@ static bool score_all(struct scoring_run *run, const GPtrArray *arguments, GErro
     return (!run->per_item || new_file_commit(run->per_item, error)) && report(run, error);
 }
 
-static void free_scores(void *result) {
-    scores_free(result);
-}
-
 static bool run_score(void *context, const GPtrArray *words, GError **error) {
     const struct score_options *options = context;
     const GPtrArray *arguments = words->len ? words : options->predictions;
@@ -281,12 +260,11 @@ static bool run_score(void *context, const GPtrArray *words, GError **error) {
     if (!arguments->len)
         return bad_input(error, "name a file that holds predictions and references, or give them "
                                 "with -p FILE -r FILE; see `assay score --help`");
-    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(free_scores);
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)scores_free);
     g_autoptr(GHashTable) bases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(json_t) comparisons = json_array();
     struct scoring_run run = {options, .compares = arguments->len > 1, .results = results,
                               .bases = bases, .comparisons = comparisons};
-    json_memory_install();
     bool done = score_all(&run, arguments, error);
     g_strfreev(run.metrics);
     g_clear_pointer(&run.per_item, new_file_free);
@@ -298,12 +276,11 @@ const struct command score_command = {
     .summary = "score outputs that are already in files",
     .usage = "score FILE [-m LIST]\nscore -p FILE... -r FILE... [-m LIST]",
     .description =
-        "Scores one file that holds predictions and references, or files of each, which are joined "
-        "by id\nwhere both have one and otherwise by position. It reads JSON, JSON Lines, CSV, "
-        "TSV, "
-        "one text a\nline, TREC files and other tools' logs, gzipped or not; '-' is standard "
-        "input. "
-        "Without -m, the\nmetrics are those that suit the fields. Nothing is stored.",
+        "Scores one file that holds predictions and references, or files of each, which are\n"
+        "joined by id where both have one and otherwise by position. It reads JSON, JSON Lines,\n"
+        "CSV, TSV, one text a line, TREC files and other tools' logs, gzipped or not; '-' is\n"
+        "standard input. Without -m, the metrics are those that suit the fields. Nothing is "
+        "stored.",
     .examples = "assay score summaries.jsonl -m rouge1,rougeLsum --stem\n"
                 "assay score -p old.txt new.txt -r reference.txt -m bleu,chrf\n"
                 "assay score labels.csv -m accuracy,f1_macro --group-field language\n"

@@ -6,20 +6,6 @@
 #include <glob.h>
 #include <string.h>
 
-static bool check_keys(const json_t *data, GError **error) {
-    static const char *const keys[] = {"path", "url", "sha256", "files", "columns", "ids", NULL};
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)data, key, value) {
-        bool list = g_str_equal(key, "columns") || g_str_equal(key, "ids");
-        if (!g_strv_contains(keys, key))
-            return fail_unknown(error, "key of `data`", key, keys);
-        if (list ? !json_array_size(value) : !json_is_string(value))
-            return bad_input(error, "`%s` in `data` must be %s", key, list ? "a list" : "text");
-    }
-    return true;
-}
-
 /* New: the file or folder. */
 static char *locate(const struct items_request *request, GError **error) {
     const json_t *data = request->data;
@@ -71,7 +57,7 @@ static bool add_matches(const char *folder, const char *pattern, GPtrArray *path
 }
 
 GPtrArray *data_files(const struct items_request *request, GPtrArray *stems, GError **error) {
-    g_autofree char *path = check_keys(request->data, error) ? locate(request, error) : NULL;
+    g_autofree char *path = locate(request, error);
     if (!path)
         return NULL;
     const char *pattern = json_string_value(json_object_get(request->data, "files"));

@@ -3,17 +3,6 @@
 
 #include "data/row.h"
 
-/* The fields whose value is always a list. */
-#define LIST_FIELDS                                                                                \
-    (TM_ROLE(TM_LOGPROBS) | TM_ROLE(TM_CHOICES) | TM_ROLE(TM_LOGLIKELIHOODS) |                     \
-     TM_ROLE(TM_RETRIEVED) | TM_ROLE(TM_RELEVANT) | TM_ROLE(TM_RELEVANCE) | TM_ROLE(TM_VECTOR))
-
-/* The fields that only an output has, and those that only what it is judged by has. */
-#define OUTPUT_FIELDS (TM_ROLE(TM_PREDICTION) | TM_ROLE(FIELD_FINISH_REASON) | TM_ROLE(FIELD_ERROR))
-#define REFERENCE_FIELDS (TM_ROLE(TM_REFERENCE) | TM_ROLE(TM_RELEVANT))
-
-#define ALL_FIELDS (TM_ROLE(FIELD_COUNT) - 1)
-
 /* Starts the key of a column with no name, such as pandas' index. */
 #define UNNAMED_MARK "#"
 

@@ -7,9 +7,6 @@
 
 #define FILE_KEY "file"
 
-/* A path for one of these can only be meant for the items. */
-#define ITEM_FIELDS (REFERENCE_FIELDS | TM_ROLE(TM_GROUP) | TM_ROLE(TM_PAIR) | TM_ROLE(TM_CHOICES))
-
 struct items {
     record_store *store;
     GPtrArray *files;
@@ -20,14 +17,6 @@ struct items {
     bool id_given;
     json_t *range; /* of the ids kept; NULL for all */
 };
-
-static void free_file(void *file) {
-    row_file_free(file);
-}
-
-static void free_value(void *value) {
-    json_decref(value);
-}
 
 void items_free(items *set) {
     record_store_free(set->store);
@@ -130,8 +119,8 @@ items *items_load(const struct items_request *request, GError **error) {
     g_autoptr(items) set = g_new0(items, 1);
     set->store = record_store_new();
     set->range = json_deep_copy(json_object_get(request->data, "ids"));
-    set->files = g_ptr_array_new_with_free_func(free_file);
-    set->stems = g_hash_table_new_full(NULL, NULL, NULL, free_value);
+    set->files = g_ptr_array_new_with_free_func((GDestroyNotify)row_file_free);
+    set->stems = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref);
     set->numbers = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < paths->len; i++)
         if (!add_file(set, request, paths->pdata[i], stems->pdata[i], error))

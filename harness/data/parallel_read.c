@@ -1,9 +1,14 @@
 #include "data/parallel_read.h"
 
+#include "base/parallel.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { MOST_THREADS = 16 };
+enum {
+    MOST_THREADS = 16,
+    BLOCKS_READ_ALONE = 2, /* so that a small file starts no thread */
+};
 
 struct reading {
     const struct parallel_read *work;
@@ -56,24 +61,20 @@ static bool read_block(struct reading *state) {
     return !state->over;
 }
 
-static void *read_blocks(void *state) {
+static void read_blocks(void *state, size_t thread) {
+    (void)thread;
     while (read_block(state)) {
     }
-    return NULL;
 }
 
 bool parallel_read(const struct parallel_read *work, GError **error) {
     struct reading state = {work, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
                             PTHREAD_COND_INITIALIZER};
-    pthread_t threads[MOST_THREADS];
-    size_t jobs = MIN(work->jobs ? work->jobs : tm_usable_cores(), MOST_THREADS);
-    size_t started = 0;
-    /* A thread is started after each block but the first, so a small file starts none. */
-    for (size_t blocks = 0; read_block(&state); blocks++)
-        if (blocks && started + 1 < jobs)
-            started += pthread_create(&threads[started], NULL, read_blocks, &state) == 0;
-    for (size_t i = 0; i < started; i++)
-        pthread_join(threads[i], NULL);
+    for (size_t i = 0; i < BLOCKS_READ_ALONE && !state.over; i++)
+        read_block(&state);
+    if (!state.over)
+        parallel_for(work->jobs ? MIN(work->jobs, MOST_THREADS) : MOST_THREADS, read_blocks,
+                     &state);
     if (state.error)
         g_propagate_error(error, state.error);
     return !state.error;

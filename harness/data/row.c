@@ -15,12 +15,23 @@ const char *field_name(int field) {
     }
 }
 
+static bool locate(struct place place, GError **error) {
+    if (place.path)
+        g_prefix_error(error, "%s:%zu: ", place.path, place.line);
+    return false;
+}
+
 bool fail_at(struct place place, GError **error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    fail_with(error, STATUS_BAD_INPUT, format, arguments);
     va_end(arguments);
-    return bad_input(error, "%s:%zu: %s", place.path, place.line, cause);
+    return locate(place, error);
+}
+
+bool row_locate(const struct row *row, tm_role role, GError **error) {
+    bool in_item = row->item_place.path && (TM_ROLE(role) & ITEM_FIELDS || !row->output_place.path);
+    return locate(in_item ? row->item_place : row->output_place, error);
 }
 
 void row_clear(struct row *row) {

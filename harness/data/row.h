@@ -14,6 +14,20 @@ enum field {
 /* A set of fields; TM_ROLE(field) is one member. */
 typedef unsigned field_set;
 
+/* The fields whose value is always a list. */
+#define LIST_FIELDS                                                                                \
+    (TM_ROLE(TM_LOGPROBS) | TM_ROLE(TM_CHOICES) | TM_ROLE(TM_LOGLIKELIHOODS) |                     \
+     TM_ROLE(TM_RETRIEVED) | TM_ROLE(TM_RELEVANT) | TM_ROLE(TM_RELEVANCE) | TM_ROLE(TM_VECTOR))
+
+/* The fields that only an output has, and those that only what it is judged by has. */
+#define OUTPUT_FIELDS (TM_ROLE(TM_PREDICTION) | TM_ROLE(FIELD_FINISH_REASON) | TM_ROLE(FIELD_ERROR))
+#define REFERENCE_FIELDS (TM_ROLE(TM_REFERENCE) | TM_ROLE(TM_RELEVANT))
+
+/* Those that say what an item is, whatever its outputs. */
+#define ITEM_FIELDS (REFERENCE_FIELDS | TM_ROLE(TM_GROUP) | TM_ROLE(TM_PAIR) | TM_ROLE(TM_CHOICES))
+
+#define ALL_FIELDS (TM_ROLE(FIELD_COUNT) - 1)
+
 /* The key of a field in stored outputs: "prediction", "id", "finish_reason". */
 const char *field_name(int field);
 
@@ -39,6 +53,9 @@ struct row {
 };
 
 void row_clear(struct row *row);
+
+/* Puts the file and line that hold a row's value for `role` before an error; returns false. */
+bool row_locate(const struct row *row, tm_role role, GError **error);
 
 /* New: an array of struct row that clears the rows which leave it. */
 GArray *rows_new(void);

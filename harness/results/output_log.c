@@ -219,6 +219,12 @@ static json_t *read_line(const output_log *log, const struct log_entry *entry, G
     return line;
 }
 
+/* Unsigned, so that a damaged line's count wraps rather than overflows. */
+static void add_count(json_t *total, const json_t *count) {
+    guint64 sum = (guint64)json_integer_value(total) + (guint64)json_integer_value(count);
+    json_integer_set(total, (json_int_t)sum);
+}
+
 /* Lists are joined, counts (of tokens, in `usage`) are added, and otherwise the later wins. */
 static void join_line(json_t *joined, json_t *line) {
     const char *key = NULL;
@@ -228,8 +234,7 @@ static void join_line(json_t *joined, json_t *line) {
         if (json_is_object(earlier) && json_is_object(value))
             join_line(earlier, value);
         else if (json_is_integer(earlier) && json_is_integer(value))
-            json_integer_set(earlier, (json_int_t)((guint64)json_integer_value(earlier) +
-                                                   (guint64)json_integer_value(value)));
+            add_count(earlier, value);
         else if (json_array_extend(earlier, value) != 0)
             json_object_set(joined, key, value);
     }

@@ -88,7 +88,6 @@ static struct scoring_job job_for(const entry *self, char *const *metrics) {
                                 .extract = json_at(planned->task->spec, "extract"),
                                 .tests = planned->tests,
                                 .per_item = planned->request->per_item,
-
                                 .keep_stats = true};
 }
 
@@ -96,7 +95,7 @@ bool entry_check(const entry *self, GError **error) {
     g_auto(GStrv) metrics = plan_metrics(self->plan, fewest_samples(self), error);
     struct scoring_job job = job_for(self, metrics);
     struct row_source *rows = entry_rows(self);
-    bool sound = metrics && scoring_check(&job, rows->fields, error);
+    bool sound = metrics && scoring_check(&job, rows->fields, NULL, error);
     rows->free(rows);
     return sound;
 }

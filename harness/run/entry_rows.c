@@ -1,6 +1,5 @@
 /* An entry's log as a row source. */
 #include "run/entry.h"
-#include "scoring/columns.h"
 #include "task/choices.h"
 
 /* A chunk is large enough to keep every sandbox busy past a slow sample. */

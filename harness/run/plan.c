@@ -64,20 +64,14 @@ static const char *field_path(const plan *self, int field) {
     return asked ? asked : json_text_at(self->task->spec, field_name(field));
 }
 
-static bool only_counts_samples(char *const *metrics) {
-    tm_error problem;
-    while (*metrics && tm_metric_find(*metrics, &problem)->counts_samples)
-        metrics++;
-    return !*metrics;
-}
-
 static bool load_items(plan *self, GError **error) {
     static const int named[] = {FIELD_ID, TM_REFERENCE, TM_GROUP, TM_PAIR, TM_TEXT, TM_VECTOR};
     struct items_request request = {.data = json_at(self->task->spec, "data"),
                                     .folder = self->task->folder,
                                     .override = self->data,
                                     .wanted = self->fields & ~output_only};
-    if (json_at(self->task->spec, "tests") && only_counts_samples(self->metrics))
+    if (json_at(self->task->spec, "tests") &&
+        metric_names_over_samples(self->metrics) == g_strv_length(self->metrics))
         request.wanted = TM_ROLE(FIELD_ID);
     for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
         if ((request.names.paths[named[i]] = field_path(self, named[i])))

@@ -1,6 +1,5 @@
 #include "scoring/answer.h"
 
-#include "scoring/columns.h"
 #include "scoring/reasoning.h"
 
 const char *sample_status_name(enum sample_status status) {

@@ -16,16 +16,6 @@ struct builder {
     GPtrArray *owned;
 };
 
-bool row_locate(const struct row *row, tm_role role, GError **error) {
-    const tm_roles of_item = TM_ROLE(TM_REFERENCE) | TM_ROLE(TM_RELEVANT) | TM_ROLE(TM_CHOICES) |
-                             TM_ROLE(TM_GROUP) | TM_ROLE(TM_PAIR);
-    bool in_item = row->item_place.path && ((TM_ROLE(role) & of_item) || !row->output_place.path);
-    const struct place *place = in_item ? &row->item_place : &row->output_place;
-    if (place->path)
-        g_prefix_error(error, "%s:%zu: ", place->path, place->line);
-    return false;
-}
-
 /* An integer past 2^53, such as a document's id, would lose digits as a double. */
 static bool needs_text(const json_t *value) {
     return json_is_string(value) ||

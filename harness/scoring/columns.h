@@ -10,6 +10,3 @@
  */
 bool column_from_rows(tm_batch *batch, tm_role role, const struct row *const *rows, size_t count,
                       GPtrArray *owned, GError **error);
-
-/* Puts the file and line that hold a row's value for `role` before an error; returns false. */
-bool row_locate(const struct row *row, tm_role role, GError **error);

@@ -1,4 +1,4 @@
-#include "scoring/scoring.h"
+#include "scoring/metric_names.h"
 
 char **metric_names_parse(const char *list, GError **error) {
     g_auto(GStrv) words = g_strsplit_set(list, ", \n", -1);
@@ -27,6 +27,14 @@ field_set metric_names_fields(char *const *names) {
     for (; *names; names++)
         fields |= tm_metric_find(*names, &problem)->roles;
     return fields;
+}
+
+size_t metric_names_over_samples(char *const *names) {
+    size_t count = 0;
+    tm_error problem;
+    for (; *names; names++)
+        count += tm_metric_find(*names, &problem)->counts_samples;
+    return count;
 }
 
 /* The first row whose fields are all present wins. */

@@ -2,7 +2,6 @@
 #include "scoring/scoring.h"
 
 #include "base/terminal.h"
-#include "scoring/columns.h"
 #include "scoring/lines.h"
 #include "scoring/settings.h"
 #include "scoring/tally.h"
@@ -112,7 +111,7 @@ static extractor *choose_extractor(const struct scoring_job *job, GError **error
     return extractor_new(named ? named : job->extract, error);
 }
 
-static bool start_evaluator(struct pass *pass, GError **error) {
+static bool start_evaluator(struct pass *pass, int *lacking, GError **error) {
     const struct scoring_job *job = pass->job;
     const char *extraction = pass->rules.extract->signature;
     g_autoptr(GString) context = g_string_new(job->context);
@@ -128,12 +127,14 @@ static bool start_evaluator(struct pass *pass, GError **error) {
     pass->result->evaluator =
         tm_evaluator_new((const char *const *)job->metrics, g_strv_length((char **)job->metrics),
                          &settings, &problem);
-    if (!pass->result->evaluator && problem.status == TM_ERROR_ROLE)
-        return bad_input(error,
-                         "%s; if a field holds it under another name, give that with a "
-                         "field option (see --help)",
-                         problem.message);
-    return pass->result->evaluator || fail_metric(error, &problem);
+    if (pass->result->evaluator || problem.status != TM_ERROR_ROLE)
+        return pass->result->evaluator || fail_metric(error, &problem);
+    if (lacking)
+        *lacking = problem.role;
+    return bad_input(error,
+                     "%s; if a field holds it under another name, give that with a field option "
+                     "(see --help)",
+                     problem.message);
 }
 
 static const tm_result *evaluate(struct pass *pass, GError **error) {
@@ -190,20 +191,20 @@ scores *score_rows(const struct scoring_job *job, struct row_source *source, GEr
     bool as_reference_tool = job->options->compat && !job->tests && !extract->kind->find;
     pass.rules = (struct answer_rules){
         extract, as_reference_tool || g_str_equal(extract->kind->name, "none"), job->tests};
-    const tm_result *totals = start_evaluator(&pass, error) ? evaluate(&pass, error) : NULL;
+    const tm_result *totals = start_evaluator(&pass, NULL, error) ? evaluate(&pass, error) : NULL;
     if (totals)
         summarise(&pass, totals);
     tally_clear(&pass.tally);
     return totals ? g_steal_pointer(&result) : NULL;
 }
 
-bool scoring_check(const struct scoring_job *job, field_set fields, GError **error) {
+bool scoring_check(const struct scoring_job *job, field_set fields, int *lacking, GError **error) {
     g_autoptr(scores) result = scores_new(false, false);
     g_autoptr(extractor) extract = choose_extractor(job, error);
     struct row_source source = {.fields = fields};
     struct pass pass = {.job = job, .source = &source, .rules.extract = extract, .result = result};
     return extract && read_policy(job->options->on_error, &pass.policy, error) &&
-           start_evaluator(&pass, error);
+           start_evaluator(&pass, lacking, error);
 }
 
 void scores_free(scores *self) {

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "data/row.h"
 #include "scoring/code/code_tests.h"
+#include "scoring/metric_names.h"
 
 struct scoring_options {
     const char *metrics; /* separated by commas */
@@ -16,15 +17,6 @@ struct scoring_options {
     size_t jobs, limit;
     bool stem, compat;
 };
-
-/* New: the names in a list separated by commas, each checked, ending with NULL. */
-char **metric_names_parse(const char *list, GError **error);
-
-/* Every field that these metrics can read, with the id, finish reason and error. */
-field_set metric_names_fields(char *const *names);
-
-/* New: the metrics that suit these fields, for when the user names none. */
-char **metric_names_default(field_set fields);
 
 struct scoring_job {
     const char *task_name, *model_name;
@@ -55,8 +47,9 @@ typedef struct scores {
 
 scores *score_rows(const struct scoring_job *job, struct row_source *source, GError **error);
 
-/* Refuses what score_rows would refuse before it read a row that holds these fields. */
-bool scoring_check(const struct scoring_job *job, field_set fields, GError **error);
+/* Refuses what score_rows would refuse before it read a row that holds these fields. Where the
+ * cause is a field that a metric lacks, *lacking is set to it; the pointer may be NULL. */
+bool scoring_check(const struct scoring_job *job, field_set fields, int *lacking, GError **error);
 
 void scores_free(scores *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scores, scores_free)

@@ -60,9 +60,8 @@ bool task_locate(const task *self, const char *path, GError **error) {
 bool task_fail(const task *self, const char *path, GError **error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    fail_with(error, STATUS_BAD_INPUT, format, arguments);
     va_end(arguments);
-    bad_input(error, "%s", cause);
     return task_locate(self, path, error);
 }
 

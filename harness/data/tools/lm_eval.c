@@ -193,19 +193,13 @@ static json_t *item_id(const items *set, const json_t *record, struct place plac
     return NULL;
 }
 
-static bool is_among(const json_t *text, const json_t *texts) {
-    for (size_t i = 0; i < json_array_size(texts); i++)
-        if (json_equal(text, json_array_get(texts, i)))
-            return true;
-    return json_equal(text, texts);
-}
-
 /* A run may have ignored case, punctuation or patterns, and the log does not say which. Matching
  * its texts as they stand would then give, under the same name, a figure far below its own. */
 static bool check_mark(const json_t *record, const struct row *row, GError **error) {
     const json_t *output = row->cells[TM_PREDICTION];
     if (!output || json_number_value(json_object_get(record, "exact_match")) != 1 ||
-        is_among(output, row->cells[TM_REFERENCE]))
+        json_equal(output, row->cells[TM_REFERENCE]) ||
+        json_list_has(row->cells[TM_REFERENCE], output))
         return true;
     return fail_at(row->output_place, error,
                    "that run's exact_match accepted an output that differs from its target, by "

@@ -3,6 +3,7 @@
 #include "support/test.h"
 
 #include <math.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 START_TEST(paths_reach_into_maps_and_lists) {
@@ -79,6 +80,14 @@ START_TEST(replacing_follows_a_link) {
 }
 END_TEST
 
+START_TEST(a_private_file_stays_private) {
+    write_file("rows", "old");
+    struct stat status;
+    ck_assert(chmod("rows", 0600) == 0 && file_replace("rows", "new", 3, NULL));
+    ck_assert(stat("rows", &status) == 0 && (status.st_mode & 0777) == 0600);
+}
+END_TEST
+
 START_TEST(a_held_lock_is_refused_without_an_error) {
     g_autoptr(GError) error = NULL;
     int held = file_lock("lock", false, &error);
@@ -103,6 +112,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, stored_files_must_state_a_known_format);
     tcase_add_test(tests, an_uncommitted_file_leaves_the_old_one);
     tcase_add_test(tests, replacing_follows_a_link);
+    tcase_add_test(tests, a_private_file_stays_private);
     tcase_add_test(tests, a_held_lock_is_refused_without_an_error);
     tcase_add_test(tests, text_cannot_drive_the_terminal);
 }

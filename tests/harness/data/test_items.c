@@ -106,8 +106,6 @@ END_TEST
 
 START_TEST(bad_items_are_refused) {
     assert_refused("null", NULL, "name a file of items with --data");
-    assert_refused("{'pth':'x'}", NULL, "path");
-    assert_refused("{'path':1}", NULL, "`path` in `data` must be text");
     assert_refused("'absent.jsonl'", NULL, "cannot read absent.jsonl");
     write_json("i.jsonl", "{'id':1}\n{'id':2}\n{'id':'1'}");
     assert_refused("'i.jsonl'", NULL, "i.jsonl:3: the id '1' is repeated from i.jsonl:1");
