@@ -23,7 +23,7 @@ static bool by_pattern(const extractor *self, const char *text, const json_t *ch
 }
 
 const struct extractor_kind extractor_kinds[] = {
-    {"auto", "the output after any reasoning; for a task with tests, the code in it"},
+    {"auto", "the output after any reasoning; a task's tests get the code in it"},
     {"none", "the output untouched; code is appended to the prompt as it is"},
     {"number", "the number after ####, else in \\boxed{}, else the last one", by_number},
     {"boxed", "the content of the last \\boxed{}", by_box, tidy_latex},

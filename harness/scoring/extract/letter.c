@@ -9,9 +9,15 @@ static bool is_word_byte(char c) {
     return g_ascii_isalnum(c) || c & 0x80;
 }
 
+/* Chinese sets no space after a letter, so only an alphabet's characters continue its word. */
+static bool continues_word(const char *at) {
+    gunichar next = g_utf8_get_char(at);
+    return next == '\'' || next == 0x2019 || (g_unichar_isalnum(next) && !g_unichar_iswide(next));
+}
+
 /* Whether the character at `at` names a choice, and is not the word "A" or "I" in a sentence. */
 static bool names_choice(const char *at, size_t choices) {
-    if (*at < 'A' || *at >= 'A' + (int)choices || g_ascii_isalnum(at[1]) || at[1] == '\'')
+    if (*at < 'A' || *at >= 'A' + (int)choices || continues_word(at + 1))
         return false;
     bool in_sentence = (*at == 'A' || *at == 'I') && at[1] == ' ' && g_ascii_islower(at[2]);
     return !in_sentence || strncmp(at + 1, " is ", 4) == 0 || strncmp(at + 1, " because", 8) == 0;
@@ -49,6 +55,9 @@ static char declared_letter(const char *text, size_t choices) {
             const char *named = skip_connectives(at + strlen(cues[i]));
             if (names_choice(named, choices))
                 letter = *named;
+            else if (named > at + strlen(cues[i]) && !is_word_byte(named[-1]) &&
+                     opening_letter(named, choices))
+                letter = g_ascii_toupper(*named);
         }
     }
     return letter;

@@ -102,10 +102,20 @@ static bool starts_number(const char *text, const char *at) {
     return g_ascii_isdigit(*at) || (*at == '.' && after_space && g_ascii_isdigit(at[1]));
 }
 
+/* The size of a unit's power at `at`, as in "cm^2" or "\text{ cm}^{2}", or 0. */
+static size_t unit_power_size(const char *text, const char *at) {
+    bool after_unit = *at == '^' && at > text && (g_ascii_isalpha(at[-1]) || at[-1] == '}');
+    if (!after_unit)
+        return 0;
+    size_t marks = 1 + strspn(at + 1, "{-");
+    return marks + strspn(at + marks, "0123456789");
+}
+
 static json_t *scan_numbers(const char *text, bool first) {
     g_autoptr(GString) number = g_string_new(NULL);
     for (const char *at = text; *at && !(first && number->len);)
-        at = starts_number(text, at) ? read_number(text, at, number) : at + 1;
+        at = starts_number(text, at) ? read_number(text, at, number)
+                                     : at + MAX(unit_power_size(text, at), 1);
     return number->len ? json_string(number->str) : NULL;
 }
 
