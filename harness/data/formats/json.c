@@ -29,18 +29,38 @@ static bool starts_with_one_of(tm_text text, const char *bytes) {
     return text.size && text.data[0] && strchr(bytes, text.data[0]);
 }
 
+/* Whether a line goes on in words after its brackets close, as "[[Paris]] is a city" does. */
+static bool is_prose(tm_text head, size_t extent) {
+    if (!extent || memchr(head.data, '\n', extent))
+        return false;
+    tm_text rest = after_space(head, extent);
+    return rest.size && !starts_with_one_of(rest, "{[,") &&
+           !memchr(head.data + extent, '\n', (size_t)(rest.data - head.data) - extent);
+}
+
+/* Whether a value is, or starts with, a record that names something to score. */
+static bool holds_records(const reader *self, const json_t *value) {
+    field_set offered = fields_offered(json_is_array(value) ? json_array_get(value, 0) : value,
+                                       &self->request.names);
+    field_set texts = TM_ROLE(FIELD_ID) | TM_ROLE(TM_TEXT);
+    return offered & (TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE)) ||
+           offered & self->request.wanted & LIST_FIELDS || (offered & texts) == texts ||
+           (self->request.side == SIDE_ITEMS && offered & TM_ROLE(TM_TEXT));
+}
+
 static bool recognise_json(const reader *self) {
     tm_text head = head_of(self);
     if (!starts_with_one_of(head, "{["))
         return false;
     tm_text inside = after_space(head, 1);
     size_t extent = json_text_extent(head);
+    if (is_prose(head, extent))
+        return false;
     g_autoptr(json_t) first =
         json_text_parse((tm_text){head.data, extent}, input_place(&self->input), NULL);
     /* The outputs in a file of texts may themselves be JSON. */
     if (has_extension(self->request.path, ".txt") && self->request.side != SIDE_BOTH)
-        return fields_offered(first, &self->request.names) &
-               (TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE));
+        return holds_records(self, first);
     if (head.data[0] == '{')
         return starts_with_one_of(inside, "\"");
     return starts_with_one_of(inside, "{[\"") || (first && !after_space(head, extent).size);

@@ -1,4 +1,4 @@
-/* One text a line. An empty line is an empty text. */
+/* One text a line. An empty line is an empty text, but no document. */
 #include "data/formats/format.h"
 
 struct lines {
@@ -47,6 +47,28 @@ static bool split_line(reader *self, struct raw_record *raw, GError **error) {
     return true;
 }
 
+/* Items that are texts to be measured have no file to keep in line with. */
+static bool holds_documents(const reader *self) {
+    return self->request.side == SIDE_ITEMS &&
+           (self->request.wanted & (TM_ROLE(TM_TEXT) | TM_ROLE(TM_REFERENCE))) == TM_ROLE(TM_TEXT);
+}
+
+static bool is_blank(tm_text line) {
+    while (line.size && g_ascii_isspace(line.data[line.size - 1]))
+        line.size--;
+    return line.size == 0;
+}
+
+static bool split_text(reader *self, struct raw_record *raw, GError **error) {
+    for (size_t first = self->input.line; split_line(self, raw, error); raw->line = 0) {
+        if (!raw->line || !holds_documents(self) || !is_blank(raw->text))
+            return true;
+        if (!check_blank_rows(self, first, raw->line, error))
+            break;
+    }
+    return false;
+}
+
 static json_t *parse_line(const reader *self, const struct raw_record *raw, GError **error) {
     if (!check_utf8(raw->text, reader_place(self, raw), error))
         return NULL;
@@ -67,7 +89,7 @@ const struct format lines_format = {
     .text_cells = true,
     .recognise = recognise_lines,
     .open = open_lines,
-    .split = split_line,
+    .split = split_text,
     .parse = parse_line,
     .pick = pick_line,
     .free_state = g_free,
