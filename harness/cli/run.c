@@ -133,6 +133,25 @@ static bool validate_gates(const struct gate_options *gates, const GPtrArray *pl
     return gates_validate(gates, planned, error);
 }
 
+static bool is_input(const char *path, const struct run_options *options, const GPtrArray *plans) {
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = entry_names(options->outputs, files, NULL);
+    bool found = false;
+    for (size_t i = 0; names && i < files->len; i++)
+        found |= file_is_same(path, files->pdata[i]);
+    for (size_t i = 0; i < plans->len; i++) {
+        const plan *each = plans->pdata[i];
+        found |= file_is_same(path, each->task->path) || items_come_from(each->set, path);
+    }
+    return found;
+}
+
+static bool spares_inputs(const char *option, const char *path, const struct run_options *options,
+                          const GPtrArray *plans, GError **error) {
+    return !path || !is_input(path, options, plans) ||
+           bad_input(error, "%s would replace the input %s; name another file", option, path);
+}
+
 static bool update_board(const struct outcome *outcome, GError **error) {
     if (json_array_size(outcome->summaries) == 0)
         return true;
@@ -152,11 +171,13 @@ static bool run_plans(const struct run_options *options, const GPtrArray *plans,
     /* Tasks that finished before a failure still reach the board. */
     if (!update_board(&outcome, ran ? error : NULL) || !ran)
         return false;
+    if (json_array_size(summaries) == 0) /* requests were only written */
+        return true;
     if (options->request.per_item && !new_file_commit(options->request.per_item, error))
         return false;
     if (gaps->len > 0)
         return fail(error, STATUS_INCOMPLETE, "%s", gaps->str);
-    return json_array_size(summaries) == 0 || gates_check(&options->gates, summaries, error);
+    return gates_check(&options->gates, summaries, error);
 }
 
 static bool run_tasks(void *context, const GPtrArray *words, GError **error) {
@@ -168,6 +189,9 @@ static bool run_tasks(void *context, const GPtrArray *words, GError **error) {
     if (options->check)
         return check_tasks(plans, options->output.quiet || options->output.json, error);
     const char *per_item_path = options->request.scoring.per_item;
+    if (!spares_inputs("--per-item", per_item_path, options, plans, error) ||
+        !spares_inputs("--write-batch", options->write_batch, options, plans, error))
+        return false;
     g_autoptr(new_file) per_item = per_item_path ? new_file_open(per_item_path, error) : NULL;
     options->request.per_item = per_item;
     return (per_item || !per_item_path) && run_plans(options, plans, error);

@@ -62,7 +62,7 @@ static bool tidy_null(json_t **cell, int field, struct place place, GError **err
         replace(cell, json_string_nocheck(""));
     else if (field == TM_RETRIEVED)
         replace(cell, json_array());
-    else if (field == FIELD_FINISH_REASON)
+    else if (TM_ROLE(field) & OPTIONAL_FIELDS)
         replace(cell, NULL);
     else
         return fail_at(place, error, "the %s is null or NaN; give it a value or remove the row",
@@ -70,11 +70,17 @@ static bool tidy_null(json_t **cell, int field, struct place place, GError **err
     return true;
 }
 
+static bool is_empty_text(const json_t *value) {
+    return json_is_string(value) && !json_string_length(value);
+}
+
 bool cell_tidy(json_t **cell, int field, struct place place, GError **error) {
+    if (field == FIELD_ERROR && (json_is_false(*cell) || is_empty_text(*cell)))
+        replace(cell, NULL);
     if (json_is_null(*cell))
         return tidy_null(cell, field, place, error);
     bool nested = json_is_array(*cell) || json_is_object(*cell);
-    if (field == FIELD_ID && (nested || (json_is_string(*cell) && !json_string_length(*cell))))
+    if (field == FIELD_ID && (nested || is_empty_text(*cell)))
         return fail_at(place, error, "the id is %s; give each row a text or a number",
                        nested ? "a list or an object" : "empty");
     if (nested && (field == TM_PREDICTION || field == TM_REFERENCE))

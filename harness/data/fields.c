@@ -157,6 +157,13 @@ bool field_map_find(struct field_map *map, const json_t *record, const struct fi
     return true;
 }
 
+const char *usual_key(const json_t *record, int field) {
+    struct field_map map = {0};
+    return field_map_find(&map, record, NULL, TM_ROLE(field), (struct place){0}, NULL)
+               ? map.paths[field]
+               : NULL;
+}
+
 bool reference_is_label(const json_t *record, const struct field_names *names) {
     struct field_map map = {0};
     if (!field_map_find(&map, record, names, TM_ROLE(TM_REFERENCE), (struct place){""}, NULL) ||

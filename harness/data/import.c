@@ -62,33 +62,47 @@ static bool check_length(const struct import *import, size_t outputs, GError **e
                      outputs < count ? ", or use --limit" : "");
 }
 
-/* New: each distinct id's position in the order of the file. */
-static GHashTable *held_positions(const struct import *import, bool *all_positions) {
-    GHashTable *positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    *all_positions = true;
-    for (size_t i = 0, item = 0; i < import->held->len; i++) {
-        char *id = id_text(g_array_index(import->held, struct row, i).cells[FIELD_ID]);
-        *all_positions &= items_find(import->set, id, &item);
-        if (g_hash_table_contains(positions, id))
-            g_free(id);
-        else
-            g_hash_table_insert(positions, id, GUINT_TO_POINTER(g_hash_table_size(positions)));
+/* What the ids of held rows are like. */
+struct held_ids {
+    GHashTable *places; /* each distinct one's place in the order of the file */
+    bool numbered;      /* all are whole numbers, up to the number of items */
+    size_t lowest, highest;
+};
+
+static struct held_ids survey_held(const struct import *import) {
+    struct held_ids ids = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), true,
+                           SIZE_MAX};
+    for (size_t i = 0, number = 0; i < import->held->len; i++) {
+        g_autofree char *id = id_text(g_array_index(import->held, struct row, i).cells[FIELD_ID]);
+        ids.numbered &= id_as_position(id, items_count(import->set) + 1, &number);
+        ids.lowest = MIN(ids.lowest, number);
+        ids.highest = MAX(ids.highest, number);
+        void *place = GUINT_TO_POINTER(g_hash_table_size(ids.places));
+        if (!g_hash_table_contains(ids.places, id))
+            g_hash_table_insert(ids.places, g_steal_pointer(&id), place);
     }
-    return positions;
+    return ids;
 }
 
-/* Ids that count from 0 are the ids that such items go by, so they hold in any order. */
+/* Ids that count the items, from 0 or from 1 with no gap, hold in any order. Other numbers within
+ * that range may be either with the first left out, and the order of the file would hide that. */
 static bool deliver_held(struct import *import, GError **error) {
-    bool all_positions = false;
-    g_autoptr(GHashTable) positions = held_positions(import, &all_positions);
-    bool by_id = all_positions && g_hash_table_contains(positions, "0");
-    if (!by_id && !check_length(import, g_hash_table_size(positions), error))
+    struct held_ids ids = survey_held(import);
+    g_autoptr(GHashTable) places = ids.places;
+    bool from_zero = ids.numbered && ids.lowest == 0;
+    if (!from_zero && !check_length(import, g_hash_table_size(places), error))
         return false;
+    if (!from_zero && ids.numbered && ids.highest != g_hash_table_size(places))
+        return bad_input(error,
+                         "the ids of %s have gaps, and may count the items from 0 or from 1; give "
+                         "the items ids too",
+                         import->file->reader->input.name);
     for (size_t i = 0; i < import->held->len; i++) {
         struct row *row = &g_array_index(import->held, struct row, i);
         g_autofree char *id = id_text(row->cells[FIELD_ID]);
-        size_t position = GPOINTER_TO_SIZE(g_hash_table_lookup(positions, id));
-        if (!(by_id ? deliver_by_id(import, row, error) : deliver(import, row, position, error)))
+        size_t item = ids.numbered ? strtoul(id, NULL, 10) - 1
+                                   : GPOINTER_TO_SIZE(g_hash_table_lookup(places, id));
+        if (!(from_zero ? deliver_by_id(import, row, error) : deliver(import, row, item, error)))
             return false;
     }
     return true;
@@ -172,6 +186,7 @@ bool import_outputs(const struct import_request *request, const items *set, impo
     if (!file)
         return false;
     file->set = set;
+    file->stops = request->stops;
     if (!choose_fields(file, set, wanted, error))
         return false;
     bool hold = file->map.found & ~items_fields(set) & TM_ROLE(FIELD_ID);

@@ -11,6 +11,7 @@ struct import_request {
     const char *path;
     struct field_names names;
     field_set wanted;
+    const json_t *stops; /* that end a batch service's replies; may be NULL */
     size_t limit; /* only this many leading items need an output when joining by position; 0: all */
 };
 

@@ -1,5 +1,6 @@
 #include "data/items.h"
 
+#include "base/file.h"
 #include "data/data_files.h"
 #include "data/record_store.h"
 
@@ -76,8 +77,11 @@ static field_set fields_at(const struct field_names *names, const char *path) {
 /* The first file says which fields there are, and the others must have them. */
 static bool choose_fields(items *set, row_file *file, field_set wanted, GError **error) {
     bool first = set->files->len == 1;
-    if (!row_file_choose(file, (first ? wanted : set->fields) & ~set->from_stem, ITEM_FIELDS,
-                         error))
+    /* A text or vector may be named for the outputs, but the items' own must not stand in for it.
+     */
+    field_set own = file->reader->bare ? 0 : fields_offered(file->reader->first, NULL);
+    field_set strict = ITEM_FIELDS | (own & (TM_ROLE(TM_TEXT) | TM_ROLE(TM_VECTOR)));
+    if (!row_file_choose(file, (first ? wanted : set->fields) & ~set->from_stem, strict, error))
         return false;
     if (first) {
         set->fields = row_file_fields(file) | set->from_stem;
@@ -146,6 +150,18 @@ field_set items_fields(const items *set) {
 
 bool items_id_was_given(const items *set) {
     return set->id_given;
+}
+
+bool items_is_usual_field(const items *set, int field) {
+    const row_file *file = set->files->pdata[0];
+    return g_strcmp0(usual_key(file->reader->first, field), file->map.paths[field]) == 0;
+}
+
+bool items_come_from(const items *set, const char *path) {
+    for (size_t i = 0; i < set->files->len; i++)
+        if (file_is_same(path, ((const row_file *)set->files->pdata[i])->reader->input.name))
+            return true;
+    return false;
 }
 
 const char *items_id(const items *set, size_t item) {

@@ -30,6 +30,12 @@ field_set items_fields(const items *set);
 /* Whether the ids are at the path that the user gave, rather than under a usual name. */
 bool items_id_was_given(const items *set);
 
+/* Whether a field is where its usual names alone would have found it. */
+bool items_is_usual_field(const items *set, int field);
+
+/* Whether the items were read from this file, by whatever path. */
+bool items_come_from(const items *set, const char *path);
+
 /* The id in a spelling that is the same for 7, 7.0 and "7". */
 const char *items_id(const items *set, size_t item);
 bool items_find(const items *set, const char *id, size_t *item);

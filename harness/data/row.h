@@ -26,6 +26,9 @@ typedef unsigned field_set;
 /* Those that say what an item is, whatever its outputs. */
 #define ITEM_FIELDS (REFERENCE_FIELDS | TM_ROLE(TM_GROUP) | TM_ROLE(TM_PAIR) | TM_ROLE(TM_CHOICES))
 
+/* Those that a row holds only when there is something to tell. */
+#define OPTIONAL_FIELDS (TM_ROLE(FIELD_FINISH_REASON) | TM_ROLE(FIELD_ERROR))
+
 #define ALL_FIELDS (TM_ROLE(FIELD_COUNT) - 1)
 
 /* The key of a field in stored outputs: "prediction", "id", "finish_reason". */

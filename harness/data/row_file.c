@@ -120,9 +120,13 @@ bool row_file_choose(row_file *file, field_set wanted, field_set strict, GError 
     file->tool_fields &= (wanted | TM_ROLE(FIELD_ID) | TM_ROLE(FIELD_ERROR)) & ~file->map.found;
     if (file->map.found & TM_ROLE(FIELD_ID))
         file->ids_are_positions = false;
+    /* The first row may well have met no fault. */
+    if (given & ~file->map.found & TM_ROLE(FIELD_ERROR) && !source->format->text_cells)
+        field_map_set(&file->map, FIELD_ERROR, source->first, names->paths[FIELD_ERROR]);
     field_set lone = file->tool ? 0 : lone_field(file, wanted) & ~file->map.found;
     /* A file of bare values has no names to get wrong. */
-    field_set lacking = given & strict & ~file->map.given & ~(source->bare ? lone : 0);
+    field_set lacking = given & strict & ~file->map.given & ~(source->bare ? lone : 0) &
+                        ~(file->map.found & TM_ROLE(FIELD_ERROR));
     if (lacking)
         return row_file_fail_lacking(file, first_field(lacking), error);
     if (lone && lone_key(file))
@@ -158,13 +162,18 @@ static bool tidy_cells(const row_file *file, field_set fields, struct place plac
 bool row_file_fill_from(const row_file *file, const json_t *record, struct place place,
                         field_set fields, struct row *row, GError **error) {
     fields &= file->map.found;
-    for (field_set rest = fields; rest; rest &= rest - 1) {
+    for (field_set rest = fields; rest; rest &= rest - 1)
+        row->cells[first_field(rest)] =
+            json_incref(field_map_get(&file->map, first_field(rest), record));
+    if (!tidy_cells(file, fields, place, row, error))
+        return false;
+    field_set excused = OPTIONAL_FIELDS | (row->cells[FIELD_ERROR] ? TM_ROLE(TM_PREDICTION) : 0);
+    for (field_set rest = fields & ~excused; rest; rest &= rest - 1) {
         int field = first_field(rest);
-        row->cells[field] = json_incref(field_map_get(&file->map, field, record));
-        if (!row->cells[field] && field != FIELD_FINISH_REASON)
+        if (!row->cells[field])
             return fail_no_field(field, file->map.paths[field], record, place, error);
     }
-    return tidy_cells(file, fields, place, row, error);
+    return true;
 }
 
 bool row_file_fill(const row_file *file, const struct raw_record *raw, field_set fields,

@@ -16,6 +16,7 @@ typedef struct row_file {
 
     /* For the caller to set before it chooses the fields. */
     const items *set;     /* that outputs belong to; a tool then gives their ids, and raw outputs */
+    const json_t *stops;  /* strings that end a batch service's replies */
     const char *filter;   /* the chain to read from a log that has several */
     bool matches_exactly; /* its texts will be matched as they stand, so a log's marks must agree */
 } row_file;

@@ -14,7 +14,8 @@
 struct output_log {
     char *path;
     const items *set;
-    bool foreign; /* another run's, and only read */
+    bool foreign;             /* another run's, and only read */
+    GHashTable *fingerprints; /* of all the items, once one of such a log's is found changed */
     int fd;
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
@@ -27,8 +28,8 @@ struct output_log {
 
 static const char *const key_names[] = {"format", "id", "item", "sample", "request", "requests"};
 
-static json_t *fingerprint_of(const output_log *log, size_t item) {
-    return json_sprintf("%016" G_GINT64_MODIFIER "x", items_fingerprint(log->set, item));
+static char *fingerprint_of(const output_log *log, size_t item) {
+    return g_strdup_printf("%016" G_GINT64_MODIFIER "x", items_fingerprint(log->set, item));
 }
 
 static void index_line(output_log *log, struct output_key key, const json_t *line, size_t size) {
@@ -44,6 +45,19 @@ static void index_line(output_log *log, struct output_key key, const json_t *lin
 static bool read_count(const json_t *line, const char *name, size_t limit, size_t *count) {
     *count = (size_t)json_integer_value(json_object_get(line, name));
     return *count <= limit;
+}
+
+/* Another run's items may have been mended since. But where they go by position, one that has moved
+ * would be given its neighbour's output. */
+static bool has_moved(output_log *log, const char *fingerprint) {
+    if (!fingerprint || items_fields(log->set) & TM_ROLE(FIELD_ID))
+        return false;
+    if (!log->fingerprints) {
+        log->fingerprints = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        for (size_t item = 0; item < items_count(log->set); item++)
+            g_hash_table_add(log->fingerprints, fingerprint_of(log, item));
+    }
+    return g_hash_table_contains(log->fingerprints, fingerprint);
 }
 
 static bool recover_line(output_log *log, const char *text, size_t size, size_t number,
@@ -65,8 +79,14 @@ static bool recover_line(output_log *log, const char *text, size_t size, size_t 
                                           "%s:%zu: no item has the id '%s'; is this run of "
                                           "another task or other data?",
                                           log->path, number, id);
-    g_autoptr(json_t) fingerprint = fingerprint_of(log, key.item);
-    if (log->foreign || json_equal(fingerprint, json_object_get(line, "item")))
+    g_autofree char *fingerprint = fingerprint_of(log, key.item);
+    bool unchanged = g_strcmp0(fingerprint, json_text_at(line, "item")) == 0;
+    if (log->foreign && !unchanged && has_moved(log, json_text_at(line, "item")))
+        return bad_input(error,
+                         "%s:%zu: item %s has moved since this run, and the items have no ids to "
+                         "join by; give --data the items in their earlier order",
+                         log->path, number, id);
+    if (log->foreign || unchanged)
         index_line(log, key, line, size);
     return true;
 }
@@ -124,15 +144,16 @@ output_log *output_log_read(const char *path, const items *set, GError **error) 
 void output_log_free(output_log *log) {
     if (log->fd >= 0)
         close(log->fd);
+    g_clear_pointer(&log->fingerprints, g_hash_table_unref);
     output_index_free(log->index);
     g_free(log->path);
     g_free(log);
 }
 
 static json_t *line_for(const output_log *log, struct output_key key, const json_t *fields) {
-    json_t *line =
-        json_pack("{si ss so sI}", "format", FORMAT, "id", items_id(log->set, key.item), "item",
-                  fingerprint_of(log, key.item), "sample", (json_int_t)key.sample);
+    g_autofree char *fingerprint = fingerprint_of(log, key.item);
+    json_t *line = json_pack("{si ss ss sI}", "format", FORMAT, "id", items_id(log->set, key.item),
+                             "item", fingerprint, "sample", (json_int_t)key.sample);
     if (key.requests > 1) {
         json_object_set_new(line, "request", json_integer((json_int_t)key.request));
         json_object_set_new(line, "requests", json_integer((json_int_t)key.requests));

@@ -29,7 +29,7 @@ typedef struct run_folder {
 } run_folder;
 
 enum run_reuse {
-    RUN_NEW,        /* outputs from files */
+    RUN_NEW,        /* outputs from files, with nothing to pay for */
     RUN_UNFINISHED, /* resume the latest run with this key, if it is unfinished */
     RUN_LATEST,     /* --resume: extend it, finished or not */
 };

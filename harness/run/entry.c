@@ -1,5 +1,7 @@
 #include "run/entry.h"
 
+#include "base/limits.h"
+
 static void describe_selection(json_t *record, const entry *self) {
     struct selection selection = self->selection;
     json_object_set_new(record, "count", json_integer(self->chosen->len));
@@ -24,6 +26,7 @@ entry *entry_open(const plan *self, struct selection selection, json_t *record,
     if (!json_at(record, "prompt"))
         json_object_set_new(record, "prompt", prompts_describe(self->task, &self->request->prompt));
     describe_selection(record, made);
+    made->samples = (size_t)CLAMP(json_integer_value(json_at(record, "samples")), 0, LIMIT_SAMPLES);
     if (made->chosen->len == 0)
         bad_input(error, "shard %zu of %zu has no items; use at most %zu shards", selection.shard,
                   selection.shards, selection_total(selection, self->set));
@@ -36,7 +39,7 @@ entry *entry_open(const plan *self, struct selection selection, json_t *record,
 
 void entry_free(entry *self) {
     bool holds_replies = (self->judged && output_log_fields(self->judged)) ||
-                         (self->samples && output_log_fields(self->log));
+                         (self->asked && output_log_fields(self->log));
     if (self->folder && !self->stored && !holds_replies)
         run_folder_discard(self->folder);
     g_clear_pointer(&self->judged, output_log_free);
@@ -46,21 +49,14 @@ void entry_free(entry *self) {
     g_free(self);
 }
 
-/* Takes `description`. */
-static void append_digest(GString *context, const char *label, json_t *description) {
-    g_autofree char *digest = json_digest(description);
-    g_string_append_printf(context, "%s%s:%.8s", context->len ? "|" : "", label, digest);
-    json_decref(description);
-}
-
-/* New: what, besides the metric's own settings, decides what a score means. */
-static char *signature_context(const entry *self) {
-    GString *context = g_string_new(json_text_at(self->folder->record, "method"));
-    if (self->plan->tests)
-        append_digest(context, "tests", code_tests_describe(self->plan->tests));
-    if (self->plan->judge)
-        append_digest(context, "judge", judge_describe(self->plan->judge));
-    return g_string_free(context, false);
+/* How the outputs were come by, where that changes what a score means. A file does not say, but its
+ * fields show how its choices were made, and it then shares a board with like runs on endpoints. */
+static const char *method_of(const entry *self) {
+    const char *stated = json_text_at(self->folder->record, "method");
+    if (stated || !json_at(self->plan->task->spec, "choices"))
+        return stated;
+    return output_log_fields(self->log) & TM_ROLE(TM_LOGLIKELIHOODS) ? "choice:likelihood"
+                                                                     : "choice:letter";
 }
 
 static size_t fewest_samples(const entry *self) {
@@ -125,12 +121,12 @@ scores *entry_score(entry *self, bool following, GError **error) {
     g_autoptr(new_file) samples = metrics ? new_file_open(samples_path, error) : NULL;
     if (!samples)
         return NULL;
-    g_autofree char *context = signature_context(self);
+    g_autoptr(json_t) origins = plan_origins(self->plan);
     struct scoring_job job = job_for(self, metrics);
-    job.context = context;
+    job.context = method_of(self);
+    job.origins = origins;
     job.samples = samples;
-    /* Items that lack the prompt's fields, as those for saved outputs may, are not parsed for it.
-     */
+    /* Items for saved outputs may lack the prompt's fields, and are then not parsed for it. */
     g_autofree char *first_prompt = prompt_of((void *)self->plan, 0);
     job.prompt_of = first_prompt ? prompt_of : NULL;
     job.prompt_context = (void *)self->plan;

@@ -14,10 +14,9 @@ typedef struct entry {
     run_folder *folder;
     output_log *log;
     output_log *judged; /* the judge's, once it has run */
-    /* While outputs come from an endpoint; otherwise 0, and the log says what there is. */
-    size_t samples;
-    field_set fields;
-    bool stored; /* it has a summary */
+    size_t samples;     /* asked of an endpoint for each item; 0: as many as the log holds */
+    field_set asked;    /* the fields that an endpoint is to supply now */
+    bool stored;        /* it has a summary */
 } entry;
 
 /* Makes or finds the run folder. `record` is run.json so far; the task, the selection and, unless

@@ -49,7 +49,12 @@ static bool fill_from_log(output_log *log, field_set wanted, struct row *row, GE
     return true;
 }
 
-/* Sets the row's choices, and makes its reference the right one's letter. */
+static void set_letter(json_t **cell, size_t choice) {
+    json_decref(*cell);
+    *cell = choice_letter(choice);
+}
+
+/* Sets the row's choices, and spells the right one, and one predicted by its index, as letters. */
 static bool fill_choices(const task *self, const json_t *record, struct row *row, GError **error) {
     size_t right = 0;
     json_decref(row->cells[TM_CHOICES]);
@@ -57,8 +62,11 @@ static bool fill_choices(const task *self, const json_t *record, struct row *row
     if (!row->cells[TM_CHOICES] ||
         !choices_find(row->cells[TM_CHOICES], row->cells[TM_REFERENCE], &right, error))
         return row_locate(row, TM_CHOICES, error);
-    json_decref(row->cells[TM_REFERENCE]);
-    row->cells[TM_REFERENCE] = choice_letter(right);
+    set_letter(&row->cells[TM_REFERENCE], right);
+    size_t chosen = 0;
+    if (json_is_number(row->cells[TM_PREDICTION]) &&
+        choices_find(row->cells[TM_CHOICES], row->cells[TM_PREDICTION], &chosen, NULL))
+        set_letter(&row->cells[TM_PREDICTION], chosen);
     return true;
 }
 
@@ -110,7 +118,7 @@ static void free_rows(struct row_source *source) {
 struct row_source *entry_rows(const entry *self) {
     const plan *planned = self->plan;
     field_set fields = items_fields(planned->set) |
-                       (self->samples ? self->fields : output_log_fields(self->log)) |
+                       (self->asked ? self->asked : output_log_fields(self->log)) |
                        (planned->judge ? TM_ROLE(TM_SCORE) : 0) |
                        (json_at(planned->task->spec, "choices") ? TM_ROLE(TM_CHOICES) : 0);
     struct log_rows *rows = g_new(struct log_rows, 1);

@@ -1,6 +1,34 @@
 /* Outputs that exist already: in a file, or in an earlier run's folder. */
 #include "data/import.h"
+#include "data/input.h"
 #include "run/entry.h"
+
+/* A judge's verdicts cost money, so a judged run has a key, and resumes as a live one does. The
+ * key is made of the outputs and of all that decides how they are read. A pipe gets none. */
+static enum run_reuse set_key(json_t *record, const plan *self, const char *path,
+                              const json_t *stops) {
+    json_object_del(record, "key"); /* a copy of a run is not what --resume should extend */
+    g_autoptr(GMappedFile) file =
+        self->judge && input_can_reopen(path) ? g_mapped_file_new(path, false, NULL) : NULL;
+    if (!file)
+        return RUN_NEW;
+    g_autoptr(GBytes) outputs = g_mapped_file_get_bytes(file);
+    g_autofree char *content = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, outputs);
+    g_autofree char *chosen = plan_items_digest(self, plan_selection(self));
+    g_autoptr(json_t) parts =
+        json_pack("[O O? s s s? s?]", record, stops, content, chosen,
+                  plan_field_path(self, FIELD_ID), plan_field_path(self, TM_PREDICTION));
+    g_autofree char *key = json_digest(parts);
+    json_object_set_new(record, "key", json_string(key));
+    return RUN_UNFINISHED;
+}
+
+/* A run that resumes has some of them already. */
+static bool append_new(const entry *self, struct output_key key, const json_t *fields,
+                       GError **error) {
+    return (!self->folder->is_new && output_log_has(self->log, key)) ||
+           output_log_append(self->log, key, fields, error);
+}
 
 static bool append_row(void *context, const struct row *row, GError **error) {
     const entry *self = context;
@@ -12,16 +40,33 @@ static bool append_row(void *context, const struct row *row, GError **error) {
             json_object_set(fields, field_name(field), row->cells[field]);
     /* Kept so that a value that proves bad in scoring is reported where the user can mend it. */
     json_object_set_new(fields, "line", json_integer((json_int_t)row->output_place.line));
-    return output_log_append(self->log, (struct output_key){row->item, row->sample}, fields, error);
+    return append_new(self, (struct output_key){row->item, row->sample}, fields, error);
+}
+
+/* Sets *stops to those that would end a live reply, since a batch cannot always carry them. */
+static bool find_stops(const plan *self, const char *name, json_t **stops, GError **error) {
+    struct model_options options = self->request->model;
+    if (!json_at(self->task->spec, "generation.stop") && options.stops->len == 0)
+        return true;
+    options.model = name;
+    g_autoptr(model) asked = model_new(self->task, &options, error);
+    g_autoptr(json_t) description = asked ? model_describe(asked) : NULL;
+    *stops = json_incref(json_at(description, "sampling.stop"));
+    return asked != NULL;
 }
 
 static entry *import_file(const plan *self, const char *path, const char *name, GError **error) {
+    g_autoptr(json_t) stops = NULL;
+    if (!find_stops(self, name, &stops, error))
+        return NULL;
     g_autofree char *shown = g_utf8_make_valid(path, -1);
-    g_autoptr(json_t) record = json_pack("{ss}", "file", shown);
-    json_object_set_new(record, "model", json_string(name));
-    g_autoptr(entry) made = entry_open(self, plan_selection(self), record, RUN_NEW, error);
-    struct import_request request = {
-        .path = path, .wanted = plan_output_fields(self), .limit = self->scoring.limit};
+    g_autoptr(json_t) record = json_pack("{ss ss}", "file", shown, "model", name);
+    enum run_reuse reuse = set_key(record, self, path, stops);
+    g_autoptr(entry) made = entry_open(self, plan_selection(self), record, reuse, error);
+    struct import_request request = {.path = path,
+                                     .wanted = plan_output_fields(self),
+                                     .stops = stops,
+                                     .limit = self->scoring.limit};
     for (int field = 0; field < FIELD_COUNT; field++)
         if (request.wanted & TM_ROLE(field))
             request.names.paths[field] = self->request->fields.paths[field];
@@ -35,7 +80,7 @@ static bool copy_outputs(const entry *self, output_log *earlier, GError **error)
         for (; key.sample < output_log_samples(earlier, key.item); key.sample++) {
             g_autoptr(json_t) fields = NULL;
             if (!output_log_get(earlier, key.item, key.sample, &fields, error) ||
-                (fields && !output_log_append(self->log, key, fields, error)))
+                (fields && !append_new(self, key, fields, error)))
                 return false;
         }
     }
@@ -81,14 +126,13 @@ static entry *import_run(const plan *self, const char *folder, const char *name,
     g_autoptr(output_log) earlier = record ? output_log_read(log_path, self->set, error) : NULL;
     if (!earlier)
         return NULL;
-    json_object_del(record, "key"); /* a copy is not what --resume should extend */
     json_object_set_new(record, "rescored_from", json_string(folder));
     if (name)
         json_object_set_new(record, "model", json_string(name));
-    g_autoptr(entry) made =
-        entry_open(self, inherit_selection(self, record), record, RUN_NEW, error);
-    bool copied =
-        made && copy_outputs(made, earlier, error) && copy_judge_logs(made, folder, error);
+    enum run_reuse reuse = set_key(record, self, log_path, NULL);
+    g_autoptr(entry) made = entry_open(self, inherit_selection(self, record), record, reuse, error);
+    bool copied = made && copy_outputs(made, earlier, error) &&
+                  (!made->folder->is_new || copy_judge_logs(made, folder, error));
     return copied ? g_steal_pointer(&made) : NULL;
 }
 

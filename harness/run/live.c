@@ -58,8 +58,10 @@ static json_t *describe_run(const live *self, const char *name) {
     json_object_set_new(record, "prompt",
                         prompts_describe(planned->task, &planned->request->prompt));
     g_autofree char *shared = prompts_digest(self->prompts);
-    g_autoptr(json_t) parts = json_pack("[O s s I]", record, planned->task->name, shared,
-                                        (json_int_t)(items_fingerprint(planned->set, 0) >> 1));
+    const char *text = plan_field_path(planned, TM_TEXT);
+    g_autoptr(json_t) parts =
+        json_pack("[O s s I s*]", record, planned->task->name, shared,
+                  (json_int_t)(items_fingerprint(planned->set, 0) >> 1), text);
     g_autofree char *key = json_digest(parts);
     json_object_set_new(record, "key", json_string(key));
     json_object_set_new(record, "samples", json_integer((json_int_t)model_samples(self->model)));
@@ -104,8 +106,7 @@ scores *live_run(live *self, const char *name, GError **error) {
                    planned->request->resume ? RUN_LATEST : RUN_UNFINISHED, error);
     if (!run)
         return NULL;
-    run->samples = model_samples(self->model);
-    run->fields = model_fields(self->model);
+    run->asked = model_fields(self->model);
     if (!entry_check(run, error) ||
         (planned->tests && !code_tests_check(planned->tests, (const size_t *)self->chosen->data,
                                              MIN(self->chosen->len, TRIAL_ITEMS), true, error)))

@@ -59,13 +59,14 @@ static bool choose_settings(plan *self, GError **error) {
     return trial || task_locate(self->task, "extract", error);
 }
 
-static const char *field_path(const plan *self, int field) {
+const char *plan_field_path(const plan *self, int field) {
     const char *asked = self->request->fields.paths[field];
     return asked ? asked : json_text_at(self->task->spec, field_name(field));
 }
 
 static bool load_items(plan *self, GError **error) {
-    static const int named[] = {FIELD_ID, TM_REFERENCE, TM_GROUP, TM_PAIR, TM_TEXT, TM_VECTOR};
+    static const int named[] = {FIELD_ID, TM_REFERENCE, TM_RELEVANT, TM_GROUP,
+                                TM_PAIR,  TM_TEXT,      TM_VECTOR};
     struct items_request request = {.data = json_at(self->task->spec, "data"),
                                     .folder = self->task->folder,
                                     .override = self->data,
@@ -74,28 +75,36 @@ static bool load_items(plan *self, GError **error) {
         metric_names_over_samples(self->metrics) == g_strv_length(self->metrics))
         request.wanted = TM_ROLE(FIELD_ID);
     for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
-        if ((request.names.paths[named[i]] = field_path(self, named[i])))
+        if ((request.names.paths[named[i]] = plan_field_path(self, named[i])))
             request.wanted |= TM_ROLE(named[i]);
     self->set = items_load(&request, error);
     return self->set != NULL;
 }
 
-static bool start_stages(plan *self, GError **error) {
+static bool start_tests(plan *self, GError **error) {
     const json_t *spec = self->task->spec;
+    if (!json_at(spec, "tests") || !(self->fields & TM_ROLE(TM_VERDICT)))
+        return true;
     const char *extract =
         self->scoring.extract ? self->scoring.extract : json_text_at(spec, "extract");
-    if (json_at(spec, "tests") && (self->fields & TM_ROLE(TM_VERDICT))) {
-        size_t jobs = self->scoring.jobs ? self->scoring.jobs : tm_usable_cores();
-        self->tests =
-            code_tests_new(self->task, self->set, &self->request->code,
-                           !extract || g_ascii_strcasecmp(extract, "none") != 0, jobs, error);
-        if (!self->tests)
-            return false;
-    }
-    bool judged = json_at(spec, "judge") || self->request->model.judge_model;
-    if (judged && (self->fields & TM_ROLE(TM_SCORE)))
-        return (self->judge = judge_new(self->task, &self->request->model, error)) != NULL;
-    return true;
+    size_t jobs = self->scoring.jobs ? self->scoring.jobs : tm_usable_cores();
+    self->tests = code_tests_new(self->task, self->set, &self->request->code,
+                                 !extract || g_ascii_strcasecmp(extract, "none") != 0, jobs, error);
+    return self->tests != NULL;
+}
+
+static bool start_judge(plan *self, GError **error) {
+    json_t *spec = self->task->spec;
+    char **reader = self->metrics;
+    while (*reader && !(tm_metric_find(*reader, &(tm_error){0})->roles & TM_ROLE(TM_SCORE)))
+        reader++;
+    if (!*reader || (!json_at(spec, "judge") && !self->request->model.judge_model))
+        return true;
+    /* A built-in rubric has the name of the metric that reads it. */
+    if (!json_at(spec, "judge") && !g_str_equal(*reader, "judge_score"))
+        json_object_set_new(spec, "judge", json_string(*reader));
+    self->judge = judge_new(self->task, &self->request->model, error);
+    return self->judge != NULL;
 }
 
 plan *plan_new(task *loaded, const char *data, const struct run_request *request) {
@@ -106,7 +115,7 @@ plan *plan_new(task *loaded, const char *data, const struct run_request *request
 
 bool plan_prepare(plan *self, GError **error) {
     return choose_metrics(self, error) && choose_settings(self, error) && load_items(self, error) &&
-           start_stages(self, error);
+           start_tests(self, error) && start_judge(self, error);
 }
 
 void plan_free(plan *self) {
@@ -154,28 +163,44 @@ struct selection plan_selection(const plan *self) {
     return (struct selection){self->scoring.limit, self->request->shard, self->request->shards};
 }
 
-size_t selection_total(struct selection selection, const items *set) {
-    return selection.limit ? MIN(selection.limit, items_count(set)) : items_count(set);
-}
-
-bool selection_has(struct selection selection, size_t item) {
-    return (!selection.limit || item < selection.limit) &&
-           (!selection.shards || item % selection.shards == selection.shard);
-}
-
-GArray *selection_items(struct selection selection, const items *set) {
-    GArray *chosen = g_array_new(false, false, sizeof(size_t));
-    for (size_t item = 0; item < items_count(set); item++)
-        if (selection_has(selection, item))
-            g_array_append_val(chosen, item);
-    return chosen;
-}
-
 char *plan_items_digest(const plan *self, struct selection selection) {
+    static const int scored[] = {TM_REFERENCE, TM_RELEVANT, TM_TEXT, TM_VECTOR};
     guint64 sum = 0;
     for (size_t item = 0; item < selection_total(selection, self->set); item++)
         sum = sum * 31 + items_fingerprint(self->set, item);
-    const char *path = field_path(self, TM_REFERENCE);
-    g_autoptr(json_t) parts = json_pack("[I s?]", (json_int_t)(sum >> 1), path);
+    /* A field under its usual name is the same whether or not it was named, or read. */
+    g_autoptr(json_t) paths = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(scored); i++) {
+        const char *path = plan_field_path(self, scored[i]);
+        if (path && !items_is_usual_field(self->set, scored[i]))
+            json_object_set_new(paths, field_name(scored[i]), json_string(path));
+    }
+    g_autoptr(json_t) parts =
+        json_pack("[I O?]", (json_int_t)(sum >> 1), json_object_size(paths) ? paths : NULL);
     return json_digest(parts);
+}
+
+/* Takes `description`. */
+static void add_stage(json_t *origins, tm_role role, const char *stage, json_t *description) {
+    g_autofree char *digest = json_digest(description);
+    json_object_set_new(origins, tm_role_name(role), json_sprintf("%s:%.8s", stage, digest));
+    json_decref(description);
+}
+
+static void add_field(json_t *origins, tm_role role, const char *path) {
+    g_autofree char *lower = path ? g_utf8_strdown(path, -1) : NULL;
+    if (lower)
+        json_object_set_new(origins, tm_role_name(role),
+                            json_sprintf("%s:%s", tm_role_name(role), lower));
+}
+
+json_t *plan_origins(const plan *self) {
+    json_t *origins = json_object();
+    if (self->tests)
+        add_stage(origins, TM_VERDICT, "tests", code_tests_describe(self->tests));
+    if (self->judge)
+        add_stage(origins, TM_SCORE, "judge", judge_describe(self->judge));
+    add_field(origins, TM_GROUP, plan_field_path(self, TM_GROUP));
+    add_field(origins, TM_PAIR, plan_field_path(self, TM_PAIR));
+    return origins;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/judge.h"
+#include "run/selection.h"
 #include "scoring/scoring.h"
 
 /* What the user asked of `assay run`, for all of its tasks. */
@@ -39,21 +40,19 @@ void plan_free(plan *self);
 /* Fills in the rest: loads the items and starts the stages. */
 bool plan_prepare(plan *self, GError **error);
 
+/* Where the command line or the task says that a field is, or NULL. */
+const char *plan_field_path(const plan *self, int field);
+
 /* The fields to look for in a file of outputs. */
 field_set plan_output_fields(const plan *self);
 
 /* New: the metrics, for items that have at least `samples` samples each. */
 char **plan_metrics(const plan *self, size_t samples, GError **error);
 
-/* Which items a run covers: the first `limit` (0: all), and of those every `shards`th. */
-struct selection {
-    size_t limit, shard, shards;
-};
-
 struct selection plan_selection(const plan *self);
-size_t selection_total(struct selection selection, const items *set); /* over all shards */
-bool selection_has(struct selection selection, size_t item);
-GArray *selection_items(struct selection selection, const items *set); /* new; of size_t */
 
-/* New: a digest of the selected items of all shards, and of which field is their reference. */
+/* New: a digest of the selected items of all shards, and of which of their fields are scored. */
 char *plan_items_digest(const plan *self, struct selection selection);
+
+/* New: for the signatures, by role, what makes that column: the tests, the judge or a field. */
+json_t *plan_origins(const plan *self);

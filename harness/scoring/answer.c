@@ -9,6 +9,7 @@ const char *sample_status_name(enum sample_status status) {
 
 void answer_clear(struct answer *answer) {
     json_decref(answer->output);
+    g_free(answer->code);
     g_free(answer->detail);
 }
 
@@ -88,7 +89,9 @@ static bool find_answer(const struct answer_rules *rules, struct row *row, struc
 }
 
 static void take_verdict(struct row *row, struct answer *answer, struct code_sample *sample) {
-    take_answer(row, answer, sample->code ? json_string(sample->code) : NULL);
+    answer->code = g_steal_pointer(&sample->code);
+    if (!answer->code && answer->status == SAMPLE_OK)
+        answer->status = SAMPLE_UNPARSED;
     replace_cell(row, TM_VERDICT, json_boolean(sample->passed));
     answer->verdict = sample->verdict;
     answer->detail = g_steal_pointer(&sample->detail);

@@ -22,6 +22,7 @@ const char *sample_status_name(enum sample_status status);
 struct answer {
     enum sample_status status;
     json_t *output;      /* the prediction as it came, where the row's now differs */
+    char *code;          /* what the tests ran; metrics of text still see the prediction */
     const char *verdict; /* the sandbox's; static */
     char *detail;        /* the end of the program's error output */
 };

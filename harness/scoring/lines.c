@@ -52,14 +52,17 @@ static json_t *describe_sample(const struct row *row, const struct answer *answe
                                const char *prompt) {
     json_t *const *cells = row->cells;
     json_t *prediction = cells[TM_PREDICTION] ? cells[TM_PREDICTION] : cells[TM_RETRIEVED];
+    json_t *found = answer->code     ? json_string(answer->code)
+                    : answer->output ? json_incref(prediction)
+                                     : NULL;
     const char *detail = answer->detail ? answer->detail : json_string_value(cells[FIELD_ERROR]);
-    return json_pack("{si so sI ss sO* ss* sO* sO* sO* sO* ss* sO* ss*}", "format", FORMAT, "id",
+    return json_pack("{si so sI ss sO* ss* sO* sO* so* sO* ss* sO* ss*}", "format", FORMAT, "id",
                      row_id(row), "sample", (json_int_t)row->sample, "status",
                      sample_status_name(answer->status), "group", cells[TM_GROUP], "prompt", prompt,
                      "reference", cells[TM_REFERENCE] ? cells[TM_REFERENCE] : cells[TM_RELEVANT],
-                     "output", answer->output ? answer->output : prediction, "answer",
-                     answer->output ? prediction : NULL, "loglikelihoods", cells[TM_LOGLIKELIHOODS],
-                     "verdict", answer->verdict, "passed", cells[TM_VERDICT], "detail", detail);
+                     "output", answer->output ? answer->output : prediction, "answer", found,
+                     "loglikelihoods", cells[TM_LOGLIKELIHOODS], "verdict", answer->verdict,
+                     "passed", cells[TM_VERDICT], "detail", detail);
 }
 
 GString *sample_lines(const struct scoring_job *job, const struct chunk *chunk,

@@ -119,6 +119,8 @@ static bool start_evaluator(struct pass *pass, int *lacking, GError **error) {
         g_string_append_printf(context, "%sextract:%s", context->len ? "|" : "", extraction);
     field_set fields = pass->source->fields | (job->tests ? TM_ROLE(TM_VERDICT) : 0);
     pass->result->settings = settings_describe(job->options, fields, context->str);
+    if (json_object_size(job->origins))
+        json_object_set(pass->result->settings, "origins", (json_t *)job->origins);
 
     tm_settings settings = settings_read(pass->result->settings);
     settings.jobs = (unsigned)job->options->jobs;

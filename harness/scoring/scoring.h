@@ -24,6 +24,7 @@ struct scoring_job {
     const struct scoring_options *options;
     const json_t *extract; /* the task's; options->extract wins */
     const char *context;   /* further settings for the signatures; may be NULL */
+    const json_t *origins; /* the same, by role, for the metrics that read it; may be NULL */
     code_tests *tests;     /* may be NULL */
     new_file *per_item;    /* may be NULL */
     new_file *samples;     /* the run folder's samples.jsonl; may be NULL */

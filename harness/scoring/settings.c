@@ -25,6 +25,8 @@ tm_settings settings_read(const json_t *settings) {
         for (tm_role role = 0; role < TM_ROLE_COUNT; role++)
             if (g_strcmp0(json_string_value(json_array_get(roles, i)), tm_role_name(role)) == 0)
                 read.roles |= TM_ROLE(role);
+    for (tm_role role = 0; role < TM_ROLE_COUNT; role++)
+        read.origins[role] = json_text_at(json_at(settings, "origins"), tm_role_name(role));
     return read;
 }
 

@@ -54,6 +54,7 @@ static bool read_result(const row_file *file, const json_t *record, struct place
         return fail_at(place, error, "this batch result has no custom_id");
     struct row *row = rows_add(rows, place);
     g_autoptr(json_t) fields = result_fields(record);
+    reply_apply_stops(fields, file->stops);
     for (field_set rest = OUTPUT_FIELDS; rest; rest &= rest - 1)
         row->cells[first_field(rest)] =
             json_incref(json_object_get(fields, field_name(first_field(rest))));

@@ -166,12 +166,10 @@ static bool is_same_document(const json_t *document, const json_t *item) {
 }
 
 static bool find_by_own_id(const items *set, const json_t *document, size_t *item) {
-    struct field_map map = {0};
-    if (!(items_fields(set) & TM_ROLE(FIELD_ID)) ||
-        !field_map_find(&map, document, NULL, TM_ROLE(FIELD_ID), (struct place){""}, NULL) ||
-        !map.found)
+    const char *key = usual_key(document, FIELD_ID);
+    if (!key || !(items_fields(set) & TM_ROLE(FIELD_ID)))
         return false;
-    g_autofree char *id = id_text(field_map_get(&map, FIELD_ID, document));
+    g_autofree char *id = id_text(json_object_get(document, key));
     return items_find(set, id, item);
 }
 

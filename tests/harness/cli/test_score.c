@@ -140,6 +140,16 @@ START_TEST(an_item_without_an_output_is_missing) {
 }
 END_TEST
 
+START_TEST(only_a_row_with_an_error_met_a_fault) {
+    write_file("t.csv", "output,answer,why\na,a,\n,b,timeout\n");
+    write_json("t.jsonl", "{'output':'a','answer':'a'}\n{'answer':'b','why':'timeout'}\n"
+                          "{'output':'c','answer':'d','why':null}\n");
+    assert_score("assay score t.csv --error-field why --on-error skip" MATCH, "exact_match", 1, 1);
+    assert_score("assay score t.jsonl --error-field why --on-error skip" MATCH, "exact_match", 0.5,
+                 2);
+}
+END_TEST
+
 START_TEST(labels_are_classified_and_references_are_compared_as_text) {
     write_file("t.csv", "prediction,True Label\na b,a b\na c,a b\n");
     assert_score("assay score t.csv --json", "accuracy", 0.5, 2);
@@ -248,6 +258,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_late_fault_leaves_no_results);
     tcase_add_test(tests, ids_that_fall_out_of_step_late_are_joined_all_the_same);
     tcase_add_test(tests, an_item_without_an_output_is_missing);
+    tcase_add_test(tests, only_a_row_with_an_error_met_a_fault);
     tcase_add_test(tests, labels_are_classified_and_references_are_compared_as_text);
     tcase_add_test(tests, groups_come_from_either_file);
     tcase_add_test(tests, a_repeated_id_is_a_sample_for_pass_at_k);

@@ -143,6 +143,69 @@ START_TEST(choices_are_scored_by_letter_or_by_likelihood) {
 }
 END_TEST
 
+START_TEST(a_choice_may_be_predicted_by_its_index) {
+    write_file("t.yaml", "data: items.jsonl\nchoices: options\n");
+    write_file("items.jsonl", "{\"options\":[\"no\",\"yes\"],\"answer\":1}\n");
+    write_file("m.jsonl", "{\"prediction\":1}\n");
+    g_autoptr(json_t) summary = shell_json(RUN "m.jsonl");
+    ck_assert(number_at(summary, "metrics.accuracy.value") == 1);
+    assert_contains(json_text_at(summary, "metrics.accuracy.signature"), "choice:letter");
+}
+END_TEST
+
+START_TEST(no_option_replaces_an_input) {
+    write_task("metrics: exact_match\nprompt: x\n");
+    assert_fails(RUN "a=m.txt --per-item ./m.txt", STATUS_BAD_INPUT, "would replace the input");
+    assert_fails(RUN "m.txt --per-item items.jsonl", STATUS_BAD_INPUT, "would replace the input");
+    assert_fails("assay run t.yaml --model m --write-batch t.yaml", STATUS_BAD_INPUT,
+                 "--write-batch would replace the input t.yaml");
+    g_autoptr(outcome) kept = shell(
+        "echo old > rows; assay run t.yaml --model m --write-batch b --per-item rows; cat rows");
+    ck_assert_str_eq(kept->out, "old\n");
+}
+END_TEST
+
+START_TEST(items_without_ids_may_be_mended_but_not_moved) {
+    write_file("t.yaml", "metrics: exact_match\n");
+    write_file("first", "a\nb\nwrong\n");
+    write_file("mended", "a\nb\nc\n");
+    write_file("moved", "new\na\nb\n");
+    json_decref(shell_json(RUN "m=mended --data first"));
+    g_autoptr(json_t) summary = shell_json(RUN "t/m --data mended");
+    ck_assert(number_at(summary, "metrics.exact_match.value") == 1);
+    assert_fails(RUN "t/m --data moved", STATUS_BAD_INPUT, "item 0 has moved");
+}
+END_TEST
+
+START_TEST(batch_results_end_at_the_stops_as_live_replies_do) {
+    write_task("extract: number\nmetrics: exact_match\ngeneration: {stop: \"\\nQ:\"}\n");
+    write_file("batch.jsonl",
+               "{\"custom_id\":\"1\",\"response\":{\"body\":{\"choices\":[{\"message\":"
+               "{\"content\":\"4\\nQ: 9\"},\"finish_reason\":\"length\"}]}}}\n");
+    g_autoptr(json_t) summary = shell_json(RUN "batch.jsonl --limit 1");
+    ck_assert(number_at(summary, "metrics.exact_match.value") == 1);
+    ck_assert(number_at(summary, "counts.truncated") == 0);
+}
+END_TEST
+
+START_TEST(a_mistyped_field_is_not_replaced_by_the_usual_one) {
+    write_file("items.jsonl", "{\"text\":\"a\",\"title\":\"b\"}\n");
+    write_file("m.jsonl", "{\"logprobs\":[-1]}\n");
+    assert_fails("assay run perplexity --data items.jsonl --outputs m.jsonl --text-field titel",
+                 STATUS_BAD_INPUT, "no field 'titel'");
+}
+END_TEST
+
+START_TEST(blank_lines_are_no_documents) {
+    write_file("text.txt", "\nab\n \n\ncd\n\n");
+    write_file("m.jsonl", "{\"logprobs\":[-1]}\n{\"logprobs\":[-3]}\n");
+    g_autoptr(json_t) summary =
+        shell_json("assay run perplexity --data text.txt --outputs m.jsonl --json");
+    ck_assert(number_at(summary, "n") == 2);
+    ck_assert_double_eq_tol(number_at(summary, "metrics.bits_per_byte.value"), 1 / M_LN2, 1e-12);
+}
+END_TEST
+
 /* A built-in task, its items, its outputs, and a score worked out by hand. */
 static const struct {
     const char *task, *items, *outputs, *path;
@@ -156,6 +219,8 @@ static const struct {
      2.0 / 3},
     {"classification", "{\"label\":\"Spam\"}", "{\"prediction\":\" spam\"}", "accuracy", 1},
     {"retrieval", "{\"relevant\":[\"b\"]}", "{\"retrieved\":[\"a\",\"b\"]}", "mrr", 0.5},
+    {"retrieval --relevant-field gold", "{\"relevant\":[\"a\"],\"gold\":[\"b\"]}",
+     "{\"retrieved\":[\"a\",\"b\"]}", "mrr", 0.5},
     {"retrieval", "{\"relevant\":{\"b\":2}}", "{\"output\":\"1. a\\n2. c\\n3. b\"}", "mrr",
      1.0 / 3},
     {"perplexity", "{\"text\":\"abcd\"}", "{\"logprobs\":[null,-1,-3]}", "bits_per_byte",
@@ -214,6 +279,12 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, names_cannot_leave_the_results_folder);
     tcase_add_test(tests, per_item_scores_and_samples_explain_each_item);
     tcase_add_test(tests, choices_are_scored_by_letter_or_by_likelihood);
+    tcase_add_test(tests, a_choice_may_be_predicted_by_its_index);
+    tcase_add_test(tests, no_option_replaces_an_input);
+    tcase_add_test(tests, items_without_ids_may_be_mended_but_not_moved);
+    tcase_add_test(tests, batch_results_end_at_the_stops_as_live_replies_do);
+    tcase_add_test(tests, a_mistyped_field_is_not_replaced_by_the_usual_one);
+    tcase_add_test(tests, blank_lines_are_no_documents);
     tcase_add_loop_test(tests, built_in_tasks_take_data, 0, G_N_ELEMENTS(builtins));
     if (have_reference_data()) {
         tcase_add_loop_test(tests, gsm8k_agrees_with_its_publisher, 0, 2);
