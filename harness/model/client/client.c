@@ -11,13 +11,16 @@
 enum {
     DEFAULT_RETRIES = 10,
     FEW_RETRIES = 3,
-    WAITING_PER_PLACE =
-        4, /* requests that may be waiting to retry, for each that may be in flight */
-    NOTABLE_WAIT_SECONDS = 20,
+    WAITING_PER_PLACE = 4, /* requests waiting to retry, for each that may be in flight */
+    NOTABLE_DELAY_SECONDS = 10,
     LONGEST_WAIT_SECONDS = 900,
     GRACE_SECONDS = 2,
     MESSAGE_CHARACTERS = 600,
     SPARE_DESCRIPTORS = 128,
+    /* Requests that are readied together leave together, and then queue behind each other at both
+     * ends in every round. Small groups spread them out. */
+    STARTS_AT_ONCE = 16,
+    WARNING_GAP_SECONDS = 60,
 };
 
 static const double TICK_SECONDS = 0.1;
@@ -28,7 +31,7 @@ struct slot {
     CURL *flying;
     struct exchange *exchange;
     unsigned retries, doubts; /* of the current request */
-    double started, due;
+    double first_tried, started, due;
 };
 
 struct client {
@@ -41,7 +44,8 @@ struct client {
     GQueue idle, waiting; /* `waiting` is in order of `due` */
     size_t in_flight, retries;
     bool connected;
-    double deadline; /* once halted */
+    double deadline;    /* once halted */
+    double quiet_until; /* no warning of a retry comes before this */
 };
 
 static double now(void) {
@@ -154,6 +158,8 @@ static void start(client *self, struct slot *slot) {
     enum route route = ROUTE_MAIN;
     g_autoptr(json_t) body = slot->exchange->type->compose(slot->exchange, &route);
     slot->started = now();
+    if (!slot->retries)
+        slot->first_tried = slot->started;
     pace_started(&self->pace, slot->started);
     fly(self, slot, transfer_prepare(slot->transfer, route, body));
 }
@@ -167,9 +173,11 @@ static void schedule(client *self, struct slot *slot, double wait) {
     g_queue_insert_sorted(&self->waiting, slot, by_due, NULL);
 }
 
-/* Starts all that may start, and returns when more might. */
-static double start_all(client *self) {
-    while (!client_halted(self) && pace_has_room(&self->pace, self->in_flight)) {
+/* Starts a group of requests, and returns when more might start. */
+static double start_group(client *self) {
+    for (int count = 0; count < STARTS_AT_ONCE; count++) {
+        if (client_halted(self) || !pace_has_room(&self->pace, self->in_flight))
+            return INFINITY;
         struct slot *slot = next_slot(self);
         if (!slot) {
             const struct slot *first = g_queue_peek_head(&self->waiting);
@@ -181,7 +189,7 @@ static double start_all(client *self) {
         }
         start(self, slot);
     }
-    return INFINITY;
+    return 0;
 }
 
 /* ---- Ending them ---------------------------------------------------------------------------- */
@@ -216,12 +224,20 @@ static bool may_retry(const client *self, const struct slot *slot, const struct 
     return fault->kind != FAULT_DOUBTFUL || slot->doubts < FEW_RETRIES;
 }
 
-static void retry(client *self, struct slot *slot, const struct fault *fault, double hint) {
-    if (hint >= NOTABLE_WAIT_SECONDS && self->pace.next_start < now())
-        warn("the server asks for a pause of %.0f s", hint);
+/* A run that retries in silence looks as if it has hung. */
+static void explain_delay(client *self, const struct slot *slot, struct fault *fault) {
+    if (slot->due - slot->first_tried < NOTABLE_DELAY_SECONDS || now() < self->quiet_until)
+        return;
+    make_presentable(self, fault);
+    warn("%s; trying again in %.0f s", fault->message, fmax(slot->due - now(), 0));
+    self->quiet_until = now() + WARNING_GAP_SECONDS;
+}
+
+static void retry(client *self, struct slot *slot, struct fault *fault, double hint) {
     if (fault->kind == FAULT_BUSY)
         pace_throttled(&self->pace, slot->started, now(), hint);
     schedule(self, slot, isnan(hint) ? pace_backoff(&self->pace, slot->retries) : hint);
+    explain_delay(self, slot, fault);
     slot->retries++;
     slot->doubts += fault->kind == FAULT_DOUBTFUL;
     self->retries++;
@@ -289,19 +305,18 @@ static bool has_work(const client *self) {
 
 void client_run(client *self, const struct exchange_source *source) {
     self->source = source;
-    double wake = start_all(self);
+    double wake = start_group(self);
     while (has_work(self)) {
         int running;
         curl_multi_perform(self->multi, &running);
-        if (!land_all(self)) {
-            double wait = CLAMP(wake - now(), 0, TICK_SECONDS);
+        double wait = land_all(self) ? 0 : fmin(wake - now(), TICK_SECONDS);
+        if (wait > 0)
             curl_multi_poll(self->multi, NULL, 0, (int)ceil(wait * 1000), NULL);
-        }
         if (self->stop && g_atomic_int_get(self->stop))
             client_halt(self);
         if (source->tick)
             source->tick(source->context);
-        wake = start_all(self);
+        wake = start_group(self);
     }
     self->source = NULL;
 }

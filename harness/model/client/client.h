@@ -1,5 +1,4 @@
-/* Keeps an endpoint busy from one thread, and repeats the requests that fail for a passing cause.
- */
+/* Keeps an endpoint busy from one thread, and repeats requests that fail for a passing cause. */
 #pragma once
 
 #include "model/client/fault.h"

@@ -21,8 +21,7 @@ bool pace_has_room(const struct pace *self, size_t in_flight);
 void pace_started(struct pace *self, double now);
 void pace_succeeded(struct pace *self);
 
-/* A request that began at `started` was told to slow down, for `hint` seconds unless that is NaN.
- */
+/* A request that began at `started` was told to slow down, for `hint` seconds (or NaN). */
 void pace_throttled(struct pace *self, double started, double now, double hint);
 
 /* The wait before a request's retry number `retry`, from 0. */
