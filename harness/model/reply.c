@@ -29,6 +29,17 @@ char *reply_error_text(const json_t *error) {
     return json_to_text(json_string_length(message) ? message : error);
 }
 
+/* Some providers bill for thinking that shows only in their total. */
+static void add_uncounted_thinking(json_t *usage, double total) {
+    json_int_t output = json_integer_value(json_object_get(usage, "output_tokens"));
+    json_int_t input = json_integer_value(json_object_get(usage, "input_tokens"));
+    json_int_t uncounted = (json_int_t)CLAMP(total, 0, G_MAXINT32) - input - output;
+    if (!input || uncounted <= 0)
+        return;
+    json_object_set_new(usage, "output_tokens", json_integer(output + uncounted));
+    json_object_set_new(usage, "reasoning_tokens", json_integer(uncounted));
+}
+
 json_t *reply_usage(const json_t *body) {
     /* Counts that share a name add up: Anthropic reports cached input apart from the rest. */
     static const struct {
@@ -59,6 +70,8 @@ json_t *reply_usage(const json_t *body) {
         if (count > 0 && count <= G_MAXINT32)
             json_object_set_new(usage, counts[i].name, json_integer(before + (json_int_t)count));
     }
+    if (openai)
+        add_uncounted_thinking(usage, json_number_value(json_object_get(reported, "total_tokens")));
     return usage;
 }
 
@@ -105,6 +118,7 @@ static void move_tagged_thinking(GString *text, GString *thinking) {
                    (gssize)(before + (thinking->len ? strspn(text->str + before, "\n") : 0)));
 }
 
+/* A word may be followed by details. */
 static const struct ending {
     const char *word, *stored, *error;
 } endings[] = {
@@ -114,9 +128,11 @@ static const struct ending {
     {"max_tokens", "length", NULL},
     {"model_length", "length", NULL},
     {"model_context_window_exceeded", "length", NULL},
+    {"pause_turn", "length", NULL},
     {"content_filter", "content_filter", "the provider's content filter withheld the reply"},
     {"refusal", "content_filter", "the provider's content filter withheld the reply"},
     {"abort", "error", "the server aborted the reply"},
+    {"insufficient_system_resource", "error", "the server aborted the reply"},
     {"error", "error", "the server failed part way through the reply"},
 };
 
@@ -125,7 +141,7 @@ static struct ending find_ending(const json_t *body) {
     if (!word)
         word = json_text_at(body, "stop_reason");
     for (size_t i = 0; word && i < G_N_ELEMENTS(endings); i++)
-        if (g_ascii_strcasecmp(word, endings[i].word) == 0)
+        if (g_ascii_strncasecmp(word, endings[i].word, strlen(endings[i].word)) == 0)
             return endings[i];
     return (struct ending){word, word, NULL};
 }
@@ -151,11 +167,14 @@ json_t *reply_fields(const json_t *body) {
     const char *error = words ? words : ending.error;
     if (!error && !answered)
         error = "the reply holds no choices";
+    if (!error && !text->len && !ending.word)
+        error = "the reply holds no text, and no reason for ending";
 
     json_t *fields = json_object();
     if (!error || text->len)
         set_text(fields, error ? "partial" : "prediction", text);
-    if (thinking->len)
+    if (thinking->len || json_list_find(blocks, "type", "thinking") ||
+        json_list_find(blocks, "type", "redacted_thinking"))
         set_text(fields, "reasoning", thinking);
     if (ending.stored)
         json_object_set_new(fields, "finish_reason", json_string(ending.stored));
@@ -180,14 +199,22 @@ static json_t *gather(const json_t *value, const char *path) {
     return g_steal_pointer(&gathered);
 }
 
+static json_t *explain_missing(const json_t *body, const char *path) {
+    g_autoptr(GString) why = g_string_new(NULL);
+    g_string_printf(why, "nothing is at %s (--reply-path) in the reply ", path);
+    json_append(why, body);
+    return json_pack("{so}", "error", json_string_nocheck(why->str));
+}
+
 json_t *reply_fields_at(const json_t *body, const char *path) {
     g_autoptr(json_t) output = gather(body, strcmp(path, ".") == 0 ? "" : path);
     if (!output || json_is_null(output))
-        return json_pack("{ss++}", "error", "the reply has nothing at ", path, " (--reply-path)");
+        return explain_missing(body, path);
     if (!json_is_string(output))
         return json_pack("{sO so*}", "prediction", output, "usage", reply_usage(body));
-    g_autoptr(json_t) as_completion = json_pack("{s[{sO}] sO*}", "choices", "text", output, "usage",
-                                                json_object_get(body, "usage"));
+    g_autoptr(json_t) as_completion =
+        json_pack("{s[{sO ss}] sO*}", "choices", "text", output, "finish_reason", "stop", "usage",
+                  json_object_get(body, "usage"));
     return reply_fields(as_completion);
 }
 

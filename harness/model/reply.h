@@ -10,7 +10,7 @@ json_t *reply_parse(const char *text, size_t size);
  * New, from the body of an OpenAI chat, OpenAI completions or Anthropic messages reply:
  *
  *     prediction     the answer, without any thinking
- *     reasoning      the thinking, where it was shown
+ *     reasoning      the thinking, where it was shown; "" for a block that hides it
  *     finish_reason  "stop", "length" for any truncation, "content_filter", or the server's word
  *     usage          {input_tokens, output_tokens, reasoning_tokens, cached_tokens}, those reported
  *     error          why this is no answer: an error body, no choices, a filter, an aborted reply

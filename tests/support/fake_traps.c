@@ -49,7 +49,9 @@ static bool end_stream_early(const struct fake_model *model G_GNUC_UNUSED, struc
 }
 
 static bool omit_choices(const struct fake_model *model G_GNUC_UNUSED, struct fake_call *call) {
-    static const char *const bodies[] = {"{\"choices\":[]}", "{\"choices\":null}", "{}"};
+    static const char *const bodies[] = {
+        "{\"choices\":[]}", "{\"choices\":null}", "{}",
+        "{\"choices\":[{\"message\":{\"content\":\"\"},\"finish_reason\":null}]}"};
     if (!strstr(call->path, "/v1/"))
         return false;
     fake_send(call, 200, "", bodies[call->number % G_N_ELEMENTS(bodies)]);

@@ -21,6 +21,9 @@ static const struct {
     {"^claude-[a-z]+-4", 0, QUIRK_NO_TOP_P},
 };
 
+/* Their chat templates open the thinking, so a reply that is cut short shows no sign of it. */
+static const char *const unmarked_thinkers = "\\b(deepseek-r1|qwq)\\b|(?<!non)-thinking\\b";
+
 static bool asks_for_thinking(const json_t *extra) {
     const char *type = json_text_at(extra, "thinking.type");
     const char *effort = json_text_at(extra, "reasoning_effort");
@@ -32,6 +35,9 @@ quirks quirks_expected(const endpoint *target, bool batch) {
     quirks expected = options->reasoning_tokens > 0 ? QUIRK_THINKS : 0;
     if (asks_for_thinking(target->extra_body))
         expected |= QUIRK_THINKS | (batch ? QUIRK_NO_TEMPERATURE | QUIRK_NO_TOP_P : 0);
+    if (options->model && !target->dialect->continues_text &&
+        g_regex_match_simple(unmarked_thinkers, options->model, G_REGEX_CASELESS, 0))
+        expected |= QUIRK_THINKS;
     for (size_t i = 0; options->model && i < G_N_ELEMENTS(families); i++)
         if (g_regex_match_simple(families[i].pattern, options->model, 0, 0))
             expected |= families[i].certain | (batch ? families[i].likely : 0);

@@ -1,5 +1,4 @@
-/* What a model needs that the user should not have to know, learnt from its refusals and replies.
- */
+/* What a model needs that the user should not have to know, learnt from how it replies. */
 #pragma once
 
 #include "model/client/fault.h"
