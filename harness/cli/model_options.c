@@ -27,7 +27,7 @@ const struct option_spec endpoint_option_specs[] = {
      LIMIT_CONCURRENCY},
     {"rpm", 0, OPTION_NUMBER, AT(rpm), "N", "the most requests to start in a minute", 0.01},
     {"request-timeout", 0, OPTION_NUMBER, AT(request_timeout), "SECONDS",
-     "the time for one attempt (default: 600, or 3600 with --stream)", 0.001, DAY_SECONDS},
+     "the time for one attempt (default: 600, and 1 more for each 5 tokens)", 0.001, DAY_SECONDS},
     {"max-retries", 0, OPTION_NUMBER, AT(max_retries), "N",
      "further attempts at a request (default: 10)", 0, 1000},
     {"retry-wait", 0, OPTION_NUMBER, AT(retry_wait), "SECONDS",

@@ -32,6 +32,7 @@ static struct model_options judge_options(const struct model_options *given, con
         .extra_body = given->judge_extra_body,
         .input_price = given->judge_input_price,
         .output_price = given->judge_output_price,
+        .stream = given->stream,
         .concurrency = given->concurrency,
         .rpm = given->rpm,
         .request_timeout = given->request_timeout,
@@ -42,9 +43,10 @@ static struct model_options judge_options(const struct model_options *given, con
         .top_p = NAN,
         .seed = NAN,
     };
-    if (own.base_url && g_strcmp0(own.base_url, given->base_url) != 0)
+    if (!own.base_url)
+        own.base_url = given->base_url;
+    if (!same_server(own.base_url, given->base_url))
         return own;
-    own.base_url = given->base_url;
     if (!own.api && g_strcmp0(given->api, "anthropic") == 0)
         own.api = given->api;
     if (!own.api_key_env)
@@ -80,7 +82,7 @@ static bool find_input(judge *self, GError **error) {
                      "judge: {rubric: ..., input: \"{{article}}\"}");
 }
 
-static bool connect_judge(judge *self, GError **error) {
+static bool connect_judge(judge *self, const struct model_options *given, GError **error) {
     if (!self->options.base_url || !self->options.model)
         return bad_input(error,
                          "task %s is scored by a judge; name one with --judge-base-url and "
@@ -89,7 +91,9 @@ static bool connect_judge(judge *self, GError **error) {
     const struct dialect *dialect = dialect_find(self->options.api, error);
     if (dialect && dialect->templated)
         return bad_input(error, "--judge-api must be chat, completions or anthropic");
-    self->target = dialect ? endpoint_new(&self->options, dialect, "--judge-", error) : NULL;
+    struct other_server judged = {given->base_url, given->api, given->api_key_env, true};
+    self->target =
+        dialect ? endpoint_new(&self->options, dialect, "--judge-", judged, error) : NULL;
     return self->target && sampling_init(&self->sampling, NULL, self->target, error);
 }
 
@@ -98,7 +102,7 @@ judge *judge_new(const task *self, const struct model_options *options, GError *
     made->judged = self;
     made->rubric = rubric_load(self, error);
     made->options = judge_options(options, made->rubric);
-    if (!made->rubric || !find_input(made, error) || !connect_judge(made, error))
+    if (!made->rubric || !find_input(made, error) || !connect_judge(made, options, error))
         return NULL;
     made->generator = generator_for(made->target, &made->sampling, false);
     made->generator.finish = read_verdict;

@@ -13,7 +13,9 @@ model *model_new(const task *self, const struct model_options *options, GError *
     g_autoptr(model) made = g_new0(model, 1);
     const struct dialect *dialect = dialect_find(options->api, error);
     made->kind = dialect ? kind_of(self, &dialect, error) : NULL;
-    made->target = made->kind ? endpoint_new(options, dialect, "--", error) : NULL;
+    struct other_server judge = {options->judge_base_url, options->judge_api,
+                                 options->judge_api_key_env};
+    made->target = made->kind ? endpoint_new(options, dialect, "--", judge, error) : NULL;
     if (!made->target || !sampling_init(&made->sampling, self, made->target, error) ||
         !check_settings(made, error))
         return NULL;
@@ -55,14 +57,27 @@ json_t *model_describe(const model *self) {
     /* Stops apply to a service's text too. */
     if (self->target->dialect->templated && json_array_size(self->sampling.stops))
         json_object_set_new(sampling, "stop", json_deep_copy(self->sampling.stops));
-    return json_pack("{so so so}", "endpoint", endpoint_describe(self->target), "sampling",
-                     sampling, "method", describe_method(self));
+    json_t *asked = endpoint_describe(self->target);
+    /* Fields such as reasoning_effort move a score as much as any setting of ours. */
+    body_extend(sampling, json_object_get(asked, "extra_body"));
+    return json_pack("{so so so}", "endpoint", asked, "sampling", sampling, "method",
+                     describe_method(self));
 }
 
-static bool prepare(void *context, client *http, json_t *notes, GError **error) {
+void model_amend_sampling(json_t *sampling, const json_t *usage) {
+    size_t index;
+    const json_t *name;
+    json_array_foreach (json_object_get(usage, "dropped"), index, name)
+        json_object_del(sampling, json_string_value(name));
+    const json_t *prefix = json_object_get(usage, "prefix");
+    g_autofree char *quoted = prefix ? json_dumps(prefix, JSON_ENCODE_ANY) : NULL;
+    json_object_set_new(sampling, "prefix", json_string(quoted));
+}
+
+static bool prepare(void *context, client *http, GError **error) {
     model *self = context;
     return self->kind->generates ||
-           probe_run(&self->probe, http, self->kind->output == TM_LOGPROBS, notes, error);
+           probe_run(&self->probe, http, self->kind->output == TM_LOGPROBS, error);
 }
 
 static bool plan(void *context, pass *work, struct output_key key, GError **error) {

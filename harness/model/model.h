@@ -43,8 +43,12 @@ struct model_job {
 
 /* Fills the log. An item that fails for good is stored as an error and the rest go on; a fault
  * that dooms the whole run returns NULL. New: the summary's `usage` (replies reused and
- * requested, tokens, latency, cost, dropped fields). */
+ * requested, tokens, latency, cost, dropped fields, prefix). */
 json_t *model_generate(model *self, const struct model_job *job, GError **error);
+
+/* Amends model_describe's `sampling` by that `usage`, so that an entry shows what the model was
+ * really given: refused fields go, and a prefix that the server needed is named. */
+void model_amend_sampling(json_t *sampling, const json_t *usage);
 
 /* Prints that `usage` for a person. */
 void model_print_usage(const json_t *usage);

@@ -84,7 +84,7 @@ def agrees(what, ours, theirs):
 
 def check_choices():
     summary, lines = run("choices.json", [question | {"answer": 0} for question in QUESTIONS])
-    start = encode(summary["usage"]["logprobs"]["prefix"])
+    start = encode(summary["usage"].get("prefix", ""))
     for line in sorted(lines, key=lambda line: (line["id"], line["request"])):
         question = QUESTIONS[int(line["id"])]
         choice = question["c"][line["request"]]
@@ -96,7 +96,7 @@ def check_choices():
 def check_perplexity(texts, window, stride):
     items = [{"text": text} for text in texts]
     summary, _ = run("perplexity", items, "--window", window, "--stride", stride)
-    prefix = summary["usage"]["logprobs"]["prefix"]
+    prefix = summary["usage"]["prefix"]
     values = [value for text in texts for value in rolling(prefix, text, window, stride)]
     theirs = math.exp(-sum(values) / len(values))
     ours = summary["metrics"]["perplexity"]["value"]

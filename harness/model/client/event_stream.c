@@ -83,7 +83,7 @@ static void end_event(event_stream *self) {
         g_autoptr(json_t) event = reply_parse(self->data->str, self->data->len);
         if (event)
             read_event(self, event);
-        else
+        else if (!self->finish_reason)
             self->error = json_string("the stream holds an event that is not JSON");
     }
     g_string_truncate(self->data, 0);
@@ -109,6 +109,10 @@ void event_stream_feed(event_stream *self, const char *bytes, size_t size) {
             end_line(self);
         self->after_return = bytes[i] == '\r';
     }
+}
+
+bool event_stream_ended(const event_stream *self) {
+    return self->finish_reason;
 }
 
 json_t *event_stream_finish(event_stream *self) {

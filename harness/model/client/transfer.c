@@ -9,7 +9,7 @@
 
 enum {
     TIMEOUT_SECONDS = 600,
-    STREAM_TIMEOUT_SECONDS = 3600,
+    SLOW_TOKENS_A_SECOND = 5,
     CONNECT_SECONDS = 15,
     MOST_REDIRECTS = 3,
     KEPT_BUFFER_BYTES = 64 << 10,
@@ -20,7 +20,6 @@ struct transfer {
     CURL *handle;
     struct curl_slist *headers;
     GString *request, *reply;
-    enum route route;
     unsigned redirects;
     bool wants_stream;
     event_stream *stream; /* once the reply proves to be one */
@@ -86,16 +85,15 @@ static size_t receive_header(const char *line, size_t one G_GNUC_UNUSED, size_t 
     return size;
 }
 
-static void set_connection_options(CURL *handle, const struct model_options *options) {
-    double timeout = options->request_timeout;
-    if (isnan(timeout))
-        timeout = options->stream ? STREAM_TIMEOUT_SECONDS : TIMEOUT_SECONDS;
-    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)ceil(timeout * 1000));
+static void set_connection_options(CURL *handle, const endpoint *target) {
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_MAXFILESIZE, (long)LIMIT_REPLY_BYTES);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "assay");
+    /* A proxy would see the key, and would take this address for its own. */
+    if (target->is_local)
+        curl_easy_setopt(handle, CURLOPT_PROXY, "");
     /* The variable by which OpenSSL's users name a private certificate authority. */
     const char *authorities = g_getenv("SSL_CERT_FILE");
     if (authorities)
@@ -112,7 +110,7 @@ transfer *transfer_new(const endpoint *target, void *owner) {
     self->headers = curl_slist_append(NULL, "Expect:");
     for (guint i = 0; i < target->headers->len; i++)
         self->headers = curl_slist_append(self->headers, target->headers->pdata[i]);
-    set_connection_options(self->handle, target->options);
+    set_connection_options(self->handle, target);
     curl_easy_setopt(self->handle, CURLOPT_HTTPHEADER, self->headers);
     curl_easy_setopt(self->handle, CURLOPT_PRIVATE, owner);
     curl_easy_setopt(self->handle, CURLOPT_ERRORBUFFER, self->reason);
@@ -150,9 +148,20 @@ static CURL *aim(transfer *self, const char *url) {
     return self->handle;
 }
 
+/* A reply that we give up on is still paid for, so a long one is given longer. */
+static double timeout_for(const struct model_options *options, const json_t *body) {
+    if (!isnan(options->request_timeout))
+        return options->request_timeout;
+    const char *field = options->max_tokens_field ? options->max_tokens_field : "max_tokens";
+    double tokens = fmax(json_number_value(json_object_get(body, field)),
+                         json_number_value(json_object_get(body, "max_completion_tokens")));
+    return TIMEOUT_SECONDS + CLAMP(tokens, 0, LIMIT_TOKENS) / SLOW_TOKENS_A_SECOND;
+}
+
 CURL *transfer_prepare(transfer *self, enum route route, const json_t *body) {
-    self->route = route;
     self->redirects = 0;
+    double timeout = timeout_for(self->target->options, body);
+    curl_easy_setopt(self->handle, CURLOPT_TIMEOUT_MS, (long)ceil(timeout * 1000));
     self->wants_stream = json_is_true(json_object_get(body, "stream"));
     if (body) {
         json_append_line(g_string_truncate(self->request, 0), body);
@@ -162,14 +171,6 @@ CURL *transfer_prepare(transfer *self, enum route route, const json_t *body) {
         curl_easy_setopt(self->handle, CURLOPT_HTTPGET, 1L);
     }
     return aim(self, self->target->urls[route]);
-}
-
-/* New: the scheme, host and port, or NULL. */
-static char *origin_of(const char *url) {
-    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
-    return uri ? g_uri_join(G_URI_FLAGS_ENCODED, g_uri_get_scheme(uri), NULL, g_uri_get_host(uri),
-                            g_uri_get_port(uri), "", NULL, NULL)
-               : NULL;
 }
 
 static const char *redirect_of(const transfer *self) {
@@ -183,8 +184,7 @@ CURL *transfer_follow(transfer *self) {
     if (!redirect_of(self) || self->redirects++ >= MOST_REDIRECTS)
         return NULL;
     g_autofree char *url = g_strdup(redirect_of(self));
-    g_autofree char *from = origin_of(self->target->urls[self->route]), *to = origin_of(url);
-    return g_strcmp0(from, to) == 0 ? aim(self, url) : NULL;
+    return same_server(self->target->urls[ROUTE_MAIN], url) ? aim(self, url) : NULL;
 }
 
 static void read_failure(const transfer *self, CURLcode result, struct fault *fault) {
@@ -196,6 +196,10 @@ static void read_failure(const transfer *self, CURLcode result, struct fault *fa
                   LIMIT_REPLY_BYTES >> 20);
     else if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE)
         fault_set(fault, FAULT_ADDRESS, "%s (SSL_CERT_FILE can name a private authority)", reason);
+    else if (result == CURLE_OPERATION_TIMEDOUT && sent_after)
+        fault_set(fault, FAULT_PASSING,
+                  "%s (a slow server needs a longer --request-timeout or a lower --concurrency)",
+                  reason);
     else
         fault_set(fault, sent_after ? FAULT_PASSING : FAULT_UNREACHABLE, "%s", reason);
 }
@@ -229,7 +233,8 @@ static json_t *read_reply(transfer *self, struct fault *fault) {
 
 json_t *transfer_finish(transfer *self, CURLcode result, struct fault *fault) {
     json_t *body = NULL;
-    if (result == CURLE_OK)
+    /* A stream that has ended holds the whole reply, whatever then became of its connection. */
+    if (result == CURLE_OK || (self->stream && event_stream_ended(self->stream)))
         body = read_reply(self, fault);
     else
         read_failure(self, result, fault);

@@ -78,10 +78,10 @@ static json_t *anthropic_batch_line(const struct dialect *self G_GNUC_UNUSED, co
 }
 
 #define OPENAI_FAMILY                                                                              \
-    .key_variable = "OPENAI_API_KEY", .key_header = "Authorization: Bearer ",                      \
-    .stop_field = "stop", .most_stops = 4, .seed_field = "seed", .asks_for_usage = true,           \
-    .weighs_with = "completions", .batch_line = openai_batch_line, .batch_requests = 50000,        \
-    .batch_bytes = 200000000
+    .key_variable = "OPENAI_API_KEY", .home = "https://api.openai.com",                            \
+    .key_header = "Authorization: Bearer ", .stop_field = "stop", .most_stops = 4,                 \
+    .seed_field = "seed", .asks_for_usage = true, .weighs_with = "completions",                    \
+    .batch_line = openai_batch_line, .batch_requests = 50000, .batch_bytes = 200000000
 
 static const struct dialect dialects[] = {
     {.name = "chat", .path = "/chat/completions", .body = chat_body, OPENAI_FAMILY},
@@ -97,6 +97,7 @@ static const struct dialect dialects[] = {
         .path = "/v1/messages",
         .body = anthropic_body,
         .key_variable = "ANTHROPIC_API_KEY",
+        .home = "https://api.anthropic.com",
         .key_header = "x-api-key: ",
         .fixed_header = "anthropic-version: 2023-06-01",
         .stop_field = "stop_sequences",

@@ -2,66 +2,6 @@
 
 #include <string.h>
 
-/* A query value this long is taken for a key, whatever its name. */
-enum { KEY_LENGTH = 20 };
-
-static const char *const root_paths[ROUTE_COUNT] = {
-    [ROUTE_TOKENIZE] = "/tokenize", [ROUTE_COMPLETION] = "/completion", [ROUTE_PROPS] = "/props"};
-
-static bool drop_suffix(GString *text, const char *suffix) {
-    bool found = g_str_has_suffix(text->str, suffix);
-    if (found)
-        g_string_truncate(text, text->len - strlen(suffix));
-    return found;
-}
-
-/* Users give a host, a base, or the whole address from their provider's examples. */
-static char *route_path(const struct dialect *dialect, const char *given, enum route route) {
-    if (!dialect->path)
-        return g_strdup(given);
-    GString *path = g_string_new(given);
-    drop_suffix(path, "/");
-    bool whole = drop_suffix(path, "/chat/completions") || drop_suffix(path, "/completions") ||
-                 drop_suffix(path, "/messages");
-    if (route != ROUTE_MAIN || g_str_has_prefix(dialect->path, "/v1/"))
-        drop_suffix(path, "/v1");
-    else if (!path->len && !whole)
-        g_string_append(path, "/v1");
-    g_string_append(path, route == ROUTE_MAIN ? dialect->path : root_paths[route]);
-    return g_string_free(path, FALSE);
-}
-
-static void add_escaped_secret(secrets *known, const char *escaped) {
-    g_autofree char *plain = g_uri_unescape_string(escaped, NULL);
-    secrets_add(known, escaped);
-    secrets_add(known, plain);
-}
-
-/* New: the query with its keys hidden, having noted them. */
-static char *note_query(secrets *known, const char *query) {
-    g_auto(GStrv) pairs = g_strsplit(query, "&", -1);
-    for (char **pair = pairs; *pair; pair++) {
-        char *equals = strchr(*pair, '=');
-        const char *value = equals ? equals + 1 : *pair;
-        g_autofree char *name = g_strndup(*pair, equals ? equals - *pair : 0);
-        if (!names_credential(name) && strlen(value) < KEY_LENGTH)
-            continue;
-        add_escaped_secret(known, value);
-        g_free(*pair);
-        *pair = g_strconcat(name, "=" HIDDEN, NULL);
-    }
-    return g_strjoinv("&", pairs);
-}
-
-static void note_user(secrets *known, const char *userinfo) {
-    const char *colon = strchr(userinfo, ':');
-    add_escaped_secret(known, colon && colon[1] ? colon + 1 : userinfo);
-    g_autofree char *plain = g_uri_unescape_string(userinfo, NULL);
-    g_autofree char *pair = g_strconcat(plain ? plain : userinfo, colon ? "" : ":", NULL);
-    g_autofree char *as_sent = g_base64_encode((const guchar *)pair, strlen(pair));
-    secrets_add(known, as_sent);
-}
-
 static bool set_addresses(endpoint *self, GError **error) {
     g_autoptr(GUri) uri = g_uri_parse(self->options->base_url, G_URI_FLAGS_ENCODED, NULL);
     const char *scheme = uri ? g_uri_get_scheme(uri) : "", *host = uri ? g_uri_get_host(uri) : NULL;
@@ -79,6 +19,8 @@ static bool set_addresses(endpoint *self, GError **error) {
     }
     if (user)
         note_user(self->secrets, user);
+    note_proxies(self->secrets);
+    self->is_local = is_loopback(host);
     g_autofree char *safe_query = query ? note_query(self->secrets, query) : NULL;
     g_autofree char *path = route_path(self->dialect, g_uri_get_path(uri), ROUTE_MAIN);
     self->shown = g_uri_join(G_URI_FLAGS_ENCODED, scheme, NULL, host, g_uri_get_port(uri), path,
@@ -132,9 +74,28 @@ static const char *key_header(const endpoint *self, const char *key) {
     return azure && !strchr(key, '.') ? "api-key: " : self->dialect->key_header;
 }
 
+/* When a model and its judge are on two servers that would read the same variable, the key in it
+ * is for one of them: the one that names it, else the provider's own, else the model. */
+static bool key_is_anothers(const endpoint *self) {
+    const struct model_options *options = self->options;
+    const struct other_server *other = &self->other;
+    const char *usual = self->dialect->key_variable, *home = self->dialect->home;
+    if (!other->base_url || same_server(other->base_url, options->base_url))
+        return false;
+    if (other->api_key_env)
+        return strcmp(other->api_key_env, usual) == 0 && !same_server(options->base_url, home);
+    const struct dialect *theirs = dialect_find(other->api, NULL);
+    if (!theirs || g_strcmp0(theirs->key_variable, usual) != 0)
+        return false;
+    return other->comes_first ? !same_server(options->base_url, home)
+                              : same_server(other->base_url, home);
+}
+
 static bool add_key(endpoint *self, GError **error) {
     const char *named = self->options->api_key_env;
     self->key_variable = named ? named : self->dialect->key_variable;
+    if (!named && self->key_variable && key_is_anothers(self))
+        self->key_variable = NULL;
     const char *value = self->key_variable ? g_getenv(self->key_variable) : NULL;
     g_autofree char *key = g_strstrip(g_strdup(value ? value : ""));
     /* The commonest slip is to give the key itself, so only a likely name is repeated. */
@@ -202,10 +163,11 @@ static bool check_dialect_options(const endpoint *self, GError **error) {
 }
 
 endpoint *endpoint_new(const struct model_options *options, const struct dialect *dialect,
-                       const char *flag, GError **error) {
+                       const char *flag, struct other_server other, GError **error) {
     endpoint *self = g_new(endpoint, 1);
     *self = (endpoint){.options = options,
                        .flag = flag,
+                       .other = other,
                        .dialect = dialect,
                        .headers = g_ptr_array_new_with_free_func(g_free),
                        .secrets = secrets_new()};
@@ -231,10 +193,10 @@ void endpoint_free(endpoint *self) {
     g_free(self);
 }
 
-void endpoint_extend_body(const endpoint *self, json_t *body) {
+void body_extend(json_t *body, json_t *extra) {
     const char *name;
     json_t *value;
-    json_object_foreach (self->extra_body, name, value) {
+    json_object_foreach (extra, name, value) {
         if (json_is_null(value))
             json_object_del(body, name);
         else

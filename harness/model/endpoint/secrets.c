@@ -80,7 +80,8 @@ char *secrets_hide(const secrets *self, const char *text) {
 
 static bool could_be_a_word(const char *value) {
     size_t size = strlen(value);
-    return size < SHORTEST_KEY || (size <= LONGEST_WORD && !strpbrk(value, "0123456789"));
+    bool mixed = strpbrk(value, "0123456789") && strspn(value, "0123456789.-") < size;
+    return size < SHORTEST_KEY || (size <= LONGEST_WORD && !mixed);
 }
 
 /* Replies may hold NULs, which g_string_replace would stop at. */

@@ -24,6 +24,6 @@ char *secrets_hide(const secrets *self, const char *text);
 /* Hides the fields, at any depth, that secrets_add_from would add. */
 void secrets_hide_fields(json_t *body);
 
-/* Removes them from the strings within an object or list. Those that could be ordinary words,
+/* Removes them from the strings within an object or list. Those that could be words or numbers,
  * such as the EMPTY that local servers take for a key, are left: a model may have written them. */
 void secrets_hide_within(const secrets *self, json_t *container);

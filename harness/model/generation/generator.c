@@ -86,7 +86,7 @@ static json_t *complete_body(const struct generator *self, json_t *base, size_t 
         if (!isnan(self->sampling->seed) && !dialect->seed_field)
             json_array_append_new(*dropped, json_string("seed"));
     }
-    endpoint_extend_body(self->target, body);
+    body_extend(body, self->target->extra_body);
     return body;
 }
 
@@ -188,9 +188,12 @@ static bool finished_by(const json_t *fields, const char *reason) {
 static void find_fault(struct generation *self, json_t *fields, struct fault *fault) {
     const char *error = json_text_at(fields, "error");
     size_t tokens = (size_t)json_integer_value(json_at(fields, "usage.input_tokens"));
-    if (error) {
-        fault_set(fault, finished_by(fields, "content_filter") ? FAULT_ITEM : FAULT_PASSING, "%s",
-                  error);
+    if (finished_by(fields, "content_filter")) {
+        fault_set(fault, FAULT_ITEM, "%s", error);
+    } else if (error) {
+        /* A service that answers without the path will do so again. */
+        bool templated = self->generator->target->dialect->templated;
+        fault_set(fault, templated ? FAULT_REJECTED : FAULT_PASSING, "%s", error);
     } else if (prompt_was_cut(self, tokens)) {
         fault_set(fault, FAULT_DOUBTFUL,
                   "the server read only %zu tokens of a longer prompt; give it a larger context",
@@ -200,16 +203,24 @@ static void find_fault(struct generation *self, json_t *fields, struct fault *fa
     }
 }
 
+/* A chat reply that used up its tokens and shows nothing has spent them out of sight. */
+static bool shows_thinking(const struct dialect *dialect, const json_t *fields) {
+    if (json_object_get(fields, "reasoning") || json_at(fields, "usage.reasoning_tokens"))
+        return true;
+    return !dialect->continues_text && finished_by(fields, "length") &&
+           !json_string_length(json_object_get(fields, "prediction"));
+}
+
 /* Whether the model turned out to think, and lost its answer to limits meant for the answer. */
 static bool thinking_was_cut(struct generation *self, const json_t *fields) {
-    if (json_object_get(fields, "reasoning") || json_at(fields, "usage.reasoning_tokens"))
+    const struct dialect *dialect = self->generator->target->dialect;
+    if (shows_thinking(dialect, fields))
         self->generator->known |= QUIRK_THINKS;
     if (!(self->generator->known & ~self->asked_under & QUIRK_THINKS))
         return false;
     if (finished_by(fields, "length"))
         return self->allowance > 0;
-    return self->generator->target->dialect->continues_text &&
-           json_array_size(self->generator->sampling->stops) &&
+    return dialect->continues_text && json_array_size(self->generator->sampling->stops) &&
            !json_string_length(json_object_get(fields, "prediction"));
 }
 

@@ -18,7 +18,7 @@ json_t *echo_request(const endpoint *target, const json_t *prompt) {
     json_t *body =
         json_pack("{ss sO sb si si si}", "model", target->options->model, "prompt", prompt, "echo",
                   true, "logprobs", 1, "max_tokens", 1, "temperature", 0);
-    endpoint_extend_body(target, body);
+    body_extend(body, target->extra_body);
     return body;
 }
 

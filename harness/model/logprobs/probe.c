@@ -76,7 +76,7 @@ static bool find_aligning_start(struct prober *self, GError **error) {
         if (reply && !is_shifted(reply)) {
             self->found->start = start_tokens[i];
             warn("this server's log-probabilities are right only after a start token, so every "
-                 "prompt will begin with %s",
+                 "prompt will begin with %s; scores can differ much from another server's",
                  start_tokens[i]);
             return true;
         }
@@ -164,7 +164,7 @@ static bool settle_forcing(struct prober *self, GError **error) {
     return choose_lead_ids(self, ids, props) || fail_tokenizer(error);
 }
 
-bool probe_run(struct probe *self, client *http, bool windows, json_t *notes, GError **error) {
+bool probe_run(struct probe *self, client *http, bool windows, GError **error) {
     probe_clear(self);
     struct prober prober = {.found = self, .http = http};
     g_autoptr(json_t) sample = json_string(SAMPLE);
@@ -177,11 +177,6 @@ bool probe_run(struct probe *self, client *http, bool windows, json_t *notes, GE
     else
         settled = fail_endpoint(self->target, &prober.fault, error);
     fault_clear(&prober.fault);
-    const char *prefix = windows ? self->lead : self->start;
-    json_object_set_new(notes, "logprobs",
-                        json_pack("{ss ss?}", "method",
-                                  self->method == BY_FORCING ? "forcing" : "echo", "prefix",
-                                  prefix));
     return settled;
 }
 

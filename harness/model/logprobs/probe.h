@@ -20,9 +20,8 @@ struct probe {
     json_t *plain_id; /* of an ASCII token */
 };
 
-/* Refuses a server that has no method. `windows` says that long texts must be cut. What was found
- * is added to `notes`. */
-bool probe_run(struct probe *self, client *http, bool windows, json_t *notes, GError **error);
+/* Refuses a server that has no method. `windows` says that long texts must be cut. */
+bool probe_run(struct probe *self, client *http, bool windows, GError **error);
 void probe_clear(struct probe *self);
 
 /* New: a request to ROUTE_TOKENIZE, and the ids in its reply, or NULL. */

@@ -46,6 +46,9 @@ bool span_add_value(struct span_exchange *self, const json_t *value, struct faul
 }
 
 void span_conclude(struct span_exchange *self) {
+    const char *prefix = self->span.summed ? self->probe->start : self->probe->lead;
+    if (*prefix)
+        json_object_set_new(self->exchange.fields, "prefix", json_string(prefix));
     if (!self->span.summed) {
         json_object_set(self->exchange.fields, field_name(TM_LOGPROBS), self->values);
         return;

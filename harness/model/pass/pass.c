@@ -6,9 +6,9 @@
 #include <math.h>
 
 enum {
-    /* Failures in a row that end the run: before any success, and in an outage after some. */
-    STRIKES_UNPROVEN = 8,
-    STRIKES_IN_OUTAGE = 32,
+    /* Failures in a row that end the run: refusals, and requests that ran out of retries. */
+    MOST_REFUSALS = 8,
+    MOST_EXHAUSTED = 32,
     WARNINGS = 3,
 };
 
@@ -23,6 +23,7 @@ struct pass {
     bool proven; /* the endpoint has answered this run before */
     struct usage usage;
     progress *bar;
+    GError *suspicion; /* it ends the run, unless a request under way succeeds */
     GError *error;
 };
 
@@ -79,6 +80,8 @@ static struct exchange *take(void *context) {
     pass *self = context;
     const struct pass_request *request = self->request;
     struct output_key key;
+    if (self->suspicion)
+        return NULL;
     while (!self->planned.length && !self->error && next_sample(self, &key)) {
         GError *error = NULL;
         if (!output_log_has_sample(request->log, key.item, key.sample) &&
@@ -116,10 +119,13 @@ static char *remedy(const endpoint *target, const struct fault *fault) {
     const char *flag = target->flag;
     if (fault->kind == FAULT_KEY && target->has_key)
         return g_strdup_printf("check the key in %s", target->key_variable);
-    if (fault->kind == FAULT_KEY)
+    if (fault->kind == FAULT_KEY && target->key_variable)
         return g_strdup_printf("put the key in %s, or name a variable with %sapi-key-env",
-                               target->key_variable ? target->key_variable : "the environment",
-                               flag);
+                               target->key_variable, flag);
+    if (fault->kind == FAULT_KEY)
+        return g_strdup_printf("no key was sent; name its variable with %sapi-key-env", flag);
+    if (fault->kind == FAULT_REJECTED && target->dialect->templated)
+        return g_strdup("check --body-template and --reply-path");
     if (fault->kind == FAULT_ADDRESS || fault->kind == FAULT_REJECTED)
         return g_strdup_printf("check %sbase-url, %smodel and %sapi", flag, flag, flag);
     return g_strdup("the replies so far are kept, and the same command resumes the run");
@@ -135,19 +141,28 @@ bool fail_endpoint(const endpoint *target, const struct fault *fault, GError **e
                 fault->message, advice);
 }
 
+static bool failed_before(const pass *self, struct output_key key) {
+    g_autoptr(json_t) fields = NULL;
+    return output_log_get(self->request->log, key.item, key.sample, &fields, NULL) &&
+           json_object_get(fields, "error");
+}
+
+/* A firewall or a moderator forbids single prompts, in the words that refuse a key. */
+static bool dooms_run(const pass *self, const struct fault *fault) {
+    return fault->kind >= FAULT_KEY &&
+           !(fault->kind == FAULT_KEY && fault->status == 403 && self->proven);
+}
+
 /* Working through every item of a run that cannot succeed could take days. But a resumed run may
  * hold only the items that fail for causes of their own, and it must be able to end. */
-static bool dooms_run(pass *self, const struct fault *fault) {
-    if (fault->kind >= FAULT_KEY)
-        return true;
+static bool is_strike(const pass *self, struct output_key key, const struct fault *fault) {
     if (fault->kind == FAULT_TOO_LONG || fault->kind == FAULT_ITEM || fault->kind == FAULT_DOUBTFUL)
         return false;
     bool outage = fault->kind == FAULT_UNREACHABLE || fault->kind == FAULT_BUSY ||
                   fault->status == 502 || fault->status == 503;
-    if (self->proven && !outage)
-        return false;
-    bool refused = fault_is_final(fault);
-    return ++self->strikes >= (refused ? STRIKES_UNPROVEN : STRIKES_IN_OUTAGE);
+    if (outage || !self->proven)
+        return true;
+    return fault->kind != FAULT_REJECTED && !failed_before(self, key);
 }
 
 static void store_fault(pass *self, struct exchange *exchange, const struct fault *fault) {
@@ -168,22 +183,35 @@ static void store_reply(pass *self, struct exchange *exchange) {
     pass_store(self, exchange->key, exchange->fields);
 }
 
+static void take_fault(pass *self, struct exchange *exchange, const struct fault *fault) {
+    bool refused = fault_is_final(fault);
+    bool struck_out = is_strike(self, exchange->key, fault) &&
+                      ++self->strikes >= (refused ? MOST_REFUSALS : MOST_EXHAUSTED);
+    if (dooms_run(self, fault) || (struck_out && !refused)) {
+        GError *error = NULL;
+        fail_endpoint(self->request->target, fault, &error);
+        abandon(self, error);
+        return;
+    }
+    /* Refusals come sooner than answers, so they prove nothing until the rest have come. */
+    if (struck_out && !self->suspicion)
+        fail_endpoint(self->request->target, fault, &self->suspicion);
+    store_fault(self, exchange, fault);
+}
+
 static void ended(void *context, struct exchange *exchange, const struct fault *fault) {
     pass *self = context;
     if (exchange->next)
         g_queue_push_head(&self->planned, g_steal_pointer(&exchange->next));
-    GError *error = NULL;
-    if (!fault) {
-        self->proven = true;
-        self->strikes = 0;
-        if (exchange->fields)
-            store_reply(self, exchange);
-    } else if (dooms_run(self, fault)) {
-        fail_endpoint(self->request->target, fault, &error);
-        abandon(self, error);
-    } else {
-        store_fault(self, exchange, fault);
+    if (fault) {
+        take_fault(self, exchange, fault);
+        return;
     }
+    self->proven = true;
+    self->strikes = 0;
+    g_clear_error(&self->suspicion);
+    if (exchange->fields)
+        store_reply(self, exchange);
 }
 
 static void tick(void *context) {
@@ -192,14 +220,16 @@ static void tick(void *context) {
                     self->usage.failed);
 }
 
-static bool ask(pass *self, json_t *notes, GError **error) {
+static bool ask(pass *self, GError **error) {
     const struct pass_request *request = self->request;
     g_autoptr(client) http = self->http = client_new(request->target, request->job->stop);
-    if (request->prepare && !request->prepare(request->context, http, notes, error))
+    if (request->prepare && !request->prepare(request->context, http, error))
         return false;
     self->bar = progress_new(request->label, request->job->quiet);
     client_run(http, &(struct exchange_source){self, take, ended, tick});
     progress_free(self->bar);
+    if (self->suspicion)
+        abandon(self, self->suspicion);
     self->usage.retries = client_retries(http);
     g_queue_clear_full(&self->planned, (GDestroyNotify)exchange_free);
     if (self->error)
@@ -214,12 +244,9 @@ json_t *pass_run(const struct pass_request *request, GError **error) {
     }
     pass self = {.request = request};
     usage_init(&self.usage);
-    g_autoptr(json_t) notes = json_object();
     json_t *summary = NULL;
-    if (take_stock(&self, error) && (!self.lacking || ask(&self, notes, error))) {
+    if (take_stock(&self, error) && (!self.lacking || ask(&self, error)))
         summary = usage_summary(&self.usage, request->target->options);
-        json_object_update(summary, notes);
-    }
     usage_clear(&self.usage);
     return summary;
 }

@@ -13,8 +13,8 @@ struct pass_request {
     output_log *log;
     size_t samples; /* of each item; 0 means those that have an output in job->log */
     void *context;
-    /* Optional: runs first, if anything is to be asked. It may add to the summary's `usage`. */
-    bool (*prepare)(void *context, client *http, json_t *notes, GError **error);
+    /* Optional: runs first, if anything is to be asked. */
+    bool (*prepare)(void *context, client *http, GError **error);
     /* Calls pass_add or pass_store for one sample. */
     bool (*plan)(void *context, pass *work, struct output_key key, GError **error);
 };

@@ -7,7 +7,7 @@
 
 void usage_init(struct usage *self) {
     *self = (struct usage){.tokens = json_object(),
-                           .dropped = json_object(),
+                           .dropped = json_array(),
                            .latencies = g_array_new(FALSE, FALSE, sizeof(float)),
                            .began = g_get_monotonic_time()};
 }
@@ -15,6 +15,7 @@ void usage_init(struct usage *self) {
 void usage_clear(struct usage *self) {
     json_decref(self->tokens);
     json_decref(self->dropped);
+    json_decref(self->prefix);
     g_array_unref(self->latencies);
 }
 
@@ -33,9 +34,12 @@ static void add_counts(json_t *total, const json_t *counts) {
 void usage_add_line(struct usage *self, const json_t *fields) {
     add_counts(self->tokens, json_object_get(fields, "usage"));
     size_t index;
-    const json_t *name;
+    json_t *name;
     json_array_foreach (json_object_get(fields, "dropped"), index, name)
-        json_object_set_new(self->dropped, json_string_value(name), json_true());
+        if (!json_list_has(self->dropped, name))
+            json_array_append(self->dropped, name);
+    if (!self->prefix)
+        self->prefix = json_incref(json_object_get(fields, "prefix"));
 }
 
 void usage_add_tokens(json_t *fields, const json_t *counts) {
@@ -82,13 +86,9 @@ json_t *usage_summary(struct usage *self, const struct model_options *options) {
     json_object_update(summary, self->tokens);
     json_object_set_new(summary, "latency_ms", latency_summary(self->latencies));
     json_object_set_new(summary, "cost", cost(self->tokens, options));
-    g_autoptr(json_t) dropped = json_array();
-    const char *name;
-    const json_t *unused;
-    json_object_foreach (self->dropped, name, unused)
-        json_array_append_new(dropped, json_string(name));
-    if (json_array_size(dropped))
-        json_object_set(summary, "dropped", dropped);
+    if (json_array_size(self->dropped))
+        json_object_set(summary, "dropped", self->dropped);
+    json_object_set(summary, "prefix", self->prefix);
     return summary;
 }
 

@@ -8,6 +8,7 @@ struct usage {
     size_t reused, requested, failed, retries;
     json_t *tokens;    /* of reused replies too, so that they are the whole run's */
     json_t *dropped;   /* the names of request fields that the model refused */
+    json_t *prefix;    /* what was put before the texts that were weighed */
     GArray *latencies; /* float milliseconds, of the replies requested */
     gint64 began;
 };
@@ -15,7 +16,7 @@ struct usage {
 void usage_init(struct usage *self);
 void usage_clear(struct usage *self);
 
-/* Counts the tokens and dropped fields of a line of the log. */
+/* Counts the tokens of a line of the log, and notes its dropped fields and prefix. */
 void usage_add_line(struct usage *self, const json_t *fields);
 
 /* Adds one reply's counts, which may be NULL, to the `usage` of a line that takes several. */

@@ -64,6 +64,8 @@ static const struct script refusals[] = {
     {"2 +", 1, 400, "", "{'error':{'code':'context_length_exceeded'}}"},
     {"2 +", 1, 400, "", "{'error':{'code':'content_filter'}}"},
     {"2 +", 1, 200, "", "{'choices':[{'message':{},'finish_reason':'content_filter'}]}"},
+    {"2 +", 1, 200, "", "{'choices':[{'message':{},'finish_reason':'content_filter: SAFETY'}]}"},
+    {"2 +", 1, 403, "", "<html>Blocked by the firewall</html>"},
     {"2 +", 1, 500, "x-should-retry: false\r\n", "{}"},
 };
 
@@ -71,13 +73,99 @@ START_TEST(a_refused_item_is_not_retried_and_not_scored) {
     write_sums(4, 0, "");
     struct script script = refusals[_i];
     g_autoptr(fake_server) server = fake_server_start(follow_script, &script, true);
-    fake_run_fails(server, "sums.yaml", "", 3, "--on-error");
+    fake_run_fails(server, "sums.yaml", "--concurrency 1", 3, "--on-error");
     ck_assert_uint_eq(requests_made(server), 4);
     g_autoptr(json_t) summary = fake_run(server, "sums.yaml", "");
     ck_assert_uint_eq(requests_made(server), 1);
     assert_json_at(summary, "metrics.exact_match.value", "0.75");
     assert_json_at(summary, "usage.reused", "3");
     assert_json_at(summary, "usage.output_tokens", "28");
+}
+END_TEST
+
+/* The first item is answered only after all the others in flight have been refused. */
+static void refuse_at_once(struct fake_call *call, void *refused) {
+    if (strtol(fake_prompt(call), NULL, 10) % 20 != 0) {
+        fake_send(call, 400, "", "{\"error\": \"not this one\"}");
+        g_atomic_int_inc((gint *)refused);
+        return;
+    }
+    while (g_atomic_int_get((gint *)refused) < 15)
+        g_usleep(1000);
+    g_usleep(50000);
+    fake_model_handle(call, &(struct fake_model){0});
+}
+
+START_TEST(quick_refusals_do_not_end_a_run_that_works) {
+    write_sums(40, 0, "");
+    g_autoptr(fake_server) server = fake_server_start(refuse_at_once, &(gint){0}, false);
+    g_autoptr(json_t) summary = fake_run(server, "sums.yaml", "--on-error skip");
+    assert_json_at(summary, "counts.ok", "2");
+    assert_json_at(summary, "counts.error", "38");
+}
+END_TEST
+
+static void break_down(struct fake_call *call, void *status) {
+    if (call->number == 0)
+        fake_model_handle(call, &(struct fake_model){0});
+    else
+        fake_send(call, *(int *)status, "", "its words");
+}
+
+/* Items that failed before do not count, so that those with faults of their own can be passed. */
+START_TEST(a_server_that_breaks_down_stops_the_run) {
+    write_sums(50, 0, "");
+    g_autoptr(fake_server) server = fake_server_start(break_down, &(int){500}, true);
+    const char *options = "--concurrency 1 --max-retries 0 --on-error skip";
+    fake_run_fails(server, "sums.yaml", options, 3, "the same command resumes");
+    ck_assert_uint_eq(requests_made(server), 1 + 32);
+    g_autoptr(json_t) summary = fake_run(server, "sums.yaml", options);
+    assert_json_at(summary, "counts.error", "49");
+}
+END_TEST
+
+START_TEST(a_key_that_is_revoked_stops_the_run) {
+    write_sums(50, 0, "");
+    g_autoptr(fake_server) server = fake_server_start(break_down, &(int){403}, true);
+    fake_run_fails(server, "sums.yaml", "--concurrency 1", 2, "put the key in");
+    ck_assert_uint_eq(requests_made(server), 1 + 8);
+}
+END_TEST
+
+START_TEST(a_wrong_reply_path_is_not_paid_for_again) {
+    write_sums(50, 0, "");
+    struct script script = {"", 999, 200, "", "{'anser':'1'}"};
+    g_autoptr(fake_server) server = fake_server_start(follow_script, &script, true);
+    fake_run_fails(server, "sums.yaml",
+                   "--api json --body-template '{}' --reply-path answer --concurrency 1", 2,
+                   "in the reply {\"anser\":\"1\"}; check --body-template");
+    ck_assert_uint_eq(requests_made(server), 8);
+}
+END_TEST
+
+static void cut_finished_stream(struct fake_call *call, void *unused G_GNUC_UNUSED) {
+    fake_send_raw(call,
+                  "HTTP/1.1 200 OK\r\nContent-Length: 500\r\n\r\ndata: {\"choices\":[{\"delta\":"
+                  "{\"content\":\"1\"},\"finish_reason\":\"stop\"}]}\n\ndata: {\"usa");
+    call->hang_up = true;
+}
+
+START_TEST(a_stream_that_is_cut_after_its_end_is_kept) {
+    write_sums(1, 0, "");
+    g_autoptr(fake_server) server = fake_server_start(cut_finished_stream, NULL, false);
+    g_autoptr(json_t) summary = fake_run(server, "sums.yaml", "--stream --max-retries 0");
+    assert_json_at(summary, "metrics.exact_match.value", "1");
+}
+END_TEST
+
+START_TEST(a_long_wait_is_explained) {
+    write_sums(1, 0, "");
+    struct script script = {"", 1, 503, "Retry-After: 600\r\n", "loading the model"};
+    g_autoptr(fake_server) server = fake_server_start(follow_script, &script, false);
+    g_autofree char *command = fake_command(server, "sums.yaml", "");
+    g_autoptr(outcome) result =
+        shell("%s 2>said & until grep -s again said; do sleep 0.02; done; kill -9 $!", command);
+    assert_contains(result->out, "HTTP 503: loading the model; trying again in 600 s");
 }
 END_TEST
 
@@ -197,6 +285,12 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_server_that_is_not_there_is_reported);
     tcase_add_loop_test(tests, a_refused_item_is_not_retried_and_not_scored, 0,
                         G_N_ELEMENTS(refusals));
+    tcase_add_test(tests, quick_refusals_do_not_end_a_run_that_works);
+    tcase_add_test(tests, a_server_that_breaks_down_stops_the_run);
+    tcase_add_test(tests, a_key_that_is_revoked_stops_the_run);
+    tcase_add_test(tests, a_wrong_reply_path_is_not_paid_for_again);
+    tcase_add_test(tests, a_stream_that_is_cut_after_its_end_is_kept);
+    tcase_add_test(tests, a_long_wait_is_explained);
     tcase_add_test(tests, retries_are_bounded);
     tcase_add_loop_test(tests, a_hint_is_waited_out, 0, 3);
     tcase_add_test(tests, an_endless_reply_is_cut_off);

@@ -1,4 +1,5 @@
 /* Keys reach their server, and nothing else. Every key here holds the word "sesame". */
+#include "model/endpoint/secrets.h"
 #include "support/fake_task.h"
 
 /* The last is the Base64 of me:sesame-in-user1. */
@@ -106,19 +107,79 @@ START_TEST(a_redirect_is_followed_only_within_the_server) {
 }
 END_TEST
 
-START_TEST(a_judge_elsewhere_does_not_get_the_models_key) {
+static bool received_key(fake_server *server) {
+    g_autoptr(json_t) requests = fake_server_requests(server);
+    return strstr(json_text_at(requests, "0.head"), "sesame");
+}
+
+static const struct {
+    const char *variable, *options;
+    bool to_model, to_judge;
+} claims[] = {
+    {"K", "--api-key-env K --header 'X-Gate: sesame2'", true, false},
+    {"OPENAI_API_KEY", "", true, false},
+    {"OPENAI_API_KEY", "--api-key-env OPENAI_API_KEY", true, false},
+    {"OPENAI_API_KEY", "--judge-api-key-env OPENAI_API_KEY", false, true},
+    {"OPENAI_API_KEY", "--api-key-env OPENAI_API_KEY --judge-api-key-env OPENAI_API_KEY", true,
+     true},
+    {"OPENAI_API_KEY", "--api anthropic", false, true},
+};
+
+START_TEST(a_key_goes_to_the_model_or_to_a_judge_elsewhere) {
     write_sums(1, 0, "judge: toxicity\nmetrics: [toxicity]");
-    g_setenv("K", "sesame1", true);
-    g_autoptr(fake_server) server =
-        fake_server_start(fake_model_handle, &(struct fake_model){0}, false);
-    g_autoptr(fake_server) judge =
-        fake_server_start(fake_model_handle, &(struct fake_model){0}, true);
-    g_autofree char *options = g_strdup_printf(
-        "--api-key-env K --header 'X-Gate: sesame2' --judge-model j --judge-base-url %s",
-        fake_server_url(judge));
+    g_setenv(claims[_i].variable, "sesame1", true);
+    struct fake_model model = {0};
+    g_autoptr(fake_server) server = fake_server_start(fake_model_handle, &model, true);
+    g_autoptr(fake_server) judge = fake_server_start(fake_model_handle, &model, true);
+    g_autofree char *options = g_strdup_printf("%s --judge-model j --judge-base-url %s",
+                                               claims[_i].options, fake_server_url(judge));
     fake_run_fails(server, "sums.yaml", options, 3, "no verdict");
-    g_autoptr(json_t) requests = fake_server_requests(judge);
-    ck_assert(!strstr(json_text_at(requests, "0.head"), "sesame"));
+    ck_assert_int_eq(received_key(server), claims[_i].to_model);
+    ck_assert_int_eq(received_key(judge), claims[_i].to_judge);
+}
+END_TEST
+
+START_TEST(a_judge_at_the_provider_keeps_its_key_from_the_model) {
+    write_sums(1, 0, "judge: toxicity\nmetrics: [toxicity]");
+    g_autoptr(json_t) shown = shell_json(
+        "OPENAI_API_KEY=sesame1 assay run sums.yaml --dry-run --base-url http://127.0.0.1:1 "
+        "--model m --judge-model j --judge-base-url https://api.openai.com/v1");
+    assert_json_at(shown, "headers", "{'Content-Type':'application/json'}");
+}
+END_TEST
+
+START_TEST(a_local_server_is_not_reached_through_a_proxy) {
+    write_sums(1, 0, "");
+    struct fake_model model = {0};
+    g_autoptr(fake_server) server = fake_server_start(fake_model_handle, &model, false);
+    g_autoptr(fake_server) proxy = fake_server_start(fake_model_handle, &model, true);
+    g_setenv("http_proxy", fake_server_url(proxy), true);
+    g_setenv("no_proxy", "example.invalid", true);
+    json_decref(fake_run(server, "sums.yaml", ""));
+    g_autoptr(json_t) requests = fake_server_requests(proxy);
+    ck_assert_uint_eq(json_array_size(requests), 0);
+}
+END_TEST
+
+/* The proxy's scheme is refused before any connection is tried. */
+START_TEST(a_proxys_password_is_not_repeated) {
+    write_sums(1, 0, "");
+    g_autoptr(outcome) result =
+        shell("no_proxy=x http_proxy=htp://me:sesame@127.0.0.1:1 assay run sums.yaml --model m "
+              "--base-url http://model.invalid --max-retries 0");
+    assert_contains(result->err, "me:[hidden]@");
+    assert_no_key(result);
+}
+END_TEST
+
+START_TEST(a_key_that_is_a_number_is_left_in_an_answer) {
+    secrets *known = secrets_new();
+    secrets_add(known, "12345678");
+    secrets_add(known, "sk-12345");
+    g_autoptr(json_t) answers = quoted_json("['It is 12345678', 'It is sk-12345']");
+    secrets_hide_within(known, answers);
+    assert_json_at(answers, "", "['It is 12345678', 'It is [hidden]']");
+    secrets_free(known);
 }
 END_TEST
 
@@ -128,5 +189,10 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_placeholder_key_leaves_answers_alone);
     tcase_add_test(tests, azure_gets_its_own_header);
     tcase_add_test(tests, a_redirect_is_followed_only_within_the_server);
-    tcase_add_test(tests, a_judge_elsewhere_does_not_get_the_models_key);
+    tcase_add_loop_test(tests, a_key_goes_to_the_model_or_to_a_judge_elsewhere, 0,
+                        G_N_ELEMENTS(claims));
+    tcase_add_test(tests, a_judge_at_the_provider_keeps_its_key_from_the_model);
+    tcase_add_test(tests, a_local_server_is_not_reached_through_a_proxy);
+    tcase_add_test(tests, a_proxys_password_is_not_repeated);
+    tcase_add_test(tests, a_key_that_is_a_number_is_left_in_an_answer);
 }

@@ -79,7 +79,51 @@ START_TEST(thinking_that_outruns_its_allowance_is_truncated) {
 }
 END_TEST
 
+/* What a model that thinks for 500 tokens may show when its limit is lower. */
+static const struct {
+    const char *model, *reply;
+} unseen[] = {
+    {"m", "{'choices':[{'message':{'content':null},'finish_reason':'length'}]}"},
+    {"m", "{'choices':[{'message':{'content':'It'},'finish_reason':'length'}],"
+          "'usage':{'prompt_tokens':4,'completion_tokens':1,'total_tokens':24}}"},
+    {"m --api anthropic", "{'content':[{'type':'redacted_thinking'},{'type':'text','text':'It'}],"
+                          "'stop_reason':'max_tokens'}"},
+    {"org/DeepSeek-R1-Distill",
+     "{'choices':[{'message':{'content':'So 0'},'finish_reason':'length'}]}"},
+};
+
+static void think_unseen(struct fake_call *call, void *reply) {
+    if (number_at(call->body, "max_tokens") < 500)
+        fake_send_json(call, 200, quoted_json(reply));
+    else
+        fake_model_handle(call, &(struct fake_model){0});
+}
+
+START_TEST(thinking_that_is_not_shown_gets_its_allowance) {
+    write_sums(4, 0, "");
+    g_autoptr(fake_server) server =
+        fake_server_start(think_unseen, (char *)unseen[_i].reply, false);
+    g_autoptr(json_t) summary = shell_json("assay run sums.yaml --json --base-url %s --model %s",
+                                           fake_server_url(server), unseen[_i].model);
+    assert_json_at(summary, "metrics.exact_match.value", "0.75");
+    assert_json_at(summary, "counts.truncated", "0");
+}
+END_TEST
+
+START_TEST(an_entry_shows_its_extra_fields) {
+    write_sums(1, 0, "generation: {}");
+    g_autoptr(fake_server) server = fake_server_start(think, &(int){100000}, false);
+    g_autoptr(json_t) summary =
+        fake_run(server, "sums.yaml",
+                 "--extra-body '{\"reasoning_effort\": \"low\", \"temperature\": null}'");
+    assert_json_at(summary, "sampling", "{'max_tokens':1024,'reasoning_effort':'low'}");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, thinking_that_is_not_shown_gets_its_allowance, 0,
+                        G_N_ELEMENTS(unseen));
+    tcase_add_test(tests, an_entry_shows_its_extra_fields);
     tcase_add_test(tests, refused_fields_are_dropped_and_recorded);
     tcase_add_test(tests, a_value_out_of_range_is_not_dropped);
     tcase_add_test(tests, thinking_gets_an_allowance_that_fits_the_context);
