@@ -4,6 +4,7 @@
 
 #include <getopt.h>
 #include <math.h>
+#include <textmetrics.h>
 
 /* getopt_long's codes for a plain word, and for the first long option. */
 enum { PLAIN_WORD = 1, FIRST_OPTION = 256 };
@@ -100,11 +101,14 @@ static bool reject_option(const GArray *slots, const char *word, GError **error)
         g_ptr_array_add(names,
                         g_strconcat("--", g_array_index(slots, struct slot, i).spec->name, NULL));
     g_ptr_array_add(names, g_strdup("--help"));
-    g_ptr_array_add(names, NULL);
     /* The value is left out of the message: it may be a key. */
     g_autofree char *name =
         optopt ? g_strdup_printf("-%c", optopt) : g_strndup(word, strcspn(word, "="));
-    return fail_unknown(error, "option", name, (const char *const *)names->pdata);
+    size_t nearest = tm_nearest_name(name, (const char *const *)names->pdata, names->len);
+    if (nearest == names->len)
+        return bad_input(error, "unknown option '%s'; --help lists them", name);
+    return bad_input(error, "unknown option '%s'; did you mean '%s'?", name,
+                     (const char *)names->pdata[nearest]);
 }
 
 /* New: getopt_long's table. `letters` receives its short options. */

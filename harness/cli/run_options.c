@@ -49,9 +49,10 @@ static const char *source_conflict(const struct run_options *options, size_t tas
     bool from_files = options->outputs->len > 0;
     if (options->check)
         return from_files || endpoint->base_url ? "--check takes no outputs; run it alone" : NULL;
-    if (from_files && (endpoint->base_url || options->dry_run || options->write_batch))
-        return "--outputs scores saved outputs, so it cannot go with --base-url, --dry-run or "
-               "--write-batch";
+    if (from_files &&
+        (endpoint->base_url || options->dry_run || options->write_batch || options->request.resume))
+        return "--outputs scores saved outputs, so it cannot go with --base-url, --dry-run, "
+               "--write-batch or --resume";
     if (from_files)
         return options->outputs->len > 1 && (options->name || endpoint->model)
                    ? "one name cannot serve several files; write NAME=FILE for each"
@@ -71,6 +72,8 @@ bool run_options_settle(struct run_options *options, const GPtrArray *tasks, GEr
     if (conflict)
         return bad_input(error, "%s", conflict);
     options->request.results = results_folder(&options->results);
+    if (!*options->request.results)
+        return bad_input(error, "--results names no folder; leave it out for `results`");
     options->request.quiet = options->output.quiet;
     return !options->shard || parse_shard(options->shard, &options->request, error);
 }

@@ -1,4 +1,5 @@
 #include "base/terminal.h"
+#include "cli/default_metrics.h"
 #include "cli/gates.h"
 #include "cli/shared_options.h"
 #include "cli/summary.h"
@@ -78,21 +79,10 @@ static join *open_files(const struct scoring_run *run, const struct entry *entry
     return join_open(&request, error);
 }
 
-/* New: the metrics that suit the files, for when the user names none. */
-static char **default_metrics(const join *files, GError **error) {
-    if (files->files[0]->metrics)
-        return metric_names_parse(files->files[0]->metrics, error);
-    field_set offers = join_offers(files);
-    if ((offers & (LIST_FIELDS | TM_ROLE(TM_PREDICTION))) == TM_ROLE(TM_PREDICTION) &&
-        reference_is_label(files->files[files->leader]->reader->first, &files->request.names))
-        return metric_names_parse("accuracy,f1_macro", error);
-    return metric_names_default(offers);
-}
-
 /* Settles the metrics, and refuses a gate that they would never meet. */
 static bool plan(struct scoring_run *run, const join *files, GError **error) {
-    if (!run->metrics && !(run->metrics = default_metrics(files, error)))
-        return false;
+    if (!run->metrics)
+        run->metrics = g_strsplit(default_metrics(files), ",", -1);
     run->planned = true;
     g_autoptr(json_t) planned = json_pack("{s[]}", TASK_NAME);
     for (char **name = run->metrics; *name; name++)

@@ -157,20 +157,16 @@ bool field_map_find(struct field_map *map, const json_t *record, const struct fi
     return true;
 }
 
-const char *usual_key(const json_t *record, int field) {
+const char *field_key(const json_t *record, const struct field_names *names, int field) {
     struct field_map map = {0};
-    return field_map_find(&map, record, NULL, TM_ROLE(field), (struct place){0}, NULL)
+    return field_map_find(&map, record, names, TM_ROLE(field), (struct place){0}, NULL)
                ? map.paths[field]
                : NULL;
 }
 
-bool reference_is_label(const json_t *record, const struct field_names *names) {
-    struct field_map map = {0};
-    if (!field_map_find(&map, record, names, TM_ROLE(TM_REFERENCE), (struct place){""}, NULL) ||
-        !map.found)
-        return false;
-    g_autofree char *plain = plain_form(map.paths[TM_REFERENCE]);
-    return is_among(plain, " label truelabel ytrue ");
+bool key_names_labels(const char *key) {
+    g_autofree char *plain = key ? plain_form(key) : NULL;
+    return plain && is_among(plain, " label truelabel ytrue ");
 }
 
 json_t *field_map_get(const struct field_map *map, int field, const json_t *record) {

@@ -17,11 +17,11 @@ field_set fields_named(const char *key, const struct field_names *names);
 /* The fields for which a record has one candidate or more. */
 field_set fields_offered(const json_t *record, const struct field_names *names);
 
-/* The one key of a record that has a usual name for the field, or NULL. */
-const char *usual_key(const json_t *record, int field);
+/* Where a record holds a field; NULL when it has no candidate, or two. */
+const char *field_key(const json_t *record, const struct field_names *names, int field);
 
-/* Whether the key that would be a record's reference has a name for classes, such as `label`. */
-bool reference_is_label(const json_t *record, const struct field_names *names);
+/* Whether a key, which may be NULL, is a name for classes, such as `label`. */
+bool key_names_labels(const char *key);
 
 /* Where each field is in the records of one file. */
 struct field_map {

@@ -154,7 +154,11 @@ bool items_id_was_given(const items *set) {
 
 bool items_is_usual_field(const items *set, int field) {
     const row_file *file = set->files->pdata[0];
-    return g_strcmp0(usual_key(file->reader->first, field), file->map.paths[field]) == 0;
+    return g_strcmp0(field_key(file->reader->first, NULL, field), file->map.paths[field]) == 0;
+}
+
+bool items_fail_lacking(const items *set, int field, GError **error) {
+    return row_file_fail_lacking(set->files->pdata[0], field, error);
 }
 
 bool items_come_from(const items *set, const char *path) {

@@ -33,6 +33,9 @@ bool items_id_was_given(const items *set);
 /* Whether a field is where its usual names alone would have found it. */
 bool items_is_usual_field(const items *set, int field);
 
+/* Sets the error for a field that the items lack, with those that they have. */
+bool items_fail_lacking(const items *set, int field, GError **error);
+
 /* Whether the items were read from this file, by whatever path. */
 bool items_come_from(const items *set, const char *path);
 

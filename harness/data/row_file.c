@@ -132,6 +132,7 @@ bool row_file_choose(row_file *file, field_set wanted, field_set strict, GError 
     if (lone && lone_key(file))
         field_map_set(&file->map, first_field(lone), source->first, lone_key(file));
     file->lists = source->format->text_cells ? find_lists(file, wanted) : 0;
+    file->labelled = source->format->text_cells && key_names_labels(file->map.paths[TM_REFERENCE]);
     return true;
 }
 
@@ -151,6 +152,8 @@ static bool tidy_cells(const row_file *file, field_set fields, struct place plac
     for (; fields; fields &= fields - 1) {
         int field = first_field(fields);
         json_t **cell = &row->cells[field];
+        if (field == TM_REFERENCE && file->labelled && !json_string_length(*cell))
+            return fail_at(place, error, "the label is empty; give it a value or remove the row");
         if ((file->lists & TM_ROLE(field) &&
              !cell_read_list(cell, LIST_FIELDS & TM_ROLE(field), place, error)) ||
             !cell_tidy(cell, field, place, error))
@@ -159,12 +162,24 @@ static bool tidy_cells(const row_file *file, field_set fields, struct place plac
     return true;
 }
 
+/* Scripts log a failed request as a null output beside an `error`. Beside a text, a field of that
+ * name is as likely a remark on it. */
+static void find_fault(const json_t *record, struct row *row) {
+    const json_t *output = row->cells[TM_PREDICTION];
+    json_t *fault = json_object_get(record, field_name(FIELD_ERROR));
+    if ((!output || json_is_null(output)) && !row->cells[FIELD_ERROR] &&
+        (json_string_length(fault) || json_object_size(fault)))
+        row->cells[FIELD_ERROR] = json_incref(fault);
+}
+
 bool row_file_fill_from(const row_file *file, const json_t *record, struct place place,
                         field_set fields, struct row *row, GError **error) {
     fields &= file->map.found;
     for (field_set rest = fields; rest; rest &= rest - 1)
         row->cells[first_field(rest)] =
             json_incref(field_map_get(&file->map, first_field(rest), record));
+    if (fields & TM_ROLE(TM_PREDICTION))
+        find_fault(record, row);
     if (!tidy_cells(file, fields, place, row, error))
         return false;
     field_set excused = OPTIONAL_FIELDS | (row->cells[FIELD_ERROR] ? TM_ROLE(TM_PREDICTION) : 0);

@@ -13,6 +13,7 @@ typedef struct row_file {
     bool ids_are_positions;  /* a tool's ids count the items from 0 */
     struct field_map map;
     field_set lists; /* cells whose text spells a list */
+    bool labelled;   /* its references are a table's column of labels */
 
     /* For the caller to set before it chooses the fields. */
     const items *set;     /* that outputs belong to; a tool then gives their ids, and raw outputs */

@@ -91,9 +91,13 @@ bool entry_check(const entry *self, GError **error) {
     g_auto(GStrv) metrics = plan_metrics(self->plan, fewest_samples(self), error);
     struct scoring_job job = job_for(self, metrics);
     struct row_source *rows = entry_rows(self);
-    bool sound = metrics && scoring_check(&job, rows->fields, NULL, error);
+    int lacking = FIELD_COUNT;
+    bool sound = metrics && scoring_check(&job, rows->fields, &lacking, error);
     rows->free(rows);
-    return sound;
+    if (!(TM_ROLE(lacking) & ITEM_FIELDS))
+        return sound;
+    g_clear_error(error);
+    return items_fail_lacking(self->plan->set, lacking, error);
 }
 
 /* New: the judge's usage. */

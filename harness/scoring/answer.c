@@ -51,12 +51,18 @@ static bool is_blank(const json_t *prediction) {
     return json_is_null(prediction) || (text && !*text);
 }
 
+/* In OpenAI's words, or in Anthropic's and Google's. */
+static bool was_cut_short(const char *finish_reason) {
+    return finish_reason && (g_ascii_strcasecmp(finish_reason, "length") == 0 ||
+                             g_ascii_strcasecmp(finish_reason, "max_tokens") == 0);
+}
+
 static enum sample_status status_of(const struct row *row) {
     if (row->missing)
         return SAMPLE_MISSING;
     if (row->cells[FIELD_ERROR])
         return SAMPLE_ERROR;
-    if (g_strcmp0(json_string_value(row->cells[FIELD_FINISH_REASON]), "length") == 0)
+    if (was_cut_short(json_string_value(row->cells[FIELD_FINISH_REASON])))
         return SAMPLE_TRUNCATED;
     return is_blank(row->cells[TM_PREDICTION]) ? SAMPLE_EMPTY : SAMPLE_OK;
 }

@@ -36,28 +36,3 @@ size_t metric_names_over_samples(char *const *names) {
         count += tm_metric_find(*names, &problem)->counts_samples;
     return count;
 }
-
-/* The first row whose fields are all present wins. */
-static const struct {
-    field_set fields;
-    const char *metrics;
-} defaults[] = {
-    {TM_ROLE(TM_LOGLIKELIHOODS) | TM_ROLE(TM_CHOICES), "accuracy,acc_norm"},
-    {TM_ROLE(TM_LOGLIKELIHOODS), "accuracy"},
-    {TM_ROLE(TM_RETRIEVED), "ndcg@10,map,mrr,precision@10,recall@10"},
-    {TM_ROLE(TM_RELEVANCE), "ndcg@10,map,mrr,precision@10"},
-    {TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE), "rouge1,rouge2,rougeL,rougeLsum"},
-    {TM_ROLE(TM_LOGPROBS) | TM_ROLE(TM_TEXT), "bits_per_byte,perplexity,word_perplexity"},
-    {TM_ROLE(TM_LOGPROBS), "perplexity,cross_entropy"},
-    {TM_ROLE(TM_VERDICT), "pass@1"},
-    {TM_ROLE(TM_SCORE) | TM_ROLE(TM_REFERENCE), "roc_auc,pr_auc"},
-    {TM_ROLE(TM_VECTOR), "silhouette,davies_bouldin"},
-    {0, "rouge1,rouge2,rougeL,rougeLsum"},
-};
-
-char **metric_names_default(field_set fields) {
-    size_t row = 0;
-    while ((fields & defaults[row].fields) != defaults[row].fields)
-        row++;
-    return g_strsplit(defaults[row].metrics, ",", -1);
-}

@@ -11,6 +11,3 @@ field_set metric_names_fields(char *const *names);
 
 /* How many of them are defined over an item's several samples, as pass@k is. */
 size_t metric_names_over_samples(char *const *names);
-
-/* New: the metrics that suit these fields, for when the user names none. */
-char **metric_names_default(field_set fields);

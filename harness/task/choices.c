@@ -1,15 +1,17 @@
 #include "task/choices.h"
 
+#include "data/cells.h"
 #include "task/template.h"
 
 enum { LETTERS = 26 };
 
 json_t *choices_of(const task *self, const json_t *record, GError **error) {
-    const json_t *spec = json_at(self->spec, "choices");
-    const json_t *list =
-        json_is_string(spec) ? template_field(record, json_string_value(spec), error) : spec;
+    json_t *spec = json_at(self->spec, "choices");
+    g_autoptr(json_t) list = json_incref(
+        json_is_string(spec) ? template_field(record, json_string_value(spec), error) : spec);
     if (!list)
         return NULL;
+    cell_read_list(&list, false, (struct place){""}, NULL); /* a table holds it as text */
     if (json_array_size(list) < 2 || json_array_size(list) > LETTERS) {
         bad_input(error, "the choices must be a list of 2 to %d entries", LETTERS);
         return NULL;

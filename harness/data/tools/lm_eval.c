@@ -166,7 +166,7 @@ static bool is_same_document(const json_t *document, const json_t *item) {
 }
 
 static bool find_by_own_id(const items *set, const json_t *document, size_t *item) {
-    const char *key = usual_key(document, FIELD_ID);
+    const char *key = field_key(document, NULL, FIELD_ID);
     if (!key || !(items_fields(set) & TM_ROLE(FIELD_ID)))
         return false;
     g_autofree char *id = id_text(json_object_get(document, key));

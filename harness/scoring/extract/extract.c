@@ -87,7 +87,9 @@ void extractor_free(extractor *self) {
 /* New; NULL on failure. */
 static json_t *answer_in(const extractor *self, json_t *reference, const json_t *choices,
                          GError **error) {
-    const char *text = json_string_value(reference);
+    /* 1e-05 must be spelt as the same number in an output would be. */
+    g_autofree char *number = json_is_real(reference) ? json_to_text(reference) : NULL;
+    const char *text = number ? number : json_string_value(reference);
     json_t *answer = NULL;
     if (text && !self->kind->find(self, text, choices, &answer, error))
         return NULL;

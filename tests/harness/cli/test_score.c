@@ -144,6 +144,9 @@ START_TEST(only_a_row_with_an_error_met_a_fault) {
     write_file("t.csv", "output,answer,why\na,a,\n,b,timeout\n");
     write_json("t.jsonl", "{'output':'a','answer':'a'}\n{'answer':'b','why':'timeout'}\n"
                           "{'output':'c','answer':'d','why':null}\n");
+    write_json("log.jsonl", "{'output':'a','answer':'a','error':'a typo'}\n"
+                            "{'output':null,'answer':'b','error':'rate limit'}\n");
+    assert_fails("assay score log.jsonl", 3, "item 1: rate limit");
     assert_score("assay score t.csv --error-field why --on-error skip" MATCH, "exact_match", 1, 1);
     assert_score("assay score t.jsonl --error-field why --on-error skip" MATCH, "exact_match", 0.5,
                  2);
@@ -154,6 +157,9 @@ START_TEST(labels_are_classified_and_references_are_compared_as_text) {
     write_file("t.csv", "prediction,True Label\na b,a b\na c,a b\n");
     assert_score("assay score t.csv --json", "accuracy", 0.5, 2);
     assert_score("sed 's/True Label/reference/' t.csv | assay score - --json", "rouge1", 0.75, 2);
+    write_file("numbers.csv", "prediction,target\n1,1\n0.5,2\n");
+    assert_score("assay score numbers.csv --json", "accuracy", 0.5, 2);
+    assert_score("sed 2d numbers.csv | assay score - --json", "mae", 1.5, 1);
 }
 END_TEST
 

@@ -150,6 +150,7 @@ static const struct sample refused[] = {
     {"t.jsonl", "{'output':'a','response':'b'}",
      "both 'output' and 'response' could be the prediction; choose one with --prediction-field"},
     {"t.jsonl", "{'id':[1],'output':'a'}", "t.jsonl:1: the id is a list"},
+    {"t.csv", "output,label\na,b\nc,\n", "t.csv:3: the label is empty"},
     {"t.csv", "id,output\n1,a\n,b\n", "t.csv:3: the id is empty"},
     {"t.jsonl", "{'messages':[{'role':'user','content':'q'}]}", "do not end with the assistant's"},
     {"t.json", "{'predictions':['a','c'],'references':['b']}", "'references' has 1 values"},

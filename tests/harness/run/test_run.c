@@ -150,6 +150,9 @@ START_TEST(a_choice_may_be_predicted_by_its_index) {
     g_autoptr(json_t) summary = shell_json(RUN "m.jsonl");
     ck_assert(number_at(summary, "metrics.accuracy.value") == 1);
     assert_contains(json_text_at(summary, "metrics.accuracy.signature"), "choice:letter");
+    write_file("items.csv", "options,answer\n\"['no', 'yes']\",yes\n");
+    g_autoptr(json_t) from_table = shell_json(RUN "m.jsonl --data items.csv");
+    ck_assert(number_at(from_table, "metrics.accuracy.value") == 1);
 }
 END_TEST
 
@@ -185,6 +188,20 @@ START_TEST(batch_results_end_at_the_stops_as_live_replies_do) {
     g_autoptr(json_t) summary = shell_json(RUN "batch.jsonl --limit 1");
     ck_assert(number_at(summary, "metrics.exact_match.value") == 1);
     ck_assert(number_at(summary, "counts.truncated") == 0);
+}
+END_TEST
+
+START_TEST(mistakes_are_named) {
+    write_task(maths);
+    write_file("q.jsonl", "{\"id\":1,\"question\":\"what\"}\n");
+    assert_fails(RUN "m.txt --data q.jsonl --limit 1", STATUS_BAD_INPUT,
+                 "m.txt has 4 outputs for 1");
+    assert_fails("echo 4 | " RUN "- --data q.jsonl", STATUS_BAD_INPUT,
+                 "q.jsonl:1: no reference field (found: 'id', 'question')");
+    assert_fails(RUN "m.txt -o ''", STATUS_BAD_INPUT, "--results names no folder");
+    assert_fails(RUN "m.txt --resume", STATUS_BAD_INPUT, "cannot go with");
+    assert_fails(RUN "m.txt -z", STATUS_BAD_INPUT, "unknown option '-z'; --help lists them");
+    assert_no_run_is_stored();
 }
 END_TEST
 
@@ -283,6 +300,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, no_option_replaces_an_input);
     tcase_add_test(tests, items_without_ids_may_be_mended_but_not_moved);
     tcase_add_test(tests, batch_results_end_at_the_stops_as_live_replies_do);
+    tcase_add_test(tests, mistakes_are_named);
     tcase_add_test(tests, a_mistyped_field_is_not_replaced_by_the_usual_one);
     tcase_add_test(tests, blank_lines_are_no_documents);
     tcase_add_loop_test(tests, built_in_tasks_take_data, 0, G_N_ELEMENTS(builtins));

@@ -96,6 +96,15 @@ START_TEST(a_reference_without_the_form_is_its_own_answer) {
 }
 END_TEST
 
+START_TEST(a_number_has_one_spelling_as_a_reference_too) {
+    g_autoptr(extractor) extract = extractor_named("number");
+    g_autoptr(json_t) references = json_pack("[ff]", 1e-7, 1e21);
+    ck_assert(extract_references(extract, &references, NULL, NULL));
+    g_autofree char *text = json_to_text(references);
+    ck_assert_str_eq(text, "0.0000001\n1000000000000000000000");
+}
+END_TEST
+
 START_TEST(a_pattern_can_take_the_first_match) {
     g_autoptr(json_t) spec = json_pack("{ssss}", "pattern", "\\d", "match", "first");
     g_autoptr(extractor) extract = extractor_new(spec, NULL);
@@ -135,6 +144,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, finds_the_answer, 0, G_N_ELEMENTS(cases));
     tcase_add_test(tests, a_reference_without_the_form_is_its_own_answer);
+    tcase_add_test(tests, a_number_has_one_spelling_as_a_reference_too);
     tcase_add_test(tests, a_pattern_can_take_the_first_match);
     tcase_add_loop_test(tests, a_runaway_pattern_is_refused, 0, 2);
     tcase_add_test(tests, reasoning_is_set_apart);
