@@ -92,6 +92,11 @@ static void read_content(const json_t *content, GString *text, GString *thinking
     }
 }
 
+static bool has_thinking_block(const json_t *content) {
+    return json_list_find(content, "type", "thinking") ||
+           json_list_find(content, "type", "redacted_thinking");
+}
+
 /* Returns whether the choice has any place for text. */
 static bool read_choice(const json_t *choice, GString *text, GString *thinking) {
     const json_t *message = json_object_get(choice, "message");
@@ -153,12 +158,12 @@ static void set_text(json_t *fields, const char *name, const GString *text) {
 json_t *reply_fields(const json_t *body) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) thinking = g_string_new(NULL);
-    const json_t *blocks = json_object_get(body, "content");
+    const json_t *blocks = json_object_get(body, "content"), *choice = json_at(body, "choices.0");
     bool answered = json_is_array(blocks);
     if (answered)
         read_content(blocks, text, thinking);
     else
-        answered = read_choice(json_at(body, "choices.0"), text, thinking);
+        answered = read_choice(choice, text, thinking);
     move_tagged_thinking(text, thinking);
 
     struct ending ending = find_ending(body);
@@ -173,8 +178,7 @@ json_t *reply_fields(const json_t *body) {
     json_t *fields = json_object();
     if (!error || text->len)
         set_text(fields, error ? "partial" : "prediction", text);
-    if (thinking->len || json_list_find(blocks, "type", "thinking") ||
-        json_list_find(blocks, "type", "redacted_thinking"))
+    if (thinking->len || has_thinking_block(blocks ? blocks : json_at(choice, "message.content")))
         set_text(fields, "reasoning", thinking);
     if (ending.stored)
         json_object_set_new(fields, "finish_reason", json_string(ending.stored));

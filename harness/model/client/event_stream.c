@@ -10,6 +10,7 @@ struct event_stream {
     GString *line, *data;
     bool after_return; /* the LF of a CRLF may come in the next piece */
     GString *parts[PART_COUNT];
+    json_t *blocks; /* their types alone, since a block may hide its thinking */
     json_t *finish_reason, *usage, *error;
 };
 
@@ -17,6 +18,7 @@ event_stream *event_stream_new(void) {
     event_stream *self = g_new0(event_stream, 1);
     self->line = g_string_new(NULL);
     self->data = g_string_new(NULL);
+    self->blocks = json_array();
     for (enum part part = 0; part < PART_COUNT; part++)
         self->parts[part] = g_string_new(NULL);
     return self;
@@ -28,6 +30,7 @@ void event_stream_free(event_stream *self) {
     for (enum part part = 0; part < PART_COUNT; part++)
         g_string_free(self->parts[part], TRUE);
     json_decref(self->finish_reason);
+    json_decref(self->blocks);
     json_decref(self->usage);
     json_decref(self->error);
     g_free(self);
@@ -71,6 +74,9 @@ static void read_event(event_stream *self, const json_t *event) {
             g_string_append_len(self->parts[part], json_string_value(text),
                                 (gssize)json_string_length(text));
     }
+    json_t *type = json_at(event, "content_block.type");
+    if (type)
+        json_array_append_new(self->blocks, json_pack("{sO}", "type", type));
     if (!self->finish_reason)
         self->finish_reason = json_incref(first_text(event, finish_paths));
     merge_usage(self, json_at(event, "message.usage"));
@@ -124,9 +130,10 @@ json_t *event_stream_finish(event_stream *self) {
     if (self->error)
         return json_pack("{sO}", "error", self->error);
     GString **parts = self->parts;
-    return json_pack("{s[{s{ss% ss% ss%} sO}] sO*}", "choices", "message", "content",
-                     parts[PART_TEXT]->str, parts[PART_TEXT]->len, "reasoning",
-                     parts[PART_THINKING]->str, parts[PART_THINKING]->len, "refusal",
+    json_array_append_new(self->blocks,
+                          json_pack("{ss%}", "text", parts[PART_TEXT]->str, parts[PART_TEXT]->len));
+    return json_pack("{s[{s{sO ss% ss%} sO}] sO*}", "choices", "message", "content", self->blocks,
+                     "reasoning", parts[PART_THINKING]->str, parts[PART_THINKING]->len, "refusal",
                      parts[PART_REFUSAL]->str, parts[PART_REFUSAL]->len, "finish_reason",
                      self->finish_reason, "usage", self->usage);
 }

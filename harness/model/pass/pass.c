@@ -4,6 +4,7 @@
 #include "model/pass/usage.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     /* Failures in a row that end the run: refusals, and requests that ran out of retries. */
@@ -126,7 +127,11 @@ static char *remedy(const endpoint *target, const struct fault *fault) {
         return g_strdup_printf("no key was sent; name its variable with %sapi-key-env", flag);
     if (fault->kind == FAULT_REJECTED && target->dialect->templated)
         return g_strdup("check --body-template and --reply-path");
-    if (fault->kind == FAULT_ADDRESS || fault->kind == FAULT_REJECTED)
+    if (fault->kind == FAULT_REJECTED)
+        return g_strdup_printf("check %smodel, %sapi and any setting that it names; "
+                               "%sextra-body '{\"FIELD\": null}' leaves a field out",
+                               flag, flag, flag);
+    if (fault->kind == FAULT_ADDRESS)
         return g_strdup_printf("check %sbase-url, %smodel and %sapi", flag, flag, flag);
     return g_strdup("the replies so far are kept, and the same command resumes the run");
 }
@@ -137,8 +142,9 @@ bool fail_endpoint(const endpoint *target, const struct fault *fault, GError **e
     enum status status = mendable ? STATUS_BAD_INPUT : STATUS_FAILURE;
     g_autofree char *advice = remedy(target, fault);
     g_autofree char *shown = secrets_hide(target->secrets, target->shown);
-    return fail(error, fault_is_final(fault) ? status : STATUS_INCOMPLETE, "%s: %s; %s", shown,
-                fault->message, advice);
+    int size = (int)strlen(fault->message) - g_str_has_suffix(fault->message, ".");
+    return fail(error, fault_is_final(fault) ? status : STATUS_INCOMPLETE, "%s: %.*s; %s", shown,
+                size, fault->message, advice);
 }
 
 static bool failed_before(const pass *self, struct output_key key) {

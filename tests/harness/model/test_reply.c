@@ -131,6 +131,9 @@ static const char *const streams[][2] = {
      "data: {'delta':{'stop_reason':'end_turn'},'usage':{'input_tokens':null,'output_tokens':5}}",
      "{'prediction':'a','reasoning':'t','finish_reason':'stop',"
      "'usage':{'input_tokens':3,'output_tokens':5}}"},
+    {"data: {'content_block':{'type':'thinking','thinking':''}}\n\n"
+     "data: {'delta':{'text':'a','stop_reason':'max_tokens'}}\n\n",
+     "{'prediction':'a','reasoning':'','finish_reason':'length'}"},
     {"data: {'choices':[{'text':'a'}]}\n\ndata: [DONE]\n\n",
      "{'error':'the stream ended before the reply did'}"},
     {"data: {'error':{'message':'lost'}}\n\ndata: {'choices':[{'finish_reason':'stop'}]}\n\n",
