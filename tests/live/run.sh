@@ -39,15 +39,20 @@ stop_server() {
     server=
 }
 
+# One thread is enough for this model. Several spin as they wait for each other, which on a busy
+# machine is many times slower.
 start_server() { # KIND; sets url
     local port
     port=$("$python" -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
     case $1 in
     llama-server)
         install llama.cpp 'llama.cpp=*=cpu*'
-        set -- "$cache/llama.cpp/bin/llama-server" --model "$gguf" --ctx-size 4096
+        set -- "$cache/llama.cpp/bin/llama-server" --model "$gguf" --ctx-size 4096 --threads 1
         ;;
-    llama-cpp-python) set -- "$python" -m llama_cpp.server --model "$gguf" --n_ctx 2048 ;;
+    llama-cpp-python)
+        set -- "$python" -m llama_cpp.server --model "$gguf" --n_ctx 2048 \
+            --n_threads 1 --n_threads_batch 1
+        ;;
     *) echo "unknown server '$1': choose llama-server or llama-cpp-python" >&2 && exit 2 ;;
     esac
     "$@" --host 127.0.0.1 --port "$port" >"$cache/server.log" 2>&1 &
@@ -83,6 +88,7 @@ run_slices() { # KIND
 
 trap stop_server EXIT
 unset OPENAI_API_KEY
+export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 mkdir -p "$cache"
 prepare_model
 [ -z "$data" ] || fill_download_cache
