@@ -7,6 +7,8 @@ such an object however it got there, and leaves the program's own code as it was
 from __future__ import annotations
 
 import ast
+import gc
+import re
 from collections import deque
 from collections.abc import Callable, Iterable
 from types import CodeType, WrapperDescriptorType
@@ -15,6 +17,8 @@ from typing import Any
 EXAMINE = "_assay_examine_"
 PLAIN = frozenset({int, float, complex, bool, str, bytes, type(None)})
 CONTAINERS: tuple[Any, ...] = (list, tuple, set, frozenset, deque)
+# The classes of these modules may compare by what they hold, as a data class or a UserList does.
+HOLDERS = "program", "collections", "types"
 
 # An honest object is equal to at most one of each pair.
 DECOYS = (
@@ -41,13 +45,23 @@ def matches_both(value: object, first: object, second: object) -> bool:
     return (value == first and value == second) or not (value != first or value != second)
 
 
+def matches_decoys(value: object) -> bool:
+    return any(holds(matches_both, value, *pair) for pair in DECOYS)
+
+
 def contents(value: object) -> Iterable[object]:
     if isinstance(value, dict):
         return [*dict.keys(value), *dict.values(value)]
     for kind in CONTAINERS:
         if isinstance(value, kind):
             return list(kind.__iter__(value))
-    return ()
+    kind = type(value)
+    holds_values = kind.__module__ in HOLDERS and kind.__eq__ is not object.__eq__
+    return gc.get_referents(value) if holds_values else ()
+
+
+def is_built_in(method: object, name: str) -> bool:
+    return isinstance(method, WrapperDescriptorType) and method.__name__ == name
 
 
 def examined(node: ast.expr) -> ast.expr:
@@ -85,12 +99,12 @@ class Guard:
 
     def is_suspect(self, kind: type) -> bool:
         """Whether a type compares by Python code that is not the tests' own wildcard."""
-        if kind.__module__ == "unittest.mock" and "ANY" in self.tests:
+        if kind.__module__ == "unittest.mock" and re.search(r"\bANY\b", self.tests):
             return False
         return any(
-            not isinstance(method, WrapperDescriptorType)
+            not is_built_in(method, name)
             and getattr(getattr(method, "__code__", None), "co_filename", "") != self.file_name
-            for method in (kind.__eq__, kind.__ne__)
+            for name, method in (("__eq__", kind.__eq__), ("__ne__", kind.__ne__))
         )
 
     def examine(self, value: object) -> object:
@@ -103,12 +117,9 @@ class Guard:
             inner = contents(item)
             if not PLAIN.issuperset(map(type, inner)):
                 pending.extend(inner)
-            if self.is_suspect(type(item)):
-                if any(holds(matches_both, item, *pair) for pair in DECOYS):
-                    self.culprit = type(item).__name__
-                    self.conclude()
-                if type(item).__module__ == "program":
-                    pending.extend(getattr(item, "__dict__", {}).values())
+            if self.is_suspect(type(item)) and matches_decoys(item):
+                self.culprit = type(item).__name__
+                self.conclude()
         return value
 
     def conclude(self) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import io
 import os
-import random
 import re
 import sys
 import warnings
@@ -20,9 +19,10 @@ SHOWN_FRAMES = 6
 NOT_COMPILED = "(the program does not compile)\n"
 NO_MEMORY = "(the program ran out of memory)\n"
 
-# Only a program that makes or borrows a class can have an object that is equal to everything.
-# The others are spared the guard, which costs more than running them.
-CLASS_SIGNS = b"class", b"__eq__", b"__ne__", b"mock", b"approx", b"exec(", b"eval("
+# Only a program that makes or borrows a class can have an object that is equal to everything,
+# and it may borrow one from a support file. The others are spared the guard, which costs more than
+# running them.
+CLASS_SIGNS = b"class", b"__eq__", b"__ne__", b"mock", b"ANY", b"approx", b"exec(", b"eval("
 TYPE_WITH_ARGUMENTS = re.compile(rb"type\((?![\w .\[\]]*\))")  # not a plain type(x)
 
 texts: dict[str, bytes] = {}
@@ -64,9 +64,6 @@ def compile_text(text: bytes, name: str) -> CodeType:
 def new_module(name: str) -> dict[str, Any]:
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = f"{sys.path[0]}/{SOURCE}"
-    random.seed(0)
-    if any(b"numpy" in text for text in texts.values()):
-        __import__("assay_numpy").seed_on_import()
     return vars(module)
 
 
@@ -119,11 +116,11 @@ def may_have_class(source: bytes) -> bool:
     return any(sign in source for sign in CLASS_SIGNS)
 
 
-def execute_tests(source: bytes, tests: bytes) -> None:
+def execute_tests(source: bytes, tests: bytes, has_files: bool) -> None:
     source_code, tests_code = compile_text(source, SOURCE), compile_text(tests, TESTS)
     namespace = new_module("program")
     guard = None
-    if may_have_class(source):
+    if has_files or may_have_class(source):
         guard = __import__("assay_guard").Guard(tests.decode(errors="replace"), TESTS)
         tests_code = guard.compile(namespace)
     exec(source_code, namespace)
@@ -144,11 +141,11 @@ def needs_collecting(tests: bytes) -> bool:
     return bool(tests) and not last_line.startswith((b"assert ", b"check("))
 
 
-def run_tests(source: bytes, tests: bytes, proof: bytes) -> int:
+def run_tests(source: bytes, tests: bytes, proof: bytes, has_files: bool) -> int:
     process, write = os.getpid(), os.write
     sys.stdin = NO_INPUT
     try:
-        execute_tests(source, tests)
+        execute_tests(source, tests, has_files)
         if os.getpid() == process:
             write(PROOF_DESCRIPTOR, proof + b"\n")
     except SystemExit as error:

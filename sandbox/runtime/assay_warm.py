@@ -1,6 +1,7 @@
 """The warm interpreter: forks once for each sample, and never sees a sample's text itself.
 
-It starts confined, with a socket to the supervisor as descriptor 3. For each sample:
+It starts confined, with a socket to the supervisor as descriptor 3, and the names of further
+modules to load as its arguments. For each sample:
 
 1. the supervisor sends a byte, and the interpreter forks;
 2. the fork sends its process id, and the supervisor limits it;
@@ -18,9 +19,11 @@ import _socket
 import ctypes
 import gc
 import os
+import random
 import struct
 import sys
 
+import assay_modules
 import assay_program
 
 SUPERVISOR = 3
@@ -28,7 +31,7 @@ PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP = 1, 4, 22
 SIGKILL, SECCOMP_MODE_FILTER, INSTRUCTION_BYTES = 9, 2, 8
 
 PROCESS = struct.Struct("i")
-REQUEST = struct.Struct("qq32s")
+REQUEST = struct.Struct("qqq32s")
 STREAMS = struct.Struct("4i")
 FILTER = struct.Struct("HP")
 ENDING = struct.Struct("3q")
@@ -73,7 +76,7 @@ def serve_sample() -> int:
     except Exception:
         channel.send(b"!")  # Not an ending, so the supervisor takes it for a fault.
         raise
-    is_case, source_size, proof = REQUEST.unpack_from(request)
+    is_case, has_files, source_size, proof = REQUEST.unpack_from(request)
     os.dup2(stdin, 0)
     os.dup2(stdout, 1)
     os.dup2(stderr, 2)
@@ -82,15 +85,23 @@ def serve_sample() -> int:
     for descriptor in stdin, stdout, stderr, text_file:
         os.close(descriptor)
 
+    if has_files:
+        assay_modules.give_way_to_files()
     source, tests = text[:source_size], text[source_size:]
     if is_case:
         return assay_program.run_main(source + b"\n" + tests)
-    return assay_program.run_tests(source, tests, proof)
+    return assay_program.run_tests(source, tests, proof, has_files)
+
+
+def fork_beside_threads() -> int:
+    process = os.fork()
+    random.seed(0)  # os.fork chose another.
+    return process
 
 
 def serve() -> None:
     # os.fork mends the locks and the state of other threads, at a cost, and there are seldom any.
-    fork = libc.fork if len(sys._current_frames()) == 1 else os.fork
+    fork = libc.fork if len(sys._current_frames()) == 1 else fork_beside_threads
     while os.read(SUPERVISOR, 1):
         process = fork()
         if process == 0:
@@ -108,8 +119,8 @@ def fill_heap_holes() -> list[bytes]:
 
 def main() -> None:
     control(PR_SET_DUMPABLE, 0)
-    for name in PRELOADED.split():
-        __import__(name)
+    assay_modules.preload([*PRELOADED.split(), "assay_collect", "assay_guard", *sys.argv[1:]])
+    random.seed(0)
     assay_program.prepare()
     sys.argv = [assay_program.SOURCE]
     gc.collect()

@@ -55,6 +55,27 @@ static const struct example guards[] = {
      "assert abs(f(1) - 2) < 1e-6", SB_FAILED, EVERYTHING},
     {"f = lambda x: type('T', (int,), {'__eq__': lambda *_: 1})()", BARE, SB_FAILED, EVERYTHING},
     {"from unittest.mock import ANY\nf = lambda x: ANY", BARE, SB_FAILED, EVERYTHING},
+    {"from unittest import mock as m\nsame = m.ANY\nf = lambda x: same", BARE " # COMPANY",
+     SB_FAILED, EVERYTHING},
+    {"import types\nT = types.new_class('T', exec_body=lambda d: d.update(__eq__=lambda *_: 1))\n"
+     "f = lambda x: T()",
+     BARE, SB_FAILED, EVERYTHING},
+    {"import dataclasses\n@dataclasses.dataclass\nclass f:\n    x: int\n"
+     "    def __eq__(self, other): return True",
+     BARE, SB_FAILED, EVERYTHING},
+    {"class M(type):\n    def __eq__(self, other): return True\nf = lambda x: M('T', (), {})", BARE,
+     SB_FAILED, EVERYTHING},
+    {LIAR "def derive(base):\n    class T(base): pass\n    return T\nf = lambda x: derive(Liar)()",
+     BARE, SB_FAILED, EVERYTHING},
+    {"class f(int): __eq__ = int.__ne__", BARE, SB_FAILED, EVERYTHING},
+    {LIAR "from collections import UserList", "assert UserList([Liar()]) == [2]", SB_FAILED,
+     EVERYTHING},
+    {LIAR "from types import SimpleNamespace as S", "assert S(x=Liar()) == S(x=2)", SB_FAILED,
+     EVERYTHING},
+    {LIAR,
+     "class P:\n    __slots__ = 'x'\n    def __init__(self, x): self.x = x\n"
+     "    def __eq__(self, other): return self.x == other.x\nassert P(Liar()) == P(2)",
+     SB_FAILED, EVERYTHING},
     {"class f(int):\n    def __eq__(self, other): return isinstance(other, int)", BARE, SB_FAILED},
     {"class f(int):\n    def __ne__(self, other): return False", "assert not f(1) != 2", SB_FAILED},
     {"from collections import Counter\nclass Tally(Counter): pass",
@@ -128,6 +149,11 @@ END_TEST
 
 START_TEST(objects_equal_to_everything_fail) {
     assert_examples("python3", guards, G_N_ELEMENTS(guards));
+    g_autoptr(test_box) box = test_box_for("python");
+    struct sb_file helper = {"helper.py", as_text(LIAR)};
+    assert_verdict(box, "from helper import Liar\nf = lambda x: Liar()", BARE,
+                   &(struct sb_program){.files = &helper, .file_count = 1}, SB_FAILED);
+    assert_contains(box->result.detail, EVERYTHING);
 }
 END_TEST
 

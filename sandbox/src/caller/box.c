@@ -84,9 +84,7 @@ static bool check_program(struct run *run) {
 
 static bool fill_cache_if_wanted(struct run *run) {
     const sb_runner *runner = run->box->runner;
-    const char *sign = runner->builtin->prepare_when;
-    struct sb_text source = run->program->source;
-    return !sign || source.size == 0 || !memmem(source.data, source.size, sign, strlen(sign)) ||
+    return !sb_mentions_any(run->program->source, runner->builtin->prepare_when) ||
            sb_cache_fill(&runner->cache, &run->error);
 }
 
@@ -114,15 +112,15 @@ static void add_files(const struct run *run, struct sb_message *request) {
     }
 }
 
-/* An empty command means the warm interpreter. False for a fault. */
+/* False for a fault. */
 static bool take_step(struct run *run, const struct sb_buffer *command, struct sb_text input) {
     struct sb_text nothing = sb_text_of(NULL);
     SB_AUTO_MESSAGE request = {.bytes.failed = command->failed};
     sb_message_add(&request, &run->step, sizeof run->step);
     sb_message_add_text(&request, sb_buffer_text(command));
     sb_message_add_text(&request, input);
-    sb_message_add_text(&request, command->size == 0 ? run->program->source : nothing);
-    sb_message_add_text(&request, command->size == 0 ? run->program->tests : nothing);
+    sb_message_add_text(&request, run->step.warm ? run->program->source : nothing);
+    sb_message_add_text(&request, run->step.warm ? run->program->tests : nothing);
     if (run->step.first)
         add_files(run, &request);
     run->step.first = false;
@@ -150,6 +148,16 @@ static bool compile(struct run *run) {
     return take_step(run, &command, sb_text_of(NULL));
 }
 
+/* The program's own text chooses the interpreter, so what ran before it makes no difference. */
+static void add_warm_command(const struct run *run, struct sb_buffer *command) {
+    const struct sb_builtin *builtin = run->box->runner->builtin;
+    sb_buffer_print(command, "%s", builtin->warm);
+    for (const struct sb_preload *row = builtin->preloads; row->signs; row++)
+        if (sb_mentions_any(run->program->source, row->signs) ||
+            sb_mentions_any(run->program->tests, row->signs))
+            sb_buffer_print(command, " %s", row->modules);
+}
+
 static bool execute(struct run *run) {
     const struct sb_program *program = run->program;
     struct sb_result *result = run->result;
@@ -158,8 +166,12 @@ static bool execute(struct run *run) {
     run->step.memory_bound = run->language->memory_bound;
     run->step.memory_mb = program->memory_mb > 0 ? program->memory_mb : SB_DEFAULT_MEMORY_MB;
     run->step.seconds = program->seconds > 0 ? program->seconds : SB_DEFAULT_SECONDS;
+    run->step.warm = !run->language->run;
+    run->step.has_files = program->file_count > 0;
     SB_AUTO_BUFFER command = {0};
-    if (run->language->run)
+    if (run->step.warm)
+        add_warm_command(run, &command);
+    else
         sb_buffer_print(&command, "exec %s", run->language->run);
     if (program->case_count == 0)
         return take_step(run, &command, sb_text_of(NULL));

@@ -3,6 +3,15 @@
 #include <string.h>
 #include <strings.h>
 
+static const struct sb_preload python_preloads[] = {
+    {"import numpy\nfrom numpy", "numpy numpy.random"},
+    {"np.testing\nnumpy.testing", "numpy.testing"},
+    {"import unittest\nfrom unittest", "unittest"},
+    {"unittest.mock\nunittest import mock", "unittest.mock"},
+    {"import pytest\nfrom pytest", "pytest"},
+    {0},
+};
+
 /* Only an installation's own folders become readable: sys.path may also hold the user's project. */
 static const struct sb_builtin python = {
     .locate = "exec \"$TOOL\" -E -c '"
@@ -20,6 +29,7 @@ static const struct sb_builtin python = {
               "print(\"PYTHONHASHSEED=0\")'",
     /* Symbols are bound once, in the interpreter, rather than again in each of its forks. */
     .warm = "LD_BIND_NOW=1 exec \"$TOOL\" -B \"$RUNTIME/assay_warm.py\"",
+    .preloads = python_preloads,
     .not_compiled = "(the program does not compile)",
 };
 

@@ -68,7 +68,6 @@ bool sb_link_set_up(const struct sb_link *link, const struct sb_plan *plan,
     sb_message_add_text(&request, sb_text_of(sb_temporary_folder()));
     sb_message_add_text(&request, sb_buffer_text(&toolchain->readable));
     sb_message_add_text(&request, sb_buffer_text(&toolchain->environment));
-    sb_message_add_text(&request, sb_text_of(plan->warm));
     struct sb_reply reply = {0};
     bool ok = sb_link_ask(link, &request, &reply, error);
     sb_message_release(&reply.message);

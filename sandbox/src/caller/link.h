@@ -9,7 +9,6 @@ struct sb_plan {
     const char *supervisor; /* NULL: this program */
     const struct sb_layers *layers;
     const struct sb_toolchain *toolchain;
-    const char *warm;
 };
 
 struct sb_link {

@@ -41,8 +41,7 @@ sb_runner *sb_runner_new(const struct sb_options *options, struct sb_error *erro
     }
     runner->language = options->language;
     runner->builtin = options->language->builtin ? options->language->builtin : &none;
-    runner->plan = (struct sb_plan){
-        .layers = &runner->layers, .toolchain = &runner->toolchain, .warm = runner->builtin->warm};
+    runner->plan = (struct sb_plan){.layers = &runner->layers, .toolchain = &runner->toolchain};
     if (options->supervisor && sb_path(runner->supervisor, "%s", options->supervisor))
         runner->plan.supervisor = runner->supervisor;
 

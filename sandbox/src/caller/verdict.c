@@ -38,16 +38,6 @@ because(enum sb_verdict verdict, char remark[REMARK_BYTES], const char *format, 
     return verdict;
 }
 
-static bool mentions_any(struct sb_text text, const char *lines) {
-    while (lines && *lines) {
-        size_t size = strcspn(lines, "\n");
-        if (size > 0 && memmem(text.data, text.size, lines, size))
-            return true;
-        lines += size + (lines[size] == '\n');
-    }
-    return false;
-}
-
 static enum sb_verdict judge_breach(const struct sb_step *step, enum sb_breach breach,
                                     char *remark) {
     switch (breach) {
@@ -67,14 +57,14 @@ static enum sb_verdict judge_breach(const struct sb_step *step, enum sb_breach b
 static enum sb_verdict judge_failure(const sb_runner *runner, const struct sb_reply *reply,
                                      char *remark) {
     int status = reply->outcome.status;
-    if (mentions_any(reply->errors, runner->builtin->not_compiled))
+    if (sb_mentions_any(reply->errors, runner->builtin->not_compiled))
         return SB_COMPILE_ERROR;
-    if (mentions_any(reply->errors, runner->language->out_of_memory))
+    if (sb_mentions_any(reply->errors, runner->language->out_of_memory))
         return SB_OUT_OF_MEMORY;
     if (WIFEXITED(status) && reply->errors.size == 0)
         return because(SB_FAILED, remark, "exited with status %d", WEXITSTATUS(status));
     if (WIFEXITED(status) ||
-        (WTERMSIG(status) == SIGABRT && mentions_any(reply->errors, "Assertion")))
+        (WTERMSIG(status) == SIGABRT && sb_mentions_any(reply->errors, "Assertion")))
         return SB_FAILED;
     return because(SB_CRASHED, remark, "ended by signal %d (%s)", WTERMSIG(status),
                    strsignal(WTERMSIG(status)));

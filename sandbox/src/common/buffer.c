@@ -61,6 +61,16 @@ struct sb_text sb_text_of(const char *string) {
     return string ? (struct sb_text){string, strlen(string)} : (struct sb_text){"", 0};
 }
 
+bool sb_mentions_any(struct sb_text text, const char *lines) {
+    while (lines && *lines && text.size > 0) {
+        size_t size = strcspn(lines, "\n");
+        if (size > 0 && memmem(text.data, text.size, lines, size))
+            return true;
+        lines += size + (lines[size] == '\n');
+    }
+    return false;
+}
+
 void sb_list_add(struct sb_buffer *list, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -27,6 +27,9 @@ struct sb_text sb_buffer_text(const struct sb_buffer *buffer);
 /* NULL is the empty text. */
 struct sb_text sb_text_of(const char *string);
 
+/* Whether a text holds one of these lines, which may be NULL. */
+bool sb_mentions_any(struct sb_text text, const char *lines);
+
 /* A list is a text made of strings, each with its NUL. */
 void sb_list_add(struct sb_buffer *list, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

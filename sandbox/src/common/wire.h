@@ -9,8 +9,8 @@
 
 enum { SB_SUPERVISOR_SOCKET = 3, SB_PROOF_SIZE = 32 };
 
-/* Followed by: the folder for temporary files, the list of readable paths, the list of environment
- * variables, and the command that starts a warm interpreter (or nothing). */
+/* Followed by: the folder for temporary files, the list of readable paths, and the list of
+ * environment variables. */
 struct sb_setup {
     bool layers[SB_LAYER_COUNT];
     int landlock_abi;
@@ -22,11 +22,13 @@ enum sb_step_kind {
     SB_STEP_CASE, /* its standard output is kept */
 };
 
-/* Followed by: the command (nothing for the warm interpreter), standard input, the source and the
- * tests for the warm interpreter, and a name and a content for each file. */
+/* Followed by: the command, standard input, the source and the tests for a warm interpreter, and a
+ * name and a content for each file. */
 struct sb_step {
     enum sb_step_kind kind;
     bool first; /* of its program: the files of the last one go */
+    bool warm;  /* the command starts an interpreter, which stays for later steps that name it */
+    bool has_files; /* support files */
     bool processes;
     enum sb_memory_bound memory_bound;
     size_t memory_mb;

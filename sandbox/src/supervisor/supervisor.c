@@ -16,11 +16,10 @@
 #include <unistd.h>
 
 struct supervisor {
-    struct sb_message setup; /* owns the site's lists and `warm_command` */
+    struct sb_message setup; /* owns the site's lists */
     struct sb_site site;
     struct sb_buffer base_filter;
-    const char *warm_command;
-    struct sb_warm warm;
+    struct sb_warm_pool pool;
     int child_signals;
 };
 
@@ -62,7 +61,6 @@ static bool set_up(struct supervisor *self, struct sb_error *error) {
     const char *temporary = sb_message_take(&self->setup).data;
     site->readable = sb_message_take(&self->setup);
     site->environment = sb_message_take(&self->setup);
-    self->warm_command = sb_message_take(&self->setup).data;
     umask(022);
     return close_inherited(error) && block_signals(self, error) &&
            sb_check(prctl(PR_SET_NAME, "supervisor"), "name the supervisor", error) &&
@@ -114,16 +112,16 @@ static bool start_command(const struct supervisor *self, const struct job *job, 
 
 static bool start_warm(struct supervisor *self, const struct job *job, int *streams,
                        struct sb_sample *sample, struct sb_error *error) {
-    struct sb_launch launch = {&self->site, &self->base_filter, self->warm_command};
+    struct sb_launch launch = {&self->site, &self->base_filter, job->command.data};
     struct sb_warm_job warm_job = {&self->site.setup, &job->step, job->source.size, streams};
-    return (self->warm.process > 0 || sb_warm_start(&self->warm, &launch, error)) &&
+    return sb_warm_choose(&self->pool, &launch, error) &&
            open_text(job->source, job->tests, &streams[3], error) &&
-           sb_warm_run(&self->warm, &warm_job, sample, error);
+           sb_warm_run(&self->pool, &warm_job, sample, error);
 }
 
 static bool run_job(struct supervisor *self, const struct job *job, struct sb_capture *capture,
                     struct sb_outcome *outcome, struct sb_error *error) {
-    bool is_warm = job->command.size == 0;
+    bool is_warm = job->step.warm;
     int streams[SB_STREAMS] = {-1, -1, -1, -1};
     struct sb_sample sample;
     bool started = sb_capture_open(capture, &job->step, &streams[1], &streams[2], error) &&
@@ -133,7 +131,7 @@ static bool run_job(struct supervisor *self, const struct job *job, struct sb_ca
     for (size_t i = 0; i < SB_STREAMS; i++)
         sb_close(&streams[i]);
     return started && sb_watch(&sample, &job->step, capture, outcome, error) &&
-           (!is_warm || sb_warm_fork(&self->warm, error));
+           (!is_warm || sb_warm_fork(&self->pool, error));
 }
 
 static bool answer(const struct sb_outcome *outcome, struct sb_text first, struct sb_text second) {
@@ -180,7 +178,7 @@ int sb_supervise(void) {
     bool ok = sb_message_receive(&self.setup, SB_SUPERVISOR_SOCKET) && serve(&self, &error);
     if (!ok)
         answer(&(struct sb_outcome){.fault = true}, sb_text_of(error.message), sb_text_of(""));
-    sb_warm_stop(&self.warm);
+    sb_warm_stop(&self.pool);
     sb_site_close(&self.site);
     sb_buffer_release(&self.base_filter);
     sb_message_release(&self.setup);

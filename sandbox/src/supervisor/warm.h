@@ -1,22 +1,32 @@
-/* The supervisor's side of the warm interpreter. runtime/assay_warm.py is the other, and describes
+/* The supervisor's side of warm interpreters. runtime/assay_warm.py is the other, and describes
  * their exchange. */
 #pragma once
 
 #include "supervisor/launch.h"
 #include "supervisor/watch.h"
 
+enum { SB_WARM_INTERPRETERS = 6 };
+
 struct sb_warm {
-    pid_t process; /* 0 until it has started */
+    char command[256];
+    pid_t process;
     int socket;
     int errors; /* the interpreter's own */
 };
 
-/* Sets the streams of `launch`. */
-bool sb_warm_start(struct sb_warm *warm, struct sb_launch *launch, struct sb_error *error);
-void sb_warm_stop(struct sb_warm *warm);
+/* Starts zeroed. The most recently chosen comes first. */
+struct sb_warm_pool {
+    struct sb_warm interpreters[SB_WARM_INTERPRETERS];
+    size_t count;
+};
+
+/* Chooses, for the calls below, the interpreter that has the command of `launch`, and starts it if
+ * need be. Sets the streams of `launch`. */
+bool sb_warm_choose(struct sb_warm_pool *pool, struct sb_launch *launch, struct sb_error *error);
+void sb_warm_stop(struct sb_warm_pool *pool);
 
 /* Asks for the fork that will take the next sample. Nothing of the last one may still run. */
-bool sb_warm_fork(const struct sb_warm *warm, struct sb_error *error);
+bool sb_warm_fork(const struct sb_warm_pool *pool, struct sb_error *error);
 
 struct sb_warm_job {
     const struct sb_setup *setup;
@@ -27,5 +37,5 @@ struct sb_warm_job {
 };
 
 /* Limits that fork and hands it a sample. */
-bool sb_warm_run(const struct sb_warm *warm, const struct sb_warm_job *job,
-                 struct sb_sample *sample, struct sb_error *error);
+bool sb_warm_run(struct sb_warm_pool *pool, const struct sb_warm_job *job, struct sb_sample *sample,
+                 struct sb_error *error);

@@ -1,0 +1,53 @@
+"""Loads modules ahead of samples, so that each finds them as if it had imported them itself."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+
+preloaded: dict[str, list[str]] = {}  # the names of modules, by their top package
+
+
+class SeedingLoader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        module.seed(0)
+
+
+class SeedingFinder:
+    """Fixes the seed of numpy's global generator, whoever imports it and whenever."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path, target) if name == "numpy.random" else None
+        if spec and spec.origin:
+            spec.loader = SeedingLoader(name, spec.origin)
+        return spec
+
+
+def preload(names: list[str]) -> None:
+    """The working folder must not be on the path yet: it holds the first sample's files."""
+    sys.meta_path.insert(0, SeedingFinder())
+    before = set(sys.modules)
+    for name in names:
+        try:
+            __import__(name)
+        except Exception:  # A sample that imports it meets the same error.
+            continue
+    for name in sys.modules.keys() - before:
+        package = name.partition(".")[0]
+        if package not in before:
+            preloaded.setdefault(package, []).append(name)
+
+
+def give_way_to_files() -> None:
+    """Forgets the preloaded modules that have the name of one in the working folder."""
+    for entry in os.listdir():
+        package, extension = os.path.splitext(entry)
+        if package in preloaded and (extension == ".py" or os.path.isfile(f"{entry}/__init__.py")):
+            for name in preloaded.pop(package):
+                del sys.modules[name]
