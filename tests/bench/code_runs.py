@@ -5,9 +5,10 @@ import re
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
 
-from bench import assay, bound, data, race, run, write_records
+from bench import assay, bound, data, race, records, run, write_records
 
 PROBLEMS = "humaneval/codegen-16b-n100/problems.jsonl.gz"
 OUTPUTS = "humaneval/codegen-16b-n100/outputs.jsonl.gz"
@@ -62,6 +63,14 @@ def compare(work, samples, *, target, may_differ):
     row = {"count": len(samples), "unit": "samples", "target": target, "tolerance": tolerance}
     yield race(work, "command", ours, {"human-eval": theirs}, **row)
     yield bound(f"{work}: the harness's memory", "command", max(peaks), "MB", at_most=100)
+
+
+def distinct(per_problem):
+    """The first samples of each problem that differ from one another."""
+    problems = defaultdict(dict)
+    for sample in records(OUTPUTS):
+        problems[sample["task_id"]].setdefault(sample["completion"], sample)
+    return [sample for found in problems.values() for sample in [*found.values()][:per_problem]]
 
 
 def terminating(samples):

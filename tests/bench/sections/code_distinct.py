@@ -5,17 +5,9 @@ that never end. assay confines each one; human-eval does not. Both use two worke
 and a limit of 3 s, and both times include start-up.
 """
 
-from collections import defaultdict
-
-from bench import records
-from code_runs import OUTPUTS, compare, terminating
-
-PER_PROBLEM = 12
+from code_runs import compare, distinct, terminating
 
 
 def rows():
-    distinct = defaultdict(dict)
-    for sample in records(OUTPUTS):
-        distinct[sample["task_id"]].setdefault(sample["completion"], sample)
-    chosen = [sample for found in distinct.values() for sample in [*found.values()][:PER_PROBLEM]]
-    yield from compare("HumanEval, distinct programs", terminating(chosen), target=6, may_differ=1)
+    samples = terminating(distinct(per_problem=12))
+    yield from compare("HumanEval, distinct programs", samples, target=6, may_differ=1)
