@@ -6,7 +6,9 @@
 #include <sched.h>
 #include <seccomp.h>
 #include <stdio.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { NOBODY = 65534, HIGH_DESCRIPTOR = 100 };
@@ -34,15 +36,48 @@ static bool write_setting(const char *path, const char *text) {
     return file >= 0 && close(file) == 0 && written;
 }
 
+static bool enter_as_root(int namespaces) {
+    g_autofree char *users = g_strdup_printf("0 %u 1", geteuid());
+    g_autofree char *groups = g_strdup_printf("0 %u 1", getegid());
+    return unshare(CLONE_NEWUSER | namespaces) == 0 &&
+           write_setting("/proc/self/setgroups", "deny") &&
+           write_setting("/proc/self/uid_map", users) &&
+           write_setting("/proc/self/gid_map", groups);
+}
+
+static bool succeeds_in_child(bool (*attempt)(void)) {
+    pid_t child = fork();
+    if (child == 0)
+        _exit(!attempt());
+    int status = 0;
+    ck_assert(child > 0 && waitpid(child, &status, 0) == child);
+    return status == 0;
+}
+
+static bool mount_proc(void) {
+    return mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) == 0;
+}
+
+static bool use_namespaces(void) {
+    return enter_as_root(CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET) &&
+           succeeds_in_child(mount_proc);
+}
+
+/* The kernel is asked, and not the sandbox, so that a fault of the sandbox cannot excuse a test. */
+static bool host_offers_namespaces(void) {
+    if (succeeds_in_child(use_namespaces))
+        return true;
+    puts("impossible on this host, which refuses user namespaces: a test that needs them");
+    return false;
+}
+
 static bool become_root(void) {
     if (geteuid() == 0)
         return true;
-    g_autofree char *users = g_strdup_printf("0 %u 1", geteuid());
-    g_autofree char *groups = g_strdup_printf("0 %u 1", getegid());
-    return (unshare(CLONE_NEWUSER) == 0 && write_setting("/proc/self/setgroups", "deny") &&
-            write_setting("/proc/self/uid_map", users) &&
-            write_setting("/proc/self/gid_map", groups)) ||
-           skip_test("only root, or a user namespace, can test as root");
+    if (!host_offers_namespaces())
+        return false;
+    ck_assert(enter_as_root(0));
+    return true;
 }
 
 /* The program and root's own tools may lie where no other user can reach them. */
@@ -63,8 +98,8 @@ static bool has_layers(bool namespaces, bool landlock) {
     ck_assert_msg(sb_layers_probe(supervisor, &layers, &error), "%s", error.message);
     ck_assert(namespaces || !layers.active[SB_LAYER_NAMESPACES]);
     ck_assert(landlock || !layers.active[SB_LAYER_LANDLOCK]);
-    if (namespaces && !layers.active[SB_LAYER_NAMESPACES])
-        return skip_test(layers.reason[SB_LAYER_NAMESPACES]);
+    ck_assert_msg(!namespaces || layers.active[SB_LAYER_NAMESPACES], "%s",
+                  layers.reason[SB_LAYER_NAMESPACES]);
     return !landlock || layers.active[SB_LAYER_LANDLOCK] ||
            skip_test(layers.reason[SB_LAYER_LANDLOCK]);
 }
@@ -81,7 +116,8 @@ bool become_host(enum host host) {
     bool root = host == HOST_ROOT || host == HOST_ROOT_WITHOUT_NAMESPACES;
     bool landlock = host != HOST_WITHOUT_LANDLOCK;
     bool namespaces = host == HOST_ROOT || host == HOST_USER || !landlock;
-    if ((user && !become_user()) || (root && !become_root()))
+    if ((user && !become_user()) || (root && !become_root()) ||
+        (namespaces && !host_offers_namespaces()))
         return false;
     if (!namespaces)
         refuse_call("unshare", EPERM);

@@ -21,8 +21,9 @@ bool skip_test(const char *reason);
 /* Makes a system call fail in this process and its children, as a host's policy would. */
 void refuse_call(const char *name, int error_number);
 
-/* Makes the test's process that kind of host, with $TMPDIR a new folder "tmp". False, after
- * skip_test, when this machine cannot pose as one. */
+/* Makes the test's process that kind of host, with $TMPDIR a new folder "tmp". False when this
+ * machine cannot pose as one. That is a skip, unless the kind needs user namespaces and the kernel
+ * refuses them: then it is reported as impossible, and CI goes on. */
 bool become_host(enum host host);
 
 typedef struct test_box {
