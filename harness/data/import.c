@@ -152,7 +152,8 @@ static bool import_blank_end(struct import *import, GError **error) {
 }
 
 static bool import_all(struct import *import, GError **error) {
-    struct parallel_read work = {import->file->reader, 0, import, parse_block, import_block};
+    struct parallel_read work = {import->file->reader, import->request->jobs, import, parse_block,
+                                 import_block};
     if (!parallel_read(&work, error))
         return false;
     if (import->left_out)

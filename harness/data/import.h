@@ -13,6 +13,7 @@ struct import_request {
     field_set wanted;
     const json_t *stops; /* that end a batch service's replies; may be NULL */
     size_t limit; /* only this many leading items need an output when joining by position; 0: all */
+    size_t jobs;  /* 0: the usable cores */
 };
 
 /* Joins by id where both sides have one, else by position. A repeated id is a further sample. An

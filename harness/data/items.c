@@ -105,8 +105,8 @@ static bool add_file(items *set, const struct items_request *request, const char
         set->from_stem = fields_at(&request->names, FILE_KEY) & wanted & ~TM_ROLE(FIELD_ID);
     }
     const json_t *range = set->range;
-    struct store_request storing = {file, .digest = record_digest, .keep = range ? in_range : NULL,
-                                    .context = range};
+    struct store_request storing = {file, request->jobs, .digest = record_digest,
+                                    .keep = range ? in_range : NULL, .context = range};
     if (!choose_fields(set, file, wanted, error) || (range && !check_range(range, file, error)) ||
         !record_store_add(set->store, &storing, error))
         return false;

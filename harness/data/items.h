@@ -16,6 +16,7 @@ struct items_request {
     const char *override; /* --data, in place of the path or address; may be NULL */
     struct field_names names;
     field_set wanted; /* the fields to find; two candidates for one of these is an error */
+    size_t jobs;      /* 0: the usable cores */
 };
 
 items *items_load(const struct items_request *request, GError **error);

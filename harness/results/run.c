@@ -36,12 +36,13 @@ static bool is_finished(const char *folder) {
     return json_is_true(json_at(summary, "complete"));
 }
 
+static bool asks_fewer(const json_t *record, const json_t *earlier, const char *key) {
+    return json_number_value(json_at(record, key)) < json_number_value(json_at(earlier, key));
+}
+
 /* A smaller request would finish the run, and the rest of its outputs would go unused. */
 static bool covers(const json_t *record, const json_t *earlier) {
-    return json_number_value(json_at(record, "count")) >=
-               json_number_value(json_at(earlier, "count")) &&
-           json_number_value(json_at(record, "samples")) >=
-               json_number_value(json_at(earlier, "samples"));
+    return !asks_fewer(record, earlier, "count") && !asks_fewer(record, earlier, "samples");
 }
 
 static bool asks_the_same(const json_t *record, const json_t *earlier) {
@@ -71,6 +72,19 @@ static void find_earlier(run_folder *run, const char *parent, const char *prefix
         g_clear_pointer(&run->path, g_free);
 }
 
+/* A finished run's scores would give way to those of a part of it. Data that has shrunk is no such
+ * request, and its outputs are still reused. */
+static bool check_extends(const run_folder *run, GError **error) {
+    g_autofree char *path = run_folder_file(run, "run.json");
+    g_autoptr(json_t) earlier = is_finished(run->path) ? json_read_stored(path, NULL) : NULL;
+    bool fewer_items = json_at(run->record, "limit") && asks_fewer(run->record, earlier, "count");
+    return !(fewer_items || asks_fewer(run->record, earlier, "samples")) ||
+           bad_input(error,
+                     "--resume extends a run, but %s has more items or samples than this command "
+                     "asks for; ask for as many, or score a part of it with --outputs and --limit",
+                     run->path);
+}
+
 static bool make_folder(run_folder *run, const char *parent, const char *prefix, GError **error) {
     do {
         json_object_set_new(run->record, "created", time_now());
@@ -82,9 +96,13 @@ static bool make_folder(run_folder *run, const char *parent, const char *prefix,
     return run->is_new || fail_errno(error, STATUS_FAILURE, "make the folder", run->path);
 }
 
+bool run_folder_save_record(const run_folder *run, GError **error) {
+    g_autofree char *path = run_folder_file(run, "run.json");
+    return json_write_stored(path, run->record, error);
+}
+
 static bool claim(run_folder *run, GError **error) {
     g_autofree char *lock_path = run_folder_file(run, ".lock");
-    g_autofree char *record_path = run_folder_file(run, "run.json");
     g_autoptr(GError) cause = NULL;
     run->lock = file_lock(lock_path, false, &cause);
     if (run->lock < 0)
@@ -93,7 +111,7 @@ static bool claim(run_folder *run, GError **error) {
                             "another assay is working on %s; wait for it, "
                             "or choose another --name",
                             run->path);
-    return json_write_stored(record_path, run->record, error);
+    return run_folder_save_record(run, error);
 }
 
 run_folder *run_folder_open(const char *results, const json_t *record, enum run_reuse reuse,
@@ -112,7 +130,9 @@ run_folder *run_folder_open(const char *results, const json_t *record, enum run_
     json_object_del(run->record, "created");
     if (reuse != RUN_NEW)
         find_earlier(run, parent, prefix, reuse);
-    bool opened = (run->path || make_folder(run, parent, prefix, error)) && claim(run, error);
+    bool opened =
+        (run->path ? check_extends(run, error) : make_folder(run, parent, prefix, error)) &&
+        claim(run, error);
     close(choosing);
     if (!opened)
         run_folder_discard(run);

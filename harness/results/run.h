@@ -43,6 +43,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(run_folder, run_folder_free)
 /* New: the path of a file in the folder. */
 char *run_folder_file(const run_folder *run, const char *name);
 
+/* Writes run.json again, after a change to the record. */
+bool run_folder_save_record(const run_folder *run, GError **error);
+
 /* Removes the folder if this process made it. Only for one that holds nothing paid for. */
 void run_folder_discard(const run_folder *run);
 

@@ -66,7 +66,8 @@ static entry *import_file(const plan *self, const char *path, const char *name, 
     struct import_request request = {.path = path,
                                      .wanted = plan_output_fields(self),
                                      .stops = stops,
-                                     .limit = self->scoring.limit};
+                                     .limit = self->scoring.limit,
+                                     .jobs = self->scoring.jobs};
     for (int field = 0; field < FIELD_COUNT; field++)
         if (request.wanted & TM_ROLE(field))
             request.names.paths[field] = self->request->fields.paths[field];

@@ -98,6 +98,13 @@ static scores *generate_then_score(live *self, entry *run, GError **error) {
     return self->error ? NULL : entry_score(run, false, error);
 }
 
+/* The record then says what the server took, rather than what it was asked. */
+static bool store(const live *self, entry *run, scores *result, GError **error) {
+    json_object_set(result->summary, "usage", self->usage);
+    model_amend_sampling(json_object_get(run->folder->record, "sampling"), self->usage);
+    return run_folder_save_record(run->folder, error) && entry_store(run, result, error);
+}
+
 scores *live_run(live *self, const char *name, GError **error) {
     const plan *planned = self->plan;
     g_autoptr(json_t) record = describe_run(self, name);
@@ -121,7 +128,5 @@ scores *live_run(live *self, const char *name, GError **error) {
         g_propagate_error(error, g_steal_pointer(&self->error));
         return NULL;
     }
-    if (result)
-        json_object_set(result->summary, "usage", self->usage);
-    return result && entry_store(run, result, error) ? g_steal_pointer(&result) : NULL;
+    return result && store(self, run, result, error) ? g_steal_pointer(&result) : NULL;
 }

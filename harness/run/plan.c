@@ -70,7 +70,8 @@ static bool load_items(plan *self, GError **error) {
     struct items_request request = {.data = json_at(self->task->spec, "data"),
                                     .folder = self->task->folder,
                                     .override = self->data,
-                                    .wanted = self->fields & ~output_only};
+                                    .wanted = self->fields & ~output_only,
+                                    .jobs = self->scoring.jobs};
     if (json_at(self->task->spec, "tests") &&
         metric_names_over_samples(self->metrics) == g_strv_length(self->metrics))
         request.wanted = TM_ROLE(FIELD_ID);

@@ -141,7 +141,8 @@ static bool start_evaluator(struct pass *pass, int *lacking, GError **error) {
 
 static const tm_result *evaluate(struct pass *pass, GError **error) {
     const struct scoring_job *job = pass->job;
-    g_autoptr(progress) bar = pass->bar = progress_new("scoring", job->quiet);
+    g_autoptr(progress) bar = progress_new("scoring", job->quiet);
+    pass->bar = bar;
     tm_source source = {.context = pass,
                         .take = take_chunk,
                         .load = load_chunk,

@@ -83,10 +83,26 @@ START_TEST(samples_that_never_came_are_missing_when_a_run_is_scored_again) {
 }
 END_TEST
 
+START_TEST(resuming_never_shrinks_a_finished_run) {
+    write_sums(4, 0, "");
+    g_autoptr(fake_server) server =
+        fake_server_start(fake_model_handle, &(struct fake_model){0}, false);
+    json_decref(fake_run(server, "sums.yaml", "--n-samples 3"));
+    fake_run_fails(server, "sums.yaml", "--n-samples 3 --resume --limit 2", STATUS_BAD_INPUT,
+                   "--resume extends");
+    fake_run_fails(server, "sums.yaml", "--n-samples 2 --resume", STATUS_BAD_INPUT,
+                   "--resume extends");
+    write_sums(3, 0, "");
+    g_autoptr(json_t) on_less_data = fake_run(server, "sums.yaml", "--n-samples 3 --resume");
+    ck_assert(number_at(on_less_data, "usage.reused") == 9);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, runs_share_a_board_when_their_scores_mean_the_same, 0,
                         G_N_ELEMENTS(pairs));
     tcase_add_test(tests, tests_leave_a_metric_of_text_as_it_is);
     tcase_add_loop_test(tests, a_judge_of_saved_outputs_resumes_and_splits_no_board, 0, 2);
+    tcase_add_test(tests, resuming_never_shrinks_a_finished_run);
     tcase_add_test(tests, samples_that_never_came_are_missing_when_a_run_is_scored_again);
 }
