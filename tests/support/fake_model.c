@@ -100,15 +100,27 @@ void fake_answer(struct fake_call *call, struct fake_answer answer) {
         fake_send_json(call, 200, openai_body(call, answer, strstr(call->path, "/chat/")));
 }
 
-/* The traps come in turn, so that a short run meets every one. */
+/* A trap is claimed before it is tried, since some take a while. */
+static bool spring_unused_trap(struct fake_model *model, struct fake_call *call) {
+    for (size_t trap = 0; trap < fake_trap_count(); trap++) {
+        guint bit = 1U << trap;
+        if (g_atomic_int_or(&model->traps_sprung, bit) & bit)
+            continue;
+        if (fake_trap(trap, model, call))
+            return true;
+        g_atomic_int_and(&model->traps_sprung, ~bit);
+    }
+    return false;
+}
+
+/* Unused traps come first, so that a short run meets every one. Then they come in turn. */
 static bool spring_trap(struct fake_model *model, struct fake_call *call) {
     if (call->number * 37 % 100 >= model->trap_percent)
         return false;
-    size_t trap;
-    do
-        trap = (size_t)g_atomic_int_add(&model->next_trap, 1) % fake_trap_count();
-    while (!fake_trap(trap, model, call));
-    g_atomic_int_or(&model->traps_sprung, 1U << trap);
+    bool sprung = spring_unused_trap(model, call);
+    while (!sprung)
+        sprung = fake_trap((size_t)g_atomic_int_add(&model->next_trap, 1) % fake_trap_count(),
+                           model, call);
     return true;
 }
 
