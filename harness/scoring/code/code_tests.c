@@ -1,5 +1,6 @@
 #include "scoring/code/code_tests.h"
 
+#include "base/limits.h"
 #include "base/terminal.h"
 #include "scoring/code/pool.h"
 
@@ -37,7 +38,7 @@ json_t *code_tests_layers(const code_tests *tests) {
 /* ---- Samples ---- */
 
 static bool is_too_long(const char *output) {
-    return strnlen(output, CODE_MAX_OUTPUT_BYTES + 1) > CODE_MAX_OUTPUT_BYTES;
+    return strnlen(output, LIMIT_CODE_OUTPUT_BYTES + 1) > LIMIT_CODE_OUTPUT_BYTES;
 }
 
 static trial *submit_sample(code_tests *tests, problem *tested, struct code_sample *sample) {
@@ -54,7 +55,7 @@ static void collect_sample(code_tests *tests, trial *submitted, struct code_samp
         verdict = pool_collect(tests->pool, submitted, &sample->detail);
     else
         sample->detail =
-            g_strdup_printf("not run: the output is over %d MiB", CODE_MAX_OUTPUT_BYTES >> 20);
+            g_strdup_printf("not run: the output is over %d MiB", LIMIT_CODE_OUTPUT_BYTES >> 20);
     sample->verdict = sb_verdict_name(verdict);
     sample->passed = verdict == SB_PASSED;
     sample->fault = verdict == SB_FAULT;

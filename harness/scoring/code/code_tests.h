@@ -4,14 +4,6 @@
 #include "data/items.h"
 #include "task/task.h"
 
-enum {
-    CODE_MAX_SECONDS = 86400,
-    CODE_MAX_MEMORY_MB = 1 << 24,
-    CODE_MAX_OUTPUT_BYTES = 2 << 20,
-    CODE_MAX_SUPPORT_BYTES = 32 << 20,
-    CODE_MAX_SUPPORT_FILES = 1000,
-};
-
 /* The command line's sandbox options. */
 struct code_options {
     const char *language;

@@ -1,5 +1,6 @@
 #include "scoring/code/problem.h"
 
+#include "base/limits.h"
 #include "scoring/code/extraction/extract.h"
 #include "task/template.h"
 
@@ -42,12 +43,12 @@ static bool read_limits(test_plan *plan, const struct code_options *options, GEr
     const json_t *memory = json_object_get(plan->spec, "memory_mb");
     double seconds = timeout ? json_number_value(timeout) : SB_DEFAULT_SECONDS;
     double megabytes = memory ? json_number_value(memory) : SB_DEFAULT_MEMORY_MB;
-    if (seconds <= 0 || seconds > CODE_MAX_SECONDS)
+    if (seconds <= 0 || seconds > LIMIT_CODE_SECONDS)
         return task_fail(plan->source, "tests.timeout", error,
-                         "`timeout` must be above 0 and at most %d seconds", CODE_MAX_SECONDS);
-    if (megabytes < 1 || megabytes > CODE_MAX_MEMORY_MB)
+                         "`timeout` must be above 0 and at most %d seconds", LIMIT_CODE_SECONDS);
+    if (megabytes < 1 || megabytes > LIMIT_CODE_MEMORY_MB)
         return task_fail(plan->source, "tests.memory_mb", error, "`memory_mb` must be from 1 to %d",
-                         CODE_MAX_MEMORY_MB);
+                         LIMIT_CODE_MEMORY_MB);
     plan->seconds = isnan(options->timeout) ? seconds : options->timeout;
     plan->memory_mb = (size_t)megabytes;
     return true;

@@ -65,12 +65,12 @@ static bool load_path(struct loader *loader, const char *name, int depth, GError
     if (S_ISDIR(status.st_mode) && depth < LIMIT_NESTING)
         return load_folder(loader, name, path, depth, error);
     loader->bytes += (size_t)status.st_size;
-    if (loader->bytes > CODE_MAX_SUPPORT_BYTES ||
-        loader->files->fixed->len >= CODE_MAX_SUPPORT_FILES)
+    if (loader->bytes > LIMIT_CODE_SUPPORT_BYTES ||
+        loader->files->fixed->len >= LIMIT_CODE_SUPPORT_FILES)
         return task_fail(source, "tests.files", error,
                          "%s takes the support files past %d MiB or %d files; list a folder of "
                          "large files under a language's `readable` instead",
-                         path, CODE_MAX_SUPPORT_BYTES >> 20, CODE_MAX_SUPPORT_FILES);
+                         path, LIMIT_CODE_SUPPORT_BYTES >> 20, LIMIT_CODE_SUPPORT_FILES);
     char *content = NULL;
     gsize size = 0;
     if (!S_ISREG(status.st_mode) || !g_file_get_contents(path, &content, &size, NULL))
