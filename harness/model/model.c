@@ -1,5 +1,9 @@
 #include "model/kind.h"
 
+#include <string.h>
+
+enum { LONGEST_SETTING = 60 };
+
 static bool check_settings(const model *self, GError **error) {
     const struct model_options *options = self->target->options;
     if (options->prefix && !g_utf8_validate(options->prefix, -1, NULL))
@@ -51,6 +55,19 @@ static json_t *describe_method(const model *self) {
                         prefix ? "|prefix:" : "", prefix ? escaped : "");
 }
 
+/* Fields such as reasoning_effort move a score as much as any setting of ours. A long one, such as
+ * a schema, is shown by its digest. */
+static void describe_extra_fields(json_t *sampling, json_t *extra) {
+    body_extend(sampling, extra);
+    const char *name;
+    const json_t *value;
+    json_object_foreach (extra, name, value) {
+        g_autofree char *text = json_to_text(value), *digest = json_digest(value);
+        if (strlen(text) > LONGEST_SETTING)
+            json_object_set_new(sampling, name, json_sprintf("#%.8s", digest));
+    }
+}
+
 json_t *model_describe(const model *self) {
     bool samples = self->kind->generates && !self->target->dialect->templated;
     json_t *sampling = samples ? sampling_describe(&self->sampling) : json_object();
@@ -58,8 +75,7 @@ json_t *model_describe(const model *self) {
     if (self->target->dialect->templated && json_array_size(self->sampling.stops))
         json_object_set_new(sampling, "stop", json_deep_copy(self->sampling.stops));
     json_t *asked = endpoint_describe(self->target);
-    /* Fields such as reasoning_effort move a score as much as any setting of ours. */
-    body_extend(sampling, json_object_get(asked, "extra_body"));
+    describe_extra_fields(sampling, json_object_get(asked, "extra_body"));
     return json_pack("{so so so}", "endpoint", asked, "sampling", sampling, "method",
                      describe_method(self));
 }

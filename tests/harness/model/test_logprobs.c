@@ -42,6 +42,23 @@ START_TEST(each_choice_is_weighed) {
 }
 END_TEST
 
+START_TEST(a_forced_start_token_shows_wherever_runs_meet) {
+    write_choices();
+    struct fake_model plain = {.logprobs = FAKE_FORCING}, shifted = {.logprobs = FAKE_ECHO_SHIFTED};
+    g_autoptr(fake_server) first = fake_server_start(fake_model_handle, &plain, false);
+    g_autoptr(fake_server) second = fake_server_start(fake_model_handle, &shifted, false);
+    json_decref(fake_run(first, "c.yaml", "--api completions --name a"));
+    json_decref(fake_run(second, "c.yaml", "--api completions --name b"));
+    /* Neither of these asks the server anything. */
+    json_decref(fake_run(second, "c.yaml", "--api completions --name b --resume"));
+    json_decref(shell_json("assay run c.yaml --outputs c/b --json"));
+    g_autoptr(outcome) board = shell("assay leaderboard");
+    assert_contains(board->out, "prefix=\"<s>\"");
+    g_autoptr(outcome) compared = shell("assay compare c/a c/b 2>&1");
+    assert_contains(compared->out, "none against prefix=\"<s>\"");
+}
+END_TEST
+
 START_TEST(every_token_of_a_text_is_scored) {
     write_file("t.jsonl", "{\"text\": \"aa bb é\"}\n");
     struct fake_model model = {.logprobs = servers[_i].kind};
@@ -158,6 +175,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_token_of_a_text_is_scored, 0, G_N_ELEMENTS(servers));
     tcase_add_loop_test(tests, windows_give_each_token_its_context, 0, G_N_ELEMENTS(windowed));
     tcase_add_loop_test(tests, every_byte_is_scored_once_whatever_the_windows, 0, 16);
+    tcase_add_test(tests, a_forced_start_token_shows_wherever_runs_meet);
     tcase_add_test(tests, a_server_that_ignores_echo_is_refused);
     tcase_add_test(tests, a_text_resumes_at_the_window_that_it_lacks);
     tcase_add_test(tests, a_chat_model_gives_a_letter);

@@ -38,6 +38,7 @@ START_TEST(refused_fields_are_dropped_and_recorded) {
         fake_run(server, "sums.yaml", "--top-p 0.5 --concurrency 2 --max-retries 0");
     assert_json_at(summary, "metrics.exact_match.value", "0.75");
     assert_json_at(summary, "usage.dropped", "['top_p','temperature']");
+    assert_json_at(summary, "sampling", "{'max_tokens':20,'stop':['\\nQuestion:']}");
     g_autoptr(json_t) requests = fake_server_requests(server);
     ck_assert_uint_le(json_array_size(requests), 8 + 2 * 3);
     assert_json_at(requests, "-1.body.max_completion_tokens", "16404");
@@ -117,6 +118,10 @@ START_TEST(an_entry_shows_its_extra_fields) {
         fake_run(server, "sums.yaml",
                  "--extra-body '{\"reasoning_effort\": \"low\", \"temperature\": null}'");
     assert_json_at(summary, "sampling", "{'max_tokens':1024,'reasoning_effort':'low'}");
+    g_autoptr(json_t) long_one =
+        fake_run(server, "sums.yaml", "--extra-body \"{\\\"grammar\\\": \\\"$(seq -s, 99)\\\"}\"");
+    ck_assert_uint_eq(json_string_length(json_at(long_one, "sampling.grammar")),
+                      strlen("#12345678"));
 }
 END_TEST
 
