@@ -32,16 +32,14 @@ class SeedingFinder:
 def preload(names: list[str]) -> None:
     """The working folder must not be on the path yet: it holds the first sample's files."""
     sys.meta_path.insert(0, SeedingFinder())
-    before = set(sys.modules)
     for name in names:
         try:
             __import__(name)
         except Exception:  # A sample that imports it meets the same error.
             continue
-    for name in sys.modules.keys() - before:
-        package = name.partition(".")[0]
-        if package not in before:
-            preloaded.setdefault(package, []).append(name)
+    loaded = list(sys.modules)
+    for name in loaded[loaded.index("site") + 1 :]:  # Any Python starts with those up to site.
+        preloaded.setdefault(name.partition(".")[0], []).append(name)
 
 
 def give_way_to_files() -> None:

@@ -11,6 +11,8 @@ import warnings
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
+from assay_guard import Guard
+
 SOURCE, TESTS = "main.py", "tests.py"
 PROOF_DESCRIPTOR = 3
 SHOWN_FRAMES = 6
@@ -24,6 +26,14 @@ NO_MEMORY = "(the program ran out of memory)\n"
 # running them.
 CLASS_SIGNS = b"class", b"__eq__", b"__ne__", b"mock", b"ANY", b"approx", b"exec(", b"eval("
 TYPE_WITH_ARGUMENTS = re.compile(rb"type\((?![\w .\[\]]*\))")  # not a plain type(x)
+
+REHEARSALS = 10
+REHEARSAL = (
+    b"from typing import List\n"
+    b"def f(words: List[str], counts: List[int], weights: List[float]) -> List[str]:\n"
+    b"    return sorted(' '.join(words).strip().lower().split())",
+    b"def check(candidate):\n    assert candidate(['a'], [], []) == []\ncheck(f)",
+)
 
 texts: dict[str, bytes] = {}
 
@@ -121,7 +131,7 @@ def execute_tests(source: bytes, tests: bytes, has_files: bool) -> None:
     namespace = new_module("program")
     guard = None
     if has_files or may_have_class(source):
-        guard = __import__("assay_guard").Guard(tests.decode(errors="replace"), TESTS)
+        guard = Guard(tests.decode(errors="replace"), TESTS)
         tests_code = guard.compile(namespace)
     exec(source_code, namespace)
     if needs_collecting(tests):
@@ -130,6 +140,19 @@ def execute_tests(source: bytes, tests: bytes, has_files: bool) -> None:
         exec(tests_code, namespace)
     if guard:
         guard.conclude()
+
+
+def rehearse() -> None:
+    """Runs a made-up sample. Python fills caches and rewrites bytecode during the first few calls
+    of a function, and in a fork each such write would copy a page."""
+    for _ in range(REHEARSALS):
+        try:
+            execute_tests(*REHEARSAL, has_files=False)
+        except AssertionError as error:
+            describe(error).encode(errors="backslashreplace")
+        flush(sys.stderr)
+    del sys.modules["program"]
+    texts.clear()
 
 
 def needs_collecting(tests: bytes) -> bool:

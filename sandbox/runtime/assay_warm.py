@@ -119,9 +119,10 @@ def fill_heap_holes() -> list[bytes]:
 
 def main() -> None:
     control(PR_SET_DUMPABLE, 0)
-    assay_modules.preload([*PRELOADED.split(), "assay_collect", "assay_guard", *sys.argv[1:]])
+    assay_modules.preload([*PRELOADED.split(), "assay_collect", *sys.argv[1:]])
     random.seed(0)
     assay_program.prepare()
+    assay_program.rehearse()
     sys.argv = [assay_program.SOURCE]
     gc.collect()
     ballast = fill_heap_holes()

@@ -40,7 +40,8 @@ START_TEST(support_files_come_before_preloaded_modules) {
                               "assert 'numpy.random' not in sys.modules"},
         {"numpy/data.txt", "import numpy\n" IS_PRELOADED},
         {"string.py", "import string; assert string.own"},
-        {"helper.py", "import importlib; assert importlib.import_module('num' 'py.random').seeds"},
+        {"random.py", "import random; assert random.own"},
+        {"helper.py", "assert __import__('num' 'py.random').random.seeds == [0]"},
     };
     g_autoptr(test_box) box = box_with_numpy();
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {

@@ -225,6 +225,7 @@ START_TEST(programs_with_cases_run_as_main) {
         "import os; print(2 * int(os.read(0, os.fstat(0).st_size)))",
         "print(2 * int(open('/dev/stdin').read()))",
         "import threading; threading.Timer(0.01, lambda: print(2 * int(input()))).start()",
+        "import threading, unittest.mock; threading.Timer(0.01, print, [2 * int(input())]).start()",
         "import atexit; atexit.register(print, 2 * int(input()))",
         "out = open(1, 'w'); out.write(str(2 * int(input())))",
         "open('once', 'x'); print(2 * int(input()))",

@@ -6,6 +6,7 @@
 static const struct sb_preload python_preloads[] = {
     {"import numpy\nfrom numpy", "numpy numpy.random"},
     {"np.testing\nnumpy.testing", "numpy.testing"},
+    {"import pandas\nfrom pandas", "numpy numpy.random pandas"},
     {"import unittest\nfrom unittest", "unittest"},
     {"unittest.mock\nunittest import mock", "unittest.mock"},
     {"import pytest\nfrom pytest", "pytest"},
