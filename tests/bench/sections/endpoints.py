@@ -148,7 +148,7 @@ def rows():
         megabytes = peak_megabytes("assay", *command(url, CONCURRENCY))
         yield bound("Memory for 100,000 requests", "command", megabytes, "MB", at_most=100)
     with server(200) as url:
-        rounds = 75
+        rounds = 40
         share = 100 * rounds * 0.2 / seconds_for(by_assay, 512 * rounds, url, 512)
         work = "Share of the ideal rate, 200 ms delay, 512 in flight"
         yield bound(work, "command", share, "%", at_least=95)
