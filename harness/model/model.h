@@ -1,4 +1,12 @@
-/* Asking a model over HTTP for the outputs that a run's log still lacks. */
+/*
+ * Asking a model over HTTP for the outputs that a run's log still lacks. The parts:
+ *
+ *     endpoint/    where requests go: addresses, keys and dialects
+ *     client/      HTTP: requests in flight, their pace, faults and retries
+ *     pass/        one pass over a run's samples, which stores what comes and tallies it
+ *     generation/  requests for text, which the judge makes too
+ *     logprobs/    requests that weigh a text: choices and perplexity
+ */
 #pragma once
 
 #include "model/options.h"

@@ -44,6 +44,7 @@ struct client {
     GQueue idle, waiting; /* `waiting` is in order of `due` */
     size_t in_flight, retries;
     bool connected;
+    double slowest;     /* seconds, of the requests that were answered */
     double deadline;    /* once halted */
     double quiet_until; /* no warning of a retry comes before this */
 };
@@ -113,7 +114,12 @@ void client_limit(client *self, size_t most) {
 }
 
 void client_halt(client *self) {
-    self->deadline = fmin(self->deadline, now() + GRACE_SECONDS);
+    if (client_halted(self))
+        return;
+    double grace = fmax(GRACE_SECONDS, 2 * self->slowest);
+    self->deadline = now() + grace;
+    if (self->in_flight && grace >= NOTABLE_DELAY_SECONDS)
+        warn("stopping, after up to %.0f s for the replies that are under way", grace);
 }
 
 bool client_halted(const client *self) {
@@ -259,7 +265,7 @@ static void handle_fault(client *self, struct slot *slot, struct fault *fault) {
 static void land(client *self, struct slot *slot, CURLcode result) {
     struct exchange *exchange = slot->exchange;
     struct fault fault = {0};
-    double milliseconds = (now() - slot->started) * 1000;
+    double seconds = now() - slot->started;
     g_autoptr(json_t) reply = transfer_finish(slot->transfer, result, &fault);
     self->connected |= fault.kind != FAULT_UNREACHABLE;
     bool more = reply && exchange->type->receive(exchange, reply, &fault);
@@ -269,7 +275,8 @@ static void land(client *self, struct slot *slot, CURLcode result) {
         return;
     }
     pace_succeeded(&self->pace);
-    exchange->milliseconds += milliseconds;
+    exchange->milliseconds += seconds * 1000;
+    self->slowest = fmax(self->slowest, seconds);
     slot->retries = slot->doubts = 0;
     if (more)
         schedule(self, slot, 0);

@@ -54,7 +54,7 @@ void client_limit(client *self, size_t most);
 
 void client_run(client *self, const struct exchange_source *source);
 
-/* Starts nothing more, and gives the replies under way a moment to arrive. */
+/* Starts nothing more, and gives the replies under way, which are paid for, time to arrive. */
 void client_halt(client *self);
 bool client_halted(const client *self);
 

@@ -132,6 +132,23 @@ START_TEST(a_key_that_is_revoked_stops_the_run) {
 }
 END_TEST
 
+static void run_out_slowly(struct fake_call *call, void *unused G_GNUC_UNUSED) {
+    long item = strtol(fake_prompt(call), NULL, 10);
+    if (item < 3)
+        fake_model_handle(call, &(struct fake_model){.delay_ms = item < 2 ? 1700 : 2200});
+    else
+        fake_send(call, 402, "", "no credit");
+}
+
+START_TEST(replies_under_way_are_kept_when_the_quota_runs_out) {
+    write_sums(9, 0, "");
+    g_autoptr(fake_server) server = fake_server_start(run_out_slowly, NULL, false);
+    fake_run_fails(server, "sums.yaml", "--concurrency 2", 1, "no credit");
+    g_autoptr(json_t) stored = stored_outputs();
+    assert_json_at(stored, "2.prediction", "'It is 3.'");
+}
+END_TEST
+
 START_TEST(a_wrong_reply_path_is_not_paid_for_again) {
     write_sums(50, 0, "");
     struct script script = {"", 999, 200, "", "{'anser':'1'}"};
@@ -288,6 +305,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, quick_refusals_do_not_end_a_run_that_works);
     tcase_add_test(tests, a_server_that_breaks_down_stops_the_run);
     tcase_add_test(tests, a_key_that_is_revoked_stops_the_run);
+    tcase_add_test(tests, replies_under_way_are_kept_when_the_quota_runs_out);
     tcase_add_test(tests, a_wrong_reply_path_is_not_paid_for_again);
     tcase_add_test(tests, a_stream_that_is_cut_after_its_end_is_kept);
     tcase_add_test(tests, a_long_wait_is_explained);
