@@ -57,6 +57,7 @@ START_TEST(preloaded_modules_count_as_memory) {
     g_autoptr(test_box) box = box_with_numpy();
     g_autoptr(outcome) grown = shell("cd venv/lib/*/site-packages && "
                                      "echo 'data = b\"x\" * (80 << 20)' >numpy/__init__.py");
+    ck_assert_int_eq(grown->status, 0);
     const struct sb_program small = {.memory_mb = 64};
     assert_verdict(box, "import numpy", NULL, &small, SB_OUT_OF_MEMORY);
     assert_verdict(box, "import numpy", NULL, NULL, SB_PASSED);

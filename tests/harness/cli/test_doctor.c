@@ -1,6 +1,7 @@
 #include "support/boxes.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 START_TEST(it_lists_layers_and_languages) {
     if (!become_host(HOST_ROOT))
@@ -15,13 +16,13 @@ START_TEST(it_lists_layers_and_languages) {
 END_TEST
 
 START_TEST(it_says_which_promises_are_weaker) {
-    if (!become_host(HOST_ROOT_WITHOUT_NAMESPACES))
+    if (!become_host(HOST_FIRST_LANDLOCK))
         return;
     g_autoptr(outcome) result = shell("assay doctor");
     ck_assert_int_eq(result->status, 0);
     assert_contains(result->out, "cannot create namespaces: Operation not permitted");
     assert_contains(result->out, "The scratch limit holds for each file");
-    assert_contains(result->out, "does not cap root's processes");
+    ck_assert((strstr(result->out, "does not cap root's processes") != NULL) == (getuid() == 0));
 }
 END_TEST
 
