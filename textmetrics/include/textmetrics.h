@@ -85,6 +85,7 @@ typedef struct {
     const double *numbers;
     const size_t *offsets;
     const int64_t *integers; /* in place of both, for callers that hold these */
+    bool valid_utf8;         /* the caller vouches for the texts, so they need not be checked */
 } tm_column;
 
 /*

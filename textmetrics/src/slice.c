@@ -92,7 +92,8 @@ static bool bind_integers(tm_slice *slice, tm_role role, const int64_t *integers
 static bool bind_column(tm_slice *slice, tm_role role, const tm_column *given) {
     size_t first = given->offsets ? given->offsets[slice->first_row] : slice->first_row;
     slice->columns[role] = (tm_column){given->texts ? given->texts + first : NULL,
-                                       given->numbers ? given->numbers + first : NULL};
+                                       given->numbers ? given->numbers + first : NULL,
+                                       .valid_utf8 = given->valid_utf8};
     if (given->offsets && !bind_offsets(slice, role, given->offsets + slice->first_row))
         return false;
     if (given->integers && !given->numbers && !given->texts)
@@ -183,7 +184,8 @@ static bool all_valid(const tm_text *texts, size_t count) {
 const tm_text *tm_slice_text_lists(tm_slice *slice, tm_role role) {
     if (!slice->checked_texts[role]) {
         const tm_text *texts = slice->columns[role].texts;
-        if (!texts || slice->failed || !all_valid(texts, value_count(slice, role)))
+        if (!texts || slice->failed ||
+            !(slice->columns[role].valid_utf8 || all_valid(texts, value_count(slice, role))))
             texts = convert_column(slice, role, convert_to_text, &TM_TEXT_OF(""), sizeof *texts);
         slice->checked_texts[role] = texts;
     }

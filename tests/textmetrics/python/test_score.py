@@ -2,6 +2,7 @@
 
 import json
 import math
+import random
 import re
 import sys
 import threading
@@ -161,6 +162,34 @@ def test_bad_cell_is_named(references, message):
 def test_bad_argument_is_explained(options, kind, message):
     with pytest.raises(kind, match=re.escape(message)):
         score(**{"predictions": ["a", "b"], "references": ["a", "b"], **options})
+
+
+def test_texts_in_other_scripts_equal_their_utf8():
+    source = random.Random(1)
+    edges = "\0a\x7f\x80\u07ff\u0800\ud7ff\ue000\uffff"
+    alphabets = ["кот спит", "猫在睡觉。", "abc", edges, edges + "\U00010000\U0010ffff"]
+    lengths = [*range(20), 4095, 4096, 4097] * 40
+    texts = ["".join(source.choices(source.choice(alphabets), k=length)) for length in lengths]
+    texts += [chr(code) * 3 for code in range(0x10000) if not 0xD800 <= code <= 0xDFFF]
+    encoded = [text.encode() for text in texts]
+    assert value("exact_match", texts, encoded, compat=True) == 1
+    assert value("exact_match", encoded, [[text] for text in texts], compat=True) == 1
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"), [("ко\ud800т", "surrogate"), ("\udfff", "surrogate"), (b"\xff", "UTF-8")]
+)
+def test_bad_text_after_another_script_is_named(bad, cause):
+    with pytest.raises(ValueError, match=rf"references\[1\]: .*{cause}"):
+        score(["кот"] * 3, ["кот", bad, "кот"])
+
+
+def test_list_that_starts_with_floats_may_hold_anything():
+    assert value("perplexity", logprobs=[[-1.0, -2, numpy.float32(-3)], [-2.0]]) == approx(
+        math.e**2
+    )
+    with pytest.raises(ValueError, match=r"logprobs\[1\]: the value is NaN"):
+        value("perplexity", logprobs=[[-1.0], [-1.0, math.nan]])
 
 
 def test_no_reference_is_leaked():

@@ -26,6 +26,15 @@ PyObject *raise_error(PyObject *module, const tm_error *error);
 /* An evaluator for a tuple of metric names, or NULL with an exception set. */
 tm_evaluator *new_evaluator(PyObject *module, PyObject *names, const tm_settings *settings);
 
+/* ---- encode.c ---- */
+
+enum { MAX_ENCODED_LENGTH = 4096, ENCODING_ROOM = 3 * MAX_ENCODED_LENGTH + 16 };
+
+/* Writes the UTF-8 of a str of `length` characters, given ENCODING_ROOM bytes, and returns its
+ * size. Returns 0 for one that is too long, or that holds a surrogate or a character past U+FFFF.
+ */
+size_t encode_string(PyObject *string, size_t length, char *out);
+
 /* ---- column.c: Python values to a tm_column ---- */
 
 struct vector {
@@ -44,9 +53,9 @@ struct column {
 };
 
 /*
- * Reads a tuple of cells (texts, numbers, lists or dicts), or borrows a C-contiguous buffer of
- * float64 or int64 with one or two dimensions. Returns false with `error` filled or an exception
- * set.
+ * Reads a tuple of cells (texts, numbers, lists or dicts), which the caller keeps alive, or borrows
+ * a C-contiguous buffer of float64 or int64 with one or two dimensions. Returns false with `error`
+ * filled or an exception set.
  */
 bool column_read(struct column *column, PyObject *values, tm_role role, tm_error *error);
 

@@ -10,9 +10,13 @@
 struct reader {
     struct column *column;
     tm_error *error;
-    bool as_text;        /* the column mixes texts and numbers, so its numbers are spelled out */
-    bool inexact;        /* some whole number was too large for a double */
-    bool keyed, unkeyed; /* whether values were met in dicts, and outside them */
+    bool as_text;         /* the column mixes texts and numbers, so its numbers are spelled out */
+    bool inexact;         /* some whole number was too large for a double */
+    bool keyed, unkeyed;  /* whether values were met in dicts, and outside them */
+    bool has_bytes;       /* which, unlike a str, may not be valid UTF-8 */
+    bool in_other_script; /* the last str was far from ASCII, so the next is likely to be */
+    char *spare;          /* for encoded texts: the rest of the newest block */
+    size_t room;
 };
 
 __attribute__((format(printf, 2, 3))) static bool refuse(struct reader *reader, const char *format,
@@ -39,34 +43,79 @@ static bool refuse_nan(struct reader *reader) {
     return refuse(reader, "the value is NaN; fill it in or drop the row");
 }
 
+static bool grow(struct vector *vector, size_t more, size_t size) {
+    size_t capacity = 2 * vector->capacity + more;
+    void *data = PyMem_Realloc(vector->data, capacity * size);
+    if (!data)
+        return PyErr_NoMemory();
+    *vector = (struct vector){data, vector->count, capacity};
+    return true;
+}
+
+static inline bool reserve(struct vector *vector, size_t more, size_t size) {
+    return vector->capacity - vector->count >= more || grow(vector, more + 16, size);
+}
+
 static inline bool push(struct vector *vector, const void *value, size_t size) {
-    if (vector->count == vector->capacity) {
-        size_t capacity = vector->capacity ? 2 * vector->capacity : 16;
-        void *data = PyMem_Realloc(vector->data, capacity * size);
-        if (!data)
-            return PyErr_NoMemory();
-        *vector = (struct vector){data, vector->count, capacity};
-    }
+    if (!reserve(vector, 1, size))
+        return false;
     memcpy((char *)vector->data + vector->count++ * size, value, size);
     return true;
 }
 
-static bool add_string(struct reader *reader, PyObject *string) {
+static bool keep_alive(struct column *column, PyObject *string) {
+    return push(&column->strings, &string, sizeof(PyObject *)) && Py_NewRef(string);
+}
+
+static bool start_block(struct reader *reader) {
+    reader->room = 5 * (size_t)ENCODING_ROOM;
+    OWNED block = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)reader->room);
+    reader->spare = block ? PyBytes_AsString(block) : NULL;
+    return block && keep_alive(reader->column, block);
+}
+
+/* An ASCII str is its own UTF-8, but the stable ABI cannot tell one, so the last text is the guide.
+ */
+static inline bool read_str(struct reader *reader, PyObject *string, tm_text *text) {
+    size_t length = (size_t)PyUnicode_GetLength(string);
     Py_ssize_t size = 0;
-    char *bytes = NULL;
-    const char *data = NULL;
-    if (PyUnicode_CheckExact(string) || PyUnicode_Check(string))
-        data = PyUnicode_AsUTF8AndSize(string, &size);
-    else if (PyBytes_AsStringAndSize(string, &bytes, &size) == 0)
-        data = bytes;
-    if (!data && PyErr_ExceptionMatches(PyExc_UnicodeError)) {
-        PyErr_Clear();
-        return refuse(reader, "the text holds a lone surrogate, which is not Unicode");
+    if (reader->in_other_script) {
+        if (reader->room < ENCODING_ROOM && !start_block(reader))
+            return false;
+        text->data = reader->spare;
+        size = (Py_ssize_t)encode_string(string, length, reader->spare);
+        reader->spare += size;
+        reader->room -= (size_t)size;
     }
-    if (!data || !push(&reader->column->strings, &string, sizeof(PyObject *)))
+    if (size == 0)
+        text->data = PyUnicode_AsUTF8AndSize(string, &size);
+    text->size = (size_t)size;
+    reader->in_other_script = text->size > length + length / 4 && length <= MAX_ENCODED_LENGTH;
+    if (text->data || !PyErr_ExceptionMatches(PyExc_UnicodeError))
+        return text->data;
+    PyErr_Clear();
+    return refuse(reader, "the text holds a lone surrogate, which is not Unicode");
+}
+
+static bool read_bytes(struct reader *reader, PyObject *bytes, tm_text *text) {
+    reader->has_bytes = true;
+    *text = (tm_text){PyBytes_AsString(bytes), (size_t)PyBytes_Size(bytes)};
+    return text->data;
+}
+
+/* Something else must keep the string alive. */
+static inline bool borrow_string(struct reader *reader, PyObject *string) {
+    struct vector *texts = &reader->column->texts;
+    if (!reserve(texts, 1, sizeof(tm_text)))
         return false;
-    Py_INCREF(string);
-    return push(&reader->column->texts, &(tm_text){data, (size_t)size}, sizeof(tm_text));
+    tm_text *text = (tm_text *)texts->data + texts->count++;
+    return PyUnicode_CheckExact(string) || PyUnicode_Check(string)
+               ? read_str(reader, string, text)
+               : read_bytes(reader, string, text);
+}
+
+static bool add_string(struct reader *reader, PyObject *string) {
+    return keep_alive(reader->column, string) && borrow_string(reader, string);
 }
 
 static bool is_string(PyObject *value) {
@@ -118,7 +167,30 @@ static bool add_dict(struct reader *reader, PyObject *dict) {
     return true;
 }
 
+/* Adds a list that holds only floats, or else nothing. No Python code runs, so the list cannot
+ * change, and need not be copied first. */
+static bool add_floats(struct vector *numbers, PyObject *list, Py_ssize_t count) {
+    double *added = (double *)numbers->data + numbers->count;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        PyObject *value = PyList_GetItem(list, i);
+        added[i] = PyFloat_CheckExact(value) ? PyFloat_AsDouble(value) : NAN;
+        if (isnan(added[i]))
+            return false;
+    }
+    numbers->count += (size_t)count;
+    return true;
+}
+
 static bool add_list(struct reader *reader, PyObject *list) {
+    struct vector *numbers = &reader->column->numbers;
+    Py_ssize_t size = PyList_CheckExact(list) && !reader->as_text ? PyList_Size(list) : 0;
+    if (size && PyFloat_CheckExact(PyList_GetItem(list, 0))) {
+        reader->unkeyed = true;
+        if (!reserve(numbers, (size_t)size, sizeof(double)))
+            return false;
+        if (add_floats(numbers, list, size))
+            return true;
+    }
     OWNED values = PySequence_Tuple(list);
     if (!values)
         return false;
@@ -155,7 +227,8 @@ static bool add_cell(struct reader *reader, PyObject *cell) {
     struct column *column = reader->column;
     if (PyUnicode_CheckExact(cell) || is_plain_number(cell)) {
         reader->unkeyed = true;
-        return add_scalar(reader, cell, reader->as_text);
+        return PyUnicode_CheckExact(cell) ? borrow_string(reader, cell)
+                                          : add_scalar(reader, cell, reader->as_text);
     }
     if (PyDict_Check(cell))
         return start_offsets(column) && add_dict(reader, cell);
@@ -188,12 +261,13 @@ static bool read_cells(struct reader *reader, PyObject *cells) {
     bool mixed = !reader->keyed && column->texts.count && column->numbers.count;
     if (mixed || reader->inexact) {
         column_release(column);
-        reader->as_text = true;
+        *reader = (struct reader){column, reader->error, .as_text = true};
         if (!add_cells(reader, cells))
             return false;
     }
     static const tm_text no_texts[1];
-    column->view = (tm_column){column->texts.data, column->numbers.data, column->offsets.data};
+    column->view = (tm_column){column->texts.data, column->numbers.data, column->offsets.data,
+                               .valid_utf8 = !reader->has_bytes};
     if (!column->view.texts && !column->view.numbers)
         column->view.texts = no_texts;
     return true;
@@ -231,7 +305,7 @@ bool column_read_cell(struct column *column, PyObject *cell, tm_role role, tm_er
     const char *text = PyUnicode_CheckExact(cell) ? PyUnicode_AsUTF8AndSize(cell, &size) : NULL;
     if (text) {
         column->only_text = (tm_text){text, (size_t)size};
-        column->view.texts = &column->only_text;
+        column->view = (tm_column){&column->only_text, .valid_utf8 = true};
         return true;
     }
     PyErr_Clear();

@@ -3,6 +3,7 @@
 
 struct job {
     tm_evaluator *evaluator;
+    PyObject *values[TM_ROLE_COUNT]; /* borrowed; NULL for a role that was not given */
     struct column columns[TM_ROLE_COUNT];
     size_t *samples;
     tm_batch batch;
@@ -12,7 +13,8 @@ struct job {
 static void job_release(struct job *job) {
     tm_evaluator_free(job->evaluator);
     for (tm_role role = 0; role < TM_ROLE_COUNT; role++)
-        column_release(&job->columns[role]);
+        if (job->values[role])
+            column_release(&job->columns[role]);
     PyMem_Free(job->samples);
 }
 
@@ -38,18 +40,27 @@ static bool read_samples(struct job *job, PyObject *counts, size_t rows) {
     return true;
 }
 
-/* The values given for a role, borrowed, or NULL. */
-static PyObject *values_of(PyObject *columns, tm_role role) {
-    return PyDict_GetItemString(columns, tm_role_name(role));
+/* Returns the roles that the dict has values for. */
+static tm_roles find_values(struct job *job, PyObject *columns) {
+    tm_roles given = 0;
+    PyObject *name = NULL, *values = NULL;
+    for (Py_ssize_t position = 0; PyDict_Next(columns, &position, &name, &values);)
+        for (tm_role role = 0; role < TM_ROLE_COUNT && PyUnicode_Check(name); role++)
+            if (PyUnicode_CompareWithASCIIString(name, tm_role_name(role)) == 0) {
+                job->values[role] = values;
+                given |= TM_ROLE(role);
+                break;
+            }
+    return given;
 }
 
-static bool read_columns(struct job *job, PyObject *columns, size_t rows) {
+static bool read_columns(struct job *job, size_t rows) {
     tm_roles needed = tm_evaluator_roles(job->evaluator);
     for (tm_role role = 0; role < TM_ROLE_COUNT; role++) {
         if (!(needed & TM_ROLE(role)))
             continue;
         struct column *column = &job->columns[role];
-        if (!column_read(column, values_of(columns, role), role, &job->error))
+        if (!column_read(column, job->values[role], role, &job->error))
             return false;
         if (column->rows != rows)
             return PyErr_Format(PyExc_ValueError, "the columns differ in length");
@@ -95,15 +106,13 @@ PyObject *evaluate(PyObject *module, PyObject *arguments) {
     settings.stem = stem;
     settings.compat = compat;
     settings.keep_stats = per_item;
-    for (tm_role role = 0; role < TM_ROLE_COUNT; role++)
-        if (values_of(columns, role))
-            settings.roles |= TM_ROLE(role);
 
-    __attribute__((cleanup(job_release))) struct job job = {
-        .evaluator = new_evaluator(module, names, &settings)};
+    __attribute__((cleanup(job_release))) struct job job = {0};
+    settings.roles = find_values(&job, columns);
+    job.evaluator = new_evaluator(module, names, &settings);
     const tm_result *result = NULL;
     if (job.evaluator && read_samples(&job, samples, (size_t)rows) &&
-        read_columns(&job, columns, (size_t)rows))
+        read_columns(&job, (size_t)rows))
         result = run(&job);
     return result ? result_to_python(&job, result, per_item) : raise_error(module, &job.error);
 }

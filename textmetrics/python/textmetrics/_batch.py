@@ -59,12 +59,15 @@ def score(
         if role not in KEYWORD_ROLES:
             known = ", ".join(KEYWORD_ROLES)
             raise TypeError(f"score() has no argument {role!r}; its further columns are {known}")
-    given = {"prediction": predictions, "reference": references, **roles}
-    columns = {role: cells(role, values) for role, values in given.items() if values is not None}
-    rows = max(map(len, columns.values()), default=0)
-    counts = None if samples is None else sample_counts(samples, rows)
-    origins = {} if counts is None else repeat_for_samples(columns, counts)
-    check_lengths(columns)
+    columns = {}
+    for role, values in (("prediction", predictions), ("reference", references), *roles.items()):
+        if values is not None:
+            columns[role] = cells(role, values)
+    counts, origins = None, {}
+    if samples is not None:
+        counts = sample_counts(samples, max(map(len, columns.values()), default=0))
+        origins = repeat_for_samples(columns, counts)
+    rows = shared_length(columns)
     names = tuple(metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics)
     label = None if positive is None else str(positive)
     settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade)
@@ -133,12 +136,14 @@ def repeat_for_samples(columns: dict[str, Any], counts: tuple[int, ...]) -> dict
     return dict.fromkeys(roles, items)
 
 
-def check_lengths(columns: dict[str, Any]) -> None:
-    if len(set(map(len, columns.values()))) > 1:
+def shared_length(columns: dict[str, Any]) -> int:
+    distinct = set(map(len, columns.values()))
+    if len(distinct) > 1:
         short = min(columns, key=lambda role: len(columns[role]))
         lengths = ", ".join(f"{argument_name(role)} has {len(columns[role])}" for role in columns)
         position = f"{argument_name(short)}[{len(columns[short])}]"
         raise ValueError(f"{position} is missing: the columns differ in length ({lengths})")
+    return distinct.pop() if distinct else 0
 
 
 def explain(cause: str, role: str | None, row: int, origins: dict[str, list[int]]) -> str:
