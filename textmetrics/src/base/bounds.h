@@ -2,7 +2,7 @@
 #pragma once
 
 enum {
-    TM_MAX_GROUPS = 100000,
+    TM_MAX_GROUPS = 20000,            /* printing takes about 2 kB for each metric of each group */
     TM_MAX_CLASSES = 100000,          /* accuracy keeps no classes, and has no limit */
     TM_MAX_TEXT_CHARACTERS = 1000000, /* exact_match and contains have no limit */
     TM_MAX_TEXT_WORDS = 100000, /* for rougeLsum and ROUGE-S, which are the slowest on long texts */
