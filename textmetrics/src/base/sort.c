@@ -48,8 +48,8 @@ static void sort_into(tm_sortable *items, tm_sortable *spare, size_t count, tm_s
     memset(places, 0, (spread.buckets + 1) * sizeof *places);
     for (size_t i = 0; i < count; i++)
         places[((items[i].key - spread.low) >> spread.shift) + 1]++;
-    for (size_t bucket = 1; bucket < spread.buckets; bucket++)
-        places[bucket] += places[bucket - 1];
+    for (uint32_t bucket = 1, total = 0; bucket < spread.buckets; bucket++)
+        places[bucket] = total += places[bucket];
     for (size_t i = 0; i < count; i++)
         spare[places[(items[i].key - spread.low) >> spread.shift]++] = items[i];
     /* Runs of small buckets are nearly in order, and are finished together. */

@@ -13,6 +13,8 @@ int tm_text_order(tm_text a, tm_text b) {
 /* Reads overlap at the end, so that texts of like sizes take the same branches. */
 bool tm_utf8_is_ascii(tm_text text) {
     const uint8_t *bytes = tm_bytes(text);
+    if (text.size && bytes[0] >= 0x80)
+        return false;
     if (text.size < TM_CHUNK) {
         uint8_t seen = 0;
         for (size_t i = 0; i < text.size; i++)
@@ -20,8 +22,8 @@ bool tm_utf8_is_ascii(tm_text text) {
         return seen < 0x80;
     }
     tm_chunk seen = {0};
-    for (size_t start = 0, last = text.size - TM_CHUNK; start < text.size; start += 8 * TM_CHUNK) {
-        UNROLLED for (size_t i = 0; i < 8; i++) {
+    for (size_t start = 0, last = text.size - TM_CHUNK; start < text.size; start += 4 * TM_CHUNK) {
+        UNROLLED for (size_t i = 0; i < 4; i++) {
             size_t at = start + i * TM_CHUNK;
             seen |= tm_chunk_at(bytes + (at < last ? at : last));
         }

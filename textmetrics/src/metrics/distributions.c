@@ -1,6 +1,7 @@
 /* How labels or numbers are spread. */
 #include "metrics/families.h"
 
+#include "base/inline.h"
 #include "base/sort.h"
 #include "base/utf8.h"
 
@@ -139,12 +140,13 @@ static bool gather_sides(tm_slice *slice, const tm_instance *metric, tm_entries 
         return false;
     size_t end = starts[0] = 0;
     for (size_t row = 0; row < slice->rows; starts[++row] = end) {
-        for (int side = 0; side < 2; side++)
-            for (size_t i = tm_row_start(slice, roles[side], row);
-                 i < tm_row_start(slice, roles[side], row + 1); i++) {
-                sides[end] = ids[side];
-                numbers[end++] = slice->checked_numbers[roles[side]][i];
-            }
+        UNROLLED for (int side = 0; side < 2;
+                      side++) for (size_t i = tm_row_start(slice, roles[side], row),
+                                   stop = tm_row_start(slice, roles[side], row + 1);
+                                   i < stop; i++) {
+            sides[end] = ids[side];
+            numbers[end++] = slice->checked_numbers[roles[side]][i];
+        }
         if (end == starts[row])
             return tm_slice_fail(slice, TM_PREDICTION, row, "the row has no numbers");
     }

@@ -14,7 +14,7 @@
 enum {
     PANEL = 64,
     TILE = 16,            /* points whose coordinates are interleaved, to fill vectors */
-    ROWS = 4,             /* of a panel, that meet a tile at once */
+    ROWS = 8,             /* of a panel, that meet a tile at once */
     THREAD_WORK = 1 << 24 /* the multiplications that are worth a thread */
 };
 
@@ -56,31 +56,32 @@ static double *coordinates(const struct cloud *cloud, size_t point) {
     return cloud->tiles + point / TILE * TILE * cloud->width + point % TILE;
 }
 
-/* Every instruction set adds in the same order, and so gives the same result. Eight vectors of sums
- * stay in registers. */
-#define MULTIPLIER(name, lanes, attributes)                                                        \
+/* Every instruction set adds in the same order, and so gives the same result. Two vectors of sums
+ * for each of `height` rows stay in registers. */
+#define MULTIPLIER(name, lanes, height, attributes)                                                \
     attributes static void name(const double *const rows[ROWS], const double *tile, size_t width,  \
                                 double products[ROWS][TILE]) {                                     \
         typedef double vector __attribute__((vector_size((lanes) * sizeof(double)),                \
                                              aligned(sizeof(double)), may_alias));                 \
-        for (size_t first = 0; first < TILE; first += 2 * (lanes)) {                               \
-            vector sums[ROWS][2] = {{{0}}};                                                        \
-            for (size_t at = 0; at < width * TILE; at += TILE) {                                   \
-                const vector *columns = (const vector *)(tile + at + first);                       \
-                for (size_t row = 0; row < ROWS; row++) {                                          \
-                    sums[row][0] += rows[row][at] * columns[0];                                    \
-                    sums[row][1] += rows[row][at] * columns[1];                                    \
+        for (size_t top = 0; top < ROWS; top += (height))                                          \
+            for (size_t first = 0; first < TILE; first += 2 * (lanes)) {                           \
+                vector sums[height][2] = {{{0}}};                                                  \
+                for (size_t at = 0; at < width * TILE; at += TILE) {                               \
+                    const vector *columns = (const vector *)(tile + at + first);                   \
+                    for (size_t row = 0; row < (height); row++) {                                  \
+                        sums[row][0] += rows[top + row][at] * columns[0];                          \
+                        sums[row][1] += rows[top + row][at] * columns[1];                          \
+                    }                                                                              \
                 }                                                                                  \
+                for (size_t i = 0; i < 2 * (height); i++)                                          \
+                    ((vector *)(products[top + i / 2] + first))[i % 2] = sums[i / 2][i % 2];       \
             }                                                                                      \
-            for (size_t i = 0; i < 2 * ROWS; i++)                                                  \
-                ((vector *)(products[i / 2] + first))[i % 2] = sums[i / 2][i % 2];                 \
-        }                                                                                          \
     }
 
-MULTIPLIER(multiply_portably, 2, )
+MULTIPLIER(multiply_portably, 2, 4, )
 #ifdef __x86_64__
-MULTIPLIER(multiply_avx2, 4, __attribute__((target("avx2"))))
-MULTIPLIER(multiply_avx512, 8, __attribute__((target("avx512f"))))
+MULTIPLIER(multiply_avx2, 4, 4, __attribute__((target("avx2"))))
+MULTIPLIER(multiply_avx512, 8, 8, __attribute__((target("avx512f"))))
 #endif
 
 static multiplier *fastest_multiplier(void) {

@@ -54,7 +54,8 @@ bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count, 
                        .context = context};
     for (; row.index < slice->rows; row.index++)
         if (!load_row(&row, predictions, references) || !measure(&row))
-            return (workspace->row.failed || workspace->work.failed || slice->arena->failed) &&
+            return (workspace->row.failed || workspace->work.failed || workspace->lasting.failed ||
+                    slice->arena->failed) &&
                    tm_slice_out_of_memory(slice);
     return true;
 }

@@ -5,6 +5,7 @@
 void tm_workspace_release(tm_workspace *workspace) {
     tm_arena_release(&workspace->row);
     tm_arena_release(&workspace->work);
+    tm_arena_release(&workspace->lasting);
     free(workspace->stems);
 }
 

@@ -11,6 +11,8 @@ typedef struct {
     tm_arena work; /* for one step, which empties it as it starts */
     struct tm_cached_stem *stems;
     size_t words_stemmed;
+    struct tm_characters *characters;
+    tm_arena lasting; /* never emptied */
 } tm_workspace;
 
 void tm_workspace_release(tm_workspace *workspace);

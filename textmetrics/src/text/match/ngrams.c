@@ -114,10 +114,17 @@ static bool matcher_init(matcher *self, tm_arena *arena, const tm_symbols *symbo
     return true;
 }
 
+/* Two at a time, so that in a run of one id each count does not wait for the last to be stored. */
 static void count_ids(const ngram_list *list, uint32_t *counts, size_t ids) {
     memset(counts, 0, ids * sizeof *counts);
-    for (size_t i = 0; i < list->count; i++)
-        counts[list->ngrams[i].id]++;
+    for (size_t i = 0; i + 1 < list->count; i += 2) {
+        uint32_t first = list->ngrams[i].id, second = list->ngrams[i + 1].id;
+        uint32_t of_second = counts[second] + 1 + (first == second);
+        counts[first]++;
+        counts[second] = of_second;
+    }
+    if (list->count % 2)
+        counts[list->ngrams[list->count - 1].id]++;
 }
 
 /* Returns the pooled hits. */
@@ -143,7 +150,9 @@ static uint32_t count_hits(const matcher *self, size_t order, tm_ngram_hits *by_
 /* Keeps the n-grams that matched and that have a symbol after them. */
 static void drop_unmatched(ngram_list *list, const uint32_t *most, size_t order) {
     size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++) {
+    while (kept < list->count && most[list->ngrams[kept].id]) /* these need not move */
+        kept++;
+    for (size_t i = kept; i < list->count; i++) {
         ngram gram = list->ngrams[i];
         list->ngrams[kept] = gram;
         kept += most[gram.id] != 0;
@@ -161,7 +170,8 @@ TM_INLINE void extend(ngram_list list, tm_id_table *table, size_t order, bool ad
 /* Moves from n-grams of `order` to those one longer. */
 static void next_order(matcher *self, size_t order) {
     tm_id_table table = self->table;
-    memset(table.slots.ids, 0, (table.slots.mask + (size_t)1) * sizeof *table.slots.ids);
+    if (order > 1) /* the table starts empty */
+        memset(table.slots.ids, 0, (table.slots.mask + (size_t)1) * sizeof *table.slots.ids);
     for (size_t i = 0; i < self->list_count; i++)
         drop_unmatched(&self->lists[i], self->most, order);
     extend(self->lists[0], &table, order, true);

@@ -80,7 +80,14 @@ bool tm_intern_words(tm_workspace *workspace, const tm_words *texts, size_t coun
 /* ---- Characters ----------------------------------------------------------------------------- */
 
 /* An ASCII character's id is its code plus one. The ids of the others follow those. */
-enum { ASCII_IDS = 129, CODE_POINTS = 0x110000 };
+enum { ASCII_IDS = 129, CODE_POINTS = 0x110000, PAGE = 256 };
+
+/* A serial number for each character, in pages that are made when first needed. Numbers up to
+ * `stale` were given for earlier predictions and count as none, so rows need not clear them. */
+struct tm_characters {
+    uint64_t stale, last;
+    uint64_t *pages[CODE_POINTS / PAGE];
+};
 
 /* The last chunk overlaps the one before, which spares a loop over the last few bytes. */
 static size_t put_ascii(tm_text text, tm_spaces spaces, uint32_t *restrict ids) {
@@ -104,50 +111,63 @@ static size_t put_ascii(tm_text text, tm_spaces spaces, uint32_t *restrict ids) 
 }
 
 /* A reference's character that the prediction lacks gets ASCII_IDS, which nothing else has. */
-TM_INLINE size_t put_characters(tm_id_table *others, tm_text text, bool add, tm_spaces spaces,
+TM_INLINE size_t put_characters(tm_workspace *workspace, tm_text text, bool add, tm_spaces spaces,
                                 uint32_t *restrict ids) {
-    tm_id_table table = *others;
+    struct tm_characters *known = workspace->characters;
+    uint64_t stale = known->stale, last = known->last;
     size_t count = 0;
     for (const uint8_t *at = tm_bytes(text), *end = at + text.size; at < end;) {
         int32_t code;
-        at += tm_decode(at, &code);
-        if (code < 0x80)
+        size_t size = tm_decode(at, &code);
+        at += size;
+        if (size == 1) {
             ids[count] = code + 1;
-        else
-            ids[count] = ASCII_IDS + (add ? tm_id_add(&table, code) : *tm_id_slot(&table, code));
+        } else {
+            uint64_t **page = &known->pages[(uint32_t)code / PAGE];
+            if (!TM_LIKELY(*page) && !(*page = TM_NEW_ZEROED(&workspace->lasting, uint64_t, PAGE)))
+                break;
+            uint64_t *slot = *page + (uint32_t)code % PAGE, is_new = *slot <= stale;
+            last += add & is_new;
+            uint64_t serial = *slot ^ ((*slot ^ (add ? last : stale)) & -is_new);
+            if (add)
+                *slot = serial;
+            ids[count] = ASCII_IDS + (serial - stale);
+        }
         count += spaces == TM_KEEP_SPACES || !tm_is_space(code);
     }
-    others->next = table.next;
+    known->last = last;
     return count;
 }
 
-static size_t put_unicode(tm_id_table *others, tm_text text, bool add, tm_spaces spaces,
+static size_t put_unicode(tm_workspace *workspace, tm_text text, bool add, tm_spaces spaces,
                           uint32_t *ids) {
+    if (!workspace->characters)
+        workspace->characters = TM_NEW_ZEROED(&workspace->lasting, struct tm_characters, 1);
+    if (!workspace->characters)
+        return 0;
     if (spaces == TM_KEEP_SPACES)
-        return add ? put_characters(others, text, true, TM_KEEP_SPACES, ids)
-                   : put_characters(others, text, false, TM_KEEP_SPACES, ids);
-    return put_characters(others, text, add, TM_DROP_SPACES, ids);
+        return add ? put_characters(workspace, text, true, TM_KEEP_SPACES, ids)
+                   : put_characters(workspace, text, false, TM_KEEP_SPACES, ids);
+    return put_characters(workspace, text, add, TM_DROP_SPACES, ids);
 }
 
 bool tm_intern_characters(tm_workspace *workspace, const tm_text *texts, size_t count,
                           tm_spaces spaces, tm_symbols *symbols) {
-    tm_id_table others = {.next = 1}; /* made when first needed */
     if (!start_symbols(&workspace->row, count, symbols))
         return false;
+    workspace->lasting.failed = false;
+    if (workspace->characters)
+        workspace->characters->stale = workspace->characters->last;
     for (size_t i = 0; i < count; i++) {
-        bool ascii = tm_utf8_is_ascii(texts[i]);
         uint32_t *ids = TM_NEW(&workspace->row, uint32_t, texts[i].size);
-        if (!ascii && !others.keys) {
-            tm_arena_empty(&workspace->work);
-            tm_id_table_init(&others, &workspace->work,
-                             i ? 0 : tm_min(texts[0].size / 2, CODE_POINTS));
-        }
-        if (!ids || workspace->work.failed)
+        if (!ids)
             return false;
         *sequence_at(symbols, i) =
-            (tm_sequence){ids, ascii ? put_ascii(texts[i], spaces, ids)
-                                     : put_unicode(&others, texts[i], i == 0, spaces, ids)};
+            (tm_sequence){ids, tm_utf8_is_ascii(texts[i])
+                                   ? put_ascii(texts[i], spaces, ids)
+                                   : put_unicode(workspace, texts[i], i == 0, spaces, ids)};
     }
-    symbols->alphabet = ASCII_IDS + others.next;
-    return true;
+    const struct tm_characters *known = workspace->characters;
+    symbols->alphabet = ASCII_IDS + 1 + (known ? known->last - known->stale : 0);
+    return !workspace->lasting.failed;
 }

@@ -4,23 +4,30 @@ static bool is_no_break_space(int32_t code) {
     return code == 0xA0 || code == 0x2007 || code == 0x202F;
 }
 
+/* Whether the character, which is at neither end of the text, has no white space beside it. */
+static bool stands_alone(const uint8_t *start, size_t size) {
+    int32_t before, after;
+    tm_decode_last(start, &before);
+    tm_decode(start + size, &after);
+    return !tm_is_space(before) && !tm_is_space(after);
+}
+
 /* Splits at whitespace, but not at a lone no-break space, nor, for jiwer, at any lone space other
  * than the plain one. */
 static bool split_for_wer(tm_workspace *workspace, tm_text text, bool jiwer, tm_words *words) {
     tm_scan scan;
     if (!tm_scan_start(&scan, workspace, tm_utf8_trim(text)))
         return false;
-    uint64_t *gaps = tm_scan_mark_spaces(&scan);
+    uint64_t *gaps = tm_scan_mark(&scan, TM_BYTES("  "));
     const uint64_t *unusual = tm_scan_mark(&scan, TM_BYTES("\t\x1F\xC2\xC2\xE1\xE3"));
     if (!gaps || !unusual)
         return false;
     for (tm_bits bits = tm_bits_of(&scan, unusual); tm_next_bit(&bits);) {
         int32_t code;
-        size_t end = bits.at + tm_decode(scan.bytes + bits.at, &code);
-        if ((jiwer ? tm_is_space(code) : is_no_break_space(code)) && !tm_bit(gaps, bits.at - 1) &&
-            !tm_bit(gaps, end))
-            for (size_t at = bits.at; at < end; at++)
-                tm_clear_bit(gaps, at);
+        size_t size = tm_decode(scan.bytes + bits.at, &code);
+        if (tm_is_space(code) &&
+            !((jiwer || is_no_break_space(code)) && stands_alone(scan.bytes + bits.at, size)))
+            tm_set_bits(gaps, bits.at, size);
     }
     return tm_scan_words(&scan, gaps, NULL, words);
 }
