@@ -2,7 +2,11 @@
 
 A small C program, `tests/tools/time_library.c`, times one evaluator from its creation to its
 result, on one core, with the texts in memory. The peers are called from Python on the same texts:
-CNN/DailyMail summaries, and WMT22 German-English translations for BLEU.
+CNN/DailyMail summaries, and WMT22 German-English translations for BLEU. Rows that name a shape use
+the texts of the section on other shapes. The program runs once, in a new process, with `compat`
+set, so it checks the UTF-8 but, like the peers, does not normalise it. On short texts
+that check and the decoding take much of the time, and RapidFuzz, which reads Python's strings as
+they are, does neither.
 """
 
 from functools import partial
@@ -10,6 +14,7 @@ from pathlib import Path
 from statistics import fmean
 
 from bench import Timed, lines, one_core, peer, race, run, timed
+from text_inputs import shapes
 
 rouge_rs = peer("rouge_score_rs.rouge_scorer")
 rapidfuzz = peer("rapidfuzz")
@@ -64,3 +69,8 @@ def rows():
         yield row("Levenshtein", ["levenshtein"], summaries, "rapidfuzz", levenshtein)
         yield row("WER", ["wer"], words, "werx", wer)
         yield row("BLEU", ["bleu"], translations, "bleuscore", bleu)
+        for shape, (predictions, references) in shapes():
+            if shape in ("headlines", "Chinese", "Russian"):
+                texts = [predictions, [only for (only,) in references]]
+                yield row(f"Levenshtein, {shape}", ["levenshtein"], texts, "rapidfuzz", levenshtein)
+                yield row(f"WER, {shape}", ["wer"], texts, "werx", wer)

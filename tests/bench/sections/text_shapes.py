@@ -5,66 +5,20 @@ the fastest path, and the ratios are those of AVX-512, AVX2 and the portable pat
 and -L. Headlines have 10 words, near-identical texts differ in three words of 200, and the
 repeated token stands 500 to 800 times.
 
-The rows of `exact_match` show what it costs just to hand the texts to the library: Python turns
-each string into UTF-8, which the library checks and puts in NFC. RapidFuzz reads Python's strings
-as they are, so on short texts that cost is much of its whole time.
+The rows of `exact_match` show what it costs just to hand the texts to the library, which takes
+UTF-8 and checks that it is in NFC. On Chinese and Russian sentences that alone is a fifth to nearly
+half of the peer's whole time, and Levenshtein must then decode and number the characters, which
+RapidFuzz reads from Python's strings as they are. On headlines no one step dominates: the time is
+spread over reading the texts, building their masks and the recurrence. The section on the C
+interface has these rows without Python.
 """
 
-import random
-import re
-
 import text_races as races
-from bench import Row, check_equal, figure, lines, one_core, pace, records, side_by_side
+from bench import Row, check_equal, figure, one_core, pace, side_by_side
+from text_inputs import shapes
 
 TARGET = 2
 THREE = ["rouge1", "rouge2", "rougeL"]
-
-
-def single(predictions, references):
-    return list(predictions), [[text] for text in references]
-
-
-def joined(texts, words, count):
-    stream = " ".join(texts).split()
-    return [" ".join(stream[i * words : (i + 1) * words]) for i in range(count)]
-
-
-def with_typos(text, source):
-    words = text.split()
-    for _ in range(3):
-        words[source.randrange(len(words))] = "typo"
-    return " ".join(words)
-
-
-def only(pattern, texts):
-    """Without digits and Latin letters, which the peers' tokenisers split in other ways."""
-    return [" ".join(re.sub(f"[^{pattern}]", " ", text).split()) or "," for text in texts]
-
-
-def shapes():
-    source = random.Random(1)
-    summaries, highlights = lines("cnndm/simcls.txt"), lines("cnndm/reference.txt")
-    both = summaries, highlights
-    yield "headlines", single(*([" ".join(t.split()[:10]) for t in texts[:5000]] for texts in both))
-    yield "10,000 words", single(*(joined(texts, 10_000, 1) for texts in both))
-    files = "wmt22/en-zh.Online-A.txt", "wmt22/en-zh.refA.txt"
-    yield "Chinese", single(*(only("一-龥，。", lines(name)) for name in files))
-    russian = records("multilingual/ru.jsonl")
-    fields = [[row[field] for row in russian] for field in ("prediction", "reference")]
-    fields[0][0] = fields[1][0]  # with no 4-gram in common, bleuscore's smoothing would differ
-    turned = ([text[i:] + text[:i] for i in range(8) for text in texts] for texts in fields)
-    yield "Russian", single(*(only("а-яё", texts) for texts in turned))
-    yield "16 references", (summaries[:100], [highlights[i::100][:16] for i in range(100)])
-    yield (
-        "one token repeated",
-        single(
-            ("the " * (500 + i) + "end" for i in range(50)),
-            ("an " + "the " * (750 + i) + "close" for i in range(50)),
-        ),
-    )
-    originals = joined(summaries, 200, 300)
-    yield "near-identical", single((with_typos(text, source) for text in originals), originals)
-    yield "unrelated", single(summaries[:1000], highlights[1000:2000])
 
 
 def contests(shape, texts):
