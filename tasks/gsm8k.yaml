@@ -8,6 +8,10 @@ reference: answer
 prompt: |-
   Question: {{question}}
   Answer:
+# The same words. It keeps the stop below from cutting a chat reply that restates the question.
+chat_prompt: |-
+  Question: {{question}}
+  Answer:
 fewshot:
   count: 5
   data:

@@ -1,10 +1,19 @@
 #include "cli/command.h"
 
 /* One row for each command, in the order of the help. */
-#define COMMANDS(ROW)                                                                              \
-    ROW(score)                                                                                     \
-    ROW(run) ROW(compare) ROW(show) ROW(merge) ROW(leaderboard) ROW(report) ROW(list) ROW(init)    \
-        ROW(doctor)
+// clang-format off
+#define COMMANDS(ROW) \
+    ROW(score) \
+    ROW(run) \
+    ROW(compare) \
+    ROW(show) \
+    ROW(merge) \
+    ROW(leaderboard) \
+    ROW(report) \
+    ROW(list) \
+    ROW(init) \
+    ROW(doctor)
+// clang-format on
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,

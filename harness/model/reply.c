@@ -226,10 +226,14 @@ void reply_apply_stops(json_t *fields, const json_t *stops) {
     const json_t *prediction = json_object_get(fields, "prediction");
     const char *text = json_string_value(prediction);
     size_t size = json_string_length(prediction), end = size, index;
+    const size_t blank = size ? strspn(text, " \t\r\n") : 0;
     const json_t *stop;
     json_array_foreach (stops, index, stop) {
+        /* A stop such as "\n" ends an answer; it does not end the blank lines before one. */
+        size_t length = json_string_length(stop),
+               from = blank >= length && length ? blank - length + 1 : 0;
         const char *found =
-            size ? memmem(text, size, json_string_value(stop), json_string_length(stop)) : NULL;
+            size ? memmem(text + from, size - from, json_string_value(stop), length) : NULL;
         if (found)
             end = MIN(end, (size_t)(found - text));
     }

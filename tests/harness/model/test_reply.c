@@ -167,7 +167,16 @@ START_TEST(a_batch_id_fits_the_providers_and_reads_back) {
 }
 END_TEST
 
+START_TEST(blank_lines_before_an_answer_do_not_stop_it) {
+    g_autoptr(json_t) fields = json_pack("{ss}", "prediction", "\n\nspam\nbecause");
+    g_autoptr(json_t) stops = json_pack("[s]", "\n");
+    reply_apply_stops(fields, stops);
+    ck_assert_str_eq(json_text_at(fields, "prediction"), "\n\nspam");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, blank_lines_before_an_answer_do_not_stop_it);
     tcase_add_loop_test(tests, a_body_gives_its_fields, 0, G_N_ELEMENTS(replies));
     tcase_add_test(tests, half_a_character_and_nan_are_read);
     tcase_add_test(tests, the_earliest_stop_cuts_and_nothing_is_lost);
