@@ -31,8 +31,9 @@ KERNEL carry advance_indel(column *state, lanes matches, carry in) {
     lanes plus = state->plus;
     lanes found = plus & matches;
     lanes sum = plus + in.falls + found;
-    state->plus = sum | (plus & ~matches);
-    return (carry){.falls = (found | (plus & ~sum)) >> 63};
+    lanes kept = plus - found;
+    state->plus = sum | kept;
+    return (carry){.falls = (found | (kept & ~sum)) >> 63};
 }
 
 /* Moves to the next column, whose symbol is in the rows `matches`. */
