@@ -9,8 +9,9 @@ The rows of `exact_match` show what it costs just to hand the texts to the libra
 UTF-8 and checks that it is in NFC. On Chinese and Russian sentences that alone is a fifth to nearly
 half of the peer's whole time, and Levenshtein must then decode and number the characters, which
 RapidFuzz reads from Python's strings as they are. On headlines no one step dominates: the time is
-spread over reading the texts, building their masks and the recurrence. The section on the C
-interface has these rows without Python.
+spread over reading the texts, building their masks and the recurrence. With one token repeated, the
+portable path's two-word vectors leave ROUGE close to its target. The section on the C interface has
+these rows without Python.
 """
 
 import text_races as races
