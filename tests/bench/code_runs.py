@@ -77,5 +77,5 @@ def terminating(samples):
     """Those that end within a second."""
     outputs = write_records("trial.jsonl", samples)
     verdicts = samples_of(assay(*arguments(outputs), "--timeout", "1"))
-    pairs = zip(samples, verdicts, strict=True)
-    return [sample for sample, found in pairs if found["verdict"] != "timed_out"]
+    endless = {(row["id"], row["output"]) for row in verdicts if row["verdict"] == "timed_out"}
+    return [row for row in samples if (row["task_id"], row["completion"]) not in endless]
