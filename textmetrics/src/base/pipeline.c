@@ -130,7 +130,7 @@ static void *work(void *argument) {
         bool waiting = may_start && self->number == 0 && pipeline->must_wait &&
                        pipeline->must_wait(pipeline->context);
         bool more = false;
-        size_t slot;
+        size_t slot = 0;
         if (!claim_piece(self->run, &slot, may_start && !waiting ? &more : NULL))
             break;
         if (more) {
