@@ -27,9 +27,9 @@ def samples_of(summary):
     return read_records(Path(summary["run_dir"], "samples.jsonl"))
 
 
-def arguments(outputs):
+def arguments(outputs, python=sys.executable):
     task = ["run", "humaneval", "--data", data(PROBLEMS), "--outputs", outputs]
-    return [*task, "--extract", "none", "--python", sys.executable, "-j", "2"]
+    return [*task, "--extract", "none", "--python", python, "-j", "2"]
 
 
 def own_peak_megabytes(process):
@@ -43,20 +43,20 @@ def own_peak_megabytes(process):
     return peak
 
 
-def compare(work, samples, *, target, may_differ):
+def compare(work, samples, *, target, may_differ, python=sys.executable):
     """The rows for speed and memory. The numbers of passes must agree to within `may_differ`."""
     outputs = write_records("samples.jsonl", samples)
     peaks = []
 
     def ours():
-        command = ["assay", *arguments(outputs), "--json"]
+        command = ["assay", *arguments(outputs, python), "--json"]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             peaks.append(own_peak_megabytes(process))
             assert process.returncode == 0, f"{command}: exit {process.returncode}"
             return json.load(process.stdout)["verdicts"]["passed"] / len(samples)
 
     def theirs():
-        run(sys.executable, "-c", HUMAN_EVAL, outputs, data(PROBLEMS))
+        run(python, "-c", HUMAN_EVAL, outputs, data(PROBLEMS))
         return sum(row["passed"] for row in read_records(f"{outputs}_results.jsonl")) / len(samples)
 
     tolerance = (may_differ + 0.5) / len(samples)

@@ -4,8 +4,12 @@ Each family is called from Python on seeded random data in memory, on all cores,
 Our time includes the standard error, the interval and details such as curves, which the peers
 leave out. pass@k races human-eval's estimator. Perplexity has no library of its own, so it races
 the few lines of numpy that people write. Peers' conversions of the input to their own types are
-timed, as ours are. On 100 items the earth mover's distance takes a few microseconds, most of them
-the fixed cost of a call: shaping the arguments, making an evaluator and building the result.
+timed, as ours are.
+
+The silhouette of many long vectors is bound by arithmetic. assay does half of scikit-learn's
+multiplications, but without fused multiply-adds, so that every processor gives the same result.
+On 100 items the earth mover's distance takes a few microseconds, most of them the fixed cost of a
+call: shaping the arguments, making an evaluator and building the result.
 """
 
 import math

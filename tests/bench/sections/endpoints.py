@@ -5,6 +5,9 @@ harness sends the same sums as chat requests, 64 at a time, and must report the 
 first rows time the whole command on a task of GSM8K's size. The steady rate leaves out start-up,
 which takes the peers seconds: it is a long run's extra requests over its extra time. With a delay,
 the ideal rate is the concurrency over the delay, and the whole command is timed.
+
+At its steady rate assay shares the two cores with the server, and its time is spread over libcurl,
+jansson and system calls, with no one step to remove.
 """
 
 import contextlib
