@@ -27,5 +27,8 @@ bool fail_errno(GError **error, enum status status, const char *action, const ch
 /* "unknown KIND 'NAME'", with the nearest of the NULL-terminated `known`, or else all of them. */
 bool fail_unknown(GError **error, const char *kind, const char *name, const char *const *known);
 
+/* The ending of a counted noun in a message. */
+#define PLURAL(count) ((count) == 1 ? "" : "s")
+
 /* The exit status for an error; one from another library is a failure. */
 enum status error_status(const GError *error);

@@ -189,7 +189,7 @@ static bool print_item(const struct show *show, size_t index, GError **error) {
 
 static void print_heading(const struct show *show, size_t shown, size_t chosen) {
     say("%s / %s: %zu of %zu item%s", json_text_at(show->summary, "task"),
-        json_text_at(show->summary, "model"), shown, chosen, chosen == 1 ? "" : "s");
+        json_text_at(show->summary, "model"), shown, chosen, PLURAL(chosen));
     if (show->options->verdict)
         say(" with the verdict %s", show->options->verdict);
     if (show->run->metric && shown > 1)

@@ -157,7 +157,7 @@ static void print_heading(const json_t *summary) {
     const char *model = json_text_at(summary, "model");
     json_int_t items = json_integer_value(json_at(summary, "n"));
     say("%s%s%s: %lld item%s%s\n\n", task ? task : "", task && model ? " / " : "",
-        model ? model : "", items, items == 1 ? "" : "s",
+        model ? model : "", items, PLURAL(items),
         json_is_false(json_at(summary, "complete")) ? " so far (incomplete)" : "");
 }
 
@@ -176,9 +176,10 @@ void summary_print(const json_t *summary, bool json) {
     say("\n");
     print_counts("samples", json_at(summary, "counts"));
     print_counts("verdicts", json_at(summary, "verdicts"));
-    if (json_at(summary, "on_error"))
-        say("--on-error %s applied to %lld samples\n", json_text_at(summary, "on_error.policy"),
-            json_integer_value(json_at(summary, "on_error.count")));
+    json_int_t gaps = json_integer_value(json_at(summary, "on_error.count"));
+    if (gaps > 0)
+        say("--on-error %s applied to %lld sample%s\n", json_text_at(summary, "on_error.policy"),
+            gaps, PLURAL(gaps));
     if (json_at(summary, "run_dir"))
         say("run: %s\n", json_text_at(summary, "run_dir"));
 }

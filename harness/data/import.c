@@ -58,7 +58,7 @@ static bool check_length(const struct import *import, size_t outputs, GError **e
     return bad_input(error,
                      "%s has %zu output%s for %zu items; without ids on both sides they are "
                      "joined by position, so give one for each item%s",
-                     import->file->reader->input.name, outputs, outputs == 1 ? "" : "s", count,
+                     import->file->reader->input.name, outputs, PLURAL(outputs), count,
                      outputs < count ? ", or use --limit" : "");
 }
 

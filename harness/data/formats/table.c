@@ -273,7 +273,7 @@ static bool read_cells(const reader *self, const struct raw_record *raw, struct 
         return true;
     return fail_at(
         reader_place(self, raw), error, "this row has %zu cell%s, but the table has %zu columns%s",
-        sink->column, sink->column == 1 ? "" : "s", table->named,
+        sink->column, PLURAL(sink->column), table->named,
         sink->column > table->named ? "; put quotes around a cell that holds the separator"
                                     : "; fill in the row or remove it");
 }

@@ -157,6 +157,6 @@ bool join_fail_unequal(const join *self, size_t file, size_t rows, size_t leader
     return bad_input(error,
                      "%s has %zu row%s but %s has %zu; without ids in both they are joined by "
                      "position, so they must be equally long",
-                     self->files[file]->reader->input.name, rows, rows == 1 ? "" : "s",
+                     self->files[file]->reader->input.name, rows, PLURAL(rows),
                      self->files[self->leader]->reader->input.name, leader_rows);
 }

@@ -173,7 +173,7 @@ static void print_changes(const json_t *comparison, const char *metric, const ch
     const json_int_t count = json_integer_value(json_at(changes, "count"));
     if (count == 0)
         return;
-    say("\n%lld item%s %s on %s%s\n", count, count == 1 ? "" : "s", key, metric,
+    say("\n%lld item%s %s on %s%s\n", count, PLURAL(count), key, metric,
         count > ITEMS_LISTED ? "; the largest changes:" : ":");
     g_autoptr(text_table) table = text_table_new("lrr");
     text_table_add(table, "id");
@@ -190,8 +190,9 @@ static void print_changes(const json_t *comparison, const char *metric, const ch
 }
 
 static void print_heading(const json_t *comparison) {
-    say("%s against %s, paired on %lld items\n", json_text_at(comparison, "new"),
-        json_text_at(comparison, "base"), json_integer_value(json_at(comparison, "n")));
+    const json_int_t items = json_integer_value(json_at(comparison, "n"));
+    say("%s against %s, paired on %lld item%s\n", json_text_at(comparison, "new"),
+        json_text_at(comparison, "base"), items, PLURAL(items));
     const json_int_t unpaired = json_integer_value(json_at(comparison, "unpaired"));
     if (unpaired > 0)
         say("Left out: %lld that only one of them has a score for.\n", unpaired);

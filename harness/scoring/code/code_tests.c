@@ -188,7 +188,7 @@ static bool report(const test_plan *plan, const struct findings *findings, size_
                     "%s: the check failed on %zu of %zu items:%s", plan->source->path,
                     findings->flaws, count, findings->text->str);
     if (!quiet)
-        say("%s: on %zu item%s, %s\n", plan->source->name, count, count == 1 ? "" : "s",
+        say("%s: on %zu item%s, %s\n", plan->source->name, count, PLURAL(count),
             plan->solution ? "the solution passes and an empty answer fails"
                            : "an empty answer fails; there is no `solution` to try");
     return true;
