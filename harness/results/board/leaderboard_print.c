@@ -173,10 +173,10 @@ static size_t boards_of_task(const json_t *leaderboard, const json_t *task_name)
 
 /* A task with several boards has each say what sets it apart. */
 static void print_board(const json_t *leaderboard, const json_t *board, section_fn *section) {
-    const json_int_t items = json_integer_value(json_at(board, "setup.count"));
+    const json_int_t count = json_integer_value(json_at(board, "setup.count"));
     g_autofree char *title = g_strdup_printf(
         "%s: %s on %lld item%s%s", json_text_at(board, "task"), json_text_at(board, "metric"),
-        items, PLURAL(items),
+        count, PLURAL(count),
         json_is_true(json_at(board, "lower_is_better")) ? " (lower is better)" : "");
     g_autofree char *detail =
         g_strdup_printf("items %.8s, prompt %.8s, %s", json_text_at(board, "setup.items"),

@@ -190,9 +190,9 @@ static void print_changes(const json_t *comparison, const char *metric, const ch
 }
 
 static void print_heading(const json_t *comparison) {
-    const json_int_t items = json_integer_value(json_at(comparison, "n"));
+    const json_int_t count = json_integer_value(json_at(comparison, "n"));
     say("%s against %s, paired on %lld item%s\n", json_text_at(comparison, "new"),
-        json_text_at(comparison, "base"), items, PLURAL(items));
+        json_text_at(comparison, "base"), count, PLURAL(count));
     const json_int_t unpaired = json_integer_value(json_at(comparison, "unpaired"));
     if (unpaired > 0)
         say("Left out: %lld that only one of them has a score for.\n", unpaired);
