@@ -18,10 +18,6 @@ void tm_scan_lower_ascii(tm_scan *scan) {
         bytes[i] = tm_ascii_lower(bytes[i]);
 }
 
-uint64_t *tm_scan_empty_mask(const tm_scan *scan) {
-    return TM_NEW_ZEROED(&scan->workspace->row, uint64_t, scan->blocks);
-}
-
 uint64_t *tm_scan_mark(const tm_scan *scan, tm_byte_set set) {
     uint64_t *mask = TM_NEW(&scan->workspace->row, uint64_t, scan->blocks);
     if (mask)

@@ -18,7 +18,6 @@ bool tm_scan_start(tm_scan *scan, tm_workspace *workspace, tm_text text);
 void tm_scan_lower_ascii(tm_scan *scan);
 
 /* These return a mask with a bit for each byte, or NULL when out of memory. */
-uint64_t *tm_scan_empty_mask(const tm_scan *scan);
 uint64_t *tm_scan_mark(const tm_scan *scan, tm_byte_set set);
 uint64_t *tm_scan_mark_spaces(const tm_scan *scan); /* of any script */
 
