@@ -2,6 +2,7 @@
 
 #include "results/board/leaderboard.h"
 #include "results/stats.h"
+#include "results/stored.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -57,9 +58,8 @@ static void find_earlier(run_folder *run, const char *parent, const char *prefix
     g_autoptr(GDir) listing = g_dir_open(parent, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *folder = g_build_filename(parent, name, NULL);
-        g_autofree char *path = g_build_filename(folder, "run.json", NULL);
         g_autoptr(json_t) earlier =
-            g_str_has_prefix(name, prefix) ? json_read_stored(path, NULL) : NULL;
+            g_str_has_prefix(name, prefix) ? stored_run_record(folder, NULL) : NULL;
         if (!asks_the_same(run->record, earlier) ||
             (reuse == RUN_UNFINISHED && !covers(run->record, earlier)) ||
             g_strcmp0(json_text_at(earlier, "created"), json_text_at(run->record, "created")) <= 0)
@@ -75,8 +75,7 @@ static void find_earlier(run_folder *run, const char *parent, const char *prefix
 /* A finished run's scores would give way to those of a part of it. Data that has shrunk is no such
  * request, and its outputs are still reused. */
 static bool check_extends(const run_folder *run, GError **error) {
-    g_autofree char *path = run_folder_file(run, "run.json");
-    g_autoptr(json_t) earlier = is_finished(run->path) ? json_read_stored(path, NULL) : NULL;
+    g_autoptr(json_t) earlier = is_finished(run->path) ? stored_run_record(run->path, NULL) : NULL;
     bool fewer_items = json_at(run->record, "limit") && asks_fewer(run->record, earlier, "count");
     return !(fewer_items || asks_fewer(run->record, earlier, "samples")) ||
            bad_input(error,

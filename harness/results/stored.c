@@ -35,6 +35,11 @@ bool is_scored(const char *folder) {
     return holds(folder, "summary.json");
 }
 
+json_t *stored_run_record(const char *folder, GError **error) {
+    g_autofree char *path = g_build_filename(folder, "run.json", NULL);
+    return json_read_stored(path, error);
+}
+
 GPtrArray *run_folders_within(const char *folder, GError **error) {
     g_autoptr(GPtrArray) children = subfolders(folder, error);
     if (!children)

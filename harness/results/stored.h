@@ -14,6 +14,9 @@ bool is_run_folder(const char *folder);
 /* Whether the run has been scored, completely or not. */
 bool is_scored(const char *folder);
 
+/* New: the folder's run.json. */
+json_t *stored_run_record(const char *folder, GError **error);
+
 /* New: the folder's summary.json, with run_dir set to where the folder now is. Its task, model,
  * finished, metric, stats, setup and each metric's signature are known to be there. */
 json_t *stored_summary(const char *folder, GError **error);

@@ -1,6 +1,7 @@
 /* Outputs that exist already: in a file, or in an earlier run's folder. */
 #include "data/import.h"
 #include "data/input.h"
+#include "results/stored.h"
 #include "run/entry.h"
 
 /* A judge's verdicts cost money, so a judged run has a key, and resumes as a live one does. The
@@ -121,9 +122,8 @@ static struct selection inherit_selection(const plan *self, const json_t *earlie
 }
 
 static entry *import_run(const plan *self, const char *folder, const char *name, GError **error) {
-    g_autofree char *record_path = g_build_filename(folder, "run.json", NULL);
     g_autofree char *log_path = g_build_filename(folder, "outputs.jsonl", NULL);
-    g_autoptr(json_t) record = json_read_stored(record_path, error);
+    g_autoptr(json_t) record = stored_run_record(folder, error);
     g_autoptr(output_log) earlier = record ? output_log_read(log_path, self->set, error) : NULL;
     if (!earlier)
         return NULL;

@@ -48,10 +48,9 @@ static void keep_if_latest(json_t *latest, json_t *summary) {
 
 static void read_run(const char *folder, json_t *latest, json_t *unranked) {
     g_autoptr(GError) cause = NULL;
-    g_autofree char *record_path = g_build_filename(folder, "run.json", NULL);
     const bool scored = is_scored(folder);
     g_autoptr(json_t) run =
-        scored ? stored_summary(folder, &cause) : json_read_stored(record_path, &cause);
+        scored ? stored_summary(folder, &cause) : stored_run_record(folder, &cause);
     if (!run) {
         json_array_append_new(unranked, unreadable_run(folder, cause));
         return;

@@ -11,8 +11,7 @@ enum { WRITE_BYTES = 1 << 20 };
 
 /* A new folder for a run like this one, but whole. */
 static run_folder *open_target(const char *results, const json_t *summary, GError **error) {
-    g_autofree char *path = stored_path(summary, "run.json");
-    g_autoptr(json_t) record = json_read_stored(path, error);
+    g_autoptr(json_t) record = stored_run_record(json_text_at(summary, "run_dir"), error);
     if (!record)
         return NULL;
     json_object_del(record, "format");
@@ -23,7 +22,7 @@ static run_folder *open_target(const char *results, const json_t *summary, GErro
 }
 
 static new_file *open_in(const run_folder *target, const char *name, GError **error) {
-    g_autofree char *path = g_build_filename(target->path, name, NULL);
+    g_autofree char *path = run_folder_file(target, name);
     return new_file_open(path, error);
 }
 
@@ -74,7 +73,7 @@ json_t *merge_copy(const char *results, const json_t *summary, GError **error) {
         return NULL;
     g_autoptr(json_t) only = json_pack("[O]", summary);
     g_autoptr(json_t) copy = json_deep_copy(summary);
-    g_autofree char *path = g_build_filename(target->path, "summary.json", NULL);
+    g_autofree char *path = run_folder_file(target, "summary.json");
     json_object_set_new(copy, "run_dir", json_string(target->path));
     if (join_logs(target, only, error) && join_files(target, only, "samples.jsonl", error) &&
         join_files(target, only, json_text_at(summary, "stats"), error) &&
