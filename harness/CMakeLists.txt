@@ -15,7 +15,7 @@ embed_files(harness builtin_tasks ${builtin_tasks})
 embed_files(harness starter_task "${CMAKE_CURRENT_SOURCE_DIR}/task/starter.yaml")
 file(GLOB builtin_rubrics CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tasks/rubrics/*.yaml")
 embed_files(harness builtin_rubrics ${builtin_rubrics})
-file(GLOB report_assets CONFIGURE_DEPENDS results/report/assets/*)
+file(GLOB report_assets CONFIGURE_DEPENDS views/report/assets/*)
 embed_files(harness report_assets ${report_assets})
 
 add_executable(assay cli/main.c)

@@ -16,8 +16,8 @@ endfunction()
 
 # The suites that run several threads. They have the label `threads`, and also run under TSan.
 set(threaded harness.base harness.cli.score harness.data.items harness.model.faults
-             harness.model.judge harness.model.requests harness.results.board harness.run
-             harness.scoring.code.tasks textmetrics.engine)
+             harness.model.judge harness.model.requests harness.views.board harness.run
+             harness.score.code.tasks textmetrics.engine)
 list(JOIN threaded "|" threaded)
 
 # Each test_*.c is a program of its own.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "scoring/code/code_tests.h"
+#include "score/code/code_tests.h"
 
 /* For struct code_options. */
 extern const struct option_spec code_option_specs[];

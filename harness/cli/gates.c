@@ -1,6 +1,6 @@
 #include "cli/gates.h"
 
-#include "results/stored.h"
+#include "store/summary.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "model/options.h"
+#include "model/endpoint/endpoint_options.h"
 
 extern const struct option_spec endpoint_option_specs[];
 extern const struct option_spec sampling_option_specs[];

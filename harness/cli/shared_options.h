@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "scoring/scoring.h"
+#include "score/scoring.h"
 
 struct output_options {
     bool json;

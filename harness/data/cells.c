@@ -1,7 +1,7 @@
 #include "data/cells.h"
 
-#include "data/json_text.h"
-#include "task/yaml.h"
+#include "base/json_text.h"
+#include "base/yaml_text.h"
 
 #include <string.h>
 

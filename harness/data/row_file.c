@@ -2,7 +2,7 @@
 
 #include "data/cells.h"
 #include "data/formats/format.h"
-#include "data/tools/tool.h"
+#include "run/importers/importers.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "model/kind.h"
+#include "model/solver.h"
 
 #include <string.h>
 

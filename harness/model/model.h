@@ -9,8 +9,8 @@
  */
 #pragma once
 
-#include "model/options.h"
-#include "results/output_log.h"
+#include "model/endpoint/endpoint_options.h"
+#include "store/output_log.h"
 #include "task/prompt.h"
 
 /* A task, an endpoint and sampling settings, checked against each other. */

@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/terminal.h"
 #include "model/batch_id.h"
-#include "model/kind.h"
+#include "model/solver.h"
 
 struct batch {
     const model *source;

@@ -1,7 +1,7 @@
 #include "model/reply.h"
 
-#include "data/json_text.h"
-#include "scoring/reasoning.h"
+#include "base/json_text.h"
+#include "base/reasoning.h"
 
 #include <string.h>
 

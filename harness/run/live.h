@@ -1,7 +1,7 @@
 /* A task against an endpoint. */
 #pragma once
 
-#include "run/entry.h"
+#include "run/run.h"
 
 /* A plan with its prompts and model, checked but not yet started. */
 typedef struct live live;

@@ -1,6 +1,6 @@
 #include "run/plan.h"
 
-#include "scoring/extract/extract.h"
+#include "score/extract/extract.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* A task with the command line applied: its items, metrics and stages, checked before any work. */
 #pragma once
 
-#include "model/judge.h"
+#include "score/judge/judge.h"
 #include "run/selection.h"
-#include "scoring/scoring.h"
+#include "score/scoring.h"
 
 /* What the user asked of `assay run`, for all of its tasks. */
 struct run_request {

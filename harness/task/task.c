@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "builtin_tasks.h"
-#include "task/yaml.h"
+#include "base/yaml_text.h"
 
 #include <sys/stat.h>
 

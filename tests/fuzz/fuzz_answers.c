@@ -1,7 +1,7 @@
 /* Reasoning, and every extractor but code. */
 #include "fuzz.h"
-#include "scoring/extract/extract.h"
-#include "scoring/reasoning.h"
+#include "score/extract/extract.h"
+#include "base/reasoning.h"
 
 static void try_extractor(const char *name, const char *text, const json_t *choices) {
     g_autoptr(json_t) spec = json_string(name);

@@ -1,7 +1,7 @@
 /* The first byte picks a language; up to two form feeds then part starter, tests and output. */
 #include "fuzz.h"
 
-#include "scoring/code/extraction/extract.h"
+#include "score/code/extraction/code_extract.h"
 
 #include <stdlib.h>
 #include <string.h>

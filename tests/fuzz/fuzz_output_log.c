@@ -1,6 +1,6 @@
 /* Recovery of stored outputs: whatever a log holds, a line appended to it reads back. */
 #include "fuzz.h"
-#include "results/output_log.h"
+#include "store/output_log.h"
 
 static void put_file(const char *path, const void *data, gssize size) {
     (void)remove(path);

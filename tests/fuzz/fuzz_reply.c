@@ -3,7 +3,7 @@
 #include "model/client/event_stream.h"
 #include "model/logprobs/echo.h"
 #include "model/reply.h"
-#include "model/rubric.h"
+#include "score/judge/rubric.h"
 
 #include <stdlib.h>
 

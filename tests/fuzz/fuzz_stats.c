@@ -1,7 +1,7 @@
 /* Stored statistics: whatever reads must also compare with itself, and store again. */
 #include "fuzz.h"
-#include "results/compare/compare.h"
-#include "results/stats.h"
+#include "views/compare/compare.h"
+#include "store/statistics_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *const lists[][3] = {

@@ -1,7 +1,7 @@
 /* Task files and their templates. */
 #include "fuzz.h"
 #include "task/template.h"
-#include "task/yaml.h"
+#include "base/yaml_text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(json_t) lines = json_object();

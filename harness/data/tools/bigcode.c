@@ -1,5 +1,5 @@
 /* bigcode-evaluation-harness's generations: for each problem in order, a list of its samples. */
-#include "data/tools/tool.h"
+#include "run/importers/importers.h"
 
 static bool recognise_generations(row_file *file) {
     const reader *source = file->reader;

@@ -3,7 +3,7 @@
 
 #include "model/client/fault.h"
 #include "model/endpoint/endpoint.h"
-#include "results/output_log.h"
+#include "store/output_log.h"
 
 struct exchange;
 

@@ -1,7 +1,7 @@
 /* How fast requests may start. Times are seconds on any steady clock. */
 #pragma once
 
-#include "model/options.h"
+#include "model/endpoint/endpoint_options.h"
 
 struct pace {
     double ceiling;  /* --concurrency */

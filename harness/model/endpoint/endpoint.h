@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/endpoint/address.h"
-#include "model/options.h"
+#include "model/endpoint/endpoint_options.h"
 
 /* The judge's options as the model sees them, or the model's as the judge does. */
 struct other_server {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "model/options.h"
+#include "model/endpoint/endpoint_options.h"
 
 struct usage {
     size_t reused, requested, failed, retries;

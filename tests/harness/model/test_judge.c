@@ -1,4 +1,4 @@
-#include "model/rubric.h"
+#include "score/judge/rubric.h"
 #include "support/fake_task.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "support/test.h"
 #include "task/task.h"
 #include "task/template.h"
-#include "task/yaml.h"
+#include "base/yaml_text.h"
 
 static void assert_refused(const char *text, const char *message) {
     g_autoptr(GError) error = NULL;

@@ -1,7 +1,0 @@
-/* pass@k for more values of k than a run was scored with, from its samples' verdicts. */
-#pragma once
-
-#include "results/samples.h"
-
-/* New: [{k, value, ci95}], up to the fewest samples that any item has; NULL without verdicts. */
-json_t *pass_curve(const json_t *summary, const samples *run);

@@ -1,0 +1,214 @@
+#include "score/code/pool.h"
+
+#include <pthread.h>
+
+enum {
+    /* Identical programs answer the same item, so they come close together. */
+    TRIALS_REMEMBERED = 16384,
+    OFFERS_WAITING = 1024,
+};
+
+struct trial {
+    char *key;
+    size_t holders; /* callers, the queue or a worker, and the pool's memory */
+    problem *tests; /* these two until it is done */
+    char *code;
+    bool done;
+    enum sb_verdict verdict;
+    char *detail;
+};
+
+struct worker {
+    pool *pool;
+    sb_box *box;
+    pthread_t thread;
+};
+
+struct pool {
+    const sb_runner *runner;
+    pthread_mutex_t lock; /* guards what follows, and every trial */
+    pthread_cond_t work_came, work_done;
+    GQueue waiting, remembered;
+    GHashTable *by_key; /* of those remembered */
+    struct worker *workers;
+    size_t jobs, started, idle;
+    bool closing;
+};
+
+static void release(void *data) {
+    trial *self = data;
+    if (--self->holders > 0)
+        return;
+    g_clear_pointer(&self->tests, problem_unref);
+    g_free(self->key);
+    g_free(self->code);
+    g_free(self->detail);
+    g_free(self);
+}
+
+static void finish(pool *self, trial *ended, enum sb_verdict verdict, char *detail) {
+    ended->verdict = verdict;
+    ended->detail = detail;
+    ended->done = true;
+    g_clear_pointer(&ended->tests, problem_unref);
+    g_clear_pointer(&ended->code, g_free);
+    release(ended);
+    pthread_cond_broadcast(&self->work_done);
+}
+
+static char *describe(const problem *tests, const struct sb_result *result) {
+    if (result->verdict == SB_PASSED)
+        return NULL;
+    g_autofree char *text = g_strchomp(g_utf8_make_valid(result->detail, -1));
+    if (tests->cases && result->verdict != SB_COMPILE_ERROR && result->verdict != SB_FAULT)
+        return g_strdup_printf("%s%sin case %zu of %u", text, *text ? "\n" : "",
+                               result->cases_passed + 1, tests->cases->list->len);
+    return *text ? g_steal_pointer(&text) : NULL;
+}
+
+/* Called and returns with the lock held. A fault may be a supervisor that something killed. */
+static void run_trial(struct worker *worker, trial *next) {
+    pthread_mutex_unlock(&worker->pool->lock);
+    struct sb_result result;
+    problem_run(next->tests, next->code, worker->box, &result);
+    if (result.verdict == SB_FAULT)
+        problem_run(next->tests, next->code, worker->box, &result);
+    char *detail = describe(next->tests, &result);
+    pthread_mutex_lock(&worker->pool->lock);
+    finish(worker->pool, next, result.verdict, detail);
+}
+
+static void *work(void *data) {
+    struct worker *worker = data;
+    pool *self = worker->pool;
+    pthread_mutex_lock(&self->lock);
+    while (!self->closing) {
+        trial *next = g_queue_pop_head(&self->waiting);
+        if (next) {
+            self->idle--;
+            run_trial(worker, next);
+            self->idle++;
+        } else {
+            pthread_cond_wait(&self->work_came, &self->lock);
+        }
+    }
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+static void start_worker(pool *self) {
+    struct worker *worker = &self->workers[self->started];
+    *worker = (struct worker){self, sb_box_new(self->runner)};
+    if (worker->box && pthread_create(&worker->thread, NULL, work, worker) == 0) {
+        self->started++;
+        self->idle++;
+    } else {
+        g_clear_pointer(&worker->box, sb_box_free);
+    }
+}
+
+static void enqueue(pool *self, trial *added) {
+    added->holders++;
+    if (self->waiting.length >= self->idle && self->started < self->jobs)
+        start_worker(self);
+    if (self->started == 0) {
+        finish(self, added, SB_FAULT, g_strdup("cannot start a thread for the sandbox"));
+        return;
+    }
+    g_queue_push_tail(&self->waiting, added);
+    pthread_cond_signal(&self->work_came);
+}
+
+static void remember(pool *self, trial *added) {
+    added->holders++;
+    g_hash_table_insert(self->by_key, added->key, added);
+    g_queue_push_tail(&self->remembered, added);
+    if (self->remembered.length > TRIALS_REMEMBERED) {
+        trial *oldest = g_queue_pop_head(&self->remembered);
+        g_hash_table_remove(self->by_key, oldest->key);
+        release(oldest);
+    }
+}
+
+static trial *find_or_start(pool *self, const char *key, problem *tests, const char *code) {
+    trial *found = g_hash_table_lookup(self->by_key, key);
+    if (found)
+        return found;
+    trial *added = g_new0(trial, 1);
+    *added = (trial){.key = g_strdup(key), .tests = problem_ref(tests), .code = g_strdup(code)};
+    remember(self, added);
+    enqueue(self, added);
+    return added;
+}
+
+static char *program_key(const problem *tests, const char *code) {
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, code, -1);
+    return g_strdup_printf("%zu:%s", tests->item, digest);
+}
+
+trial *pool_submit(pool *self, problem *tests, const char *code) {
+    g_autofree char *key = program_key(tests, code);
+    pthread_mutex_lock(&self->lock);
+    trial *submitted = find_or_start(self, key, tests, code);
+    submitted->holders++;
+    pthread_mutex_unlock(&self->lock);
+    return submitted;
+}
+
+void pool_offer(pool *self, problem *tests, const char *code) {
+    g_autofree char *key = program_key(tests, code);
+    pthread_mutex_lock(&self->lock);
+    if (self->waiting.length < OFFERS_WAITING)
+        find_or_start(self, key, tests, code);
+    pthread_mutex_unlock(&self->lock);
+}
+
+enum sb_verdict pool_collect(pool *self, trial *submitted, char **detail) {
+    pthread_mutex_lock(&self->lock);
+    while (!submitted->done)
+        pthread_cond_wait(&self->work_done, &self->lock);
+    enum sb_verdict verdict = submitted->verdict;
+    *detail = g_strdup(submitted->detail);
+    release(submitted);
+    pthread_mutex_unlock(&self->lock);
+    return verdict;
+}
+
+pool *pool_new(const sb_runner *runner, size_t jobs) {
+    pool *self = g_new0(pool, 1);
+    self->runner = runner;
+    self->jobs = MAX(jobs, 1);
+    self->workers = g_new0(struct worker, self->jobs);
+    self->by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    pthread_mutex_init(&self->lock, NULL);
+    pthread_cond_init(&self->work_came, NULL);
+    pthread_cond_init(&self->work_done, NULL);
+    return self;
+}
+
+static void stop_workers(pool *self) {
+    pthread_mutex_lock(&self->lock);
+    self->closing = true;
+    pthread_cond_broadcast(&self->work_came);
+    pthread_mutex_unlock(&self->lock);
+    for (size_t i = 0; i < self->started; i++)
+        sb_box_cancel(self->workers[i].box);
+    for (size_t i = 0; i < self->started; i++) {
+        pthread_join(self->workers[i].thread, NULL);
+        sb_box_free(self->workers[i].box);
+    }
+}
+
+void pool_free(pool *self) {
+    if (!self)
+        return;
+    stop_workers(self);
+    g_hash_table_unref(self->by_key);
+    g_queue_clear_full(&self->waiting, release);
+    g_queue_clear_full(&self->remembered, release);
+    pthread_cond_destroy(&self->work_came);
+    pthread_cond_destroy(&self->work_done);
+    pthread_mutex_destroy(&self->lock);
+    g_free(self->workers);
+    g_free(self);
+}

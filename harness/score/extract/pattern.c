@@ -1,0 +1,87 @@
+/* A user's PCRE2 pattern. */
+#include "base/limits.h"
+#include "score/extract/finders.h"
+
+#include <pcre2.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(pcre2_match_data, pcre2_match_data_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(pcre2_match_context, pcre2_match_context_free)
+
+enum { HEAP_LIMIT_KB = 256 << 10 };
+
+struct pattern {
+    pcre2_code *code;
+    bool first;
+};
+
+struct pattern *pattern_new(const char *source, bool first, GError **error) {
+    int problem = 0;
+    PCRE2_SIZE offset = 0;
+    uint32_t flags =
+        PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C | PCRE2_MULTILINE | PCRE2_AUTO_CALLOUT;
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED, flags, &problem, &offset, NULL);
+    if (!code) {
+        PCRE2_UCHAR message[200];
+        pcre2_get_error_message(problem, message, sizeof message);
+        bad_input(error, "the pattern is wrong at character %zu: %s", offset + 1, message);
+        return NULL;
+    }
+    struct pattern *self = g_new(struct pattern, 1);
+    *self = (struct pattern){code, first};
+    return self;
+}
+
+void pattern_free(struct pattern *self) {
+    pcre2_code_free(self->code);
+    g_free(self);
+}
+
+struct effort {
+    size_t steps, position;
+};
+
+/* PCRE2's own match limit starts again at each position of the text, so it would let a pattern
+ * take quadratic time. This counts every character visited. */
+static int count_steps(pcre2_callout_block *block, void *context) {
+    struct effort *effort = context;
+    size_t position = block->current_position;
+    effort->steps += 2 + MAX(position, effort->position) - MIN(position, effort->position);
+    effort->position = position;
+    return effort->steps > LIMIT_REGEX_STEPS ? PCRE2_ERROR_MATCHLIMIT : 0;
+}
+
+static tm_text captured(const char *text, const PCRE2_SIZE *bounds, size_t pairs) {
+    size_t group = pairs > 1;
+    while (group + 1 < pairs && bounds[2 * group] == PCRE2_UNSET)
+        group++;
+    return (tm_text){text + bounds[2 * group], bounds[2 * group + 1] - bounds[2 * group]};
+}
+
+bool pattern_find(const struct pattern *self, const char *text, json_t **answer, GError **error) {
+    g_autoptr(pcre2_match_data) match = pcre2_match_data_create_from_pattern(self->code, NULL);
+    g_autoptr(pcre2_match_context) context = pcre2_match_context_create(NULL);
+    if (!match || !context)
+        return fail(error, STATUS_FAILURE, "out of memory");
+    struct effort effort = {0};
+    pcre2_set_callout(context, count_steps, &effort);
+    pcre2_set_heap_limit(context, HEAP_LIMIT_KB);
+    const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(match);
+    size_t size = strlen(text);
+    tm_text found = {0};
+    for (size_t from = 0; !(self->first && found.data); from = bounds[1]) {
+        int pairs = pcre2_match(self->code, (PCRE2_SPTR)text, size, from,
+                                PCRE2_NOTEMPTY | PCRE2_NO_UTF_CHECK, match, context);
+        if (pairs == PCRE2_ERROR_NOMATCH)
+            break;
+        if (pairs < 0)
+            return bad_input(error,
+                             "the pattern needs more than %d steps on this text; anchor "
+                             "it, or remove its nested repeats",
+                             LIMIT_REGEX_STEPS);
+        found = captured(text, bounds, (size_t)pairs);
+    }
+    g_autofree char *copy = g_strndup(found.data, found.size);
+    *answer = copy && *g_strstrip(copy) ? json_string(copy) : NULL;
+    return true;
+}

@@ -1,0 +1,151 @@
+#include "score/extract/extract.h"
+#include "base/reasoning.h"
+#include "support/test.h"
+
+/* An extractor, an output, and the answer in it: a list joined by newlines, or NULL for none. */
+static const char *const cases[][3] = {
+    {"number", "So she makes 9 * 2 = $18 a day.", "18"},
+    {"number", "3 + 4 = 7\n#### 1,234\nNext, 5 more", "1234"},
+    {"number", "#### Step 1\nThe total is 42", "42"},
+    {"number", "#### 1. Add\nThe total is 42", "42"},
+    {"number", "It is \\boxed{72} clips, over 2 months", "72"},
+    {"number", "\\boxed{1{,}000}", "1000"},
+    {"number", "It costs 18.00.", "18"},
+    {"number", "about 0.50", "0.5"},
+    {"number", "about .5", "0.5"},
+    {"number", "It is 7 apples...", "7"},
+    {"number", "Wait...5", "5"},
+    {"number", "pages 10-12", "12"},
+    {"number", "the change is -3", "-3"},
+    {"number", "a loss of -$40", "-40"},
+    {"number",
+     "it is \xE2\x88\x92"
+     "8",
+     "-8"},
+    {"number", "-0.0", "0"},
+    {"number", "1,2,3", "3"},
+    {"number", "3/4 of it", "0.75"},
+    {"number", "\\boxed{-\\frac{1}{2}}", "-0.5"},
+    {"number", "agent 007", "7"},
+    {"number", "1/200000", "0.000005"},
+    {"number", "-2.5e-6", "-0.0000025"},
+    {"number", "1E3 or so", "1000"},
+    {"number", "5/0", "0"},
+    {"number", "12345678901234567891", "12345678901234567891"},
+    {"number", "\\boxed{18 \\text{ cm}^{2}}", "18"},
+    {"number", "The area is 24 m^2.", "24"},
+    {"number", "no idea", NULL},
+    {"boxed", "\\boxed{1} or rather \\boxed{\\dfrac{a}{b} + \\{c\\}}", "\\frac{a}{b}+\\{c\\}"},
+    {"boxed", "\\boxed{\\left( 1, 2 \\right)}", "(1,2)"},
+    {"boxed", "\\boxed{x \\rightarrow y}", "x\\rightarrowy"},
+    {"boxed", "\\boxed{ 1,000.0 }", "1000"},
+    {"boxed", "\\boxed{cut off", NULL},
+    {"boxed", "42", NULL},
+    {"letter", "b", "B"},
+    {"letter", " (C)\n", "C"},
+    {"letter", "**D. Paris**", "D"},
+    {"letter", "A", "A"},
+    {"letter", "A. is tempting, but the answer is: **C**", "C"},
+    {"letter", "Answer: A\nOn reflection, the answer is (B).", "B"},
+    {"letter", "The answer is A because it fits", "A"},
+    {"letter", "$\\boxed{\\text{D}}$", "D"},
+    {"letter", "A good pick would be C", "C"},
+    {"letter", "I think it's B", "B"},
+    {"letter", "The answer is (b).", "B"},
+    {"letter", "The answer is a city", NULL},
+    {"letter", "The answer is Bécquer", NULL},
+    {"letter", "答案是B选项", "B"},
+    {"letter", "rome.", "B"},
+    {"letter", "Either B or C", NULL},
+    {"letter", "A cat sat", NULL},
+    {"letter", "E", NULL},
+    {"letter", "e.g. none", NULL},
+    {"list", "Here:\n1. Heat\n2) **Alien** - scary\n   - a note\n3. \"Up\" (2009)\nEnjoy!",
+     "Heat\nAlien\nUp"},
+    {"list", "- a\r\n* b\r\n• c", "a\nb\nc"},
+    {"list", "[\"d1\", \"d2\"]", "d1\nd2"},
+    {"list", "3.5 is a number", NULL},
+    {"pattern=Answer:\\s*(.+)", "Answer: one\nAnswer: two \nbye", "two"},
+    {"pattern=(yes)|(no)", "no", "no"},
+    {"pattern=\\w+", "привет, мир", "мир"},
+    {"pattern=x*", "abc", NULL},
+};
+
+static extractor *extractor_named(const char *name) {
+    g_autoptr(json_t) spec = json_string(name);
+    return extractor_new(spec, NULL);
+}
+
+START_TEST(finds_the_answer) {
+    g_autoptr(extractor) extract = extractor_named(cases[_i][0]);
+    g_autoptr(json_t) choices = json_pack("[ssss]", "Oslo", "Rome", "Bern", "Paris");
+    g_autoptr(json_t) answer = NULL;
+    ck_assert(extract->kind->find(extract, cases[_i][1], choices, &answer, NULL));
+    g_autofree char *text = answer ? json_to_text(answer) : NULL;
+    ck_assert_msg(g_strcmp0(text, cases[_i][2]) == 0, "'%s' gave '%s'", cases[_i][1],
+                  text ? text : "nothing");
+}
+END_TEST
+
+START_TEST(a_reference_without_the_form_is_its_own_answer) {
+    g_autoptr(extractor) extract = extractor_named("boxed");
+    g_autoptr(json_t) references = json_pack("[ssi]", "so \\boxed{5}", "\\tfrac{1}{2}", 3);
+    ck_assert(extract_references(extract, &references, NULL, NULL));
+    g_autofree char *text = json_to_text(references);
+    ck_assert_str_eq(text, "5\n\\frac{1}{2}\n3");
+}
+END_TEST
+
+START_TEST(a_number_has_one_spelling_as_a_reference_too) {
+    g_autoptr(extractor) extract = extractor_named("number");
+    g_autoptr(json_t) references = json_pack("[ff]", 1e-7, 1e21);
+    ck_assert(extract_references(extract, &references, NULL, NULL));
+    g_autofree char *text = json_to_text(references);
+    ck_assert_str_eq(text, "0.0000001\n1000000000000000000000");
+}
+END_TEST
+
+START_TEST(a_pattern_can_take_the_first_match) {
+    g_autoptr(json_t) spec = json_pack("{ssss}", "pattern", "\\d", "match", "first");
+    g_autoptr(extractor) extract = extractor_new(spec, NULL);
+    g_autoptr(json_t) answer = NULL;
+    ck_assert(extract->kind->find(extract, "1 2", NULL, &answer, NULL));
+    ck_assert_str_eq(json_string_value(answer), "1");
+}
+END_TEST
+
+START_TEST(a_runaway_pattern_is_refused) {
+    g_autoptr(extractor) extract = extractor_named(_i ? "pattern=(a+)+$" : "pattern=\\w*[!?]");
+    g_autofree char *text = g_strnfill(_i ? 60 : 1000000, 'a');
+    text[strlen(text) - 1] = '.';
+    g_autoptr(GError) error = NULL;
+    json_t *answer = NULL;
+    ck_assert(!extract->kind->find(extract, text, NULL, &answer, &error));
+    assert_contains(error->message, "steps");
+}
+END_TEST
+
+START_TEST(reasoning_is_set_apart) {
+    static const char *const outputs[][2] = {
+        {"<think>7? 8?</think>\n\n9", "9"},
+        {" <thinking>x</thinking> 9", "9"},
+        {"the prompt opened it</think>\n    return 1", "    return 1"},
+        {"<think>never closed", ""},
+        {"strip <think>a</think> tags", "strip <think>a</think> tags"},
+        {"a < b", "a < b"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
+        tm_text rest = after_reasoning((tm_text){outputs[i][0], strlen(outputs[i][0])});
+        ck_assert_str_eq(rest.data, outputs[i][1]);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, finds_the_answer, 0, G_N_ELEMENTS(cases));
+    tcase_add_test(tests, a_reference_without_the_form_is_its_own_answer);
+    tcase_add_test(tests, a_number_has_one_spelling_as_a_reference_too);
+    tcase_add_test(tests, a_pattern_can_take_the_first_match);
+    tcase_add_loop_test(tests, a_runaway_pattern_is_refused, 0, 2);
+    tcase_add_test(tests, reasoning_is_set_apart);
+}

@@ -1,0 +1,227 @@
+#include "views/board/ties.h"
+#include "support/quiz.h"
+
+#include <math.h>
+
+static const char top[] = "11111111111111111111", near[] = "11111111111111111100",
+                  low[] = "11110000000000000000";
+
+static void store_three(const char *name, const char *options) {
+    write_quiz(name, 20);
+    store_quiz(name, "low", low, options);
+    store_quiz(name, "top", top, options);
+    store_quiz(name, "near", near, options);
+}
+
+static void assert_column(const json_t *entries, const char *key, const char *expected) {
+    g_autoptr(json_t) column = json_array();
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        json_array_append(column, json_at(json_array_get(entries, i), key));
+    assert_json(column, expected);
+}
+
+START_TEST(holm_steps_down_and_never_decreases) {
+    double p[] = {0.04, NAN, 0.01, 0.03, 0.005, 0.6};
+    const double expected[] = {0.09, NAN, 0.04, 0.09, 0.025, 0.6};
+    holm_adjust(p, G_N_ELEMENTS(p));
+    for (size_t i = 0; i < G_N_ELEMENTS(p); i++)
+        ck_assert(isnan(expected[i]) ? isnan(p[i]) : fabs(p[i] - expected[i]) < 1e-15);
+}
+END_TEST
+
+START_TEST(ranks_and_marks_ties) {
+    store_three("quiz", _i ? "-m levenshtein" : "");
+    g_autoptr(json_t) stored = json_read_stored("results/leaderboard.json", NULL);
+    const json_t *entries = json_at(stored, "boards.0.entries");
+    assert_column(entries, "model", "['top', 'near', 'low']");
+    assert_column(entries, "rank", "[1, 2, 3]");
+    assert_column(entries, "tied_with", "[['near'], ['top'], []]");
+    assert_json(json_at(stored, "boards.0.lower_is_better"), _i ? "true" : "false");
+    g_autoptr(json_t) printed = shell_json("assay leaderboard --format json");
+    ck_assert(json_equal(stored, printed));
+}
+END_TEST
+
+/* Six discordant items give p = 1/32, which one comparison passes and three do not. */
+START_TEST(ties_allow_for_the_number_of_comparisons) {
+    write_quiz("quiz", 20);
+    store_quiz("quiz", "a", top, "");
+    store_quiz("quiz", "b", "00000011111111111111", "");
+    g_autoptr(json_t) two = shell_json("assay leaderboard --json");
+    assert_column(json_at(two, "boards.0.entries"), "tied_with", "[[], []]");
+    store_quiz("quiz", "c", "00000011111111111111", "");
+    g_autoptr(json_t) three = shell_json("assay leaderboard --json");
+    assert_json(json_at(three, "boards.0.entries.0.tied_with"), "['b', 'c']");
+    assert_column(json_at(three, "boards.0.entries"), "rank", "[1, 2, 2]");
+    ck_assert_double_eq_tol(number_at(three, "boards.0.p.0.1"), 3.0 / 32, 1e-12);
+}
+END_TEST
+
+START_TEST(only_items_prompt_and_ranking_metric_split_boards) {
+    store_three("quiz", "");
+    store_quiz("quiz", "low", top, "-m exact_match,cer");
+    store_quiz("quiz", "top", low, "--limit 5");
+    store_quiz("quiz", "top", top, "-m levenshtein");
+    g_autoptr(json_t) result = shell_json("assay leaderboard --json");
+    ck_assert_uint_eq(json_array_size(json_at(result, "boards")), 3);
+    assert_column(json_at(result, "boards.0.entries"), "value", "[1.0, 1.0, 0.9]");
+    assert_json(json_at(result, "overall"), "null");
+    g_autoptr(outcome) latest = shell("assay show quiz/top");
+    assert_contains(latest->out, "worst levenshtein first");
+}
+END_TEST
+
+START_TEST(shards_and_incomplete_runs_are_mentioned_but_not_ranked) {
+    store_three("quiz", "");
+    store_quiz("quiz", "part", top, "--shard 1/2");
+    write_answers("top.jsonl", "-0000000000000000000");
+    assert_fails("assay run quiz.yaml --outputs top.jsonl", 3, "incomplete");
+    g_autoptr(json_t) result = shell_json("assay leaderboard --json");
+    assert_column(json_at(result, "boards.0.entries"), "value", "[1.0, 0.9, 0.2]");
+    assert_column(json_at(result, "unranked"), "model", "['part', 'top']");
+
+    store_quiz("quiz", "top", "--111111111111111111", "--on-error skip");
+    g_autoptr(outcome) table = shell("assay leaderboard");
+    assert_contains(table->out, "2 missing, --on-error skip for 2");
+    assert_contains(table->out, "shard 1 of 2");
+    ck_assert(!strstr(table->out, "incomplete"));
+    g_autoptr(json_t) skipped = shell_json("assay leaderboard --json");
+    assert_column(json_at(skipped, "boards.0.entries"), "tied_with", "[['near'], ['top'], []]");
+}
+END_TEST
+
+START_TEST(the_overall_table_holds_those_that_ran_every_task) {
+    store_three("first", "");
+    write_quiz("second", 20);
+    store_quiz("second", "near", top, "-m levenshtein");
+    store_quiz("second", "top", near, "-m levenshtein");
+    store_quiz("second", "low", low, "-m levenshtein");
+    store_quiz("second", "only", top, "-m levenshtein");
+    g_autoptr(json_t) result = shell_json("assay leaderboard --json");
+    const json_t *entries = json_at(result, "overall.entries");
+    assert_column(entries, "model", "['top', 'near', 'low']");
+    assert_column(entries, "mean_rank", "[1.5, 1.5, 3.0]");
+    assert_column(entries, "rank", "[1, 1, 3]");
+    assert_column(entries, "tied_with", "[['near'], ['top'], []]");
+    g_autoptr(outcome) table = shell("assay leaderboard --format markdown");
+    assert_contains(table->out, "| 3 | low | 3.00 | 0.2000 | 2.4000 |  |\n");
+}
+END_TEST
+
+START_TEST(names_stay_text_in_every_format) {
+    write_quiz("quiz", 20);
+    store_quiz("quiz", "=SUM(1,\"2\")", top, "");
+    store_quiz("quiz", "<img src=x>|[a](b)", near, "");
+    store_quiz("quiz", "red\033[31m\302\233", low, "");
+    static const char *const formats[][2] = {
+        {"table", "red\\x1b[31m\\x9b"},
+        {"json", "red\\u001B[31m\\u009B"},
+        {"markdown", "| \\<img src=x\\>\\|\\[a\\](b) |"},
+        {"csv", ",1,\"'=SUM(1,\"\"2\"\")\",1,"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_autoptr(outcome) result = shell("assay leaderboard --format %s", formats[i][0]);
+        assert_contains(result->out, formats[i][1]);
+        ck_assert(!strchr(result->out, '\033') && !strstr(result->out, "\302\233"));
+        ck_assert(!g_str_equal(formats[i][0], "csv") || !strstr(result->out, ",\"="));
+    }
+    assert_fails("assay leaderboard --format cvs", 2, "csv");
+}
+END_TEST
+
+START_TEST(writers_at_once_lose_no_entry) {
+    write_quiz("quiz", 20);
+    write_answers("answers.jsonl", near);
+    assert_succeeds(
+        "for i in $(seq 12); do assay run quiz.yaml --outputs m$i=answers.jsonl & done; wait");
+    g_autoptr(json_t) stored = json_read_stored("results/leaderboard.json", NULL);
+    ck_assert_uint_eq(json_array_size(json_at(stored, "boards.0.entries")), 12);
+}
+END_TEST
+
+static const char *const damages[][2] = {
+    {"echo '{' > summary.json", "damaged"},
+    {"echo '{\"format\": 1}' > summary.json", "damaged at 'task'"},
+    {"sed -i 's/\"format\": 1/\"format\": 2/' summary.json", "format 2, from a newer assay"},
+    {"sed -i '1s/$/\"shard\": {},/' summary.json", "damaged at 'shard'"},
+    {"rm stats-* ../../leaderboard.json", "No such file"},
+    {"rm summary.json; echo > run.json", "run.json"},
+};
+
+START_TEST(a_damaged_run_is_named_and_the_rest_are_ranked) {
+    store_three("quiz", "");
+    g_autofree char *spoil = g_strdup_printf("cd results/quiz/near-* && %s", damages[_i][0]);
+    assert_succeeds(spoil);
+    assert_fails("assay leaderboard", 0, "results/quiz/near-");
+    assert_fails("assay leaderboard", 0, damages[_i][1]);
+    g_autoptr(json_t) stored = json_read_stored("results/leaderboard.json", NULL);
+    assert_column(json_at(stored, "boards.0.entries"), "model", "['top', 'low']");
+}
+END_TEST
+
+START_TEST(the_file_is_made_again_unless_it_is_newer) {
+    assert_fails("assay leaderboard", 2, "no results folder");
+    store_three("quiz", "");
+    g_autoptr(json_t) before = shell_json("assay leaderboard --json");
+    static const char *const edits[] = {"rm", "truncate -s 100", "sed -i s/near/far/"};
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        g_autoptr(json_t) after =
+            shell_json("%s results/leaderboard.json && assay leaderboard --json", edits[i]);
+        ck_assert(json_equal(before, after));
+    }
+    write_file("results/leaderboard.json", "{\"format\": 2}");
+    assert_fails("assay leaderboard", 2, "newer assay");
+    assert_fails("assay leaderboard -o results/quiz/top-*", 2, "one run's folder");
+}
+END_TEST
+
+START_TEST(an_unchanged_board_is_not_read_again) {
+    store_three("quiz", "");
+    assert_succeeds("rm results/quiz/*/stats-*");
+    store_quiz("quiz", "trial", top, "--limit 5");
+    g_autoptr(json_t) result = shell_json("assay leaderboard --json");
+    assert_column(json_at(result, "boards.0.entries"), "tied_with", "[['near'], ['top'], []]");
+}
+END_TEST
+
+START_TEST(an_undefined_score_has_no_rank) {
+    write_file("items.csv", "id,label\na,1\nb,0\nc,1\n");
+    write_file("good.csv", "id,prediction\na,1\nb,0\nc,0\n");
+    write_file("never.csv", "id,prediction\na,0\nb,0\nc,0\n");
+    g_autoptr(json_t) result =
+        shell_json("assay run classification --data items.csv --outputs never.csv good.csv "
+                   "-m precision >&2 && assay leaderboard --json");
+    assert_column(json_at(result, "boards.0.entries"), "rank", "[1, null]");
+    ck_assert(json_text_at(result, "boards.0.entries.1.reason"));
+}
+END_TEST
+
+START_TEST(bleu_ties_the_online_systems_above_lt22) {
+    g_autofree char *prefix = reference_data("wmt22/de-en");
+    g_autoptr(json_t) result =
+        shell_json("p=%s; assay run translation -m bleu --data $p.refA.txt --outputs "
+                   "A=$p.Online-A.txt B=$p.Online-B.txt LT22=$p.LT22.txt >&2 && "
+                   "assay leaderboard --json",
+                   prefix);
+    assert_column(json_at(result, "boards.0.entries"), "model", "['A', 'B', 'LT22']");
+    assert_column(json_at(result, "boards.0.entries"), "tied_with", "[['B'], ['A'], []]");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, holm_steps_down_and_never_decreases);
+    tcase_add_loop_test(tests, ranks_and_marks_ties, 0, 2);
+    tcase_add_test(tests, ties_allow_for_the_number_of_comparisons);
+    tcase_add_test(tests, only_items_prompt_and_ranking_metric_split_boards);
+    tcase_add_test(tests, shards_and_incomplete_runs_are_mentioned_but_not_ranked);
+    tcase_add_test(tests, the_overall_table_holds_those_that_ran_every_task);
+    tcase_add_test(tests, names_stay_text_in_every_format);
+    tcase_add_test(tests, writers_at_once_lose_no_entry);
+    tcase_add_loop_test(tests, a_damaged_run_is_named_and_the_rest_are_ranked, 0,
+                        G_N_ELEMENTS(damages));
+    tcase_add_test(tests, the_file_is_made_again_unless_it_is_newer);
+    tcase_add_test(tests, an_unchanged_board_is_not_read_again);
+    tcase_add_test(tests, an_undefined_score_has_no_rank);
+    if (have_reference_data())
+        tcase_add_test(tests, bleu_ties_the_online_systems_above_lt22);
+}
