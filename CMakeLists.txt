@@ -11,11 +11,13 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 # Fused multiply-adds would make a score depend on the processor.
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla -Wformat=2
-                    -Wno-missing-field-initializers -ffp-contract=off)
+add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wformat=2
+                    -Wno-missing-field-initializers -ffp-contract=off
+                    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>)
 if(ASSAY_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -37,6 +39,7 @@ add_subdirectory(textmetrics)
 if(SKBUILD)
   return() # A wheel holds only the library, so it needs none of the program's dependencies.
 endif()
+enable_language(CXX) # for harness/base/simdjson_adapter.cpp alone
 add_subdirectory(sandbox)
 add_subdirectory(harness)
 include(cmake/Package.cmake)

@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/os.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -7,13 +9,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define OPEN_FILES "/proc/self/fd"
+enum { FLUSH_BYTES = 8 << 20 };
 
 struct new_file {
     char *path;
     int fd;          /* the draft */
     char *temporary; /* its name, while it has one */
     int stream;      /* the pipe or device that it is for, or -1 */
+    size_t unflushed;
 };
 
 bool file_write_all(int fd, const char *data, size_t size) {
@@ -29,8 +32,7 @@ bool file_write_all(int fd, const char *data, size_t size) {
     return true;
 }
 
-/* A stream cannot be replaced, so its content waits in a file that has no name. */
-static int open_spool(void) {
+int file_open_spool(void) {
     g_autofree char *path = g_build_filename(g_get_tmp_dir(), "assay-XXXXXX", NULL);
     int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
     if (fd >= 0)
@@ -55,12 +57,10 @@ static bool is_standard_output(const char *path) {
             is_same(&named, &output));
 }
 
-/* A draft with no name leaves nothing behind, however the process ends. Some file systems, such as
- * NFS, cannot make one. */
+/* A draft with no name leaves nothing behind, however the process ends. */
 static int open_beside(new_file *file) {
     g_autofree char *folder = g_path_get_dirname(file->path);
-    int fd =
-        access(OPEN_FILES, X_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    int fd = os_open_nameless(folder);
     if (fd >= 0)
         return fd;
     file->temporary = g_strconcat(file->path, ".XXXXXX", NULL);
@@ -74,7 +74,7 @@ static int open_draft(new_file *file) {
     if (to_output || (exists && !S_ISREG(old.st_mode))) {
         file->stream = to_output ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                                  : open(file->path, O_WRONLY | O_CLOEXEC);
-        return file->stream >= 0 ? open_spool() : -1;
+        return file->stream >= 0 ? file_open_spool() : -1;
     }
     /* Renaming over a link would replace the link and not its file. */
     char *target = realpath(file->path, NULL);
@@ -100,8 +100,15 @@ new_file *new_file_open(const char *path, GError **error) {
 }
 
 bool new_file_write(new_file *file, const char *data, size_t size, GError **error) {
-    return file_write_all(file->fd, data, size) ||
-           fail_errno(error, STATUS_FAILURE, "write", file->path);
+    if (!file_write_all(file->fd, data, size))
+        return fail_errno(error, STATUS_FAILURE, "write", file->path);
+    /* The disk then works meanwhile, and the commit has little left to wait for. */
+    file->unflushed += size;
+    if (file->unflushed >= FLUSH_BYTES && file->stream < 0) {
+        os_start_flush(file->fd);
+        file->unflushed = 0;
+    }
+    return true;
 }
 
 size_t new_file_size(const new_file *file) {
@@ -125,10 +132,9 @@ static bool copy_to_stream(const new_file *file) {
 
 /* A link cannot replace a file, so the draft goes by a name of its own for a moment. */
 static bool name_draft(new_file *file) {
-    g_autofree char *source = g_strdup_printf(OPEN_FILES "/%d", file->fd);
     while (!file->temporary) {
         g_autofree char *name = g_strdup_printf("%s.%06x", file->path, g_random_int() >> 8);
-        if (linkat(AT_FDCWD, source, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0)
+        if (os_name_file(file->fd, name))
             file->temporary = g_steal_pointer(&name);
         else if (errno != EEXIST)
             return false;

@@ -21,6 +21,9 @@ bool file_replace(const char *path, const char *data, size_t size, GError **erro
 /* Writes all of `data`, or returns false with errno set. */
 bool file_write_all(int fd, const char *data, size_t size);
 
+/* An empty file with no name, in the folder for temporary files; or -1, with errno set. */
+int file_open_spool(void);
+
 /* Whether two paths lead to one regular file. */
 bool file_is_same(const char *first, const char *second);
 

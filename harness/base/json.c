@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include "base/digest.h"
 #include "base/file.h"
 
 #include <math.h>
@@ -140,7 +141,7 @@ json_t *json_from_node(const tm_node *node) {
 char *json_digest(const json_t *value) {
     g_autoptr(GString) text = g_string_new(NULL);
     json_dump_callback(value, append_bytes, text, JSON_COMPACT | JSON_ENCODE_ANY | JSON_SORT_KEYS);
-    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
+    char *digest = digest_hex(text->str, text->len);
     digest[16] = '\0';
     return digest;
 }

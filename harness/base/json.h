@@ -40,6 +40,7 @@ char *json_to_text(const json_t *value); /* new */
 
 /* Appends the shortest spelling that reads back as `number`; null when it is not finite. */
 void json_append_number(GString *out, double number);
+void json_append_integer(GString *out, gint64 number);
 
 /* Appends compact JSON; the second adds a newline. */
 void json_append(GString *out, const json_t *value);

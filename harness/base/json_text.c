@@ -1,12 +1,13 @@
 #include "base/json_text.h"
 
+#include "base/json.h"
 #include "base/limits.h"
-#include "data/input.h"
+#include "base/simdjson_adapter.h"
 
 #include <string.h>
 
 enum {
-    FLAGS = JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES,
+    INTEGER_DIGITS = 19, /* of the largest that 64 bits hold */
     ESCAPE_SIZE = 6, /* \uXXXX */
 };
 
@@ -41,8 +42,20 @@ static size_t repair_word(GString *out, const char *at, const char *end) {
             g_string_append(out, "null");
             return strlen(words[i]);
         }
-    g_string_append_c(out, *at);
-    return 1;
+    size_t size = 0, digits = 0;
+    for (; at + size < end && at[size] && strchr("0123456789+-.eE", at[size]); size++)
+        digits += g_ascii_isdigit(at[size]) ? 1 : 0;
+    /* Python's integers, such as a hash or the answer to a sum, have no bound. */
+    if (digits >= INTEGER_DIGITS && digits + (*at == '-') == size) {
+        g_autofree char *number = g_strndup(at, size);
+        if (!g_ascii_string_to_signed(number, 10, G_MININT64, G_MAXINT64, NULL, NULL)) {
+            json_append_string(out, BIG_INTEGER_MARK, sizeof BIG_INTEGER_MARK - 1);
+            g_string_insert(out, (gssize)out->len - 1, number);
+            return size;
+        }
+    }
+    g_string_append_len(out, at, (gssize)MAX(size, 1));
+    return MAX(size, 1);
 }
 
 /* New: the text with what Python's json.dumps adds to JSON taken out. */
@@ -62,61 +75,37 @@ static GString *repair(tm_text text) {
     return out;
 }
 
-static bool nests_within(json_t *value, int levels) {
-    if (!json_is_object(value) && !json_is_array(value))
-        return true;
-    if (levels == 0)
-        return false;
-    for (size_t i = 0, size = json_array_size(value); i < size; i++)
-        if (!nests_within(json_array_get(value, i), levels - 1))
-            return false;
-    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
-        if (!nests_within(json_object_iter_value(at), levels - 1))
-            return false;
-    return true;
-}
-
-static bool fail_nesting(struct place place, GError **error) {
-    return fail_at(place, error, "the JSON is nested deeper than the limit of %d levels",
-                   LIMIT_NESTING);
-}
-
-static bool fail_parse(tm_text text, const json_error_t *fault, struct place place,
-                       GError **error) {
-    if (json_error_code(fault) == json_error_stack_overflow)
-        return fail_nesting(place, error);
-    if (!check_utf8(text, place, error))
-        return false;
-    g_autofree char *cause = g_utf8_make_valid(fault->text, -1);
-    if (fault->line <= 1)
-        return fail_at(place, error, "broken JSON at column %d: %s", fault->column, cause);
-    return fail_at((struct place){place.path, place.line + (size_t)fault->line - 1}, error,
-                   "broken JSON in the record that starts on line %zu: %s", place.line, cause);
-}
-
-static json_t *parse_repaired(tm_text text, json_error_t *fault) {
-    g_autoptr(GString) repaired = repair(text);
-    json_t *value = json_loadb(repaired->str, repaired->len, FLAGS, fault);
-    /* Python's integers, such as a hash in a field that nobody reads, have no bound. */
-    if (!value && json_error_code(fault) == json_error_numeric_overflow)
-        value = json_loadb(repaired->str, repaired->len, FLAGS | JSON_DECODE_INT_AS_REAL, fault);
-    return value;
-}
-
-json_t *json_text_parse(tm_text text, struct place place, GError **error) {
+/* simdjson does not say where a text goes wrong, and jansson does. */
+static void explain_refusal(tm_text text, const GString *repaired, struct place place,
+                            GError **error) {
+    if (!error || !check_utf8(text, place, error))
+        return;
     json_error_t fault;
-    g_autoptr(json_t) value = json_loadb(text.data, text.size, FLAGS, &fault);
-    if (!value)
-        value = parse_repaired(text, &fault);
-    if (!value) {
-        fail_parse(text, &fault, place, error);
-        return NULL;
+    g_autoptr(json_t) parsed =
+        json_loadb(repaired->str, repaired->len,
+                   JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &fault);
+    if (parsed || json_error_code(&fault) == json_error_stack_overflow) {
+        fail_at(place, error, "the JSON is nested deeper than the limit of %d levels",
+                LIMIT_NESTING);
+        return;
     }
-    if (!nests_within(value, LIMIT_NESTING)) {
-        fail_nesting(place, error);
-        return NULL;
-    }
-    return g_steal_pointer(&value);
+    g_autofree char *cause = g_utf8_make_valid(fault.text, -1);
+    if (fault.line <= 1)
+        fail_at(place, error, "broken JSON at column %d: %s", fault.column, cause);
+    else
+        fail_at((struct place){place.path, place.line + (size_t)fault.line - 1}, error,
+                "broken JSON in the record that starts on line %zu: %s", place.line, cause);
+}
+
+const value *json_text_parse(arena *memory, tm_text text, struct place place, GError **error) {
+    const value *parsed = text.size ? simdjson_parse(memory, text.data, text.size) : NULL;
+    if (parsed)
+        return parsed;
+    g_autoptr(GString) repaired = repair(text);
+    parsed = simdjson_parse(memory, repaired->str, repaired->len);
+    if (!parsed)
+        explain_refusal(text, repaired, place, error);
+    return parsed;
 }
 
 /* The quote that closes the string opened at `at`, or NULL. */

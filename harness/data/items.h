@@ -1,57 +1,70 @@
-/* A task's items: records of any shape, each with a unique id. Safe to read from any thread. */
+/*
+ * A task's items: records of any shape, from one file or several, each with an id of its own or
+ * else known by its position. Opening reads only the head. A join may then stream them in flat
+ * memory, or items_index makes each one reachable, at a few dozen bytes an item whatever its size.
+ */
 #pragma once
 
-#include "data/row.h"
+#include "data/importer.h"
+
+/* A task's `data`. Texts are borrowed, and any may be NULL. */
+struct data_source {
+    const char *path; /* a file or folder, as seen from the working folder */
+    const char *url, *sha256;
+    const char *files;          /* a pattern in the folder; what * matches is each record's `file` */
+    const char *const *columns; /* names for a table with no header; ends with NULL */
+    bool has_range;             /* only ids from `first_id` to `last_id` are kept */
+    double first_id, last_id;
+};
+
+struct items_request {
+    struct data_source source;
+    enum side side; /* SIDE_ITEMS, or SIDE_REFERENCES for `assay score -r` */
+    struct field_names names;
+    field_set wanted;   /* as in struct read_request */
+    const char *format; /* may be NULL */
+    bool digests;       /* give each item its digest */
+    size_t jobs;        /* 0: the usable cores */
+};
 
 typedef struct items items;
 
-struct items_request {
-    /*
-     * A task's `data`: a path, or a mapping with `path` or `url` and `sha256`, and optionally
-     * `files` (a pattern within a folder; what its * matches becomes each record's `file` field),
-     * `columns` (names for a table with no header) and `ids` ([first, last]).
-     */
-    const json_t *data;
-    const char *folder;   /* relative paths start here */
-    const char *override; /* --data, in place of the path or address; may be NULL */
-    struct field_names names;
-    field_set wanted; /* the fields to find; two candidates for one of these is an error */
-    size_t jobs;      /* 0: the usable cores */
-};
-
-items *items_load(const struct items_request *request, GError **error);
+/* Downloads them if need be. Unless ALL_FIELDS are wanted, it chooses the wanted fields too. */
+items *items_open(const struct items_request *request, GError **error);
 void items_free(items *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(items, items_free)
 
-size_t items_count(const items *set);
+/* Finds these fields and the id, in place of any earlier choice. OUTPUT_FIELDS are never sought. */
+bool items_choose(items *set, field_set wanted, GError **error);
 
 /* The fields that were found. Without FIELD_ID, ids are positions from 0. */
 field_set items_fields(const items *set);
 
-/* Whether the ids are at the path that the user gave, rather than under a usual name. */
-bool items_id_was_given(const items *set);
+/* The first of its files, which decides where the fields are. */
+const row_file *items_file(const items *set);
 
 /* Whether a field is where its usual names alone would have found it. */
 bool items_is_usual_field(const items *set, int field);
 
-/* Sets the error for a field that the items lack, with those that they have. */
-bool items_fail_lacking(const items *set, int field, GError **error);
-
 /* Whether the items were read from this file, by whatever path. */
 bool items_come_from(const items *set, const char *path);
 
-/* The id in a spelling that is the same for 7, 7.0 and "7". */
-const char *items_id(const items *set, size_t item);
-bool items_find(const items *set, const char *id, size_t *item);
+/* Reads and checks the first `most` items, or all for 0, unless that has been done. */
+bool items_index(items *set, size_t most, GError **error);
 
-/* Whether an id is one that the task's range of ids leaves out. */
-bool items_leave_out(const items *set, const char *id);
+/* ---- These are for indexed items, and are safe on any thread -------------------------------- */
 
-/* New: the whole record. Records are kept as text, so this parses. */
-json_t *items_record(const items *set, size_t item);
+size_t items_count(const items *set);
 
-/* Sets the row's item, item_place and id, and each other field that it lacks, from the record. */
-void items_fill_row(const items *set, size_t item, const json_t *record, struct row *row);
+/* The id, or else the position in digits. */
+const char *items_id(const items *set, size_t position);
+bool items_find(const items *set, const char *id, size_t *position);
+guint64 items_digest(const items *set, size_t position);
 
-/* A digest of one record's content, the same whatever file format held it. */
-guint64 items_fingerprint(const items *set, size_t item);
+/* Fails only when a large file has been written over since it was indexed. */
+bool items_read(const items *set, size_t position, arena *memory, struct item *item,
+                GError **error);
+
+/* Visits each in order, on the calling thread. An item lasts for its call. */
+typedef bool item_visitor(void *context, const struct item *item, GError **error);
+bool items_each(const items *set, item_visitor *visit, void *context, GError **error);

@@ -1,58 +1,125 @@
-/* A file's records as rows: a reader, and where in its records the fields are. */
+/*
+ * A file of any format as rows. Cutting it into records is cheap and done in turn; reading a cut
+ * record is costly and can be done on any thread, until the file is freed. Any file, a pipe too,
+ * can be rewound.
+ *
+ *     row_file_open, row_file_choose, and then row_file_cut and row_file_read to the end
+ */
 #pragma once
 
-#include "data/fields.h"
-#include "data/items.h"
-#include "data/reader.h"
+#include "data/row.h"
 
-typedef struct row_file {
-    reader *reader;
-    const struct tool *tool; /* the program that wrote it, where that has a layout of its own */
-    field_set tool_fields;   /* what the tool supplies; the map holds the rest */
-    const char *metrics;     /* the tool's choice for when the user names none; may be NULL */
-    bool ids_are_positions;  /* a tool's ids count the items from 0 */
-    struct field_map map;
-    field_set lists; /* cells whose text spells a list */
-    bool labelled;   /* its references are a table's column of labels */
+/* What the user brought a file as. */
+enum side {
+    SIDE_BOTH, /* outputs beside their references */
+    SIDE_OUTPUTS,
+    SIDE_REFERENCES,
+    SIDE_ITEMS,
+};
 
-    /* For the caller to set before it chooses the fields. */
-    const items *set;     /* that outputs belong to; a tool then gives their ids, and raw outputs */
-    const json_t *stops;  /* strings that end a batch service's replies */
-    const char *filter;   /* the chain to read from a log that has several */
-    bool matches_exactly; /* its texts will be matched as they stand, so a log's marks must agree */
-} row_file;
+struct importer;
 
+/* Everything in it is borrowed for the file's life. */
+struct read_request {
+    const char *path; /* "-" is standard input */
+    enum side side;
+    struct field_names names;
+    field_set wanted;           /* ALL_FIELDS while the metrics are not known; guides detection */
+    const char *format;         /* NULL: by extension, or else by content */
+    const char *const *columns; /* names for a table with no header; may be NULL */
+    const struct importer *const *importers; /* to try on outputs; ends with NULL; may be NULL */
+};
+
+typedef struct row_file row_file;
+
+/* A file with no record is an error. */
 row_file *row_file_open(const struct read_request *request, GError **error);
 void row_file_free(row_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(row_file, row_file_free)
 
-/* The fields that it could supply. */
-field_set row_file_offers(const row_file *file);
+/* ---- What it holds -------------------------------------------------------------------------- */
 
-/* Finds the wanted fields, once, before any row is read. For those in `strict`, a path that the
+struct file_facts {
+    struct read_request request;
+    const char *name;   /* for messages; never freed */
+    const value *first; /* the record that fields are learnt from: the first with no fault */
+    bool bare;          /* its records are bare values */
+    bool spare_outputs; /* it may hold outputs for items that are not scored, as a TREC run does */
+    const struct importer *importer; /* NULL unless another program's layout was recognised */
+    field_set offered;               /* what it could supply */
+    /* These hold once fields are chosen. */
+    field_set fields; /* those found; OPTIONAL_FIELDS may be on a row without being here */
+    field_set given;  /* of those, the ones at a path that the user gave */
+    const char *paths[FIELD_COUNT]; /* where each was found */
+};
+
+const struct file_facts *row_file_facts(const row_file *file);
+
+/* Finds the wanted fields, and forgets any earlier choice. For those in `strict`, a path that the
  * user gave must be there; the others fall back on their usual names. */
 bool row_file_choose(row_file *file, field_set wanted, field_set strict, GError **error);
 
-static inline field_set row_file_fields(const row_file *file) {
-    return file->map.found | file->tool_fields;
-}
-
-static inline bool row_file_has(const row_file *file, int field) {
-    return row_file_fields(file) & TM_ROLE(field);
-}
-
-/* Sets the error for a field that was not found. */
+/* Sets the error for a field that was not found, with the keys there are and the option to use. */
 bool row_file_fail_lacking(const row_file *file, int field, GError **error);
 
-/* Appends a record's rows, with the cells of `fields`: one row, or from a tool any number. Any
- * thread, as are those below. */
-bool row_file_read(const row_file *file, const struct raw_record *raw, field_set fields,
-                   GArray *rows, GError **error);
+/* ---- Cutting, in turn ----------------------------------------------------------------------- */
 
-/* For a file with no tool: sets those cells, which must be NULL, in a row. */
-bool row_file_fill(const row_file *file, const struct raw_record *raw, field_set fields,
-                   struct row *row, GError **error);
+/* One record, not yet parsed. Its text alone, copied anywhere, is enough to read it. */
+struct raw_record {
+    tm_text text; /* with a NUL after it */
+    size_t line;
+    gint64 offset; /* of that very text in the file on disk; negative when it is not there as is */
+};
 
-/* The same, from a record that is already parsed. */
-bool row_file_fill_from(const row_file *file, const json_t *record, struct place place,
-                        field_set fields, struct row *row, GError **error);
+struct cut {
+    struct raw_record *records; /* in the arena, with their texts */
+    size_t count;               /* 0 at the end */
+    size_t bytes;
+};
+
+/* The next records: at most `most`, and none after the one that reaches `bytes`. Empty lines at the
+ * very end of a file of texts count only with `beside`, when they stand beside another's rows. */
+bool row_file_cut(row_file *file, arena *memory, size_t most, size_t bytes, bool beside,
+                  struct cut *cut, GError **error);
+
+/* Back to the first record. */
+bool row_file_rewind(row_file *file, GError **error);
+
+/* Gives up its descriptor until it is rewound, since a folder may hold more files than can be open. */
+void row_file_rest(row_file *file);
+
+/* How much has been cut, from 0 to 1; negative for a pipe. Any thread. */
+double row_file_fraction(row_file *file);
+
+/* ---- Reading, on any thread ----------------------------------------------------------------- */
+
+struct rows {
+    struct row *list; /* in the arena; they share one `record` */
+    size_t count;
+};
+
+/*
+ * A record's rows, with the chosen fields tidied for scoring: null is an empty output, a
+ * conversation its last reply, a list in a cell a list. There is one row, except that an output
+ * which is a list of several texts is a row for each, and that an importer may give any number.
+ */
+bool row_file_read(const row_file *file, const struct raw_record *raw, arena *memory,
+                   struct rows *rows, GError **error);
+
+/* The same, for a file of items or references, whose every record is one row. */
+bool row_file_read_one(const row_file *file, const struct raw_record *raw, arena *memory,
+                       struct row *row, GError **error);
+
+/* The record alone; NULL on an error. */
+const value *row_file_parse(const row_file *file, const struct raw_record *raw, arena *memory,
+                            GError **error);
+
+/* The record's members with these top-level keys, each NULL where it has none. It is meant for
+ * looking through a whole file, so it may skip, and not check, the rest of the record. */
+bool row_file_peek(const row_file *file, const struct raw_record *raw, const char *const *keys,
+                   size_t count, arena *memory, const value **members, GError **error);
+
+struct place row_file_place(const row_file *file, size_t line);
+
+/* New: a file's name without its folder, ".gz" and its extension. */
+char *file_stem(const char *path);

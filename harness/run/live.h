@@ -1,4 +1,4 @@
-/* A task against an endpoint. */
+/* A run whose outputs come from an endpoint. */
 #pragma once
 
 #include "run/run.h"
@@ -6,12 +6,17 @@
 /* A plan with its prompts and model, checked but not yet started. */
 typedef struct live live;
 
-live *live_new(const plan *self, GError **error);
+/* `name` is the run's on the leaderboard. */
+live *live_new(const plan *self, const char *name, GError **error);
 void live_free(live *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(live, live_free)
 
-/* Asks for what the run lacks, scoring replies as they arrive, and stores the result. */
-scores *live_run(live *self, const char *name, GError **error);
+/* For the tasks of one command, before any runs: where the same command was left unfinished, has
+ * those tasks that it did finish take up their runs again, so that only the gaps are asked for. */
+void live_continue_together(const GPtrArray *lives);
+
+/* New: asks for what the run lacks, scoring replies as they arrive, and stores the result. */
+run *live_run(live *self, GError **error);
 
 /* These send nothing and make no run folder. */
 bool live_print_requests(live *self, GError **error);

@@ -1,58 +1,77 @@
-/* A task with the command line applied: its items, metrics and stages, checked before any work. */
+/* A task made ready: its items found, its metrics bound to scorers, and all of it checked before
+ * any work. `score` and `run` both start from one. */
 #pragma once
 
-#include "score/judge/judge.h"
-#include "run/selection.h"
-#include "score/scoring.h"
+#include "score/scheme.h"
 
-/* What the user asked of `assay run`, for all of its tasks. */
-struct run_request {
-    struct scoring_options scoring;
-    struct field_names fields;
-    struct prompt_options prompt;
-    struct model_options model;
+/* Which items a run covers: the first `limit` (0: all), and of those a shard. */
+struct selection {
+    size_t limit;
+    struct shard shard;
+};
+
+/* What the command line asks, for all of its tasks. */
+struct request {
+    struct server_options servers;
     struct code_options code;
-    const char *results;
-    size_t shard, shards; /* 0 shards: not sharded */
-    new_file *per_item;
-    bool resume;
+    struct selection selection;
+    const char *on_error;
+    size_t jobs; /* 0: the usable cores */
     bool quiet;
+    new_file *per_item; /* may be NULL */
+
+    /* For `run`. */
+    const char *results;
+    bool resume;
+    json_t *command; /* the arguments, without secrets, for the record */
+
+    /* For `score`. */
+    const GPtrArray *references; /* paths; the first holds the items */
+    const char *format;
 };
 
 typedef struct plan {
-    const struct run_request *request;
+    const struct request *request;
     task *task;
-    const char *data; /* --data, or NULL */
-    items *set;
-    char **metrics; /* for code with none named: every pass@k that could apply */
-    bool fit_metrics_to_samples;
-    field_set fields;               /* those that the metrics can read */
-    struct scoring_options scoring; /* the request's, over the task's settings */
-    char *positive;
-    code_tests *tests; /* NULL unless a metric reads verdicts */
-    judge *judge;      /* NULL unless a metric reads its scores */
+    items *set; /* NULL where each file of outputs holds its items */
+    scheme *scheme;
+    struct scorer_context context;
 } plan;
 
-/* Takes the task. `data` is its --data, or NULL. */
-plan *plan_new(task *loaded, const char *data, const struct run_request *request);
+/* Takes the task. The items are indexed only where scorers or choices need that. */
+plan *plan_new(task *loaded, const struct request *request, GError **error);
 void plan_free(plan *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(plan, plan_free)
 
-/* Fills in the rest: loads the items and starts the stages. */
-bool plan_prepare(plan *self, GError **error);
+/* New: the positions (size_t) of the selected items. It indexes as many items as that takes. A
+ * shard with none is an error. */
+GArray *plan_select(const plan *self, struct selection selection, GError **error);
 
-/* Where the command line or the task says that a field is, or NULL. */
-const char *plan_field_path(const plan *self, int field);
+/* Digests of items, added in order from zero, make the digest of the set. */
+struct items_sum {
+    guint64 sum;
+    size_t count;
+};
 
-/* The fields to look for in a file of outputs. */
-field_set plan_output_fields(const plan *self);
+static inline void items_sum_add(struct items_sum *self, guint64 digest) {
+    *self = (struct items_sum){self->sum * 31 + digest, self->count + 1};
+}
 
-/* New: the metrics, for items that have at least `samples` samples each. */
-char **plan_metrics(const plan *self, size_t samples, GError **error);
+/* Of the indexed items that a selection's shards cover between them. */
+struct items_sum plan_sum_items(const plan *self, struct selection selection);
 
-struct selection plan_selection(const plan *self);
+/* New: the summary's `setup.items`: those items, and which of their fields are scored. */
+char *plan_items_digest(const plan *self, struct items_sum sum);
 
-/* New: a digest of the selected items of all shards, and of which of their fields are scored. */
-char *plan_items_digest(const plan *self, struct selection selection);
+/* Refuses, before anything is spent, what scoring would refuse whatever the outputs, given that
+ * they hold these fields and that each item has this many samples. */
+bool plan_check(const plan *self, field_set output_fields, size_t samples, GError **error);
 
-/* New: for the signatures, by role, what makes that column: the tests, the judge or a field. */
-json_t *plan_origins(const plan *self);
+/* Has each scorer that can do so try these items, as in struct trial. */
+bool plan_try_scorers(const plan *self, struct trial trial, GError **error);
+
+/* Tells the scorers of an output that has arrived. Any thread; it does not block. */
+void plan_offer(const plan *self, size_t position, const char *output);
+
+/* Whether a scorer asks an endpoint. */
+bool plan_has_judge(const plan *self);

@@ -1,47 +1,39 @@
 /*
- * One system's run of one task. It is filled from a file, from an earlier run or from an endpoint,
- * and then scored from its log alone.
+ * One system's run of one task, stored in a run folder. Its outputs come from a file (run/saved.h),
+ * an earlier run (run/replay.h) or an endpoint (run/live.h); from there on all go the same way.
  */
 #pragma once
 
-#include "store/run_folder.h"
 #include "run/plan.h"
+#include "score/scoring.h"
 
-typedef struct entry {
+typedef struct run {
     const plan *plan;
     struct selection selection;
-    GArray *chosen; /* size_t: its items */
     run_folder *folder;
-    output_log *log;
-    output_log *judged; /* the judge's, once it has run */
-    size_t samples;     /* asked of an endpoint for each item; 0: as many as the log holds */
-    field_set asked;    /* the fields that an endpoint is to supply now */
-    bool stored;        /* it has a summary */
-} entry;
+    bool paid;      /* the folder holds replies, so it stays even if the run is never stored */
+    scored *result; /* once it is scored */
+    bool stored;
+} run;
 
-/* Makes or finds the run folder. `record` is run.json so far; the task, the selection and, unless
- * it has one, the prompt are added. */
-entry *entry_open(const plan *self, struct selection selection, json_t *record,
-                  enum run_reuse reuse, GError **error);
+/* New: the keys of run.json that every run has: version, command, task, model, prompt, data,
+ * limit and shard. The caller adds those that say where the outputs come from. */
+json_t *run_record_new(const plan *self, struct selection selection, const char *name,
+                       GError **error);
 
-/* An entry that was neither stored nor paid for leaves no folder behind. */
-void entry_free(entry *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(entry, entry_free)
+/* Takes the folder, and saves the task there with these few-shot examples, which may be NULL. */
+run *run_new(const plan *self, struct selection selection, run_folder *folder,
+             const json_t *examples, GError **error);
 
-/* Takes the outputs of a file, a run folder or TASK/NAME. `name` may be NULL for the last two. */
-entry *entry_import(const plan *self, const char *path, const char *name, GError **error);
+/* A run that was neither stored nor paid for leaves no folder behind. */
+void run_free(run *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(run, run_free)
 
-/* Whether `path` means a run rather than a file. */
-bool names_a_run(const char *results, const char *path);
+/* Scores the source into `result` and samples.jsonl. `samples` is the fewest that any item has.
+ * With `following`, replies are still arriving and have a progress bar of their own. */
+bool run_score(run *self, struct source *from, size_t samples, bool following, GError **error);
 
-/* Judges, if the plan has a judge, and scores. With `following`, outputs are still arriving. */
-scores *entry_score(entry *self, bool following, GError **error);
-
-/* Refuses, before anything is spent, what entry_score would refuse whatever the outputs. */
-bool entry_check(const entry *self, GError **error);
-
-/* Adds the run's setup to the summary and stores it. */
-bool entry_store(entry *self, scores *result, GError **error);
-
-/* New: the log's samples, with their items and the judge's scores, as rows. */
-struct row_source *entry_rows(const entry *self);
+/* Completes the summary from the items' sum and from the record's `endpoint`, `sampling`, `samples`,
+ * `served_models` and `examples` (a digest); then stores the record and the summary. The caller may
+ * first add to result->summary. */
+bool run_store(run *self, struct items_sum sum, GError **error);

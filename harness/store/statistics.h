@@ -1,21 +1,54 @@
-/* Scores made from the per-item statistics of other scores: a part of a run, or several joined. */
+/*
+ * A system's per-item statistics under every metric, in the library's evaluators. Scoring fills
+ * them, a run stores them, and any selection of the items can be scored again from them alone.
+ *
+ * An evaluator has one column for each role, so metrics that read different scorers need one each.
+ * A meter is such an evaluator, with its settings.
+ */
 #pragma once
 
-#include "score/scoring.h"
+#include "base/json.h"
 
-/* New: the names of the metrics, in the evaluator's order and ending with NULL. The names
- * themselves are borrowed. */
-const char **scores_metric_names(const scores *self);
+struct meter {
+    json_t *settings; /* as meter_settings gives them */
+    tm_evaluator *evaluator;
+};
 
-/* New: scores with no items yet. `metrics` ends with NULL. */
-scores *rescore_begin(json_t *settings, const char *const *metrics, GError **error);
+struct measure {
+    char *name;   /* as the user knows it: "rouge1", "polite", "unit:pass@4" */
+    char *metric; /* the library's name for it */
+    size_t meter, index; /* its evaluator, and its place among that one's metrics */
+};
 
-/* Adds `count` items, from `first` on, of scores that have ids and the same metrics. */
-bool rescore_add(scores *self, const scores *source, size_t first, size_t count, GError **error);
+typedef struct statistics {
+    GArray *meters;   /* struct meter */
+    GArray *measures; /* struct measure; the first ranks */
+    /* Where they are kept: the id of each item scored, and its group where there are groups. */
+    GPtrArray *ids, *groups;
+    GStringChunk *texts; /* holds those */
+} statistics;
 
-/* Adds items as tables, one for each metric. Their ids and groups, if any, are the last entries
- * of self->ids and self->groups. */
-bool rescore_add_tables(scores *self, const tm_table *tables, GError **error);
+/* New: what a run stores of the library's settings. It borrows nothing. */
+json_t *meter_settings(const tm_settings *settings);
 
-/* Sets the summary's n, metrics and groups. */
-bool rescore_finish(scores *self, GError **error);
+struct measure_request {
+    const char *name, *metric;
+    json_t *settings; /* requests with the same pointer share a meter, unless they repeat a metric */
+};
+
+/* No items yet. Meters come in the order of their first measures. With `keep`, each item's
+ * statistics stay in memory. A failure of the library's is also copied to *problem, if given. */
+statistics *statistics_new(const struct measure_request *requests, size_t count, bool keep,
+                           size_t jobs, tm_error *problem, GError **error);
+void statistics_free(statistics *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(statistics, statistics_free)
+
+/* Notes the next item's id, and its group unless that is NULL. Both are copied. */
+void statistics_name_item(statistics *self, const char *id, const char *group);
+
+/* New: the user's name for a column of a meter's per-item scores, so that "judge_score" may be
+ * "polite" and "rouge1_recall" "mine:rouge1_recall". */
+char *statistics_column_name(const statistics *self, size_t meter, const char *column);
+
+/* Sets the error, and its exit status, from the library's. Returns false. */
+bool fail_metric(GError **error, const tm_error *problem);

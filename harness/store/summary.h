@@ -1,41 +1,75 @@
-/* Reading run folders (results/run.h). A loaded summary stands for its run. */
+/*
+ * What a run came to: the line that --json prints and summary.json holds, whose keys
+ * docs/results.md lists. It has one writer and one reader, and all else uses the struct. It owns
+ * its members; those that do not apply are NULL or 0.
+ */
 #pragma once
 
-#include "score/scoring.h"
+#include "store/sample_status.h"
+#include "store/statistics.h"
 
-/* New: the paths of the folders within `folder`, sorted. */
-GPtrArray *subfolders(const char *folder, GError **error);
+struct score {
+    char *name;
+    double value, standard_error, low, high; /* NaN where undefined */
+    char *reason;                            /* why the value is */
+    char *signature;
+    bool lower_is_better;
+    json_t *details; /* what the metric adds, such as precision, a confusion matrix or a curve */
+};
 
-/* New: the run folders of a results folder, or of one task's folder in it. */
-GPtrArray *run_folders_within(const char *folder, GError **error);
+/* The part of the items that a run covers: every `count`th, from `index`. */
+struct shard {
+    size_t index, count; /* a count of 0 is all of them */
+};
 
-bool is_run_folder(const char *folder);
+/* Runs share a board only where this agrees. */
+struct setup {
+    char *items;    /* a digest of the items of all shards */
+    size_t count;   /* their number */
+    char *prompt;   /* a digest of the templates and shots */
+    char *examples; /* a digest of the rendered examples; NULL when there were none, or the run does
+                       not know them, as with saved outputs and in format 1 */
+};
 
-/* Whether the run has been scored, completely or not. */
-bool is_scored(const char *folder);
+typedef struct summary {
+    char *task, *model;
+    size_t items; /* scored */
+    bool complete;
+    GArray *scores; /* struct score; the first ranks */
+    json_t *groups; /* each group to {n, metrics} */
+    size_t counts[SAMPLE_STATUS_COUNT];
+    json_t *verdicts; /* samples by the sandbox's verdict */
+    char *on_error;   /* the policy, when it was applied to any sample */
 
-/* New: the folder's run.json. */
-json_t *stored_run_record(const char *folder, GError **error);
+    /* Only a stored run has the rest. */
+    char *run_dir, *created, *finished;
+    struct setup setup;
+    struct shard shard;
+    size_t samples;       /* asked for each item */
+    char *api;            /* the dialect */
+    char *endpoint_model; /* the model asked for */
+    char **served_models; /* those that the server named */
+    json_t *sampling, *usage, *judge_usage, *sandbox;
+    char *statistics_file;
+    json_t *settings; /* those of the first meter */
+    json_t *merged;   /* when each of its shards finished */
+} summary;
 
-/* New: the folder's summary.json, with run_dir set to where the folder now is. Its task, model,
- * finished, metric, stats, setup and each metric's signature are known to be there. */
-json_t *stored_summary(const char *folder, GError **error);
+/* Finishes the statistics, and gives a summary of their items, scores and groups. */
+summary *summary_new(statistics *kept, GError **error);
+void summary_free(summary *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(summary, summary_free)
 
-/* New: the path of one of the run's files. */
-char *stored_path(const json_t *summary, const char *name);
+/* New. */
+json_t *summary_to_json(const summary *self);
 
-/* New: the run as scores, with its task and model. The arguments are those of stats_read. */
-scores *stored_scores(const json_t *summary, const char *const *metrics, bool identified,
-                      GError **error);
+/* The summary of a run folder, with run_dir set to where the folder now is. A run with no scores
+ * yet is STATUS_INCOMPLETE. */
+summary *summary_read(const char *folder, GError **error);
 
-/* A metric's {value, stderr, ci95, signature}, or NULL. */
-json_t *summary_score(const json_t *summary, const char *metric);
+/* Stores the statistics, which were kept, and then the summary, in its run_dir. It sets `finished`,
+ * `settings` and `statistics_file`. */
+bool summary_store(summary *self, const statistics *kept, GError **error);
 
-/* 1, or -1 for a metric where lower is better. */
-double metric_direction(const char *metric);
-
-/* Whether one summary or entry finished after another, which may be NULL. */
-bool finished_later(const json_t *a, const json_t *b);
-
-/* The error offers the nearest of the metrics that the run has. */
-bool summary_require_metric(const json_t *summary, const char *metric, GError **error);
+/* NULL when it has no such metric. */
+const struct score *summary_score(const summary *self, const char *name);

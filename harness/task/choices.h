@@ -1,20 +1,26 @@
-/* Multiple choice: a task's `choices` name a field that holds a list, or are a list of templates.
- */
+/* Multiple choice: an item's choices, and which of them its reference means. */
 #pragma once
 
 #include "task/task.h"
 
-/* New: an item's choices, as a list of texts. */
-json_t *choices_of(const task *self, const json_t *record, GError **error);
+/* The item's choices, as a list of texts; NULL on an error. */
+const value *choices_of(const task *self, const value *record, arena *memory, GError **error);
 
-/* Finds the choice that a reference means: an index from 0, a choice's text or a letter. */
-bool choices_find(const json_t *choices, const json_t *reference, size_t *index, GError **error);
+/* The ways in which a reference can name a choice. A set of items keeps to one where it can, so
+ * that the letter B is not taken for a choice whose text is "B". */
+enum key_reading { KEY_AS_TEXT = 1, KEY_AS_LETTER = 2, KEY_AS_INDEX = 4, KEY_ANY_WAY = 7 };
+typedef unsigned key_readings;
 
-/* Whether the choices are just "A", "B" and so on, their texts being in the prompt. */
-bool choices_are_letters(const json_t *choices);
+/* Those under which this reference names one of these choices. */
+key_readings choices_readings(const value *choices, const value *reference);
 
-/* New: "A. first\nB. second". */
-char *choices_lettered(const json_t *choices);
+/* Sets *shared to the readings that fit every one of a task's indexed items; it may be empty. */
+bool choices_survey(const task *self, const items *set, key_readings *shared, GError **error);
 
-/* New: "A" for 0. */
-json_t *choice_letter(size_t index);
+/* Finds the choice by the first of the `shared` readings. With none, it goes by the reference
+ * alone, and one that could mean two choices is an error. A JSON number is always an index. */
+bool choices_find(const value *choices, const value *reference, key_readings shared, size_t *index,
+                  GError **error);
+
+/* "A" for 0. Static; the index is below 26. */
+const value *choice_letter(size_t index);

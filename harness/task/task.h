@@ -1,49 +1,120 @@
-/* A task file, built in or the user's. docs/tasks.md describes its keys. */
+/*
+ * A task: what the items are, what a model is asked and how answers are scored. It is parsed and
+ * checked whole as it is loaded, with the command line merged in, and never changes afterwards.
+ * docs/tasks.md describes its keys. Texts that are absent are NULL.
+ */
 #pragma once
 
-#include "base/json.h"
+#include "data/items.h"
+#include "task/section.h"
+#include "task/template.h"
+
+/* As the library's tm_settings. */
+struct metric_settings {
+    bool stem, compat;
+    const char *positive, *tokenizer;
+    double min_grade; /* NaN: the library's */
+};
+
+/* An absent count is 0 and an absent number NaN: the defaults depend on the endpoint. */
+struct generation {
+    size_t samples, max_tokens, window, stride;
+    double reasoning_tokens, temperature, top_p, seed;
+    const char *prefix; /* as typed */
+    /* In a task: the strings themselves, never NULL. In the options: as typed, with \n spelt out. */
+    GPtrArray *stops;
+    /* Set by the loader: the stops were written for the bare prompt, and do not suit a chat. */
+    bool stops_for_text_only;
+};
+
+/* What the command line says of a task. An option replaces the file's key. */
+struct task_options {
+    const char *data;
+    const char *metrics; /* separated by commas */
+    const char *extract;
+    struct metric_settings settings;
+    struct field_names fields;
+    const char *system, *permute;
+    double num_fewshot; /* NaN: the task's */
+    struct generation generation;
+};
+
+/* Which extractor; score/ knows the names. */
+struct extract_spec {
+    const char *name;    /* NULL when none was chosen; "pattern" with a pattern */
+    const char *pattern; /* from {pattern: REGEX} or from pattern=REGEX */
+    bool first;          /* the pattern's first match, and not its last */
+    struct place place;  /* in the task file; empty for an option */
+};
+
+/* One of `scorers`, or the top-level `tests` or `judge`. Its kind, in score/, checks and reads its
+ * section when the task is planned, whether or not a metric needs it. */
+struct scorer_spec {
+    const char *name; /* for a top-level one, its kind */
+    const char *kind; /* the key, other than `extract`, that it has */
+    bool top_level;
+    struct section section; /* what stands under that key */
+    struct extract_spec extract;
+};
+
+struct fewshot {
+    size_t count;
+    struct data_source data; /* with --data applied where it stands in for this too */
+    bool has_data;
+    const value *examples; /* a list written in place */
+    template *answer;
+    const char *same;
+};
 
 typedef struct task {
-    const char *name;
-    char *path;    /* for messages */
-    char *folder;  /* relative paths start here */
-    json_t *spec;  /* the file's mapping; its top-level keys are known and of the right type */
-    json_t *lines; /* each key's line, by path */
+    const char *name, *description;
+    const char *path;   /* for messages */
+    const char *folder; /* relative paths start here */
+    const char *text;   /* the file as it was read */
+
+    struct data_source data;
+    struct field_names item_fields;   /* the task's keys, and the options that replace them */
+    struct field_names output_fields; /* the options alone */
+
+    template *system, *prompt, *chat_prompt;
+    struct fewshot fewshot;
+    const char *permute;
+    const char *choices_field;   /* `choices`, where it names a field */
+    GPtrArray *choice_templates; /* or where it is a list; else NULL */
+    bool weighs_text;            /* it has `text`, so a model is asked for log-probabilities */
+    struct generation generation;
+
+    struct extract_spec extract; /* `letter` where there are choices and no other was chosen */
+    GArray *scorers;             /* struct scorer_spec, in the file's order */
+    char **metrics;              /* as written, and not yet checked; NULL when none is named */
+    struct place metrics_place;  /* empty for -m */
+    struct metric_settings settings;
+
+    /* All that decides the prompts, other than the items and the examples' content. Boards go by
+     * its digest, so its shape must not change. */
+    json_t *prompt_description;
+
+    struct task_memory *memory; /* the loader's */
 } task;
 
-/* `name` is a built-in task or a path. */
-task *task_load(const char *name, GError **error);
+/* `name` is a built-in task or a path. `options` may be NULL; their texts are borrowed. */
+task *task_load(const char *name, const struct task_options *options, GError **error);
+
+/* The task that `assay score` runs: its options and no more. `generation.stops` may be NULL. */
+task *task_from_options(const char *name, const struct task_options *options, GError **error);
+
 void task_free(task *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(task, task_free)
+
+static inline bool task_has_choices(const task *self) {
+    return self->choices_field || self->choice_templates;
+}
+
+/* The name that a task is known by, for --data TASK=PATH; new. NULL when it cannot be loaded. */
+char *task_name_of(const char *name);
 
 /* New: the names of the built-in tasks, ending with NULL. */
 char **task_builtin_names(void);
 
 /* A built-in task's file, or NULL. */
 const char *task_builtin_text(const char *name);
-
-enum key_type {
-    KEY_TEXT = 1,
-    KEY_NUMBER = 2, /* not negative */
-    KEY_COUNT = 4,  /* whole and not negative */
-    KEY_FLAG = 8,
-    KEY_LIST = 16,
-    KEY_MAP = 32,
-};
-
-struct key_spec {
-    const char *name; /* NULL ends a table */
-    unsigned types;
-};
-
-/* Checks the mapping at `section` ("tests", "generation"), if any, for unknown keys and wrong
- * types. The stage that reads a section holds its table. */
-bool task_check_keys(const task *self, const char *section, const struct key_spec *keys,
-                     GError **error);
-
-/* Sets a bad-input error that starts with the file and the line of the key at `path`. */
-bool task_fail(const task *self, const char *path, GError **error, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
-
-/* Puts that file and line before an error that is already set, and returns false. */
-bool task_locate(const task *self, const char *path, GError **error);

@@ -1,7 +1,7 @@
-/* Printing a run's summary. */
+/* Printing a summary. */
 #pragma once
 
-#include "base/json.h"
+#include "store/summary.h"
 
-/* One line of JSON, or tables for a person: metrics, groups, details and counts. */
-void summary_print(const json_t *summary, bool json);
+/* One line of JSON, or tables for a person: metrics, groups, details, counts and usage. */
+void summary_print(const summary *self, bool json);

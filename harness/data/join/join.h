@@ -1,64 +1,84 @@
-/* The rows of `assay score`: a file of outputs, alone or beside files of references. */
+/*
+ * The one join of outputs to items, for `score` and `run` alike. docs/input.md gives its rules.
+ *
+ * Files most often list the same items in the same order, so it first reads them side by side, in
+ * flat memory, and checks on every row that they agree. Where they turn out not to, the pass fails
+ * and join_restart says so; the next pass matches them through an index.
+ *
+ *     join_open, join_choose, and then
+ *     do { join_begin; join_take and join_load to the end } while (failed && join_restart)
+ */
 #pragma once
 
-#include "data/row_file.h"
+#include "data/items.h"
 
-#include <stdatomic.h>
-
+/* Everything in it is borrowed. */
 struct join_request {
-    const char *outputs;
-    const GPtrArray *references; /* paths; with none, the outputs' file holds them */
-    struct field_names names;
-    field_set wanted;   /* all of them where the metrics are not yet known */
-    const char *format; /* may be NULL */
-    const char *filter; /* may be NULL */
-    size_t limit, jobs; /* may be 0 */
+    row_file *outputs;
+    items *set;                  /* NULL: the file of outputs holds the items too */
+    const GPtrArray *references; /* of row_file: each adds a reference to every item; may be NULL */
+    size_t limit;                /* only this many leading items; 0: all */
+    size_t jobs;                 /* 0: the usable cores */
+    /* For importers. */
+    const char *filter;       /* the chain to read from a log that has several; may be NULL */
+    const char *const *stops; /* that end a batch service's replies; may be NULL */
+    bool raw_outputs;         /* a task will extract the answers, so take them before any filter */
 };
 
-typedef struct join {
-    struct join_request request;
-    size_t count;
-    row_file **files;      /* the outputs, then the references */
-    field_set *supplied;   /* what each file puts in a row */
-    size_t leader;         /* the file that says what the items are */
-    bool samples;          /* a repeated id is a further sample */
-    bool may_retry;        /* every file can be opened again */
-    atomic_bool unaligned; /* reading in step failed, but an index may yet join the files */
-} join;
+typedef struct join join;
 
-join *join_open(const struct join_request *request, GError **error);
+join *join_open(const struct join_request *request);
 void join_free(join *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(join, join_free)
 
-/* The fields that its rows could hold, and after join_choose those that they do. */
+/* The fields that its items and outputs could hold between them. */
 field_set join_offers(const join *self);
-field_set join_fields(const join *self);
 
-bool join_choose(join *self, field_set wanted, bool samples, GError **error);
+struct join_choice {
+    field_set wanted;     /* sought in the outputs, less those that the items have chosen */
+    bool repeats;         /* a repeated id is a further sample, and not an error */
+    bool matches_exactly; /* texts will be matched as they stand, so a log's marks must agree */
+};
+
+/* After items_choose. It may be called again between passes. */
+bool join_choose(join *self, struct join_choice choice, GError **error);
+
+/* The fields that its items and outputs hold between them. No field is in both. */
+field_set join_fields(const join *self);
 
 /* Sets the error for a field that no file has. */
 bool join_fail_lacking(const join *self, int field, GError **error);
 
-/*
- * Files most often list the same items in the same order, and are then read in step, in flat
- * memory. Where their ids turn out to differ or repeat, that source fails with `unaligned` set:
- * open the files again and ask for `indexed`, which holds them in memory. It borrows the join.
- */
-struct row_source *join_source(join *self, bool indexed, GError **error);
+/* Starts a pass from the first item. */
+bool join_begin(join *self, GError **error);
 
-/* ---- For the two kinds of source ------------------------------------------------------------ */
+/* After a pass has failed: whether the cause was only that the files are not in step. */
+bool join_restart(join *self);
 
-struct row_source *join_in_step(join *self);
-struct row_source *join_by_index(join *self, GError **error);
+/* In turn: cuts off some whole items, or sets *piece to NULL at the end. Cheap. A piece is bounded
+ * in bytes, unless one item alone is larger, and its bounds depend on the input alone. */
+struct join_piece;
+bool join_take(join *self, arena *memory, struct join_piece **piece, size_t *bytes, GError **error);
 
-#define REPEATED_ID_ADVICE                                                                         \
-    "give each row an id of its own, or score several samples with a metric such as pass@1"
+/* An item with its outputs, in the file's order. It has none when they are missing. Where one file
+ * holds both, the item's row is that of its first output. */
+struct joined {
+    const struct item *item;
+    const struct row *outputs;
+    size_t count;
+};
 
-/* Whether a file's ids are to be matched with the leader's. */
-bool join_is_by_id(const join *self, size_t file);
+/* On any thread: parses a piece. *list is in the arena, in item order. */
+bool join_load(join *self, struct join_piece *piece, arena *memory, struct joined **list,
+               size_t *count, GError **error);
 
-/* Moves what a file of references supplies from `from` to `row`, adding to its references. */
-void join_move_cells(const join *self, size_t file, struct row *from, struct row *row);
+/* After the last piece is loaded: the checks that need the whole pass. It may fail as a load does. */
+bool join_end(join *self, GError **error);
 
-bool join_fail_unequal(const join *self, size_t file, size_t rows, size_t leader_rows,
-                       GError **error);
+/* How much has been taken, from 0 to 1; negative when that is unknown. Any thread. */
+double join_fraction(join *self);
+
+/* A whole pass on the calling thread, restarted if need be, so `visit` may see an item twice. It
+ * ends early when `visit` returns false. */
+bool join_survey(join *self, bool (*visit)(void *context, const struct joined *each), void *context,
+                 GError **error);

@@ -1,34 +1,28 @@
-/* The command line's endpoint, sampling and judge options. An absent one is NULL, 0 or NaN. */
+/* What the command line says of endpoints. An absent option is NULL, 0 or NaN. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 
-struct model_options {
-    const char *base_url;
-    const char *model;
-    const char *api;
-    const char *api_key_env;
+/* One endpoint, whether the model's or a judge's. */
+struct endpoint_options {
+    const char *base_url, *model, *api, *api_key_env;
     GPtrArray *headers;
     const char *extra_body;
     const char *body_template, *reply_path;
     const char *max_tokens_field;
+    double input_price, output_price;
+};
+
+/* How requests are sent, to any endpoint. */
+struct pacing_options {
     bool stream;
     size_t concurrency;
     double rpm, request_timeout, max_retries, retry_wait;
-    double input_price, output_price;
+    bool allow_model_change; /* replies may name several models, as a router's do */
+};
 
-    size_t n_samples, max_tokens;
-    double reasoning_tokens, temperature, top_p, seed;
-    GPtrArray *stops;
-    size_t window, stride;
-    const char *prefix;
-
-    const char *judge_base_url;
-    const char *judge_model;
-    const char *judge_api;
-    const char *judge_api_key_env;
-    GPtrArray *judge_headers;
-    const char *judge_extra_body;
-    double judge_input_price, judge_output_price;
+struct server_options {
+    struct endpoint_options model, judge;
+    struct pacing_options pacing;
 };

@@ -1,21 +1,16 @@
-/* Another program's layout of outputs is a descriptor in a file of this folder and a row in
- * row_file.c.
- */
+/* Other programs' files of outputs. Each is a struct importer in a file here, and a row in
+ * importers.c. */
 #pragma once
 
-#include "data/row_file.h"
+#include "data/importer.h"
 
-struct tool {
-    /* Whether the first record is this tool's; if so, sets what the file says of its tool. */
-    bool (*recognise)(row_file *file);
-    /* Appends a row for each sample in a record. Without an id, they go by the record's position.
-     */
-    bool (*read)(const row_file *file, const json_t *record, struct place place, GArray *rows,
-                 GError **error);
-};
+/* For read_request.importers. */
+extern const struct importer *const importers[];
 
-extern const struct tool lm_eval_tool, batch_tool, bigcode_tool;
+/* The metrics, separated by commas, that such a file is scored by when the user names none; NULL
+ * for any other file. */
+const char *importer_metrics(const row_file *file);
 
-/* New: the filter chains of an lm-evaluation-harness log, ending with NULL. Reads the whole file.
- */
-char **lm_eval_filters(const struct read_request *request, GError **error);
+/* New: the filter chains of an lm-evaluation-harness log, ending with NULL; none for any other
+ * file. It reads the whole log. */
+char **lm_eval_filters(row_file *file, GError **error);

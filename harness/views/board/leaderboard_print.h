@@ -3,8 +3,8 @@
 
 #include "base/json.h"
 
-/* For the end of a run: the boards that hold any of a list of summaries, as tables. */
-void leaderboard_print_runs(const json_t *leaderboard, const json_t *summaries);
+/* For the end of a run: the boards that hold any of an array of summaries, as tables. */
+void leaderboard_print_runs(const json_t *leaderboard, const GPtrArray *summaries);
 
 /* A line on standard error for each run folder that could not be read. */
 void leaderboard_warn(const json_t *leaderboard);

@@ -1,11 +1,17 @@
 /* The paired comparison of two systems on the same items. */
 #pragma once
 
-#include "score/scoring.h"
+#include "store/summary.h"
+
+/* One side: statistics that were kept, with ids. */
+struct contender {
+    const char *name;
+    const statistics *statistics;
+};
 
 /*
- * Both were scored with keep_stats and the same metrics. Items are paired by id, and those that
- * one side skipped are left out of both. New:
+ * Both have the same metrics. Items are paired by id, and those that one side skipped are left out
+ * of both. New, as --json prints it:
  *
  *     {format, task, base, new, n, unpaired, metrics: {NAME: {base, new, difference, stderr, ci95,
  *      p, test, detectable, outcome, verdict, gained, lost}}}
@@ -13,7 +19,8 @@
  * `outcome` is "better", "worse", "inconclusive" or "untested", and `verdict` says it in a
  * sentence. `gained` and `lost` are {count, items: [{id, base, new}]}, the largest changes first.
  */
-json_t *compare_scores(const scores *base, const scores *candidate, GError **error);
+json_t *compare_statistics(const char *task, struct contender base, struct contender candidate,
+                           GError **error);
 
 /* One line of JSON, or a table and verdicts for a person. */
 void comparison_print(const json_t *comparison, bool json);

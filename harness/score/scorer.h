@@ -1,0 +1,91 @@
+/*
+ * A scorer marks each sample: it runs tests, say, or asks a judge. A kind of scorer is a descriptor
+ * in a file of its own and a row in scorer.c. Its marks are a column that metrics read.
+ *
+ *     open, describe, check, and then for each run: begin, score..., end; and at last close
+ */
+#pragma once
+
+#include "model/endpoint/endpoint_options.h"
+#include "store/run_folder.h"
+#include "store/sample.h"
+#include "store/summary.h"
+#include "task/task.h"
+
+/* The command line's sandbox options. */
+struct code_options {
+    const char *language;
+    const char *python;
+    double timeout; /* NaN: the task's */
+    bool unsafe_no_sandbox;
+};
+
+/* It outlives the scorers of its task. */
+struct scorer_context {
+    const task *task;
+    const items *set; /* indexed */
+    const struct server_options *servers;
+    const struct code_options *code;
+    size_t jobs; /* never 0 */
+    bool quiet;
+    GMutex endpoint_turn; /* held while asking, so that several judges keep to one pace */
+};
+
+/* One sample for one scorer. Samples that are missing or met an error are never handed over. */
+struct marking {
+    const struct sample *sample;
+    const value *answer; /* by the scorer's own extractor; NULL where the output has no prediction */
+    struct mark *mark;   /* zeroed, for the scorer to fill */
+};
+
+/* How much of a task to try. */
+struct trial {
+    const size_t *positions; /* of items */
+    size_t count;
+    bool report; /* say what was found even when all is well: this is --check */
+};
+
+struct scorer_kind {
+    const char *name;            /* its key in a task */
+    const struct key_spec *keys; /* of its section, where that is a mapping */
+    tm_role role;                /* the column that its marks are: TM_VERDICT or TM_SCORE */
+    const char *default_metrics; /* for a task with this at its top level, and no `metrics` */
+    bool uses_task_extractor;    /* unless it has its own; otherwise it sees the whole answer */
+    bool asks_endpoint;          /* so it waits for the model's last reply, and is paid for */
+
+    /* Checks what `keys` cannot, with no side effects. Every scorer of a task gets this. */
+    bool (*check_section)(const struct scorer_spec *spec, const task *source, GError **error);
+
+    /* Only those that a metric reads get the rest. `untouched` says that its extractor is `none`.
+     * Opening checks that every item has what the scorer will read, and spends nothing. */
+    void *(*open)(const struct scorer_spec *spec, bool untouched, struct scorer_context *context,
+                  GError **error);
+
+    /* New: all that can change a mark. Its digest goes into the signatures. */
+    json_t *(*describe)(const void *self);
+
+    /* The library's metric that the scorer's bare name stands for. */
+    const char *(*mean)(const struct scorer_spec *spec);
+
+    /* Optional: shows that right answers pass and empty ones fail, before anything is spent. */
+    bool (*check)(void *self, struct trial trial, GError **error);
+
+    /* Optional: a run starts, or starts again, in this folder. */
+    bool (*begin)(void *self, const run_folder *folder, GError **error);
+
+    /* Optional: an output that `score` will be given later has arrived. It must not block. */
+    void (*offer)(void *self, size_t position, const char *output);
+
+    /* Fills each mark, with texts in the arena. A sample's own trouble is its mark's `error`;
+     * failing is for what dooms the whole run. Any thread, and several at once. */
+    bool (*score)(void *self, const struct marking *batch, size_t count, arena *memory,
+                  GError **error);
+
+    /* Optional: the run is over. Adds what the summary says of the scorer, unless that is NULL. */
+    bool (*end)(void *self, summary *result, GError **error);
+
+    void (*close)(void *self);
+};
+
+/* Ends with NULL. */
+extern const struct scorer_kind *const scorer_kinds[];

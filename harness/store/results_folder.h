@@ -1,0 +1,41 @@
+/* Finding runs in a results folder, and the names of their files. */
+#pragma once
+
+#include "base/error.h"
+
+/* For store/ alone. */
+#define RECORD_FILE "run.json"
+#define TASK_FILE "task.yaml"
+#define EXAMPLES_FILE "examples.json"
+#define OUTPUTS_FILE "outputs.jsonl"
+#define JUDGE_FILES "judge-*.jsonl"
+#define SAMPLES_FILE "samples.jsonl"
+#define SUMMARY_FILE "summary.json"
+
+/* New: the paths of the folders within `folder`, sorted. */
+GPtrArray *subfolders(const char *folder, GError **error);
+
+/* New: the run folders of a results folder, or of one task's folder in it. */
+GPtrArray *run_folders_within(const char *folder, GError **error);
+
+/* New: a task's or a model's name as one harmless part of a path. */
+char *folder_name(const char *name);
+
+bool is_run_folder(const char *folder);
+
+/* Whether the run has been scored, completely or not. */
+bool is_scored(const char *folder);
+
+/* Whether an argument means a run, as a folder or as TASK/NAME, rather than a file. */
+bool names_a_run(const char *results, const char *argument);
+
+enum run_choice {
+    LATEST_COMPLETE,
+    LATEST_IF_COMPLETE, /* STATUS_INCOMPLETE when that name has a later run that is not */
+};
+
+/* New: the folder meant by a path or by TASK/NAME. Shards are meant only by their paths. */
+char *run_resolve(const char *results, const char *name, enum run_choice choice, GError **error);
+
+/* New: the time, in UTC and to the microsecond, so that times sort as text. */
+char *time_now(void);
