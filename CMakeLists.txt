@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(assay VERSION 0.1.0 LANGUAGES C
+project(assay VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "An evals harness for LLMs and other text generators")
 
 option(ASSAY_TESTS "Build the tests" ON)

@@ -8,7 +8,7 @@
 
 enum {
     INTEGER_DIGITS = 19, /* of the largest that 64 bits hold */
-    ESCAPE_SIZE = 6, /* \uXXXX */
+    ESCAPE_SIZE = 6,     /* \uXXXX */
 };
 
 static size_t prefix_size(const char *at, const char *end, const char *prefix) {

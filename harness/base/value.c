@@ -73,7 +73,8 @@ bool value_equal(const value *first, const value *second) {
         return memcmp(first->text, second->text, first->size) == 0;
     default:
         for (size_t i = 0; i < first->size; i++) {
-            bool in_order = first->kind == VALUE_LIST || g_str_equal(first->keys[i], second->keys[i]);
+            bool in_order =
+                first->kind == VALUE_LIST || g_str_equal(first->keys[i], second->keys[i]);
             if (!value_equal(&first->members[i],
                              in_order ? &second->members[i] : value_get(second, first->keys[i])))
                 return false;

@@ -6,8 +6,8 @@ enum { LANES = 16, LONGEST_ESCAPE = 6, STRETCH = 4096 };
 typedef unsigned char lanes __attribute__((vector_size(LANES)));
 
 static char *write_escape(char *to, unsigned char byte) {
-    static const char letters[128] = {
-        ['"'] = '"', ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
+    static const char letters[128] = {['"'] = '"',  ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f',
+                                      ['\n'] = 'n', ['\r'] = 'r',  ['\t'] = 't'};
     if (!letters[byte])
         return to + g_snprintf(to, LONGEST_ESCAPE + 1, "\\u%04X", byte);
     to[0] = '\\';

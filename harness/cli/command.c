@@ -9,28 +9,22 @@
 /* getopt_long's codes for a plain word, and for the first long option. */
 enum { PLAIN_WORD = 1, FIRST_OPTION = 256 };
 
-/* An option and the place for its value. */
-struct slot {
-    const struct option_spec *spec;
-    void *value;
-};
-
-static bool holds_list(const struct slot *slot) {
+static bool holds_list(const struct option_value *slot) {
     return slot->spec->kind == OPTION_EACH || slot->spec->kind == OPTION_LIST;
 }
 
 static void clear_slot(void *element) {
-    struct slot *slot = element;
+    struct option_value *slot = element;
     if (holds_list(slot))
         g_ptr_array_unref(*(GPtrArray **)slot->value);
 }
 
 static GArray *slots_new(const struct command *command, char *options) {
-    GArray *slots = g_array_new(false, false, sizeof(struct slot));
+    GArray *slots = g_array_new(false, false, sizeof(struct option_value));
     g_array_set_clear_func(slots, clear_slot);
     for (const struct option_group *group = command->groups; group && group->title; group++) {
         for (const struct option_spec *spec = group->specs; spec->name; spec++) {
-            struct slot slot = {spec, options + group->offset + spec->offset};
+            struct option_value slot = {spec, options + group->offset + spec->offset};
             if (holds_list(&slot))
                 *(GPtrArray **)slot.value = g_ptr_array_new();
             if (spec->kind == OPTION_NUMBER)
@@ -41,7 +35,7 @@ static GArray *slots_new(const struct command *command, char *options) {
     return slots;
 }
 
-static bool store_number(const struct slot *slot, const char *text, GError **error) {
+static bool store_number(const struct option_value *slot, const char *text, GError **error) {
     const struct option_spec *spec = slot->spec;
     bool whole = spec->kind == OPTION_COUNT;
     char *end = NULL;
@@ -60,7 +54,7 @@ static bool store_number(const struct slot *slot, const char *text, GError **err
     return true;
 }
 
-static bool store(const struct slot *slot, char *text, GError **error) {
+static bool store(const struct option_value *slot, char *text, GError **error) {
     if (text && !g_utf8_validate(text, -1, NULL))
         return bad_input(error, "the value of --%s is not UTF-8", slot->spec->name);
     switch (slot->spec->kind) {
@@ -82,9 +76,9 @@ static bool store(const struct slot *slot, char *text, GError **error) {
     }
 }
 
-static const struct slot *slot_for(const GArray *slots, int code) {
+static const struct option_value *slot_for(const GArray *slots, int code) {
     for (size_t i = 0; i < slots->len; i++) {
-        const struct slot *slot = &g_array_index(slots, struct slot, i);
+        const struct option_value *slot = &g_array_index(slots, struct option_value, i);
         if (code == FIRST_OPTION + (int)i || (code != 0 && code == slot->spec->letter))
             return slot;
     }
@@ -92,14 +86,15 @@ static const struct slot *slot_for(const GArray *slots, int code) {
 }
 
 static bool reject_option(const GArray *slots, const char *word, GError **error) {
-    const struct slot *slot = slot_for(slots, optopt);
+    const struct option_value *slot = slot_for(slots, optopt);
     if (slot)
         return bad_input(error, "--%s %s", slot->spec->name,
                          slot->spec->kind == OPTION_FLAG ? "takes no value" : "needs a value");
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < slots->len; i++)
-        g_ptr_array_add(names,
-                        g_strconcat("--", g_array_index(slots, struct slot, i).spec->name, NULL));
+        g_ptr_array_add(
+            names,
+            g_strconcat("--", g_array_index(slots, struct option_value, i).spec->name, NULL));
     g_ptr_array_add(names, g_strdup("--help"));
     /* The value is left out of the message: it may be a key. */
     g_autofree char *name =
@@ -115,7 +110,7 @@ static bool reject_option(const GArray *slots, const char *word, GError **error)
 static struct option *getopt_table(const GArray *slots, GString *letters) {
     struct option *table = g_new0(struct option, slots->len + 2);
     for (size_t i = 0; i < slots->len; i++) {
-        const struct option_spec *spec = g_array_index(slots, struct slot, i).spec;
+        const struct option_spec *spec = g_array_index(slots, struct option_value, i).spec;
         bool has_value = spec->kind != OPTION_FLAG;
         table[i] = (struct option){spec->name, has_value, NULL, FIRST_OPTION + (int)i};
         if (spec->letter)
@@ -131,7 +126,7 @@ static bool parse(const GArray *slots, int argc, char **argv, GPtrArray *words, 
     g_autofree struct option *table = getopt_table(slots, letters);
     GPtrArray *owner = words;
     for (int code; (code = getopt_long(argc, argv, letters->str, table, NULL)) != -1;) {
-        const struct slot *slot = slot_for(slots, code);
+        const struct option_value *slot = slot_for(slots, code);
         if (code == PLAIN_WORD)
             g_ptr_array_add(owner, optarg);
         else if (code == 'h')
@@ -157,5 +152,49 @@ bool command_run(const struct command *command, int argc, char **argv, GError **
         return false;
     if (wants_help)
         help_print_command(command);
+    if (command->note_arguments)
+        command->note_arguments(options, argc, argv);
     return wants_help || command->run(options, words, error);
+}
+
+static bool is_given(const struct option_value *slot) {
+    switch (slot->spec->kind) {
+    case OPTION_FLAG:
+        return *(bool *)slot->value;
+    case OPTION_TEXT:
+        return *(const char **)slot->value;
+    case OPTION_COUNT:
+        return *(size_t *)slot->value;
+    case OPTION_NUMBER:
+        return !isnan(*(double *)slot->value);
+    default:
+        return (*(GPtrArray **)slot->value)->len;
+    }
+}
+
+GArray *options_given(const struct option_group *groups, void *options) {
+    GArray *given = g_array_new(false, false, sizeof(struct option_value));
+    for (const struct option_group *group = groups; group->title; group++) {
+        for (const struct option_spec *spec = group->specs; spec->name; spec++) {
+            struct option_value slot = {spec, (char *)options + group->offset + spec->offset};
+            if (is_given(&slot))
+                g_array_append_val(given, slot);
+        }
+    }
+    return given;
+}
+
+void option_append_arguments(GPtrArray *arguments, struct option_value option) {
+    const char *name = option.spec->name;
+    const GPtrArray *list = holds_list(&option) ? *(GPtrArray **)option.value : NULL;
+    for (size_t i = 0; list && i < list->len; i++)
+        g_ptr_array_add(arguments, g_strdup_printf("--%s=%s", name, (char *)list->pdata[i]));
+    if (option.spec->kind == OPTION_FLAG)
+        g_ptr_array_add(arguments, g_strdup_printf("--%s", name));
+    else if (option.spec->kind == OPTION_TEXT)
+        g_ptr_array_add(arguments, g_strdup_printf("--%s=%s", name, *(char **)option.value));
+    else if (option.spec->kind == OPTION_COUNT)
+        g_ptr_array_add(arguments, g_strdup_printf("--%s=%zu", name, *(size_t *)option.value));
+    else if (option.spec->kind == OPTION_NUMBER)
+        g_ptr_array_add(arguments, g_strdup_printf("--%s=%.15g", name, *(double *)option.value));
 }

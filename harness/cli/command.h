@@ -42,12 +42,26 @@ struct command {
     const char *examples;
     const struct option_group *groups;
     size_t options_size;
+    /* Optional: told the whole command line before it runs. */
+    void (*note_arguments)(void *options, int argc, char **argv);
     /* `words` are the arguments that belong to no option. The error's code is the exit status. */
     bool (*run)(void *options, const GPtrArray *words, GError **error);
 };
 
 /* Ends with NULL. */
 extern const struct command *const commands[];
+
+/* An option of a command, with the place of its value in the command's struct. */
+struct option_value {
+    const struct option_spec *spec;
+    void *value;
+};
+
+/* New: the struct option_value of each option that was given, in the order of the help. */
+GArray *options_given(const struct option_group *groups, void *options);
+
+/* Appends the option to a list of new arguments, as --name=value for each of its values. */
+void option_append_arguments(GPtrArray *arguments, struct option_value option);
 
 /* Parses argv, whose first word is the command's name, and runs the command or prints its help. */
 bool command_run(const struct command *command, int argc, char **argv, GError **error);

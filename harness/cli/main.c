@@ -1,7 +1,6 @@
 #include "base/memory.h"
 #include "base/terminal.h"
 #include "cli/help.h"
-#include "cli/supervisor.h"
 
 #include <poll.h>
 #include <sandbox.h>
@@ -82,8 +81,13 @@ static bool finish_output(GError **error) {
 }
 
 int main(int argc, char **argv) {
-    if (argc == 2 && g_str_equal(argv[1], SB_SUPERVISOR_ARGUMENT))
-        return supervisor_main();
+    /* The program spawns itself, with an empty environment, as each sandbox's supervisor. */
+    if (argc == 2 && g_str_equal(argv[1], SB_SUPERVISOR_ARGUMENT)) {
+        if (!environ[0])
+            return sb_supervise();
+        warn(SB_SUPERVISOR_ARGUMENT " is for assay's own use; `assay doctor` tries the sandbox");
+        return STATUS_BAD_INPUT;
+    }
     memory_install();
     warm_up_glib();
     survive_failed_writes();

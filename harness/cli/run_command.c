@@ -1,217 +1,172 @@
 #include "base/terminal.h"
-#include "cli/code_options.h"
-#include "cli/gates.h"
-#include "cli/model_options.h"
 #include "cli/run_options.h"
-#include "views/summary_print.h"
-#include "data/import.h"
+#include "cli/system_names.h"
+#include "run/live.h"
+#include "run/replay.h"
+#include "run/saved.h"
+#include "store/results_folder.h"
 #include "views/board/leaderboard.h"
 #include "views/board/leaderboard_print.h"
-#include "run/live.h"
+#include "views/summary_print.h"
 
-/* What the runs of one command have produced so far. */
-struct outcome {
+/* What the runs of one command have come to so far. */
+struct tally {
     const struct run_options *options;
-    bool one_of_many; /* the board then stands in for each entry's own table */
-    json_t *summaries;
+    GPtrArray *summaries;
     GString *gaps;
 };
 
-static void record_result(struct outcome *outcome, const scores *result) {
-    const json_t *summary = result->summary;
-    bool json = outcome->options->output.json;
-    if (json || !outcome->one_of_many || result->gap || json_at(summary, "shard")) {
-        summary_print(summary, json);
-        if (!json && json_at(summary, "usage"))
-            model_print_usage(json_at(summary, "usage"));
-        if (!json && json_at(summary, "judge_usage")) {
-            say("judge ");
-            model_print_usage(json_at(summary, "judge_usage"));
-        }
+/* Prints a stored run, and keeps only its summary, since its statistics may be large. */
+static void take_result(struct tally *tally, run *done) {
+    summary *result = g_steal_pointer(&done->result->summary);
+    const char *gap = done->result->gap;
+    bool json = tally->options->output.json;
+    /* With several systems, the board stands in for each one's own table. */
+    if (json || tally->options->outputs->len < 2 || gap || result->shard.count) {
+        summary_print(result, json);
         say("%s", json ? "" : "\n");
     }
-    json_array_append(outcome->summaries, result->summary);
-    if (result->gap)
-        g_string_append_printf(outcome->gaps, "%s%s / %s is %s", outcome->gaps->len ? "\n" : "",
-                               json_text_at(summary, "task"), json_text_at(summary, "model"),
-                               result->gap);
-}
-
-static bool import_entries(const struct run_options *options, const GPtrArray *plans,
-                           GPtrArray *entries, GError **error) {
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(NULL);
-    g_autoptr(GPtrArray) names = entry_names(options->outputs, paths, error);
-    const char *chosen = options->name ? options->name : options->request.model.model;
-    for (size_t i = 0; names && i < (size_t)plans->len * paths->len; i++) {
-        size_t file = i % paths->len;
-        const char *path = paths->pdata[file];
-        bool named_inline = !g_str_equal(path, options->outputs->pdata[file]);
-        const char *name = names->pdata[file];
-        if (!named_inline && (chosen || names_a_run(options->request.results, path)))
-            name = chosen;
-        entry *made = entry_import(plans->pdata[i / paths->len], path, name, error);
-        if (!made)
-            return false;
-        g_ptr_array_add(entries, made);
-    }
-    return names != NULL;
+    g_ptr_array_add(tally->summaries, result);
+    if (gap)
+        g_string_append_printf(tally->gaps, "%s%s / %s is %s", tally->gaps->len ? "\n" : "",
+                               result->task, result->model, gap);
+    g_clear_pointer(&done->result, scored_free);
 }
 
 /* Every file is read and scored before any is stored, so that a bad one leaves nothing behind. */
-static bool run_outputs(struct outcome *outcome, const GPtrArray *plans, GError **error) {
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
-    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)scores_free);
-    if (!import_entries(outcome->options, plans, entries, error))
+static bool score_saved(struct tally *tally, const GPtrArray *plans, GError **error) {
+    const struct run_options *options = tally->options;
+    const struct request *request = &options->scoring.request;
+    const char *chosen = options->name ? options->name : request->servers.model.model;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = system_names(options->outputs, paths, error);
+    if (!names)
         return false;
-    for (size_t i = 0; i < entries->len; i++) {
-        scores *result = entry_score(entries->pdata[i], false, error);
-        if (!result)
+
+    size_t count = (size_t)plans->len * paths->len;
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+    g_autofree struct items_sum *sums = g_new(struct items_sum, count);
+    for (size_t i = 0; i < count; i++) {
+        plan *planned = plans->pdata[i / paths->len];
+        const char *path = paths->pdata[i % paths->len], *name = names->pdata[i % paths->len];
+        bool is_named = !g_str_equal(path, options->outputs->pdata[i % paths->len]);
+        if (is_named && options->name)
+            return bad_input(error, "--name has no effect here: %s is named %s already", path,
+                             name);
+        run *made = NULL;
+        if (names_a_run(request->results, path)) {
+            made = replay_run(planned, path, is_named ? name : chosen, &sums[i], error);
+        } else {
+            g_autoptr(saved) file = saved_open(planned, path, error);
+            if (file)
+                made = saved_run(file, chosen && !is_named ? chosen : name, &sums[i], error);
+        }
+        if (!made)
             return false;
-        g_ptr_array_add(results, result);
+        g_ptr_array_add(runs, made);
     }
-    outcome->one_of_many = outcome->options->outputs->len > 1;
-    for (size_t i = 0; i < entries->len; i++) {
-        if (!entry_store(entries->pdata[i], results->pdata[i], error))
+    for (size_t i = 0; i < count; i++) {
+        if (!run_store(runs->pdata[i], sums[i], error))
             return false;
-        record_result(outcome, results->pdata[i]);
+        take_result(tally, runs->pdata[i]);
     }
     return true;
-}
-
-static bool run_live_task(struct outcome *outcome, live *prepared, GError **error) {
-    const struct run_options *options = outcome->options;
-    if (options->dry_run)
-        return live_print_requests(prepared, error);
-    if (options->write_batch)
-        return live_write_batch(prepared, options->write_batch, error);
-    g_autoptr(scores) result =
-        live_run(prepared, options->name ? options->name : options->request.model.model, error);
-    if (result)
-        record_result(outcome, result);
-    return result != NULL;
 }
 
 /* Every task is prepared before the first spends anything. */
-static bool run_live(struct outcome *outcome, const GPtrArray *plans, GError **error) {
-    g_autoptr(GPtrArray) prepared = g_ptr_array_new_with_free_func((GDestroyNotify)live_free);
+static bool ask_model(struct tally *tally, const GPtrArray *plans, GError **error) {
+    const struct run_options *options = tally->options;
+    const char *name = options->name ? options->name : options->scoring.request.servers.model.model;
+    g_autoptr(GPtrArray) lives = g_ptr_array_new_with_free_func((GDestroyNotify)live_free);
     for (size_t i = 0; i < plans->len; i++) {
-        live *made = live_new(plans->pdata[i], error);
+        live *made = live_new(plans->pdata[i], name, error);
         if (!made)
             return false;
-        g_ptr_array_add(prepared, made);
+        g_ptr_array_add(lives, made);
     }
-    for (size_t i = 0; i < prepared->len; i++)
-        if (!run_live_task(outcome, prepared->pdata[i], error))
+    if (options->write_batch)
+        return live_write_batch(lives->pdata[0], options->write_batch, error);
+    for (size_t i = 0; options->dry_run && i < lives->len; i++)
+        if (!live_print_requests(lives->pdata[i], error))
             return false;
+    if (options->dry_run)
+        return true;
+
+    live_continue_together(lives);
+    for (size_t i = 0; i < lives->len; i++) {
+        g_autoptr(run) done = live_run(lives->pdata[i], error);
+        if (!done)
+            return false;
+        take_result(tally, done);
+    }
     return true;
 }
 
-static bool check_tasks(const GPtrArray *plans, bool quiet, GError **error) {
+static bool check_tasks(const struct run_options *options, const GPtrArray *plans, GError **error) {
     for (size_t i = 0; i < plans->len; i++) {
         const plan *planned = plans->pdata[i];
-        g_autoptr(GArray) chosen = selection_items(plan_selection(planned), planned->set);
-        if (!planned->tests)
+        bool has_check = false;
+        for (size_t k = 0; k < planned->scheme->scorers->len; k++) {
+            const struct scorer *each = scheme_scorer(planned->scheme, k);
+            has_check |= each->state && each->kind->check;
+        }
+        if (!has_check)
             return bad_input(error, "--check tries a task's `tests`, and %s has none",
                              planned->task->name);
-        if (!code_tests_check(planned->tests, (const size_t *)chosen->data, chosen->len, quiet,
-                              error))
+        g_autoptr(GArray) chosen = plan_select(planned, planned->request->selection, error);
+        if (!chosen)
+            return false;
+        struct trial trial = {(const size_t *)chosen->data, chosen->len,
+                              !options->output.quiet && !options->output.json};
+        if (!plan_try_scorers(planned, trial, error))
             return false;
     }
     return true;
 }
 
-static bool validate_gates(const struct gate_options *gates, const GPtrArray *plans,
-                           GError **error) {
-    g_autoptr(json_t) planned = json_object();
-    for (size_t i = 0; i < plans->len; i++) {
-        const plan *each = plans->pdata[i];
-        json_t *names = json_array();
-        for (char **name = each->metrics; *name; name++)
-            json_array_append_new(names, json_string(*name));
-        json_object_set_new(planned, each->task->name, names);
-    }
-    return gates_validate(gates, planned, error);
-}
-
-static bool is_input(const char *path, const struct run_options *options, const GPtrArray *plans) {
-    g_autoptr(GPtrArray) files = g_ptr_array_new();
-    g_autoptr(GPtrArray) names = entry_names(options->outputs, files, NULL);
-    bool found = false;
-    for (size_t i = 0; names && i < files->len; i++)
-        found |= file_is_same(path, files->pdata[i]);
-    for (size_t i = 0; i < plans->len; i++) {
-        const plan *each = plans->pdata[i];
-        found |= file_is_same(path, each->task->path) || items_come_from(each->set, path);
-    }
-    return found;
-}
-
-static bool spares_inputs(const char *option, const char *path, const struct run_options *options,
-                          const GPtrArray *plans, GError **error) {
-    return !path || !is_input(path, options, plans) ||
-           bad_input(error, "%s would replace the input %s; name another file", option, path);
-}
-
-static bool update_board(const struct outcome *outcome, GError **error) {
-    if (json_array_size(outcome->summaries) == 0)
-        return true;
-    g_autoptr(json_t) leaderboard = leaderboard_update(outcome->options->request.results, error);
-    if (leaderboard && !outcome->options->output.quiet)
-        leaderboard_warn(leaderboard);
-    if (leaderboard && !outcome->options->output.json)
-        leaderboard_print_runs(leaderboard, outcome->summaries);
-    return leaderboard != NULL;
-}
-
-static bool run_plans(const struct run_options *options, const GPtrArray *plans, GError **error) {
-    g_autoptr(json_t) summaries = json_array();
-    g_autoptr(GString) gaps = g_string_new(NULL);
-    struct outcome outcome = {.options = options, .summaries = summaries, .gaps = gaps};
-    bool ran = (options->outputs->len > 0 ? run_outputs : run_live)(&outcome, plans, error);
-    /* Tasks that finished before a failure still reach the board. */
-    if (!update_board(&outcome, ran ? error : NULL) || !ran)
+static bool run_plans(struct run_options *options, GPtrArray *plans, GError **error) {
+    struct request *request = &options->scoring.request;
+    g_autoptr(new_file) per_item = NULL;
+    if (options->scoring.per_item && !(per_item = new_file_open(options->scoring.per_item, error)))
         return false;
-    if (json_array_size(summaries) == 0) /* requests were only written */
-        return true;
-    if (options->request.per_item && !new_file_commit(options->request.per_item, error))
+    request->per_item = per_item;
+    g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
+    g_autoptr(GString) gaps = g_string_new(NULL);
+    struct tally tally = {options, summaries, gaps};
+    bool ran = (options->outputs->len > 0 ? score_saved : ask_model)(&tally, plans, error);
+    if (summaries->len == 0)
+        return ran;
+
+    /* Tasks that finished before a failure still reach the board. It needs none of their items. */
+    g_ptr_array_set_size(plans, 0);
+    g_autoptr(json_t) leaderboard = leaderboard_update(request->results, ran ? error : NULL);
+    if (leaderboard && !options->output.quiet)
+        leaderboard_warn(leaderboard);
+    if (leaderboard && !options->output.json)
+        leaderboard_print_runs(leaderboard, summaries);
+    if (!leaderboard || !ran || (per_item && !new_file_commit(per_item, error)))
         return false;
     if (gaps->len > 0)
         return fail(error, STATUS_INCOMPLETE, "%s", gaps->str);
     return gates_check(&options->gates, summaries, error);
 }
 
-static bool run_tasks(void *context, const GPtrArray *words, GError **error) {
+static void note_arguments(void *context, int argc, char **argv) {
     struct run_options *options = context;
-    g_autoptr(GPtrArray) plans =
-        run_options_settle(options, words, error) ? run_options_plans(options, words, error) : NULL;
-    if (!plans || !validate_gates(&options->gates, plans, error))
-        return false;
-    if (options->check)
-        return check_tasks(plans, options->output.quiet || options->output.json, error);
-    const char *per_item_path = options->request.scoring.per_item;
-    if (!spares_inputs("--per-item", per_item_path, options, plans, error) ||
-        !spares_inputs("--write-batch", options->write_batch, options, plans, error))
-        return false;
-    g_autoptr(new_file) per_item = per_item_path ? new_file_open(per_item_path, error) : NULL;
-    options->request.per_item = per_item;
-    return (per_item || !per_item_path) && run_plans(options, plans, error);
+    options->argc = argc;
+    options->argv = argv;
 }
 
-#define AT(member) offsetof(struct run_options, member)
-static const struct option_group groups[] = {
-    {"Run", run_option_specs, 0},
-    {"Results", results_option_specs, AT(results)},
-    {"Output", output_option_specs, AT(output)},
-    {"Scoring", scoring_option_specs, AT(request.scoring)},
-    {"Gates", gate_option_specs, AT(gates)},
-    {"Endpoint", endpoint_option_specs, AT(request.model)},
-    {"Sampling", sampling_option_specs, AT(request.model)},
-    {"Prompts", prompt_option_specs, AT(request.prompt)},
-    {"Judge", judge_option_specs, AT(request.model)},
-    {"Generated code", code_option_specs, AT(request.code)},
-    {"Fields (usual names in brackets)", field_option_specs, AT(request.fields)},
-    {0},
-};
+static bool run_tasks(void *context, const GPtrArray *words, GError **error) {
+    struct run_options *options = context;
+    g_autoptr(GPtrArray) plans = NULL;
+    if (run_options_settle(options, words, error))
+        plans = run_options_plans(options, words, error);
+    bool done = plans && (options->check ? check_tasks(options, plans, error)
+                                         : run_plans(options, plans, error));
+    run_options_clear(options);
+    return done;
+}
 
 const struct command run_command = {
     .name = "run",
@@ -221,13 +176,15 @@ const struct command run_command = {
     .description =
         "Scores each task's outputs, stores the run in the results folder and updates the\n"
         "leaderboard. TASK is a built-in name (`assay list tasks`) or a YAML file (`assay init`).\n"
-        "Outputs join items by id where both have one, else by position; a repeated id is a\n"
+        "Outputs join items by an id or another shared field, else by position; a repeated id is "
+        "a\n"
         "further sample. A live run that was cut short resumes when the command is repeated.",
     .examples = "assay run summarization --data items.jsonl --outputs outputs/*.jsonl\n"
                 "assay run humaneval --outputs my-model=samples.jsonl\n"
                 "assay run gsm8k --base-url http://localhost:8080/v1 --model my-model --limit 100\n"
                 "assay run gsm8k --outputs gsm8k/my-model --extract boxed",
-    .groups = groups,
+    .groups = run_option_groups,
     .options_size = sizeof(struct run_options),
+    .note_arguments = note_arguments,
     .run = run_tasks,
 };

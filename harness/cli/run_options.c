@@ -1,13 +1,20 @@
 #include "cli/run_options.h"
 
+#include "base/limits.h"
+#include "cli/effects.h"
+#include "cli/model_options.h"
+#include "cli/system_names.h"
+#include "model/endpoint/secrets.h"
+#include "store/results_folder.h"
+
 #define RUN(member) offsetof(struct run_options, member)
-const struct option_spec run_option_specs[] = {
+static const struct option_spec run_option_specs[] = {
     {"outputs", 0, OPTION_LIST, RUN(outputs), "[NAME=]FILE...",
      "files of outputs, one for each system; or earlier runs, to score them again"},
     {"data", 0, OPTION_EACH, RUN(data), "[TASK=]PATH", "the items, in place of the task's"},
     {"name", 0, OPTION_TEXT, RUN(name), "NAME",
-     "the entry's name on the leaderboard (default: the model's, or the file's)"},
-    {"resume", 0, OPTION_FLAG, RUN(request.resume), NULL,
+     "the run's name on the leaderboard (default: the model's, or the file's)"},
+    {"resume", 0, OPTION_FLAG, RUN(scoring.request.resume), NULL,
      "extend the latest like run, even a finished one, with more items or samples"},
     {"shard", 0, OPTION_TEXT, RUN(shard), "I/N",
      "run only part I (from 0) of N; `assay merge` joins the parts"},
@@ -19,8 +26,8 @@ const struct option_spec run_option_specs[] = {
     {0},
 };
 
-#define PROMPT(member) offsetof(struct prompt_options, member)
-const struct option_spec prompt_option_specs[] = {
+#define PROMPT(member) offsetof(struct task_options, member)
+static const struct option_spec prompt_option_specs[] = {
     {"system", 0, OPTION_TEXT, PROMPT(system), "TEXT", "the system prompt"},
     {"num-fewshot", 0, OPTION_NUMBER, PROMPT(num_fewshot), "N",
      "worked examples before each prompt (default: the task's)", .max = 10000},
@@ -29,68 +36,126 @@ const struct option_spec prompt_option_specs[] = {
     {0},
 };
 
-static bool parse_shard(const char *text, struct run_request *request, GError **error) {
+#define CODE(member) offsetof(struct code_options, member)
+
+static const struct option_spec code_option_specs[] = {
+    {"language", 0, OPTION_TEXT, CODE(language), "NAME",
+     "the language of the answers, in place of the task's"},
+    {"python", 0, OPTION_TEXT, CODE(python), "PATH",
+     "the Python interpreter, such as a virtual environment's (default: python3)"},
+    {"timeout", 0, OPTION_NUMBER, CODE(timeout), "SECONDS",
+     "CPU time for each program (default: the task's, or 3)", 0.001, LIMIT_CODE_SECONDS},
+    {"unsafe-no-sandbox", 0, OPTION_FLAG, CODE(unsafe_no_sandbox), NULL,
+     "let programs reach your files and the network"},
+    {0},
+};
+
+const struct option_group run_option_groups[] = {
+    {"Run", run_option_specs, 0},
+    {"Results", results_option_specs, RUN(results)},
+    {"Output", output_option_specs, RUN(output)},
+    {"Scoring", scoring_option_specs, RUN(scoring)},
+    {"Gates", gate_option_specs, RUN(gates)},
+    {"Endpoint", endpoint_option_specs, RUN(scoring.request.servers)},
+    {"Sampling", sampling_option_specs, RUN(scoring.task.generation)},
+    {"Prompts", prompt_option_specs, RUN(scoring.task)},
+    {"Judge", judge_option_specs, RUN(scoring.request.servers)},
+    {"Generated code", code_option_specs, RUN(scoring.request.code)},
+    {"Fields (usual names in brackets)", field_option_specs, RUN(scoring.task.fields)},
+    {0},
+};
+
+/* What is wrong with the choice of where outputs come from, or NULL. */
+static const char *source_conflict(const struct run_options *options, size_t tasks) {
+    const struct request *request = &options->scoring.request;
+    const struct endpoint_options *model = &request->servers.model;
+    bool is_saved = options->outputs->len > 0;
+    if (options->check && (is_saved || model->base_url || options->dry_run || options->write_batch))
+        return "--check takes no outputs; run it alone";
+    if (options->check)
+        return NULL;
+    if (is_saved &&
+        (model->base_url || options->dry_run || options->write_batch || request->resume))
+        return "--outputs scores saved outputs, so it cannot go with --base-url, --dry-run, "
+               "--write-batch or --resume";
+    if (options->outputs->len > 1 && (options->name || model->model))
+        return "one name cannot serve several files; write NAME=FILE for each";
+    if (is_saved)
+        return NULL;
+    if (!model->base_url && !options->write_batch)
+        return "say where outputs come from: --outputs FILE, or --base-url URL --model NAME";
+    if (!model->model && !options->name)
+        return "name the model with --model";
+    if (options->write_batch && options->dry_run)
+        return "--dry-run and --write-batch each show the requests; choose one";
+    return options->write_batch && tasks > 1 ? "--write-batch writes one task; name one" : NULL;
+}
+
+static bool parse_shard(const char *text, struct shard *shard, GError **error) {
     g_auto(GStrv) parts = g_strsplit(text, "/", 2);
-    guint64 index = 0;
-    guint64 count = 0;
+    guint64 index = 0, count = 0;
     if (g_strv_length(parts) != 2 ||
         !g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXINT, &count, NULL) ||
         !g_ascii_string_to_unsigned(parts[0], 10, 0, count - 1, &index, NULL))
         return bad_input(error, "--shard takes I/N with I from 0 to N - 1, such as 0/4; not '%s'",
                          text);
-    request->shard = index;
-    request->shards = count;
+    *shard = (struct shard){index, count};
     return true;
 }
 
-/* What is wrong with the choice of where outputs come from, or NULL. */
-static const char *source_conflict(const struct run_options *options, size_t tasks) {
-    const struct model_options *endpoint = &options->request.model;
-    bool from_files = options->outputs->len > 0;
-    if (options->check)
-        return from_files || endpoint->base_url ? "--check takes no outputs; run it alone" : NULL;
-    if (from_files &&
-        (endpoint->base_url || options->dry_run || options->write_batch || options->request.resume))
-        return "--outputs scores saved outputs, so it cannot go with --base-url, --dry-run, "
-               "--write-batch or --resume";
-    if (from_files)
-        return options->outputs->len > 1 && (options->name || endpoint->model)
-                   ? "one name cannot serve several files; write NAME=FILE for each"
-                   : NULL;
-    if (!endpoint->base_url && !options->write_batch)
-        return "say where outputs come from: --outputs FILE, or --base-url URL --model NAME";
-    if (!endpoint->model && !options->name)
-        return "name the model with --model";
-    return options->write_batch && tasks > 1 ? "--write-batch writes one task; name one" : NULL;
+/* New: the options that would have another run's outputs scored as these are. */
+static json_t *rescoring_options(struct run_options *options) {
+    static const char *const shaping =
+        " metrics stem compat extract positive tokenizer min-grade on-error language python "
+        "timeout id-field reference-field relevant-field group-field pair-field text-field "
+        "vector-field choices-field judge-model judge-base-url judge-api judge-api-key-env "
+        "judge-extra-body ";
+    g_autoptr(GArray) given = options_given(run_option_groups, options);
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < given->len; i++) {
+        struct option_value option = g_array_index(given, struct option_value, i);
+        g_autofree char *word = g_strconcat(" ", option.spec->name, " ", NULL);
+        if (strstr(shaping, word))
+            option_append_arguments(arguments, option);
+    }
+    const struct server_options *servers = &options->scoring.request.servers;
+    if (servers->judge.model && !servers->judge.base_url && servers->model.base_url)
+        g_ptr_array_add(arguments, g_strconcat("--judge-base-url=", servers->model.base_url, NULL));
+    return command_without_secrets((int)arguments->len, (char **)arguments->pdata, servers);
 }
 
 bool run_options_settle(struct run_options *options, const GPtrArray *tasks, GError **error) {
+    struct request *request = &options->scoring.request;
     if (tasks->len == 0)
         return bad_input(error, "name a task first, as in `assay run TASK --outputs FILE`; `assay "
                                 "list tasks` shows the built-in ones");
     const char *conflict = source_conflict(options, tasks->len);
     if (conflict)
         return bad_input(error, "%s", conflict);
-    options->request.results = results_folder(&options->results);
-    if (!*options->request.results)
+    request->results = results_folder(&options->results);
+    if (!*request->results)
         return bad_input(error, "--results names no folder; leave it out for `results`");
-    options->request.quiet = options->output.quiet;
-    return !options->shard || parse_shard(options->shard, &options->request, error);
+    request->quiet = options->output.quiet;
+    request->command = command_without_secrets(options->argc, options->argv, &request->servers);
+    json_array_insert_new(request->command, 0, json_string("assay"));
+    request->rescore = rescoring_options(options);
+    return !options->shard || parse_shard(options->shard, &request->selection.shard, error);
 }
 
-/* The path in a --data argument, if the argument is for this task. */
-static const char *data_path(const char *argument, const task *loaded, bool only_task) {
-    const char *names[] = {loaded->name, loaded->path};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (g_str_has_prefix(argument, names[i]) && argument[strlen(names[i])] == '=')
-            return argument + strlen(names[i]) + 1;
-    return only_task ? argument : NULL;
+void run_options_clear(struct run_options *options) {
+    json_decref(options->scoring.request.command);
+    json_decref(options->scoring.request.rescore);
 }
 
-/* Takes the task's argument out of `unused`. */
-static const char *take_data(GPtrArray *unused, const task *loaded, bool only_task) {
+/* Takes a task's --data argument out of `unused`, and gives its path; or NULL. */
+static const char *take_data(GPtrArray *unused, const char *task_file, bool only_task) {
+    g_autofree char *name = unused->len ? task_name_of(task_file) : NULL;
+    const char *names[] = {name ? name : task_file, task_file};
     for (guint i = 0; i < unused->len; i++) {
-        const char *path = data_path(unused->pdata[i], loaded, only_task);
+        const char *argument = unused->pdata[i], *path = only_task ? argument : NULL;
+        for (size_t k = 0; k < G_N_ELEMENTS(names); k++)
+            if (g_str_has_prefix(argument, names[k]) && argument[strlen(names[k])] == '=')
+                path = argument + strlen(names[k]) + 1;
         if (path) {
             g_ptr_array_remove_index(unused, i);
             return path;
@@ -99,17 +164,45 @@ static const char *take_data(GPtrArray *unused, const task *loaded, bool only_ta
     return NULL;
 }
 
-GPtrArray *run_options_plans(const struct run_options *options, const GPtrArray *tasks,
-                             GError **error) {
-    g_autoptr(GPtrArray) plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
-    g_autoptr(GPtrArray) unused = g_ptr_array_copy(options->data, NULL, NULL);
-    for (size_t i = 0; i < tasks->len; i++) {
-        task *loaded = task_load(tasks->pdata[i], error);
-        if (!loaded)
-            return NULL;
-        g_ptr_array_add(
-            plans, plan_new(loaded, take_data(unused, loaded, tasks->len == 1), &options->request));
+/* Refuses a file to be written that is one of the command's inputs. */
+static bool check_written_file(const char *option, const char *path, const GPtrArray *outputs,
+                               const GPtrArray *plans, GError **error) {
+    for (size_t i = 0; i < outputs->len; i++)
+        if (!check_spares_input(option, path, outputs->pdata[i], error))
+            return false;
+    for (size_t i = 0; path && i < plans->len; i++) {
+        const plan *each = plans->pdata[i];
+        const char *input = items_come_from(each->set, path) ? path : each->task->path;
+        if (!check_spares_input(option, path, input, error))
+            return false;
     }
+    return true;
+}
+
+static bool check_plans(struct run_options *options, const GPtrArray *plans, GError **error) {
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = system_names(options->outputs, outputs, error);
+    if (!names)
+        return false;
+    unsigned modes = 0;
+    for (size_t i = 0; i < outputs->len; i++)
+        modes |= names_a_run(options->scoring.request.results, outputs->pdata[i]) ? FROM_RUNS
+                                                                                  : FROM_FILES;
+    if (!modes)
+        modes = options->check ? CHECKING : options->write_batch ? WRITING_BATCH : FROM_ENDPOINT;
+    g_autoptr(GArray) given = options_given(run_option_groups, options);
+    g_autoptr(json_t) planned = planned_metrics(plans);
+    return check_effects(given, modes, plans, error) &&
+           gates_validate(&options->gates, planned, error) &&
+           check_written_file("--per-item", options->scoring.per_item, outputs, plans, error) &&
+           check_written_file("--write-batch", options->write_batch, outputs, plans, error);
+}
+
+GPtrArray *run_options_plans(struct run_options *options, const GPtrArray *tasks, GError **error) {
+    g_autoptr(GPtrArray) unused = g_ptr_array_copy(options->data, NULL, NULL);
+    g_autofree const char **data = g_new(const char *, tasks->len);
+    for (size_t i = 0; i < tasks->len; i++)
+        data[i] = take_data(unused, tasks->pdata[i], tasks->len == 1);
     if (unused->len > 0) {
         bad_input(
             error,
@@ -117,8 +210,18 @@ GPtrArray *run_options_plans(const struct run_options *options, const GPtrArray 
             (const char *)unused->pdata[0]);
         return NULL;
     }
-    for (size_t i = 0; i < plans->len; i++)
-        if (!plan_prepare(plans->pdata[i], error))
+
+    g_autoptr(GPtrArray) plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
+    for (size_t i = 0; i < tasks->len; i++) {
+        options->scoring.task.data = data[i];
+        task *loaded = task_load(tasks->pdata[i], &options->scoring.task, error);
+        if (!loaded)
             return NULL;
-    return g_steal_pointer(&plans);
+        plan *planned = plan_new(loaded, &options->scoring.request, error);
+        if (!planned)
+            return NULL;
+        planned->data = data[i];
+        g_ptr_array_add(plans, planned);
+    }
+    return check_plans(options, plans, error) ? g_steal_pointer(&plans) : NULL;
 }

@@ -2,27 +2,26 @@
 #pragma once
 
 #include "cli/gates.h"
+#include "cli/scoring_options.h"
 #include "cli/shared_options.h"
-#include "run/plan.h"
 
 struct run_options {
     GPtrArray *outputs, *data;
     const char *name, *shard, *write_batch;
     bool check, dry_run;
-    struct run_request request;
+    struct scoring_options scoring;
     struct results_options results;
     struct output_options output;
     struct gate_options gates;
+    int argc;
+    char **argv;
 };
 
-extern const struct option_spec run_option_specs[];
+extern const struct option_group run_option_groups[];
 
-/* For struct prompt_options. */
-extern const struct option_spec prompt_option_specs[];
-
-/* Refuses options that contradict each other, and completes `request`. */
+/* Refuses options that contradict each other, and completes the request. Clear them either way. */
 bool run_options_settle(struct run_options *options, const GPtrArray *tasks, GError **error);
+void run_options_clear(struct run_options *options);
 
-/* New: a plan for each task. They borrow the options. */
-GPtrArray *run_options_plans(const struct run_options *options, const GPtrArray *tasks,
-                             GError **error);
+/* New: a plan for each task, with the options checked against them. They borrow the options. */
+GPtrArray *run_options_plans(struct run_options *options, const GPtrArray *tasks, GError **error);

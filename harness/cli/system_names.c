@@ -1,5 +1,6 @@
-#include "data/import.h"
-#include "data/reader.h"
+#include "cli/system_names.h"
+
+#include "data/row_file.h"
 
 #include <string.h>
 
@@ -37,7 +38,7 @@ static char *telling_name(const char *path, const GPtrArray *alike) {
     return path_part(path, 0);
 }
 
-static char *entry_name(const GPtrArray *arguments, size_t index) {
+static char *system_name(const GPtrArray *arguments, size_t index) {
     const char *argument = arguments->pdata[index];
     if (name_end(argument))
         return g_strndup(argument, (size_t)(name_end(argument) - argument));
@@ -51,11 +52,11 @@ static char *entry_name(const GPtrArray *arguments, size_t index) {
     return telling_name(argument, alike);
 }
 
-GPtrArray *entry_names(const GPtrArray *arguments, GPtrArray *paths, GError **error) {
+GPtrArray *system_names(const GPtrArray *arguments, GPtrArray *paths, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < arguments->len; i++) {
         char *argument = arguments->pdata[i];
-        g_autofree char *name = entry_name(arguments, i);
+        g_autofree char *name = system_name(arguments, i);
         guint earlier = 0;
         if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, &earlier)) {
             bad_input(error, "%s and %s would both be named '%s'; name them with NAME=FILE",

@@ -1,5 +1,9 @@
 #include "run/default_metrics.h"
 
+#include "data/fields.h"
+#include "run/importers/importers.h"
+#include "store/sample.h"
+
 #include <math.h>
 
 /* The first row whose fields are all present wins. */
@@ -20,39 +24,55 @@ static const struct {
     {0, "rouge1,rouge2,rougeL,rougeLsum"},
 };
 
-static const char *key_of(const row_file *file, int field) {
-    const reader *source = file->reader;
-    return source->bare ? BARE_KEY : field_key(source->first, &source->request.names, field);
-}
+struct survey {
+    bool has_words;     /* a reference is no number */
+    bool has_numbers;   /* a prediction is one */
+    bool has_fractions; /* either has one */
+};
 
-/* The first row's value, or NaN where that is no number. */
-static double first_number(const row_file *file, int field) {
-    const char *key = key_of(file, field);
-    g_autofree char *text = json_to_text(key ? json_at(file->reader->first, key) : NULL);
+/* NaN where a cell is no number, as it stands or as a table spells it. */
+static double cell_number(const value *cell) {
+    if (!value_is(cell, VALUE_TEXT))
+        return value_is_number(cell) ? value_number(cell) : NAN;
     char *end = NULL;
-    double number = g_ascii_strtod(g_strstrip(text), &end);
-    return end > text && !*end && isfinite(number) ? number : NAN;
+    double number = g_ascii_strtod(cell->text, &end);
+    bool whole_text = end > cell->text && !end[strspn(end, " \t\r\n")];
+    return whole_text && isfinite(number) ? number : NAN;
 }
 
-/* NULL unless the predictions and references are labels or numbers. */
-static const char *metrics_for_values(const join *files) {
-    const row_file *references = files->files[files->leader];
-    double prediction = first_number(files->files[0], TM_PREDICTION);
-    double reference = first_number(references, TM_REFERENCE);
-    bool numbers = !isnan(prediction) && !isnan(reference);
-    if (numbers && (prediction != floor(prediction) || reference != floor(reference)))
-        return "mae,rmse,r2";
-    return numbers || key_names_labels(key_of(references, TM_REFERENCE)) ? "accuracy,f1_macro"
-                                                                         : NULL;
+static bool note_values(void *context, const struct joined *each) {
+    struct survey *seen = context;
+    for (size_t i = 0; i < each->count; i++) {
+        struct sample sample = {each->item, .transcript.reply = &each->outputs[i]};
+        double prediction = cell_number(sample_field(&sample, TM_PREDICTION));
+        double reference = cell_number(sample_field(&sample, TM_REFERENCE));
+        seen->has_words |= isnan(reference);
+        seen->has_numbers |= !isnan(prediction);
+        seen->has_fractions |= prediction > floor(prediction) || reference > floor(reference);
+    }
+    return !seen->has_words;
 }
 
-const char *default_metrics(const join *files) {
+const char *default_metrics(join *files, const row_file *outputs, items *set, GError **error) {
+    const field_set pair = TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE);
     field_set offers = join_offers(files);
-    const char *metrics = files->files[0]->metrics;
-    if (!metrics && (offers & (LIST_FIELDS | TM_ROLE(TM_PREDICTION))) == TM_ROLE(TM_PREDICTION))
-        metrics = metrics_for_values(files);
-    for (size_t row = 0; !metrics; row++)
-        if ((offers & defaults[row].fields) == defaults[row].fields)
-            metrics = defaults[row].metrics;
-    return metrics;
+    if (importer_metrics(outputs))
+        return importer_metrics(outputs);
+
+    if ((offers & (LIST_FIELDS | pair)) == pair) {
+        /* Every row has a say, since measurements may well begin with whole numbers. */
+        struct survey seen = {0};
+        struct join_choice choice = {pair | TM_ROLE(FIELD_ID) | OPTIONAL_FIELDS};
+        if ((set && !items_choose(set, pair, error)) || !join_choose(files, choice, error) ||
+            !join_survey(files, note_values, &seen, error))
+            return NULL;
+        if (!seen.has_words && seen.has_numbers)
+            return seen.has_fractions ? "mae,rmse,r2" : "accuracy,f1_macro";
+        if (key_names_labels(row_file_facts(set ? items_file(set) : outputs)->paths[TM_REFERENCE]))
+            return "accuracy,f1_macro";
+    }
+    size_t row = 0;
+    while ((offers & defaults[row].fields) != defaults[row].fields)
+        row++;
+    return defaults[row].metrics;
 }

@@ -1,207 +1,193 @@
 #include "run/plan.h"
 
-#include "score/extract/extract.h"
+#include "score/scoring.h"
 
-#include <math.h>
+/* Fields that only a model or a scorer can supply. An item's own `score`, say, is something else.
+ */
+static const field_set output_only = OUTPUT_FIELDS | TM_ROLE(TM_SCORE) | TM_ROLE(TM_VERDICT) |
+                                     TM_ROLE(TM_LOGPROBS) | TM_ROLE(TM_LOGLIKELIHOODS) |
+                                     TM_ROLE(TM_RETRIEVED) | TM_ROLE(TM_RELEVANCE);
 
-/* Fields that only a model or a stage can supply. An item's own `score`, say, is something else. */
-static const field_set output_only =
-    TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_SCORE) | TM_ROLE(TM_VERDICT) | TM_ROLE(TM_LOGPROBS) |
-    TM_ROLE(TM_LOGLIKELIHOODS) | TM_ROLE(TM_RETRIEVED) | TM_ROLE(TM_RELEVANCE) |
-    TM_ROLE(FIELD_FINISH_REASON) | TM_ROLE(FIELD_ERROR);
-
-static const char *default_metrics(const task *self) {
-    if (json_at(self->spec, "tests"))
-        return "pass@1,pass@10,pass@100";
-    if (json_at(self->spec, "judge"))
-        return "judge_score";
-    if (json_at(self->spec, "text"))
-        return "bits_per_byte,perplexity";
-    return json_at(self->spec, "choices") ? "accuracy" : NULL;
+/* Those that the metrics and scorers read, and those that the user has named. */
+static field_set wanted_fields(const plan *self) {
+    field_set wanted = self->scheme->fields;
+    for (int field = 0; field < FIELD_COUNT; field++)
+        if (self->task->item_fields.paths[field] && (self->task->text || field == TM_GROUP))
+            wanted |= TM_ROLE(field);
+    if (task_has_choices(self->task))
+        wanted = (wanted | TM_ROLE(TM_REFERENCE)) & ~TM_ROLE(TM_CHOICES);
+    return wanted;
 }
 
-static bool choose_metrics(plan *self, GError **error) {
-    const char *asked = self->request->scoring.metrics;
-    const json_t *listed = json_at(self->task->spec, "metrics");
-    g_autofree char *list = asked    ? g_strdup(asked)
-                            : listed ? json_to_text(listed)
-                                     : g_strdup(default_metrics(self->task));
-    if (!list)
-        return task_fail(self->task, "", error, "the task has no `metrics`; add them, or pass -m");
-    self->metrics = metric_names_parse(list, error);
-    if (!self->metrics)
-        return !asked && task_locate(self->task, "metrics", error);
-    self->fit_metrics_to_samples = !asked && !listed;
-    self->fields = metric_names_fields(self->metrics);
-    return true;
+field_set plan_output_fields(const plan *self) {
+    field_set wanted = wanted_fields(self);
+    /* A task's items say what is right, whatever else a file of outputs holds. */
+    return self->task->text ? wanted & ~(REFERENCE_FIELDS | TM_ROLE(TM_CHOICES)) : wanted;
 }
 
-static bool choose_settings(plan *self, GError **error) {
-    static const struct key_spec extract_keys[] = {{"pattern", KEY_TEXT}, {"match", KEY_TEXT}, {0}};
-    const json_t *spec = self->task->spec;
-    struct scoring_options *options = &self->scoring;
-    *options = self->request->scoring;
-    options->stem |= json_is_true(json_at(spec, "stem"));
-    options->compat |= json_is_true(json_at(spec, "compat"));
-    if (!options->positive && json_at(spec, "positive"))
-        options->positive = self->positive = json_to_text(json_at(spec, "positive"));
-    if (!options->tokenizer)
-        options->tokenizer = json_text_at(spec, "tokenizer");
-    if (isnan(options->min_grade))
-        options->min_grade = json_number_value(json_at(spec, "min_grade"));
-    if (!options->extract && !json_at(spec, "extract") && json_at(spec, "choices"))
-        options->extract = "letter";
-    if (!json_at(spec, "extract"))
-        return true;
-    if (!task_check_keys(self->task, "extract", extract_keys, error))
-        return false;
-    g_autoptr(extractor) trial = extractor_new(json_at(spec, "extract"), error);
-    return trial || task_locate(self->task, "extract", error);
-}
-
-const char *plan_field_path(const plan *self, int field) {
-    const char *asked = self->request->fields.paths[field];
-    return asked ? asked : json_text_at(self->task->spec, field_name(field));
-}
-
-static bool load_items(plan *self, GError **error) {
-    static const int named[] = {FIELD_ID, TM_REFERENCE, TM_RELEVANT, TM_GROUP,
-                                TM_PAIR,  TM_TEXT,      TM_VECTOR};
-    struct items_request request = {.data = json_at(self->task->spec, "data"),
-                                    .folder = self->task->folder,
-                                    .override = self->data,
-                                    .wanted = self->fields & ~output_only,
-                                    .jobs = self->scoring.jobs};
-    if (json_at(self->task->spec, "tests") &&
-        metric_names_over_samples(self->metrics) == g_strv_length(self->metrics))
-        request.wanted = TM_ROLE(FIELD_ID);
-    for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
-        if ((request.names.paths[named[i]] = plan_field_path(self, named[i])))
-            request.wanted |= TM_ROLE(named[i]);
-    self->set = items_load(&request, error);
+bool plan_open_items(plan *self, field_set wanted, GError **error) {
+    const struct request *asked = self->request;
+    struct items_request request = {self->task->data, SIDE_ITEMS,    self->task->item_fields,
+                                    wanted,           asked->format, .digests = true,
+                                    asked->jobs};
+    if (asked->references) {
+        request.source = (struct data_source){asked->references->pdata[0]};
+        request.side = SIDE_REFERENCES;
+        request.digests = false;
+    }
+    self->set = items_open(&request, error);
     return self->set != NULL;
 }
 
-static bool start_tests(plan *self, GError **error) {
-    const json_t *spec = self->task->spec;
-    if (!json_at(spec, "tests") || !(self->fields & TM_ROLE(TM_VERDICT)))
+bool plan_bind(plan *self, char *const *metrics, GError **error) {
+    self->scheme = scheme_new(self->task, metrics, self->request->servers.judge.model, error);
+    if (!self->scheme)
+        return false;
+    return !self->set || items_choose(self->set, wanted_fields(self) & ~output_only, error);
+}
+
+static bool narrow_keys(void *keys, const struct item *item, GError **error G_GNUC_UNUSED) {
+    *(key_readings *)keys &=
+        choices_readings(item->row.fields[TM_CHOICES], item->row.fields[TM_REFERENCE]);
+    return true;
+}
+
+/* Finds out how the references name choices, from every item, so that --limit changes none. */
+static bool survey_keys(plan *self, GError **error) {
+    key_readings *keys = &self->scheme->keys;
+    if (task_has_choices(self->task))
+        return !(items_fields(self->set) & TM_ROLE(TM_REFERENCE)) ||
+               (items_index(self->set, 0, error) &&
+                choices_survey(self->task, self->set, keys, error));
+    if (!scheme_reads_keys(self->scheme, items_fields(self->set) | TM_ROLE(TM_LOGLIKELIHOODS)))
         return true;
-    const char *extract =
-        self->scoring.extract ? self->scoring.extract : json_text_at(spec, "extract");
-    size_t jobs = self->scoring.jobs ? self->scoring.jobs : tm_usable_cores();
-    self->tests = code_tests_new(self->task, self->set, &self->request->code,
-                                 !extract || g_ascii_strcasecmp(extract, "none") != 0, jobs, error);
-    return self->tests != NULL;
+    *keys = KEY_ANY_WAY;
+    return items_index(self->set, 0, error) && items_each(self->set, narrow_keys, keys, error);
 }
 
-static bool start_judge(plan *self, GError **error) {
-    json_t *spec = self->task->spec;
-    char **reader = self->metrics;
-    while (*reader && !(tm_metric_find(*reader, &(tm_error){0})->roles & TM_ROLE(TM_SCORE)))
-        reader++;
-    if (!*reader || (!json_at(spec, "judge") && !self->request->model.judge_model))
-        return true;
-    /* A built-in rubric has the name of the metric that reads it. */
-    if (!json_at(spec, "judge") && !g_str_equal(*reader, "judge_score"))
-        json_object_set_new(spec, "judge", json_string(*reader));
-    self->judge = judge_new(self->task, &self->request->model, error);
-    return self->judge != NULL;
-}
+plan *plan_new(task *loaded, const struct request *request, GError **error) {
+    g_autoptr(plan) self = g_new0(plan, 1);
+    self->request = request;
+    self->task = loaded;
+    g_mutex_init(&self->context.endpoint_turn);
+    if (!check_on_error(request->on_error, error))
+        return NULL;
+    if (!loaded->text)
+        return g_steal_pointer(&self);
 
-plan *plan_new(task *loaded, const char *data, const struct run_request *request) {
-    plan *self = g_new(plan, 1);
-    *self = (plan){.request = request, .task = loaded, .data = data};
-    return self;
-}
-
-bool plan_prepare(plan *self, GError **error) {
-    return choose_metrics(self, error) && choose_settings(self, error) && load_items(self, error) &&
-           start_tests(self, error) && start_judge(self, error);
+    if (!plan_bind(self, loaded->metrics, error) ||
+        !plan_open_items(self, wanted_fields(self) & ~output_only, error) ||
+        !survey_keys(self, error))
+        return NULL;
+    self->context.task = loaded;
+    self->context.set = self->set;
+    self->context.servers = &request->servers;
+    self->context.code = &request->code;
+    self->context.jobs = request->jobs ? request->jobs : tm_usable_cores();
+    self->context.quiet = request->quiet;
+    if (plan_is_slow(self) && (!items_index(self->set, 0, error) ||
+                               !scheme_open_scorers(self->scheme, &self->context, error)))
+        return NULL;
+    return g_steal_pointer(&self);
 }
 
 void plan_free(plan *self) {
-    g_clear_pointer(&self->judge, judge_free);
-    g_clear_pointer(&self->tests, code_tests_free);
+    g_clear_pointer(&self->scheme, scheme_free);
     g_clear_pointer(&self->set, items_free);
-    g_strfreev(self->metrics);
-    g_free(self->positive);
+    g_mutex_clear(&self->context.endpoint_turn);
     task_free(self->task);
     g_free(self);
 }
 
-field_set plan_output_fields(const plan *self) {
-    field_set either = (TM_ROLE(TM_TEXT) | TM_ROLE(TM_VECTOR)) & ~items_fields(self->set);
-    field_set from_stages =
-        (self->tests ? TM_ROLE(TM_VERDICT) : 0) | (self->judge ? TM_ROLE(TM_SCORE) : 0);
-    return (self->fields & (output_only | either) & ~from_stages) | TM_ROLE(FIELD_ID) |
-           (from_stages ? TM_ROLE(TM_PREDICTION) : 0);
+/* ---- Items ---------------------------------------------------------------------------------- */
+
+static size_t count_selected(const plan *self, struct selection selection) {
+    size_t count = items_count(self->set);
+    return selection.limit ? MIN(selection.limit, count) : count;
 }
 
-/* The k of a metric such as pass@k; 1 for the rest. */
-static size_t samples_needed(const char *name) {
-    tm_error problem;
-    size_t k = strtoul(name + strcspn(name, "0123456789"), NULL, 10);
-    return tm_metric_find(name, &problem)->counts_samples ? MAX(k, 1) : 1;
+bool selection_check(struct selection selection, size_t total, GError **error) {
+    return selection.shard.index < total ||
+           bad_input(error, "shard %zu of %zu has no items; use at most %zu shards",
+                     selection.shard.index, selection.shard.count, total);
 }
 
-char **plan_metrics(const plan *self, size_t samples, GError **error) {
-    g_autoptr(GStrvBuilder) fitting = g_strv_builder_new();
-    for (char **name = self->metrics; *name; name++) {
-        if (samples_needed(*name) <= MAX(samples, 1)) {
-            g_strv_builder_add(fitting, *name);
-        } else if (!self->fit_metrics_to_samples) {
-            bad_input(error,
-                      "%s needs at least %zu samples of every item, and one has %zu; it cannot "
-                      "be estimated from fewer. Choose a smaller k, or more samples (--n-samples)",
-                      *name, samples_needed(*name), samples);
-            return NULL;
-        }
-    }
-    return g_strv_builder_end(fitting);
+GArray *plan_select(const plan *self, struct selection selection, GError **error) {
+    if (!items_index(self->set, selection.limit, error))
+        return NULL;
+    size_t total = count_selected(self, selection), step = MAX(selection.shard.count, 1);
+    if (!selection_check(selection, total, error))
+        return NULL;
+    GArray *positions = g_array_sized_new(FALSE, FALSE, sizeof(size_t), total / step + 1);
+    for (size_t position = selection.shard.index; position < total; position += step)
+        g_array_append_val(positions, position);
+    return positions;
 }
 
-struct selection plan_selection(const plan *self) {
-    return (struct selection){self->scoring.limit, self->request->shard, self->request->shards};
+struct items_sum plan_sum_items(const plan *self, struct selection selection) {
+    struct items_sum sum = {0};
+    for (size_t position = 0; position < count_selected(self, selection); position++)
+        items_sum_add(&sum, items_digest(self->set, position));
+    return sum;
 }
 
-char *plan_items_digest(const plan *self, struct selection selection) {
-    static const int scored[] = {TM_REFERENCE, TM_RELEVANT, TM_TEXT, TM_VECTOR};
-    guint64 sum = 0;
-    for (size_t item = 0; item < selection_total(selection, self->set); item++)
-        sum = sum * 31 + items_fingerprint(self->set, item);
+char *plan_items_digest(const plan *self, struct items_sum sum) {
+    static const int scored_fields[] = {TM_REFERENCE, TM_RELEVANT, TM_TEXT, TM_VECTOR};
     /* A field under its usual name is the same whether or not it was named, or read. */
     g_autoptr(json_t) paths = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(scored); i++) {
-        const char *path = plan_field_path(self, scored[i]);
-        if (path && !items_is_usual_field(self->set, scored[i]))
-            json_object_set_new(paths, field_name(scored[i]), json_string(path));
+    for (size_t i = 0; i < G_N_ELEMENTS(scored_fields); i++) {
+        const char *path = self->task->item_fields.paths[scored_fields[i]];
+        if (path && !items_is_usual_field(self->set, scored_fields[i]))
+            json_object_set_new(paths, field_name(scored_fields[i]), json_string(path));
     }
     g_autoptr(json_t) parts =
-        json_pack("[I O?]", (json_int_t)(sum >> 1), json_object_size(paths) ? paths : NULL);
+        json_pack("[I O?]", (json_int_t)(sum.sum >> 1), json_object_size(paths) ? paths : NULL);
     return json_digest(parts);
 }
 
-/* Takes `description`. */
-static void add_stage(json_t *origins, tm_role role, const char *stage, json_t *description) {
-    g_autofree char *digest = json_digest(description);
-    json_object_set_new(origins, tm_role_name(role), json_sprintf("%s:%.8s", stage, digest));
-    json_decref(description);
+/* ---- Scorers and metrics -------------------------------------------------------------------- */
+
+bool plan_check(const plan *self, field_set output_fields, size_t samples, GError **error) {
+    struct meter_request request = {output_fields | items_fields(self->set), samples, .jobs = 1};
+    int lacking = FIELD_COUNT;
+    g_autoptr(statistics) trial = meters_new(self->scheme, request, &lacking, error);
+    if (!(TM_ROLE(lacking) & ITEM_FIELDS))
+        return trial != NULL;
+    g_clear_error(error);
+    return row_file_fail_lacking(items_file(self->set), lacking, error);
 }
 
-static void add_field(json_t *origins, tm_role role, const char *path) {
-    g_autofree char *lower = path ? g_utf8_strdown(path, -1) : NULL;
-    if (lower)
-        json_object_set_new(origins, tm_role_name(role),
-                            json_sprintf("%s:%s", tm_role_name(role), lower));
+bool plan_try_scorers(const plan *self, struct trial trial, GError **error) {
+    for (size_t i = 0; i < self->scheme->scorers->len; i++) {
+        const struct scorer *each = scheme_scorer(self->scheme, i);
+        if (each->state && each->kind->check && !each->kind->check(each->state, trial, error))
+            return false;
+    }
+    return true;
 }
 
-json_t *plan_origins(const plan *self) {
-    json_t *origins = json_object();
-    if (self->tests)
-        add_stage(origins, TM_VERDICT, "tests", code_tests_describe(self->tests));
-    if (self->judge)
-        add_stage(origins, TM_SCORE, "judge", judge_describe(self->judge));
-    add_field(origins, TM_GROUP, plan_field_path(self, TM_GROUP));
-    add_field(origins, TM_PAIR, plan_field_path(self, TM_PAIR));
-    return origins;
+void plan_offer(const plan *self, size_t position, const char *output) {
+    for (size_t i = 0; i < self->scheme->scorers->len; i++) {
+        const struct scorer *each = scheme_scorer(self->scheme, i);
+        const extractor *extract = self->scheme->extractors->pdata[each->sees];
+        /* What an extractor would make of it is left for scoring, off the network's thread. */
+        if (each->state && each->kind->offer && !extract->kind->find)
+            each->kind->offer(each->state, position, output);
+    }
+}
+
+bool plan_has_judge(const plan *self) {
+    for (size_t i = 0; i < self->scheme->scorers->len; i++) {
+        const struct scorer *each = scheme_scorer(self->scheme, i);
+        if (each->is_marked && each->kind->asks_endpoint)
+            return true;
+    }
+    return false;
+}
+
+bool plan_is_slow(const plan *self) {
+    for (size_t i = 0; i < self->scheme->scorers->len; i++)
+        if (scheme_scorer(self->scheme, i)->is_marked)
+            return true;
+    return false;
 }

@@ -10,6 +10,9 @@ struct selection {
     struct shard shard;
 };
 
+/* Refuses a shard that has none of these `total` items. */
+bool selection_check(struct selection selection, size_t total, GError **error);
+
 /* What the command line asks, for all of its tasks. */
 struct request {
     struct server_options servers;
@@ -23,7 +26,8 @@ struct request {
     /* For `run`. */
     const char *results;
     bool resume;
-    json_t *command; /* the arguments, without secrets, for the record */
+    /* For the record, and free of secrets: all the arguments, and the options that shape scores. */
+    json_t *command, *rescore;
 
     /* For `score`. */
     const GPtrArray *references; /* paths; the first holds the items */
@@ -33,15 +37,25 @@ struct request {
 typedef struct plan {
     const struct request *request;
     task *task;
-    items *set; /* NULL where each file of outputs holds its items */
+    const char *data; /* its --data, for the record; the caller sets this */
+    items *set;       /* NULL where each file of outputs holds its items */
     scheme *scheme;
     struct scorer_context context;
 } plan;
 
-/* Takes the task. The items are indexed only where scorers or choices need that. */
+/* Takes the task. The items are indexed only where scorers or choices need that. For `score`, whose
+ * files may have a say in the metrics, the items and the scheme wait for saved_open. */
 plan *plan_new(task *loaded, const struct request *request, GError **error);
 void plan_free(plan *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(plan, plan_free)
+
+/* For `score`: opens the first file of references as the items, while the fields that the metrics
+ * will read are only `wanted`; and then binds the metrics, and finds their fields in the items. */
+bool plan_open_items(plan *self, field_set wanted, GError **error);
+bool plan_bind(plan *self, char *const *metrics, GError **error);
+
+/* The fields to seek in a file of outputs. */
+field_set plan_output_fields(const plan *self);
 
 /* New: the positions (size_t) of the selected items. It indexes as many items as that takes. A
  * shard with none is an error. */
@@ -75,3 +89,6 @@ void plan_offer(const plan *self, size_t position, const char *output);
 
 /* Whether a scorer asks an endpoint. */
 bool plan_has_judge(const plan *self);
+
+/* Whether it has scorers, which wait for sandboxes or a judge, and so want large chunks. */
+bool plan_is_slow(const plan *self);

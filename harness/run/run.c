@@ -1,161 +1,108 @@
 #include "run/run.h"
 
-#include "base/limits.h"
+#include "run/resume.h"
 
-static void describe_selection(json_t *record, const entry *self) {
-    struct selection selection = self->selection;
-    json_object_set_new(record, "count", json_integer(self->chosen->len));
+json_t *run_record_new(const plan *self, struct selection selection, const char *name,
+                       GError **error) {
+    if (!name || !*name || !g_utf8_validate(name, -1, NULL)) {
+        bad_input(error, "a run's name must be UTF-8 and not empty; give one with --name");
+        return NULL;
+    }
+    const task *source = self->task;
+    json_t *rescore = json_array();
+    if (self->data)
+        json_array_append_new(rescore, json_sprintf("--data=%s", self->data));
+    json_array_extend(rescore, self->request->rescore);
+    g_autofree char *file = g_utf8_make_valid(source->path, -1);
+    json_t *record =
+        json_pack("{ss ss ss sO* ss so sO}", "task", source->name, "model", name, "version",
+                  tm_version(), "command", self->request->command, "task_file", file, "rescore",
+                  rescore, "prompt", source->prompt_description);
     if (selection.limit)
         json_object_set_new(record, "limit", json_integer((json_int_t)selection.limit));
-    if (selection.shards)
+    if (selection.shard.count)
         json_object_set_new(record, "shard",
-                            json_pack("{sI sI}", "index", (json_int_t)selection.shard, "count",
-                                      (json_int_t)selection.shards));
+                            json_pack("{sI sI}", "index", (json_int_t)selection.shard.index,
+                                      "count", (json_int_t)selection.shard.count));
+    return record;
 }
 
-static output_log *open_log(const entry *self, const char *name, GError **error) {
-    g_autofree char *path = run_folder_file(self->folder, name);
-    return output_log_open(path, self->plan->set, error);
+run *run_new(const plan *self, struct selection selection, run_folder *folder,
+             const json_t *examples, GError **error) {
+    g_autoptr(run) made = g_new(run, 1);
+    *made = (run){self, selection, folder};
+    if (!run_folder_save_task(folder, self->task->text, examples, error))
+        return NULL;
+    return g_steal_pointer(&made);
 }
 
-entry *entry_open(const plan *self, struct selection selection, json_t *record,
-                  enum run_reuse reuse, GError **error) {
-    g_autoptr(entry) made = g_new(entry, 1);
-    *made = (entry){self, selection, selection_items(selection, self->set)};
-    json_object_set_new(record, "task", json_string(self->task->name));
-    if (!json_at(record, "prompt"))
-        json_object_set_new(record, "prompt", prompts_describe(self->task, &self->request->prompt));
-    describe_selection(record, made);
-    made->samples = (size_t)CLAMP(json_integer_value(json_at(record, "samples")), 0, LIMIT_SAMPLES);
-    if (made->chosen->len == 0)
-        bad_input(error, "shard %zu of %zu has no items; use at most %zu shards", selection.shard,
-                  selection.shards, selection_total(selection, self->set));
-    else if (!json_string_length(json_at(record, "model")))
-        bad_input(error, "an entry's name must be UTF-8 and not empty; give one with --name");
-    else if ((made->folder = run_folder_open(self->request->results, record, reuse, error)))
-        made->log = open_log(made, "outputs.jsonl", error);
-    return made->log ? g_steal_pointer(&made) : NULL;
-}
-
-void entry_free(entry *self) {
-    bool holds_replies = (self->judged && output_log_fields(self->judged)) ||
-                         (self->asked && output_log_fields(self->log));
-    if (self->folder && !self->stored && !holds_replies)
+void run_free(run *self) {
+    if (!self->stored && !self->paid && !holds_verdicts(self->folder))
         run_folder_discard(self->folder);
-    g_clear_pointer(&self->judged, output_log_free);
-    g_clear_pointer(&self->log, output_log_free);
-    g_clear_pointer(&self->folder, run_folder_free);
-    g_array_unref(self->chosen);
+    g_clear_pointer(&self->result, scored_free);
+    run_folder_free(self->folder);
     g_free(self);
 }
 
 /* How the outputs were come by, where that changes what a score means. A file does not say, but its
  * fields show how its choices were made, and it then shares a board with like runs on endpoints. */
-static const char *method_of(const entry *self) {
+static const char *method_of(const run *self, field_set fields) {
     const char *stated = json_text_at(self->folder->record, "method");
-    if (stated || !json_at(self->plan->task->spec, "choices"))
+    if (stated || !task_has_choices(self->plan->task))
         return stated;
-    return output_log_fields(self->log) & TM_ROLE(TM_LOGLIKELIHOODS) ? "choice:likelihood"
-                                                                     : "choice:letter";
+    return fields & TM_ROLE(TM_LOGLIKELIHOODS) ? "choice:likelihood" : "choice:letter";
 }
 
-static size_t fewest_samples(const entry *self) {
-    size_t fewest = self->samples;
-    for (size_t i = 0; !self->samples && i < self->chosen->len; i++) {
-        size_t samples = output_log_samples(self->log, g_array_index(self->chosen, size_t, i));
-        if (samples > 0 && (fewest == 0 || samples < fewest))
-            fewest = samples;
-    }
-    return fewest;
+bool run_score(run *self, struct source *from, size_t samples, bool following, GError **error) {
+    const struct request *request = self->plan->request;
+    g_autoptr(new_file) lines = run_folder_draft_samples(self->folder, error);
+    if (!lines)
+        return false;
+    struct scoring_job job = {
+        .rules = self->plan->scheme,
+        .model = json_text_at(self->folder->record, "model"),
+        .meters = {.samples = samples,
+                   .method = method_of(self, from->fields),
+                   .keep = true,
+                   .jobs = request->jobs},
+        .on_error = request->on_error,
+        .per_item = request->per_item,
+        .folder = self->folder,
+        .samples = lines,
+        .quiet = request->quiet || following,
+    };
+    self->result = score_source(&job, from, error);
+    return self->result && new_file_commit(lines, error);
 }
 
-static char *prompt_of(void *context, size_t item) {
-    const plan *self = context;
-    g_autoptr(json_t) record = items_record(self->set, item);
-    return prompt_preview(self->task, record);
-}
+bool run_store(run *self, struct items_sum sum, GError **error) {
+    json_t *record = self->folder->record;
+    const struct data_source *data = &self->plan->task->data;
+    summary *made = self->result->summary;
+    made->run_dir = g_strdup(self->folder->path);
+    made->created = g_strdup(json_text_at(record, "created"));
+    made->setup = (struct setup){plan_items_digest(self->plan, sum), sum.count,
+                                 json_digest(json_object_get(record, "prompt")),
+                                 g_strdup(json_text_at(record, "examples"))};
+    made->shard = self->selection.shard;
+    made->samples = (size_t)json_integer_value(json_object_get(record, "samples"));
+    made->api = g_strdup(json_text_at(record, "endpoint.api"));
+    made->endpoint_model = g_strdup(json_text_at(record, "endpoint.model"));
+    made->sampling = json_incref(json_object_get(record, "sampling"));
+    const json_t *served = json_object_get(record, "served_models");
+    if (json_array_size(served) > 0)
+        made->served_models = g_new0(char *, json_array_size(served) + 1);
+    for (size_t i = 0; i < json_array_size(served); i++)
+        made->served_models[i] = json_to_text(json_array_get(served, i));
 
-static struct scoring_job job_for(const entry *self, char *const *metrics) {
-    const plan *planned = self->plan;
-    return (struct scoring_job){.task_name = planned->task->name,
-                                .model_name = json_text_at(self->folder->record, "model"),
-                                .metrics = metrics,
-                                .options = &planned->scoring,
-                                .extract = json_at(planned->task->spec, "extract"),
-                                .tests = planned->tests,
-                                .per_item = planned->request->per_item,
-                                .keep_stats = true};
-}
-
-bool entry_check(const entry *self, GError **error) {
-    g_auto(GStrv) metrics = plan_metrics(self->plan, fewest_samples(self), error);
-    struct scoring_job job = job_for(self, metrics);
-    struct row_source *rows = entry_rows(self);
-    int lacking = FIELD_COUNT;
-    bool sound = metrics && scoring_check(&job, rows->fields, &lacking, error);
-    rows->free(rows);
-    if (!(TM_ROLE(lacking) & ITEM_FIELDS))
-        return sound;
-    g_clear_error(error);
-    return items_fail_lacking(self->plan->set, lacking, error);
-}
-
-/* New: the judge's usage. */
-static json_t *run_judge(entry *self, GError **error) {
-    g_autoptr(json_t) description = judge_describe(self->plan->judge);
-    g_autofree char *digest = json_digest(description);
-    g_autofree char *name = g_strdup_printf("judge-%.8s.jsonl", digest);
-    self->judged = open_log(self, name, error);
-    struct model_job job = {.set = self->plan->set,
-                            .chosen = self->chosen,
-                            .log = self->log,
-                            .quiet = self->plan->request->quiet,
-                            .stop = &(gint){0}};
-    g_autoptr(json_t) usage =
-        self->judged ? judge_run(self->plan->judge, &job, self->judged, error) : NULL;
-    return usage && output_log_end(self->judged, error) ? g_steal_pointer(&usage) : NULL;
-}
-
-scores *entry_score(entry *self, bool following, GError **error) {
-    g_autoptr(json_t) judge_usage = NULL;
-    if (self->plan->judge && !(judge_usage = run_judge(self, error)))
-        return NULL;
-    g_auto(GStrv) metrics = plan_metrics(self->plan, fewest_samples(self), error);
-    g_autofree char *samples_path = run_folder_file(self->folder, "samples.jsonl");
-    g_autoptr(new_file) samples = metrics ? new_file_open(samples_path, error) : NULL;
-    if (!samples)
-        return NULL;
-    g_autoptr(json_t) origins = plan_origins(self->plan);
-    struct scoring_job job = job_for(self, metrics);
-    job.context = method_of(self);
-    job.origins = origins;
-    job.samples = samples;
-    /* Items for saved outputs may lack the prompt's fields, and are then not parsed for it. */
-    g_autofree char *first_prompt = prompt_of((void *)self->plan, 0);
-    job.prompt_of = first_prompt ? prompt_of : NULL;
-    job.prompt_context = (void *)self->plan;
-    job.quiet = self->plan->request->quiet || following; /* the client has a bar of its own */
-    struct row_source *rows = entry_rows(self);
-    g_autoptr(scores) result = score_rows(&job, rows, error);
-    rows->free(rows);
-    if (!result || !new_file_commit(samples, error))
-        return NULL;
-    if (judge_usage)
-        json_object_set(result->summary, "judge_usage", judge_usage);
-    return g_steal_pointer(&result);
-}
-
-bool entry_store(entry *self, scores *result, GError **error) {
-    const json_t *record = self->folder->record;
-    g_autofree char *items_digest = plan_items_digest(self->plan, self->selection);
-    g_autofree char *prompt_digest = json_digest(json_at(record, "prompt"));
-    json_object_update_new(
-        result->summary,
-        json_pack("{sO* sO* sO* sO* so* s{ss ss sI}}", "endpoint_model",
-                  json_at(record, "endpoint.model"), "samples", json_at(record, "samples"),
-                  "sampling", json_at(record, "sampling"), "shard", json_at(record, "shard"),
-                  "sandbox", self->plan->tests ? code_tests_layers(self->plan->tests) : NULL,
-                  "setup", "items", items_digest, "prompt", prompt_digest, "count",
-                  (json_int_t)selection_total(self->selection, self->plan->set)));
-    return self->stored = run_folder_store(self->folder, result, error);
+    size_t step = MAX(made->shard.count, 1);
+    size_t own = (sum.count + step - 1 - made->shard.index) / step;
+    g_autofree char *source = g_utf8_make_valid(data->path ? data->path : data->url, -1);
+    json_object_set_new(record, "count", json_integer((json_int_t)own));
+    json_object_set_new(record, "data",
+                        json_pack("{ss ss sI}", "source", source, "digest", made->setup.items,
+                                  "count", (json_int_t)sum.count));
+    self->stored = run_folder_save_record(self->folder, error) &&
+                   summary_store(made, self->result->statistics, error);
+    return self->stored;
 }

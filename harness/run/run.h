@@ -16,7 +16,7 @@ typedef struct run {
     bool stored;
 } run;
 
-/* New: the keys of run.json that every run has: version, command, task, model, prompt, data,
+/* New: the keys of run.json that every run has: version, command, task, model, prompt,
  * limit and shard. The caller adds those that say where the outputs come from. */
 json_t *run_record_new(const plan *self, struct selection selection, const char *name,
                        GError **error);
@@ -33,7 +33,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(run, run_free)
  * With `following`, replies are still arriving and have a progress bar of their own. */
 bool run_score(run *self, struct source *from, size_t samples, bool following, GError **error);
 
-/* Completes the summary from the items' sum and from the record's `endpoint`, `sampling`, `samples`,
- * `served_models` and `examples` (a digest); then stores the record and the summary. The caller may
- * first add to result->summary. */
+/* Completes the summary from the items' sum and from the record's `endpoint`, `sampling`,
+ * `samples`, `served_models` and `examples` (a digest); then stores the record and the summary. The
+ * caller may first add to result->summary. */
 bool run_store(run *self, struct items_sum sum, GError **error);

@@ -2,142 +2,140 @@
 
 #include <math.h>
 
+struct scored_samples choose_samples(struct marked *from, enum on_error policy) {
+    arena *memory = &from->chunk.memory;
+    const struct sample *samples = from->chunk.samples;
+    size_t total = from->chunk.count, count = 0;
+    struct scored_samples chosen = {arena_new(memory, const struct sample *, total),
+                                    arena_new(memory, size_t, total + 1)};
+    bool *failed = arena_new(memory, bool, total);
+    chosen.starts[0] = 0;
+    for (size_t next = 0; next < total;) {
+        bool has_gap = false;
+        do {
+            const struct sample *sample = &samples[next++];
+            failed[count] = sample->status >= SAMPLE_ERROR;
+            has_gap |= failed[count];
+            if (!failed[count] || policy == ON_ERROR_WRONG)
+                chosen.list[count++] = sample;
+        } while (next < total && samples[next].number > 0);
+
+        /* Until the user chooses a policy, an item with a gap is left out whole: pass@k over the
+         * samples that happened to arrive would be a different score. */
+        if (has_gap && policy == ON_ERROR_INCOMPLETE)
+            count = chosen.starts[chosen.items];
+        if (has_gap && policy == ON_ERROR_WRONG)
+            chosen.failed = failed;
+        if (count > chosen.starts[chosen.items])
+            chosen.starts[++chosen.items] = count;
+    }
+    return chosen;
+}
+
 /* What a column must be to hold every cell. */
 struct shape {
     size_t values;
     bool lists, texts, keyed;
 };
 
-struct builder {
-    tm_role role;
-    tm_text *texts;
-    double *numbers;
-    size_t count;
-    GPtrArray *owned;
-};
-
 /* An integer past 2^53, such as a document's id, would lose digits as a double. */
-static bool needs_text(const json_t *value) {
-    return json_is_string(value) ||
-           (json_is_integer(value) && fabs(json_number_value(value)) >= 0x1p53);
+static bool needs_text(const value *cell) {
+    return cell->kind == VALUE_TEXT || cell->kind == VALUE_BIG_INTEGER ||
+           (cell->kind == VALUE_INTEGER && fabs((double)cell->integer) >= 0x1p53);
 }
 
-static bool survey_list(const json_t *list, struct shape *shape) {
+static bool widen_shape(struct shape *shape, const value *cell, tm_role role, bool failed,
+                        GError **error) {
+    if (!cell || cell->kind == VALUE_NULL) {
+        const tm_roles may_be_null = TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_GROUP) | TM_ROLE(TM_PAIR);
+        shape->values++;
+        shape->texts |= !failed;
+        return failed || (cell && TM_ROLE(role) & may_be_null) ||
+               bad_input(error, "the %s is %s; fill it in or remove the row", tm_role_name(role),
+                         cell ? "null" : "missing");
+    }
+    if (cell->kind < VALUE_LIST) {
+        shape->values++;
+        shape->texts |= needs_text(cell);
+        return true;
+    }
+    bool keyed = cell->kind == VALUE_MAP;
+    shape->values += cell->size;
     shape->lists = true;
-    shape->values += json_array_size(list);
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *value = json_array_get(list, i);
-        if (json_is_array(value) || json_is_object(value))
-            return false;
-        shape->texts |= needs_text(value);
+    shape->keyed |= keyed;
+    shape->texts |= keyed;
+    for (const value *member = cell->members; member < cell->members + cell->size; member++) {
+        shape->texts |= needs_text(member);
+        if (keyed ? isnan(value_number(member)) : member->kind >= VALUE_LIST)
+            return bad_input(error,
+                             "the %s holds nested values; name one of them with a field option, as "
+                             "in --prediction-field output.text",
+                             tm_role_name(role));
     }
     return true;
 }
 
-static bool survey_map(json_t *map, struct shape *shape) {
-    shape->lists = shape->texts = shape->keyed = true;
-    shape->values += json_object_size(map);
-    const char *key = NULL;
-    const json_t *value = NULL;
-    json_object_foreach (map, key, value) {
-        if (!json_is_number(value) && !json_is_boolean(value))
-            return false;
+static tm_column build_column(const value *const *cells, size_t count, tm_role role,
+                              struct shape shape, arena *memory) {
+    tm_text *texts = shape.texts ? arena_new(memory, tm_text, shape.values) : NULL;
+    double *numbers = shape.keyed || !shape.texts ? arena_new(memory, double, shape.values) : NULL;
+    size_t *offsets = shape.lists ? arena_new0(memory, size_t, count + 1) : NULL;
+    bool ranked = role == TM_RETRIEVED || role == TM_PREDICTION;
+    for (size_t i = 0, at = 0; i < count; i++) {
+        const value *cell = cells[i] ? cells[i] : &value_null;
+        bool is_one = cell->kind < VALUE_LIST;
+        for (size_t k = 0; k < (is_one ? 1 : cell->size); k++) {
+            const value *member = is_one ? cell : &cell->members[k];
+            /* Null marks a reference that this item lacks, or a first token, with no context. */
+            if (!is_one && member->kind == VALUE_NULL &&
+                (role == TM_REFERENCE || (role == TM_LOGPROBS && k == 0)))
+                continue;
+            if (cell->kind == VALUE_MAP)
+                texts[at] = (tm_text){cell->keys[k], strlen(cell->keys[k])};
+            else if (texts && member->kind == VALUE_TEXT)
+                texts[at] = (tm_text){member->text, member->size};
+            else if (texts)
+                texts[at] = value_spell(memory, member);
+            /* Beside maps of grades, a plain list is ranked in its order or relevant throughout. */
+            if (shape.keyed && cell->kind != VALUE_MAP)
+                numbers[at] = ranked ? -(double)k : 1;
+            else if (numbers)
+                numbers[at] = value_number(member);
+            at++;
+        }
+        if (offsets)
+            offsets[i + 1] = at;
     }
-    return true;
+    return (tm_column){texts, numbers, offsets, .valid_utf8 = true};
 }
 
-static bool survey(json_t *cell, tm_role role, bool failed, struct shape *shape, GError **error) {
-    const tm_roles may_be_null = TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_GROUP) | TM_ROLE(TM_PAIR);
-    if (json_is_array(cell) || json_is_object(cell))
-        return (json_is_array(cell) ? survey_list(cell, shape) : survey_map(cell, shape)) ||
-               bad_input(error,
-                         "the %s holds nested values; name one of them with a field "
-                         "option, as in --prediction-field output.text",
-                         tm_role_name(role));
-    bool absent = !cell || json_is_null(cell);
-    shape->values++;
-    shape->texts |= needs_text(cell) || (absent && !failed);
-    return !absent || failed || (cell && TM_ROLE(role) & may_be_null) ||
-           bad_input(error, "the %s is %s; fill it in or remove the row", tm_role_name(role),
-                     cell ? "null" : "missing");
-}
-
-static double number_of(const json_t *value) {
-    return json_is_boolean(value)  ? json_is_true(value)
-           : json_is_number(value) ? json_number_value(value)
-                                   : NAN;
-}
-
-static tm_text text_of(struct builder *builder, const json_t *value) {
-    if (json_is_string(value))
-        return (tm_text){json_string_value(value), json_string_length(value)};
-    char *text = json_to_text(value);
-    g_ptr_array_add(builder->owned, text);
-    return (tm_text){text, strlen(text)};
-}
-
-/* In a keyed column, a plain list is ranked in its order, or is relevant throughout. */
-static void add_value(struct builder *builder, const json_t *value, size_t position) {
-    bool ranked = builder->role == TM_RETRIEVED || builder->role == TM_PREDICTION;
-    if (builder->texts)
-        builder->texts[builder->count] = text_of(builder, value);
-    if (builder->numbers && builder->texts)
-        builder->numbers[builder->count] = ranked ? -(double)position : 1;
-    else if (builder->numbers)
-        builder->numbers[builder->count] = number_of(value);
-    builder->count++;
-}
-
-static void add_list(struct builder *builder, const json_t *list) {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *value = json_array_get(list, i);
-        /* Null marks a reference that this item lacks, or a first token, which has no context. */
-        bool skips_null = builder->role == TM_REFERENCE || (builder->role == TM_LOGPROBS && i == 0);
-        if (!skips_null || !json_is_null(value))
-            add_value(builder, value, i);
+bool fill_batch(const scheme *rules, size_t scorer, tm_roles roles, struct marked *from,
+                const struct scored_samples *chosen, tm_batch *batch, GError **error) {
+    const struct scorer *marker = scorer == NO_SCORER ? NULL : scheme_scorer(rules, scorer);
+    size_t count = chosen->starts[chosen->items], reader = marker ? marker->scores : 0;
+    const value **cells = arena_new(&from->chunk.memory, const value *, count);
+    *batch =
+        (tm_batch){chosen->items, count > chosen->items ? chosen->starts : NULL, chosen->failed};
+    for (; roles; roles &= roles - 1) {
+        tm_role role = (tm_role)first_field(roles);
+        struct shape shape = {0};
+        for (size_t i = 0; i < count; i++) {
+            const struct sample *sample = chosen->list[i];
+            bool failed = chosen->failed && chosen->failed[i];
+            if (role == TM_PREDICTION)
+                cells[i] = failed ? NULL : marked_reading(from, reader, sample).answer;
+            else if (role == TM_REFERENCE)
+                cells[i] = marked_reading(from, reader, sample).reference;
+            else if (role == TM_CHOICES)
+                cells[i] = sample->choices;
+            else if (marker && marker->is_marked && role == marker->kind->role)
+                cells[i] = sample->marks[scorer].value;
+            else
+                cells[i] = sample_field(sample, role);
+            if (!widen_shape(&shape, cells[i], role, failed, error))
+                return sample_locate(sample, role, error);
+        }
+        batch->columns[role] = build_column(cells, count, role, shape, &from->chunk.memory);
     }
-}
-
-static void add_map(struct builder *builder, json_t *map) {
-    const char *key = NULL;
-    const json_t *value = NULL;
-    json_object_foreach (map, key, value) {
-        builder->texts[builder->count] = (tm_text){key, strlen(key)};
-        builder->numbers[builder->count++] = number_of(value);
-    }
-}
-
-static void *allocate(GPtrArray *owned, size_t count, size_t size) {
-    void *memory = g_malloc_n(count + 1, size);
-    g_ptr_array_add(owned, memory);
-    return memory;
-}
-
-bool column_from_rows(tm_batch *batch, tm_role role, const struct row *const *rows, size_t count,
-                      GPtrArray *owned, GError **error) {
-    struct shape shape = {0};
-    for (size_t i = 0; i < count; i++)
-        if (!survey(rows[i]->cells[role], role, batch->failed && batch->failed[i], &shape, error))
-            return row_locate(rows[i], role, error);
-
-    struct builder builder = {.role = role, .owned = owned};
-    if (shape.texts)
-        builder.texts = allocate(owned, shape.values, sizeof(tm_text));
-    if (shape.keyed || !shape.texts)
-        builder.numbers = allocate(owned, shape.values, sizeof(double));
-    size_t *offsets = allocate(owned, count, sizeof(size_t));
-    for (size_t i = 0; i < count; i++) {
-        json_t *cell = rows[i]->cells[role];
-        offsets[i] = builder.count;
-        if (json_is_array(cell))
-            add_list(&builder, cell);
-        else if (json_is_object(cell))
-            add_map(&builder, cell);
-        else
-            add_value(&builder, cell, 0);
-    }
-    offsets[count] = builder.count;
-    batch->columns[role] =
-        (tm_column){builder.texts, builder.numbers, shape.lists ? offsets : NULL};
     return true;
 }

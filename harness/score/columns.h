@@ -1,12 +1,21 @@
-/* Rows of JSON values as the library's columns. */
+/* Marked samples as the library's batches. */
 #pragma once
 
-#include "data/row.h"
+#include "score/marking.h"
 
-/*
- * Fills the batch's column for `role` from the rows, which must outlive it. A row marked in
- * batch->failed may lack the value. Memory that the column needs is added to `owned`, an array
- * that frees its elements with g_free.
- */
-bool column_from_rows(tm_batch *batch, tm_role role, const struct row *const *rows, size_t count,
-                      GPtrArray *owned, GError **error);
+/* What becomes of a sample that is missing or met an error. */
+enum on_error { ON_ERROR_INCOMPLETE, ON_ERROR_WRONG, ON_ERROR_SKIP };
+
+/* The samples of a chunk that are scored. */
+struct scored_samples {
+    const struct sample **list;
+    size_t *starts; /* where each item begins in the list, and where the last ends */
+    size_t items;
+    bool *failed; /* for each in the list; NULL when none is to count as wrong */
+};
+
+struct scored_samples choose_samples(struct marked *from, enum on_error policy);
+
+/* Points a batch at these roles of the samples, as a scorer's metrics read them, or NO_SCORER's. */
+bool fill_batch(const scheme *rules, size_t scorer, tm_roles roles, struct marked *from,
+                const struct scored_samples *chosen, tm_batch *batch, GError **error);

@@ -1,6 +1,60 @@
-/* A task's metrics, each bound to the columns that it reads: the outputs' own, or a scorer's. */
+/*
+ * How a task is scored: its extractors, its scorers, and its metrics, each bound to the columns
+ * that it reads. It is immutable once its scorers are open.
+ */
 #pragma once
 
+#include "score/extract/extract.h"
 #include "score/scorer.h"
+#include "task/choices.h"
 
-typedef struct scheme scheme;
+struct scorer {
+    const struct scorer_kind *kind;
+    struct scorer_spec spec;
+    size_t sees;    /* the extractor whose answers it marks */
+    size_t scores;  /* the extractor whose answers its metrics read */
+    bool is_marked; /* a metric reads its marks, and not only its answers */
+    void *state;    /* the kind's, once it is open */
+    char *origin;   /* then, for the signatures: its kind, and the digest of its description */
+};
+
+#define NO_SCORER SIZE_MAX
+
+struct binding {
+    char *name;         /* as written: "rouge1", "polite", "unit:pass@4" */
+    const char *metric; /* the library's name for it */
+    size_t scorer;      /* or NO_SCORER */
+};
+
+typedef struct scheme {
+    const task *task;
+    GPtrArray *extractors; /* the task's own comes first */
+    GArray *scorers;       /* struct scorer: only those that a metric is bound to */
+    GArray *bindings;      /* struct binding; the first ranks */
+    bool by_default;       /* no metric was named, so those that need more samples may be dropped */
+    field_set fields;      /* those that its metrics and scorers can read */
+    key_readings keys;     /* how references name choices; the planner finds this out */
+    json_t *rubrics;       /* the sections of the built-in judges */
+} scheme;
+
+/* Checks every scorer's section, and binds `metrics`, or the usual ones for NULL. `may_judge` lets
+ * a metric such as toxicity bring its built-in judge. Borrows the task. */
+scheme *scheme_new(const task *source, char *const *metrics, bool may_judge, GError **error);
+void scheme_free(scheme *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(scheme, scheme_free)
+
+bool scheme_open_scorers(scheme *self, struct scorer_context *context, GError **error);
+
+static inline struct scorer *scheme_scorer(const scheme *self, size_t index) {
+    return &g_array_index(self->scorers, struct scorer, index);
+}
+
+static inline const struct binding *scheme_binding(const scheme *self, size_t index) {
+    return &g_array_index(self->bindings, struct binding, index);
+}
+
+/* Whether a metric is defined over an item's several samples, as pass@k is. */
+bool scheme_counts_samples(const scheme *self);
+
+/* Whether references are read as keys to choices, where samples have these fields. */
+bool scheme_reads_keys(const scheme *self, field_set fields);

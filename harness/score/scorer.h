@@ -34,8 +34,9 @@ struct scorer_context {
 /* One sample for one scorer. Samples that are missing or met an error are never handed over. */
 struct marking {
     const struct sample *sample;
-    const value *answer; /* by the scorer's own extractor; NULL where the output has no prediction */
-    struct mark *mark;   /* zeroed, for the scorer to fill */
+    const value
+        *answer;       /* by the scorer's own extractor; NULL where the output has no prediction */
+    struct mark *mark; /* zeroed, for the scorer to fill */
 };
 
 /* How much of a task to try. */
@@ -55,6 +56,9 @@ struct scorer_kind {
 
     /* Checks what `keys` cannot, with no side effects. Every scorer of a task gets this. */
     bool (*check_section)(const struct scorer_spec *spec, const task *source, GError **error);
+
+    /* Optional: the items' fields that it reads by their role, such as TM_REFERENCE. */
+    field_set (*reads)(const struct scorer_spec *spec);
 
     /* Only those that a metric reads get the rest. `untouched` says that its extractor is `none`.
      * Opening checks that every item has what the scorer will read, and spends nothing. */

@@ -1,224 +1,377 @@
-/* Feeds a row source to the evaluator, whose threads do the parsing and extraction too. */
 #include "score/scoring.h"
 
 #include "base/terminal.h"
-#include "score/lines.h"
-#include "score/settings.h"
-#include "score/tally.h"
+#include "score/columns.h"
+#include "score/screening.h"
+#include "store/sample_line.h"
+#include "task/prompt.h"
+
+/* Past this much input in memory, threads wait for chunks to be done, however many there are. */
+enum { HELD_BYTES = 12 << 20 };
+
+/* A chunk and all that scoring makes of it. Its memory is used again for a later one. */
+struct work {
+    struct marked marked;
+    GError *error;
+    struct scored_samples chosen;
+    tm_batch *batches; /* for each meter */
+    tm_table scores;   /* of its items, under every meter */
+    size_t counts[SAMPLE_STATUS_COUNT];
+    bool awaits_log; /* its lines of samples.jsonl point at lines of the log not yet written */
+    GString *item_lines, *sample_lines;
+};
 
 struct pass {
     const struct scoring_job *job;
-    struct row_source *source;
-    struct answer_rules rules;
+    struct source *source;
     enum on_error policy;
-    scores *result;
-    struct tally tally;
+    statistics *statistics;
+    size_t *scorer_of;  /* each meter */
+    const char **marks; /* the scorers' names */
+    screen *screen;
     progress *bar;
     bool source_failed;
     GError *error;
+
+    /* No sample vanishes. These are kept in turn. */
+    size_t counts[SAMPLE_STATUS_COUNT], samples;
+    json_t *verdicts;
+    char *first_gap;
+
+    GMutex lock; /* guards what follows */
+    GCond work_done;
+    GPtrArray *idle; /* of struct work */
+    size_t held_chunks, held_bytes;
+    /* Meters after the first are not the pipeline's own, and serve one thread at a time. */
+    GMutex further_meters;
 };
+
+static tm_evaluator *evaluator_at(const struct pass *pass, size_t meter) {
+    return g_array_index(pass->statistics->meters, struct meter, meter).evaluator;
+}
+
+static void free_work(void *pointer) {
+    struct work *work = pointer;
+    arena_release(&work->marked.chunk.memory);
+    g_string_free(work->item_lines, TRUE);
+    g_string_free(work->sample_lines, TRUE);
+    g_free(work);
+}
+
+static bool fail_sample(struct work *work, const tm_error *problem) {
+    fail_metric(&work->error, problem);
+    if (problem->row != TM_NO_ROW)
+        sample_locate(work->chosen.list[problem->row], problem->role, &work->error);
+    return false;
+}
+
+/* ---- The steps of a chunk, as a tm_source --------------------------------------------------- */
+
+static void release_chunk(void *context, void *taken, const tm_error *problem) {
+    struct pass *pass = context;
+    struct work *work = taken;
+    struct chunk *chunk = &work->marked.chunk;
+    if (problem && !work->error)
+        fail_sample(work, problem);
+    if (problem)
+        pass->error = g_steal_pointer(&work->error);
+    g_clear_error(&work->error);
+    if (chunk->piece && pass->source->release)
+        pass->source->release(pass->source, chunk);
+
+    size_t bytes = chunk->bytes;
+    arena_empty(&chunk->memory);
+    *work = (struct work){.marked.chunk.memory = chunk->memory,
+                          .item_lines = g_string_truncate(work->item_lines, 0),
+                          .sample_lines = g_string_truncate(work->sample_lines, 0)};
+    g_mutex_lock(&pass->lock);
+    g_ptr_array_add(pass->idle, work);
+    pass->held_chunks--;
+    pass->held_bytes -= bytes;
+    g_cond_broadcast(&pass->work_done);
+    g_mutex_unlock(&pass->lock);
+}
 
 static void take_chunk(void *context, void **taken) {
     struct pass *pass = context;
-    struct chunk *chunk = g_new0(struct chunk, 1);
+    g_mutex_lock(&pass->lock);
+    /* The caller may hold one chunk already, so waiting for the last could be for ever. */
+    while (pass->held_chunks > 1 && pass->held_bytes > HELD_BYTES)
+        g_cond_wait(&pass->work_done, &pass->lock);
+    struct work *work = NULL;
+    if (pass->idle->len > 0)
+        work = g_ptr_array_steal_index(pass->idle, pass->idle->len - 1);
+    g_mutex_unlock(&pass->lock);
+    if (!work) {
+        work = g_new0(struct work, 1);
+        work->item_lines = g_string_new(NULL);
+        work->sample_lines = g_string_new(NULL);
+    }
+
+    struct chunk *chunk = &work->marked.chunk;
     if (!pass->source_failed)
-        pass->source_failed = !pass->source->take(pass->source, &chunk->input, &chunk->error);
-    if (!chunk->input && !chunk->error)
-        g_clear_pointer(&chunk, chunk_free);
-    *taken = chunk;
+        pass->source_failed = !pass->source->take(pass->source, chunk, &work->error);
+    g_mutex_lock(&pass->lock);
+    pass->held_chunks++;
+    pass->held_bytes += chunk->bytes;
+    g_mutex_unlock(&pass->lock);
+    *taken = chunk->piece || work->error ? work : NULL;
+    if (!*taken)
+        release_chunk(pass, work, NULL);
 }
 
 static bool load_chunk(void *context, void *taken, tm_batch *batch) {
     const struct pass *pass = context;
-    struct chunk *chunk = taken;
-    if (chunk->error)
+    const scheme *rules = pass->job->rules;
+    struct work *work = taken;
+    struct chunk *chunk = &work->marked.chunk;
+    if (work->error || !pass->source->load(pass->source, chunk, &work->error) ||
+        !mark_chunk(rules, pass->source->fields, &work->marked, &work->error))
         return false;
-    GArray *rows = g_array_new(false, true, sizeof(struct row));
-    bool loaded = pass->source->load(pass->source, chunk->input, rows, &chunk->error);
-    chunk->count = rows->len;
-    chunk->rows = (struct row *)g_array_free(rows, false);
-    chunk->answers = g_new0(struct answer, chunk->count);
-    return loaded &&
-           answers_find(&pass->rules, chunk->rows, chunk->answers, chunk->count, &chunk->error) &&
-           chunk_fill_batch(chunk, pass->policy, tm_evaluator_roles(pass->result->evaluator),
-                            batch);
-}
+    screen_chunk(pass->screen, &work->marked);
+    for (size_t i = 0; i < chunk->count; i++)
+        work->counts[chunk->samples[i].status]++;
 
-static bool describe_chunk(void *context, void *taken, const tm_table *item_scores) {
-    const struct scoring_job *job = ((const struct pass *)context)->job;
-    struct chunk *chunk = taken;
-    if (job->per_item)
-        chunk->item_lines = item_lines(job, chunk, item_scores);
-    if (job->samples)
-        chunk->sample_lines = sample_lines(job, chunk, item_scores);
+    work->chosen = choose_samples(&work->marked, pass->policy);
+    work->batches = arena_new(&chunk->memory, tm_batch, pass->statistics->meters->len);
+    for (size_t i = 0; i < pass->statistics->meters->len; i++)
+        if (!fill_batch(rules, pass->scorer_of[i], tm_evaluator_roles(evaluator_at(pass, i)),
+                        &work->marked, &work->chosen, &work->batches[i], &work->error))
+            return false;
+    *batch = work->batches[0];
     return true;
 }
 
-static void keep_names(scores *result, const struct chunk *chunk) {
-    for (size_t item = 0; item < chunk->items; item++) {
-        const struct row *row = chunk_item(chunk, item);
-        g_autoptr(json_t) id = row_id(row);
-        g_ptr_array_add(result->ids, json_to_text(id));
-        if (result->groups)
-            g_ptr_array_add(result->groups, json_to_text(row->cells[TM_GROUP]));
+/* Adds a copy of one meter's per-item scores to the chunk's, under the user's names. */
+static void gather_scores(const struct pass *pass, struct work *work, size_t meter,
+                          const tm_table *table) {
+    arena *memory = &work->marked.chunk.memory;
+    size_t before = work->scores.count, count = before + table->count;
+    const char **names = arena_new(memory, const char *, count);
+    tm_column *columns = arena_new(memory, tm_column, count);
+    for (size_t i = 0; i < before; i++) {
+        names[i] = work->scores.names[i];
+        columns[i] = work->scores.columns[i];
+    }
+    for (size_t i = 0; i < table->count; i++) {
+        g_autofree char *name = statistics_column_name(pass->statistics, meter, table->names[i]);
+        double *numbers = arena_new(memory, double, table->rows);
+        memcpy(numbers, table->columns[i].numbers, table->rows * sizeof *numbers);
+        names[before + i] = arena_copy(memory, name, strlen(name));
+        columns[before + i] = (tm_column){.numbers = numbers};
+    }
+    work->scores = (tm_table){table->rows, count, names, columns};
+}
+
+static void write_sample_lines(const struct pass *pass, struct work *work) {
+    struct chunk *chunk = &work->marked.chunk;
+    const struct scored_samples *chosen = &work->chosen;
+    const value *prompt = NULL;
+    for (size_t i = 0, next = 0; i < chunk->count; i++) {
+        const struct sample *sample = &chunk->samples[i];
+        if (sample->number == 0)
+            prompt = NULL;
+        if (!prompt && !sample->transcript.sent)
+            prompt =
+                prompt_preview(pass->job->rules->task, sample->item->row.record, &chunk->memory);
+        while (next < chosen->items &&
+               chosen->list[chosen->starts[next]]->item->position < sample->item->position)
+            next++;
+        bool is_scored =
+            next < chosen->items &&
+            chosen->list[chosen->starts[next]]->item->position == sample->item->position;
+        sample_line_append(work->sample_lines, sample, prompt, pass->marks,
+                           (struct item_scores){is_scored ? &work->scores : NULL, next},
+                           &chunk->memory);
     }
 }
 
-static bool write_lines(new_file *file, const GString *lines, GError **error) {
-    return !lines || new_file_write(file, lines->str, lines->len, error);
+static bool describe_chunk(void *context, void *taken, const tm_table *first_scores) {
+    struct pass *pass = context;
+    const struct scoring_job *job = pass->job;
+    struct work *work = taken;
+    struct chunk *chunk = &work->marked.chunk;
+    for (size_t i = 0; work->chosen.items > 0 && i < pass->statistics->meters->len; i++) {
+        g_autoptr(GMutexLocker) turn = i > 0 ? g_mutex_locker_new(&pass->further_meters) : NULL;
+        tm_error problem;
+        const tm_table *table =
+            i > 0 ? tm_evaluator_score_item(evaluator_at(pass, i), &work->batches[i], &problem)
+                  : first_scores;
+        if (!table)
+            return fail_sample(work, &problem);
+        gather_scores(pass, work, i, table);
+    }
+    for (size_t i = 0; job->per_item && i < work->chosen.items; i++)
+        item_line_append(work->item_lines, job->rules->task->name, job->model,
+                         work->chosen.list[work->chosen.starts[i]], !job->folder,
+                         (struct item_scores){&work->scores, i}, &chunk->memory);
+    for (size_t i = 0; job->samples && pass->source->commit && i < chunk->count; i++)
+        work->awaits_log |= sample_line_needs_log(&chunk->samples[i]);
+    if (job->samples && !work->awaits_log)
+        write_sample_lines(pass, work);
+    return true;
+}
+
+static void count_samples(struct pass *pass, struct work *work) {
+    struct chunk *chunk = &work->marked.chunk;
+    for (enum sample_status status = 0; status < SAMPLE_STATUS_COUNT; status++)
+        pass->counts[status] += work->counts[status];
+    pass->samples += chunk->count;
+    bool has_gap = work->counts[SAMPLE_ERROR] || work->counts[SAMPLE_MISSING];
+    for (const struct sample *sample = chunk->samples; has_gap && !pass->first_gap; sample++)
+        if (sample->status >= SAMPLE_ERROR)
+            pass->first_gap =
+                g_strdup_printf("item %s: %s", item_name(sample->item, &chunk->memory),
+                                sample->error ? sample->error : "no output");
+
+    /* The summary counts the verdicts of the first scorer that gives any. */
+    const scheme *rules = pass->job->rules;
+    size_t first = 0;
+    while (first < rules->scorers->len && scheme_scorer(rules, first)->kind->role != TM_VERDICT)
+        first++;
+    for (size_t i = 0; first < rules->scorers->len && i < chunk->count; i++) {
+        const char *verdict = chunk->samples[i].marks[first].verdict;
+        if (!verdict)
+            continue;
+        json_int_t count = json_integer_value(json_object_get(pass->verdicts, verdict));
+        json_object_set_new(pass->verdicts, verdict, json_integer(count + 1));
+    }
 }
 
 static bool commit_chunk(void *context, void *taken) {
     struct pass *pass = context;
-    struct chunk *chunk = taken;
-    tally_add(&pass->tally, chunk);
-    if (pass->job->keep_stats)
-        keep_names(pass->result, chunk);
-    progress_update(pass->bar, pass->tally.samples, pass->source->fraction(pass->source),
-                    tally_gaps(&pass->tally));
-    return write_lines(pass->job->per_item, chunk->item_lines, &chunk->error) &&
-           write_lines(pass->job->samples, chunk->sample_lines, &chunk->error);
-}
-
-static void release_chunk(void *context, void *taken, const tm_error *problem) {
-    struct pass *pass = context;
-    struct chunk *chunk = taken;
-    if (problem && !chunk->error) {
-        fail_metric(&chunk->error, problem);
-        if (problem->row != TM_NO_ROW)
-            row_locate(chunk->scored[problem->row], problem->role, &chunk->error);
+    const struct scoring_job *job = pass->job;
+    struct work *work = taken;
+    struct chunk *chunk = &work->marked.chunk;
+    for (size_t i = 1; i < pass->statistics->meters->len; i++) {
+        g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&pass->further_meters);
+        tm_error problem;
+        if (!tm_evaluator_add(evaluator_at(pass, i), &work->batches[i], &problem))
+            return fail_sample(work, &problem);
     }
-    if (problem)
-        pass->error = g_steal_pointer(&chunk->error);
-    void *input = chunk->input;
-    chunk_free(chunk);
-    if (input)
-        pass->source->release(input);
+    for (size_t i = 0; job->meters.keep && i < work->chosen.items; i++) {
+        const struct sample *first = work->chosen.list[work->chosen.starts[i]];
+        const char *group = NULL;
+        if (pass->source->fields & TM_ROLE(TM_GROUP))
+            group = value_spell(&chunk->memory, sample_field(first, TM_GROUP)).data;
+        statistics_name_item(pass->statistics, item_name(first->item, &chunk->memory), group);
+    }
+    count_samples(pass, work);
+    progress_update(pass->bar, pass->samples, pass->source->fraction(pass->source),
+                    pass->counts[SAMPLE_ERROR] + pass->counts[SAMPLE_MISSING]);
+
+    if (pass->source->commit && !pass->source->commit(pass->source, chunk, &work->error))
+        return false;
+    if (work->awaits_log)
+        write_sample_lines(pass, work);
+    const GString *items = work->item_lines, *samples = work->sample_lines;
+    return (!items->len || new_file_write(job->per_item, items->str, items->len, &work->error)) &&
+           (!samples->len ||
+            new_file_write(job->samples, samples->str, samples->len, &work->error));
 }
 
-static bool read_policy(const char *name, enum on_error *policy, GError **error) {
+/* ---- The whole pass ------------------------------------------------------------------------- */
+
+static bool feed_meters(struct pass *pass, GError **error) {
+    const struct scoring_job *job = pass->job;
+    const scheme *rules = job->rules;
+    for (size_t i = 0; i < rules->scorers->len; i++) {
+        const struct scorer *each = scheme_scorer(rules, i);
+        if (each->state && each->kind->begin && !each->kind->begin(each->state, job->folder, error))
+            return false;
+    }
+    g_autoptr(progress) bar = pass->bar = progress_new("scoring", job->quiet);
+    tm_source steps = {pass, take_chunk, load_chunk, NULL, commit_chunk, release_chunk};
+    if (job->per_item || job->samples)
+        steps.scored = describe_chunk;
+    tm_error problem;
+    if (tm_evaluator_run(evaluator_at(pass, 0), &steps, &problem))
+        return !pass->source->end || pass->source->end(pass->source, error);
+    if (pass->error)
+        g_propagate_error(error, g_steal_pointer(&pass->error));
+    else
+        fail_metric(error, &problem);
+    return false;
+}
+
+static bool summarise(struct pass *pass, scored *result, GError **error) {
+    summary *made = result->summary = summary_new(result->statistics, error);
+    if (!made)
+        return false;
+    size_t gaps = pass->counts[SAMPLE_ERROR] + pass->counts[SAMPLE_MISSING];
+    made->task = g_strdup(pass->job->rules->task->name);
+    made->model = g_strdup(pass->job->model);
+    made->complete = gaps == 0 || (pass->policy != ON_ERROR_INCOMPLETE && made->items > 0);
+    memcpy(made->counts, pass->counts, sizeof made->counts);
+    if (json_object_size(pass->verdicts) > 0)
+        made->verdicts = json_incref(pass->verdicts);
+    if (made->complete && gaps > 0)
+        made->on_error = g_strdup(pass->job->on_error);
+    if (!made->complete)
+        result->gap = g_strdup_printf(
+            "incomplete: of %zu samples, %zu are missing and %zu met a fault (first, %s). Fill the "
+            "gap and run again, or choose --on-error wrong or --on-error skip",
+            pass->samples, pass->counts[SAMPLE_MISSING], pass->counts[SAMPLE_ERROR],
+            pass->first_gap);
+    return true;
+}
+
+bool check_on_error(const char *name, GError **error) {
     static const char *const names[] = {"wrong", "skip", NULL};
-    *policy = !name                       ? ON_ERROR_INCOMPLETE
-              : g_str_equal(name, "skip") ? ON_ERROR_SKIP
-                                          : ON_ERROR_WRONG;
     return !name || g_strv_contains(names, name) ||
            fail_unknown(error, "--on-error choice", name, names);
 }
 
-static extractor *choose_extractor(const struct scoring_job *job, GError **error) {
-    const char *name = job->options->extract;
-    g_autoptr(json_t) named = name || !job->extract ? json_string(name ? name : "auto") : NULL;
-    return extractor_new(named ? named : job->extract, error);
-}
-
-static bool start_evaluator(struct pass *pass, int *lacking, GError **error) {
-    const struct scoring_job *job = pass->job;
-    const char *extraction = pass->rules.extract->signature;
-    g_autoptr(GString) context = g_string_new(job->context);
-    if (!g_str_equal(extraction, "auto"))
-        g_string_append_printf(context, "%sextract:%s", context->len ? "|" : "", extraction);
-    field_set fields = pass->source->fields | (job->tests ? TM_ROLE(TM_VERDICT) : 0);
-    pass->result->settings = settings_describe(job->options, fields, context->str);
-    if (json_object_size(job->origins))
-        json_object_set(pass->result->settings, "origins", (json_t *)job->origins);
-
-    tm_settings settings = settings_read(pass->result->settings);
-    settings.jobs = (unsigned)job->options->jobs;
-    settings.keep_stats = job->keep_stats;
-    tm_error problem;
-    pass->result->evaluator =
-        tm_evaluator_new((const char *const *)job->metrics, g_strv_length((char **)job->metrics),
-                         &settings, &problem);
-    if (pass->result->evaluator || problem.status != TM_ERROR_ROLE)
-        return pass->result->evaluator || fail_metric(error, &problem);
-    if (lacking)
-        *lacking = problem.role;
-    return bad_input(error,
-                     "%s; if a field holds it under another name, give that with a field option "
-                     "(see --help)",
-                     problem.message);
-}
-
-static const tm_result *evaluate(struct pass *pass, GError **error) {
-    const struct scoring_job *job = pass->job;
-    g_autoptr(progress) bar = progress_new("scoring", job->quiet);
-    pass->bar = bar;
-    tm_source source = {.context = pass,
-                        .take = take_chunk,
-                        .load = load_chunk,
-                        .scored = job->per_item || job->samples ? describe_chunk : NULL,
-                        .commit = commit_chunk,
-                        .release = release_chunk};
-    tm_error problem;
-    const tm_result *totals = tm_evaluator_run(pass->result->evaluator, &source, &problem)
-                                  ? tm_evaluator_finish(pass->result->evaluator, &problem)
-                                  : NULL;
-    if (pass->error)
-        g_propagate_error(error, pass->error);
-    else if (!totals)
-        fail_metric(error, &problem);
-    return totals;
-}
-
-static void summarise(const struct pass *pass, const tm_result *totals) {
-    const struct scoring_job *job = pass->job;
-    json_int_t gaps = (json_int_t)tally_gaps(&pass->tally);
-    bool complete = gaps == 0 || (pass->policy != ON_ERROR_INCOMPLETE && totals->items > 0);
-    json_t *on_error = gaps > 0 && complete
-                           ? json_pack("{ss sI}", "policy", job->options->on_error, "count", gaps)
-                           : NULL;
-    pass->result->summary =
-        json_pack("{si ss? ss? sI sb so so so* sO* so*}", "format", FORMAT, "task", job->task_name,
-                  "model", job->model_name, "n", (json_int_t)totals->items, "complete", complete,
-                  "metrics", json_from_node(totals->metrics), "counts", tally_counts(&pass->tally),
-                  "groups", totals->groups ? json_from_node(totals->groups) : NULL, "verdicts",
-                  pass->tally.verdicts, "on_error", on_error);
-    if (!complete)
-        pass->result->gap = tally_explain_gaps(&pass->tally);
-}
-
-static scores *scores_new(bool keep_names, bool grouped) {
-    scores *self = g_new0(scores, 1);
-    self->ids = keep_names ? g_ptr_array_new_with_free_func(g_free) : NULL;
-    self->groups = keep_names && grouped ? g_ptr_array_new_with_free_func(g_free) : NULL;
-    return self;
-}
-
-scores *score_rows(const struct scoring_job *job, struct row_source *source, GError **error) {
-    g_autoptr(scores) result = scores_new(job->keep_stats, source->fields & TM_ROLE(TM_GROUP));
-    g_autoptr(extractor) extract = choose_extractor(job, error);
-    struct pass pass = {.job = job, .source = source, .result = result};
-    if (!extract || !read_policy(job->options->on_error, &pass.policy, error))
+scored *score_source(const struct scoring_job *job, struct source *from, GError **error) {
+    const scheme *rules = job->rules;
+    struct meter_request request = job->meters;
+    request.fields = from->fields;
+    /* Further threads would only hold more memory; those that wait for sandboxes are not these. */
+    request.jobs = request.jobs ? MIN(request.jobs, tm_usable_cores()) : 0;
+    g_autoptr(scored) result = g_new0(scored, 1);
+    result->statistics = meters_new(rules, request, NULL, error);
+    request.keep = false;
+    statistics *spare = result->statistics ? meters_new(rules, request, NULL, error) : NULL;
+    if (!spare)
         return NULL;
-    /* The reference tools know nothing of reasoning, so --compat leaves plain text whole. */
-    bool as_reference_tool = job->options->compat && !job->tests && !extract->kind->find;
-    pass.rules = (struct answer_rules){
-        extract, as_reference_tool || g_str_equal(extract->kind->name, "none"), job->tests};
-    const tm_result *totals = start_evaluator(&pass, NULL, error) ? evaluate(&pass, error) : NULL;
-    if (totals)
-        summarise(&pass, totals);
-    tally_clear(&pass.tally);
-    return totals ? g_steal_pointer(&result) : NULL;
+
+    g_autofree size_t *scorer_of = g_new(size_t, spare->meters->len);
+    for (size_t i = 0; i < spare->meters->len; i++)
+        scorer_of[i] = meter_scorer(rules, spare, i);
+    g_autofree const char **marks = g_new0(const char *, rules->scorers->len + 1);
+    for (size_t i = 0; i < rules->scorers->len; i++)
+        marks[i] = scheme_scorer(rules, i)->spec.name;
+    g_autoptr(json_t) verdicts = json_object();
+    g_autoptr(GPtrArray) idle = g_ptr_array_new_with_free_func(free_work);
+    struct pass pass = {job,
+                        from,
+                        ON_ERROR_INCOMPLETE,
+                        result->statistics,
+                        scorer_of,
+                        marks,
+                        screen_new(rules, spare, job->on_error),
+                        .verdicts = verdicts,
+                        .idle = idle};
+    if (job->on_error)
+        pass.policy = g_str_equal(job->on_error, "skip") ? ON_ERROR_SKIP : ON_ERROR_WRONG;
+
+    bool sound = feed_meters(&pass, error);
+    g_ptr_array_set_size(idle, 0);
+    sound = sound && summarise(&pass, result, error);
+    for (size_t i = 0; i < rules->scorers->len; i++) {
+        const struct scorer *each = scheme_scorer(rules, i);
+        if (each->state && each->kind->end)
+            sound &=
+                each->kind->end(each->state, sound ? result->summary : NULL, sound ? error : NULL);
+    }
+    screen_free(pass.screen);
+    g_free(pass.first_gap);
+    return sound ? g_steal_pointer(&result) : NULL;
 }
 
-bool scoring_check(const struct scoring_job *job, field_set fields, int *lacking, GError **error) {
-    g_autoptr(scores) result = scores_new(false, false);
-    g_autoptr(extractor) extract = choose_extractor(job, error);
-    struct row_source source = {.fields = fields};
-    struct pass pass = {.job = job, .source = &source, .rules.extract = extract, .result = result};
-    return extract && read_policy(job->options->on_error, &pass.policy, error) &&
-           start_evaluator(&pass, lacking, error);
-}
-
-void scores_free(scores *self) {
-    if (self->evaluator)
-        tm_evaluator_free(self->evaluator);
-    if (self->ids)
-        g_ptr_array_unref(self->ids);
-    if (self->groups)
-        g_ptr_array_unref(self->groups);
-    json_decref(self->summary);
-    json_decref(self->settings);
+void scored_free(scored *self) {
+    g_clear_pointer(&self->summary, summary_free);
+    g_clear_pointer(&self->statistics, statistics_free);
     g_free(self->gap);
     g_free(self);
 }

@@ -1,8 +1,20 @@
 /* Samples in, a summary out: the part of the pipeline that every command shares. */
 #pragma once
 
-#include "score/scheme.h"
+#include "score/meters.h"
 #include "score/source.h"
+
+struct scoring_job {
+    const scheme *rules;
+    const char *model;           /* the system's name */
+    struct meter_request meters; /* its `fields` are the source's */
+    const char *on_error;        /* "wrong", "skip" or NULL */
+    new_file *per_item;          /* may be NULL */
+    /* For a run; NULL otherwise. */
+    const run_folder *folder;
+    new_file *samples;
+    bool quiet;
+};
 
 typedef struct scored {
     summary *summary; /* while it is not complete, its scores cover the whole items only */
@@ -10,5 +22,10 @@ typedef struct scored {
     char *gap; /* when incomplete: what is lacking and what to do */
 } scored;
 
+/* The evaluator's threads parse, extract and mark too, so the source is read but once. */
+scored *score_source(const struct scoring_job *job, struct source *from, GError **error);
 void scored_free(scored *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scored, scored_free)
+
+/* Refuses a choice for --on-error that is none. NULL passes. */
+bool check_on_error(const char *name, GError **error);

@@ -36,4 +36,7 @@ struct source {
 
     /* How much has been taken, from 0 to 1; negative when that is unknown. Any thread. */
     double (*fraction)(struct source *self);
+
+    /* Optional, after the last chunk: the checks that need the whole pass. */
+    bool (*end)(struct source *self, GError **error);
 };

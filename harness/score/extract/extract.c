@@ -1,25 +1,35 @@
 #include "score/extract/extract.h"
 
+#include "base/reasoning.h"
 #include "score/extract/finders.h"
 
-/* Adapts a finder that cannot fail to the table's signature. */
-#define FINDER(name, call)                                                                         \
-    static bool name(const extractor *self, const char *text, const json_t *choices,               \
-                     json_t **answer, GError **error) {                                            \
-        (void)self, (void)choices, (void)error;                                                    \
-        *answer = call;                                                                            \
-        return true;                                                                               \
-    }
+/* Frees the text, which may be NULL. */
+static const value *taken(arena *memory, char *text) {
+    const value *copy = text ? value_new_text(memory, text, strlen(text)) : NULL;
+    g_free(text);
+    return copy;
+}
 
-FINDER(by_number, find_number(text))
-FINDER(by_box, find_boxed(text))
-FINDER(by_letter, find_letter(text, choices))
-FINDER(by_list, find_list(text))
+static const value *by_number(const struct search *search) {
+    return taken(search->memory, find_number(search->text));
+}
 
-static bool by_pattern(const extractor *self, const char *text, const json_t *choices,
-                       json_t **answer, GError **error) {
-    (void)choices;
-    return pattern_find(self->pattern, text, answer, error);
+static const value *by_box(const struct search *search) {
+    return taken(search->memory, find_boxed(search->text));
+}
+
+static const value *by_letter(const struct search *search) {
+    return taken(search->memory, find_letter(search->text, search->choices));
+}
+
+static const value *by_list(const struct search *search) {
+    return find_list(search->text, search->memory);
+}
+
+static const value *by_pattern(const struct search *search) {
+    char *answer = NULL;
+    pattern_find(search->pattern, search->text, &answer, search->error);
+    return taken(search->memory, answer);
 }
 
 const struct extractor_kind extractor_kinds[] = {
@@ -28,96 +38,127 @@ const struct extractor_kind extractor_kinds[] = {
     {"number", "the number after ####, else in \\boxed{}, else the last one", by_number},
     {"boxed", "the content of the last \\boxed{}", by_box, tidy_latex},
     {"letter", "the letter of the choice made", by_letter},
-    {"list", "the entries of a numbered or bulleted list", by_list},
+    {"list", "the members of a numbered or bulleted list", by_list},
     {"pattern", "pattern=REGEX: the first group of a PCRE2 pattern's last match", by_pattern},
     {0},
 };
 
-static const struct extractor_kind *kind_named(const char *name, GError **error) {
+static bool set_up(extractor *self, const struct extract_spec *spec, GError **error) {
+    const char *name = spec->name ? spec->name : "auto";
     const char *names[G_N_ELEMENTS(extractor_kinds)] = {0};
     for (size_t i = 0; extractor_kinds[i].name; i++) {
-        if (g_ascii_strcasecmp(name, extractor_kinds[i].name) == 0)
-            return &extractor_kinds[i];
         names[i] = extractor_kinds[i].name;
+        if (g_ascii_strcasecmp(name, names[i]) == 0)
+            self->kind = &extractor_kinds[i];
     }
-    fail_unknown(error, "extractor", name, names);
-    return NULL;
-}
+    if (!self->kind)
+        return fail_unknown(error, "extractor", name, names);
+    self->keeps_reasoning = extractor_is(self, "none");
+    if (self->kind->find != by_pattern) {
+        self->signature = g_strdup(self->kind->name);
+        return true;
+    }
 
-static bool set_pattern(extractor *self, const char *source, const char *match, GError **error) {
-    static const char *const matches[] = {"first", "last", NULL};
-    if (!source)
+    if (!spec->pattern)
         return bad_input(error, "the pattern is missing: write pattern=REGEX, or in a task file "
                                 "extract: {pattern: 'REGEX'}");
-    if (!g_strv_contains(matches, match))
-        return fail_unknown(error, "match", match, matches);
-    g_autoptr(json_t) settings = json_pack("[ss]", source, match);
+    g_autoptr(json_t) settings = json_pack("[ss]", spec->pattern, spec->first ? "first" : "last");
     g_autofree char *digest = json_digest(settings);
     self->signature = g_strdup_printf("pattern-%.8s", digest);
-    self->pattern = pattern_new(source, g_str_equal(match, "first"), error);
+    self->pattern = pattern_new(spec->pattern, spec->first, error);
     return self->pattern != NULL;
 }
 
-extractor *extractor_new(const json_t *spec, GError **error) {
-    const char *name = json_is_string(spec) ? json_string_value(spec) : "pattern";
-    const char *source = json_text_at(spec, "pattern");
-    const char *match = json_text_at(spec, "match");
-    if (g_str_has_prefix(name, "pattern=")) {
-        source = strchr(name, '=') + 1;
-        name = "pattern";
-    }
+extractor *extractor_new(const struct extract_spec *spec, GError **error) {
     g_autoptr(extractor) self = g_new0(extractor, 1);
-    self->kind = kind_named(name, error);
-    if (!self->kind)
-        return NULL;
-    if (self->kind->find != by_pattern)
-        self->signature = g_strdup(self->kind->name);
-    else if (!set_pattern(self, source, match ? match : "last", error))
-        return NULL;
-    return g_steal_pointer(&self);
+    if (set_up(self, spec, error))
+        return g_steal_pointer(&self);
+    place_locate(spec->place, error);
+    return NULL;
 }
 
 void extractor_free(extractor *self) {
-    if (self->pattern)
-        pattern_free(self->pattern);
+    g_clear_pointer(&self->pattern, pattern_free);
     g_free(self->signature);
     g_free(self);
 }
 
-/* New; NULL on failure. */
-static json_t *answer_in(const extractor *self, json_t *reference, const json_t *choices,
-                         GError **error) {
-    /* 1e-05 must be spelt as the same number in an output would be. */
-    g_autofree char *number = json_is_real(reference) ? json_to_text(reference) : NULL;
-    const char *text = number ? number : json_string_value(reference);
-    json_t *answer = NULL;
-    if (text && !self->kind->find(self, text, choices, &answer, error))
-        return NULL;
-    if (text && !answer && self->kind->tidy)
-        answer = self->kind->tidy(text);
-    return answer ? answer : json_incref(reference);
-}
-
-static json_t *answers_in(const extractor *self, const json_t *references, const json_t *choices,
-                          GError **error) {
-    g_autoptr(json_t) answers = json_array();
-    for (size_t i = 0; i < json_array_size(references); i++) {
-        json_t *reference = json_array_get(references, i);
-        g_autoptr(json_t) answer = answer_in(self, reference, choices, error);
-        if (!answer)
-            return NULL;
-        /* An entry that looks like a list, "1. FC Köln" say, is still one entry. */
-        json_array_append(answers, json_is_array(answer) ? reference : answer);
+/* Sets *answer to NULL where the text holds none. */
+static bool search_text(const extractor *self, tm_text text, const value *choices, arena *memory,
+                        const value **answer, GError **error) {
+    /* Finders read C strings, and would stop at a NUL. */
+    if (strlen(text.data) < text.size) {
+        char *copy = arena_copy(memory, text.data, text.size);
+        for (size_t i = 0; i < text.size; i++)
+            if (!copy[i])
+                copy[i] = ' ';
+        text.data = copy;
     }
-    return g_steal_pointer(&answers);
+    GError *cause = NULL;
+    *answer = self->kind->find(&(struct search){self->pattern, text.data, choices, memory, &cause});
+    if (cause)
+        g_propagate_error(error, cause);
+    return !cause;
 }
 
-bool extract_references(const extractor *self, json_t **cell, const json_t *choices,
-                        GError **error) {
-    if (!*cell || !self->kind->find)
+bool extract_answer(const extractor *self, const value *output, const value *choices, arena *memory,
+                    struct extraction *found, GError **error) {
+    *found = (struct extraction){output, .blank = value_is(output, VALUE_NULL)};
+    if (!value_is(output, VALUE_TEXT))
         return true;
-    g_autoptr(json_t) references = *cell;
-    *cell = json_is_array(references) ? answers_in(self, references, choices, error)
-                                      : answer_in(self, references, choices, error);
-    return *cell != NULL;
+    tm_text text = {output->text, output->size};
+    if (!self->keeps_reasoning)
+        text = after_reasoning(text);
+    if (text.size != output->size)
+        found->answer =
+            value_new(memory, (value){VALUE_TEXT, (guint32)text.size, .text = text.data});
+    size_t spaces = 0;
+    while (spaces < text.size && (g_ascii_isspace(text.data[spaces]) || !text.data[spaces]))
+        spaces++;
+    found->blank = spaces == text.size;
+    if (!self->kind->find)
+        return true;
+
+    const value *answer = NULL;
+    if (!search_text(self, text, choices, memory, &answer, error))
+        return false;
+    found->unparsed = !answer;
+    if (answer)
+        found->answer = answer;
+    return true;
+}
+
+static bool extract_reference(const extractor *self, const value **reference, const value *choices,
+                              arena *memory, GError **error) {
+    /* A real such as 1e-05 must come to be spelt as the same number in an output would be. */
+    if (!value_is(*reference, VALUE_TEXT) && !value_is(*reference, VALUE_REAL))
+        return true;
+    tm_text text = value_spell(memory, *reference);
+    const value *answer = NULL;
+    if (!search_text(self, text, choices, memory, &answer, error))
+        return false;
+    if (!answer && self->kind->tidy)
+        answer = taken(memory, self->kind->tidy(text.data));
+    if (answer)
+        *reference = answer;
+    return true;
+}
+
+bool extract_references(const extractor *self, const value **references, const value *choices,
+                        arena *memory, GError **error) {
+    const value *list = *references;
+    if (!self->kind->find)
+        return true;
+    if (!value_is(list, VALUE_LIST))
+        return extract_reference(self, references, choices, memory, error);
+    value *members = arena_new(memory, value, list->size);
+    for (size_t i = 0; i < list->size; i++) {
+        const value *member = &list->members[i];
+        if (!extract_reference(self, &member, choices, memory, error))
+            return false;
+        /* A member that looks like a list, "1. FC Köln" say, is still one member. */
+        members[i] = member->kind == VALUE_LIST ? list->members[i] : *member;
+    }
+    *references = value_new(memory, (value){VALUE_LIST, list->size, .members = members});
+    return true;
 }

@@ -63,10 +63,12 @@ static char declared_letter(const char *text, size_t choices) {
     return letter;
 }
 
-static char quoted_choice(const char *text, const json_t *choices) {
+static char quoted_choice(const char *text, const value *choices) {
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
-    for (size_t i = 0; i < MIN(json_array_size(choices), LETTERS); i++) {
-        g_autofree char *choice = g_strstrip(json_to_text(json_array_get(choices, i)));
+    for (size_t i = 0; i < MIN(value_length(choices), LETTERS); i++) {
+        g_autoptr(GString) spelt = g_string_new(NULL);
+        value_append_text(spelt, value_member(choices, i));
+        const char *choice = g_strstrip(spelt->str);
         size_t size = strlen(choice);
         if (size > 0 && g_ascii_strncasecmp(trimmed, choice, size) == 0 &&
             (!trimmed[size] || g_str_equal(trimmed + size, ".")))
@@ -87,9 +89,8 @@ static char only_letter(const char *text, size_t choices) {
     return letter;
 }
 
-json_t *find_letter(const char *text, const json_t *choices) {
-    size_t count =
-        json_array_size(choices) ? MIN(json_array_size(choices), LETTERS) : USUAL_CHOICES;
+char *find_letter(const char *text, const value *choices) {
+    size_t count = value_length(choices) ? MIN(value_length(choices), LETTERS) : USUAL_CHOICES;
     char letter = declared_letter(text, count);
     if (!letter)
         letter = opening_letter(text, count);
@@ -97,5 +98,5 @@ json_t *find_letter(const char *text, const json_t *choices) {
         letter = quoted_choice(text, choices);
     if (!letter)
         letter = only_letter(text, count);
-    return letter ? json_stringn(&letter, 1) : NULL;
+    return letter ? g_strndup(&letter, 1) : NULL;
 }

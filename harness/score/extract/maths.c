@@ -111,21 +111,21 @@ static size_t unit_power_size(const char *text, const char *at) {
     return marks + strspn(at + marks, "0123456789");
 }
 
-static json_t *scan_numbers(const char *text, bool first) {
+static char *scan_numbers(const char *text, bool first) {
     g_autoptr(GString) number = g_string_new(NULL);
     for (const char *at = text; *at && !(first && number->len);)
         at = starts_number(text, at) ? read_number(text, at, number)
                                      : at + MAX(unit_power_size(text, at), 1);
-    return number->len ? json_string(number->str) : NULL;
+    return number->len ? g_strdup(number->str) : NULL;
 }
 
 /* The number on a line of its own after "####"; a Markdown heading has words there too. */
-static json_t *marked_number(const char *text) {
+static char *marked_number(const char *text) {
     for (const char *mark = text; (mark = strstr(mark, "####"));) {
         mark += strspn(mark, "#");
         size_t size = strspn(mark, " $-.,/0123456789\r");
         g_autofree char *line = g_strndup(mark, size);
-        json_t *number = !mark[size] || mark[size] == '\n' ? scan_numbers(line, true) : NULL;
+        char *number = !mark[size] || mark[size] == '\n' ? scan_numbers(line, true) : NULL;
         if (number)
             return number;
     }
@@ -147,9 +147,9 @@ static char *last_box(const char *text) {
     return NULL;
 }
 
-json_t *find_number(const char *text) {
+char *find_number(const char *text) {
     g_autofree char *box = last_box(text);
-    json_t *number = marked_number(text);
+    char *number = marked_number(text);
     if (!number && box)
         number = scan_numbers(box, false);
     return number ? number : scan_numbers(text, false);
@@ -167,7 +167,7 @@ static size_t spacing_size(const char *at) {
     return 0;
 }
 
-json_t *tidy_latex(const char *text) {
+char *tidy_latex(const char *text) {
     g_autoptr(GString) tidy = g_string_new(NULL);
     while (*text) {
         size_t skipped = spacing_size(text);
@@ -181,10 +181,10 @@ json_t *tidy_latex(const char *text) {
     const char *digits = tidy->str + (*tidy->str == '-');
     g_autoptr(GString) unused = g_string_new(NULL);
     bool is_decimal = starts_number(tidy->str, digits) && !*read_decimal(digits, unused);
-    return is_decimal ? scan_numbers(tidy->str, true) : json_string(tidy->str);
+    return is_decimal ? scan_numbers(tidy->str, true) : g_strdup(tidy->str);
 }
 
-json_t *find_boxed(const char *text) {
+char *find_boxed(const char *text) {
     g_autofree char *box = last_box(text);
     return box && *box ? tidy_latex(box) : NULL;
 }

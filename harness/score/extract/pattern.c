@@ -1,5 +1,6 @@
 /* A user's PCRE2 pattern. */
 #include "base/limits.h"
+#include "base/memory.h"
 #include "score/extract/finders.h"
 
 #include <pcre2.h>
@@ -58,11 +59,11 @@ static tm_text captured(const char *text, const PCRE2_SIZE *bounds, size_t pairs
     return (tm_text){text + bounds[2 * group], bounds[2 * group + 1] - bounds[2 * group]};
 }
 
-bool pattern_find(const struct pattern *self, const char *text, json_t **answer, GError **error) {
+bool pattern_find(const struct pattern *self, const char *text, char **answer, GError **error) {
     g_autoptr(pcre2_match_data) match = pcre2_match_data_create_from_pattern(self->code, NULL);
     g_autoptr(pcre2_match_context) context = pcre2_match_context_create(NULL);
     if (!match || !context)
-        return fail(error, STATUS_FAILURE, "out of memory");
+        out_of_memory();
     struct effort effort = {0};
     pcre2_set_callout(context, count_steps, &effort);
     pcre2_set_heap_limit(context, HEAP_LIMIT_KB);
@@ -82,6 +83,6 @@ bool pattern_find(const struct pattern *self, const char *text, json_t **answer,
         found = captured(text, bounds, (size_t)pairs);
     }
     g_autofree char *copy = g_strndup(found.data, found.size);
-    *answer = copy && *g_strstrip(copy) ? json_string(copy) : NULL;
+    *answer = copy && *g_strstrip(copy) ? g_steal_pointer(&copy) : NULL;
     return true;
 }

@@ -5,8 +5,6 @@ calls the fastest peer, interpreter start-up included. The summaries are CNN/Dai
 to 100,000 pairs; the tables are seeded random labels and numbers. The parser's share is that of
 the command's processor time which goes when the same texts come as lines instead of JSON.
 
-On 10 million rows of numbers, pandas fills columns directly, whereas assay makes a JSON value of
-each cell. No step dominates there: libcsv takes a fifth of the time, and reading numbers a tenth.
 Some of the commands timed on two cores take under a tenth of a second, of which start-up, on one
 core, is 4 ms, so those rows lie close to their target.
 """

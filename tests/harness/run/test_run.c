@@ -162,8 +162,9 @@ START_TEST(no_option_replaces_an_input) {
     assert_fails(RUN "m.txt --per-item items.jsonl", STATUS_BAD_INPUT, "would replace the input");
     assert_fails("assay run t.yaml --model m --write-batch t.yaml", STATUS_BAD_INPUT,
                  "--write-batch would replace the input t.yaml");
-    g_autoptr(outcome) kept = shell(
-        "echo old > rows; assay run t.yaml --model m --write-batch b --per-item rows; cat rows");
+    g_autoptr(outcome) kept =
+        shell("echo old > rows; assay run t.yaml --model m --base-url http://localhost:1 --dry-run "
+              "--per-item rows >&2; cat rows");
     ck_assert_str_eq(kept->out, "old\n");
 }
 END_TEST

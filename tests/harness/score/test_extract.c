@@ -1,5 +1,6 @@
-#include "score/extract/extract.h"
+#include "base/json_text.h"
 #include "base/reasoning.h"
+#include "score/extract/extract.h"
 #include "support/test.h"
 
 /* An extractor, an output, and the answer in it: a list joined by newlines, or NULL for none. */
@@ -72,55 +73,63 @@ static const char *const cases[][3] = {
 };
 
 static extractor *extractor_named(const char *name) {
-    g_autoptr(json_t) spec = json_string(name);
-    return extractor_new(spec, NULL);
+    struct extract_spec spec = {name};
+    if (g_str_has_prefix(name, "pattern="))
+        spec = (struct extract_spec){"pattern", strchr(name, '=') + 1};
+    return extractor_new(&spec, NULL);
+}
+
+static const value *parsed(arena *memory, const char *json) {
+    return json_text_parse(memory, (tm_text){json, strlen(json)}, (struct place){0}, NULL);
 }
 
 START_TEST(finds_the_answer) {
+    g_auto(arena) memory = {0};
     g_autoptr(extractor) extract = extractor_named(cases[_i][0]);
-    g_autoptr(json_t) choices = json_pack("[ssss]", "Oslo", "Rome", "Bern", "Paris");
-    g_autoptr(json_t) answer = NULL;
-    ck_assert(extract->kind->find(extract, cases[_i][1], choices, &answer, NULL));
-    g_autofree char *text = answer ? json_to_text(answer) : NULL;
+    const value *choices = parsed(&memory, "[\"Oslo\", \"Rome\", \"Bern\", \"Paris\"]");
+    const value *output = value_new_text(&memory, cases[_i][1], strlen(cases[_i][1]));
+    struct extraction found;
+    ck_assert(extract_answer(extract, output, choices, &memory, &found, NULL));
+    const char *text = found.unparsed ? NULL : value_spell(&memory, found.answer).data;
     ck_assert_msg(g_strcmp0(text, cases[_i][2]) == 0, "'%s' gave '%s'", cases[_i][1],
                   text ? text : "nothing");
 }
 END_TEST
 
-START_TEST(a_reference_without_the_form_is_its_own_answer) {
-    g_autoptr(extractor) extract = extractor_named("boxed");
-    g_autoptr(json_t) references = json_pack("[ssi]", "so \\boxed{5}", "\\tfrac{1}{2}", 3);
-    ck_assert(extract_references(extract, &references, NULL, NULL));
-    g_autofree char *text = json_to_text(references);
-    ck_assert_str_eq(text, "5\n\\frac{1}{2}\n3");
-}
-END_TEST
+/* An extractor, a list of references, and their answers. */
+static const char *const references[][3] = {
+    {"boxed", "[\"so \\\\boxed{5}\", \"\\\\tfrac{1}{2}\", 3]", "5\n\\frac{1}{2}\n3"},
+    {"number", "[1e-7, 1e21]", "0.0000001\n1000000000000000000000"},
+    {"number", "[123456789012345678901234567891]", "123456789012345678901234567891"},
+};
 
-START_TEST(a_number_has_one_spelling_as_a_reference_too) {
-    g_autoptr(extractor) extract = extractor_named("number");
-    g_autoptr(json_t) references = json_pack("[ff]", 1e-7, 1e21);
-    ck_assert(extract_references(extract, &references, NULL, NULL));
-    g_autofree char *text = json_to_text(references);
-    ck_assert_str_eq(text, "0.0000001\n1000000000000000000000");
+START_TEST(a_reference_is_read_as_an_output_is) {
+    g_auto(arena) memory = {0};
+    g_autoptr(extractor) extract = extractor_named(references[_i][0]);
+    const value *list = parsed(&memory, references[_i][1]);
+    ck_assert(extract_references(extract, &list, NULL, &memory, NULL));
+    ck_assert_str_eq(value_spell(&memory, list).data, references[_i][2]);
 }
 END_TEST
 
 START_TEST(a_pattern_can_take_the_first_match) {
-    g_autoptr(json_t) spec = json_pack("{ssss}", "pattern", "\\d", "match", "first");
-    g_autoptr(extractor) extract = extractor_new(spec, NULL);
-    g_autoptr(json_t) answer = NULL;
-    ck_assert(extract->kind->find(extract, "1 2", NULL, &answer, NULL));
-    ck_assert_str_eq(json_string_value(answer), "1");
+    g_auto(arena) memory = {0};
+    g_autoptr(extractor) extract =
+        extractor_new(&(struct extract_spec){"pattern", "\\d", true}, NULL);
+    struct extraction found;
+    ck_assert(extract_answer(extract, parsed(&memory, "\"1 2\""), NULL, &memory, &found, NULL));
+    ck_assert_str_eq(value_text(found.answer), "1");
 }
 END_TEST
 
 START_TEST(a_runaway_pattern_is_refused) {
+    g_auto(arena) memory = {0};
     g_autoptr(extractor) extract = extractor_named(_i ? "pattern=(a+)+$" : "pattern=\\w*[!?]");
     g_autofree char *text = g_strnfill(_i ? 60 : 1000000, 'a');
     text[strlen(text) - 1] = '.';
     g_autoptr(GError) error = NULL;
-    json_t *answer = NULL;
-    ck_assert(!extract->kind->find(extract, text, NULL, &answer, &error));
+    const value *output = value_new_text(&memory, text, strlen(text));
+    ck_assert(!extract_answer(extract, output, NULL, &memory, &(struct extraction){0}, &error));
     assert_contains(error->message, "steps");
 }
 END_TEST
@@ -143,8 +152,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, finds_the_answer, 0, G_N_ELEMENTS(cases));
-    tcase_add_test(tests, a_reference_without_the_form_is_its_own_answer);
-    tcase_add_test(tests, a_number_has_one_spelling_as_a_reference_too);
+    tcase_add_loop_test(tests, a_reference_is_read_as_an_output_is, 0, G_N_ELEMENTS(references));
     tcase_add_test(tests, a_pattern_can_take_the_first_match);
     tcase_add_loop_test(tests, a_runaway_pattern_is_refused, 0, 2);
     tcase_add_test(tests, reasoning_is_set_apart);

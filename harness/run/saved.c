@@ -1,0 +1,192 @@
+#include "run/saved.h"
+
+#include "run/default_metrics.h"
+#include "run/importers/importers.h"
+#include "run/join_source.h"
+#include "run/resume.h"
+
+static row_file *open_file(const plan *self, const char *path, enum side side, field_set wanted,
+                           GError **error) {
+    struct read_request request = {path,
+                                   side,
+                                   self->task->output_fields,
+                                   wanted,
+                                   self->request->format,
+                                   .importers = importers};
+    return row_file_open(&request, error);
+}
+
+static join *open_join(const saved *self, const char *filter) {
+    const plan *planned = self->plan;
+    struct join_request request = {
+        .outputs = self->outputs,
+        .set = planned->set,
+        .references = self->references,
+        .limit = planned->request->selection.limit,
+        .jobs = planned->request->jobs,
+        .filter = filter,
+        .stops = (const char *const *)self->stops,
+        .raw_outputs = planned->task->text != NULL,
+    };
+    if (planned->scheme && plan_is_slow(planned)) {
+        request.piece_bytes = SLOW_CHUNK_BYTES;
+        request.piece_samples = SLOW_CHUNK_SAMPLES;
+    }
+    return join_open(&request);
+}
+
+saved *saved_open(plan *self, const char *path, GError **error) {
+    g_autoptr(saved) made = g_new0(saved, 1);
+    made->plan = self;
+    made->references = g_ptr_array_new_with_free_func((GDestroyNotify)row_file_free);
+    if (!self->scheme && self->task->metrics && !plan_bind(self, self->task->metrics, error))
+        return NULL;
+    const GPtrArray *references = self->request->references;
+    field_set wanted = self->scheme ? plan_output_fields(self) : ALL_FIELDS;
+    made->outputs =
+        open_file(self, path, self->set || references ? SIDE_OUTPUTS : SIDE_BOTH, wanted, error);
+    if (!made->outputs)
+        return NULL;
+    if (self->task->text && row_file_facts(made->outputs)->importer &&
+        !(made->stops = batch_stops(self, error)))
+        return NULL;
+
+    /* Four words a line are judgements only beside a ranking. */
+    if (!self->scheme && !(row_file_facts(made->outputs)->offered & TM_ROLE(TM_RETRIEVED)))
+        wanted &= ~LIST_FIELDS;
+    if (references && !self->set && !plan_open_items(self, wanted, error))
+        return NULL;
+    for (size_t i = 1; references && i < references->len; i++) {
+        row_file *more = open_file(self, references->pdata[i], SIDE_REFERENCES, wanted, error);
+        if (!more)
+            return NULL;
+        g_ptr_array_add(made->references, more);
+    }
+    if (!self->scheme) {
+        g_autoptr(join) files = open_join(made, NULL);
+        const char *list = default_metrics(files, made->outputs, self->set, error);
+        g_auto(GStrv) metrics = list ? g_strsplit(list, ",", -1) : NULL;
+        if (!metrics || !plan_bind(self, metrics, error))
+            return NULL;
+    }
+    return g_steal_pointer(&made);
+}
+
+void saved_free(saved *self) {
+    g_clear_pointer(&self->outputs, row_file_free);
+    g_ptr_array_unref(self->references);
+    g_strfreev(self->stops);
+    g_free(self);
+}
+
+static bool narrow_keys(void *context, const struct joined *each) {
+    key_readings *keys = context;
+    struct sample first = {each->item, .transcript.reply = each->count ? each->outputs : NULL};
+    const value *choices = sample_field(&first, TM_CHOICES);
+    const value *reference = sample_field(&first, TM_REFERENCE);
+    if (choices && reference)
+        *keys &= choices_readings(choices, reference);
+    /* Numbers are always indexes, so there is nothing to find out. */
+    return *keys && !value_is_number(reference);
+}
+
+/* New: a join whose fields suit the metrics. *samples is the fewest that any item has. */
+static join *prepare_join(const saved *self, const char *filter, size_t *samples, GError **error) {
+    const plan *planned = self->plan;
+    scheme *rules = planned->scheme;
+    const task *source = planned->task;
+    struct join_choice choice = {plan_output_fields(planned),
+                                 source->text || scheme_counts_samples(rules)};
+    for (size_t i = 0; !planned->set && i < rules->bindings->len; i++)
+        choice.matches_exactly |= g_str_equal(scheme_binding(rules, i)->metric, "exact_match") &&
+                                  !source->extract.name && !source->item_fields.paths[TM_REFERENCE];
+    g_autoptr(join) files = open_join(self, filter);
+    if (!join_choose(files, choice, error))
+        return NULL;
+
+    /* The library knows which field a metric lacks, and the files know what they hold instead. */
+    int lacking = FIELD_COUNT;
+    struct meter_request request = {join_fields(files), .samples = SIZE_MAX, .jobs = 1};
+    g_autoptr(statistics) trial = meters_new(rules, request, &lacking, error);
+    if (trial && plan_is_slow(planned) && !(request.fields & TM_ROLE(TM_PREDICTION)))
+        lacking = TM_PREDICTION;
+    if (lacking != FIELD_COUNT) {
+        g_clear_error(error);
+        join_fail_lacking(files, lacking, error);
+        return NULL;
+    }
+    if (!trial)
+        return NULL;
+
+    if (!source->text && scheme_reads_keys(rules, request.fields)) {
+        rules->keys = KEY_ANY_WAY;
+        if (!join_survey(files, narrow_keys, &rules->keys, error))
+            return NULL;
+    }
+    /* Only a task's default metrics depend on the count, or sandboxes that it would spare. */
+    *samples = SIZE_MAX;
+    if (source->text && scheme_counts_samples(rules) && !join_fewest_samples(files, samples, error))
+        return NULL;
+    return g_steal_pointer(&files);
+}
+
+/* After a pass has failed: whether to make another, because the files were only out of step. */
+static bool start_again(join *files, new_file *per_item, size_t written, GError **error) {
+    if (!join_restart(files))
+        return false;
+    g_clear_error(error);
+    return !per_item || new_file_truncate(per_item, written, error);
+}
+
+scored *saved_score(saved *self, const char *name, const char *filter, bool keep, GError **error) {
+    const struct request *request = self->plan->request;
+    struct scoring_job job = {self->plan->scheme,
+                              name,
+                              {.keep = keep, .jobs = request->jobs},
+                              request->on_error,
+                              request->per_item,
+                              .quiet = request->quiet};
+    g_autoptr(join) files = prepare_join(self, filter, &job.meters.samples, error);
+    if (!files)
+        return NULL;
+    size_t written = request->per_item ? new_file_size(request->per_item) : 0;
+    scored *result = NULL;
+    do {
+        struct join_source from = join_source(files, request->selection, NULL);
+        result = join_begin(files, error) ? score_source(&job, &from.source, error) : NULL;
+    } while (!result && start_again(files, request->per_item, written, error));
+    return result;
+}
+
+run *saved_run(saved *self, const char *name, struct items_sum *sum, GError **error) {
+    const plan *planned = self->plan;
+    const struct request *request = planned->request;
+    size_t samples = 0;
+    g_autoptr(join) files = prepare_join(self, NULL, &samples, error);
+    if (!files)
+        return NULL;
+    g_autoptr(json_t) record = run_record_new(planned, request->selection, name, error);
+    if (!record)
+        return NULL;
+    g_autofree char *path = g_utf8_make_valid(row_file_facts(self->outputs)->request.path, -1);
+    json_object_set_new(record, "file", json_string(path));
+    run_folder *folder = resume_saved(planned, record, error);
+    if (!folder)
+        return NULL;
+    g_autoptr(run) made = run_new(planned, request->selection, folder, NULL, error);
+    if (!made)
+        return NULL;
+
+    size_t written = request->per_item ? new_file_size(request->per_item) : 0;
+    do {
+        g_autoptr(new_file) log = run_folder_draft_outputs(folder, error);
+        if (!log)
+            return NULL;
+        struct join_source from = join_source(files, request->selection, log);
+        if (join_begin(files, error) && run_score(made, &from.source, samples, false, error)) {
+            *sum = from.sum;
+            return new_file_commit(log, error) ? g_steal_pointer(&made) : NULL;
+        }
+    } while (start_again(files, request->per_item, written, error));
+    return NULL;
+}

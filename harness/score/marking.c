@@ -1,0 +1,148 @@
+#include "score/marking.h"
+
+void sample_fail(struct sample *self, const char *cause, arena *memory) {
+    if (self->status >= SAMPLE_ERROR)
+        return;
+    self->status = SAMPLE_ERROR;
+    self->error = arena_copy(memory, cause, strlen(cause));
+}
+
+bool sample_locate(const struct sample *self, tm_role role, GError **error) {
+    const struct row *reply = self->transcript.reply;
+    bool of_item =
+        role < TM_ROLE_COUNT && self->item->row.fields[role] && !(reply && reply->fields[role]);
+    if (of_item || !reply || !reply->place.path)
+        return place_locate(self->item->row.place, error);
+    return place_locate(reply->place, error);
+}
+
+/* Spells a reference that names a choice as that choice's letter, for whichever way the output
+ * makes its own choice. */
+static bool read_key(const scheme *rules, const value *choices, const value **reference,
+                     GError **error) {
+    enum { LETTERS = 26 };
+    if (!task_has_choices(rules->task)) {
+        /* Here a reference may be other things too, such as a sentence that declares a letter. And
+         * beside log-likelihoods the library reads it rightly, unless it can be read in two ways.
+         */
+        key_readings readings = choices_readings(choices, *reference);
+        bool by_letter = extractor_is(rules->extractors->pdata[0], "letter");
+        if (value_length(choices) > LETTERS || !(by_letter ? readings : readings & (readings - 1)))
+            return true;
+    }
+    size_t index = 0;
+    if (!choices_find(choices, *reference, rules->keys, &index, error))
+        return false;
+    *reference = choice_letter(index);
+    return true;
+}
+
+/* In OpenAI's words, or in Anthropic's and Google's. */
+static bool was_cut_short(const value *finish_reason) {
+    const char *word = value_text(finish_reason);
+    return word &&
+           (g_ascii_strcasecmp(word, "length") == 0 || g_ascii_strcasecmp(word, "max_tokens") == 0);
+}
+
+/* Reads an output with one extractor. Only the task's own decides whether it counts as empty. */
+static const value *read_output(const scheme *rules, size_t extractor_index, struct sample *sample,
+                                arena *memory) {
+    const extractor *extract = rules->extractors->pdata[extractor_index];
+    const value *output = sample->transcript.reply->fields[TM_PREDICTION];
+    size_t index = 0;
+    if (value_is_number(output) && sample->choices && extractor_is(extract, "letter") &&
+        choices_find(sample->choices, output, KEY_AS_INDEX, &index, NULL))
+        return choice_letter(index);
+
+    struct extraction found;
+    GError *cause = NULL;
+    if (!extract_answer(extract, output, sample->choices, memory, &found, &cause)) {
+        sample_fail(sample, cause->message, memory);
+        g_error_free(cause);
+    }
+    if (sample->status == SAMPLE_OK && found.blank && extractor_index == 0)
+        sample->status = SAMPLE_EMPTY;
+    else if (sample->status == SAMPLE_OK && found.unparsed)
+        sample->status = SAMPLE_UNPARSED;
+    return found.answer;
+}
+
+static bool read_sample(const scheme *rules, bool reads_keys, struct marked *self, size_t index,
+                        GError **error) {
+    arena *memory = &self->chunk.memory;
+    struct sample *sample = &self->chunk.samples[index];
+    const struct row *reply = sample->transcript.reply;
+    if (!reply)
+        sample->status = SAMPLE_MISSING;
+    else if (reply->fields[FIELD_ERROR])
+        sample_fail(sample, value_spell(memory, reply->fields[FIELD_ERROR]).data, memory);
+    else if (was_cut_short(reply->fields[FIELD_FINISH_REASON]))
+        sample->status = SAMPLE_TRUNCATED;
+
+    const value *reference = sample_field(sample, TM_REFERENCE);
+    sample->choices = sample_field(sample, TM_CHOICES);
+    if (task_has_choices(rules->task) &&
+        !(sample->choices = choices_of(rules->task, sample->item->row.record, memory, error)))
+        return place_locate(sample->item->row.place, error);
+    if (reads_keys && reference && !read_key(rules, sample->choices, &reference, error))
+        return sample_locate(sample, TM_REFERENCE, error);
+
+    for (size_t i = 0; i < rules->extractors->len; i++) {
+        struct reading read = {NULL, reference};
+        if (sample->status < SAMPLE_ERROR)
+            read.answer = read_output(rules, i, sample, memory);
+        if (!extract_references(rules->extractors->pdata[i], &read.reference, sample->choices,
+                                memory, error))
+            return sample_locate(sample, TM_REFERENCE, error);
+        if (i > 0) {
+            self->readings[i][index] = read;
+        } else {
+            sample->answer = read.answer;
+            sample->reference = read.reference;
+        }
+    }
+    return true;
+}
+
+/* Every scorer gets the same samples, so that one's fault does not leave the next with a gap. */
+static bool apply_scorers(const scheme *rules, struct marked *self, GError **error) {
+    arena *memory = &self->chunk.memory;
+    size_t scorers = rules->scorers->len;
+    struct sample *samples = self->chunk.samples, *end = samples + self->chunk.count;
+    for (struct sample *sample = samples; sample < end; sample++)
+        sample->marks = arena_new0(memory, struct mark, scorers);
+
+    struct marking *batch = arena_new(memory, struct marking, self->chunk.count);
+    for (size_t i = 0; i < scorers; i++) {
+        const struct scorer *each = scheme_scorer(rules, i);
+        size_t count = 0;
+        for (struct sample *sample = samples; each->is_marked && sample < end; sample++)
+            if (sample->status < SAMPLE_ERROR)
+                batch[count++] = (struct marking){
+                    sample, marked_reading(self, each->sees, sample).answer, &sample->marks[i]};
+        if (count > 0 && !each->kind->score(each->state, batch, count, memory, error))
+            return false;
+    }
+
+    for (struct sample *sample = samples; sample < end; sample++) {
+        for (const struct mark *mark = sample->marks; mark < sample->marks + scorers; mark++) {
+            if (mark->error)
+                sample_fail(sample, mark->error, memory);
+            else if (mark->unparsed && sample->status == SAMPLE_OK)
+                sample->status = SAMPLE_UNPARSED;
+        }
+    }
+    return true;
+}
+
+bool mark_chunk(const scheme *rules, field_set fields, struct marked *self, GError **error) {
+    arena *memory = &self->chunk.memory;
+    self->readings = arena_new(memory, struct reading *, rules->extractors->len);
+    for (size_t i = 1; i < rules->extractors->len; i++)
+        self->readings[i] = arena_new(memory, struct reading, self->chunk.count);
+    bool reads_keys = scheme_reads_keys(rules, fields);
+    for (size_t i = 0; i < self->chunk.count; i++)
+        if (!read_sample(rules, reads_keys, self, i, error))
+            return false;
+    return rules->scorers->len == 0 || apply_scorers(rules, self, error);
+}

@@ -1,0 +1,113 @@
+#include "score/meters.h"
+
+#include <math.h>
+
+/* New: the settings of the meter for one scorer's metrics, or for those that read no scorer. */
+static json_t *describe_meter(const scheme *rules, const struct scorer *marker,
+                              struct meter_request request) {
+    const task *source = rules->task;
+    const extractor *extract = rules->extractors->pdata[marker ? marker->scores : 0];
+    g_autoptr(GString) context = g_string_new(request.method);
+    if (!extractor_is(extract, "auto"))
+        g_string_append_printf(context, "%sextract:%s", context->len ? "|" : "",
+                               extract->signature);
+    tm_settings settings = {
+        .roles = request.fields & (TM_ROLE(TM_ROLE_COUNT) - 1),
+        .stem = source->settings.stem,
+        .compat = source->settings.compat,
+        .positive = source->settings.positive,
+        .tokenizer = source->settings.tokenizer,
+        .min_grade = isnan(source->settings.min_grade) ? 0 : source->settings.min_grade,
+        .context = context->str,
+    };
+    if (task_has_choices(source))
+        settings.roles |= TM_ROLE(TM_CHOICES);
+    if (marker && marker->is_marked) {
+        settings.roles |= TM_ROLE(marker->kind->role);
+        settings.origins[marker->kind->role] = marker->origin;
+    }
+    g_auto(arena) memory = {0};
+    for (tm_role role = TM_GROUP; role <= TM_PAIR; role++) {
+        const char *path = source->item_fields.paths[role];
+        g_autofree char *lower = path ? g_utf8_strdown(path, -1) : NULL;
+        if (lower && source->text)
+            settings.origins[role] = arena_printf(&memory, "%s:%s", tm_role_name(role), lower);
+    }
+    return meter_settings(&settings);
+}
+
+/* The k of a metric such as pass@k; 1 for the rest. */
+static size_t samples_needed(const char *metric) {
+    size_t k = strtoul(metric + strcspn(metric, "0123456789"), NULL, 10);
+    return tm_metric_find(metric, &(tm_error){0})->counts_samples ? MAX(k, 1) : 1;
+}
+
+statistics *meters_new(const scheme *rules, struct meter_request request, int *lacking,
+                       GError **error) {
+    size_t scorers = rules->scorers->len, count = 0;
+    g_autoptr(json_t) settings = json_array();
+    for (size_t i = 0; i <= scorers; i++)
+        json_array_append_new(
+            settings, describe_meter(rules, i < scorers ? scheme_scorer(rules, i) : NULL, request));
+
+    g_autofree struct measure_request *measures =
+        g_new(struct measure_request, rules->bindings->len);
+    for (size_t i = 0; i < rules->bindings->len; i++) {
+        const struct binding *each = scheme_binding(rules, i);
+        size_t needed = samples_needed(each->metric);
+        if (needed <= MAX(request.samples, 1)) {
+            measures[count++] = (struct measure_request){
+                each->name, each->metric, json_array_get(settings, MIN(each->scorer, scorers))};
+        } else if (!rules->by_default) {
+            bad_input(error,
+                      "%s needs at least %zu samples of every item, and one has %zu; it cannot be "
+                      "estimated from fewer. Choose a smaller k, or more samples (--n-samples)",
+                      each->name, needed, request.samples);
+            return NULL;
+        }
+    }
+
+    tm_error problem = {0};
+    statistics *made = statistics_new(measures, count, request.keep, request.jobs, &problem, error);
+    if (!made && problem.status == TM_ERROR_ROLE) {
+        if (lacking)
+            *lacking = problem.role;
+        g_clear_error(error);
+        bad_input(error,
+                  "%s; if a field holds it under another name, give that with a field option (see "
+                  "--help)",
+                  problem.message);
+    }
+    return made;
+}
+
+size_t meter_scorer(const scheme *rules, const statistics *meters, size_t meter) {
+    const struct measure *first = (const struct measure *)meters->measures->data;
+    while (first->meter != meter)
+        first++;
+    const struct binding *bound = scheme_binding(rules, 0);
+    while (!g_str_equal(bound->name, first->name))
+        bound++;
+    return bound->scorer;
+}
+
+/* New; NULL when the library refuses the settings, which scoring will then report. */
+static char *signature_under(const char *metric, tm_settings settings) {
+    settings.roles = tm_metric_find(metric, &(tm_error){0})->roles;
+    tm_evaluator *empty = tm_evaluator_new(&metric, 1, &settings, &(tm_error){0});
+    const tm_result *result = empty ? tm_evaluator_finish(empty, &(tm_error){0}) : NULL;
+    char *signature = result ? g_strdup(result->scores->signature) : NULL;
+    tm_evaluator_free(empty);
+    return signature;
+}
+
+/* A signature names every setting that its metric heeds. */
+bool settings_matter(const scheme *rules, tm_settings first, tm_settings second) {
+    for (size_t i = 0; i < rules->bindings->len; i++) {
+        g_autofree char *one = signature_under(scheme_binding(rules, i)->metric, first);
+        g_autofree char *other = signature_under(scheme_binding(rules, i)->metric, second);
+        if (!one || g_strcmp0(one, other) != 0)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,309 @@
+#include "score/scheme.h"
+
+static const tm_metric *library_metric(const char *name) {
+    return tm_metric_find(name, &(tm_error){0});
+}
+
+static const struct scorer_kind *find_kind(const struct scorer_spec *spec, GError **error) {
+    g_autoptr(GStrvBuilder) known = g_strv_builder_new();
+    for (const struct scorer_kind *const *kind = scorer_kinds; *kind; kind++) {
+        if (g_str_equal(spec->kind, (*kind)->name))
+            return *kind;
+        g_strv_builder_add(known, (*kind)->name);
+    }
+    g_auto(GStrv) names = g_strv_builder_end(known);
+    fail_unknown(error, "kind of scorer", spec->kind, (const char *const *)names);
+    place_locate(section_place(&spec->section, ""), error);
+    return NULL;
+}
+
+/* Sets *index to that of a new extractor. */
+static bool add_extractor(scheme *self, const struct extract_spec *spec, size_t *index,
+                          GError **error) {
+    extractor *made = extractor_new(spec, error);
+    *index = self->extractors->len;
+    if (made)
+        g_ptr_array_add(self->extractors, made);
+    return made != NULL;
+}
+
+/* Checks a scorer, and adds it to those that metrics may be bound to. */
+static bool add_candidate(GArray *candidates, const struct scorer_spec *spec, const task *source,
+                          GError **error) {
+    struct scorer added = {find_kind(spec, error), *spec};
+    if (!added.kind || !section_check_keys(&spec->section, "", added.kind->keys, error) ||
+        !added.kind->check_section(spec, source, error))
+        return false;
+    g_autoptr(extractor) trial = extractor_new(&spec->extract, error);
+    g_array_append_val(candidates, added);
+    return trial != NULL;
+}
+
+/* Sets *index to a candidate's place among the scheme's scorers, adding it on its first use. */
+static bool use_scorer(scheme *self, const struct scorer *candidate, size_t *index,
+                       GError **error) {
+    for (*index = 0; *index < self->scorers->len; ++*index)
+        if (g_str_equal(scheme_scorer(self, *index)->spec.name, candidate->spec.name))
+            return true;
+    struct scorer used = *candidate;
+    if ((used.spec.extract.name || !used.kind->uses_task_extractor) &&
+        !add_extractor(self, &used.spec.extract, &used.sees, error))
+        return false;
+    used.scores = used.spec.top_level ? 0 : used.sees;
+    g_array_append_val(self->scorers, used);
+    return true;
+}
+
+/* ---- Binding metrics to scorers ------------------------------------------------------------- */
+
+struct binder {
+    scheme *scheme;
+    GArray *candidates; /* struct scorer */
+    bool may_judge;     /* the command line names a judge */
+};
+
+static const struct scorer *candidate_named(const struct binder *binder, const char *name,
+                                            size_t size) {
+    for (size_t i = 0; i < binder->candidates->len; i++) {
+        const struct scorer *each = &g_array_index(binder->candidates, struct scorer, i);
+        if (strncmp(each->spec.name, name, size) == 0 && !each->spec.name[size])
+            return each;
+    }
+    return NULL;
+}
+
+/* A metric such as toxicity has a built-in rubric of its name, and reads no other's scores. */
+static bool has_own_rubric(const char *metric) {
+    const tm_metric *found = library_metric(metric);
+    return found && g_str_equal(found->family, "judge") && !g_str_equal(metric, "judge_score");
+}
+
+/* Whether a metric that has a rubric of its own can read this judge instead. */
+static bool stands_for_rubric(const struct scorer *judge, const char *metric) {
+    const char *mean = judge->kind->mean(&judge->spec);
+    return g_str_equal(mean, metric) || (judge->spec.top_level && !has_own_rubric(mean));
+}
+
+/* Sets *found to the scorer that a bare metric reads: the top-level one that makes its column, or
+ * else the only one; or to NULL when none does. */
+static bool find_implied(const struct binder *binder, const char *metric,
+                         const struct scorer **found, GError **error) {
+    const struct scorer *rival = NULL;
+    *found = NULL;
+    for (size_t i = 0; i < binder->candidates->len; i++) {
+        const struct scorer *each = &g_array_index(binder->candidates, struct scorer, i);
+        if (!(library_metric(metric)->roles & TM_ROLE(each->kind->role)) ||
+            (has_own_rubric(metric) && !stands_for_rubric(each, metric)))
+            continue;
+        rival = *found;
+        *found = each;
+        if (each->spec.top_level)
+            return true;
+    }
+    return !rival ||
+           bad_input(error, "%s could read the scorer %s or %s; write it as %s:%s", metric,
+                     rival->spec.name, (*found)->spec.name, rival->spec.name, metric);
+}
+
+static bool add_built_in_judge(struct binder *binder, const char *rubric,
+                               const struct scorer **added, GError **error) {
+    scheme *self = binder->scheme;
+    json_t *content = json_string(rubric);
+    json_array_append_new(self->rubrics, content);
+    struct scorer_spec spec = {
+        json_string_value(content), "judge", true, {content, "judge", self->task->path}};
+    if (!add_candidate(binder->candidates, &spec, self->task, error))
+        return false;
+    *added = &g_array_index(binder->candidates, struct scorer, binder->candidates->len - 1);
+    return true;
+}
+
+static bool fail_unknown_metric(const struct binder *binder, const char *name, GError **error) {
+    tm_error problem;
+    tm_metric_find(name, &problem);
+    for (size_t i = 0; i < binder->candidates->len; i++) {
+        const char *scorer = g_array_index(binder->candidates, struct scorer, i).spec.name;
+        if (tm_nearest_name(name, &scorer, 1) == 0)
+            return bad_input(error, "unknown metric '%s'; did you mean '%s'?", name, scorer);
+    }
+    return bad_input(error, "%s", problem.message);
+}
+
+static bool bind_metric(struct binder *binder, const char *name, GError **error) {
+    scheme *self = binder->scheme;
+    const char *colon = strchr(name, ':'), *metric = colon ? colon + 1 : name;
+    const struct scorer *named = candidate_named(binder, name, strcspn(name, ":"));
+    if (colon && !named)
+        return bad_input(error, "'%s' names no scorer of the task; a task lists them in `scorers`",
+                         name);
+    if (named && !colon)
+        metric = named->kind->mean(&named->spec);
+    const tm_metric *found = library_metric(metric);
+    if (!found)
+        return fail_unknown_metric(binder, metric, error);
+    if (!named && !find_implied(binder, metric, &named, error))
+        return false;
+    if (!named && binder->may_judge && has_own_rubric(metric) &&
+        !add_built_in_judge(binder, metric, &named, error))
+        return false;
+
+    struct binding added = {g_strdup(name), g_intern_string(metric), NO_SCORER};
+    bool sound = !named || use_scorer(self, named, &added.scorer, error);
+    g_array_append_val(self->bindings, added);
+    if (!sound)
+        return false;
+    field_set fields = found->roles;
+    if (named && fields & TM_ROLE(named->kind->role)) {
+        scheme_scorer(self, added.scorer)->is_marked = true;
+        /* A metric that is given verdicts reads nothing else. */
+        fields &= named->kind->role == TM_VERDICT ? 0 : ~TM_ROLE(named->kind->role);
+        fields |=
+            TM_ROLE(TM_PREDICTION) | (named->kind->reads ? named->kind->reads(&named->spec) : 0);
+    }
+    self->fields |= fields;
+    return true;
+}
+
+/* One column of scores cannot be both how faithful and how toxic the outputs are. */
+static bool check_rubrics_apart(const scheme *self, GError **error) {
+    for (size_t i = 0; i < self->bindings->len; i++) {
+        for (size_t k = 0; k < i; k++) {
+            const struct binding *first = scheme_binding(self, k),
+                                 *second = scheme_binding(self, i);
+            if (first->scorer == second->scorer && first->metric != second->metric &&
+                has_own_rubric(first->metric) && has_own_rubric(second->metric))
+                return bad_input(error,
+                                 "%s and %s would read the same scores; score one at a time, or "
+                                 "give each a judge of its own with `scorers` and --judge-model",
+                                 first->name, second->name);
+        }
+    }
+    return true;
+}
+
+/* New: the metrics of a task that names none. */
+static char **default_metrics(const struct binder *binder) {
+    const task *source = binder->scheme->task;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < binder->candidates->len; i++) {
+        const struct scorer *each = &g_array_index(binder->candidates, struct scorer, i);
+        g_string_append_printf(list, "%s%s", i ? "," : "",
+                               each->spec.top_level ? each->kind->default_metrics
+                                                    : each->spec.name);
+    }
+    if (!list->len && source->weighs_text)
+        g_string_assign(list, "bits_per_byte,perplexity");
+    else if (!list->len && task_has_choices(source))
+        g_string_assign(list, "accuracy");
+    return g_strsplit(list->str, ",", -1);
+}
+
+static bool bind_all(struct binder *binder, char *const *metrics, GError **error) {
+    scheme *self = binder->scheme;
+    const task *source = self->task;
+    g_auto(GStrv) defaults = metrics ? NULL : default_metrics(binder);
+    if (defaults && !*defaults)
+        return bad_input(error, "%s: the task has no `metrics`; add them, or pass -m",
+                         source->path);
+    if (metrics && !*metrics)
+        return bad_input(error, "the list of metrics is empty; `assay list metrics` shows them");
+    self->by_default = !metrics;
+    size_t written = binder->candidates->len;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (char *const *name = metrics ? metrics : defaults; *name; name++)
+        if (g_hash_table_add(seen, *name) && !bind_metric(binder, *name, error))
+            return place_locate(source->metrics_place, error);
+    if (!check_rubrics_apart(self, error))
+        return place_locate(source->metrics_place, error);
+
+    /* -m may leave a scorer out on purpose, but the task's own list has forgotten it. */
+    for (size_t i = 0; source->metrics_place.path && i < written; i++) {
+        const struct scorer_spec *spec = &g_array_index(binder->candidates, struct scorer, i).spec;
+        bool used = false;
+        for (size_t k = 0; k < self->scorers->len; k++)
+            used |= scheme_scorer(self, k)->spec.name == spec->name;
+        if (!used)
+            return section_fail(&spec->section, "", error,
+                                "no metric reads `%s`; add `%s` to `metrics`, or remove it",
+                                spec->name, spec->name);
+    }
+    return true;
+}
+
+static void clear_binding(void *binding) {
+    g_free(((struct binding *)binding)->name);
+}
+
+scheme *scheme_new(const task *source, char *const *metrics, bool may_judge, GError **error) {
+    g_autoptr(scheme) self = g_new0(scheme, 1);
+    self->task = source;
+    self->extractors = g_ptr_array_new_with_free_func((GDestroyNotify)extractor_free);
+    self->scorers = g_array_new(FALSE, FALSE, sizeof(struct scorer));
+    self->bindings = g_array_new(FALSE, FALSE, sizeof(struct binding));
+    g_array_set_clear_func(self->bindings, clear_binding);
+    self->rubrics = json_array();
+    self->fields = TM_ROLE(FIELD_ID) | OPTIONAL_FIELDS;
+
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct scorer));
+    for (size_t i = 0; source->scorers && i < source->scorers->len; i++)
+        if (!add_candidate(candidates, &g_array_index(source->scorers, struct scorer_spec, i),
+                           source, error))
+            return NULL;
+    size_t first = 0;
+    struct binder binder = {self, candidates, may_judge};
+    if (!add_extractor(self, &source->extract, &first, error) || !bind_all(&binder, metrics, error))
+        return NULL;
+
+    /* The reference tools know nothing of reasoning, so --compat leaves plain text whole. */
+    extractor *own = self->extractors->pdata[first];
+    bool is_plain = !own->kind->find;
+    for (size_t i = 0; i < self->scorers->len; i++)
+        is_plain &= scheme_scorer(self, i)->sees != first;
+    own->keeps_reasoning |= source->settings.compat && is_plain;
+    return g_steal_pointer(&self);
+}
+
+bool scheme_open_scorers(scheme *self, struct scorer_context *context, GError **error) {
+    for (size_t i = 0; i < self->scorers->len; i++) {
+        struct scorer *each = scheme_scorer(self, i);
+        if (!each->is_marked)
+            continue;
+        bool untouched = extractor_is(self->extractors->pdata[each->sees], "none");
+        each->state = each->kind->open(&each->spec, untouched, context, error);
+        if (!each->state)
+            return false;
+        g_autoptr(json_t) description = each->kind->describe(each->state);
+        g_autofree char *digest = json_digest(description);
+        each->origin = g_strdup_printf("%s:%.8s", each->kind->name, digest);
+    }
+    return true;
+}
+
+void scheme_free(scheme *self) {
+    for (size_t i = 0; i < self->scorers->len; i++) {
+        struct scorer *each = scheme_scorer(self, i);
+        if (each->state)
+            each->kind->close(each->state);
+        g_free(each->origin);
+    }
+    g_array_unref(self->scorers);
+    g_array_unref(self->bindings);
+    g_ptr_array_unref(self->extractors);
+    json_decref(self->rubrics);
+    g_free(self);
+}
+
+bool scheme_counts_samples(const scheme *self) {
+    for (size_t i = 0; i < self->bindings->len; i++)
+        if (library_metric(scheme_binding(self, i)->metric)->counts_samples)
+            return true;
+    return false;
+}
+
+bool scheme_reads_keys(const scheme *self, field_set fields) {
+    if (!(fields & TM_ROLE(TM_REFERENCE)))
+        return false;
+    return task_has_choices(self->task) ||
+           (fields & TM_ROLE(TM_CHOICES) && (fields & TM_ROLE(TM_LOGLIKELIHOODS) ||
+                                             extractor_is(self->extractors->pdata[0], "letter")));
+}

@@ -1,0 +1,132 @@
+#include "store/sample_line.h"
+
+#include "base/json.h"
+
+/* A longer text is left to the log, so that a run does not hold a model's reasoning twice. */
+enum { SAMPLES_FORMAT = 2, INLINE_BYTES = 8 << 10 };
+
+#define APPEND(out, literal) g_string_append_len(out, literal, sizeof(literal) - 1)
+
+static void append_key(GString *out, const char *key) {
+    if (out->str[out->len - 1] != '{')
+        g_string_append_c(out, ',');
+    json_append_string(out, key, strlen(key));
+    g_string_append_c(out, ':');
+}
+
+static void append_value(GString *out, const char *key, const value *member) {
+    if (member) {
+        append_key(out, key);
+        value_append_json(out, member);
+    }
+}
+
+static void append_text(GString *out, const char *key, const char *text) {
+    if (text) {
+        append_key(out, key);
+        json_append_string(out, text, strlen(text));
+    }
+}
+
+static void append_scores(GString *out, struct item_scores scores) {
+    for (size_t i = 0; scores.table && i < scores.table->count; i++) {
+        append_key(out, scores.table->names[i]);
+        json_append_number(out, scores.table->columns[i].numbers[scores.row]);
+    }
+}
+
+static size_t text_bytes(const value *self) {
+    if (!self || self->kind < VALUE_TEXT)
+        return 0;
+    size_t bytes = self->size;
+    for (size_t i = 0; self->kind > VALUE_TEXT && i < self->size; i++)
+        bytes += text_bytes(&self->members[i]);
+    return bytes;
+}
+
+static const value *reply_field(const struct sample *self, int field) {
+    return self->transcript.reply ? self->transcript.reply->fields[field] : NULL;
+}
+
+bool sample_line_needs_log(const struct sample *self) {
+    return text_bytes(reply_field(self, TM_PREDICTION)) > INLINE_BYTES ||
+           text_bytes(self->transcript.sent) > INLINE_BYTES || reply_field(self, FIELD_REASONING) ||
+           self->transcript.tool_calls;
+}
+
+static void append_marks(GString *out, const struct sample *self, const char *const *scorers) {
+    APPEND(out, ",\"marks\":{");
+    for (const struct mark *mark = self->marks; *scorers; mark++, scorers++) {
+        append_key(out, *scorers);
+        g_string_append_c(out, '{');
+        append_value(out, "value", mark->value);
+        append_text(out, "verdict", mark->verdict);
+        append_text(out, "detail", mark->detail);
+        append_value(out, "answer", mark->answer);
+        append_text(out, "error", mark->error);
+        g_string_append_c(out, '}');
+    }
+    g_string_append_c(out, '}');
+}
+
+void sample_line_append(GString *out, const struct sample *self, const value *prompt,
+                        const char *const *scorers, struct item_scores scores, arena *memory) {
+    const struct transcript *transcript = &self->transcript;
+    const struct mark first = scorers[0] ? self->marks[0] : (struct mark){0};
+    bool in_log = transcript->stored.size > 0;
+    const value *output = reply_field(self, TM_PREDICTION), *answer = first.answer;
+    if (!answer && self->answer != output)
+        answer = self->answer;
+    if (in_log && text_bytes(output) > INLINE_BYTES)
+        output = NULL;
+    else if (!output)
+        output = reply_field(self, TM_RETRIEVED);
+    if (transcript->sent)
+        prompt = in_log && text_bytes(transcript->sent) > INLINE_BYTES ? NULL : transcript->sent;
+
+    APPEND(out, "{\"format\":");
+    json_append_integer(out, SAMPLES_FORMAT);
+    append_text(out, "id", item_name(self->item, memory));
+    APPEND(out, ",\"sample\":");
+    json_append_integer(out, (gint64)self->number);
+    append_text(out, "status", sample_status_name(self->status));
+    append_value(out, "group", sample_field(self, TM_GROUP));
+    append_value(out, "prompt", prompt);
+    append_value(out, "reference",
+                 self->reference ? self->reference : sample_field(self, TM_RELEVANT));
+    append_value(out, "output", output);
+    append_value(out, "answer", answer);
+    append_value(out, "loglikelihoods", reply_field(self, TM_LOGLIKELIHOODS));
+    append_text(out, "verdict", first.verdict);
+    bool is_verdict = value_is(first.value, VALUE_FLAG);
+    append_value(out, "passed", is_verdict ? first.value : reply_field(self, TM_VERDICT));
+    append_value(out, "score", is_verdict ? NULL : first.value);
+    append_text(out, "detail", self->error ? self->error : first.detail);
+    if (scorers[0] && scorers[1])
+        append_marks(out, self, scorers);
+    if (in_log && sample_line_needs_log(self))
+        g_string_append_printf(out, ",\"log\":[%" G_GINT64_FORMAT ",%zu]",
+                               transcript->stored.offset, transcript->stored.size);
+    APPEND(out, ",\"scores\":{");
+    append_scores(out, scores);
+    APPEND(out, "}}\n");
+}
+
+void item_line_append(GString *out, const char *task, const char *model, const struct sample *self,
+                      bool as_given, struct item_scores scores, arena *memory) {
+    const value position = {VALUE_INTEGER, .integer = (gint64)self->item->position};
+    const value *id = self->item->row.fields[FIELD_ID];
+    APPEND(out, "{\"format\":");
+    json_append_integer(out, FORMAT);
+    append_text(out, "task", task);
+    append_text(out, "model", model);
+    if (!id)
+        id = reply_field(self, FIELD_ID);
+    if (as_given)
+        append_value(out, "id", id ? id : &position);
+    else
+        append_text(out, "id", item_name(self->item, memory));
+    append_value(out, "group", sample_field(self, TM_GROUP));
+    append_scores(out, scores);
+    APPEND(out, "}\n");
+}
