@@ -40,7 +40,12 @@ void set_text(arena *memory, value_kind kind, std::string_view text, value *to) 
 
 // simdjson's own count stops at 2^24 - 1.
 template <typename container> size_t count_members(container all) {
-    return all.size() < 0xffffff ? all.size() : std::distance(all.begin(), all.end());
+    if (all.size() < 0xffffff)
+        return all.size();
+    size_t count = 0;
+    for (auto at = all.begin(); at != all.end(); ++at)
+        count++;
+    return count;
 }
 
 bool convert(arena *memory, element from, int levels, value *to);
@@ -113,10 +118,43 @@ const value *simdjson_parse(arena *memory, const char *data, size_t size) {
     thread_local simdjson::dom::parser kept;
     simdjson::dom::parser for_one_use; // so that a large document's buffers do not stay
     element root;
-    simdjson::error_code code = (size > KEPT_CAPACITY ? for_one_use : kept).parse(data, size).get(root);
+    simdjson::error_code code =
+        (size > KEPT_CAPACITY ? for_one_use : kept).parse(data, size).get(root);
     if (code == simdjson::MEMALLOC)
         out_of_memory();
     value *parsed = arena_new(memory, value, 1);
     return code == simdjson::SUCCESS && convert(memory, root, LIMIT_NESTING, parsed) ? parsed
                                                                                      : nullptr;
+}
+
+bool simdjson_peek(tm_text text, const char *const *keys, size_t count, arena *memory,
+                   const value **members) {
+    thread_local simdjson::ondemand::parser parser;
+    thread_local std::vector<char> padded;
+    if (text.size > KEPT_CAPACITY)
+        return false;
+    padded.resize(std::max(padded.size(), text.size + simdjson::SIMDJSON_PADDING));
+    memcpy(padded.data(), text.data, text.size);
+    simdjson::ondemand::document document;
+    simdjson::ondemand::object record;
+    if (parser.iterate(padded.data(), text.size, padded.size()).get(document) ||
+        document.get_object().get(record))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        simdjson::ondemand::value member;
+        simdjson::ondemand::json_type type;
+        if (record.find_field_unordered(keys[i]).get(member) || member.type().get(type))
+            return false;
+        value *made = arena_new0(memory, value, 1);
+        std::string_view characters;
+        if (type == simdjson::ondemand::json_type::string && !member.get_string().get(characters))
+            set_text(memory, VALUE_TEXT, characters, made);
+        else if (type == simdjson::ondemand::json_type::number &&
+                 !member.get_int64().get(made->integer))
+            made->kind = VALUE_INTEGER;
+        else
+            return false;
+        members[i] = made;
+    }
+    return true;
 }

@@ -1,4 +1,4 @@
-/* The one call into simdjson, which is C++. Use json_text.h, which repairs and words errors. */
+/* The calls into simdjson, which is C++. Use json_text.h, which repairs and words errors. */
 #pragma once
 
 #ifdef __cplusplus
@@ -12,6 +12,11 @@ extern "C" {
 
 /* NULL unless the text is strict JSON, within the limit on nesting and with no key repeated. */
 const value *simdjson_parse(arena *memory, const char *data, size_t size);
+
+/* Sets the members of an object that have these keys, and reads no more of it than it must. False
+ * unless all are there, each a text or an integer of 64 bits: the caller then parses the whole. */
+bool simdjson_peek(tm_text text, const char *const *keys, size_t count, arena *memory,
+                   const value **members);
 
 #ifdef __cplusplus
 }

@@ -1,112 +1,193 @@
 #include "data/cells.h"
 
 #include "base/json_text.h"
-#include "base/yaml_text.h"
 
-#include <string.h>
+/* ---- Replies as providers shape them -------------------------------------------------------- */
 
-static void replace(json_t **cell, json_t *value) {
-    json_decref(*cell);
-    *cell = value;
+static bool is_message(const value *cell) {
+    return value_text(value_get(cell, "role")) && value_get(cell, "content");
 }
 
-/* New: a message's words. Content in parts may hold thinking and tool calls too. */
-static json_t *message_text(const json_t *message) {
-    json_t *content = json_object_get(message, "content"), *part = NULL;
-    if (json_is_string(content))
-        return json_incref(content);
-    g_autoptr(GString) text = g_string_new("");
-    size_t index = 0;
-    json_array_foreach (content, index, part)
-        if (json_is_string(json_object_get(part, "text")))
-            json_append_text(text, json_object_get(part, "text"));
-    return json_stringn_nocheck(text->str, text->len);
+/* The last message of a conversation, which may be one message alone; NULL for anything else. */
+static const value *last_message(const value *cell) {
+    const value *last = value_length(cell) ? value_member(cell, cell->size - 1) : cell;
+    return is_message(last) || is_message(value_member(cell, 0)) ? last : NULL;
 }
 
-static bool is_message(const json_t *value) {
-    return json_is_string(json_object_get(value, "role")) && json_object_get(value, "content");
+static bool is_reply(const value *message) {
+    return g_strcmp0(value_text(value_get(message, "role")), "assistant") == 0;
 }
 
-/* New: the texts of SQuAD's [{text}] or of its {text: [...]} on Hugging Face; else NULL. */
-static json_t *answer_texts(const json_t *answers) {
-    if (json_is_array(json_object_get(answers, "text")))
-        return json_incref(json_object_get(answers, "text"));
-    if (!json_is_string(json_object_get(json_array_get(answers, 0), "text")))
-        return NULL;
-    json_t *texts = json_array(), *answer = NULL;
-    size_t index = 0;
-    json_array_foreach (answers, index, answer)
-        json_array_append(texts, json_object_get(answer, "text"));
-    return texts;
+/* Whether a cell is one part of a reply, such as {type: "text", text: "..."}, or a list of them.
+ * Thinking and tool calls are parts too. */
+static bool is_content(const value *cell) {
+    if (value_is(cell, VALUE_MAP))
+        return value_text(value_get(cell, "type")) && value_text(value_get(cell, "text"));
+    static const char *const types[] = {"text",      "output_text", "thinking", "redacted_thinking",
+                                        "reasoning", "tool_use",    NULL};
+    const char *type = value_text(value_get(value_member(cell, 0), "type"));
+    return type && g_strv_contains(types, type);
 }
 
-static bool unwrap(json_t **cell, int field, struct place place, GError **error) {
-    const json_t *last =
-        json_is_array(*cell) ? json_array_get(*cell, json_array_size(*cell) - 1) : *cell;
-    if (is_message(last) || is_message(json_array_get(*cell, 0))) {
-        if (g_strcmp0(json_text_at(last, "role"), "assistant") != 0)
-            return fail_at(place, error,
-                           "the messages do not end with the assistant's, so there is no %s",
+/* The words of a part that is addressed to the user; else NULL. */
+static const value *part_text(const value *part) {
+    const char *type = value_text(value_get(part, "type"));
+    const value *text = value_get(part, "text");
+    bool thought = type && (strstr(type, "reasoning") || strstr(type, "thinking"));
+    return !thought && value_is(text, VALUE_TEXT) ? text : NULL;
+}
+
+static const value *content_text(const value *content, arena *memory) {
+    if (value_is(content, VALUE_TEXT))
+        return content;
+    const value *parts = value_is(content, VALUE_LIST) ? content->members : content;
+    size_t count = value_is(content, VALUE_LIST) ? content->size : 1, size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += part_text(&parts[i]) ? part_text(&parts[i])->size : 0;
+    char *joined = arena_alloc(memory, size + 1), *end = joined;
+    for (size_t i = 0; i < count; i++) {
+        const value *text = part_text(&parts[i]);
+        if (text)
+            end = mempcpy(end, text->text, text->size);
+    }
+    *end = '\0';
+    return value_new(memory, (value){VALUE_TEXT, (guint32)size, .text = joined});
+}
+
+/* ---- What a cell holds ---------------------------------------------------------------------- */
+
+bool cell_is_empty(const value *cell) {
+    if (!cell || cell->kind < VALUE_TEXT)
+        return !cell || cell->kind == VALUE_NULL;
+    if (cell->kind == VALUE_TEXT)
+        return strspn(cell->text, " \t\r\n") == cell->size;
+    const value *message = last_message(cell);
+    if (message)
+        return !is_reply(message) || cell_is_empty(value_get(message, "content"));
+    if (cell->kind == VALUE_MAP)
+        return !cell->size || (is_content(cell) && cell_is_empty(part_text(cell)));
+    for (size_t i = 0; i < cell->size; i++)
+        if (!cell_is_empty(&cell->members[i]))
+            return false;
+    return true;
+}
+
+bool cell_is_fault(const value *cell) {
+    /* How null, false and their like look once they have been through a table. */
+    static const char *const nothing[] = {"none",  "null", "nan", "na", "<na>",
+                                          "false", "0",    "0.0", "{}", "[]"};
+    if (cell_is_empty(cell))
+        return false;
+    for (size_t i = 0; cell->kind == VALUE_TEXT && i < G_N_ELEMENTS(nothing); i++)
+        if (g_ascii_strcasecmp(cell->text, nothing[i]) == 0)
+            return false;
+    return value_number(cell) != 0;
+}
+
+bool cell_holds_samples(const value *cell) {
+    if (!value_length(cell) || last_message(cell) || is_content(cell))
+        return false;
+    bool numbers = false;
+    for (size_t i = 0; i < cell->size; i++) {
+        if (cell->members[i].kind >= VALUE_TEXT)
+            return true;
+        numbers |= cell->members[i].kind != VALUE_NULL;
+    }
+    return !numbers;
+}
+
+/* ---- Tidying -------------------------------------------------------------------------------- */
+
+/* The texts of SQuAD's [{text}], or of its {text: [...]} on Hugging Face; else the cell itself. */
+static const value *answer_texts(const value *cell, arena *memory) {
+    if (value_is(value_get(cell, "text"), VALUE_LIST))
+        return value_get(cell, "text");
+    if (!value_text(value_get(value_member(cell, 0), "text")))
+        return cell;
+    value *texts = arena_new(memory, value, cell->size);
+    guint32 count = 0;
+    for (size_t i = 0; i < cell->size; i++)
+        if (value_get(&cell->members[i], "text"))
+            texts[count++] = *value_get(&cell->members[i], "text");
+    return value_new(memory, (value){VALUE_LIST, count, .members = texts});
+}
+
+bool cell_tidy(const value **cell, int field, struct place place, arena *memory, GError **error) {
+    static const value empty_list = {VALUE_LIST};
+    const value *given = *cell;
+    if (value_is(given, VALUE_NULL)) {
+        if (field != TM_PREDICTION && field != TM_RETRIEVED)
+            return fail_at(place, error, "the %s is null or NaN; give it a value or remove the row",
                            field_name(field));
-        replace(cell, message_text(last));
+        *cell = field == TM_PREDICTION ? &value_empty_text : &empty_list;
         return true;
     }
-    json_t *texts = field == TM_REFERENCE ? answer_texts(*cell) : NULL;
-    if (texts)
-        replace(cell, texts);
-    return true;
-}
-
-static bool tidy_null(json_t **cell, int field, struct place place, GError **error) {
-    if (field == TM_PREDICTION)
-        replace(cell, json_string_nocheck(""));
-    else if (field == TM_RETRIEVED)
-        replace(cell, json_array());
-    else if (TM_ROLE(field) & OPTIONAL_FIELDS)
-        replace(cell, NULL);
-    else
-        return fail_at(place, error, "the %s is null or NaN; give it a value or remove the row",
-                       field_name(field));
-    return true;
-}
-
-static bool is_empty_text(const json_t *value) {
-    return json_is_string(value) && !json_string_length(value);
-}
-
-bool cell_tidy(json_t **cell, int field, struct place place, GError **error) {
-    if (field == FIELD_ERROR && (json_is_false(*cell) || is_empty_text(*cell)))
-        replace(cell, NULL);
-    if (json_is_null(*cell))
-        return tidy_null(cell, field, place, error);
-    bool nested = json_is_array(*cell) || json_is_object(*cell);
-    if (field == FIELD_ID && (nested || is_empty_text(*cell)))
+    bool nested = given && given->kind >= VALUE_LIST;
+    if (field == FIELD_ID && (nested || (value_is(given, VALUE_TEXT) && !given->size)))
         return fail_at(place, error, "the id is %s; give each row a text or a number",
                        nested ? "a list or an object" : "empty");
-    if (nested && (field == TM_PREDICTION || field == TM_REFERENCE))
-        return unwrap(cell, field, place, error);
+    if (!nested || (field != TM_PREDICTION && field != TM_REFERENCE))
+        return true;
+    const value *message = last_message(given);
+    if (message && !is_reply(message))
+        return fail_at(place, error,
+                       "the messages do not end with the assistant's, so there is no %s",
+                       field_name(field));
+    if (message)
+        *cell = content_text(value_get(message, "content"), memory);
+    else if (field == TM_REFERENCE)
+        *cell = answer_texts(given, memory);
+    else if (is_content(given))
+        *cell = content_text(given, memory);
     return true;
 }
 
-/* New: Python's lists read as YAML, except that it has no escapes between single quotes, and would
- * run together the elements that numpy parts with spaces alone. */
-static json_t *parse_python_list(tm_text text, struct place place) {
-    bool quoted = text.data[1] == '\'' || text.data[1] == '"';
-    bool flags = g_str_has_prefix(text.data, "[True") || g_str_has_prefix(text.data, "[False");
-    if (!(quoted || flags) || strpbrk(text.data, "\\\n") ||
-        strstr(text.data, quoted ? "' '" : "e "))
-        return NULL;
-    return yaml_parse(place.path, text.data, text.size, NULL, NULL);
+/* ---- Lists that are written as text --------------------------------------------------------- */
+
+bool cell_has_brackets(const value *cell) {
+    if (!value_is(cell, VALUE_TEXT) || (cell->text[0] != '[' && cell->text[0] != '{'))
+        return false;
+    return cell->text[cell->size - 1] == ']' || cell->text[cell->size - 1] == '}';
 }
 
-bool cell_read_list(json_t **cell, bool expected, struct place place, GError **error) {
-    tm_text text = {json_string_value(*cell), json_string_length(*cell)};
-    if (text.size < 2 || !strchr("[{", text.data[0]) || !strchr("]}", text.data[text.size - 1]))
+/* Python's spellings, and JSON's for the same. None of JSON's is more than twice as long. */
+static const char *const python_words[][2] = {
+    {"True", "true"}, {"False", "false"}, {"None", "null"}, {NULL}};
+static const char *const python_escapes[][2] = {{"\\\\", "\\\\"}, {"\\\"", "\\\""}, {"\\'", "'"},
+                                                {"\\x", "\\u00"}, {"\"", "\\\""},   {NULL}};
+
+/* Python's repr of a list, as JSON. JSON itself comes through unchanged. */
+static tm_text python_to_json(const value *cell, arena *memory) {
+    char *json = arena_alloc(memory, 2 * (size_t)cell->size + 1), *out = json, quote = 0;
+    for (const char *at = cell->text, *end = at + cell->size; at < end;) {
+        if (quote ? *at == quote : *at == '\'' || *at == '"') {
+            quote = quote ? '\0' : *at;
+            *out++ = '"';
+            at++;
+            continue;
+        }
+        const char *const(*pair)[2] = quote ? python_escapes : python_words;
+        while ((*pair)[0] && strncmp(at, (*pair)[0], strlen((*pair)[0])) != 0)
+            pair++;
+        if ((*pair)[0]) {
+            out = g_stpcpy(out, (*pair)[1]);
+            at += strlen((*pair)[0]);
+        } else {
+            *out++ = *at++;
+        }
+    }
+    return (tm_text){json, (size_t)(out - json)};
+}
+
+bool cell_read_list(const value **cell, bool expected, struct place place, arena *memory,
+                    GError **error) {
+    if (!cell_has_brackets(*cell))
         return true;
-    json_t *list = json_text_parse(text, place, NULL);
-    list = list ? list : parse_python_list(text, place);
+    tm_text text = {(*cell)->text, (*cell)->size};
+    tm_text json = strpbrk(text.data, "'TFN") ? python_to_json(*cell, memory) : text;
+    const value *list = json_text_parse(memory, json, place, NULL);
     if (list)
-        replace(cell, list);
+        *cell = list;
     else if (expected || text.data[1] == '\'' || text.data[1] == '"')
         return fail_at(place, error,
                        "cannot read the list %.40s; save lists as JSON, such as with pandas' "

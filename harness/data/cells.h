@@ -3,10 +3,24 @@
 
 #include "data/row.h"
 
-/* Replaces *cell where need be: null becomes an empty output, a conversation its last reply, and
- * SQuAD's answers their texts. */
-bool cell_tidy(json_t **cell, int field, struct place place, GError **error);
+/* Whether an output says nothing: it is absent, null or blank, or a conversation with no reply. */
+bool cell_is_empty(const value *cell);
+
+/* Whether an `error` tells of a fault, as null, false, 0 and "None" do not. */
+bool cell_is_fault(const value *cell);
+
+/* Whether a list holds several outputs, or one, and is not a vector, a conversation or the parts
+ * of one reply. */
+bool cell_holds_samples(const value *cell);
+
+/* Replaces *cell where need be: null becomes an empty output, a conversation its last reply,
+ * content in parts its text, and SQuAD's answers their texts. */
+bool cell_tidy(const value **cell, int field, struct place place, arena *memory, GError **error);
+
+/* Whether a cell is text within a list's or a map's brackets. */
+bool cell_has_brackets(const value *cell);
 
 /* Where *cell is text that spells a list, as JSON or as Python prints it, replaces it with the
  * list. Other text stays as it is, unless it has a list's brackets and one is `expected`. */
-bool cell_read_list(json_t **cell, bool expected, struct place place, GError **error);
+bool cell_read_list(const value **cell, bool expected, struct place place, arena *memory,
+                    GError **error);

@@ -1,24 +1,25 @@
 #include "data/download.h"
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "base/terminal.h"
 
 #include <curl/curl.h>
 #include <string.h>
 
-enum { SHA256_DIGITS = 64, CONNECT_SECONDS = 20, STALL_SECONDS = 60, MOST_REDIRECTS = 10 };
+enum { CONNECT_SECONDS = 20, STALL_SECONDS = 60, MOST_REDIRECTS = 10 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
 
 struct transfer {
     new_file *file;
-    GChecksum *checksum;
+    digester *content;
     GError **error;
 };
 
 static size_t receive(char *data, size_t size, size_t count, void *context) {
     struct transfer *transfer = context;
-    g_checksum_update(transfer->checksum, (const guchar *)data, (gssize)(size * count));
+    digester_add(transfer->content, data, size * count);
     return new_file_write(transfer->file, data, size * count, transfer->error) ? size * count : 0;
 }
 
@@ -46,17 +47,20 @@ static bool fetch(const char *url, struct transfer *transfer, GError **error) {
 
 static bool download(const char *url, const char *sha256, const char *path, GError **error) {
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autoptr(new_file) file = folder_make(folder, error) ? new_file_open(path, error) : NULL;
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    if (!folder_make(folder, error))
+        return false;
+    g_autoptr(new_file) file = new_file_open(path, error);
     if (!file)
         return false;
     warn("downloading %s", url);
-    if (!fetch(url, &(struct transfer){file, checksum, error}, error))
+    g_autoptr(digester) content = digester_new();
+    if (!fetch(url, &(struct transfer){file, content, error}, error))
         return false;
-    if (!g_str_equal(g_checksum_get_string(checksum), sha256))
+    g_autofree char *found = digester_finish_hex(content);
+    if (!g_str_equal(found, sha256))
         return fail(error, STATUS_FAILURE,
-                    "%s has the SHA-256 %s, but the task expects %s; nothing was kept", url,
-                    g_checksum_get_string(checksum), sha256);
+                    "%s has the SHA-256 %s, but the task expects %s; nothing was kept", url, found,
+                    sha256);
     return new_file_commit(file, error);
 }
 
@@ -73,7 +77,7 @@ char *download_cached(const char *url, const char *sha256, GError **error) {
         return NULL;
     }
     g_autofree char *digest = g_ascii_strdown(sha256 ? sha256 : "", -1);
-    if (strlen(digest) != SHA256_DIGITS || digest[strspn(digest, "0123456789abcdef")]) {
+    if (strlen(digest) != 2 * (size_t)DIGEST_BYTES || digest[strspn(digest, "0123456789abcdef")]) {
         bad_input(error, "data with a url needs `sha256`, the 64 digits that sha256sum prints");
         return NULL;
     }

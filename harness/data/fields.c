@@ -1,190 +1,202 @@
 #include "data/fields.h"
 
 #include <math.h>
-#include <string.h>
 
-/* Names in their plain form, between spaces. The rarer ones count only where no usual one is. */
-static const struct {
-    const char *usual, *rarer;
-} field_keys[FIELD_COUNT] = {
-    [FIELD_ID] = {" id taskid ", " questionid itemid qid "},
-    [TM_PREDICTION] = {" prediction completion output response solution ",
-                       " predictions pred predicted predictedlabel predictiontext ypred hypothesis "
-                       "generation generatedtext messages "},
-    [TM_REFERENCE] = {" reference references target label answer ",
-                      " targets labels answers gold groundtruth truelabel ytrue expected ideal "
-                      "messages "},
-    [TM_SCORE] = {" score probabilities ", " scores probability probs prob yscore "},
-    [TM_VERDICT] = {" passed "},
-    [TM_TEXT] = {" text "},
-    [TM_LOGPROBS] = {" logprobs ", " tokenlogprobs "},
-    [TM_CHOICES] = {" choices "},
-    [TM_LOGLIKELIHOODS] = {" loglikelihoods "},
-    [TM_RETRIEVED] = {" retrieved "},
-    [TM_RELEVANT] = {" relevant "},
-    [TM_RELEVANCE] = {" relevance "},
-    [TM_VECTOR] = {" vector embedding "},
-    [FIELD_FINISH_REASON] = {" finishreason "},
+enum { USUAL, RARER, TIERS, MOST_NAMES = 11, KEYS_LISTED = 20 };
+
+/* The rarer names count only where a record has no usual one. Each list ends with NULL. */
+static const char *const known_names[FIELD_COUNT][TIERS][MOST_NAMES] = {
+    [FIELD_ID] = {{"id", "task_id"}, {"question_id", "item_id", "qid"}},
+    [TM_PREDICTION] = {{"prediction", "completion", "output", "response", "solution"},
+                       {"predictions", "pred", "predicted", "predicted_label", "prediction_text",
+                        "y_pred", "hypothesis", "generation", "generated_text", "messages"}},
+    [TM_REFERENCE] = {{"reference", "references", "target", "label", "answer"},
+                      {"targets", "labels", "answers", "gold", "ground_truth", "true_label",
+                       "y_true", "expected", "ideal", "messages"}},
+    [TM_SCORE] = {{"score", "probabilities"},
+                  {"scores", "probability", "probs", "prob", "y_score"}},
+    [TM_VERDICT] = {{"passed"}},
+    [TM_TEXT] = {{"text"}},
+    [TM_LOGPROBS] = {{"logprobs"}, {"token_logprobs"}},
+    [TM_CHOICES] = {{"choices"}},
+    [TM_LOGLIKELIHOODS] = {{"loglikelihoods"}},
+    [TM_RETRIEVED] = {{"retrieved"}},
+    [TM_RELEVANT] = {{"relevant"}},
+    [TM_RELEVANCE] = {{"relevance"}},
+    [TM_VECTOR] = {{"vector", "embedding"}},
+    [FIELD_FINISH_REASON] = {{"finish_reason"}},
+    [FIELD_ERROR] = {{"error"}},
+    [FIELD_REASONING] = {{"reasoning", "reasoning_content"}},
 };
 
-enum { KEYS_LISTED = 20 };
+/* ---- Comparing names ------------------------------------------------------------------------ */
 
-static char *composed(const char *text) {
-    char *result = g_str_is_ascii(text) ? NULL : g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
-    return result ? result : g_strdup(text);
-}
-
-/* New: a key between spaces, without its letter case or anything that parts its words. */
-static char *plain_form(const char *key) {
-    g_autofree char *valid = g_utf8_make_valid(key, -1);
-    g_autofree char *whole = composed(valid);
-    GString *plain = g_string_new(" ");
-    for (const char *at = whole; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (!g_unichar_isspace(character) && character != '_' && character != '-' &&
-            character != 0xfeff)
-            g_string_append_unichar(plain, g_unichar_tolower(character));
+/* The next character in lower case, passing over whatever parts words; 0 at the end. */
+static inline gunichar next_letter(const char **at) {
+    for (;;) {
+        gunichar letter = (unsigned char)**at;
+        if (letter < 0x80) {
+            *at += letter != 0;
+            if (letter != '_' && letter != '-' && !g_ascii_isspace(letter))
+                return g_ascii_isupper(letter) ? letter | 0x20 : letter;
+            continue;
+        }
+        gunichar whole = g_utf8_get_char_validated(*at, -1);
+        if (!g_unichar_validate(whole))
+            return (unsigned char)*(*at)++;
+        *at = g_utf8_next_char(*at);
+        if (!g_unichar_isspace(whole) && whole != 0xfeff)
+            return g_unichar_tolower(whole);
     }
-    return g_string_free(g_string_append_c(plain, ' '), false);
 }
 
-static bool is_among(const char *plain, const char *names) {
-    return names && strstr(names, plain);
+static bool same_letters(const char *first, const char *second) {
+    for (gunichar letter; (letter = next_letter(&first)) == next_letter(&second);)
+        if (!letter)
+            return true;
+    return false;
 }
+
+static bool is_among(const char *key, const char *const *names) {
+    const char *rest = key;
+    for (gunichar initial = next_letter(&rest); *names; names++)
+        if (initial == (gunichar)(*names)[0] && same_letters(key, *names))
+            return true;
+    return false;
+}
+
+/* A path comes from a keyboard and a key from a file, which may code accents differently. */
+static bool is_spelling_of(const char *key, const char *path) {
+    if (same_letters(key, path))
+        return true;
+    if (g_str_is_ascii(path) || g_str_is_ascii(key) || !g_utf8_validate(key, -1, NULL) ||
+        !g_utf8_validate(path, -1, NULL))
+        return false;
+    g_autofree char *whole_key = g_utf8_normalize(key, -1, G_NORMALIZE_NFC);
+    g_autofree char *whole_path = g_utf8_normalize(path, -1, G_NORMALIZE_NFC);
+    return same_letters(whole_key, whole_path);
+}
+
+bool key_names_labels(const char *key) {
+    return key && is_among(key, (const char *[]){"label", "true_label", "y_true", NULL});
+}
+
+/* ---- Finding fields ------------------------------------------------------------------------- */
 
 static const char *given_path(const struct field_names *names, int field) {
     return names ? names->paths[field] : NULL;
 }
 
-static bool is_spelling_of(const char *plain, const char *path) {
-    g_autofree char *other = path ? plain_form(path) : NULL;
-    return other && g_str_equal(plain, other);
+static size_t key_count(const value *record) {
+    return value_is(record, VALUE_MAP) ? record->size : 0;
 }
 
-field_set fields_named(const char *key, const struct field_names *names) {
-    g_autofree char *plain = plain_form(key);
-    field_set fields = 0;
-    for (int field = 0; field < FIELD_COUNT; field++)
-        if (is_among(plain, field_keys[field].usual) || is_among(plain, field_keys[field].rarer) ||
-            is_spelling_of(plain, given_path(names, field)))
-            fields |= TM_ROLE(field);
-    return fields;
-}
-
-field_set fields_offered(const json_t *record, const struct field_names *names) {
-    field_set fields = 0;
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)record, key, value)
-        fields |= fields_named(key, names);
-    for (int field = 0; record && field < FIELD_COUNT; field++)
-        if (given_path(names, field) && json_at(record, names->paths[field]))
-            fields |= TM_ROLE(field);
-    return fields;
-}
-
-void field_map_set(struct field_map *map, int field, const json_t *record, const char *key) {
-    map->found |= TM_ROLE(field);
-    map->paths[field] = key;
-    map->columns[field] = 0;
-    const char *other = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)record, other, value) {
-        if (g_str_equal(other, key))
-            break;
-        map->columns[field]++;
-    }
-}
-
-static const char *key_spelt_like(const json_t *record, const char *path) {
-    g_autofree char *plain = plain_form(path);
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)record, key, value)
-        if (is_spelling_of(plain, key))
-            return key;
+static const char *key_spelt_like(const value *record, const char *path) {
+    for (size_t i = 0; i < key_count(record); i++)
+        if (is_spelling_of(record->keys[i], path))
+            return record->keys[i];
     return NULL;
 }
 
-/* One key is never both the prediction and the reference, unless the user says so. */
-static bool is_taken(const struct field_map *map, int field, const char *key) {
-    if (field != TM_PREDICTION && field != TM_REFERENCE)
-        return false;
-    return g_strcmp0(map->paths[field == TM_PREDICTION ? TM_REFERENCE : TM_PREDICTION], key) == 0;
+static const value *exactly_at(const value *record, const char *path) {
+    const value *found = value_at(record, path);
+    if (found || key_count(record) != 1)
+        return found;
+    const value *bare = value_get(record, BARE_KEY);
+    return value_is(bare, VALUE_LIST) ? value_at(bare, path) : NULL;
 }
 
+const value *field_get(const value *record, const char *path) {
+    const value *found = exactly_at(record, path);
+    const char *key = found ? NULL : key_spelt_like(record, path);
+    return key ? value_get(record, key) : found;
+}
+
+const value *field_get_usual(const value *record, int field) {
+    const value *found = NULL;
+    for (int tier = USUAL; tier < TIERS && !found && known_names[field][tier][0]; tier++)
+        for (size_t i = 0; i < key_count(record); i++)
+            /* Servers write `reasoning` and `reasoning_content` both, and fill one of them. */
+            if ((!found || found->kind == VALUE_NULL) &&
+                is_among(record->keys[i], known_names[field][tier]))
+                found = &record->members[i];
+    return found;
+}
+
+field_set fields_named(const char *key, const struct field_names *names) {
+    field_set fields = 0;
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        const char *path = given_path(names, field);
+        if (is_among(key, known_names[field][USUAL]) || is_among(key, known_names[field][RARER]) ||
+            (path && is_spelling_of(key, path)))
+            fields |= TM_ROLE(field);
+    }
+    return fields;
+}
+
+field_set fields_offered(const value *record, const struct field_names *names) {
+    field_set fields = 0;
+    for (int field = 0; key_count(record) && field < FIELD_COUNT; field++) {
+        const char *path = given_path(names, field);
+        if ((path && field_get(record, path)) || field_get_usual(record, field))
+            fields |= TM_ROLE(field);
+    }
+    return fields;
+}
+
+/* New. */
 static char *field_option(int field) {
     return g_strdelimit(g_strdup_printf("--%s-field", field_name(field)), "_", '-');
 }
 
-static bool find_among(struct field_map *map, int field, const char *names, const json_t *record,
-                       struct place place, GError **error) {
-    const char *key = NULL;
-    json_t *value = NULL;
-    if (!names || map->found & TM_ROLE(field))
-        return true;
-    json_object_foreach ((json_t *)record, key, value) {
-        g_autofree char *plain = plain_form(key);
-        if (!is_among(plain, names) || is_taken(map, field, key))
+static bool find_among(const value *record, int field, const char *const *names,
+                       const char *paths[FIELD_COUNT], struct place place, GError **error) {
+    /* One key is never both the prediction and the reference, unless the user says so. */
+    const char *taken = field == TM_PREDICTION  ? paths[TM_REFERENCE]
+                        : field == TM_REFERENCE ? paths[TM_PREDICTION]
+                                                : NULL;
+    for (size_t i = 0; i < key_count(record); i++) {
+        const char *key = record->keys[i];
+        if (!is_among(key, names) || g_strcmp0(key, taken) == 0)
             continue;
-        if (map->found & TM_ROLE(field)) {
+        if (paths[field] && !(TM_ROLE(field) & OPTIONAL_FIELDS)) {
             g_autofree char *option = field_option(field);
             return fail_at(place, error, "both '%s' and '%s' could be the %s; choose one with %s",
-                           map->paths[field], key, field_name(field), option);
+                           paths[field], key, field_name(field), option);
         }
-        field_map_set(map, field, record, key);
+        paths[field] = key;
     }
     return true;
 }
 
-bool field_map_find(struct field_map *map, const json_t *record, const struct field_names *names,
-                    field_set wanted, struct place place, GError **error) {
-    for (field_set rest = wanted; rest; rest &= rest - 1) {
-        const char *path = given_path(names, first_field(rest));
-        if (path && !json_at(record, path))
-            path = key_spelt_like(record, path);
-        if (path) {
-            field_map_set(map, first_field(rest), record, path);
-            map->given |= TM_ROLE(first_field(rest));
-        }
+bool fields_find(const value *record, const struct field_names *names, field_set wanted,
+                 const char *paths[FIELD_COUNT], struct place place, GError **error) {
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        const char *path = wanted & TM_ROLE(field) ? given_path(names, field) : NULL;
+        paths[field] = !path || exactly_at(record, path) ? path : key_spelt_like(record, path);
     }
     for (field_set rest = wanted; rest; rest &= rest - 1) {
         int field = first_field(rest);
-        if (!find_among(map, field, field_keys[field].usual, record, place, error) ||
-            !find_among(map, field, field_keys[field].rarer, record, place, error))
-            return false;
+        for (int tier = USUAL; tier < TIERS && !paths[field]; tier++)
+            if (!find_among(record, field, known_names[field][tier], paths, place, error))
+                return false;
     }
     return true;
 }
 
-const char *field_key(const json_t *record, const struct field_names *names, int field) {
-    struct field_map map = {0};
-    return field_map_find(&map, record, names, TM_ROLE(field), (struct place){0}, NULL)
-               ? map.paths[field]
-               : NULL;
+const char *field_key(const value *record, const struct field_names *names, int field) {
+    const char *paths[FIELD_COUNT];
+    bool sound = fields_find(record, names, TM_ROLE(field), paths, (struct place){0}, NULL);
+    return sound ? paths[field] : NULL;
 }
 
-bool key_names_labels(const char *key) {
-    g_autofree char *plain = key ? plain_form(key) : NULL;
-    return plain && is_among(plain, " label truelabel ytrue ");
-}
-
-json_t *field_map_get(const struct field_map *map, int field, const json_t *record) {
-    json_t *value = json_at(record, map->paths[field]);
-    const char *key = value ? NULL : key_spelt_like(record, map->paths[field]);
-    return key ? json_object_get(record, key) : value;
-}
-
-bool fail_no_field(int field, const char *path, const json_t *record, struct place place,
+bool fail_no_field(int field, const char *path, const value *record, struct place place,
                    GError **error) {
-    g_autoptr(GString) keys = g_string_new("");
-    size_t count = 0;
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)record, key, value)
-        if (count++ < KEYS_LISTED)
-            g_string_append_printf(keys, "%s'%.60s'", count > 1 ? ", " : "", key);
-    g_string_append(keys, count > KEYS_LISTED ? " and more" : count ? "" : "none");
+    g_autoptr(GString) keys = g_string_new(key_count(record) ? "" : "none");
+    for (size_t i = 0; i < MIN(key_count(record), KEYS_LISTED); i++)
+        g_string_append_printf(keys, "%s'%.60s'", i ? ", " : "", record->keys[i]);
+    if (key_count(record) > KEYS_LISTED)
+        g_string_append(keys, " and more");
     g_autofree char *option = field_option(field);
     if (path)
         return fail_at(place, error,
@@ -194,23 +206,40 @@ bool fail_no_field(int field, const char *path, const json_t *record, struct pla
                    keys->str, option);
 }
 
-char *id_text(const json_t *id) {
-    double number = json_real_value(id);
-    if (json_is_real(id) && number == floor(number))
-        return g_strdup_printf("%.0f", number);
-    char *text =
-        g_strstrip(json_is_string(id) ? composed(json_string_value(id)) : json_to_text(id));
-    char *point = text + (*text == '-');
-    size_t digits = strspn(point, "0123456789");
-    point += digits;
-    if (digits && *point == '.' && point[1] && !point[1 + strspn(point + 1, "0")])
-        *point = '\0';
-    return text;
+/* ---- Ids ------------------------------------------------------------------------------------ */
+
+const char *id_text(const value *id, arena *memory) {
+    if (value_is(id, VALUE_REAL) && id->real == floor(id->real))
+        return arena_printf(memory, "%.0f", id->real);
+    const char *text = value_is(id, VALUE_TEXT) ? id->text : value_spell(memory, id).data;
+    if (value_is(id, VALUE_INTEGER))
+        return text;
+    if (!g_str_is_ascii(text)) {
+        g_autofree char *composed = g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
+        text = arena_copy(memory, composed, strlen(composed));
+    }
+    while (g_ascii_isspace(*text))
+        text++;
+    size_t size = strlen(text);
+    while (size && g_ascii_isspace(text[size - 1]))
+        size--;
+    /* A spreadsheet writes 7 as 7.0. */
+    size_t sign = *text == '-', point = sign;
+    while (g_ascii_isdigit(text[point]))
+        point++;
+    if (point > sign && point + 1 < size && text[point] == '.' &&
+        point + 1 + strspn(text + point + 1, "0") == size)
+        size = point;
+    return text[size] ? arena_copy(memory, text, size) : text;
 }
 
 bool id_as_position(const char *id, size_t count, size_t *position) {
-    guint64 number = 0;
-    if (!count || !g_ascii_string_to_unsigned(id, 10, 0, count - 1, &number, NULL))
+    size_t number = 0;
+    for (const char *at = id; *at; at++)
+        if (!g_ascii_isdigit(*at) || __builtin_mul_overflow(number, 10, &number) ||
+            __builtin_add_overflow(number, *at - '0', &number))
+            return false;
+    if (!*id || number >= count)
         return false;
     *position = number;
     return true;

@@ -1,12 +1,6 @@
 #include "data/input.h"
 
-#include "base/limits.h"
-#include "base/memory.h"
-
-#include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "data/stream.h"
 
 enum { READ_BYTES = 128 << 10 };
 
@@ -37,27 +31,17 @@ static bool starts_with(const struct input *input, const char *bytes, size_t siz
     return input->size >= size && memcmp(input->data, bytes, size) == 0;
 }
 
-static bool fail_foreign(const char *name, const char *kind, const char *conversion,
-                         GError **error) {
-    g_autoptr(GString) command = g_string_new(conversion);
-    g_autofree char *quoted = g_shell_quote(name);
-    g_string_replace(command, "FILE", quoted, 1);
-    return bad_input(error, "%s is %s; convert it with: %s", name, kind, command->str);
-}
-
 static bool check_is_text(const struct input *input, GError **error) {
-    for (size_t i = 0; i < G_N_ELEMENTS(foreign_files); i++)
-        if (starts_with(input, foreign_files[i].magic, foreign_files[i].size))
-            return fail_foreign(input->name, foreign_files[i].kind, foreign_files[i].conversion,
-                                error);
+    for (size_t i = 0; i < G_N_ELEMENTS(foreign_files); i++) {
+        if (!starts_with(input, foreign_files[i].magic, foreign_files[i].size))
+            continue;
+        g_autoptr(GString) command = g_string_new(foreign_files[i].conversion);
+        g_autofree char *quoted = g_shell_quote(input->name);
+        g_string_replace(command, "FILE", quoted, 1);
+        return bad_input(error, "%s is %s; convert it with: %s", input->name, foreign_files[i].kind,
+                         command->str);
+    }
     return true;
-}
-
-size_t count_byte(const char *data, size_t size, char byte) {
-    size_t count = 0;
-    for (const char *at = data; (at = memchr(at, byte, size - (size_t)(at - data))); at++)
-        count++;
-    return count;
 }
 
 /* A stray carriage return within a text must not split it, so the first line end decides only
@@ -70,58 +54,45 @@ static char find_line_end(const struct input *input) {
     return returns > count_byte(input->data, input->size, '\n') ? '\r' : '\n';
 }
 
-static bool open_file(struct input *input, const char *path, GError **error) {
-    int fd = g_str_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                    : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return fail_errno(error, STATUS_BAD_INPUT, "read", input->name);
-    struct stat status;
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-        input->file_size = status.st_size;
-    input->file = gzdopen(fd, "rb");
-    if (!input->file)
-        out_of_memory();
-    return true;
-}
-
 bool input_open(struct input *input, const char *path, GError **error) {
     *input = (struct input){.line = 1, .line_end = '\n'};
     input->name = g_intern_string(g_str_equal(path, "-") ? "standard input" : path);
-    if (!open_file(input, path, error) || !input_more(input, LIMIT_ROW_BYTES, error) ||
+    input->stream = stream_open(path, input->name, error);
+    if (!input->stream || !input_more(input, LIMIT_ROW_BYTES, error) ||
         !check_is_text(input, error))
         return false;
     while (starts_with(input, MAGIC("\xef\xbb\xbf")))
         input_skip(input, 3);
     input->line_end = find_line_end(input);
+    input->on_disk = stream_is_on_disk(input->stream);
     return true;
 }
 
 void input_close(struct input *input) {
-    g_clear_pointer(&input->file, gzclose);
+    g_clear_pointer(&input->stream, stream_free);
     g_clear_pointer(&input->buffer, g_free);
 }
 
-bool input_can_reopen(const char *path) {
-    return !g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+void input_rest(struct input *input) {
+    stream_rest(input->stream);
+    g_clear_pointer(&input->buffer, g_free);
+    input->data = "";
+    input->size = input->capacity = 0;
+    input->ended = true;
 }
 
-static void make_room(struct input *input, size_t wanted) {
-    if (input->data != input->buffer)
-        memmove(input->buffer, input->data, input->size);
-    if (input->size + wanted > input->capacity) {
-        input->capacity = input->size + wanted;
-        input->buffer = g_realloc(input->buffer, input->capacity);
+bool input_return(struct input *input, gint64 offset, size_t line, GError **error) {
+    input->line = line;
+    if (input->buffer && offset >= input->buffer_offset) {
+        size_t back = (size_t)(input_offset(input, input->data) - offset);
+        input->data -= back;
+        input->size += back;
+        return true;
     }
+    input->buffer_offset = offset;
     input->data = input->buffer;
-}
-
-static bool check_read(struct input *input, GError **error) {
-    int code = Z_OK;
-    gzerror(input->file, &code);
-    if (code == Z_ERRNO)
-        return fail_errno(error, STATUS_BAD_INPUT, "read", input->name);
-    return code == Z_OK || bad_input(error, "%s: the gzip data is %s; fetch or write it again",
-                                     input->name, code == Z_BUF_ERROR ? "cut short" : "damaged");
+    input->size = 0;
+    return stream_return(input->stream, offset, error) && input_more(input, LIMIT_ROW_BYTES, error);
 }
 
 static bool fail_oversized(const struct input *input, size_t limit, GError **error) {
@@ -134,22 +105,26 @@ static bool fail_oversized(const struct input *input, size_t limit, GError **err
 bool input_more(struct input *input, size_t limit, GError **error) {
     if (input->size > limit)
         return fail_oversized(input, limit, error);
+    if (input->data != input->buffer) {
+        input->buffer_offset = input_offset(input, input->data);
+        memmove(input->buffer, input->data, input->size);
+    }
     /* Doubling keeps the work linear for a caller that scans the window again. */
-    size_t wanted = MAX(READ_BYTES, MIN(input->size, limit - input->size));
-    make_room(input, wanted);
-    int count = gzread(input->file, input->buffer + input->size, (unsigned)wanted);
-    input->size += (size_t)MAX(count, 0);
-    input->ended = count < (int)wanted;
-    if (!check_read(input, error))
+    size_t wanted = MAX(READ_BYTES, MIN(input->size, limit - input->size)), count = 0;
+    if (input->size + wanted > input->capacity) {
+        input->capacity = input->size + wanted;
+        input->buffer = g_realloc(input->buffer, input->capacity);
+    }
+    input->data = input->buffer;
+    if (!stream_read(input->stream, input->buffer + input->size, wanted, &count, error))
         return false;
-    if (input->file_size)
-        g_atomic_int_set(&input->permille_read,
-                         (int)(gzoffset(input->file) * 1000 / input->file_size));
+    input->size += count;
+    input->ended = count < wanted;
     return true;
 }
 
-bool input_find_line_end(struct input *input, size_t from, size_t *end, GError **error) {
-    for (;;) {
+bool input_widen_to_line_end(struct input *input, size_t *end, GError **error) {
+    for (size_t from = 0;;) {
         const char *found = memchr(input->data + from, input->line_end, input->size - from);
         if (found || input->ended) {
             *end = found ? (size_t)(found - input->data) : input->size;
@@ -161,10 +136,9 @@ bool input_find_line_end(struct input *input, size_t from, size_t *end, GError *
     }
 }
 
-bool input_find_other(struct input *input, size_t from, const char *bytes, size_t *at,
-                      GError **error) {
+bool input_find_text(struct input *input, size_t from, size_t *at, GError **error) {
     for (*at = from;;) {
-        while (*at < input->size && input->data[*at] && strchr(bytes, input->data[*at]))
+        while (*at < input->size && g_ascii_isspace(input->data[*at]))
             ++*at;
         if (*at < input->size || input->ended)
             return true;
@@ -183,42 +157,6 @@ void input_skip(struct input *input, size_t size) {
     input->size -= size;
 }
 
-tm_text input_take_line(struct input *input, size_t end) {
-    tm_text line = {input->data, end};
-    while (line.size && line.data[line.size - 1] == '\r')
-        line.size--;
-    size_t taken = MIN(end + 1, input->size);
-    input->data += taken;
-    input->size -= taken;
-    input->line++;
-    return line;
-}
-
-double input_fraction(struct input *input) {
-    return input->file_size ? MIN(g_atomic_int_get(&input->permille_read) / 1000.0, 1) : -1;
-}
-
-/* Written without a branch so that the compiler makes vector code of it. */
-static bool is_plain_ascii(tm_text text) {
-    unsigned char odd = 0;
-    for (size_t i = 0; i < text.size; i++)
-        odd |= (signed char)text.data[i] <= 0;
-    return !odd;
-}
-
-bool check_utf8(tm_text text, struct place place, GError **error) {
-    const char *bad = NULL;
-    if (is_plain_ascii(text) || g_utf8_validate_len(text.data, text.size, &bad))
-        return true;
-    place.line += count_byte(text.data, (size_t)(bad - text.data), '\n');
-    g_autofree char *quoted = g_shell_quote(place.path);
-    if (!*bad)
-        return fail_at(place, error,
-                       "the text holds a NUL byte; if it is UTF-16, convert it with: iconv -f "
-                       "UTF-16LE -t UTF-8 %s",
-                       quoted);
-    return fail_at(place, error,
-                   "the text is not UTF-8 (byte 0x%02x); convert it from its encoding, such as "
-                   "with: iconv -f WINDOWS-1252 -t UTF-8 %s",
-                   (unsigned char)*bad, quoted);
+double input_fraction(const struct input *input) {
+    return stream_fraction(input->stream);
 }

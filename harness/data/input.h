@@ -1,9 +1,10 @@
-/* A window that slides over a file or standard input, gzipped or not. */
+/* A window that slides over a file or a pipe, gzipped or not, and can go back. */
 #pragma once
 
-#include "data/row.h"
+#include "base/limits.h"
+#include "base/place.h"
 
-#include <zlib.h>
+#include <string.h>
 
 struct input {
     const char *name; /* for messages; never freed */
@@ -12,46 +13,66 @@ struct input {
     bool ended;    /* the window holds all that is left */
     size_t line;   /* of `data`, from 1 */
     char line_end; /* '\n', or '\r' in a file that uses that alone */
+    bool on_disk;  /* opening its path gives these very bytes, at input_offset */
 
-    gzFile file;
+    /* The rest is private. */
     char *buffer;
     size_t capacity;
-    gint64 file_size; /* 0 for a pipe */
-    gint permille_read;
+    gint64 buffer_offset;
+    struct stream *stream;
 };
 
-/* Fills the window with the file's head, without its byte-order mark. A file that is not text is
- * refused. Close the input whether or not this succeeds. */
+/* Fills the window with the file's head, without its byte-order mark. "-" is standard input. A file
+ * that is not text is refused. Close the input whether or not this succeeds. */
 bool input_open(struct input *input, const char *path, GError **error);
 void input_close(struct input *input);
 
-/* Whether opening the path again would give the same bytes again. */
-bool input_can_reopen(const char *path);
+/* Empties the window and, where the file can be opened again, closes it until input_return. */
+void input_rest(struct input *input);
+
+/* Goes back to an earlier input_offset, which was on that line. */
+bool input_return(struct input *input, gint64 offset, size_t line, GError **error);
 
 /* Widens the window. One that already holds more than `limit` bytes is an oversized record. */
 bool input_more(struct input *input, size_t limit, GError **error);
 
-/* Sets *end to the offset of the first line end at or after `from`, or to the end of the input. */
-bool input_find_line_end(struct input *input, size_t from, size_t *end, GError **error);
-
-/* Sets *at to the offset of the first byte at or after `from` that is not one of `bytes`. */
-bool input_find_other(struct input *input, size_t from, const char *bytes, size_t *at,
-                      GError **error);
+/* Sets *at to the offset of the first byte at or after `from` that is not blank space. */
+bool input_find_text(struct input *input, size_t from, size_t *at, GError **error);
 
 /* Slides past `size` bytes. They stay readable until the window is next widened. */
 void input_skip(struct input *input, size_t size);
 
-/* Slides past the line that ends at `end`, and gives it without its line end. */
-tm_text input_take_line(struct input *input, size_t end);
-
 /* From 0 to 1, or negative for a pipe. Any thread. */
-double input_fraction(struct input *input);
+double input_fraction(const struct input *input);
+
+bool input_widen_to_line_end(struct input *input, size_t *end, GError **error); /* for the next */
+
+/* Sets *end to the offset of the first line end, or to the end of the input. */
+static inline bool input_find_line_end(struct input *input, size_t *end, GError **error) {
+    const char *found = memchr(input->data, input->line_end, MIN(input->size, LIMIT_ROW_BYTES));
+    if (!found)
+        return input_widen_to_line_end(input, end, error);
+    *end = (size_t)(found - input->data);
+    return true;
+}
+
+/* Slides past the line that ends at `end`, and gives it without its line end. */
+static inline tm_text input_take_line(struct input *input, size_t end) {
+    tm_text line = {input->data, end};
+    while (line.size && line.data[line.size - 1] == '\r')
+        line.size--;
+    size_t taken = MIN(end + 1, input->size);
+    input->data += taken;
+    input->size -= taken;
+    input->line++;
+    return line;
+}
+
+/* How far into the unpacked file a byte of the window is. */
+static inline gint64 input_offset(const struct input *input, const char *byte) {
+    return input->buffer_offset + (byte - input->buffer);
+}
 
 static inline struct place input_place(const struct input *input) {
     return (struct place){input->name, input->line};
 }
-
-size_t count_byte(const char *data, size_t size, char byte);
-
-/* Refuses text that is not UTF-8, with a command that converts it. */
-bool check_utf8(tm_text text, struct place place, GError **error);

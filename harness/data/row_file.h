@@ -50,13 +50,15 @@ struct file_facts {
     /* These hold once fields are chosen. */
     field_set fields; /* those found; OPTIONAL_FIELDS may be on a row without being here */
     field_set given;  /* of those, the ones at a path that the user gave */
-    const char *paths[FIELD_COUNT]; /* where each was found */
+    const char *paths[FIELD_COUNT]; /* where each was found, for field_get; may be NULL */
 };
 
 const struct file_facts *row_file_facts(const row_file *file);
 
 /* Finds the wanted fields, and forgets any earlier choice. For those in `strict`, a path that the
- * user gave must be there; the others fall back on their usual names. */
+ * user gave must be there; the others fall back on their usual names. A file of outputs always gets
+ * OPTIONAL_FIELDS too. It may look ahead and rewind, so call it before cutting or between passes.
+ */
 bool row_file_choose(row_file *file, field_set wanted, field_set strict, GError **error);
 
 /* Sets the error for a field that was not found, with the keys there are and the option to use. */
@@ -85,7 +87,8 @@ bool row_file_cut(row_file *file, arena *memory, size_t most, size_t bytes, bool
 /* Back to the first record. */
 bool row_file_rewind(row_file *file, GError **error);
 
-/* Gives up its descriptor until it is rewound, since a folder may hold more files than can be open. */
+/* Gives up its descriptor until it is rewound, since a folder may hold more files than can be open.
+ */
 void row_file_rest(row_file *file);
 
 /* How much has been cut, from 0 to 1; negative for a pipe. Any thread. */
@@ -102,6 +105,7 @@ struct rows {
  * A record's rows, with the chosen fields tidied for scoring: null is an empty output, a
  * conversation its last reply, a list in a cell a list. There is one row, except that an output
  * which is a list of several texts is a row for each, and that an importer may give any number.
+ * FIELD_ERROR is set only for a fault, and such a row may lack its scores or log-probabilities.
  */
 bool row_file_read(const row_file *file, const struct raw_record *raw, arena *memory,
                    struct rows *rows, GError **error);

@@ -38,47 +38,40 @@ static enum spelling spelling_of(const char *at, size_t size) {
     return *mark == '.' && is_fraction(mark + 1, end) ? WITH_POINT : NO_NUMBER;
 }
 
-struct survey {
-    guint8 *marks;
-    size_t columns, column;
-    guint8 all;
-};
-
-static void survey_cell(void *text, size_t size, void *context) {
-    struct survey *survey = context;
-    enum spelling spelling = size ? spelling_of(text, size) : NO_NUMBER;
-    guint8 mark = spelling == WITH_COMMA ? MARK_COMMA : spelling == WITH_POINT ? MARK_POINT : 0;
-    if (survey->column < survey->columns)
-        survey->marks[survey->column] |= mark;
-    survey->all |= mark;
-    survey->column++;
-}
-
-guint8 *decimal_marks_find(tm_text head, const struct dialect *dialect, size_t columns) {
-    struct survey survey = {g_new0(guint8, columns + 1), columns};
+const guint8 *decimal_marks_find(tm_text head, const struct table_style *style, size_t columns,
+                                 arena *memory) {
+    g_auto(arena) scratch = {0};
+    guint8 *marks = arena_new0(memory, guint8, columns + 1), all = 0;
     for (size_t offset = 0, size = 0; offset < head.size; offset += size + 1) {
-        tm_text row = {head.data + offset, head.size - offset};
-        if (table_row_extent(row, dialect, &size) != QUOTING_SOUND)
+        tm_text rest = {head.data + offset, head.size - offset};
+        if (table_row_extent(rest, style, &size) != QUOTING_SOUND)
             break;
-        row.size = size - (size && row.data[size - 1] == '\r');
-        survey.column = 0;
-        table_row_cells(row, dialect, ROW_TEXT, survey_cell, &survey);
+        arena_empty(&scratch);
+        value cells = table_row_texts((tm_text){rest.data, size}, style, &scratch);
+        for (size_t i = 0; i < MIN(cells.size, columns); i++) {
+            enum spelling spelling = spelling_of(cells.members[i].text, cells.members[i].size);
+            marks[i] |= spelling == WITH_COMMA   ? MARK_COMMA
+                        : spelling == WITH_POINT ? MARK_POINT
+                                                 : 0;
+            all |= marks[i];
+        }
     }
     for (size_t i = 0; i < columns; i++)
-        survey.marks[i] = survey.marks[i] ? survey.marks[i] : survey.all;
-    return survey.marks;
+        marks[i] = marks[i] ? marks[i] : all;
+    return marks;
 }
 
-bool decimal_respell(char *text, size_t *size, guint8 mark) {
-    enum spelling spelling = spelling_of(text, *size);
+bool decimal_respell(value *cell, guint8 mark) {
+    enum spelling spelling = spelling_of(cell->text, cell->size);
     if (spelling == NO_NUMBER || spelling == WITH_POINT || mark == MARK_POINT)
         return true;
     if (spelling == WITH_GROUPS && mark != MARK_COMMA)
         return false;
-    size_t kept = 0;
-    for (size_t i = 0; i < *size; i++)
-        if (text[i] != '.')
-            text[kept++] = (char)(text[i] == ',' ? '.' : text[i]);
-    *size = kept;
+    char *out = (char *)cell->text;
+    for (const char *at = cell->text; *at; at++)
+        if (*at != '.')
+            *out++ = (char)(*at == ',' ? '.' : *at);
+    *out = '\0';
+    cell->size = (guint32)(out - cell->text);
     return true;
 }

@@ -1,5 +1,4 @@
-/* Numbers in a table parted by semicolons, which is how spreadsheets save them where 0,5 is a half.
- */
+/* Numbers between semicolons, which is how spreadsheets save tables where 0,5 is a half. */
 #pragma once
 
 #include "data/formats/table_header.h"
@@ -7,9 +6,10 @@
 /* A column's mark is a set of these: those that its cells show beyond doubt. */
 enum { MARK_COMMA = 1, MARK_POINT = 2 };
 
-/* New: each column's mark, from the rows in `head`. One that shows none takes the others'. */
-guint8 *decimal_marks_find(tm_text head, const struct dialect *dialect, size_t columns);
+/* Each column's mark, from the rows in `head`. One that shows none takes the others'. */
+const guint8 *decimal_marks_find(tm_text head, const struct table_style *style, size_t columns,
+                                 arena *memory);
 
 /* Respells a cell in place, where it is a number with a decimal comma or with points between its
  * thousands. False when it is one such as 1.234 and the mark does not say which it is. */
-bool decimal_respell(char *text, size_t *size, guint8 mark);
+bool decimal_respell(value *cell, guint8 mark);

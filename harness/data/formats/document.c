@@ -2,176 +2,162 @@
 
 #include "data/fields.h"
 
-static bool all_members_are(json_t *object, json_type type) {
-    const char *key = NULL;
-    json_t *member = NULL;
-    json_object_foreach (object, key, member)
-        if (json_typeof(member) != type)
-            return false;
-    return json_object_size(object) > 0;
+static const value *list_of(const value *members, size_t count, arena *memory) {
+    return value_new(memory, (value){VALUE_LIST, (guint32)count, .members = members});
 }
 
-static json_t *first_member(json_t *object) {
-    return json_object_iter_value(json_object_iter(object));
+/* ---- SQuAD: articles hold paragraphs, which hold questions ---------------------------------- */
+
+/* A question with one more member, where both exist. */
+static const value *with_fact(const value *question, const value *source, const char *key,
+                              arena *memory) {
+    const value *fact = value_get(source, key);
+    return fact && question->kind == VALUE_MAP ? value_with(memory, question, key, fact) : question;
 }
 
-/* SQuAD: articles hold paragraphs, which hold questions. */
-
-static bool is_squad(json_t *document, field_set named) {
-    (void)named;
-    return json_is_array(json_at(document, "data.0.paragraphs"));
-}
-
-static void add_questions(json_t *records, const json_t *article, const json_t *paragraph) {
-    size_t index = 0;
-    json_t *question = NULL;
-    json_array_foreach (json_object_get(paragraph, "qas"), index, question) {
-        json_t *record = json_copy(question);
-        json_object_set(record, "title", json_object_get(article, "title"));
-        json_object_set(record, "context", json_object_get(paragraph, "context"));
-        json_array_append_new(records, record);
-    }
-}
-
-static bool read_squad(json_t *document, json_t *records, GError **error) {
-    (void)error;
-    size_t i = 0, j = 0;
-    json_t *article = NULL, *paragraph = NULL;
-    json_array_foreach (json_object_get(document, "data"), i, article)
-        json_array_foreach (json_object_get(article, "paragraphs"), j, paragraph)
-            add_questions(records, article, paragraph);
-    return true;
-}
-
-/* pandas' "split": {columns: [name], data: [[cell]]}. */
-
-static bool is_split(json_t *document, field_set named) {
-    (void)named;
-    return json_is_array(json_object_get(document, "columns")) &&
-           json_is_array(json_object_get(document, "data"));
-}
-
-static bool read_split(json_t *document, json_t *records, GError **error) {
-    const json_t *columns = json_object_get(document, "columns");
-    size_t i = 0, j = 0;
-    json_t *cells = NULL, *cell = NULL;
-    json_array_foreach (json_object_get(document, "data"), i, cells) {
-        if (json_array_size(cells) != json_array_size(columns))
-            return bad_input(error, "row %zu of 'data' has %zu cells for %zu columns", i + 1,
-                             json_array_size(cells), json_array_size(columns));
-        json_t *record = json_object();
-        json_array_append_new(records, record);
-        json_array_foreach (cells, j, cell) {
-            g_autofree char *name = json_to_text(json_array_get(columns, j));
-            json_object_set(record, name, cell);
+static const value *read_squad(const value *articles, arena *memory) {
+    g_autoptr(GArray) records = g_array_new(false, false, sizeof(value));
+    for (size_t i = 0; i < value_length(articles); i++) {
+        const value *article = &articles->members[i];
+        const value *paragraphs = value_get(article, "paragraphs");
+        for (size_t k = 0; k < value_length(paragraphs); k++) {
+            const value *paragraph = &paragraphs->members[k];
+            const value *questions = value_get(paragraph, "qas");
+            for (size_t q = 0; q < value_length(questions); q++) {
+                const value *titled = with_fact(&questions->members[q], article, "title", memory);
+                g_array_append_vals(records, with_fact(titled, paragraph, "context", memory), 1);
+            }
         }
     }
-    return true;
+    const void *members = arena_copy(memory, records->data, records->len * sizeof(value));
+    return list_of(members, records->len, memory);
 }
 
-/* Columns: {name: [cell]}, or pandas' default, {name: {index: cell}}. */
+/* ---- pandas' "split": {columns: [name], data: [[cell]]} ------------------------------------- */
 
-static bool is_columns(json_t *document, field_set named) {
-    if (!all_members_are(document, JSON_OBJECT) && !all_members_are(document, JSON_ARRAY))
-        return false;
-    /* One record may hold nothing but lists; a column of such a field is a list of lists. */
-    json_t *column = first_member(document);
-    json_t *cell = json_is_array(column) ? json_array_get(column, 0) : first_member(column);
-    if (named && !(named & ~LIST_FIELDS))
-        return json_is_array(cell) || json_is_object(cell);
-    return named || json_object_get(column, "0");
-}
-
-static size_t column_size(const json_t *column) {
-    return json_array_size(column) + json_object_size(column);
-}
-
-static bool read_columns(json_t *document, json_t *records, GError **error) {
-    json_t *first = first_member(document), *column = NULL;
-    const char *name = NULL;
-    json_object_foreach (document, name, column)
-        if (column_size(column) != column_size(first))
-            return bad_input(error, "'%s' has %zu values but '%s' has %zu", name,
-                             column_size(column), json_object_iter_key(json_object_iter(document)),
-                             column_size(first));
-    void *index = json_object_iter(first);
-    for (size_t i = 0; i < column_size(first); i++, index = json_object_iter_next(first, index)) {
-        json_t *record = json_object();
-        json_array_append_new(records, record);
-        json_object_foreach (document, name, column)
-            json_object_set(record, name,
-                            index ? json_object_get(column, json_object_iter_key(index))
-                                  : json_array_get(column, i));
+static const value *read_split(const value *columns, const value *rows, arena *memory,
+                               GError **error) {
+    const char **names = arena_new(memory, const char *, columns->size);
+    for (size_t i = 0; i < columns->size; i++)
+        names[i] = value_spell(memory, &columns->members[i]).data;
+    value *records = arena_new(memory, value, rows->size);
+    for (size_t i = 0; i < rows->size; i++) {
+        const value *cells = &rows->members[i];
+        if (value_length(cells) != columns->size) {
+            bad_input(error, "row %zu of 'data' has %zu cells for %u columns", i + 1,
+                      value_length(cells), columns->size);
+            return NULL;
+        }
+        records[i] = (value){VALUE_MAP, columns->size, .members = cells->members, .keys = names};
     }
-    return true;
+    return list_of(records, rows->size, memory);
 }
 
-/* One list of records beside other facts: {model: "m", results: [record]}, or pandas' "table". */
+/* ---- Columns: {name: [cell]}, or pandas' default, {name: {index: cell}} --------------------- */
 
-static json_t *only_list_of_records(json_t *document) {
-    json_t *found = NULL, *member = NULL;
-    const char *key = NULL;
-    json_object_foreach (document, key, member) {
-        const json_t *first = json_array_get(member, 0);
-        if (!json_is_object(first) || json_object_get(first, "role"))
+static bool is_columns(const value *document, field_set named) {
+    const value *column = document->members;
+    for (size_t i = 0; i < document->size; i++)
+        if (column->kind < VALUE_LIST || document->members[i].kind != column->kind)
+            return false;
+    /* One record may hold nothing but lists; a column of such a field is a list of lists. */
+    if (named && !(named & ~LIST_FIELDS))
+        return column->size && column->members[0].kind >= VALUE_LIST;
+    return named || value_get(column, "0");
+}
+
+static const value *read_columns(const value *document, arena *memory, GError **error) {
+    const value *first = document->members;
+    size_t width = document->size;
+    for (size_t k = 0; k < width; k++)
+        if (document->members[k].size != first->size) {
+            bad_input(error, "'%s' has %u values but '%s' has %u", document->keys[k],
+                      document->members[k].size, document->keys[0], first->size);
+            return NULL;
+        }
+    value *records = arena_new(memory, value, first->size);
+    value *cells = arena_new(memory, value, first->size * width);
+    g_autoptr(GHashTable) by_index = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < first->size; i++) {
+        records[i] = (value){VALUE_MAP, (guint32)width, .members = &cells[i * width],
+                             .keys = document->keys};
+        if (first->kind == VALUE_MAP)
+            g_hash_table_insert(by_index, (char *)first->keys[i], &cells[i * width]);
+    }
+    for (size_t k = 0; k < width; k++) {
+        const value *column = &document->members[k];
+        for (size_t i = 0; i < column->size; i++) {
+            value *row = column->kind == VALUE_MAP ? g_hash_table_lookup(by_index, column->keys[i])
+                                                   : &cells[i * width];
+            if (!row) {
+                bad_input(error, "'%s' has the index '%s' but '%s' does not", document->keys[k],
+                          column->keys[i], document->keys[0]);
+                return NULL;
+            }
+            row[k] = column->members[i];
+        }
+    }
+    return list_of(records, first->size, memory);
+}
+
+/* ---- One list of records beside other facts: {model: "m", results: [record]} ---------------- */
+
+static const value *wrapped_records(const value *document, field_set named) {
+    const value *found = NULL;
+    for (size_t i = 0; i < document->size; i++) {
+        const value *first = value_member(&document->members[i], 0);
+        if (!value_is(first, VALUE_MAP) || value_get(first, "role"))
             continue;
         if (found)
             return NULL;
-        found = member;
+        found = &document->members[i];
     }
-    return found;
+    if (!found || !named)
+        return found;
+    /* The object names a field itself, so it may be one record that has a list in it. */
+    bool inner = fields_offered(found->members, NULL) & ~TM_ROLE(TM_TEXT);
+    return inner && !(named & TM_ROLE(TM_REFERENCE)) ? found : NULL;
 }
 
-static bool is_wrapped(json_t *document, field_set named) {
-    const json_t *first = json_array_get(only_list_of_records(document), 0);
-    field_set inner = fields_offered(first, NULL) & ~TM_ROLE(TM_TEXT);
-    return first && (!named || (inner && !(named & TM_ROLE(TM_REFERENCE))));
-}
+/* ---- {id: answer}, as SQuAD's predictions are, or {id: record} ------------------------------ */
 
-static bool read_wrapped(json_t *document, json_t *records, GError **error) {
-    (void)error;
-    json_array_extend(records, only_list_of_records(document));
-    return true;
-}
-
-/* {id: answer}, as SQuAD's predictions are, or {id: record}. */
-
-static bool is_keyed(json_t *document, field_set named) {
-    return !named && json_object_size(document) && !json_object_get(document, "custom_id") &&
-           !json_object_get(document, "filtered_resps");
-}
-
-static bool read_keyed(json_t *document, json_t *records, GError **error) {
-    (void)error;
-    const char *id = NULL;
-    json_t *value = NULL;
-    json_object_foreach (document, id, value) {
-        json_t *record =
-            json_is_object(value) ? json_copy(value) : json_pack("{sO}", BARE_KEY, value);
-        if (!(fields_offered(record, NULL) & TM_ROLE(FIELD_ID)))
-            json_object_set_new(record, "id", json_string(id));
-        json_array_append_new(records, record);
+static const value *read_keyed(const value *document, arena *memory) {
+    value *records = arena_new(memory, value, document->size);
+    for (size_t i = 0; i < document->size; i++) {
+        const value *record = &document->members[i];
+        if (record->kind != VALUE_MAP)
+            record = value_with(memory, NULL, BARE_KEY, record);
+        const char *id = document->keys[i];
+        if (!field_get_usual(record, FIELD_ID))
+            record = value_with(memory, record, "id",
+                                &(value){VALUE_TEXT, (guint32)strlen(id), .text = id});
+        records[i] = *record;
     }
-    return true;
+    return list_of(records, document->size, memory);
 }
 
-/* In the order in which they are tried. `named` are the fields that the object's keys name. */
-static const struct {
-    bool (*fits)(json_t *document, field_set named);
-    bool (*read)(json_t *document, json_t *records, GError **error);
-} layouts[] = {
-    {is_squad, read_squad},     {is_split, read_split}, {is_wrapped, read_wrapped},
-    {is_columns, read_columns}, {is_keyed, read_keyed},
-};
-
-bool document_records(json_t *document, const struct read_request *request, json_t **records,
-                      GError **error) {
-    field_set named = fields_offered(document, &request->names);
+bool document_records(const value *document, const struct field_names *names, arena *memory,
+                      const value **records, GError **error) {
     *records = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++)
-        if (layouts[i].fits(document, named)) {
-            *records = json_array();
-            return layouts[i].read(document, *records, error);
-        }
-    return true;
+    if (!document->size)
+        return true;
+    field_set named = fields_offered(document, names) & TELLING_FIELDS;
+    const value *data = value_get(document, "data"), *columns = value_get(document, "columns");
+    const value *wrapped = wrapped_records(document, named);
+    /* A failed request, and other programs' records, may name no field. */
+    bool one_record = named || value_get(document, "error") || value_get(document, "custom_id") ||
+                      value_get(document, "filtered_resps");
+    if (value_is(value_at(data, "0.paragraphs"), VALUE_LIST))
+        *records = read_squad(data, memory);
+    else if (value_is(columns, VALUE_LIST) && value_is(data, VALUE_LIST))
+        *records = read_split(columns, data, memory, error);
+    else if (wrapped)
+        *records = wrapped;
+    else if (is_columns(document, named))
+        *records = read_columns(document, memory, error);
+    else if (one_record)
+        return true;
+    else
+        *records = read_keyed(document, memory);
+    return *records != NULL;
 }

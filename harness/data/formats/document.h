@@ -1,8 +1,8 @@
 /* A single JSON object that holds a whole table, as pandas, SQuAD and scripts write them. */
 #pragma once
 
-#include "data/reader.h"
+#include "data/row.h"
 
-/* Sets *records to a new list, or to NULL where the object is itself one record. */
-bool document_records(json_t *document, const struct read_request *request, json_t **records,
-                      GError **error);
+/* Sets *records to a list, or to NULL where the object is itself one record. */
+bool document_records(const value *document, const struct field_names *names, arena *memory,
+                      const value **records, GError **error);

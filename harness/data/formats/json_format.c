@@ -1,18 +1,13 @@
 /* JSON Lines, a JSON array, indented values one after another, or one object that holds a table. */
-#include "base/limits.h"
-#include "data/formats/document.h"
-#include "data/formats/format.h"
 #include "base/json_text.h"
-
-#include <string.h>
-
-#define SPACE " \t\r\n"
+#include "base/simdjson_adapter.h"
+#include "data/formats/document.h"
+#include "data/formats/reader.h"
 
 struct json_file {
-    bool (*split)(reader *self, struct raw_record *raw, GError **error);
-    size_t taken;
-    bool closed;     /* the array has ended */
-    json_t *records; /* of a document */
+    enum { ONE_A_LINE, INDENTED, IN_ARRAY, IN_DOCUMENT } arrangement;
+    const value *records; /* of a document */
+    size_t position;      /* of the one that was cut last */
 };
 
 static tm_text after_space(tm_text text, size_t from) {
@@ -21,13 +16,11 @@ static tm_text after_space(tm_text text, size_t from) {
     return (tm_text){text.data + from, text.size - from};
 }
 
-static tm_text head_of(const reader *self) {
-    return after_space((tm_text){self->input.data, self->input.size}, 0);
-}
-
 static bool starts_with_one_of(tm_text text, const char *bytes) {
     return text.size && text.data[0] && strchr(bytes, text.data[0]);
 }
+
+/* ---- Telling JSON from text ----------------------------------------------------------------- */
 
 /* Whether a line goes on in words after its brackets close, as "[[Paris]] is a city" does. */
 static bool is_prose(tm_text head, size_t extent) {
@@ -38,40 +31,52 @@ static bool is_prose(tm_text head, size_t extent) {
            !memchr(head.data + extent, '\n', (size_t)(rest.data - head.data) - extent);
 }
 
-/* Whether a value is, or starts with, a record that names something to score. */
-static bool holds_records(const reader *self, const json_t *value) {
-    field_set offered = fields_offered(json_is_array(value) ? json_array_get(value, 0) : value,
-                                       &self->request.names);
-    field_set texts = TM_ROLE(FIELD_ID) | TM_ROLE(TM_TEXT);
-    return offered & (TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE)) ||
-           offered & self->request.wanted & LIST_FIELDS || (offered & texts) == texts ||
-           (self->request.side == SIDE_ITEMS && offered & TM_ROLE(TM_TEXT));
+/* Whether the first record names something to score. Failed requests before it name nothing. */
+static bool holds_records(const struct read_request *request, tm_text head) {
+    g_auto(arena) memory = {0};
+    field_set offered = 0, texts = TM_ROLE(FIELD_ID) | TM_ROLE(TM_TEXT);
+    field_set failure = TM_ROLE(FIELD_ID) | TM_ROLE(FIELD_ERROR);
+    do {
+        tm_text text = {head.data, json_text_extent(head)};
+        const value *first = json_text_parse(&memory, text, (struct place){0}, NULL);
+        offered = fields_offered(value_length(first) ? first->members : first, &request->names);
+        if (offered & (TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE)) ||
+            offered & request->wanted & LIST_FIELDS || (offered & texts) == texts ||
+            (offered & failure) == failure ||
+            (request->side == SIDE_ITEMS && offered & TM_ROLE(TM_TEXT)))
+            return true;
+        head = after_space(head, text.size);
+    } while (offered & TM_ROLE(FIELD_ERROR));
+    return false;
 }
 
-static bool recognise_json(const reader *self) {
-    tm_text head = head_of(self);
+static bool recognise_json(const struct reader *self) {
+    tm_text head = after_space((tm_text){self->input.data, self->input.size}, 0);
     if (!starts_with_one_of(head, "{["))
         return false;
-    tm_text inside = after_space(head, 1);
     size_t extent = json_text_extent(head);
     if (is_prose(head, extent))
         return false;
-    g_autoptr(json_t) first =
-        json_text_parse((tm_text){head.data, extent}, input_place(&self->input), NULL);
     /* The outputs in a file of texts may themselves be JSON. */
-    if (has_extension(self->request.path, ".txt") && self->request.side != SIDE_BOTH)
-        return holds_records(self, first);
-    if (head.data[0] == '{')
-        return starts_with_one_of(inside, "\"");
-    return starts_with_one_of(inside, "{[\"") || (first && !after_space(head, extent).size);
+    if (has_extension(self->request->path, ".txt") && self->request->side != SIDE_BOTH)
+        return holds_records(self->request, head);
+    if (starts_with_one_of(after_space(head, 1), head.data[0] == '{' ? "\"" : "{[\""))
+        return true;
+    /* What is left is an array of numbers, or a text such as "[Music]". */
+    g_auto(arena) memory = {0};
+    return head.data[0] == '[' && !after_space(head, extent).size &&
+           json_text_parse(&memory, head, (struct place){0}, NULL);
 }
+
+/* ---- Cutting -------------------------------------------------------------------------------- */
 
 static bool skip_space(struct input *input, GError **error) {
     size_t size = 0;
-    if (!input_find_other(input, 0, SPACE, &size, error))
+    if (input->size && !g_ascii_isspace(input->data[0]))
+        return true;
+    if (!input_find_text(input, 0, &size, error))
         return false;
-    if (size)
-        input_skip(input, size);
+    input_skip(input, size);
     return true;
 }
 
@@ -84,86 +89,96 @@ static bool find_extent(struct input *input, size_t limit, size_t *size, GError 
     return true;
 }
 
-static bool split_json_line(reader *self, struct raw_record *raw, GError **error) {
+/* Moves to an array's next element, or sets *closed. It never passes the closing bracket. */
+static bool find_element(struct reader *self, bool *closed, GError **error) {
     struct input *input = &self->input;
-    size_t end = 0;
-    if (!skip_space(input, error) || !input_find_line_end(input, 0, &end, error))
-        return false;
-    if (input->size) {
-        raw->line = input->line;
-        raw->text = input_take_line(input, end);
+    bool separated = self->taken == 0;
+    if (!separated && input->size && input->data[0] == ',') {
+        separated = true;
+        input_skip(input, 1);
+        if (!skip_space(input, error))
+            return false;
     }
-    return true;
+    if (!input->size)
+        return fail_at(input_place(input), error,
+                       "broken JSON: the array never closes; is the file cut short?");
+    *closed = input->data[0] == ']';
+    if (!*closed)
+        return separated || fail_at(input_place(input), error, "broken JSON: ',' or ']' expected");
+    size_t after = 0;
+    if (!input_find_text(input, 1, &after, error))
+        return false;
+    if (after == input->size)
+        return true;
+    input_skip(input, after);
+    return fail_at(input_place(input), error, "broken JSON: text follows the array's end");
 }
 
-static bool split_value(reader *self, struct raw_record *raw, GError **error) {
+static bool cut_json(struct reader *self, struct raw_record *raw, GError **error) {
+    struct json_file *file = self->state;
     struct input *input = &self->input;
-    size_t size = 0;
-    if (!skip_space(input, error) || !find_extent(input, LIMIT_ROW_BYTES, &size, error))
+    if (file->arrangement == IN_DOCUMENT) { /* a record's text is its position */
+        file->position = self->taken;
+        if (self->taken < file->records->size)
+            *raw = (struct raw_record){{(const char *)&file->position, sizeof(size_t)},
+                                       self->taken + 1};
+        return true;
+    }
+    bool closed = false;
+    if (!skip_space(input, error) ||
+        (file->arrangement == IN_ARRAY && !find_element(self, &closed, error)))
         return false;
-    if (size) {
-        *raw = (struct raw_record){{input->data, size}, input->line};
+    if (closed || !input->size)
+        return true;
+    size_t size = 0;
+    raw->line = input->line;
+    if (file->arrangement == ONE_A_LINE) {
+        if (!input_find_line_end(input, &size, error))
+            return false;
+        raw->text = input_take_line(input, size);
+    } else {
+        if (!find_extent(input, LIMIT_ROW_BYTES, &size, error))
+            return false;
+        raw->text = (tm_text){input->data, size};
         input_skip(input, size);
     }
     return true;
 }
 
-/* Skips space and then, if it is next, `byte`. */
-static bool skip_byte(struct input *input, char byte, bool *found, GError **error) {
-    if (!skip_space(input, error))
-        return false;
-    *found = input->size && input->data[0] == byte;
-    input_skip(input, *found);
-    return skip_space(input, error);
+static const value *parse_json(const struct reader *self, const struct raw_record *raw,
+                               arena *memory, GError **error) {
+    const struct json_file *file = self->state;
+    if (file->arrangement != IN_DOCUMENT)
+        return json_text_parse(memory, raw->text, (struct place){self->name, raw->line}, error);
+    size_t position = 0;
+    memcpy(&position, raw->text.data, sizeof position);
+    return value_member(file->records, position);
 }
 
-static bool split_element(reader *self, struct raw_record *raw, GError **error) {
-    struct json_file *file = self->state;
-    struct input *input = &self->input;
-    bool separated = true;
-    if (!file->closed && ((file->taken++ && !skip_byte(input, ',', &separated, error)) ||
-                          !skip_byte(input, ']', &file->closed, error)))
-        return false;
-    if (file->closed)
-        return !input->size ||
-               fail_at(input_place(input), error, "broken JSON: text follows the array's end");
-    if (!input->size)
-        return fail_at(input_place(input), error,
-                       "broken JSON: the array never closes; is the file cut short?");
-    if (!separated)
-        return fail_at(input_place(input), error, "broken JSON: ',' or ']' expected");
-    return split_value(self, raw, error);
-}
-
-static bool split_entry(reader *self, struct raw_record *raw, GError **error) {
-    (void)error;
-    struct json_file *file = self->state;
-    if (file->taken < json_array_size(file->records))
-        raw->line = ++file->taken;
-    return true;
-}
+/* ---- Opening -------------------------------------------------------------------------------- */
 
 /* Where the file is a single object that holds many records, takes them from it. */
-static bool open_document(reader *self, GError **error) {
+static bool open_document(struct reader *self, GError **error) {
     struct json_file *file = self->state;
     struct input *input = &self->input;
     size_t size = 0, next = 0;
     if (!find_extent(input, LIMIT_DOCUMENT_BYTES, &size, error) ||
-        !input_find_other(input, size, SPACE, &next, error))
+        !input_find_text(input, size, &next, error))
         return false;
     if (next < input->size)
         return true;
-    g_autoptr(json_t) document =
-        json_text_parse((tm_text){input->data, size}, input_place(input), error);
-    if (!document || !document_records(document, &self->request, &file->records, error)) {
-        if (document)
-            g_prefix_error(error, "%s: ", input->name);
+    const value *document =
+        json_text_parse(&self->memory, (tm_text){input->data, size}, input_place(input), error);
+    if (!document)
+        return false;
+    if (!document_records(document, &self->request->names, &self->memory, &file->records, error)) {
+        g_prefix_error(error, "%s: ", input->name);
         return false;
     }
     if (file->records) {
-        g_autofree char *name = g_strdup_printf("%s, entry", input->name);
-        self->name = g_intern_string(name);
-        file->split = split_entry;
+        self->name = g_intern_string(arena_printf(&self->memory, "%s, entry", input->name));
+        self->held = true;
+        file->arrangement = IN_DOCUMENT;
     }
     return true;
 }
@@ -179,40 +194,31 @@ static bool is_indented(const struct input *input, size_t extent) {
     return strchr("{[,:", end[-1]) != NULL;
 }
 
-static bool open_json(reader *self, GError **error) {
+static bool open_json(struct reader *self, GError **error) {
     struct input *input = &self->input;
-    struct json_file *file = self->state = g_new0(struct json_file, 1);
+    struct json_file *file = self->state = arena_new0(&self->memory, struct json_file, 1);
     if (!skip_space(input, error))
         return false;
-    tm_text head = head_of(self);
+    /* An array is the first of several rows only if more follows it, so its end must be seen. */
+    bool said_lines = has_extension(self->request->path, ".jsonl");
+    while (said_lines && !input->ended && input->size < LIMIT_ROW_BYTES &&
+           !memchr(input->data, input->line_end, input->size - 1))
+        if (!input_more(input, LIMIT_ROW_BYTES, error))
+            return false;
+    tm_text head = {input->data, input->size};
     size_t extent = json_text_extent(head);
     bool several = extent && after_space(head, extent).size;
     bool indented = is_indented(input, extent);
-    bool broken = !extent && !indented && memchr(head.data, input->line_end, head.size);
     if (starts_with_one_of(head, "[") && (!several || indented)) {
         input_skip(input, 1);
-        file->split = split_element;
+        file->arrangement = IN_ARRAY;
         return true;
     }
-    file->split = indented ? split_value : split_json_line;
-    bool one_a_line = broken || (!indented && has_extension(self->request.path, ".jsonl"));
-    return several || one_a_line || !starts_with_one_of(head, "{") || open_document(self, error);
-}
-
-static bool split_json(reader *self, struct raw_record *raw, GError **error) {
-    return ((const struct json_file *)self->state)->split(self, raw, error);
-}
-
-static json_t *parse_json(const reader *self, const struct raw_record *raw, GError **error) {
-    const struct json_file *file = self->state;
-    if (file->records)
-        return json_incref(json_array_get(file->records, raw->line - 1));
-    return json_text_parse(raw->text, reader_place(self, raw), error);
-}
-
-static void free_json(void *state) {
-    json_decref(((struct json_file *)state)->records);
-    g_free(state);
+    file->arrangement = indented ? INDENTED : ONE_A_LINE;
+    bool broken = !extent && memchr(head.data, input->line_end, head.size);
+    if (several || (!indented && (broken || said_lines)) || !starts_with_one_of(head, "{"))
+        return true;
+    return open_document(self, error);
 }
 
 const struct format json_format = {
@@ -220,7 +226,7 @@ const struct format json_format = {
     .extensions = {".json", ".jsonl", ".ndjson"},
     .recognise = recognise_json,
     .open = open_json,
-    .split = split_json,
+    .cut = cut_json,
     .parse = parse_json,
-    .free_state = free_json,
+    .peek = simdjson_peek,
 };

@@ -1,96 +1,60 @@
 /* One text a line. An empty line is an empty text, but no document. */
-#include "data/formats/format.h"
+#include "data/formats/reader.h"
 
 struct lines {
+    bool documents;   /* texts to be measured, which have no other file to keep in line with */
     size_t text_line; /* the blank lines before this one are known not to end the file */
 };
 
-static bool recognise_lines(const reader *self) {
-    (void)self;
-    return true;
-}
-
-static bool open_lines(reader *self, GError **error) {
+static bool open_lines(struct reader *self, GError **error) {
     (void)error;
-    self->state = g_new0(struct lines, 1);
+    struct lines *lines = self->state = arena_new0(&self->memory, struct lines, 1);
+    field_set texts = self->request->wanted & (TM_ROLE(TM_TEXT) | TM_ROLE(TM_REFERENCE));
+    lines->documents = self->request->side == SIDE_ITEMS && texts == TM_ROLE(TM_TEXT);
     return true;
 }
 
-/* Sets *last to whether only blank lines are left. */
-static bool look_past_blank_lines(reader *self, bool *last, GError **error) {
+static bool cut_line(struct reader *self, struct raw_record *raw, GError **error) {
     struct lines *lines = self->state;
     struct input *input = &self->input;
-    size_t text = 0;
-    if (input->line < lines->text_line)
+    size_t end = 0, text = 0;
+    if (!input_find_line_end(input, &end, error))
+        return false;
+    if (!input->size)
         return true;
-    if (!input_find_other(input, 0, " \t\r\n", &text, error))
-        return false;
-    *last = text == input->size;
-    if (!*last)
-        lines->text_line = input->line + count_byte(input->data, text, input->line_end);
-    return true;
-}
-
-static bool split_line(reader *self, struct raw_record *raw, GError **error) {
-    struct input *input = &self->input;
-    size_t end = 0;
-    if (!input_find_line_end(input, 0, &end, error))
-        return false;
-    bool last = input->size == 0;
-    if (!last && g_ascii_isspace(input->data[0]) && !self->padding &&
-        !look_past_blank_lines(self, &last, error))
-        return false;
-    if (!last) {
-        raw->line = input->line;
-        raw->text = input_take_line(input, end);
-    }
-    return true;
-}
-
-/* Items that are texts to be measured have no file to keep in line with. */
-static bool holds_documents(const reader *self) {
-    return self->request.side == SIDE_ITEMS &&
-           (self->request.wanted & (TM_ROLE(TM_TEXT) | TM_ROLE(TM_REFERENCE))) == TM_ROLE(TM_TEXT);
-}
-
-static bool is_blank(tm_text line) {
-    while (line.size && g_ascii_isspace(line.data[line.size - 1]))
-        line.size--;
-    return line.size == 0;
-}
-
-static bool split_text(reader *self, struct raw_record *raw, GError **error) {
-    for (size_t first = self->input.line; split_line(self, raw, error); raw->line = 0) {
-        if (!raw->line || !holds_documents(self) || !is_blank(raw->text))
+    /* A file of blank lines alone is still one empty text. */
+    bool keeps_blank =
+        !lines->documents && (self->beside || !self->taken || input->line < lines->text_line);
+    if (g_ascii_isspace(input->data[0]) && !keeps_blank) {
+        if (!input_find_text(input, 0, &text, error))
+            return false;
+        if (text == input->size)
             return true;
-        if (!check_blank_rows(self, first, raw->line, error))
-            break;
+        lines->text_line = input->line + count_byte(input->data, text, input->line_end);
+        if (lines->documents && !check_blank_rows(self, input->line, lines->text_line, error))
+            return false;
+        while (lines->documents && input->line < lines->text_line) {
+            input_take_line(input, end);
+            if (!input_find_line_end(input, &end, error))
+                return false;
+        }
     }
-    return false;
+    raw->line = input->line;
+    raw->text = input_take_line(input, end);
+    return true;
 }
 
-static json_t *parse_line(const reader *self, const struct raw_record *raw, GError **error) {
-    if (!check_utf8(raw->text, reader_place(self, raw), error))
+static const value *parse_line(const struct reader *self, const struct raw_record *raw,
+                               arena *memory, GError **error) {
+    if (!check_utf8(raw->text, (struct place){self->name, raw->line}, error))
         return NULL;
-    return json_stringn_nocheck(raw->text.data, raw->text.size);
-}
-
-static bool pick_line(const reader *self, const struct raw_record *raw, const struct field_map *map,
-                      field_set fields, json_t **cells, GError **error) {
-    (void)map;
-    g_autoptr(json_t) text = parse_line(self, raw, error);
-    for (field_set rest = text ? fields : 0; rest; rest &= rest - 1)
-        cells[first_field(rest)] = json_incref(text);
-    return text != NULL;
+    return value_new_text(memory, raw->text.data, raw->text.size);
 }
 
 const struct format lines_format = {
     .name = "lines",
     .text_cells = true,
-    .recognise = recognise_lines,
     .open = open_lines,
-    .split = split_text,
+    .cut = cut_line,
     .parse = parse_line,
-    .pick = pick_line,
-    .free_state = g_free,
 };

@@ -2,25 +2,22 @@
 
 #include "data/fields.h"
 
-#include <csv.h>
-#include <string.h>
-
 enum { ROWS_SEARCHED = 32, LONGEST_NAME = 100 };
 
-static bool is_padding(const struct dialect *dialect, char byte) {
-    return dialect->padded && byte == ' ';
+static bool is_padding(const struct table_style *style, char byte) {
+    return style->padded && byte == ' ';
 }
 
-static bool opens_cell(const char *row, const char *quote, const struct dialect *dialect) {
-    while (quote > row && is_padding(dialect, quote[-1]))
+static bool opens_cell(const char *row, const char *quote, const struct table_style *style) {
+    while (quote > row && is_padding(style, quote[-1]))
         quote--;
-    return quote == row || quote[-1] == dialect->separator;
+    return quote == row || quote[-1] == style->separator;
 }
 
-static bool ends_cell(const char *at, const char *end, const struct dialect *dialect) {
-    while (at < end && is_padding(dialect, *at))
+static bool ends_cell(const char *at, const char *end, const struct table_style *style) {
+    while (at < end && is_padding(style, *at))
         at++;
-    return at == end || *at == dialect->separator || *at == '\r' || *at == '\n';
+    return at == end || *at == style->separator || *at == '\r' || *at == '\n';
 }
 
 /* What follows the quoted cell that opens at `at`, or NULL when it does not close. */
@@ -31,73 +28,77 @@ static const char *after_quoted(const char *at, const char *end) {
     return at;
 }
 
-static const char *end_of_line(const char *at, const char *end, const struct dialect *dialect) {
-    const char *found = memchr(at, dialect->line_end, (size_t)(end - at));
+static const char *end_of_line(const char *at, const char *end, const struct table_style *style) {
+    const char *found = memchr(at, style->line_end, (size_t)(end - at));
     return found ? found : end;
 }
 
-enum row_quoting table_row_extent(tm_text text, const struct dialect *dialect, size_t *size) {
+enum row_quoting table_row_extent(tm_text text, const struct table_style *style, size_t *size) {
     const char *at = text.data, *end = at + text.size;
-    const char *line_end = end_of_line(at, end, dialect);
+    const char *line_end = end_of_line(at, end, style);
     *size = (size_t)(line_end - text.data);
     while ((at = memchr(at, '"', (size_t)(line_end - at)))) {
-        if (!opens_cell(text.data, at, dialect)) {
+        if (!opens_cell(text.data, at, style)) {
             at++;
             continue;
         }
         at = after_quoted(at, end);
         if (!at)
             return QUOTING_OPEN;
-        if (!ends_cell(at, end, dialect))
+        if (!ends_cell(at, end, style))
             return QUOTING_STRAY;
         if (at > line_end)
-            line_end = end_of_line(at, end, dialect);
+            line_end = end_of_line(at, end, style);
     }
     *size = (size_t)(line_end - text.data);
     return QUOTING_SOUND;
 }
 
-static int never(unsigned char byte) {
-    (void)byte;
-    return false;
-}
-
-static int is_blank(unsigned char byte) {
-    return byte == ' ';
-}
-
-void table_row_cells(tm_text row, const struct dialect *dialect, enum row_kind kind,
-                     void (*take)(void *text, size_t size, void *context), void *context) {
-    struct csv_parser parser;
-    csv_init(&parser, 0);
-    csv_set_delim(&parser, (unsigned char)dialect->separator);
-    csv_set_quote(&parser, kind == ROW_LITERAL ? '\0' : '"');
-    /* By default libcsv trims cells and ends rows. It is much faster without the calls that stop
-     * it, so a row that has nothing to lose goes without them. */
-    if (kind != ROW_PLAIN) {
-        csv_set_space_func(&parser, dialect->padded ? is_blank : never);
-        csv_set_term_func(&parser, never);
+bool table_next_cell(struct cell_cursor *cursor, value *cell) {
+    const struct table_style *style = cursor->style;
+    char *start = cursor->at, *end = cursor->end;
+    if (start > end)
+        return false;
+    while (is_padding(style, *start))
+        start++;
+    char *at = start, *out = start;
+    bool quoted = cursor->quotes && *start == '"';
+    /* Each turn keeps the text up to a quote, and the quote too if it is doubled. */
+    for (bool open = quoted; open && at < end;) {
+        at++;
+        char *quote = memchr(at, '"', (size_t)(end - at));
+        size_t size = (size_t)((quote ? quote : end) - at);
+        out = (char *)memmove(out, at, size) + size;
+        at = quote ? quote + 1 : end;
+        open = *at == '"';
+        if (open)
+            *out++ = '"';
     }
-    csv_set_blk_size(&parser, row.size + 1);
-    csv_set_realloc_func(&parser, g_realloc);
-    csv_set_free_func(&parser, g_free);
-    csv_parse(&parser, row.data, row.size, take, NULL, context);
-    csv_fini(&parser, take, NULL, context);
-    csv_free(&parser);
+    char *stop = memchr(at, style->separator, (size_t)(end - at));
+    stop = stop ? stop : end;
+    cursor->at = stop + 1;
+    while (stop > at && is_padding(style, stop[-1]))
+        stop--;
+    if (quoted)
+        memmove(out, at, (size_t)(stop - at));
+    out += stop - at;
+    *out = '\0';
+    *cell = (value){VALUE_TEXT, (guint32)(out - start), .text = start};
+    return true;
 }
 
-static void add_text(void *text, size_t size, void *texts) {
-    g_ptr_array_add(texts, g_strstrip(g_strndup(size ? text : "", size)));
-}
-
-GPtrArray *table_row_texts(tm_text row, const struct dialect *dialect) {
-    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-    size_t size = 0;
+value table_row_texts(tm_text row, const struct table_style *style, arena *memory) {
     while (row.size && row.data[row.size - 1] == '\r')
         row.size--;
-    bool sound = table_row_extent(row, dialect, &size) == QUOTING_SOUND;
-    table_row_cells(row, dialect, sound ? ROW_TEXT : ROW_LITERAL, add_text, texts);
-    return texts;
+    size_t size = 0;
+    char *copy = arena_copy(memory, row.data, row.size);
+    struct cell_cursor cursor = {copy, copy + row.size, style,
+                                 table_row_extent(row, style, &size) == QUOTING_SOUND};
+    value *cells = arena_new(memory, value, count_byte(copy, row.size, style->separator) + 1);
+    guint32 count = 0;
+    for (; row.size && table_next_cell(&cursor, &cells[count]); count++)
+        cells[count].size = (guint32)strlen(g_strstrip((char *)cells[count].text));
+    return (value){VALUE_LIST, count, .members = cells};
 }
 
 /* A row that might be the header. */
@@ -107,28 +108,28 @@ struct candidate {
     size_t width; /* up to its last filled cell */
 };
 
-static struct candidate weigh_row(tm_text row, const struct dialect *dialect,
-                                  const struct field_names *names) {
-    g_autoptr(GPtrArray) texts = table_row_texts(row, dialect);
-    struct candidate weighed = {.size = row.size, .cells = texts->len};
-    for (size_t i = 0; i < texts->len; i++) {
-        const char *text = texts->pdata[i];
-        weighed.filled += *text != '\0';
-        weighed.width = *text ? i + 1 : weighed.width;
-        weighed.known += *text && strlen(text) < LONGEST_NAME && fields_named(text, names);
-    }
-    return weighed;
-}
-
-static size_t weigh_rows(tm_text head, const struct dialect *dialect,
+/* Weighs the first rows that are not empty, and returns their number. */
+static size_t weigh_rows(tm_text head, const struct table_style *style,
                          const struct field_names *names, struct candidate *rows) {
+    g_auto(arena) memory = {0};
     size_t count = 0;
     for (size_t offset = 0, size = 0; offset < head.size && count < ROWS_SEARCHED;
          offset += size + 1) {
-        table_row_extent((tm_text){head.data + offset, head.size - offset}, dialect, &size);
-        rows[count] = weigh_row((tm_text){head.data + offset, size}, dialect, names);
-        rows[count].offset = offset;
-        count += rows[count].filled > 0;
+        table_row_extent((tm_text){head.data + offset, head.size - offset}, style, &size);
+        arena_empty(&memory);
+        value texts = table_row_texts((tm_text){head.data + offset, size}, style, &memory);
+        struct candidate row = {offset, size, texts.size};
+        for (size_t i = 0; i < texts.size; i++) {
+            const value *cell = &texts.members[i];
+            if (!cell->size)
+                continue;
+            row.filled++;
+            row.width = i + 1;
+            row.known +=
+                cell->size < LONGEST_NAME && fields_named(cell->text, names) & TELLING_FIELDS;
+        }
+        if (row.filled)
+            rows[count++] = row;
     }
     return count;
 }
@@ -178,12 +179,12 @@ static bool is_padded(tm_text row, char separator) {
 
 struct table_header table_header_find(tm_text head, char line_end,
                                       const struct field_names *names) {
-    struct table_header best = {.dialect = {',', line_end}};
+    struct table_header best = {.style = {',', line_end}};
     unsigned best_confidence = 0;
     for (const char *separator = ",\t;|"; *separator; separator++) {
-        struct dialect dialect = {*separator, line_end};
+        struct table_style style = {*separator, line_end};
         struct candidate rows[ROWS_SEARCHED];
-        size_t count = weigh_rows(head, &dialect, names, rows);
+        size_t count = weigh_rows(head, &style, names, rows);
         if (!count)
             continue;
         unsigned confidence = 0;
@@ -192,9 +193,9 @@ struct table_header table_header_find(tm_text head, char line_end,
             (confidence == best_confidence && row->cells <= best.columns))
             continue;
         size_t below = count - (size_t)(row - rows) - 1;
-        dialect.padded = is_padded((tm_text){head.data + row->offset, row->size}, *separator);
+        style.padded = is_padded((tm_text){head.data + row->offset, row->size}, *separator);
         best_confidence = confidence;
-        best = (struct table_header){dialect, row->offset, row->size, row->cells, row->known};
+        best = (struct table_header){style, row->offset, row->size, row->cells, row->known};
         best.regular = below && count_as_wide(row + 1, below, row->cells) + 1 >= MAX(below, 2);
     }
     return best;

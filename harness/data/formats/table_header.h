@@ -1,9 +1,10 @@
-/* Finding a table's header row and separator, and where its rows end, for libcsv. */
+/* Finding a table's header row and separator, and parting its rows and cells. */
 #pragma once
 
 #include "data/row.h"
 
-struct dialect {
+/* How a table is written. */
+struct table_style {
     char separator;
     char line_end;
     bool padded; /* spaces around a cell are layout, as in "a, b" */
@@ -17,23 +18,23 @@ enum row_quoting {
 
 /* Sets *size to that of the row which starts `text`, up to its line end; to that of its first line
  * when the quoting is unsound. */
-enum row_quoting table_row_extent(tm_text text, const struct dialect *dialect, size_t *size);
+enum row_quoting table_row_extent(tm_text text, const struct table_style *style, size_t *size);
 
-enum row_kind {
-    ROW_PLAIN,   /* only visible ASCII and separators, as a row of numbers or labels is */
-    ROW_TEXT,    /* anything */
-    ROW_LITERAL, /* anything, and a quote is a character like any other */
+/* The cells of one row, which is rewritten in place. */
+struct cell_cursor {
+    char *at, *end; /* `end` holds a NUL; `at` is past it once the last cell is taken */
+    const struct table_style *style;
+    bool quotes; /* they may enclose cells, and are not characters like any other */
 };
 
-/* Gives each cell of one row to `take`. */
-void table_row_cells(tm_text row, const struct dialect *dialect, enum row_kind kind,
-                     void (*take)(void *text, size_t size, void *context), void *context);
+/* Sets *cell to the next one, as a text. False when none is left. */
+bool table_next_cell(struct cell_cursor *cursor, value *cell);
 
-/* New: the cells of one row, as strings. */
-GPtrArray *table_row_texts(tm_text row, const struct dialect *dialect);
+/* The cells of one row, without the space around them, as a list of texts. */
+value table_row_texts(tm_text row, const struct table_style *style, arena *memory);
 
 struct table_header {
-    struct dialect dialect;
+    struct table_style style;
     size_t offset, size; /* of the header row within the head */
     size_t columns;
     size_t known; /* the columns that name a field */

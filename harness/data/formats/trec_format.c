@@ -1,15 +1,12 @@
-/* TREC runs and judgements. A record is a query: {id, retrieved or relevant: {document: number}}.
- */
-#include "data/formats/format.h"
+/* TREC runs and judgements. A record is {id, retrieved or relevant: {document: number}}. */
+#include "data/formats/reader.h"
 #include "data/formats/trec_line.h"
 
-#include <string.h>
-
-enum { LINES_TRIED = 8, ID_COLUMN = 0 };
+enum { LINES_TRIED = 8 };
 
 struct query {
     char *id;
-    size_t line;
+    size_t line, count;
     GString *documents; /* for each, a double and then its name with a NUL */
 };
 
@@ -17,7 +14,6 @@ struct query {
 struct trec {
     enum trec_kind kind;
     GPtrArray *queries;
-    size_t taken;
 };
 
 static bool is_iteration(tm_text word) {
@@ -25,11 +21,11 @@ static bool is_iteration(tm_text word) {
            (word.size == 2 && g_ascii_strncasecmp(word.data, "Q0", 2) == 0);
 }
 
-static bool recognise_trec(const reader *self) {
+static bool recognise_trec(const struct reader *self) {
     const char *at = self->input.data, *end = at + self->input.size;
-    enum trec_kind expected = self->request.side == SIDE_OUTPUTS ? TREC_RUN : TREC_QRELS;
+    enum trec_kind expected = self->request->side == SIDE_OUTPUTS ? TREC_RUN : TREC_QRELS;
     size_t fitting = 0;
-    if (!(self->request.wanted & (TM_ROLE(TM_RETRIEVED) | TM_ROLE(TM_RELEVANT))))
+    if (!(self->request->wanted & (TM_ROLE(TM_RETRIEVED) | TM_ROLE(TM_RELEVANT))))
         return false;
     for (size_t i = 0; i < LINES_TRIED && at < end; i++) {
         const char *line_end = memchr(at, self->input.line_end, (size_t)(end - at));
@@ -57,120 +53,106 @@ static struct query *find_query(struct trec *trec, GHashTable *by_id, tm_text na
     struct query *query = g_hash_table_lookup(by_id, id);
     if (!query) {
         query = g_new(struct query, 1);
-        *query = (struct query){g_steal_pointer(&id), line, g_string_new("")};
+        *query = (struct query){g_steal_pointer(&id), line, .documents = g_string_new("")};
         g_ptr_array_add(trec->queries, query);
         g_hash_table_insert(by_id, query->id, query);
     }
     return query;
 }
 
-static bool is_query(const struct query *query, tm_text name) {
-    return query && strncmp(query->id, name.data, name.size) == 0 && !query->id[name.size];
-}
-
-static void add_document(struct query *query, const struct trec_line *line) {
-    g_string_append_len(query->documents, (const char *)&line->number, sizeof line->number);
-    g_string_append_len(query->documents, line->document.data, (gssize)line->document.size);
-    g_string_append_c(query->documents, '\0');
-}
-
-/* Sets *kind to that of the next line that is not empty, or to TREC_EMPTY at the end. */
-static bool next_line(reader *self, struct trec_line *line, enum trec_kind *kind, GError **error) {
+static bool open_trec(struct reader *self, GError **error) {
     struct input *input = &self->input;
-    *kind = TREC_EMPTY;
-    for (size_t first = input->line, end = 0; *kind == TREC_EMPTY;) {
+    struct trec *trec = self->state = arena_new(&self->memory, struct trec, 1);
+    trec->kind = self->request->side == SIDE_OUTPUTS ? TREC_RUN : TREC_QRELS;
+    trec->queries = g_ptr_array_new_with_free_func(free_query);
+    self->held = true;
+    g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    struct query *query = NULL;
+    for (size_t blank_from = input->line, end = 0;;) {
         struct place place = input_place(input);
-        if (!check_blank_rows(self, first, place.line, error) ||
-            !input_find_line_end(input, 0, &end, error))
+        if (!check_blank_rows(self, blank_from, place.line, error) ||
+            !input_find_line_end(input, &end, error))
             return false;
         if (!input->size)
-            break;
+            return true;
         tm_text text = input_take_line(input, end);
         if (!check_utf8(text, place, error))
             return false;
-        *kind = trec_line_parse(text, line);
-    }
-    return true;
-}
-
-static bool open_trec(reader *self, GError **error) {
-    struct trec *trec = self->state = g_new0(struct trec, 1);
-    trec->kind = self->request.side == SIDE_OUTPUTS ? TREC_RUN : TREC_QRELS;
-    trec->queries = g_ptr_array_new_with_free_func(free_query);
-    g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
-    struct query *query = NULL;
-    struct trec_line line = {0};
-    for (enum trec_kind kind = TREC_EMPTY; next_line(self, &line, &kind, error);) {
-        struct place place = {self->name, self->input.line - 1};
+        struct trec_line line;
+        enum trec_kind kind = trec_line_parse(text, &line);
         if (kind == TREC_EMPTY)
-            return true;
+            continue;
         if (kind != trec->kind)
             return fail_at(place, error, "expected a line of the form %s",
                            trec->kind == TREC_RUN ? "QUERY Q0 DOCUMENT RANK SCORE TAG"
                                                   : "QUERY 0 DOCUMENT GRADE");
-        if (!is_query(query, line.query))
+        if (!query || strncmp(query->id, line.query.data, line.query.size) != 0 ||
+            query->id[line.query.size])
             query = find_query(trec, by_id, line.query, place.line);
-        add_document(query, &line);
+        g_string_append_len(query->documents, (const char *)&line.number, sizeof line.number);
+        g_string_append_len(query->documents, line.document.data, (gssize)line.document.size);
+        g_string_append_c(query->documents, '\0');
+        query->count++;
+        blank_from = input->line;
     }
-    return false;
 }
 
 /* A record's text is the address of its query. */
-static bool split_query(reader *self, struct raw_record *raw, GError **error) {
+static bool cut_query(struct reader *self, struct raw_record *raw, GError **error) {
     (void)error;
-    struct trec *trec = self->state;
-    if (trec->taken < trec->queries->len) {
-        void **address = &trec->queries->pdata[trec->taken++];
+    const struct trec *trec = self->state;
+    if (self->taken < trec->queries->len) {
+        void **address = &trec->queries->pdata[self->taken];
         raw->text = (tm_text){(const char *)address, sizeof *address};
         raw->line = ((const struct query *)*address)->line;
     }
     return true;
 }
 
-static const struct query *query_of(const struct raw_record *raw) {
-    void *address = NULL;
-    memcpy((void *)&address, raw->text.data, sizeof address);
-    return address;
-}
-
 /* A repeated document keeps its best number, and so its first rank. */
-static json_t *documents_of(const struct query *query) {
-    json_t *documents = json_object();
+static value documents_of(const struct query *query, arena *memory) {
+    const char **names = arena_new(memory, const char *, query->count);
+    value *numbers = arena_new(memory, value, query->count);
+    /* A hash table of the names so far: each slot is 0, or a position plus 1. */
+    size_t slot_count = 2 * query->count + 1;
+    guint32 *slots = arena_new0(memory, guint32, slot_count), count = 0;
     for (const char *at = query->documents->str, *end = at + query->documents->len; at < end;) {
         double number = 0;
         memcpy(&number, at, sizeof number);
         const char *name = at + sizeof number;
-        const json_t *earlier = json_object_get(documents, name);
-        if (!earlier || json_real_value(earlier) < number)
-            json_object_set_new_nocheck(documents, name, json_real(number));
         at = name + strlen(name) + 1;
+        size_t slot = (size_t)(g_str_hash(name) * 2654435761U) % slot_count;
+        while (slots[slot] && !g_str_equal(names[slots[slot] - 1], name))
+            slot = (slot + 1) % slot_count;
+        if (!slots[slot]) {
+            names[count] = name;
+            numbers[count] = (value){VALUE_REAL, .real = number};
+            slots[slot] = ++count;
+        }
+        value *kept = &numbers[slots[slot] - 1];
+        kept->real = MAX(kept->real, number);
     }
-    return documents;
+    return (value){VALUE_MAP, count, .members = numbers, .keys = names};
 }
 
-static json_t *parse_query(const reader *self, const struct raw_record *raw, GError **error) {
+static const value *parse_query(const struct reader *self, const struct raw_record *raw,
+                                arena *memory, GError **error) {
     (void)error;
+    static const char *const run_keys[] = {"id", "retrieved"}, *const qrels_keys[] = {"id",
+                                                                                      "relevant"};
     const struct trec *trec = self->state;
-    return json_pack("{ssso}", "id", query_of(raw)->id,
-                     trec->kind == TREC_RUN ? "retrieved" : "relevant",
-                     documents_of(query_of(raw)));
+    void *address = NULL;
+    memcpy((void *)&address, raw->text.data, sizeof address);
+    const struct query *query = address;
+    value *members = arena_new(memory, value, 2);
+    members[0] = (value){VALUE_TEXT, (guint32)strlen(query->id), .text = query->id};
+    members[1] = documents_of(query, memory);
+    return value_new(memory, (value){VALUE_MAP, 2, .members = members,
+                                     .keys = trec->kind == TREC_RUN ? run_keys : qrels_keys});
 }
 
-static bool pick_query(const reader *self, const struct raw_record *raw,
-                       const struct field_map *map, field_set fields, json_t **cells,
-                       GError **error) {
-    (void)self;
-    (void)error;
-    for (; fields; fields &= fields - 1)
-        cells[first_field(fields)] = map->columns[first_field(fields)] == ID_COLUMN
-                                         ? json_string_nocheck(query_of(raw)->id)
-                                         : documents_of(query_of(raw));
-    return true;
-}
-
-static void free_trec(void *state) {
+static void close_trec(void *state) {
     g_ptr_array_unref(((struct trec *)state)->queries);
-    g_free(state);
 }
 
 const struct format trec_format = {
@@ -179,8 +161,7 @@ const struct format trec_format = {
     .spare_outputs = true,
     .recognise = recognise_trec,
     .open = open_trec,
-    .split = split_query,
+    .cut = cut_query,
     .parse = parse_query,
-    .pick = pick_query,
-    .free_state = free_trec,
+    .close = close_trec,
 };
