@@ -28,6 +28,10 @@ const struct file_facts *row_file_facts(const row_file *file) {
     return &file->facts;
 }
 
+void row_file_set_import(row_file *file, const struct import_settings *import) {
+    file->facts.import = import;
+}
+
 struct place row_file_place(const row_file *file, size_t line) {
     return (struct place){file->reader.name, line};
 }
@@ -98,9 +102,14 @@ bool row_file_peek(const row_file *file, const struct raw_record *raw, const cha
     return record != NULL;
 }
 
-/* Copied, since the compiler clears a struct of this size with a slow string instruction. */
+/* The loop is unrolled into a few stores. To clear the struct whole, GCC would use a string
+ * instruction that takes a fifth of a short row's time. */
 static inline void start_row(struct row *row, const value *record, struct place place) {
-    *row = (struct row){.record = record, .place = place};
+    row->record = record;
+    row->place = place;
+#pragma GCC unroll 32
+    for (int field = 0; field < FIELD_COUNT; field++)
+        row->fields[field] = NULL;
 }
 
 bool row_file_read(const row_file *file, const struct raw_record *raw, arena *memory,

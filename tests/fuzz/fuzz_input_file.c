@@ -1,6 +1,7 @@
-/* Any file, through every reader and tool: it gives rows or an error, never both or neither. */
+/* Any file, through every format and importer: it gives rows or an error, never both or neither. */
 #include "data/row_file.h"
 #include "fuzz.h"
+#include "run/importers/importers.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -9,15 +10,21 @@ static bool read_all(const struct read_request *request, GError **error) {
     g_autoptr(row_file) file = row_file_open(request, error);
     if (!file || !row_file_choose(file, request->wanted, ALL_FIELDS, error))
         return false;
-    for (;;) {
-        g_autofree struct block *block = reader_take(file->reader, SIZE_MAX, error);
-        if (!block || !block->count)
-            return block != NULL;
-        g_autoptr(GArray) rows = rows_new();
-        for (size_t i = 0; i < block->count; i++)
-            if (!row_file_read(file, &block->records[i], ALL_FIELDS, rows, error))
-                return false;
+    g_auto(arena) memory = {0};
+    struct cut cut;
+    if (!row_file_cut(file, &memory, SIZE_MAX, SIZE_MAX, false, &cut, error))
+        return false;
+    for (size_t i = 0; i < cut.count; i++) {
+        const struct raw_record *raw = &cut.records[i];
+        const value *id = NULL;
+        bool peeked = row_file_peek(file, raw, (const char *[]){"id"}, 1, &memory, &id, NULL);
+        struct rows rows;
+        if (!row_file_read(file, raw, &memory, &rows, error))
+            return false;
+        const value *read = rows.count ? value_get(rows.list->record, "id") : NULL;
+        g_assert_true(peeked && (!read || value_equal(id, read)));
     }
+    return true;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -26,7 +33,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
     for (enum side side = SIDE_BOTH; side <= SIDE_REFERENCES; side++) {
         g_autoptr(GError) error = NULL;
-        bool sound = read_all(&(struct read_request){path, side, .wanted = ALL_FIELDS}, &error);
+        bool sound = read_all(
+            &(struct read_request){path, side, .wanted = ALL_FIELDS, .importers = importers},
+            &error);
         g_assert_true(sound == (error == NULL));
     }
     close(fd);

@@ -7,9 +7,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_assert_true(header.offset + header.size <= size && header.known <= header.columns);
     if (header.columns) {
         tm_text row = {head.data + header.offset, header.size};
-        header.dialect.padded = false;
-        g_autoptr(GPtrArray) names = table_row_texts(row, &header.dialect);
-        g_assert_true(names->len == header.columns);
+        header.style.padded = false;
+        g_auto(arena) memory = {0};
+        g_assert_true(table_row_texts(row, &header.style, &memory).size == header.columns);
     }
     return 0;
 }

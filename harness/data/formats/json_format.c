@@ -4,6 +4,8 @@
 #include "data/formats/document.h"
 #include "data/formats/reader.h"
 
+enum { SAFE_DIGITS = 18 }; /* that cannot overflow 64 bits */
+
 struct json_file {
     enum { ONE_A_LINE, INDENTED, IN_ARRAY, IN_DOCUMENT } arrangement;
     const value *records; /* of a document */
@@ -145,6 +147,8 @@ static bool cut_json(struct reader *self, struct raw_record *raw, GError **error
     return true;
 }
 
+/* ---- Parsing -------------------------------------------------------------------------------- */
+
 static const value *parse_json(const struct reader *self, const struct raw_record *raw,
                                arena *memory, GError **error) {
     const struct json_file *file = self->state;
@@ -153,6 +157,39 @@ static const value *parse_json(const struct reader *self, const struct raw_recor
     size_t position = 0;
     memcpy(&position, raw->text.data, sizeof position);
     return value_member(file->records, position);
+}
+
+/* The record's first member, if it has this key and is a short number or a plain text, as nearly
+ * every id is; else NULL. The text ends with a NUL. */
+static const value *leading_member(const char *at, const char *key, arena *memory) {
+    if (at[0] != '{' || at[1] != '"')
+        return NULL;
+    for (at += 2; *key && *key == *at; key++)
+        at++;
+    if (*key || at[0] != '"' || at[1] != ':')
+        return NULL;
+    at += at[2] == ' ' ? 3 : 2;
+    const char *start = at;
+    if (*at == '"') {
+        for (at++; (signed char)*at >= ' ' && *at != '"' && *at != '\\';)
+            at++;
+        return *at == '"' ? value_new_text(memory, start + 1, (size_t)(at - start - 1)) : NULL;
+    }
+    gint64 number = 0;
+    for (; g_ascii_isdigit(*at) && at - start < SAFE_DIGITS; at++)
+        number = 10 * number + (*at - '0');
+    if (at == start || *at != ',')
+        return NULL;
+    return value_new(memory, (value){VALUE_INTEGER, .integer = number});
+}
+
+/* simdjson indexes a whole record before it gives any of it, which an id in front can do without.
+ */
+static bool peek_json(tm_text text, const char *const *keys, size_t count, arena *memory,
+                      const value **members) {
+    if (count == 1 && (*members = leading_member(text.data, *keys, memory)))
+        return true;
+    return simdjson_peek(text, keys, count, memory, members);
 }
 
 /* ---- Opening -------------------------------------------------------------------------------- */
@@ -228,5 +265,5 @@ const struct format json_format = {
     .open = open_json,
     .cut = cut_json,
     .parse = parse_json,
-    .peek = simdjson_peek,
+    .peek = peek_json,
 };

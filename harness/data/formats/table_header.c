@@ -64,7 +64,7 @@ bool table_next_cell(struct cell_cursor *cursor, value *cell) {
     char *at = start, *out = start;
     bool quoted = cursor->quotes && *start == '"';
     /* Each turn keeps the text up to a quote, and the quote too if it is doubled. */
-    for (bool open = quoted; open && at < end;) {
+    for (bool open = quoted; open;) {
         at++;
         char *quote = memchr(at, '"', (size_t)(end - at));
         size_t size = (size_t)((quote ? quote : end) - at);
