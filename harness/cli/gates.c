@@ -1,6 +1,6 @@
 #include "cli/gates.h"
 
-#include "store/summary.h"
+#include "base/arena.h"
 
 #include <math.h>
 
@@ -21,30 +21,25 @@ const struct option_spec regression_option_specs[] = {
 };
 
 struct gate {
-    char *target; /* METRIC or TASK:METRIC */
+    const char *target; /* METRIC or TASK:METRIC, where a metric's own name may hold a colon */
     double limit;
 };
-typedef struct gate gate;
 
-static void gate_clear(gate *self) {
-    g_free(self->target);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gate, gate_clear)
-
-static bool gate_parse(const char *option, const char *text, gate *self, GError **error) {
+static bool gate_parse(const char *option, const char *text, arena *memory, struct gate *self,
+                       GError **error) {
     const char *equals = strrchr(text, '=');
     char *end = NULL;
-    self->limit = equals ? g_ascii_strtod(equals + 1, &end) : NAN;
+    *self = (struct gate){"", equals ? g_ascii_strtod(equals + 1, &end) : NAN};
     if (!isfinite(self->limit) || end == equals + 1 || *end)
         return bad_input(error, "%s takes a metric, '=' and a number, such as f1=0.05, not '%s'",
                          option, text);
-    self->target = g_strstrip(g_strndup(text, (size_t)(equals - text)));
+    self->target = g_strstrip(arena_copy(memory, text, (size_t)(equals - text)));
     return true;
 }
 
-static bool gate_applies(const gate *self, const char *task_name, const char *metric) {
+static bool gate_applies(struct gate self, const char *task_name, const char *metric) {
     g_autofree char *qualified = g_strconcat(task_name ? task_name : "", ":", metric, NULL);
-    return strcmp(self->target, metric) == 0 || strcmp(self->target, qualified) == 0;
+    return g_str_equal(self.target, metric) || g_str_equal(self.target, qualified);
 }
 
 /* Whether `value` is at most `limit`. A mean that equals its limit on paper may miss it by
@@ -53,136 +48,142 @@ static bool at_most(double value, double limit) {
     return value <= limit + 1e-12 * fmax(1, fabs(limit));
 }
 
-static bool report_failures(const GString *failures, GError **error) {
-    return failures->len == 0 || fail(error, STATUS_GATE, "gate failed:%s", failures->str);
-}
-
-/* ---- --min and --max ------------------------------------------------------------------------ */
-
-static bool validate_target(const char *option, const gate *self, const json_t *planned,
-                            GError **error) {
-    g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
-    const bool qualified = strchr(self->target, ':') != NULL;
-    const char *task_name;
-    const json_t *metrics, *name;
-    json_object_foreach ((json_t *)planned, task_name, metrics) {
-        size_t i;
-        json_array_foreach (metrics, i, name) {
-            const char *metric = json_string_value(name);
-            if (gate_applies(self, task_name, metric))
-                return true;
-            g_ptr_array_add(known, qualified ? g_strconcat(task_name, ":", metric, NULL)
-                                             : g_strdup(metric));
-        }
-    }
-    g_ptr_array_add(known, NULL);
-    fail_unknown(error, "metric", self->target, (const char *const *)known->pdata);
-    g_prefix_error(error, "%s can watch only what is being scored: ", option);
-    return false;
-}
-
-static bool validate_each(const char *option, const GPtrArray *texts, const json_t *planned,
-                          GError **error) {
-    for (size_t i = 0; i < texts->len; i++) {
-        g_auto(gate) self = {0};
-        if (!gate_parse(option, texts->pdata[i], &self, error) ||
-            !validate_target(option, &self, planned, error))
+/* Refuses the first of an option's gates that is malformed or meets none of the planned metrics. */
+static bool validate(const char *option, const GPtrArray *texts, const json_t *planned,
+                     GError **error) {
+    g_auto(arena) memory = {0};
+    for (size_t i = 0; texts && i < texts->len; i++) {
+        struct gate gate;
+        if (!gate_parse(option, texts->pdata[i], &memory, &gate, error))
             return false;
+        g_autoptr(json_t) known = json_object();
+        bool met = false;
+        size_t k;
+        const char *task_name;
+        const json_t *metrics, *name;
+        json_object_foreach ((json_t *)planned, task_name, metrics) {
+            json_array_foreach (metrics, k, name) {
+                const char *metric = json_string_value(name);
+                met |= gate_applies(gate, task_name, metric);
+                json_object_set_new(known, metric, json_null());
+                if (strchr(gate.target, ':'))
+                    json_object_set_new(known, arena_printf(&memory, "%s:%s", task_name, metric),
+                                        json_null());
+            }
+        }
+        if (met)
+            continue;
+        if (json_object_size(known) == 0)
+            return bad_input(error, "%s %s meets no score, because no run was scored", option,
+                             (const char *)texts->pdata[i]);
+        g_autofree const char **names = json_keys(known);
+        fail_unknown(error, "metric", gate.target, names);
+        g_prefix_error(error, "%s can watch only what is being scored: ", option);
+        return false;
     }
     return true;
 }
 
+/* ---- --min and --max ------------------------------------------------------------------------ */
+
 bool gates_validate(const struct gate_options *options, const json_t *planned, GError **error) {
-    return validate_each("--min", options->min, planned, error) &&
-           validate_each("--max", options->max, planned, error);
+    return validate("--min", options->min, planned, error) &&
+           validate("--max", options->max, planned, error);
 }
 
-json_t *gates_planned(const json_t *summary) {
-    json_t *names = json_array(), *score;
-    const char *name;
-    json_object_foreach (json_at(summary, "metrics"), name, score)
-        json_array_append_new(names, json_string(name));
-    return json_pack("{s:o}", json_text_at(summary, "task"), names);
-}
-
-/* `sign` is 1 for a maximum and -1 for a minimum. */
-static void check_bound(const gate *self, double sign, const json_t *summary, GString *failures) {
-    const char *task_name = json_text_at(summary, "task"), *metric;
-    const json_t *score;
-    json_object_foreach (json_at(summary, "metrics"), metric, score) {
-        const double value = number_or_nan(json_at(score, "value"));
-        if (!gate_applies(self, task_name, metric) || at_most(sign * value, sign * self->limit))
-            continue;
-        g_string_append_printf(failures, "\n  %s on %s: %s is ", json_text_at(summary, "model"),
-                               task_name, metric);
-        if (isnan(value))
-            g_string_append_printf(failures, "undefined (%s)", json_text_at(score, "reason"));
-        else
-            g_string_append_printf(failures, "%.8g, %s of %.8g", value,
-                                   sign > 0 ? "above the maximum" : "below the minimum",
-                                   self->limit);
+json_t *gates_planned(const GPtrArray *summaries) {
+    json_t *planned = json_object();
+    for (size_t i = 0; i < summaries->len; i++) {
+        const summary *run = summaries->pdata[i];
+        const char *task_name = run->task ? run->task : "";
+        if (!json_object_get(planned, task_name))
+            json_object_set_new(planned, task_name, json_array());
+        for (size_t k = 0; k < run->scores->len; k++)
+            json_array_append_new(json_object_get(planned, task_name),
+                                  json_string(summary_score_at(run, k)->name));
     }
+    return planned;
 }
 
-static void check_bounds(const GPtrArray *texts, double sign, const json_t *summaries,
+/* Adds a line for each of a run's scores that breaks a gate. `sign` is 1 for maxima and -1 for
+ * minima. */
+static void check_bounds(const GPtrArray *texts, double sign, const summary *run,
                          GString *failures) {
-    for (size_t i = 0; i < texts->len; i++) {
-        g_auto(gate) self = {0};
-        if (gate_parse("", texts->pdata[i], &self, NULL))
-            for (size_t k = 0; k < json_array_size(summaries); k++)
-                check_bound(&self, sign, json_array_get(summaries, k), failures);
+    g_auto(arena) memory = {0};
+    for (size_t i = 0; texts && i < texts->len; i++) {
+        struct gate gate;
+        gate_parse("", texts->pdata[i], &memory, &gate, NULL);
+        for (size_t k = 0; k < run->scores->len; k++) {
+            const struct score *score = summary_score_at(run, k);
+            if (!gate_applies(gate, run->task, score->name) ||
+                at_most(sign * score->value, sign * gate.limit))
+                continue;
+            g_string_append_printf(failures, "\n  %s on %s: %s is ", run->model, run->task,
+                                   score->name);
+            if (isnan(score->value))
+                g_string_append_printf(failures, "undefined (%s)", score->reason);
+            else
+                g_string_append_printf(failures, "%.8g, %s of %.8g", score->value,
+                                       sign > 0 ? "above the maximum" : "below the minimum",
+                                       gate.limit);
+        }
     }
 }
 
-bool gates_check(const struct gate_options *options, const json_t *summaries, GError **error) {
+bool gates_check(const struct gate_options *options, const GPtrArray *summaries, GError **error) {
+    g_autoptr(json_t) scored = gates_planned(summaries);
+    if (!gates_validate(options, scored, error))
+        return false;
     g_autoptr(GString) failures = g_string_new(NULL);
-    check_bounds(options->min, -1, summaries, failures);
-    check_bounds(options->max, 1, summaries, failures);
-    return report_failures(failures, error);
+    for (size_t i = 0; i < summaries->len; i++) {
+        check_bounds(options->min, -1, summaries->pdata[i], failures);
+        check_bounds(options->max, 1, summaries->pdata[i], failures);
+    }
+    return failures->len == 0 || fail(error, STATUS_GATE, "gate failed:%s", failures->str);
 }
 
 /* ---- Regressions ---------------------------------------------------------------------------- */
 
 bool regression_validate(const struct regression_options *options, const json_t *comparison,
                          GError **error) {
-    g_autoptr(json_t) planned = gates_planned(comparison);
-    return validate_each("--max-drop", options->max_drop, planned, error);
-}
-
-static void check_drop(const char *text, const json_t *comparison, const char *metric,
-                       GString *failures) {
-    g_auto(gate) self = {0};
-    if (!gate_parse("", text, &self, NULL) ||
-        !gate_applies(&self, json_text_at(comparison, "task"), metric))
-        return;
-    const json_t *test = summary_score(comparison, metric);
-    const double drop = -metric_direction(metric) * number_or_nan(json_at(test, "difference"));
-    if (isnan(drop))
-        g_string_append_printf(failures, "\n  the difference in %s is undefined", metric);
-    else if (!at_most(drop, self.limit))
-        g_string_append_printf(failures, "\n  %s is worse by %.8g, and --max-drop allows %.8g",
-                               metric, drop, self.limit);
-}
-
-static void check_significance(const json_t *test, GString *failures) {
-    const char *outcome = json_text_at(test, "outcome");
-    const bool untested = strcmp(outcome, "untested") == 0;
-    if (untested || strcmp(outcome, "worse") == 0)
-        g_string_append_printf(failures, "\n  %s%s", json_text_at(test, "verdict"),
-                               untested ? " --max-drop needs no test." : "");
+    json_t *names = json_array(), *test;
+    const char *metric;
+    json_object_foreach (json_at(comparison, "metrics"), metric, test)
+        json_array_append_new(names, json_string(metric));
+    g_autoptr(json_t) planned = json_pack("{so}", json_text_at(comparison, "task"), names);
+    return validate("--max-drop", options->max_drop, planned, error);
 }
 
 bool regression_check(const struct regression_options *options, const json_t *comparison,
-                      size_t watched, GError **error) {
+                      bool watch_all, GError **error) {
     g_autoptr(GString) failures = g_string_new(NULL);
-    size_t position = 0;
+    g_auto(arena) memory = {0};
+    bool watched = options->fail_on_regression;
     const char *metric;
     const json_t *test;
     json_object_foreach (json_at(comparison, "metrics"), metric, test) {
-        if (options->fail_on_regression && position++ < watched)
-            check_significance(test, failures);
-        for (size_t i = 0; i < options->max_drop->len; i++)
-            check_drop(options->max_drop->pdata[i], comparison, metric, failures);
+        const char *outcome = json_text_at(test, "outcome");
+        const bool untested = g_str_equal(outcome, "untested");
+        if (watched && (untested || g_str_equal(outcome, "worse")))
+            g_string_append_printf(failures, "\n  %s%s", json_text_at(test, "verdict"),
+                                   untested ? " --max-drop needs no test." : "");
+        watched &= watch_all;
+
+        const double rise = number_or_nan(json_at(test, "difference"));
+        const double drop = json_is_true(json_at(test, "lower_is_better")) ? rise : -rise;
+        for (size_t i = 0; i < options->max_drop->len; i++) {
+            struct gate gate;
+            gate_parse("", options->max_drop->pdata[i], &memory, &gate, NULL);
+            if (!gate_applies(gate, json_text_at(comparison, "task"), metric) ||
+                at_most(drop, gate.limit))
+                continue;
+            if (isnan(drop))
+                g_string_append_printf(failures, "\n  the difference in %s is undefined", metric);
+            else
+                g_string_append_printf(failures,
+                                       "\n  %s is worse by %.8g, and --max-drop allows %.8g",
+                                       metric, drop, gate.limit);
+        }
     }
-    return report_failures(failures, error);
+    return failures->len == 0 || fail(error, STATUS_GATE, "gate failed:%s", failures->str);
 }

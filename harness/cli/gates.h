@@ -14,6 +14,26 @@ extern const struct option_spec gate_option_specs[];
  * `planned` maps each task's name to the list of its metrics' names. */
 bool gates_validate(const struct gate_options *options, const json_t *planned, GError **error);
 
+/* New: such a map for an array of summaries. */
+json_t *gates_planned(const GPtrArray *summaries);
+
 /* Checks an array of summaries. A null never passes, and a gate that meets no score is bad input.
  * The error names every gate that failed. */
 bool gates_check(const struct gate_options *options, const GPtrArray *summaries, GError **error);
+
+/* ---- For `compare` -------------------------------------------------------------------------- */
+
+struct regression_options {
+    bool fail_on_regression;
+    GPtrArray *max_drop; /* [TASK:]METRIC=D */
+};
+
+extern const struct option_spec regression_option_specs[];
+
+/* Refuses a --max-drop that is malformed, or on a metric that the comparison lacks. */
+bool regression_validate(const struct regression_options *options, const json_t *comparison,
+                         GError **error);
+
+/* --fail-on-regression watches the comparison's first metric, or all of them. */
+bool regression_check(const struct regression_options *options, const json_t *comparison,
+                      bool watch_all, GError **error);

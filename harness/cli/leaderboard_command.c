@@ -1,5 +1,5 @@
-#include "views/board/leaderboard.h"
 #include "cli/shared_options.h"
+#include "views/board/leaderboard.h"
 #include "views/board/leaderboard_print.h"
 
 struct leaderboard_options {
@@ -26,6 +26,9 @@ static bool run_leaderboard(void *context, const GPtrArray *words, GError **erro
     if (words->len > 0)
         return bad_input(error, "leaderboard takes no '%s'; -o DIR names a results folder",
                          (const char *)words->pdata[0]);
+    if (options->output.json && options->format && !g_str_equal(options->format, "json"))
+        return bad_input(error, "--json and --format %s ask for different things; give one",
+                         options->format);
     const char *usual = options->output.json ? "json" : "table";
     const struct leaderboard_format *format =
         leaderboard_format_find(options->format ? options->format : usual, error);
@@ -44,8 +47,8 @@ const struct command leaderboard_command = {
     .usage = "leaderboard [--format table|json|markdown|csv]",
     .description =
         "Ranks each name's latest complete run, and brings leaderboard.json up to date. Runs\n"
-        "share a board when their items, prompt and first metric agree. Models are tied when a\n"
-        "paired test, corrected for the number of pairs, cannot tell them apart.",
+        "share a board when their items, prompt, examples and first metric agree. Models are tied\n"
+        "when a paired test, corrected for the number of pairs, cannot tell them apart.",
     .examples = "assay leaderboard\nassay leaderboard -o nightly --format markdown",
     .groups = groups,
     .options_size = sizeof(struct leaderboard_options),

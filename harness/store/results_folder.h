@@ -11,12 +11,19 @@
 #define JUDGE_FILES "judge-*.jsonl"
 #define SAMPLES_FILE "samples.jsonl"
 #define SUMMARY_FILE "summary.json"
+#define STATISTICS_FILES "stats-*"
 
 /* New: the paths of the folders within `folder`, sorted. */
 GPtrArray *subfolders(const char *folder, GError **error);
 
 /* New: the run folders of a results folder, or of one task's folder in it. */
 GPtrArray *run_folders_within(const char *folder, GError **error);
+
+/* New: the paths of the files in a folder whose names match a pattern such as JUDGE_FILES. */
+GPtrArray *files_matching(const char *folder, const char *pattern);
+
+/* New: a text that changes whenever one of these runs is made or scored. It reads no file. */
+char *runs_stamp(const GPtrArray *folders);
 
 /* New: a task's or a model's name as one harmless part of a path. */
 char *folder_name(const char *name);
@@ -31,7 +38,9 @@ bool names_a_run(const char *results, const char *argument);
 
 enum run_choice {
     LATEST_COMPLETE,
-    LATEST_IF_COMPLETE, /* STATUS_INCOMPLETE when that name has a later run that is not */
+    /* The same, unless that name has a later run: one that is incomplete, unscored or still in
+     * shards is STATUS_INCOMPLETE, and a damaged one is bad input. */
+    LATEST_IF_COMPLETE,
 };
 
 /* New: the folder meant by a path or by TASK/NAME. Shards are meant only by their paths. */

@@ -1,120 +1,225 @@
 #include "store/sample_index.h"
 
-#include "store/summary.h"
+#include "base/parallel.h"
+#include "store/line_file.h"
+#include "store/results_folder.h"
 
 #include <math.h>
 
-static const char *outcome_of(const json_t *line) {
-    const char *status = json_text_at(line, "status"), *verdict = json_text_at(line, "verdict");
-    const json_t *passed = json_object_get(line, "passed");
-    if (json_is_true(passed) || json_number_value(passed) > 0)
+enum { STRETCH_BYTES = 4 << 20 };
+
+/* The lines that begin in one stretch of the file. An item's `first` counts within the stretch. */
+struct stretch {
+    GArray *items, *samples;
+    GError *error;
+};
+
+struct scan {
+    const sample_index *index;
+    const GPtrArray *ids; /* NULL for all */
+    gint *found;          /* for each of those */
+    struct stretch *stretches;
+};
+
+static const char *outcome_of(const value *line) {
+    const char *status = value_text(value_get(line, "status"));
+    const char *verdict = value_text(value_get(line, "verdict"));
+    const value *passed = value_get(line, "passed");
+    /* One scorer may have passed a sample on which another failed. */
+    if (value_number(passed) > 0 && g_strcmp0(status, sample_status_name(SAMPLE_ERROR)) != 0)
         return "passed";
-    if (status && !g_str_equal(status, "ok"))
+    if (status && !g_str_equal(status, sample_status_name(SAMPLE_OK)))
         return status;
-    return verdict ? verdict : passed ? "wrong" : "scored";
+    if (verdict)
+        return verdict;
+    return passed ? "wrong" : "scored";
 }
 
-static void add_line(samples *self, const json_t *line, const char *metric) {
-    json_t *item_scores = json_object_get(line, "scores");
-    if (!self->metric && json_object_size(item_scores) > 0) {
-        const char *first = json_object_iter_key(json_object_iter(item_scores));
-        self->metric = g_string_chunk_insert(self->texts,
-                                             json_object_get(item_scores, metric) ? metric : first);
+static bool is_wanted(const struct scan *scan, tm_text line) {
+    const tm_text id = line_member(line, "id");
+    bool wanted = id.size == 0; /* so that parsing names the damage */
+    for (size_t i = 0; i < scan->ids->len; i++) {
+        if (spells_id(id, scan->ids->pdata[i])) {
+            g_atomic_int_set(&scan->found[i], true);
+            wanted = true;
+        }
     }
-    if (json_integer_value(json_object_get(line, "sample")) == 0 || self->items->len == 0) {
-        const struct sample_item item = {
-            .first = self->outcomes->len,
-            .score = number_or_nan(json_object_get(item_scores, self->metric))};
-        g_autofree char *id = json_to_text(json_object_get(line, "id"));
-        g_array_append_val(self->items, item);
-        g_ptr_array_add(self->ids, g_string_chunk_insert(self->texts, id));
-    }
-    g_array_index(self->items, struct sample_item, self->items->len - 1).count++;
-    g_ptr_array_add(self->outcomes, g_string_chunk_insert_const(self->texts, outcome_of(line)));
+    return wanted;
 }
 
-bool samples_are_pass_or_fail(const samples *self) {
-    for (size_t i = 0; i < self->items->len; i++) {
-        const struct sample_item *item = samples_item(self, i);
-        if (item->count > 1 || (item->score != 0 && item->score != 1 && !isnan(item->score)))
-            return false;
+static void scan_stretch(void *context, size_t number) {
+    const struct scan *scan = context;
+    const line_file *file = scan->index->file;
+    const struct score *score = scan->index->score;
+    struct stretch own = {g_array_new(false, false, sizeof(struct indexed_item)),
+                          g_array_new(false, false, sizeof(struct indexed_sample))};
+    const size_t start = number * STRETCH_BYTES, end = MIN(start + STRETCH_BYTES, file->size);
+    g_auto(arena) memory = {0};
+    struct indexed_sample found = {.outcome = ""};
+    for (size_t at = start ? start - 1 + line_file_line(file, start - 1).size : 0; at < end;) {
+        const tm_text text = line_file_line(file, at);
+        found.offset = at;
+        at += text.size;
+        if (scan->ids && !is_wanted(scan, text))
+            continue;
+        arena_empty(&memory);
+        const value *line = line_file_parse(file, found.offset, &memory, &own.error);
+        if (!line)
+            break;
+        if (!(value_number(value_get(line, "sample")) > 0)) {
+            const value *given = score ? value_get(value_get(line, "scores"), score->name) : NULL;
+            const struct indexed_item item = {own.samples->len, .score = value_number(given)};
+            g_array_append_val(own.items, item);
+        }
+        const char *outcome = outcome_of(line);
+        if (!g_str_equal(outcome, found.outcome))
+            found.outcome = g_intern_string(outcome);
+        g_array_append_val(own.samples, found);
     }
-    return self->metric && metric_direction(self->metric) > 0;
+    line_file_forget(file, start, end);
+    scan->stretches[number] = own;
 }
 
-void samples_judge_by_scores(samples *self) {
-    for (size_t i = 0; i < self->items->len; i++) {
-        const double score = samples_item(self, i)->score;
-        if (score == 1)
-            self->outcomes->pdata[i] = "passed";
-        else if (score == 0 && g_str_equal(self->outcomes->pdata[i], "scored"))
-            self->outcomes->pdata[i] = "wrong";
+static bool scan_file(sample_index *self, struct scan *scan, GError **error) {
+    const size_t count = (self->file->size + STRETCH_BYTES - 1) / STRETCH_BYTES;
+    g_autofree struct stretch *stretches = scan->stretches = g_new(struct stretch, count);
+    parallel_for(count, scan_stretch, scan);
+    bool sound = true;
+    for (struct stretch *each = stretches; each < stretches + count; each++) {
+        if (each->error)
+            g_propagate_error(sound ? error : NULL, each->error);
+        sound &= !each->error;
+        for (size_t i = 0; i < each->items->len; i++)
+            g_array_index(each->items, struct indexed_item, i).first += self->samples->len;
+        g_array_append_vals(self->items, each->items->data, each->items->len);
+        g_array_append_vals(self->samples, each->samples->data, each->samples->len);
+        g_array_unref(each->items);
+        g_array_unref(each->samples);
     }
+    for (size_t i = self->items->len, end = self->samples->len; i-- > 0;) {
+        struct indexed_item *item = &g_array_index(self->items, struct indexed_item, i);
+        item->count = end - item->first;
+        end = item->first;
+    }
+    return sound;
 }
 
-samples *samples_read(const json_t *summary, const char *metric, GError **error) {
-    g_autofree char *path = stored_path(summary, "samples.jsonl");
-    line_file *file = line_file_open(path, error);
+/* The library gives a distribution for exactly those metrics that scored some single item. */
+static const json_t *distribution_of(const struct score *score) {
+    return json_at(score->details, "distribution");
+}
+
+sample_index *sample_index_read(const summary *run, const struct score *wanted,
+                                const GPtrArray *ids, GError **error) {
+    line_file *file = line_file_open(run->run_dir, SAMPLES_FILE, NEWEST_LINE_FORMAT, error);
     if (!file)
         return NULL;
-    g_autoptr(samples) self = g_new(samples, 1);
-    *self = (samples){.file = file,
-                      .items = g_array_new(FALSE, FALSE, sizeof(struct sample_item)),
-                      .ids = g_ptr_array_new(),
-                      .outcomes = g_ptr_array_new(),
-                      .texts = g_string_chunk_new(4096)};
-    for (size_t i = 0; i < line_file_count(file); i++) {
-        g_autoptr(json_t) line = line_file_parse(file, i, error);
-        if (!line)
+    g_autoptr(sample_index) self = g_new(sample_index, 1);
+    *self = (sample_index){.run = run,
+                           .score = distribution_of(wanted) ? wanted : NULL,
+                           .items = g_array_new(false, false, sizeof(struct indexed_item)),
+                           .samples = g_array_new(false, false, sizeof(struct indexed_sample)),
+                           .file = file};
+    for (size_t i = 0; !self->score && i < run->scores->len; i++)
+        if (distribution_of(summary_score_at(run, i)))
+            self->score = summary_score_at(run, i);
+
+    const size_t id_count = ids ? ids->len : 0;
+    g_autofree gint *found = g_new0(gint, id_count);
+    if (!scan_file(self, &(struct scan){self, id_count ? ids : NULL, found}, error))
+        return NULL;
+    for (size_t i = 0; i < id_count; i++) {
+        if (!found[i]) {
+            bad_input(error, "%s has no item with the id '%s'", run->run_dir,
+                      (const char *)ids->pdata[i]);
             return NULL;
-        add_line(self, line, metric);
+        }
     }
-    if ((json_int_t)self->items->len < json_integer_value(json_at(summary, "n"))) {
-        line_file_damaged(file, line_file_count(file), error);
+    if (id_count == 0 && self->items->len < run->items) {
+        line_file_damaged(file, file->size, error);
         return NULL;
     }
     return g_steal_pointer(&self);
 }
 
-void samples_free(samples *self) {
+void sample_index_free(sample_index *self) {
+    if (!self)
+        return;
     line_file_free(self->file);
+    line_file_free(self->log);
     g_array_unref(self->items);
-    g_ptr_array_unref(self->ids);
-    g_ptr_array_unref(self->outcomes);
-    g_string_chunk_free(self->texts);
+    g_array_unref(self->samples);
     g_free(self);
 }
 
-static bool answer_repeats_output(const json_t *line) {
-    g_autofree char *answer = sample_text(json_object_get(line, "answer"));
-    g_autofree char *output = sample_text(json_object_get(line, "output"));
-    return answer && output && g_str_equal(g_strstrip(answer), g_strstrip(output));
+/* The summary tells, so that one item is judged as it would be among all the others. Scores of 0
+ * and 1 fill only the outer bins of their distribution, and their mean is the last bin's share. */
+bool sample_index_is_pass_or_fail(const sample_index *self) {
+    if (!self->score || self->score->lower_is_better)
+        return false;
+    size_t answered = 0;
+    for (enum sample_status status = 0; status < SAMPLE_ERROR; status++)
+        answered += self->run->counts[status];
+    const json_t *bins = distribution_of(self->score);
+    const double items = (double)self->run->items;
+    const double lowest = json_number_value(json_at(bins, "counts.0"));
+    const double highest = json_number_value(json_at(bins, "counts.-1"));
+    return answered <= self->run->items && lowest + highest == items &&
+           fabs(self->score->value - highest / items) < 1e-9;
 }
 
-json_t *samples_get(const samples *self, size_t line, GError **error) {
-    json_t *sample = line_file_parse(self->file, line, error);
-    if (!sample)
+void sample_index_judge_by_scores(sample_index *self) {
+    for (size_t i = 0; i < self->items->len; i++) {
+        const struct indexed_item *item = sample_index_item(self, i);
+        const char **outcome =
+            &g_array_index(self->samples, struct indexed_sample, item->first).outcome;
+        if (item->count == 1 && item->score == 1)
+            *outcome = g_intern_static_string("passed");
+        else if (item->count == 1 && item->score == 0 && g_str_equal(*outcome, "scored"))
+            *outcome = g_intern_static_string("wrong");
+    }
+}
+
+/* Copies the line out of the mapped file, whose pages are given back. Reading one line maps some
+ * around it too. */
+static const value *fetch(const line_file *file, size_t offset, arena *memory, GError **error) {
+    enum { MARGIN = 2 << 20 };
+    const value *line = line_file_parse(file, offset, memory, error);
+    line_file_forget(file, offset - MIN(offset, MARGIN),
+                     offset + line_file_line(file, offset).size + MARGIN);
+    return line;
+}
+
+const value *sample_index_line(sample_index *self, size_t sample, arena *memory, GError **error) {
+    static const char *const from_log[][2] = {
+        {"prompt", "sent"},      {"sent_choices", "sent_choices"}, {"output", "prediction"},
+        {"output", "retrieved"}, {"reasoning", "reasoning"},       {"tool_calls", "tool_calls"}};
+    const struct indexed_sample *at = &g_array_index(self->samples, struct indexed_sample, sample);
+    const value *line = fetch(self->file, at->offset, memory, error);
+    if (!line)
         return NULL;
-    json_object_set_new(sample, "outcome", json_string(self->outcomes->pdata[line]));
-    if (answer_repeats_output(sample))
-        json_object_del(sample, "answer");
-    return sample;
-}
+    line = value_with(memory, line, "outcome",
+                      value_new_text(memory, at->outcome, strlen(at->outcome)));
+    const value *offset = value_member(value_get(line, "log"), 0);
+    if (!value_is(offset, VALUE_INTEGER))
+        return line;
 
-char *sample_text(const json_t *cell) {
-    if (!cell || json_is_null(cell))
+    if (!self->log)
+        self->log = line_file_open(self->run->run_dir, OUTPUTS_FILE, NEWEST_LINE_FORMAT, error);
+    if (!self->log)
         return NULL;
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (json_is_array(cell))
-        json_append(text, cell);
-    else
-        json_append_text(text, cell);
-    return g_utf8_make_valid(text->str, (gssize)text->len);
-}
-
-json_t *sample_references(const json_t *line) {
-    json_t *reference = json_object_get(line, "reference");
-    if (json_is_string(json_array_get(reference, 0)) && !json_is_array(json_at(line, "output")))
-        return json_incref(reference);
-    return json_pack("[O*]", json_is_null(reference) ? NULL : reference);
+    const value *logged = fetch(self->log, (size_t)offset->integer, memory, error);
+    if (!logged)
+        return NULL;
+    if (!g_str_equal(value_spell(memory, value_get(logged, "id")).data,
+                     value_spell(memory, value_get(line, "id")).data)) {
+        line_file_damaged(self->file, at->offset, error);
+        return NULL;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(from_log); i++) {
+        const value *member = value_get(logged, from_log[i][1]);
+        if (member && !value_get(line, from_log[i][0]))
+            line = value_with(memory, line, from_log[i][0], member);
+    }
+    return line;
 }

@@ -1,44 +1,56 @@
 /* An index of a run's samples.jsonl: where each item's lines are, and how each sample ended. */
 #pragma once
 
-#include "store/line_file.h"
+#include "base/value.h"
+#include "store/summary.h"
 
-struct sample_item {
-    size_t first, count; /* its lines */
+/* The newest format of a line of samples.jsonl or of a log. Earlier ones are read too. */
+enum { NEWEST_LINE_FORMAT = 2 };
+
+struct indexed_item {
+    size_t first, count; /* its samples */
     double score;        /* NaN when it has none */
 };
 
-typedef struct samples {
-    line_file *file;
-    const char *metric; /* that of the items' scores; NULL when no metric scores single items */
-    GArray *items;      /* struct sample_item, in item order */
-    GPtrArray *ids;     /* of the items */
-    /* For each line: "passed"; else a status such as "truncated"; else the sandbox's verdict; else
+struct indexed_sample {
+    size_t offset;
+    /* Interned: "passed"; else a status such as "truncated"; else the sandbox's verdict; else
      * "wrong"; or "scored" where scores are not a matter of right and wrong. */
-    GPtrArray *outcomes;
-    GStringChunk *texts; /* holds the strings above */
-} samples;
+    const char *outcome;
+};
 
-/* Items are scored by `metric`, or by the run's first per-item score when that has none. */
-samples *samples_read(const json_t *summary, const char *metric, GError **error);
-void samples_free(samples *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(samples, samples_free)
+typedef struct sample_index {
+    const summary *run;
+    const struct score *score; /* that of the items; NULL when no metric scores single items */
+    GArray *items;             /* struct indexed_item, in item order */
+    GArray *samples;           /* struct indexed_sample */
+    struct line_file *file, *log;
+} sample_index;
 
-/* Whether each item is one sample that scores 0 or 1, where 1 is the better. */
-bool samples_are_pass_or_fail(const samples *self);
+/*
+ * Borrows the summary. Items are scored by `wanted`, one of its scores, or by the first that scores
+ * single items where that does not. Unless `ids` is NULL or empty, only the items with those ids
+ * are indexed, which is far quicker; an id that no item has is an error.
+ */
+sample_index *sample_index_read(const summary *run, const struct score *wanted,
+                                const GPtrArray *ids, GError **error);
+void sample_index_free(sample_index *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sample_index, sample_index_free)
 
-/* For such samples: turns their scores into the outcomes "passed" and "wrong". */
-void samples_judge_by_scores(samples *self);
-
-static inline const struct sample_item *samples_item(const samples *self, size_t index) {
-    return &g_array_index(self->items, struct sample_item, index);
+static inline const struct indexed_item *sample_index_item(const sample_index *self, size_t item) {
+    return &g_array_index(self->items, struct indexed_item, item);
 }
 
-/* New: a line, with its `outcome` added, and without an `answer` that only trims the output. */
-json_t *samples_get(const samples *self, size_t line, GError **error);
+static inline const char *sample_index_outcome(const sample_index *self, size_t sample) {
+    return g_array_index(self->samples, struct indexed_sample, sample).outcome;
+}
 
-/* New: a cell of a line as text, NULs shown and a ranked list on one line; NULL when absent. */
-char *sample_text(const json_t *cell);
+/* Whether each item of the run is one sample that scores 0 or 1, where 1 is the better. */
+bool sample_index_is_pass_or_fail(const sample_index *self);
 
-/* New: the line's references, as a list. */
-json_t *sample_references(const json_t *line);
+/* For such a run: turns its scores into the outcomes "passed" and "wrong". */
+void sample_index_judge_by_scores(sample_index *self);
+
+/* A sample's line, with its `outcome` and with all that it leaves to the log of outputs: `output`,
+ * `prompt`, `sent_choices`, `reasoning` and `tool_calls`. */
+const value *sample_index_line(sample_index *self, size_t sample, arena *memory, GError **error);

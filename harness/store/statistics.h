@@ -15,25 +15,39 @@ struct meter {
 };
 
 struct measure {
-    char *name;   /* as the user knows it: "rouge1", "polite", "unit:pass@4" */
-    char *metric; /* the library's name for it */
+    char *name;          /* as the user knows it: "rouge1", "polite", "unit:pass@4" */
+    char *metric;        /* the library's name for it */
     size_t meter, index; /* its evaluator, and its place among that one's metrics */
 };
 
 typedef struct statistics {
     GArray *meters;   /* struct meter */
     GArray *measures; /* struct measure; the first ranks */
-    /* Where they are kept: the id of each item scored, and its group where there are groups. */
+    /* Where they are kept: the id of each item scored, and its group. `groups` is NULL until an
+     * item has one. */
     GPtrArray *ids, *groups;
     GStringChunk *texts; /* holds those */
 } statistics;
+
+static inline const struct measure *statistics_measure(const statistics *self, size_t index) {
+    return &g_array_index(self->measures, struct measure, index);
+}
+
+static inline const struct meter *statistics_meter(const statistics *self, size_t index) {
+    return &g_array_index(self->meters, struct meter, index);
+}
+
+static inline tm_evaluator *statistics_evaluator(const statistics *self, size_t measure) {
+    return statistics_meter(self, statistics_measure(self, measure)->meter)->evaluator;
+}
 
 /* New: what a run stores of the library's settings. It borrows nothing. */
 json_t *meter_settings(const tm_settings *settings);
 
 struct measure_request {
     const char *name, *metric;
-    json_t *settings; /* requests with the same pointer share a meter, unless they repeat a metric */
+    json_t
+        *settings; /* requests with the same pointer share a meter, unless they repeat a metric */
 };
 
 /* No items yet. Meters come in the order of their first measures. With `keep`, each item's
@@ -45,6 +59,29 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(statistics, statistics_free)
 
 /* Notes the next item's id, and its group unless that is NULL. Both are copied. */
 void statistics_name_item(statistics *self, const char *id, const char *group);
+
+/* Items that were scored earlier. */
+struct item_tables {
+    const tm_table *tables;           /* one for each measure, with a row for each item */
+    char *const *ids, *const *groups; /* either may be NULL */
+};
+
+/* Adds `count` of those items, from number `first`. */
+bool statistics_add(statistics *self, struct item_tables from, size_t first, size_t count,
+                    GError **error);
+
+/* Ends the input of every meter. A second call does nothing. */
+bool statistics_finish(statistics *self, GError **error);
+
+/* Of finished statistics that were kept: the finished statistics of the items at these positions
+ * (size_t), without their groups. */
+statistics *statistics_select(const statistics *self, const GArray *positions, GError **error);
+
+/* Of the same: each item's score by a measure, or NULL where its metric scores no single item. */
+const double *statistics_item_scores(const statistics *self, size_t measure);
+
+/* Whether lower values of a measure are the better. */
+bool measure_prefers_lower(const struct measure *self);
 
 /* New: the user's name for a column of a meter's per-item scores, so that "judge_score" may be
  * "polite" and "rouge1_recall" "mine:rouge1_recall". */

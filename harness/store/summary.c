@@ -1,97 +1,362 @@
 #include "store/summary.h"
 
+#include "store/results_folder.h"
+#include "store/run_folder.h"
 #include "store/statistics_file.h"
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+#include <glib/gstdio.h>
+#include <math.h>
+
+/* ---- Scores --------------------------------------------------------------------------------- */
+
+/* The direction that a reader takes for a score that states none. */
+static bool name_says_lower(const char *name) {
+    const tm_metric *known = tm_metric_find(name, &(tm_error){0});
+    return known && known->lower_is_better;
 }
 
-GPtrArray *subfolders(const char *folder, GError **error) {
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-    if (!dir) {
-        fail_errno(error, STATUS_BAD_INPUT, "read", folder);
+static void add_score(summary *self, const char *name, json_t *stored, bool lower_is_better) {
+    static const char *const own_keys[] = {"value", "reason",    "stderr",
+                                           "ci95",  "signature", "lower_is_better"};
+    const struct score added = {.name = g_strdup(name),
+                                .value = number_or_nan(json_at(stored, "value")),
+                                .standard_error = number_or_nan(json_at(stored, "stderr")),
+                                .low = number_or_nan(json_at(stored, "ci95.0")),
+                                .high = number_or_nan(json_at(stored, "ci95.1")),
+                                .reason = g_strdup(json_text_at(stored, "reason")),
+                                .signature = g_strdup(json_text_at(stored, "signature")),
+                                .lower_is_better = lower_is_better,
+                                .details = json_copy(stored)};
+    for (size_t i = 0; i < G_N_ELEMENTS(own_keys); i++)
+        json_object_del(added.details, own_keys[i]);
+    g_array_append_val(self->scores, added);
+}
+
+static void score_clear(void *data) {
+    struct score *self = data;
+    g_free(self->name);
+    g_free(self->reason);
+    g_free(self->signature);
+    json_decref(self->details);
+}
+
+json_t *score_estimate(const struct score *self) {
+    json_t *interval = isnan(self->low)
+                           ? json_null()
+                           : json_pack("[oo]", json_finite(self->low), json_finite(self->high));
+    return json_pack("{so ss* so so}", "value", json_finite(self->value), "reason", self->reason,
+                     "stderr", json_finite(self->standard_error), "ci95", interval);
+}
+
+const struct score *summary_score(const summary *self, const char *name) {
+    for (size_t i = 0; i < self->scores->len; i++)
+        if (g_str_equal(summary_score_at(self, i)->name, name))
+            return summary_score_at(self, i);
+    return NULL;
+}
+
+const struct score *summary_require_score(const summary *self, const char *name, GError **error) {
+    const struct score *found = summary_score(self, name);
+    if (!found) {
+        g_autofree const char **known = summary_names(self);
+        fail_unknown(error, "metric", name, known);
+        g_prefix_error(error, "%s was not scored with it: ", self->run_dir);
+    }
+    return found;
+}
+
+bool summary_require_complete(const summary *self, GError **error) {
+    return self->complete ||
+           fail(error, STATUS_INCOMPLETE,
+                "%s is incomplete; run its command again, or choose --on-error wrong or skip",
+                self->run_dir);
+}
+
+const char **summary_names(const summary *self) {
+    const char **names = g_new0(const char *, self->scores->len + 1);
+    for (size_t i = 0; i < self->scores->len; i++)
+        names[i] = summary_score_at(self, i)->name;
+    return names;
+}
+
+/* ---- The struct ----------------------------------------------------------------------------- */
+
+/* The members that are stored as they are, in the order of the file. */
+#define TEXT(key, member)                                                                          \
+    { key, offsetof(summary, member), true }
+#define JSON(key, member)                                                                          \
+    { key, offsetof(summary, member), false }
+static const struct plain_member {
+    const char *key;
+    size_t offset;
+    bool is_text; /* a char *; otherwise a json_t * */
+} plain_members[] = {
+    JSON("groups", groups),
+    JSON("verdicts", verdicts),
+    TEXT("api", api),
+    TEXT("endpoint_model", endpoint_model),
+    JSON("sampling", sampling),
+    JSON("usage", usage),
+    JSON("judge_usage", judge_usage),
+    JSON("sandbox", sandbox),
+    JSON("merged", merged),
+    TEXT("run_dir", run_dir),
+    TEXT("created", created),
+    TEXT("finished", finished),
+    JSON("settings", settings),
+    TEXT("stats", statistics_file),
+};
+#define TEXT_OF(self, member) G_STRUCT_MEMBER(char *, self, (member).offset)
+#define JSON_OF(self, member) G_STRUCT_MEMBER(json_t *, self, (member).offset)
+
+static summary *blank_summary(void) {
+    summary *self = g_new0(summary, 1);
+    self->scores = g_array_new(false, false, sizeof(struct score));
+    g_array_set_clear_func(self->scores, score_clear);
+    return self;
+}
+
+void summary_free(summary *self) {
+    if (!self)
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(plain_members); i++) {
+        if (plain_members[i].is_text)
+            g_free(TEXT_OF(self, plain_members[i]));
+        else
+            json_decref(JSON_OF(self, plain_members[i]));
+    }
+    g_free(self->task);
+    g_free(self->model);
+    g_array_unref(self->scores);
+    g_free(self->on_error);
+    g_free(self->setup.items);
+    g_free(self->setup.prompt);
+    g_free(self->setup.examples);
+    g_strfreev(self->served_models);
+    g_free(self);
+}
+
+static json_t *nth_as_json(const tm_node *map, size_t index) {
+    const tm_node *child = map->first;
+    while (index-- > 0)
+        child = child->next;
+    return json_from_node(child);
+}
+
+/* Adds a measure's score in each of its meter's groups, every one of which is {n, metrics}. */
+static void add_group_scores(summary *self, const struct measure *source, const tm_node *groups) {
+    if (!self->groups)
+        self->groups = json_object();
+    for (const tm_node *group = groups->first; group; group = group->next) {
+        if (!json_object_get(self->groups, group->key))
+            json_object_set_new(
+                self->groups, group->key,
+                json_pack("{so s{}}", "n", json_from_node(group->first), "metrics"));
+        json_object_set_new(json_at(json_object_get(self->groups, group->key), "metrics"),
+                            source->name, nth_as_json(group->first->next, source->index));
+    }
+}
+
+summary *summary_new(statistics *kept, GError **error) {
+    if (!statistics_finish(kept, error))
         return NULL;
+    summary *self = blank_summary();
+    for (size_t i = 0; i < kept->measures->len; i++) {
+        const struct measure *each = statistics_measure(kept, i);
+        const tm_result *result = tm_evaluator_finish(statistics_evaluator(kept, i), NULL);
+        g_autoptr(json_t) given = nth_as_json(result->metrics, each->index);
+        add_score(self, each->name, given, measure_prefers_lower(each));
+        if (result->groups)
+            add_group_scores(self, each, result->groups);
+        self->items = result->items;
     }
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; (name = g_dir_read_name(dir));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_DIR))
-            g_ptr_array_add(paths, g_steal_pointer(&path));
-    }
-    g_ptr_array_sort(paths, by_text);
-    return paths;
+    return self;
 }
 
-static bool holds(const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
+/* ---- Writing -------------------------------------------------------------------------------- */
+
+json_t *summary_counts(const summary *self) {
+    json_t *counts = json_object();
+    for (enum sample_status status = 0; status < SAMPLE_STATUS_COUNT; status++)
+        json_object_set_new(counts, sample_status_name(status),
+                            json_integer((json_int_t)self->counts[status]));
+    return counts;
 }
 
-bool is_run_folder(const char *folder) {
-    return holds(folder, "run.json") || is_scored(folder);
-}
-
-bool is_scored(const char *folder) {
-    return holds(folder, "summary.json");
-}
-
-json_t *stored_run_record(const char *folder, GError **error) {
-    g_autofree char *path = g_build_filename(folder, "run.json", NULL);
-    return json_read_stored(path, error);
-}
-
-GPtrArray *run_folders_within(const char *folder, GError **error) {
-    g_autoptr(GPtrArray) children = subfolders(folder, error);
-    if (!children)
+json_t *summary_served_models(const summary *self) {
+    if (!self->served_models || !self->served_models[0])
         return NULL;
-    GPtrArray *runs = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < children->len; i++) {
-        const char *child = children->pdata[i];
-        g_autoptr(GPtrArray) below = is_run_folder(child) ? NULL : subfolders(child, NULL);
-        if (is_run_folder(child))
-            g_ptr_array_add(runs, g_strdup(child));
-        for (size_t k = 0; below && k < below->len; k++)
-            if (is_run_folder(below->pdata[k]))
-                g_ptr_array_add(runs, g_strdup(below->pdata[k]));
-    }
-    return runs;
+    json_t *names = json_array();
+    for (char **name = self->served_models; *name; name++)
+        json_array_append_new(names, json_string(*name));
+    return names;
 }
 
-/* The first thing that a summary lacks, or NULL. */
-static const char *lacking(const json_t *summary) {
+json_t *summary_to_json(const summary *self) {
+    json_t *metrics = json_object();
+    for (size_t i = 0; i < self->scores->len; i++) {
+        const struct score *each = summary_score_at(self, i);
+        json_t *written = score_estimate(each);
+        json_object_set_new(written, "signature", json_string(each->signature));
+        if (each->lower_is_better != name_says_lower(each->name) ||
+            !tm_metric_find(each->name, &(tm_error){0}))
+            json_object_set_new(written, "lower_is_better", json_boolean(each->lower_is_better));
+        json_object_update(written, each->details);
+        json_object_set_new(metrics, each->name, written);
+    }
+    json_t *out = json_pack("{si ss? ss? sI sb so so}", "format", FORMAT, "task", self->task,
+                            "model", self->model, "n", (json_int_t)self->items, "complete",
+                            self->complete, "metrics", metrics, "counts", summary_counts(self));
+
+    /* Setting a key to NULL does nothing, so what does not apply is left out. */
+    for (size_t i = 0; i < G_N_ELEMENTS(plain_members); i++) {
+        const struct plain_member member = plain_members[i];
+        json_object_set_new(out, member.key,
+                            member.is_text ? json_string(TEXT_OF(self, member))
+                                           : json_incref(JSON_OF(self, member)));
+    }
+    if (self->on_error)
+        json_object_set_new(out, "on_error",
+                            json_pack("{ss sI}", "policy", self->on_error, "count",
+                                      (json_int_t)summary_gaps(self)));
+    json_object_set_new(out, "served_models", summary_served_models(self));
+    if (self->samples)
+        json_object_set_new(out, "samples", json_integer((json_int_t)self->samples));
+    if (self->shard.count)
+        json_object_set_new(out, "shard",
+                            json_pack("{sI sI}", "index", (json_int_t)self->shard.index, "count",
+                                      (json_int_t)self->shard.count));
+    if (self->setup.items)
+        json_object_update_new(
+            out, json_pack("{s{ss ss? sI ss*} ss}", "setup", "items", self->setup.items, "prompt",
+                           self->setup.prompt, "count", (json_int_t)self->setup.count, "examples",
+                           self->setup.examples, "metric", summary_score_at(self, 0)->name));
+    return out;
+}
+
+bool summary_write(const summary *self, GError **error) {
+    g_autofree char *path = g_build_filename(self->run_dir, SUMMARY_FILE, NULL);
+    g_autoptr(json_t) written = summary_to_json(self);
+    return json_write_stored(path, written, error);
+}
+
+static void remove_files(const char *folder, const char *pattern, const char *spared) {
+    g_autoptr(GPtrArray) paths = files_matching(folder, pattern);
+    for (size_t i = 0; i < paths->len; i++)
+        if (g_strcmp0(paths->pdata[i], spared) != 0)
+            g_unlink(paths->pdata[i]);
+}
+
+bool summary_store(summary *self, const statistics *kept, GError **error) {
+    g_free(self->finished);
+    self->finished = time_now();
+    json_decref(self->settings);
+    self->settings = json_incref(statistics_meter(kept, 0)->settings);
+
+    /* New statistics get a new name, so that a crash leaves the old summary with its own. */
+    g_autoptr(json_t) moment = json_string(self->finished);
+    g_autofree char *digest = json_digest(moment);
+    g_free(self->statistics_file);
+    self->statistics_file = g_strdup_printf("stats-%.8s.jsonl", digest);
+    g_autofree char *path = g_build_filename(self->run_dir, self->statistics_file, NULL);
+    if (!statistics_write(kept, path, error) || !summary_write(self, error))
+        return false;
+    remove_files(self->run_dir, STATISTICS_FILES, path);
+    remove_files(self->run_dir, "*.json*.??????", NULL); /* drafts of a process that was killed */
+    return true;
+}
+
+/* ---- Reading -------------------------------------------------------------------------------- */
+
+static size_t count_at(const json_t *stored, const char *path) {
+    return (size_t)MAX(json_integer_value(json_at(stored, path)), 0);
+}
+
+/* The first thing that a stored summary lacks, or NULL. */
+static const char *lacking(const json_t *stored) {
     static const char *const texts[] = {"task",  "model",       "finished",    "metric",
                                         "stats", "setup.items", "setup.prompt"};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        if (!json_text_at(summary, texts[i]))
+        if (!json_text_at(stored, texts[i]))
             return texts[i];
-    if (strchr(json_text_at(summary, "stats"), '/'))
+    if (strchr(json_text_at(stored, "stats"), '/'))
         return "stats";
-    const double shard = number_or_nan(json_at(summary, "shard.index"));
-    const double shards = (double)json_integer_value(json_at(summary, "shard.count"));
-    if (json_at(summary, "shard") && !(shard >= 0 && shard < shards))
+    if (json_at(stored, "shard") &&
+        count_at(stored, "shard.index") >= count_at(stored, "shard.count"))
         return "shard";
+    json_t *metrics = json_at(stored, "metrics");
     const char *name;
-    const json_t *score;
-    json_object_foreach (json_object_get(summary, "metrics"), name, score)
-        if (!json_text_at(score, "signature"))
+    const json_t *each;
+    json_object_foreach (metrics, name, each)
+        if (!json_text_at(each, "signature"))
             return "signature";
-    return summary_score(summary, json_text_at(summary, "metric")) ? NULL : "metrics";
+    return json_object_get(metrics, json_text_at(stored, "metric")) ? NULL : "metrics";
 }
 
-json_t *stored_summary(const char *folder, GError **error) {
+void summary_set_served_models(summary *self, const json_t *names) {
+    g_strfreev(self->served_models);
+    self->served_models =
+        json_array_size(names) ? g_new0(char *, json_array_size(names) + 1) : NULL;
+    for (size_t i = 0; i < json_array_size(names); i++)
+        self->served_models[i] = json_to_text(json_array_get(names, i));
+}
+
+static void read_score(summary *self, const char *name, json_t *stored) {
+    const json_t *stated = json_at(stored, "lower_is_better");
+    add_score(self, name, stored, stated ? json_is_true(stated) : name_says_lower(name));
+}
+
+static summary *from_json(const json_t *stored) {
+    summary *self = blank_summary();
+    for (size_t i = 0; i < G_N_ELEMENTS(plain_members); i++) {
+        const struct plain_member member = plain_members[i];
+        if (member.is_text)
+            TEXT_OF(self, member) = g_strdup(json_text_at(stored, member.key));
+        else
+            JSON_OF(self, member) = json_incref(json_at(stored, member.key));
+    }
+    self->task = g_strdup(json_text_at(stored, "task"));
+    self->model = g_strdup(json_text_at(stored, "model"));
+    self->items = count_at(stored, "n");
+    self->complete = json_is_true(json_at(stored, "complete"));
+    self->on_error = g_strdup(json_text_at(stored, "on_error.policy"));
+    self->samples = count_at(stored, "samples");
+    self->shard = (struct shard){count_at(stored, "shard.index"), count_at(stored, "shard.count")};
+    self->setup = (struct setup){.items = g_strdup(json_text_at(stored, "setup.items")),
+                                 .count = count_at(stored, "setup.count"),
+                                 .prompt = g_strdup(json_text_at(stored, "setup.prompt")),
+                                 .examples = g_strdup(json_text_at(stored, "setup.examples"))};
+    for (enum sample_status status = 0; status < SAMPLE_STATUS_COUNT; status++)
+        self->counts[status] = count_at(json_at(stored, "counts"), sample_status_name(status));
+    summary_set_served_models(self, json_at(stored, "served_models"));
+
+    const char *ranking = json_text_at(stored, "metric"), *name;
+    json_t *metrics = json_at(stored, "metrics"), *each;
+    read_score(self, ranking, json_object_get(metrics, ranking));
+    json_object_foreach (metrics, name, each)
+        if (!g_str_equal(name, ranking))
+            read_score(self, name, each);
+    return self;
+}
+
+summary *summary_read(const char *folder, GError **error) {
     if (!is_scored(folder)) {
         if (is_run_folder(folder))
             fail(error, STATUS_INCOMPLETE,
                  "%s has no scores yet; let its run finish, or run its command again", folder);
         else
-            bad_input(error, "%s is not a run folder: it has no run.json", folder);
+            bad_input(error, "%s is not a run folder: it has no " RECORD_FILE, folder);
         return NULL;
     }
-    g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
-    g_autoptr(json_t) summary = json_read_stored(path, error);
-    if (!summary)
+    if (!g_utf8_validate(folder, -1, NULL)) {
+        bad_input(error, "the name of %s is not UTF-8; rename it", folder);
         return NULL;
-    const char *key = lacking(summary);
+    }
+    g_autofree char *path = g_build_filename(folder, SUMMARY_FILE, NULL);
+    g_autoptr(json_t) stored = json_read_stored(path, error);
+    if (!stored)
+        return NULL;
+    const char *key = lacking(stored);
     if (key) {
         bad_input(error,
                   "%s is damaged at '%s'; `assay run TASK --outputs RUN_FOLDER` scores the run "
@@ -99,48 +364,12 @@ json_t *stored_summary(const char *folder, GError **error) {
                   path, key);
         return NULL;
     }
-    if (json_object_set_new(summary, "run_dir", json_string(folder)) != 0) {
-        bad_input(error, "the name of %s is not UTF-8; rename it", folder);
-        return NULL;
+    summary *self = from_json(stored);
+    g_free(self->run_dir);
+    self->run_dir = g_strdup(folder);
+    if (self->endpoint_model && !self->api) { /* 0.1.0 has the dialect only in its record */
+        g_autoptr(json_t) record = run_record_read(folder, NULL);
+        self->api = g_strdup(json_text_at(record, "endpoint.api"));
     }
-    return g_steal_pointer(&summary);
-}
-
-char *stored_path(const json_t *summary, const char *name) {
-    return g_build_filename(json_text_at(summary, "run_dir"), name, NULL);
-}
-
-scores *stored_scores(const json_t *summary, const char *const *metrics, bool identified,
-                      GError **error) {
-    g_autofree char *path = stored_path(summary, json_text_at(summary, "stats"));
-    scores *result = stats_read(path, metrics, identified, error);
-    if (result) {
-        json_object_set(result->summary, "task", json_object_get(summary, "task"));
-        json_object_set(result->summary, "model", json_object_get(summary, "model"));
-    }
-    return result;
-}
-
-json_t *summary_score(const json_t *summary, const char *metric) {
-    return json_object_get(json_object_get(summary, "metrics"), metric);
-}
-
-double metric_direction(const char *metric) {
-    tm_error unknown;
-    const tm_metric *found = tm_metric_find(metric, &unknown);
-    return found && found->lower_is_better ? -1 : 1;
-}
-
-/* Times are UTC in one spelling, so they sort as text. */
-bool finished_later(const json_t *a, const json_t *b) {
-    return g_strcmp0(json_text_at(a, "finished"), json_text_at(b, "finished")) > 0;
-}
-
-bool summary_require_metric(const json_t *summary, const char *metric, GError **error) {
-    if (summary_score(summary, metric))
-        return true;
-    g_autofree const char **known = json_keys(json_at(summary, "metrics"));
-    fail_unknown(error, "metric", metric, known);
-    g_prefix_error(error, "%s was not scored with it: ", json_text_at(summary, "run_dir"));
-    return false;
+    return self;
 }

@@ -71,5 +71,42 @@ summary *summary_read(const char *folder, GError **error);
  * `settings` and `statistics_file`. */
 bool summary_store(summary *self, const statistics *kept, GError **error);
 
+/* Writes summary.json in its run_dir as it stands, for a run whose statistics are there already. */
+bool summary_write(const summary *self, GError **error);
+
+/* Score number `index`; number 0 ranks. */
+static inline const struct score *summary_score_at(const summary *self, size_t index) {
+    return &g_array_index(self->scores, struct score, index);
+}
+
 /* NULL when it has no such metric. */
 const struct score *summary_score(const summary *self, const char *name);
+
+/* The same, with an error that offers the nearest name. */
+const struct score *summary_require_score(const summary *self, const char *name, GError **error);
+
+/* Refuses a stored run that is not complete, with STATUS_INCOMPLETE. */
+bool summary_require_complete(const summary *self, GError **error);
+
+/* New: the names of its metrics, ending with NULL. The names themselves are borrowed. */
+const char **summary_names(const summary *self);
+
+/* New: these members as they are stored; the second is NULL where there are none. */
+json_t *summary_counts(const summary *self);
+json_t *summary_served_models(const summary *self);
+
+/* From a list of names, or NULL. */
+void summary_set_served_models(summary *self, const json_t *names);
+
+/* The samples that met an error or are missing. */
+static inline size_t summary_gaps(const summary *self) {
+    return self->counts[SAMPLE_ERROR] + self->counts[SAMPLE_MISSING];
+}
+
+/* Whether a run finished after another, which may be NULL. */
+static inline bool finished_later(const summary *self, const summary *other) {
+    return !other || strcmp(self->finished, other->finished) > 0;
+}
+
+/* New: {value, reason, stderr, ci95}, as a score begins in the summary. */
+json_t *score_estimate(const struct score *self);

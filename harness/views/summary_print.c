@@ -1,51 +1,52 @@
 #include "views/summary_print.h"
 
 #include "base/terminal.h"
+#include "views/display.h"
 
 /* Past this many rows or columns a table is left to --json and the report. */
 enum { WIDEST_MATRIX = 12, LONGEST_TABLE = 100 };
 
-static char *format_value(const json_t *value) {
-    if (json_is_string(value) || json_is_integer(value))
-        return json_to_text(value);
-    return format_score(number_or_nan(value));
+static char *format_value(const json_t *figure) {
+    if (json_is_string(figure) || json_is_integer(figure))
+        return json_to_text(figure);
+    return format_score(number_or_nan(figure));
 }
 
-static void add_value(text_table *table, const json_t *value) {
-    g_autofree char *text = format_value(value);
+static void add_value(text_table *table, const json_t *figure) {
+    g_autofree char *text = format_value(figure);
     text_table_add(table, "%s", text);
 }
 
 /* The score's further numbers, such as precision and recall, or why it has no value. */
-static void add_notes(text_table *table, json_t *score) {
-    g_autoptr(GString) notes = g_string_new(json_text_at(score, "reason"));
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (score, key, value) {
-        g_autofree char *text = format_value(value);
-        if (json_is_number(value) && !g_str_equal(key, "value") && !g_str_equal(key, "stderr"))
+static void add_notes(text_table *table, const struct score *score) {
+    g_autoptr(GString) notes = g_string_new(score->reason);
+    const char *key;
+    const json_t *detail;
+    json_object_foreach (score->details, key, detail) {
+        g_autofree char *text = format_value(detail);
+        if (json_is_number(detail))
             g_string_append_printf(notes, "%s %s  ", key, text);
     }
-    if (json_at(score, "best_f1.f1")) {
-        g_autofree char *f1 = format_value(json_at(score, "best_f1.f1"));
-        g_autofree char *threshold = format_value(json_at(score, "best_f1.threshold"));
+    if (json_at(score->details, "best_f1.f1")) {
+        g_autofree char *f1 = format_value(json_at(score->details, "best_f1.f1"));
+        g_autofree char *threshold = format_value(json_at(score->details, "best_f1.threshold"));
         g_string_append_printf(notes, "best F1 %s at %s", f1, threshold);
     }
     text_table_add(table, "%s", notes->str);
 }
 
-static void print_metrics(json_t *metrics) {
+static void print_scores(const summary *self) {
     static const char *const headings[] = {"metric", "value", "stderr", "95% interval", ""};
     g_autoptr(text_table) table = text_table_new("lrrrl");
     for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
         text_table_add(table, "%s", headings[i]);
-    const char *name = NULL;
-    json_t *score = NULL;
-    json_object_foreach (metrics, name, score) {
-        text_table_add(table, "%s", name);
-        add_value(table, json_at(score, "value"));
-        add_value(table, json_at(score, "stderr"));
-        g_autofree char *interval = format_interval(json_at(score, "ci95"));
+    for (size_t i = 0; i < self->scores->len; i++) {
+        const struct score *score = summary_score_at(self, i);
+        g_autoptr(json_t) estimate = score_estimate(score);
+        g_autofree char *interval = format_interval(json_at(estimate, "ci95"));
+        text_table_add(table, "%s", score->name);
+        add_value(table, json_at(estimate, "value"));
+        add_value(table, json_at(estimate, "stderr"));
         text_table_add(table, "%s", interval);
         add_notes(table, score);
     }
@@ -105,17 +106,6 @@ static void print_confusion(const json_t *confusion) {
     text_table_print(table);
 }
 
-/* A family's metrics share their details, so the first that has one speaks for all. */
-static json_t *first_detail(json_t *metrics, const char *key) {
-    const char *name = NULL;
-    json_t *score = NULL;
-    json_object_foreach (metrics, name, score) {
-        if (json_object_get(score, key))
-            return json_object_get(score, key);
-    }
-    return NULL;
-}
-
 static void print_groups(json_t *groups) {
     g_autoptr(json_t) rows = json_object();
     const char *label = NULL;
@@ -125,23 +115,23 @@ static void print_groups(json_t *groups) {
     json_object_foreach (groups, label, group) {
         json_t *row = json_pack("{sO}", "n", json_at(group, "n"));
         json_object_foreach (json_at(group, "metrics"), name, score) {
-            g_autofree char *value = format_value(json_at(score, "value"));
+            g_autofree char *figure = format_value(json_at(score, "value"));
             g_autofree char *error = format_value(json_at(score, "stderr"));
             json_object_set_new(row, name,
                                 json_is_number(json_at(score, "stderr"))
-                                    ? json_sprintf("%s (%s)", value, error)
-                                    : json_string(value));
+                                    ? json_sprintf("%s (%s)", figure, error)
+                                    : json_string(figure));
         }
         json_object_set_new(rows, label, row);
     }
     print_grid("group (stderr)", rows);
 }
 
-/* "title: 3 ok, 1 empty", without the zeros. */
+/* Prints "title: 3 ok, 1 timed out", without the zeros. */
 static void print_counts(const char *title, json_t *counts) {
     g_autoptr(GString) line = g_string_new(NULL);
-    const char *key = NULL;
-    json_t *count = NULL;
+    const char *key;
+    const json_t *count;
     json_object_foreach (counts, key, count) {
         g_autofree char *words = g_strdelimit(g_strdup(key), "_", ' ');
         if (json_integer_value(count) > 0)
@@ -152,34 +142,77 @@ static void print_counts(const char *title, json_t *counts) {
         say("%s: %s\n", title, line->str);
 }
 
-static void print_heading(const json_t *summary) {
-    const char *task = json_text_at(summary, "task");
-    const char *model = json_text_at(summary, "model");
-    json_int_t items = json_integer_value(json_at(summary, "n"));
-    say("%s%s%s: %lld item%s%s\n\n", task ? task : "", task && model ? " / " : "",
-        model ? model : "", items, PLURAL(items),
-        json_is_false(json_at(summary, "complete")) ? " so far (incomplete)" : "");
+/* `whose` comes before each line. */
+static void print_usage(const char *whose, const json_t *usage) {
+    static const struct {
+        const char *title;
+        const char *figures[5][2]; /* a path, and the words after its number */
+    } lines[] = {
+        {"replies",
+         {{"requested", "requested"},
+          {"reused", "reused"},
+          {"failed", "failed"},
+          {"retries", "retries"},
+          {"hidden", "with a key hidden in them"}}},
+        {"tokens",
+         {{"input_tokens", "in"},
+          {"cached_tokens", "of them cached"},
+          {"output_tokens", "out"},
+          {"reasoning_tokens", "of them reasoning"}}},
+        {"latency",
+         {{"latency_ms.p50", "ms median"},
+          {"latency_ms.p90", "ms p90"},
+          {"latency_ms.p99", "ms p99"}}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+        g_autoptr(GString) line = g_string_new(NULL);
+        for (size_t k = 0; k < G_N_ELEMENTS(lines[i].figures) && lines[i].figures[k][0]; k++) {
+            const json_t *figure = json_at(usage, lines[i].figures[k][0]);
+            g_autofree char *number = json_to_text(figure);
+            if (json_is_number(figure))
+                g_string_append_printf(line, "%s%s %s", line->len ? ", " : "", number,
+                                       lines[i].figures[k][1]);
+        }
+        if (line->len > 0)
+            say("%s%s: %s\n", whose, lines[i].title, line->str);
+    }
+    const json_t *cost = json_at(usage, "cost");
+    if (json_is_number(cost))
+        say("%scost: %.4f\n", whose, json_number_value(cost));
+    else if (cost)
+        say("%scost: unknown, because the server reported no tokens\n", whose);
+    g_autofree char *dropped = json_to_text(json_at(usage, "dropped"));
+    if (*dropped)
+        say("not sent, because the %s refuses them: %s\n", *whose ? "judge" : "model",
+            g_strdelimit(dropped, "\n", ' '));
 }
 
-void summary_print(const json_t *summary, bool json) {
+void summary_print(const summary *self, bool json) {
     if (json) {
-        json_print_line(summary);
+        g_autoptr(json_t) line = summary_to_json(self);
+        json_print_line(line);
         return;
     }
-    json_t *metrics = json_at(summary, "metrics");
-    print_heading(summary);
-    print_metrics(metrics);
-    print_grid("class", first_detail(metrics, "classes"));
-    print_confusion(first_detail(metrics, "confusion"));
-    print_grid("group", first_detail(metrics, "rates"));
-    print_groups(json_at(summary, "groups"));
+    say("%s%s%s: %zu item%s%s\n\n", self->task ? self->task : "",
+        self->task && self->model ? " / " : "", self->model ? self->model : "", self->items,
+        PLURAL(self->items), self->complete ? "" : " so far (incomplete)");
+    print_scores(self);
+    print_grid("class", first_detail(self, "classes"));
+    print_confusion(first_detail(self, "confusion"));
+    print_grid("group", first_detail(self, "rates"));
+    print_groups(self->groups);
     say("\n");
-    print_counts("samples", json_at(summary, "counts"));
-    print_counts("verdicts", json_at(summary, "verdicts"));
-    json_int_t gaps = json_integer_value(json_at(summary, "on_error.count"));
-    if (gaps > 0)
-        say("--on-error %s applied to %lld sample%s\n", json_text_at(summary, "on_error.policy"),
-            gaps, PLURAL(gaps));
-    if (json_at(summary, "run_dir"))
-        say("run: %s\n", json_text_at(summary, "run_dir"));
+    g_autoptr(json_t) counts = summary_counts(self);
+    print_counts("samples", counts);
+    print_counts("verdicts", self->verdicts);
+    if (self->on_error)
+        say("--on-error %s applied to %zu sample%s\n", self->on_error, summary_gaps(self),
+            PLURAL(summary_gaps(self)));
+    if (self->run_dir)
+        say("run: %s\n", self->run_dir);
+    g_autofree char *served = describe_served_models(self);
+    if (served)
+        say("served model: %s\n", served);
+    print_usage("", self->usage);
+    print_usage("judge ", self->judge_usage);
 }

@@ -3,15 +3,16 @@
 
 #include "base/json.h"
 
-/* New: a text that is the same for the runs that share a board. */
-char *board_key(const json_t *summary);
+/* Part of every stamp. A change to what a board holds changes it, so that no older one is reused.
+ */
+#define BOARD_EDITION "2"
 
-/* New: a digest of a list of summaries, which changes when any is scored again. */
-char *board_stamp(const json_t *summaries);
+/* New: a digest of an array of summaries, which changes when any is scored again. */
+char *board_stamp(const GPtrArray *runs);
 
-/* New: the board of a list of summaries, or NULL when none could be read. Each run whose
- * statistics cannot be read is added to `unranked`. */
-json_t *board_rank(const json_t *summaries, json_t *unranked);
+/* New: the board of an array of summaries, which it sorts. Each run whose statistics cannot be read
+ * is moved from the array to `unranked`; NULL when none is left. */
+json_t *board_rank(GPtrArray *runs, json_t *unranked);
 
 /* New: a row of the leaderboard's `unranked` for a folder that cannot be read. */
 json_t *unreadable_run(const char *folder, const GError *cause);

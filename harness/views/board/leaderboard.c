@@ -1,74 +1,107 @@
 #include "views/board/leaderboard.h"
 
-#include "base/file.h"
+#include "base/digest.h"
+#include "store/leaderboard_file.h"
+#include "store/results_folder.h"
+#include "store/run_folder.h"
+#include "store/summary.h"
 #include "views/board/board.h"
 #include "views/board/overall.h"
-#include "store/summary.h"
 
-#include <stdint.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-/* ---- One task's folder ---------------------------------------------------------------------- */
-
-/* What a task's folder adds to the leaderboard. */
-struct share {
+/* The leaderboard's two lists, or the part of them that comes from one task's folder. */
+struct lists {
     json_t *boards, *unranked;
 };
 
-/* New: why a run is not ranked, or NULL when it is. */
-static json_t *why_unranked(const json_t *summary) {
-    if (json_at(summary, "shard"))
-        return json_sprintf("shard %lld of %lld; `assay merge` joins the shards",
-                            json_integer_value(json_at(summary, "shard.index")),
-                            json_integer_value(json_at(summary, "shard.count")));
-    if (!json_is_true(json_at(summary, "complete")))
-        return json_string("incomplete; run its command again, or choose --on-error");
-    return NULL;
+/* ---- One task's folder ---------------------------------------------------------------------- */
+
+static json_t *unranked_run(const char *task, const char *model, const char *folder, json_t *reason,
+                            const char *time) {
+    return json_pack("{ss? ss? ss so ss?}", "task", task, "model", model, "run_dir", folder,
+                     "reason", reason, "finished", time);
 }
 
-/* New: a row of `unranked`. A run with no scores counts as finished when it was created. */
-static json_t *waiting_run(const json_t *record, const char *folder, json_t *reason) {
-    const char *time_key = json_at(record, "finished") ? "finished" : "created";
-    return json_pack("{s:O?, s:O?, s:s, s:o, s:O?}", "task", json_at(record, "task"), "model",
-                     json_at(record, "model"), "run_dir", folder, "reason", reason, "finished",
-                     json_at(record, time_key));
-}
-
-/* `latest` maps a board's key to its models, and those to their summaries. */
-static void keep_if_latest(json_t *latest, json_t *summary) {
-    g_autofree char *key = board_key(summary);
-    if (!json_object_get(latest, key))
-        json_object_set_new(latest, key, json_object());
-    json_t *models = json_object_get(latest, key);
-    const char *model = json_text_at(summary, "model");
-    if (finished_later(summary, json_object_get(models, model)))
-        json_object_set(models, model, summary);
-}
-
-static void read_run(const char *folder, json_t *latest, json_t *unranked) {
+/* Adds the folder's summary to `complete`, or else a row that says why not to `unranked`. A run
+ * with no scores counts as finished when it was created. */
+static void read_run(const char *folder, GPtrArray *complete, json_t *unranked) {
     g_autoptr(GError) cause = NULL;
     const bool scored = is_scored(folder);
-    g_autoptr(json_t) run =
-        scored ? stored_summary(folder, &cause) : stored_run_record(folder, &cause);
-    if (!run) {
+    g_autoptr(summary) run = scored ? summary_read(folder, &cause) : NULL;
+    g_autoptr(json_t) record = scored ? NULL : run_record_read(folder, &cause);
+    if (cause) {
         json_array_append_new(unranked, unreadable_run(folder, cause));
-        return;
+    } else if (!run) {
+        json_array_append_new(
+            unranked, unranked_run(json_text_at(record, "task"), json_text_at(record, "model"),
+                                   folder, json_string("running, or stopped before its end"),
+                                   json_text_at(record, "created")));
+    } else if (run->shard.count || !run->complete) {
+        json_t *reason =
+            run->shard.count
+                ? json_sprintf("shard %zu of %zu; `assay merge` joins the shards", run->shard.index,
+                               run->shard.count)
+                : json_string("incomplete; run its command again, or choose --on-error");
+        json_array_append_new(unranked,
+                              unranked_run(run->task, run->model, folder, reason, run->finished));
+    } else {
+        g_ptr_array_add(complete, g_steal_pointer(&run));
     }
-    json_t *reason = scored ? why_unranked(run) : json_string("running, or stopped before its end");
-    if (reason)
-        json_array_append_new(unranked, waiting_run(run, folder, reason));
-    else
-        keep_if_latest(latest, run);
 }
 
-/* Whether a later complete run of that name makes an unranked one old news. */
-static bool superseded(const json_t *row, json_t *latest) {
-    const char *model = json_text_at(row, "model"), *key;
-    const json_t *models;
-    json_object_foreach (latest, key, models)
-        if (model && finished_later(json_object_get(models, model), row))
+static int earliest_first(const void *left, const void *right) {
+    return strcmp((*(const summary *const *)left)->finished,
+                  (*(const summary *const *)right)->finished);
+}
+
+/* Whether two runs agree in all that decides their board, other than their examples. */
+static bool are_alike(const summary *a, const summary *b) {
+    const struct score *first = summary_score_at(a, 0), *second = summary_score_at(b, 0);
+    return g_str_equal(a->setup.items, b->setup.items) &&
+           g_str_equal(a->setup.prompt, b->setup.prompt) && g_str_equal(a->task, b->task) &&
+           g_str_equal(first->name, second->name) &&
+           g_str_equal(first->signature, second->signature);
+}
+
+/* The runs of one board so far. */
+struct lineup {
+    GPtrArray *runs;
+    const char *examples; /* of the first of its runs that knew them */
+};
+
+/* New: the struct lineup of each board, with each name's latest run there. The runs come earliest
+ * first, so one that does not know its examples joins the board of the earliest set. */
+static GArray *sort_into_boards(const GPtrArray *complete) {
+    GArray *lineups = g_array_new(false, false, sizeof(struct lineup));
+    for (size_t i = 0; i < complete->len; i++) {
+        summary *run = complete->pdata[i];
+        const char *examples = run->setup.examples;
+        size_t board = 0;
+        for (; board < lineups->len; board++) {
+            const struct lineup *each = &g_array_index(lineups, struct lineup, board);
+            if (are_alike(run, each->runs->pdata[0]) &&
+                (!examples || !each->examples || g_str_equal(examples, each->examples)))
+                break;
+        }
+        if (board == lineups->len)
+            g_array_append_vals(lineups, &(struct lineup){g_ptr_array_new()}, 1);
+        struct lineup *own = &g_array_index(lineups, struct lineup, board);
+        own->examples = own->examples ? own->examples : examples;
+        for (size_t k = own->runs->len; k-- > 0;)
+            if (g_str_equal(((const summary *)own->runs->pdata[k])->model, run->model))
+                g_ptr_array_remove_index(own->runs, k);
+        g_ptr_array_add(own->runs, run);
+    }
+    return lineups;
+}
+
+/* Whether a later complete run of that name has taken the place of an unranked one. */
+static bool is_superseded(const json_t *row, const GPtrArray *complete) {
+    for (size_t i = 0; i < complete->len; i++) {
+        const summary *run = complete->pdata[i];
+        if (g_strcmp0(run->model, json_text_at(row, "model")) == 0 &&
+            g_strcmp0(run->finished, json_text_at(row, "finished")) > 0)
             return true;
+    }
     return false;
 }
 
@@ -82,174 +115,86 @@ static bool comes_before(const json_t *a, const json_t *b) {
            json_integer_value(json_at(b, "setup.count"));
 }
 
-static void add_board(const struct share *share, json_t *models, const json_t *old) {
-    g_autoptr(json_t) summaries = json_array();
-    const char *model;
-    json_t *summary;
-    json_object_foreach (models, model, summary)
-        json_array_append(summaries, summary);
-    g_autofree char *stamp = board_stamp(summaries);
-    json_t *board = json_incref(json_list_find(json_at(old, "boards"), "stamp", stamp));
-    if (!board)
-        board = board_rank(summaries, share->unranked);
-    if (!board)
-        return;
-    size_t place = json_array_size(share->boards);
-    while (place > 0 && comes_before(board, json_array_get(share->boards, place - 1)))
-        place--;
-    json_array_insert_new(share->boards, place, board);
-}
+/* A board whose runs are those of one in `earlier` is not ranked again. */
+static void rank_task(const GPtrArray *folders, const json_t *earlier, struct lists out) {
+    g_autoptr(GPtrArray) complete = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
+    for (size_t i = 0; i < folders->len; i++)
+        if (is_run_folder(folders->pdata[i]))
+            read_run(folders->pdata[i], complete, out.unranked);
+    for (size_t i = json_array_size(out.unranked); i-- > 0;)
+        if (is_superseded(json_array_get(out.unranked, i), complete))
+            json_array_remove(out.unranked, i);
 
-static void read_share(const struct share *share, const GPtrArray *runs, const json_t *old) {
-    g_autoptr(json_t) latest = json_object();
-    for (size_t i = 0; i < runs->len; i++)
-        if (is_run_folder(runs->pdata[i]))
-            read_run(runs->pdata[i], latest, share->unranked);
-    for (size_t i = json_array_size(share->unranked); i-- > 0;)
-        if (superseded(json_array_get(share->unranked, i), latest))
-            json_array_remove(share->unranked, i);
-    const char *key;
-    json_t *models;
-    json_object_foreach (latest, key, models)
-        add_board(share, models, old);
-}
-
-/* New: a digest that changes with any run's files, and costs no reading. */
-static char *folder_stamp(const GPtrArray *runs) {
-    g_autoptr(GString) facts = g_string_new(tm_version());
-    for (size_t i = 0; i < 2 * (size_t)runs->len; i++) {
-        g_autofree char *path =
-            g_build_filename(runs->pdata[i / 2], i % 2 ? "summary.json" : "run.json", NULL);
-        struct stat status;
-        if (stat(path, &status) == 0)
-            g_string_append_printf(facts, "\n%s %ju %jd %jd.%ld", path, (uintmax_t)status.st_ino,
-                                   (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec,
-                                   status.st_ctim.tv_nsec);
+    g_ptr_array_sort(complete, earliest_first);
+    g_autoptr(GArray) lineups = sort_into_boards(complete);
+    for (size_t i = 0; i < lineups->len; i++) {
+        g_autoptr(GPtrArray) runs = g_array_index(lineups, struct lineup, i).runs;
+        g_autofree char *stamp = board_stamp(runs);
+        json_t *board = json_copy(json_list_find(json_at(earlier, "boards"), "stamp", stamp));
+        if (!board && !(board = board_rank(runs, out.unranked)))
+            continue;
+        size_t place = json_array_size(out.boards);
+        while (place > 0 && comes_before(board, json_array_get(out.boards, place - 1)))
+            place--;
+        json_array_insert_new(out.boards, place, board);
     }
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts->str, (gssize)facts->len);
 }
 
-/* Appends the elements of `from` that were made from the folder with this stamp. */
-static size_t carry_over(json_t *to, const json_t *from, const char *stamp) {
-    size_t i, count = 0;
-    json_t *element;
-    json_array_foreach (from, i, element)
+/* ---- The whole ------------------------------------------------------------------------------ */
+
+/* New: the elements of a list that were made from the task's folder with this stamp. */
+static json_t *made_from(const json_t *list, const char *stamp) {
+    json_t *found = json_array(), *element;
+    size_t i;
+    json_array_foreach (list, i, element)
         if (g_strcmp0(json_text_at(element, "source"), stamp) == 0)
-            count += json_array_append(to, element) == 0;
-    return count;
+            json_array_append(found, element);
+    return found;
 }
 
-static void append_stamped(json_t *to, const json_t *from, const char *stamp) {
-    size_t i;
-    json_t *element;
-    json_array_foreach (from, i, element) {
-        json_t *copy = json_copy(element);
-        json_object_set_new(copy, "source", json_string(stamp));
-        json_array_append_new(to, copy);
-    }
-}
-
-/* Whether the folder had a run that could not be read, which may since have been mended. */
-static bool had_unreadable_run(const json_t *old, const char *stamp) {
-    size_t i;
-    const json_t *row;
-    json_array_foreach (json_at(old, "unranked"), i, row)
-        if (json_at(row, "unreadable") && g_strcmp0(json_text_at(row, "source"), stamp) == 0)
-            return true;
-    return false;
-}
-
-static void add_task_folder(const struct share *all, const char *folder, const json_t *old) {
+/* Nothing is read from a folder that has not changed, unless one of its runs could not be read and
+ * so may since have been mended. */
+static void add_task(const char *folder, const json_t *earlier, struct lists all) {
     g_autoptr(GError) cause = NULL;
     g_autoptr(GPtrArray) runs = subfolders(folder, &cause);
     if (!runs) {
-        json_array_append_new(all->unranked, unreadable_run(folder, cause));
+        json_array_append_new(all.unranked, unreadable_run(folder, cause));
         return;
     }
-    g_autofree char *stamp = folder_stamp(runs);
-    if (!had_unreadable_run(old, stamp) &&
-        carry_over(all->boards, json_at(old, "boards"), stamp) +
-            carry_over(all->unranked, json_at(old, "unranked"), stamp))
-        return;
-    g_autoptr(json_t) boards = json_array();
-    g_autoptr(json_t) unranked = json_array();
-    read_share(&(struct share){boards, unranked}, runs, old);
-    append_stamped(all->boards, boards, stamp);
-    append_stamped(all->unranked, unranked, stamp);
+    g_autofree char *files = runs_stamp(runs);
+    g_autofree char *facts = g_strjoin(" ", files, tm_version(), BOARD_EDITION, NULL);
+    g_autofree char *stamp = digest_hex(facts, strlen(facts));
+    g_autoptr(json_t) boards = made_from(json_at(earlier, "boards"), stamp);
+    g_autoptr(json_t) unranked = made_from(json_at(earlier, "unranked"), stamp);
+    bool reusable = json_array_size(boards) + json_array_size(unranked) > 0;
+    size_t i;
+    json_t *element;
+    json_array_foreach (unranked, i, element)
+        reusable &= !json_at(element, "unreadable");
+    if (!reusable) {
+        json_array_clear(boards);
+        json_array_clear(unranked);
+        rank_task(runs, earlier, (struct lists){boards, unranked});
+        json_array_foreach (boards, i, element)
+            json_object_set_new(element, "source", json_string(stamp));
+        json_array_foreach (unranked, i, element)
+            json_object_set_new(element, "source", json_string(stamp));
+    }
+    json_array_extend(all.boards, boards);
+    json_array_extend(all.unranked, unranked);
 }
 
-/* ---- The file ------------------------------------------------------------------------------- */
-
-/* Whether the file's boards can be used again: it has not been edited since it was written. */
-static bool is_intact(json_t *old) {
-    g_autofree char *stated = g_strdup(json_text_at(old, "digest"));
-    json_object_del(old, "digest");
-    g_autofree char *digest = json_digest(old);
-    return g_strcmp0(stated, digest) == 0;
-}
-
-/* New: what the file holds; nothing when it is absent or damaged, since it can be made again. */
-static json_t *read_old(const char *path, GError **error) {
-    g_autoptr(json_t) old = json_load_file(path, JSON_ALLOW_NUL, NULL);
-    if (json_integer_value(json_at(old, "format")) > FORMAT && !json_check_format(old, path, error))
-        return NULL;
-    return old && is_intact(old) ? g_steal_pointer(&old) : json_object();
-}
-
-static json_t *update(const char *results, bool writable, GError **error) {
-    g_autofree char *path = g_build_filename(results, "leaderboard.json", NULL);
-    g_autoptr(json_t) old = read_old(path, error);
-    g_autoptr(GPtrArray) folders = old ? subfolders(results, error) : NULL;
+static json_t *make_leaderboard(const char *results, const json_t *earlier, GError **error) {
+    g_autoptr(GPtrArray) folders = subfolders(results, error);
     if (!folders)
         return NULL;
-    const struct share all = {json_array(), json_array()};
+    const struct lists all = {json_array(), json_array()};
     for (size_t i = 0; i < folders->len; i++)
-        add_task_folder(&all, folders->pdata[i], old);
-    g_autoptr(json_t) leaderboard =
-        json_pack("{s:i, s:o, s:o?, s:o}", "format", FORMAT, "boards", all.boards, "overall",
-                  overall_rank(all.boards), "unranked", all.unranked);
-    const bool changed = !json_equal(leaderboard, old);
-    g_autofree char *digest = json_digest(leaderboard);
-    json_object_set_new(leaderboard, "digest", json_string(digest));
-    if (writable && changed && !json_write_stored(path, leaderboard, error))
-        return NULL;
-    return g_steal_pointer(&leaderboard);
+        add_task(folders->pdata[i], earlier, all);
+    return json_pack("{si so so? so}", "format", FORMAT, "boards", all.boards, "overall",
+                     overall_rank(all.boards), "unranked", all.unranked);
 }
 
 json_t *leaderboard_update(const char *results, GError **error) {
-    if (!g_file_test(results, G_FILE_TEST_IS_DIR)) {
-        bad_input(error,
-                  "there is no results folder %s; `assay run` makes it, and -o names another",
-                  results);
-        return NULL;
-    }
-    if (is_run_folder(results)) {
-        bad_input(error, "%s is one run's folder; give -o the results folder that holds it",
-                  results);
-        return NULL;
-    }
-    if (access(results, W_OK) != 0)
-        return update(results, false, error);
-    g_autofree char *lock_path = g_build_filename(results, ".leaderboard.lock", NULL);
-    const int lock = file_lock(lock_path, true, error);
-    if (lock < 0)
-        return NULL;
-    json_t *leaderboard = update(results, true, error);
-    close(lock);
-    return leaderboard;
-}
-
-const json_t *leaderboard_find(const json_t *leaderboard, const char *name) {
-    const json_t *found = NULL, *board;
-    size_t i;
-    json_array_foreach (json_at(leaderboard, "boards"), i, board) {
-        g_autofree char *prefix = g_strconcat(json_text_at(board, "task"), "/", NULL);
-        if (!g_str_has_prefix(name, prefix))
-            continue;
-        const json_t *entry =
-            json_list_find(json_at(board, "entries"), "model", name + strlen(prefix));
-        if (finished_later(entry, found))
-            found = entry;
-    }
-    return found;
+    return leaderboard_file_update(results, make_leaderboard, error);
 }

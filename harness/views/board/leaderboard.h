@@ -13,6 +13,3 @@
  * Only what has changed is read again. A run folder that cannot be read is listed in `unranked`,
  * with `unreadable`. A results folder that cannot be written is ranked all the same. */
 json_t *leaderboard_update(const char *results, GError **error);
-
-/* The entry of the latest complete run that `name`, TASK/NAME, means; or NULL. */
-const json_t *leaderboard_find(const json_t *leaderboard, const char *name);

@@ -1,7 +1,6 @@
 #include "views/board/leaderboard_print.h"
 
 #include "base/terminal.h"
-#include "views/display.h"
 #include "store/summary.h"
 
 /* ---- Cells ---------------------------------------------------------------------------------- */
@@ -51,18 +50,12 @@ static char *format_ties(const json_t *entries, const json_t *entry) {
     return g_strdup(out->str);
 }
 
-static bool any_notes(const json_t *entries) {
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        g_autofree char *notes = format_notes(json_array_get(entries, i));
-        if (*notes)
-            return true;
-    }
-    return false;
-}
-
 static grid board_grid(const json_t *board) {
     const json_t *entries = json_at(board, "entries"), *entry;
-    const bool noted = any_notes(entries);
+    size_t i;
+    bool noted = false;
+    json_array_foreach (entries, i, entry)
+        noted |= json_string_length(json_at(entry, "notes")) > 0;
     grid self = grid_new();
     grid_add_column(&self, 'r', "rank");
     grid_add_column(&self, 'l', "model");
@@ -71,7 +64,6 @@ static grid board_grid(const json_t *board) {
     grid_add_column(&self, 'l', "tied with");
     if (noted)
         grid_add_column(&self, 'l', "notes");
-    size_t i;
     json_array_foreach (entries, i, entry) {
         g_ptr_array_add(self.cells, format_rank(entry));
         g_ptr_array_add(self.cells, g_strdup(json_text_at(entry, "model")));
@@ -79,7 +71,7 @@ static grid board_grid(const json_t *board) {
         g_ptr_array_add(self.cells, format_interval(json_at(entry, "ci95")));
         g_ptr_array_add(self.cells, format_ties(entries, entry));
         if (noted)
-            g_ptr_array_add(self.cells, format_notes(entry));
+            g_ptr_array_add(self.cells, json_to_text(json_at(entry, "notes")));
     }
     return self;
 }
@@ -178,9 +170,11 @@ static void print_board(const json_t *leaderboard, const json_t *board, section_
         "%s: %s on %lld item%s%s", json_text_at(board, "task"), json_text_at(board, "metric"),
         count, PLURAL(count),
         json_is_true(json_at(board, "lower_is_better")) ? " (lower is better)" : "");
+    const char *examples = json_text_at(board, "setup.examples");
     g_autofree char *detail =
-        g_strdup_printf("items %.8s, prompt %.8s, %s", json_text_at(board, "setup.items"),
-                        json_text_at(board, "setup.prompt"), json_text_at(board, "signature"));
+        g_strdup_printf("items %.8s, prompt %.8s%s%.8s, %s", json_text_at(board, "setup.items"),
+                        json_text_at(board, "setup.prompt"), examples ? ", examples " : "",
+                        examples ? examples : "", json_text_at(board, "signature"));
     g_auto(grid) table = board_grid(board);
     section(title, boards_of_task(leaderboard, json_at(board, "task")) > 1 ? detail : NULL, &table);
 }
@@ -215,21 +209,16 @@ static void print_markdown(const json_t *leaderboard) {
     print_sections(leaderboard, markdown_section);
 }
 
-static bool holds_any(const json_t *board, const json_t *summaries) {
-    size_t i, k;
-    const json_t *entry, *summary;
-    json_array_foreach (json_at(board, "entries"), i, entry)
-        json_array_foreach (summaries, k, summary)
-            if (json_equal(json_at(entry, "finished"), json_at(summary, "finished")))
-                return true;
-    return false;
-}
-
-void leaderboard_print_runs(const json_t *leaderboard, const json_t *summaries) {
+void leaderboard_print_runs(const json_t *leaderboard, const GPtrArray *summaries) {
     size_t i, printed = 0;
     const json_t *board;
     json_array_foreach (json_at(leaderboard, "boards"), i, board) {
-        if (holds_any(board, summaries)) {
+        bool holds_one = false;
+        for (size_t k = 0; !holds_one && k < summaries->len; k++) {
+            const summary *run = summaries->pdata[k];
+            holds_one = json_list_find(json_at(board, "entries"), "finished", run->finished);
+        }
+        if (holds_one) {
             say("%s", printed++ ? "\n" : "");
             print_board(leaderboard, board, terminal_section);
         }
@@ -261,7 +250,6 @@ static void print_csv_row(const json_t *board, const json_t *entry) {
     static const char *const numbers[] = {"value", "stderr", "ci95.0", "ci95.1", "n"};
     g_autofree char *rank = json_to_text(json_at(entry, "rank"));
     g_autofree char *ties = json_to_text(json_at(entry, "tied_with"));
-    g_autofree char *notes = format_notes(entry);
     say_csv_text(json_text_at(board, "task"), ",");
     say_csv_text(json_text_at(board, "metric"), ",");
     say("%s,", rank);
@@ -271,7 +259,7 @@ static void print_csv_row(const json_t *board, const json_t *entry) {
         say("%s,", number);
     }
     say_csv_text(g_strdelimit(ties, "\n", '|'), ",");
-    say_csv_text(notes, ",");
+    say_csv_text(json_text_at(entry, "notes"), ",");
     say_csv_text(json_text_at(board, "signature"), ",");
     say_csv_text(json_text_at(entry, "run_dir"), "\n");
 }

@@ -1,7 +1,5 @@
 #include "views/board/overall.h"
 
-#include "store/summary.h"
-
 /* New: the position of each task's first board. */
 static json_t *main_boards(const json_t *boards) {
     json_t *positions = json_array();

@@ -1,7 +1,7 @@
 /* Which entries of a board cannot be told apart. */
 #pragma once
 
-#include "score/scoring.h"
+#include "store/summary.h"
 
 /*
  * Holm's correction, in place: the chance that any true tie gets a p-value under a level is then
@@ -9,6 +9,7 @@
  */
 void holm_adjust(double *p, size_t count);
 
-/* New: for scores of one metric, a `count` by `count` matrix of the p-values of paired tests,
- * corrected for their number. A pair that has no test, and the diagonal, hold NaN. */
-double *pairwise_p(scores *const *entries, size_t count);
+/* New: a `count` by `count` matrix of the p-values of paired tests of the runs' ranking metric,
+ * corrected for their number. A pair that has no test, and the diagonal, hold NaN. errors[i] is set
+ * where the statistics of run i cannot be read. */
+double *pairwise_p(const summary *const *runs, size_t count, GError **errors);

@@ -14,7 +14,7 @@ struct contender {
  * of both. New, as --json prints it:
  *
  *     {format, task, base, new, n, unpaired, metrics: {NAME: {base, new, difference, stderr, ci95,
- *      p, test, detectable, outcome, verdict, gained, lost}}}
+ *      p, test, detectable, lower_is_better, outcome, verdict, gained, lost}}}
  *
  * `outcome` is "better", "worse", "inconclusive" or "untested", and `verdict` says it in a
  * sentence. `gained` and `lost` are {count, items: [{id, base, new}]}, the largest changes first.

@@ -1,61 +1,82 @@
 #include "views/compare/differences.h"
 
 #include "views/display.h"
-#include "store/summary.h"
 
-/* New: a part of a summary, for a person. */
-typedef char *describe_fn(const json_t *value);
+static char *describe_items(const summary *run) {
+    return g_strdup_printf("%zu with digest %s", run->setup.count, run->setup.items);
+}
 
-static char *describe_plainly(const json_t *value) {
-    if (!value || (json_is_object(value) && json_object_size(value) == 0))
+static char *describe_shard(const summary *run) {
+    return run->shard.count ? g_strdup_printf("%zu/%zu", run->shard.index, run->shard.count)
+                            : g_strdup("all");
+}
+
+static char *describe_shard_count(const summary *run) {
+    return g_strdup_printf("%zu", run->shard.count);
+}
+
+/* With its keys sorted, since their order is no difference. */
+static char *describe_sampling(const summary *run) {
+    if (json_object_size(run->sampling) == 0)
         return g_strdup("none");
-    return json_is_object(value) ? format_settings(value) : json_to_text(value);
+    g_autofree char *text = json_dumps(run->sampling, JSON_SORT_KEYS);
+    g_autoptr(json_t) sorted = json_loads(text, JSON_ALLOW_NUL, NULL);
+    return format_settings(sorted);
 }
 
-static char *describe_shard(const json_t *shard) {
-    if (!shard)
-        return g_strdup("all");
-    return g_strdup_printf("%lld/%lld", json_integer_value(json_at(shard, "index")),
-                           json_integer_value(json_at(shard, "count")));
+static char *describe_samples(const summary *run) {
+    return run->samples ? g_strdup_printf("%zu", run->samples) : g_strdup("none");
 }
 
-static char *describe_items(const json_t *setup) {
-    return g_strdup_printf("%lld with digest %s", json_integer_value(json_at(setup, "count")),
-                           json_text_at(setup, "items"));
+static char *describe_metrics(const summary *run) {
+    g_autofree const char **names = summary_names(run);
+    return g_strjoinv(",", (char **)names);
 }
 
-static char *describe_keys(const json_t *object) {
-    g_autofree const char **keys = json_keys(object);
-    return g_strjoinv(",", (char **)keys);
+static char *describe_model_asked(const summary *run) {
+    return g_strdup(run->endpoint_model ? run->endpoint_model : "none");
 }
 
-static const struct {
+#define TEXT(member) NULL, offsetof(summary, member)
+static const struct facet {
     enum aspect aspect;
-    const char *name, *path;
+    const char *name;
     describe_fn *describe;
+    size_t text; /* without `describe`: the offset of a char * in the summary */
 } facets[] = {
-    {ASPECT_ITEMS, "the items", "setup", describe_items},
-    {ASPECT_SHARD, "the shard", "shard", describe_shard},
-    {ASPECT_METHOD, "the task", "task", describe_plainly},
-    {ASPECT_METHOD, "the prompt or shots", "setup.prompt", describe_plainly},
-    {ASPECT_METHOD, "sampling", "sampling", describe_plainly},
-    {ASPECT_METHOD, "samples for each item", "samples", describe_plainly},
-    {ASPECT_METHOD, "the metrics", "metrics", describe_keys},
-    {ASPECT_ENSEMBLE, "the name", "model", describe_plainly},
-    {ASPECT_ENSEMBLE, "the model asked", "endpoint_model", describe_plainly},
-    {ASPECT_ENSEMBLE, "the number of shards", "shard.count", describe_plainly},
+    {ASPECT_ITEMS, "the items", describe_items},
+    {ASPECT_SHARD, "the shard", describe_shard},
+    {ASPECT_METHOD, "the task", TEXT(task)},
+    {ASPECT_METHOD, "the prompt or shots", TEXT(setup.prompt)},
+    {ASPECT_METHOD, "the few-shot examples", TEXT(setup.examples)},
+    {ASPECT_METHOD, "the dialect", describe_dialect},
+    {ASPECT_METHOD, "sampling", describe_sampling},
+    {ASPECT_METHOD, "samples for each item", describe_samples},
+    {ASPECT_METHOD, "the metrics", describe_metrics},
+    {ASPECT_MACHINERY, "the served model", describe_served_models},
+    {ASPECT_MACHINERY, "the interpreter", describe_interpreter},
+    {ASPECT_LAYERS, "the sandbox layers", describe_layers},
+    {ASPECT_ENSEMBLE, "the name", TEXT(model)},
+    {ASPECT_ENSEMBLE, "the model asked", describe_model_asked},
+    {ASPECT_ENSEMBLE, "the number of shards", describe_shard_count},
+    {ASPECT_ENSEMBLE, "the choice of --on-error", TEXT(on_error)},
 };
 
-void differences_add(json_t *list, const json_t *a, const json_t *b, unsigned aspects) {
-    for (size_t i = 0; i < G_N_ELEMENTS(facets); i++) {
-        const json_t *values[] = {json_at(a, facets[i].path), json_at(b, facets[i].path)};
-        if (!(aspects & facets[i].aspect) || json_equal(values[0], values[1]))
-            continue;
-        g_autofree char *first = facets[i].describe(values[0]);
-        g_autofree char *second = facets[i].describe(values[1]);
-        if (!g_str_equal(first, second))
-            json_array_append_new(
-                list, json_sprintf("%s (%s against %s)", facets[i].name, first, second));
+static char *describe(const struct facet *facet, const summary *run) {
+    return facet->describe ? facet->describe(run)
+                           : g_strdup(G_STRUCT_MEMBER(char *, run, facet->text));
+}
+
+void differences_add(json_t *list, const summary *run, const summary *const *others, size_t count,
+                     unsigned aspects) {
+    for (const struct facet *facet = facets; facet < facets + G_N_ELEMENTS(facets); facet++) {
+        g_autofree char *own = aspects & facet->aspect ? describe(facet, run) : NULL;
+        g_autofree char *other = NULL;
+        for (size_t i = 0; own && !other && i < count; i++)
+            other = describe(facet, others[i]);
+        if (other && !g_str_equal(own, other))
+            json_array_append_new(list,
+                                  json_sprintf("%s (%s against %s)", facet->name, own, other));
     }
 }
 
@@ -70,13 +91,12 @@ static char *own_parts(const char *signature, const char *other) {
     return g_strdup(own->len ? own->str : "none");
 }
 
-void differences_add_metric(json_t *list, const json_t *a, const json_t *b, const char *metric) {
-    const char *first = json_text_at(summary_score(a, metric), "signature");
-    const char *second = json_text_at(summary_score(b, metric), "signature");
-    if (!first || !second || g_str_equal(first, second))
+void differences_add_metric(json_t *list, const summary *a, const summary *b, const char *metric) {
+    const struct score *first = summary_score(a, metric), *second = summary_score(b, metric);
+    if (!first || !second || g_str_equal(first->signature, second->signature))
         return;
-    g_autofree char *only_first = own_parts(first, second);
-    g_autofree char *only_second = own_parts(second, first);
+    g_autofree char *only_first = own_parts(first->signature, second->signature);
+    g_autofree char *only_second = own_parts(second->signature, first->signature);
     json_array_append_new(
         list, json_sprintf("the settings of %s (%s against %s)", metric, only_first, only_second));
 }

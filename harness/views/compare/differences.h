@@ -1,20 +1,26 @@
-/* What sets two runs apart, in words: why they cannot be compared or merged, or what to bear in
- * mind when they can. Each call appends new strings to a list. */
+/* What sets runs apart, in words: why they cannot be compared or merged, or what to bear in mind
+ * when they can. Each call appends new strings to a list. */
 #pragma once
 
-#include "base/json.h"
+#include "store/summary.h"
 
 enum aspect {
-    ASPECT_ITEMS = 1,    /* the items chosen */
-    ASPECT_SHARD = 2,    /* which part of them */
-    ASPECT_METHOD = 4,   /* task, prompt, sampling and the list of metrics */
-    ASPECT_ENSEMBLE = 8, /* what else the shards of one run share: name and number of shards */
+    ASPECT_ITEMS = 1,     /* the items chosen */
+    ASPECT_SHARD = 2,     /* which part of them */
+    ASPECT_METHOD = 4,    /* task, prompt, examples, dialect, sampling and the list of metrics */
+    ASPECT_MACHINERY = 8, /* the served model and the interpreter */
+    ASPECT_LAYERS = 16,   /* the sandbox's */
+    ASPECT_ENSEMBLE = 32, /* what else the shards of one run share, such as their name */
 };
 
-void differences_add(json_t *list, const json_t *a, const json_t *b, unsigned aspects);
+/* How a run differs from others that are alike among themselves. What a run does not know, such as
+ * the examples of saved outputs, is no difference; each fact is taken from the first that knows it.
+ */
+void differences_add(json_t *list, const summary *run, const summary *const *others, size_t count,
+                     unsigned aspects);
 
-/* The settings that differ in the signatures of a metric that both summaries have. */
-void differences_add_metric(json_t *list, const json_t *a, const json_t *b, const char *metric);
+/* The settings that differ in the signatures of a metric, if both runs have it. */
+void differences_add_metric(json_t *list, const summary *a, const summary *b, const char *metric);
 
 /* New: the list as one text. */
 char *differences_join(const json_t *list);

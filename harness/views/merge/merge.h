@@ -1,14 +1,15 @@
-/* Making a whole run in a results folder out of runs made elsewhere. Each call returns the new
- * run's summary, and leaves its sources as they were. */
+/* Gathering runs made elsewhere into a results folder: shards are joined, and whole runs copied. */
 #pragma once
 
-#include "base/json.h"
+#include "store/summary.h"
 
-/* New: joins the summaries of shard_set_order. */
-json_t *merge_shards(const char *results, const json_t *shards, GError **error);
+struct merge_request {
+    const char *results;
+    const GPtrArray *sources; /* the paths of run folders and results folders */
+    bool allow_mixed;         /* shards may differ in served model and interpreter */
+    bool quiet;
+};
 
-/* New: the `merged` of the run that these shards make: the time at which each finished. */
-json_t *merge_sources(const json_t *shards);
-
-/* New: copies a run that is whole already. */
-json_t *merge_copy(const char *results, const json_t *summary, GError **error);
+/* Adds the new summary of each run to `made`. One run's trouble does not stop the others: the last
+ * is the error, and any before it go to standard error. */
+bool merge_runs(const struct merge_request *request, GPtrArray *made, GError **error);

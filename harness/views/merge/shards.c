@@ -1,180 +1,140 @@
 #include "views/merge/shards.h"
 
 #include "views/compare/differences.h"
-#include "store/summary.h"
 
 enum { MISSING_LISTED = 20 };
 
-static json_int_t shard_index(const json_t *shard) {
-    return json_integer_value(json_at(shard, "shard.index"));
-}
-
-static json_int_t shard_count(const json_t *shard) {
-    return json_integer_value(json_at(shard, "shard.count"));
-}
-
-static json_t *shard_differences(const json_t *a, const json_t *b) {
+/* New: how a shard differs from the members of a set. */
+static json_t *set_differences(const GPtrArray *set, const summary *shard, bool allow_mixed) {
     json_t *list = json_array();
-    differences_add(list, a, b, ASPECT_ITEMS | ASPECT_METHOD | ASPECT_ENSEMBLE);
-    const json_t *policies[] = {json_at(a, "on_error.policy"), json_at(b, "on_error.policy")};
-    if (policies[0] && policies[1] && !json_equal(policies[0], policies[1]))
-        json_array_append_new(list, json_string("the choice of --on-error"));
-    g_autofree const char **metrics = json_keys(json_at(a, "metrics"));
-    for (size_t i = 0; metrics[i]; i++)
-        differences_add_metric(list, a, b, metrics[i]);
+    differences_add(list, shard, (const summary **)set->pdata, set->len,
+                    ASPECT_ITEMS | ASPECT_METHOD | ASPECT_ENSEMBLE |
+                        (allow_mixed ? 0 : ASPECT_MACHINERY));
+    for (size_t i = 0; i < shard->scores->len; i++)
+        differences_add_metric(list, shard, set->pdata[0], summary_score_at(shard, i)->name);
     return list;
 }
 
-/* New: how a shard differs from the first member of a set that it is unlike. */
-static json_t *set_differences(const json_t *set, const json_t *shard) {
-    size_t i;
-    const json_t *member;
-    json_array_foreach (set, i, member) {
-        /* The members are alike, but only those that met an error state their choice for it. */
-        if (i > 0 && !(json_at(member, "on_error") && json_at(shard, "on_error")))
-            continue;
-        g_autoptr(json_t) differences = shard_differences(shard, member);
-        if (json_array_size(differences) > 0)
-            return g_steal_pointer(&differences);
+void shard_sets_add(const struct shard_sets *self, summary *shard) {
+    size_t own = 0;
+    for (; own < self->sets->len; own++) {
+        g_autoptr(json_t) differences =
+            set_differences(self->sets->pdata[own], shard, self->allow_mixed);
+        if (json_array_size(differences) == 0)
+            break;
     }
-    return json_array();
-}
-
-void shard_sets_add(json_t *sets, json_t *shard) {
-    size_t i;
-    json_t *set;
-    json_array_foreach (sets, i, set) {
-        g_autoptr(json_t) differences = set_differences(set, shard);
-        if (json_array_size(differences) == 0) {
-            json_array_append(set, shard);
-            return;
-        }
-    }
-    json_array_append_new(sets, json_pack("[O]", shard));
-}
-
-static bool is_complete(const json_t *shard) {
-    return json_is_true(json_at(shard, "complete"));
+    if (own == self->sets->len)
+        g_ptr_array_add(self->sets, g_ptr_array_new());
+    g_ptr_array_add(self->sets->pdata[own], shard);
 }
 
 /* Sets *found to the shard with this index, a complete one for choice, or to NULL. */
-static bool find_shard(const json_t *set, json_int_t index, json_t **found, GError **error) {
+static bool find_shard(const GPtrArray *set, size_t index, summary **found, GError **error) {
     *found = NULL;
-    size_t i;
-    json_t *shard;
-    json_array_foreach (set, i, shard) {
-        if (shard_index(shard) != index || (is_complete(*found) && !is_complete(shard)))
+    for (size_t i = 0; i < set->len; i++) {
+        summary *shard = set->pdata[i];
+        const bool has_complete = *found && (*found)->complete;
+        if (shard->shard.index != index || (has_complete && !shard->complete))
             continue;
-        if (is_complete(*found))
-            return bad_input(error, "shard %lld is repeated, in %s and %s; merge only one of them",
-                             index, json_text_at(*found, "run_dir"),
-                             json_text_at(shard, "run_dir"));
+        if (has_complete)
+            return bad_input(error, "shard %zu is repeated, in %s and %s; merge only one of them",
+                             index, (*found)->run_dir, shard->run_dir);
         *found = shard;
     }
     return true;
 }
 
-/* The shard that another set of this task has in place of a missing one, or NULL. A set under
+/* Fails if another set of this task has a shard in place of one that the set lacks. A set under
  * another name is another model's, unless the two are all there is. */
-static const json_t *find_stand_in(const json_t *sets, const json_t *first, json_int_t index) {
-    size_t i;
-    const json_t *set;
-    json_array_foreach (sets, i, set) {
-        json_t *shard;
-        find_shard(set, index, &shard, NULL);
-        const bool alone =
-            json_array_size(sets) == 2 && (json_int_t)json_array_size(set) < shard_count(shard);
-        if (json_equal(json_at(shard, "task"), json_at(first, "task")) &&
-            (alone || json_equal(json_at(shard, "model"), json_at(first, "model"))))
-            return shard;
+static bool check_no_stand_in(const struct shard_sets *self, const GPtrArray *set, size_t index,
+                              GError **error) {
+    const summary *first = set->pdata[0];
+    for (size_t i = 0; i < self->sets->len; i++) {
+        const GPtrArray *other = self->sets->pdata[i];
+        summary *shard;
+        find_shard(other, index, &shard, NULL);
+        if (!shard || !g_str_equal(shard->task, first->task))
+            continue;
+        const bool alone = self->sets->len == 2 && other->len < shard->shard.count;
+        if (!alone && !g_str_equal(shard->model, first->model))
+            continue;
+        g_autoptr(json_t) differences = set_differences(set, shard, self->allow_mixed);
+        g_autoptr(json_t) even_so = set_differences(set, shard, true);
+        g_autofree char *text = differences_join(differences);
+        return bad_input(error, "shard %zu (%s) is unlike shard %zu (%s): they differ in %s%s",
+                         index, shard->run_dir, first->shard.index, first->run_dir, text,
+                         json_array_size(even_so) ? "" : "; --allow-mixed joins them all the same");
     }
-    return NULL;
+    return true;
 }
 
-static bool fail_unlike(const json_t *shard, const json_t *set, GError **error) {
-    const json_t *first = json_array_get(set, 0);
-    g_autoptr(json_t) differences = set_differences(set, shard);
-    g_autofree char *text = differences_join(differences);
-    return bad_input(error, "shard %lld (%s) is unlike shard %lld (%s): they differ in %s",
-                     shard_index(shard), json_text_at(shard, "run_dir"), shard_index(first),
-                     json_text_at(first, "run_dir"), text);
-}
-
-static bool collect(const json_t *sets, const json_t *set, json_t *ordered, GError **error) {
-    const json_t *first = json_array_get(set, 0);
+GPtrArray *shard_set_order(const struct shard_sets *self, const GPtrArray *set, GError **error) {
+    const size_t count = ((const summary *)set->pdata[0])->shard.count;
+    g_autoptr(GPtrArray) ordered = g_ptr_array_new();
     g_autoptr(GString) missing = g_string_new(NULL);
     size_t absent = 0;
-    for (json_int_t index = 0; index < shard_count(first) && absent <= MISSING_LISTED; index++) {
-        json_t *shard;
-        if (!find_shard(set, index, &shard, error))
-            return false;
-        const json_t *stand_in = shard ? NULL : find_stand_in(sets, first, index);
-        if (stand_in)
-            return fail_unlike(stand_in, set, error);
+    for (size_t index = 0; index < count && absent <= MISSING_LISTED; index++) {
+        summary *shard;
+        if (!find_shard(set, index, &shard, error) ||
+            (!shard && !check_no_stand_in(self, set, index, error)))
+            return NULL;
         if (shard)
-            json_array_append(ordered, shard);
+            g_ptr_array_add(ordered, shard);
         else if (++absent > MISSING_LISTED)
             g_string_append(missing, " and more");
         else
-            g_string_append_printf(missing, "%s%lld", absent > 1 ? ", " : "", index);
+            g_string_append_printf(missing, "%s%zu", absent > 1 ? ", " : "", index);
     }
-    return absent == 0 ||
-           bad_input(error, "of %lld shards, %s %s %s missing; run each with --shard I/%lld",
-                     shard_count(first), absent > 1 ? "shards" : "shard", missing->str,
-                     absent > 1 ? "are" : "is", shard_count(first));
-}
-
-json_t *shard_set_order(const json_t *sets, const json_t *set, GError **error) {
-    g_autoptr(json_t) ordered = json_array();
-    if (!collect(sets, set, ordered, error))
+    if (absent > 0) {
+        bad_input(error, "of %zu shards, shard%s %s %s missing; run each with --shard I/%zu", count,
+                  PLURAL(absent), missing->str, absent > 1 ? "are" : "is", count);
         return NULL;
-    size_t i;
-    const json_t *shard;
-    json_array_foreach (ordered, i, shard) {
-        if (!is_complete(shard)) {
+    }
+    for (size_t index = 0; index < count; index++) {
+        const summary *shard = ordered->pdata[index];
+        if (!shard->complete) {
             fail(error, STATUS_INCOMPLETE,
-                 "shard %zu (%s) is incomplete; run it again, or choose --on-error", i,
-                 json_text_at(shard, "run_dir"));
+                 "shard %zu (%s) is incomplete; run it again, or choose --on-error", index,
+                 shard->run_dir);
             return NULL;
         }
     }
     return g_steal_pointer(&ordered);
 }
 
-static const json_t *last_finished(const json_t *set) {
-    const json_t *last = NULL, *shard;
-    size_t i;
-    json_array_foreach (set, i, shard)
-        last = finished_later(shard, last) ? shard : last;
+static const summary *last_finished(const GPtrArray *set) {
+    const summary *last = set->pdata[0];
+    for (size_t i = 1; i < set->len; i++)
+        if (finished_later(set->pdata[i], last))
+            last = set->pdata[i];
     return last;
 }
 
-bool shard_set_is_stale(const json_t *sets, const json_t *set) {
-    const json_t *own = last_finished(set), *other;
-    size_t i;
-    json_array_foreach (sets, i, other) {
-        const json_t *rival = last_finished(other);
-        if (!finished_later(rival, own) ||
-            !json_equal(json_at(rival, "task"), json_at(own, "task")) ||
-            !json_equal(json_at(rival, "model"), json_at(own, "model")))
+bool shard_set_is_stale(const struct shard_sets *self, const GPtrArray *set) {
+    const summary *own = last_finished(set);
+    for (size_t i = 0; i < self->sets->len; i++) {
+        const summary *rival = last_finished(self->sets->pdata[i]);
+        if (!finished_later(rival, own) || !g_str_equal(rival->task, own->task) ||
+            !g_str_equal(rival->model, own->model))
             continue;
-        g_autoptr(json_t) ordered = shard_set_order(sets, other, NULL);
+        g_autoptr(GPtrArray) ordered = shard_set_order(self, self->sets->pdata[i], NULL);
         if (ordered)
             return true;
     }
     return false;
 }
 
-void shard_set_drop_merged(json_t *set, const json_t *merged) {
-    bool rerun = false;
-    size_t i, k;
-    const json_t *old, *fresh;
-    json_array_foreach (set, i, old)
-        json_array_foreach (set, k, fresh)
-            rerun |= shard_index(old) == shard_index(fresh) &&
-                     json_list_has(merged, json_at(old, "finished")) &&
-                     !json_list_has(merged, json_at(fresh, "finished"));
-    for (i = json_array_size(set); rerun && i-- > 0;)
-        if (json_list_has(merged, json_at(json_array_get(set, i), "finished")))
-            json_array_remove(set, i);
+void shard_set_drop_merged(GPtrArray *set, const json_t *merged) {
+    bool sharded_again = false;
+    for (size_t i = 0; i < set->len; i++) {
+        const summary *old = set->pdata[i];
+        for (size_t k = 0; json_object_get(merged, old->finished) && k < set->len; k++) {
+            const summary *fresh = set->pdata[k];
+            sharded_again |=
+                fresh->shard.index == old->shard.index && !json_object_get(merged, fresh->finished);
+        }
+    }
+    for (size_t i = set->len; sharded_again && i-- > 0;)
+        if (json_object_get(merged, ((const summary *)set->pdata[i])->finished))
+            g_ptr_array_remove_index(set, i);
 }

@@ -1,10 +1,8 @@
 #include "views/report/details.h"
 
-#include "store/summary.h"
+#include "views/display.h"
 
 enum { MOST_CLASSES = 24, MOST_GROUPS = 60 };
-
-static const char *const estimate_keys[] = {"value", "ci95", "reason"};
 
 static int largest_first(const void *left, const void *right, void *sizes) {
     const double a = ((const double *)sizes)[*(const size_t *)left];
@@ -49,6 +47,7 @@ static json_t *commonest_classes(const json_t *confusion) {
 }
 
 static json_t *largest_groups(const json_t *groups, const char *metric) {
+    static const char *const keys[] = {"value", "ci95", "reason"};
     g_autofree const char **names = json_keys(groups);
     const size_t count = json_object_size(groups);
     g_autofree double *sizes = g_new(double, count);
@@ -60,37 +59,32 @@ static json_t *largest_groups(const json_t *groups, const char *metric) {
         if (!kept[i])
             continue;
         json_t *row = json_pack("{ss sf}", "name", names[i], "n", sizes[i]);
-        json_copy_keys(row, summary_score(json_object_get(groups, names[i]), metric), estimate_keys,
-                       G_N_ELEMENTS(estimate_keys));
+        const json_t *scores = json_at(json_object_get(groups, names[i]), "metrics");
+        json_copy_keys(row, json_object_get(scores, metric), keys, G_N_ELEMENTS(keys));
         json_array_append_new(rows, row);
     }
     return rows;
 }
 
-static json_t *metric_details(const json_t *score) {
-    const json_t *bins = json_at(score, "distribution");
-    json_t *details = json_pack(
-        "{sO* so*}", "curve", json_at(score, "curve"), "distribution",
-        json_pack("{sO sO}", "edges", json_at(bins, "edges"), "counts", json_at(bins, "counts")));
-    json_copy_keys(details, score, estimate_keys, G_N_ELEMENTS(estimate_keys));
-    return details;
-}
-
-json_t *summary_details(const json_t *summary) {
-    json_t *metrics = json_object(), *confusion = NULL;
-    const char *name;
-    const json_t *score;
-    json_object_foreach (json_at(summary, "metrics"), name, score) {
-        json_object_set_new(metrics, name, metric_details(score));
-        if (!confusion && json_at(score, "confusion.labels.0"))
-            confusion = commonest_classes(json_at(score, "confusion"));
+json_t *summary_details(const summary *run) {
+    json_t *metrics = json_object();
+    for (size_t i = 0; i < run->scores->len; i++) {
+        const struct score *score = summary_score_at(run, i);
+        json_t *shown = score_estimate(score), *bins = json_at(score->details, "distribution");
+        json_object_set(shown, "curve", json_at(score->details, "curve"));
+        json_object_set_new(shown, "distribution",
+                            json_pack("{sO sO}", "edges", json_at(bins, "edges"), "counts",
+                                      json_at(bins, "counts")));
+        json_object_set_new(metrics, score->name, shown);
     }
-    json_t *details = json_pack("{so so*}", "metrics", metrics, "confusion", confusion);
-    const json_t *groups = json_at(summary, "groups");
-    if (json_object_size(groups) > 0)
-        json_object_update_new(details,
-                               json_pack("{so sI}", "groups",
-                                         largest_groups(groups, json_text_at(summary, "metric")),
-                                         "group_count", (json_int_t)json_object_size(groups)));
+    json_t *details = json_pack("{so}", "metrics", metrics);
+    const json_t *confusion = first_detail(run, "confusion");
+    if (json_at(confusion, "labels.0"))
+        json_object_set_new(details, "confusion", commonest_classes(confusion));
+    if (json_object_size(run->groups) > 0)
+        json_object_update_new(
+            details, json_pack("{so sI}", "groups",
+                               largest_groups(run->groups, summary_score_at(run, 0)->name),
+                               "group_count", (json_int_t)json_object_size(run->groups)));
     return details;
 }

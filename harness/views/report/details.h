@@ -1,7 +1,7 @@
 /* The parts of a run's summary that the report draws, cut down to what a page can show. */
 #pragma once
 
-#include "base/json.h"
+#include "store/summary.h"
 
 /* New: {metrics, confusion, groups, group_count}; the last three where the run has them. */
-json_t *summary_details(const json_t *summary);
+json_t *summary_details(const summary *run);

@@ -1,64 +1,103 @@
 #include "views/report/item_choice.h"
 
 #include "base/terminal.h"
+#include "views/display.h"
 #include "views/report/page.h"
-#include "store/summary.h"
 
 #include <math.h>
 
-enum { MOST_ITEMS = 2000, MOST_REFERENCES = 16, TEXT_CHARACTERS = 6000, USUAL_SAMPLES = 2 };
+enum { MOST_ITEMS = 2000, MOST_REFERENCES = 16, USUAL_SAMPLES = 2 };
+enum { TEXT_CHARACTERS = 6000, EARLIER_TURN_CHARACTERS = 600 };
 
 /* NaN when the run has no score for the item by the board's metric. */
 static double item_score(const struct board_samples *board, size_t run, size_t item) {
-    const samples *own = board->runs[run];
-    const bool alike = own && g_strcmp0(own->metric, board->first->metric) == 0;
-    return alike && item < own->items->len ? samples_item(own, item)->score : NAN;
+    const sample_index *own = board->runs[run];
+    if (!own || !own->score || !board->first->score || item >= own->items->len ||
+        !g_str_equal(own->score->name, board->first->score->name))
+        return NAN;
+    return sample_index_item(own, item)->score;
 }
 
 /* ---- One item ------------------------------------------------------------------------------- */
 
-static json_t *text_json(const json_t *cell) {
-    g_autofree char *whole = sample_text(cell);
-    g_autofree char *text = whole ? shorten(whole, TEXT_CHARACTERS) : NULL;
-    return text ? json_string(text) : NULL;
+static json_t *cut_text(const value *member, size_t limit) {
+    g_autofree char *whole = sample_text(member);
+    g_autofree char *text = whole ? shorten(whole, limit) : NULL;
+    return json_string(text);
 }
 
-static json_t *sample_json(const samples *run, size_t index) {
-    g_autoptr(json_t) line = samples_get(run, index, NULL);
-    const json_t *output = json_at(line, json_at(line, "output") ? "output" : "loglikelihoods");
-    return json_pack("{sO sO so* so* so*}", "sample", json_at(line, "sample"), "outcome",
-                     json_at(line, "outcome"), "output", text_json(output), "answer",
-                     text_json(json_at(line, "answer")), "detail",
-                     text_json(json_at(line, "detail")));
+static json_t *prompt_json(const value *prompt) {
+    if (!value_is(prompt, VALUE_LIST))
+        return cut_text(prompt, TEXT_CHARACTERS);
+    json_t *turns = json_array();
+    for (size_t i = 0; i < prompt->size; i++) {
+        const value *content = value_get(&prompt->members[i], "content");
+        const size_t limit = i + 1 < prompt->size ? EARLIER_TURN_CHARACTERS : TEXT_CHARACTERS;
+        json_array_append_new(
+            turns, json_pack("{ss? so}", "role", value_text(value_get(&prompt->members[i], "role")),
+                             "content", cut_text(content ? content : &value_empty_text, limit)));
+    }
+    return turns;
+}
+
+static json_t *sample_json(sample_index *run, size_t sample, const value *item_prompt) {
+    g_auto(arena) memory = {0};
+    const value *line = sample_index_line(run, sample, &memory, NULL);
+    const value *output = value_get(line, "output"), *marks = value_get(line, "marks");
+    const struct {
+        const char *key;
+        const value *member;
+    } texts[] = {{"output", output ? output : value_get(line, "loglikelihoods")},
+                 {"answer", sample_answer(line)},
+                 {"detail", sample_detail(line)},
+                 {"reasoning", value_get(line, "reasoning")},
+                 {"tool_calls", value_get(line, "tool_calls")}};
+    json_t *shown = json_pack("{so* ss}", "sample", value_to_json(value_get(line, "sample")),
+                              "outcome", sample_index_outcome(run, sample));
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        json_object_set_new(shown, texts[i].key, cut_text(texts[i].member, TEXT_CHARACTERS));
+    if (!value_equal(sample_prompt(line), item_prompt))
+        json_object_set_new(shown, "prompt", prompt_json(sample_prompt(line)));
+    if (!value_is(marks, VALUE_MAP))
+        return shown;
+    json_t *listed = json_array();
+    for (size_t i = 0; i < marks->size; i++) {
+        g_autofree char *whole = format_mark(&marks->members[i], line);
+        g_autofree char *text = shorten(whole, TEXT_CHARACTERS);
+        json_array_append_new(listed, json_pack("{ss ss}", "name", marks->keys[i], "text", text));
+    }
+    json_object_set_new(shown, "marks", listed);
+    return shown;
 }
 
 /* The first few samples, and the first that ended in each other way. */
-static json_t *output_json(const struct board_samples *board, size_t run, size_t index) {
-    const samples *own = board->runs[run];
-    if (!own || index >= own->items->len)
+static json_t *output_json(const struct board_samples *board, size_t run, size_t number,
+                           const value *prompt) {
+    sample_index *own = board->runs[run];
+    if (!own || number >= own->items->len)
         return json_null();
-    const struct sample_item *item = samples_item(own, index);
+    const struct indexed_item *item = sample_index_item(own, number);
     json_t *shown = json_array();
-    for (size_t line = item->first; line < item->first + item->count; line++)
+    for (size_t sample = item->first; sample < item->first + item->count; sample++)
         if (json_array_size(shown) < USUAL_SAMPLES ||
-            !json_list_find(shown, "outcome", own->outcomes->pdata[line]))
-            json_array_append_new(shown, sample_json(own, line));
-    return json_pack("{so sI so}", "score", json_finite(item_score(board, run, index)), "count",
+            !json_list_find(shown, "outcome", sample_index_outcome(own, sample)))
+            json_array_append_new(shown, sample_json(own, sample, prompt));
+    return json_pack("{so sI so}", "score", json_finite(item_score(board, run, number)), "count",
                      (json_int_t)item->count, "samples", shown);
 }
 
-static json_t *item_json(const struct board_samples *board, size_t index) {
-    g_autoptr(json_t) line =
-        samples_get(board->first, samples_item(board->first, index)->first, NULL);
-    g_autoptr(json_t) cells = sample_references(line);
+static json_t *item_json(const struct board_samples *board, size_t number) {
+    g_auto(arena) memory = {0};
+    const value *line = sample_index_line(
+        board->first, sample_index_item(board->first, number)->first, &memory, NULL);
+    const value given = sample_references(line), *prompt = sample_prompt(line);
     json_t *references = json_array(), *outputs = json_array();
-    for (size_t i = 0; i < MIN(json_array_size(cells), MOST_REFERENCES); i++)
-        json_array_append_new(references, text_json(json_array_get(cells, i)));
+    for (size_t i = 0; i < MIN(given.size, MOST_REFERENCES); i++)
+        json_array_append_new(references, cut_text(&given.members[i], TEXT_CHARACTERS));
     for (size_t run = 0; run < board->count; run++)
-        json_array_append_new(outputs, output_json(board, run, index));
-    return json_pack("{ss so* so so}", "id", board->first->ids->pdata[index], "prompt",
-                     text_json(json_at(line, "prompt")), "references", references, "outputs",
-                     outputs);
+        json_array_append_new(outputs, output_json(board, run, number, prompt));
+    return json_pack("{ss so* so so}", "id", value_spell(&memory, value_get(line, "id")).data,
+                     "prompt", prompt_json(prompt), "references", references, "outputs", outputs);
 }
 
 /* ---- Which items ---------------------------------------------------------------------------- */
@@ -70,7 +109,7 @@ struct candidate {
     double claims[REASON_COUNT]; /* the greater, the sooner it is taken */
 };
 
-static struct candidate weigh(const struct board_samples *board, size_t item, double direction) {
+static struct candidate weigh(const struct board_samples *board, size_t item) {
     double sum = 0, squares = 0, count = 0;
     for (size_t run = 0; run < board->count; run++) {
         const double score = item_score(board, run, item);
@@ -80,51 +119,65 @@ static struct candidate weigh(const struct board_samples *board, size_t item, do
             count++;
         }
     }
-    const double mean = sum / fmax(count, 1);
+    const double mean = sum / fmax(count, 1), variance = squares / fmax(count, 1) - mean * mean;
+    const bool lower_is_better = board->first->score && board->first->score->lower_is_better;
     /* Multiples of the golden ratio fall evenly, however few of them are taken. */
-    const double spread = fmod((double)item * 0.6180339887498949, 1);
+    const double turns = (double)item * 0.6180339887498949;
     return (struct candidate){item,
-                              {squares / fmax(count, 1) - mean * mean, -direction * mean, spread}};
+                              {variance, lower_is_better ? mean : -mean, turns - floor(turns)}};
 }
 
-static int strongest_first(const void *left, const void *right, void *reason) {
-    const double a = ((const struct candidate *)left)->claims[GPOINTER_TO_INT(reason)];
-    const double b = ((const struct candidate *)right)->claims[GPOINTER_TO_INT(reason)];
-    return (a < b) - (a > b);
+/* By one reason, and where that is level by those after it. */
+static int strongest_first(const void *left, const void *right, void *first_reason) {
+    const struct candidate *a = left, *b = right;
+    for (int reason = GPOINTER_TO_INT(first_reason); reason < REASON_COUNT; reason++)
+        if (a->claims[reason] != b->claims[reason])
+            return a->claims[reason] > b->claims[reason] ? -1 : 1;
+    return 0;
 }
 
-/* New: every item, once for each reason, in the order of taking. */
-static size_t *taking_order(const struct board_samples *board) {
+/* New: the struct candidate of the MOST_ITEMS strongest items by a reason, in order. */
+static GArray *strongest(const struct board_samples *board, enum reason reason) {
+    void *by = GINT_TO_POINTER(reason);
     const size_t total = board->first->items->len;
-    const double direction = board->first->metric ? metric_direction(board->first->metric) : 1;
-    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
+    GArray *kept = g_array_new(false, false, sizeof(struct candidate));
+    const struct candidate *weakest = NULL; /* of those kept at the last sort */
+    struct candidate bar;
     for (size_t item = 0; item < total; item++) {
-        const struct candidate candidate = weigh(board, item, direction);
-        g_array_append_val(candidates, candidate);
+        const struct candidate next = weigh(board, item);
+        if (!weakest || strongest_first(&next, weakest, by) < 0)
+            g_array_append_val(kept, next);
+        if (kept->len < 2 * MOST_ITEMS && item + 1 < total)
+            continue;
+        g_array_sort_with_data(kept, strongest_first, by);
+        g_array_set_size(kept, MIN(kept->len, MOST_ITEMS));
+        bar = g_array_index(kept, struct candidate, kept->len - 1);
+        weakest = &bar;
     }
-    size_t *order = g_new(size_t, total * REASON_COUNT);
-    for (int reason = REASON_COUNT; reason-- > 0;) {
-        g_array_sort_with_data(candidates, strongest_first, GINT_TO_POINTER(reason));
-        for (size_t i = 0; i < total; i++)
-            order[i * REASON_COUNT + reason] = g_array_index(candidates, struct candidate, i).item;
-    }
-    return order;
+    return kept;
 }
 
 json_t *select_items(const struct board_samples *board, size_t budget) {
     const size_t total = board->first->items->len;
-    g_autofree size_t *order = taking_order(board);
+    GArray *orders[REASON_COUNT];
+    for (enum reason reason = 0; reason < REASON_COUNT; reason++)
+        orders[reason] = strongest(board, reason);
     g_autofree json_t **taken = g_new0(json_t *, total);
-    for (size_t i = 0, count = 0, spent = 0; i < total * REASON_COUNT && count < MOST_ITEMS; i++) {
-        if (taken[order[i]])
+    for (size_t i = 0, count = 0, spent = 0;
+         i < (size_t)orders[0]->len * REASON_COUNT && count < MOST_ITEMS; i++) {
+        const GArray *order = orders[i % REASON_COUNT];
+        const size_t number = g_array_index(order, struct candidate, i / REASON_COUNT).item;
+        if (taken[number])
             continue;
-        g_autoptr(json_t) item = item_json(board, order[i]);
+        g_autoptr(json_t) item = item_json(board, number);
         spent += report_page_cost(item);
         if (spent > budget)
             break;
-        taken[order[i]] = g_steal_pointer(&item);
+        taken[number] = g_steal_pointer(&item);
         count++;
     }
+    for (enum reason reason = 0; reason < REASON_COUNT; reason++)
+        g_array_unref(orders[reason]);
     json_t *list = json_array();
     for (size_t item = 0; item < total; item++)
         if (taken[item])

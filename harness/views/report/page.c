@@ -1,15 +1,15 @@
 #include "views/report/page.h"
 
+#include "base/digest.h"
 #include "report_assets.h"
 
 /* The page's security policy lets only scripts with these hashes run. */
 static void append_hash(GString *hashes, const struct embedded_file *script) {
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    guint8 digest[32];
-    gsize size = sizeof digest;
-    g_checksum_update(checksum, (const guchar *)script->text, (gssize)script->size);
-    g_checksum_get_digest(checksum, digest, &size);
-    g_autofree char *text = g_base64_encode(digest, size);
+    g_autoptr(digester) hasher = digester_new();
+    guint8 digest[DIGEST_BYTES];
+    digester_add(hasher, script->text, script->size);
+    digester_finish(hasher, digest);
+    g_autofree char *text = g_base64_encode(digest, sizeof digest);
     g_string_append_printf(hashes, " 'sha256-%s'", text);
 }
 

@@ -3,5 +3,6 @@
 
 #include "store/sample_index.h"
 
-/* New: [{k, value, ci95}], up to the fewest samples that any item has; NULL without verdicts. */
-json_t *pass_curve(const json_t *summary, const samples *run);
+/* New: [{k, value, ci95}], up to the fewest samples that any item has; NULL unless the run's first
+ * scorer runs tests. */
+json_t *pass_curve(sample_index *run);

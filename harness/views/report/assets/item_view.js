@@ -15,6 +15,18 @@ function comparedBlock(board, label, text, others) {
   return textBlock(label, null, text && markOverlap(text, others));
 }
 
+// A prompt is a text, or a list of turns.
+function promptView(board, prompt) {
+  const kind = isCode(board) ? "code prompt" : "prompt";
+  if (!Array.isArray(prompt)) return prompt && textBlock("Prompt", kind, prompt);
+  return prompt.map(({ role, content }) => textBlock(`Prompt: ${role}`, kind, content));
+}
+
+// What one of several scorers made of a sample.
+function markView({ name, text }) {
+  return textBlock(`Scorer: ${name}`, "scorer", text);
+}
+
 function sampleStatus({ outcome, sample }, numbered) {
   const kind = isLoss(outcome) ? "loss" : "win";
   const badge = outcome !== "scored" && el("span.badge", { class: kind }, spaced(outcome));
@@ -22,7 +34,7 @@ function sampleStatus({ outcome, sample }, numbered) {
 }
 
 function sampleView(board, item, sample, numbered) {
-  const { output, answer, detail, outcome } = sample;
+  const { prompt, output, answer, detail, outcome, reasoning, tool_calls, marks = [] } = sample;
   const [why, extracted] = isCode(board)
     ? ["Test output", "Extracted code"]
     : ["Why", "Extracted answer"];
@@ -31,9 +43,13 @@ function sampleView(board, item, sample, numbered) {
     "div.sample",
     {},
     sampleStatus(sample, numbered),
+    promptView(board, prompt),
+    marks.map(markView),
     detail && textBlock(why, isLoss(outcome) && "code fault", detail),
     answer != null && comparedBlock(board, extracted, answer, item.references),
     output != null && comparedBlock(board, "Output", output, outputMatches),
+    tool_calls && textBlock("Tool calls", "code", tool_calls),
+    reasoning && textBlock("Reasoning", "prompt", reasoning),
   );
 }
 
@@ -60,7 +76,7 @@ function itemView(board, item, models) {
   const label = (i) => (item.references.length > 1 ? `Reference ${i + 1}` : "Reference");
   return [
     el("h3", {}, item.id),
-    item.prompt && textBlock("Prompt", isCode(board) ? "code prompt" : "prompt", item.prompt),
+    promptView(board, item.prompt),
     item.references.map((text, i) => comparedBlock(board, label(i), text, answers)),
     el("div.sides", {}, models.map((model, i) => modelView(board, item, model, "AB"[i]))),
   ];

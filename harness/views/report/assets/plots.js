@@ -15,9 +15,12 @@ function scoresWith(board, metric, detail) {
 
 // From the sandbox's verdicts where there are any, and else from the metrics that were asked for.
 function passAtKSeries({ model, metrics, pass_curve }) {
-  const asked = Object.keys(metrics)
-    .filter((name) => /^pass@\d+$/.test(name))
-    .map((name) => ({ ...metrics[name], k: Number(name.split("@")[1]) }));
+  const found = Object.keys(metrics)
+    .map((name) => name.match(/^(.+:)?pass@(\d+)$/))
+    .filter(Boolean);
+  const asked = found
+    .filter(([, scorer]) => scorer === found[0][1])
+    .map(([name, , k]) => ({ ...metrics[name], k: Number(k) }));
   const point = ({ k, value, ci95 }) => {
     const note = `${model}: pass@${k} ${formatScore(value)} (${formatInterval(ci95)})`;
     return { x: k, y: value, ci: ci95, note };
@@ -34,7 +37,7 @@ function passAtKCard(board) {
   return card(
     "pass@k against k",
     "The chance that at least one of k samples passes, with 95% intervals. A model with one " +
-      "sample an item is one point.",
+      "sample an item is one point. Of several scorers, the first is drawn.",
     lineChart({ series, x, y: linearAxis([0, 1]), xName: "k", yName: "pass@k" }),
   );
 }
@@ -51,7 +54,7 @@ function curveCard(board, metric) {
   const scores = scoresWith(board, metric, "curve");
   const [xName, yName] = [spaced(scores[0].curve.x_name), spaced(scores[0].curve.y_name)];
   const [series, unit] = [scores.map(curveSeries), linearAxis([0, 1])];
-  const roc = metric.startsWith("roc");
+  const roc = /(^|:)roc_auc/.test(metric);
   return card(
     roc ? "ROC curve" : "Precision against recall",
     [`The legend gives each model's ${metric}.`, roc && " The dashed line is chance."],

@@ -1,0 +1,187 @@
+#include "store/results_folder.h"
+
+#include "base/digest.h"
+#include "store/run_folder.h"
+#include "store/summary.h"
+
+#include <stdint.h>
+#include <sys/stat.h>
+
+enum { LONGEST_FOLDER_NAME = 60 };
+
+char *folder_name(const char *name) {
+    GString *safe = g_string_new(NULL);
+    for (const char *at = name; *at && safe->len < LONGEST_FOLDER_NAME; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        bool plain = g_unichar_isalnum(c) || (at > name && strchr("-_.+", *at));
+        g_string_append_unichar(safe, plain ? c : '_');
+    }
+    return g_string_free(safe, false);
+}
+
+char *time_now(void) {
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    return g_date_time_format(now, "%Y-%m-%dT%H:%M:%S.%fZ");
+}
+
+/* ---- Listing -------------------------------------------------------------------------------- */
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+GPtrArray *subfolders(const char *folder, GError **error) {
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    if (!listing) {
+        fail_errno(error, STATUS_BAD_INPUT, "read", folder);
+        return NULL;
+    }
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    g_ptr_array_sort(paths, by_text);
+    return paths;
+}
+
+GPtrArray *files_matching(const char *folder, const char *pattern) {
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        if (g_pattern_match_simple(pattern, name))
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    return paths;
+}
+
+static bool holds(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool is_run_folder(const char *folder) {
+    return holds(folder, RECORD_FILE) || is_scored(folder);
+}
+
+bool is_scored(const char *folder) {
+    return holds(folder, SUMMARY_FILE);
+}
+
+GPtrArray *run_folders_within(const char *folder, GError **error) {
+    g_autoptr(GPtrArray) children = subfolders(folder, error);
+    if (!children)
+        return NULL;
+    GPtrArray *runs = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < children->len; i++) {
+        if (is_run_folder(children->pdata[i])) {
+            g_ptr_array_add(runs, g_strdup(children->pdata[i]));
+            continue;
+        }
+        g_autoptr(GPtrArray) below = subfolders(children->pdata[i], NULL);
+        for (size_t k = 0; below && k < below->len; k++)
+            if (is_run_folder(below->pdata[k]))
+                g_ptr_array_add(runs, g_strdup(below->pdata[k]));
+    }
+    return runs;
+}
+
+char *runs_stamp(const GPtrArray *folders) {
+    static const char *const names[] = {RECORD_FILE, SUMMARY_FILE};
+    g_autoptr(GString) facts = g_string_new(NULL);
+    for (size_t i = 0; i < folders->len; i++) {
+        for (size_t k = 0; k < G_N_ELEMENTS(names); k++) {
+            g_autofree char *path = g_build_filename(folders->pdata[i], names[k], NULL);
+            struct stat status;
+            if (stat(path, &status) == 0)
+                g_string_append_printf(facts, "%s %ju %jd %jd.%ld\n", path,
+                                       (uintmax_t)status.st_ino, (intmax_t)status.st_size,
+                                       (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+        }
+    }
+    return digest_hex(facts->str, facts->len);
+}
+
+/* ---- TASK/NAME ------------------------------------------------------------------------------ */
+
+bool names_a_run(const char *results, const char *argument) {
+    if (g_file_test(argument, G_FILE_TEST_EXISTS))
+        return g_file_test(argument, G_FILE_TEST_IS_DIR);
+    if (!g_utf8_validate(argument, -1, NULL))
+        return false;
+    /* A task's name may hold a slash, as a model's often does. */
+    for (const char *slash = argument; *slash && (slash = strchr(slash + 1, '/'));) {
+        g_autofree char *task_name = g_strndup(argument, (size_t)(slash - argument));
+        g_autofree char *part = folder_name(task_name);
+        g_autofree char *task_folder = g_build_filename(results, part, NULL);
+        if (g_file_test(task_folder, G_FILE_TEST_IS_DIR))
+            return true;
+    }
+    return false;
+}
+
+/* The latest of some runs of one name. */
+typedef struct latest {
+    const char *folder;
+    char *time;
+    GError *obstacle; /* why it cannot be used */
+} latest;
+
+static void latest_clear(latest *self) {
+    g_free(self->time);
+    g_clear_error(&self->obstacle);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(latest, latest_clear)
+
+/* Sorts a run of the name among those that are complete and whole, or among the others. One with
+ * no summary to read counts from when it was created. */
+static void consider(const char *folder, const char *name, latest *complete, latest *other) {
+    g_autoptr(json_t) record = run_record_read(folder, NULL);
+    g_autofree char *recorded =
+        g_strjoin("/", json_text_at(record, "task"), json_text_at(record, "model"), NULL);
+    if (record && !g_str_equal(recorded, name))
+        return;
+    g_autoptr(GError) obstacle = NULL;
+    g_autoptr(summary) run = summary_read(folder, &obstacle);
+    g_autofree char *scored = run ? g_strjoin("/", run->task, run->model, NULL) : NULL;
+    if (!record && g_strcmp0(scored, name) != 0)
+        return;
+    if (run && run->shard.count)
+        fail(&obstacle, STATUS_INCOMPLETE, "%s is a shard; `assay merge` joins the shards", folder);
+    else if (run)
+        summary_require_complete(run, &obstacle);
+
+    latest *kind = obstacle ? other : complete;
+    const char *time = run ? run->finished : json_text_at(record, "created");
+    if (kind->folder && g_strcmp0(time, kind->time) <= 0)
+        return;
+    latest_clear(kind);
+    *kind = (latest){folder, g_strdup(time), g_steal_pointer(&obstacle)};
+}
+
+char *run_resolve(const char *results, const char *name, enum run_choice choice, GError **error) {
+    if (is_run_folder(name))
+        return g_strdup(name);
+    g_autoptr(GPtrArray) folders = run_folders_within(results, NULL);
+    g_auto(latest) complete = {0};
+    g_auto(latest) other = {0};
+    for (size_t i = 0; folders && i < folders->len; i++)
+        consider(folders->pdata[i], name, &complete, &other);
+
+    if (choice == LATEST_IF_COMPLETE && other.folder && g_strcmp0(other.time, complete.time) >= 0) {
+        fail(error, error_status(other.obstacle), "the newest run of %s cannot be used: %s%s%s",
+             name, other.obstacle->message,
+             complete.folder ? ". To use the earlier complete run, give its folder, " : "",
+             complete.folder ? complete.folder : "");
+        return NULL;
+    }
+    if (!complete.folder && other.folder)
+        bad_input(error, "%s has no complete run in %s, so give a run folder: %s", name, results,
+                  other.obstacle->message);
+    else if (!complete.folder)
+        bad_input(error,
+                  "%s is neither a run folder nor the TASK/NAME of a complete run in %s; "
+                  "`assay leaderboard` lists those",
+                  name, results);
+    return g_strdup(complete.folder);
+}

@@ -1,0 +1,84 @@
+#include "views/merge/totals.h"
+
+json_t *shard_times(const GPtrArray *shards) {
+    json_t *times = json_array();
+    for (size_t i = 0; i < shards->len; i++)
+        json_array_append_new(times, json_string(((const summary *)shards->pdata[i])->finished));
+    return times;
+}
+
+/* New: two values as one. Numbers add up at any depth, and lists take each other's elements; of
+ * anything else the first is kept. Either may be NULL. */
+static json_t *sum_of(const json_t *first, const json_t *second) {
+    if (!first || json_is_null(first))
+        return json_deep_copy(second ? second : first);
+    if (json_is_integer(first) && json_is_integer(second))
+        return json_integer(
+            (json_int_t)((guint64)json_integer_value(first) + (guint64)json_integer_value(second)));
+    if (json_is_number(first) && json_is_number(second))
+        return json_finite(json_number_value(first) + json_number_value(second));
+    json_t *sum = json_deep_copy(first), *member;
+    const char *key;
+    size_t i;
+    json_object_foreach ((json_t *)second, key, member)
+        json_object_set_new(sum, key, sum_of(json_object_get(first, key), member));
+    json_array_foreach (second, i, member)
+        if (!json_list_has(sum, member))
+            json_array_append(sum, member);
+    return sum;
+}
+
+static void add_to(json_t **total, const json_t *part) {
+    g_autoptr(json_t) before = *total;
+    *total = sum_of(before, part);
+    json_object_del(*total, "latency_ms"); /* percentiles do not add up */
+}
+
+static void take_if_unknown(char **fact, const char *known) {
+    if (!*fact)
+        *fact = g_strdup(known);
+}
+
+/* The whole had the layers that every shard had, and names each interpreter that any of them used.
+ */
+static void add_sandbox(json_t *total, const json_t *part) {
+    static const char *const keys[] = {"tool", "version"};
+    json_t *layers = json_at(total, "layers");
+    for (size_t i = json_array_size(layers); part && i-- > 0;)
+        if (!json_list_has(json_at(part, "layers"), json_array_get(layers, i)))
+            json_array_remove(layers, i);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const char *so_far = json_text_at(total, keys[i]), *own = json_text_at(part, keys[i]);
+        g_auto(GStrv) named = g_strsplit(so_far ? so_far : "", " and ", -1);
+        if (so_far && own && !g_strv_contains((const char *const *)named, own))
+            json_object_set_new(total, keys[i], json_sprintf("%s and %s", so_far, own));
+    }
+}
+
+summary *shard_totals(const GPtrArray *shards, GError **error) {
+    summary *whole = summary_read(((const summary *)shards->pdata[0])->run_dir, error);
+    if (!whole)
+        return NULL;
+    g_autoptr(json_t) served = summary_served_models(whole);
+    json_object_del(whole->usage, "latency_ms");
+    json_object_del(whole->judge_usage, "latency_ms");
+    for (size_t i = 1; i < shards->len; i++) {
+        const summary *part = shards->pdata[i];
+        for (enum sample_status status = 0; status < SAMPLE_STATUS_COUNT; status++)
+            whole->counts[status] += part->counts[status];
+        add_to(&whole->verdicts, part->verdicts);
+        add_to(&whole->usage, part->usage);
+        add_to(&whole->judge_usage, part->judge_usage);
+        add_sandbox(whole->sandbox, part->sandbox);
+        take_if_unknown(&whole->on_error, part->on_error);
+        take_if_unknown(&whole->setup.examples, part->setup.examples);
+        take_if_unknown(&whole->api, part->api);
+        g_autoptr(json_t) named = summary_served_models(part);
+        add_to(&served, named);
+    }
+    summary_set_served_models(whole, served);
+    whole->shard = (struct shard){0};
+    json_decref(whole->merged);
+    whole->merged = shard_times(shards);
+    return whole;
+}
