@@ -1,30 +1,20 @@
 #include "data/data_files.h"
 
 #include "data/download.h"
-#include "data/reader.h"
 
 #include <glob.h>
 #include <string.h>
 
 /* New: the file or folder. */
-static char *locate(const struct items_request *request, GError **error) {
-    const json_t *data = request->data;
-    if (request->override)
-        return g_strdup(request->override);
-    const char *path =
-        json_string_value(json_is_object(data) ? json_object_get(data, "path") : data);
-    if (path && (!request->folder || g_path_is_absolute(path) || g_str_equal(request->folder, ".")))
-        return g_strdup(path);
-    if (path)
-        return g_build_filename(request->folder, path, NULL);
-    const char *url = json_string_value(json_object_get(data, "url"));
-    if (url)
-        return download_cached(url, json_string_value(json_object_get(data, "sha256")), error);
-    const char *pattern = json_string_value(json_object_get(data, "files"));
-    if (pattern)
+static char *locate(const struct data_source *source, GError **error) {
+    if (source->path)
+        return g_strdup(source->path);
+    if (source->url)
+        return download_cached(source->url, source->sha256, error);
+    if (source->files)
         bad_input(error,
                   "this task has no data of its own; name the folder that holds %s with --data",
-                  pattern);
+                  source->files);
     else
         bad_input(error, "this task has no data of its own; name a file of items with --data");
     return NULL;
@@ -56,11 +46,11 @@ static bool add_matches(const char *folder, const char *pattern, GPtrArray *path
                      pattern);
 }
 
-GPtrArray *data_files(const struct items_request *request, GPtrArray *stems, GError **error) {
-    g_autofree char *path = locate(request, error);
+GPtrArray *data_files(const struct data_source *source, GPtrArray *stems, GError **error) {
+    g_autofree char *path = locate(source, error);
     if (!path)
         return NULL;
-    const char *pattern = json_string_value(json_object_get(request->data, "files"));
+    const char *pattern = source->files;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     if (!pattern || !g_file_test(path, G_FILE_TEST_IS_DIR))
         g_ptr_array_add(paths, g_steal_pointer(&path));

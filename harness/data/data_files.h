@@ -5,4 +5,4 @@
 
 /* New: their paths, in order, downloaded if need be. `stems` receives for each what the * of the
  * `files` pattern matched, or NULL where there is no pattern. */
-GPtrArray *data_files(const struct items_request *request, GPtrArray *stems, GError **error);
+GPtrArray *data_files(const struct data_source *source, GPtrArray *stems, GError **error);

@@ -3,6 +3,16 @@
 
 #include "data/row_file.h"
 
+struct items;
+
+/* What the join asks of an importer, which finds it in file_facts.import. */
+struct import_settings {
+    const char *filter;       /* the chain to read from a log that has several; may be NULL */
+    const char *const *stops; /* that end a batch service's replies; may be NULL */
+    bool raw_outputs;         /* a task will extract the answers, so take them before any filter */
+    bool matches_exactly;     /* texts will be matched as they stand, so a log's marks must agree */
+};
+
 struct importer {
     /* The fields that it supplies from a file with this first record; 0 if that is not its own. */
     field_set (*recognise)(const value *first, const struct read_request *request);
@@ -12,5 +22,14 @@ struct importer {
     bool (*read)(const row_file *file, const value *record, struct place place, arena *memory,
                  struct rows *rows, GError **error);
 
-    /* Members below this line are the join's, and not the concern of row_file. */
+    /* Whether find_item can tell the items of a file with this first record. */
+    bool (*knows_items)(const value *first);
+
+    /* Sets *position to that of the indexed item which a record answers, or leaves it alone for
+     * the row's id to tell. Any thread. */
+    bool (*find_item)(const struct row *row, const struct items *set, arena *memory,
+                      size_t *position, GError **error);
+
+    /* Optional: the metrics, separated by commas, for when the user names none. */
+    const char *(*metrics)(const value *first);
 };

@@ -1,217 +1,354 @@
 #include "data/items.h"
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "data/data_files.h"
+#include "data/fields.h"
+#include "data/fingerprint.h"
+#include "data/parallel_read.h"
 #include "data/record_store.h"
 
-#include <string.h>
-
 #define FILE_KEY "file"
+#define ID TM_ROLE(FIELD_ID)
+
+enum { ID_CHUNK_BYTES = 64 << 10, VISIT_BYTES = 128 << 10 };
 
 struct items {
-    record_store *store;
-    GPtrArray *files;
-    GHashTable *stems;  /* each file's `file` field, as JSON */
-    GPtrArray *numbers; /* the ids, where the records have none */
+    struct items_request request;
+    GPtrArray *paths, *files;
+    GHashTable *stems; /* from a row_file to the text of its records' FILE_KEY, if they have one */
     field_set fields;
-    field_set from_stem; /* the fields that `file` is */
-    bool id_given;
-    json_t *range; /* of the ids kept; NULL for all */
+    field_set from_stem; /* those at FILE_KEY */
+    GStringChunk *texts;
+
+    /* The index. */
+    record_store *store;
+    size_t count; /* the store may hold blank lines after these */
+    bool complete;
+    GPtrArray *ids;
+    GArray *digests;
+    fingerprint_set by_id;
 };
 
+static void clear_index(items *set) {
+    g_clear_pointer(&set->store, record_store_free);
+    g_ptr_array_set_size(set->ids, 0);
+    g_array_set_size(set->digests, 0);
+    fingerprint_set_clear(&set->by_id);
+    set->count = 0;
+}
+
 void items_free(items *set) {
-    record_store_free(set->store);
+    clear_index(set);
+    g_ptr_array_unref(set->ids);
+    g_array_unref(set->digests);
     g_ptr_array_unref(set->files);
+    g_ptr_array_unref(set->paths);
     g_hash_table_unref(set->stems);
-    g_ptr_array_unref(set->numbers);
-    json_decref(set->range);
+    g_string_chunk_free(set->texts);
     g_free(set);
 }
 
-/* A table holds every value as text, so a value counts by its text. */
-static guint64 field_digest(const char *key, const json_t *value) {
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_autoptr(GString) text = g_string_append_c(g_string_new(key), '\0');
-    json_append_text(text, value);
-    g_checksum_update(checksum, (const guchar *)text->str, (gssize)text->len);
-    guint64 digest[4];
-    gsize size = sizeof digest;
-    g_checksum_get_digest(checksum, (guint8 *)digest, &size);
-    return GUINT64_FROM_LE(digest[0]);
-}
-
-/* A sum, so that the order of the fields does not count. */
-static guint64 record_digest(const json_t *record) {
-    guint64 sum = 0;
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)record, key, value)
-        sum += field_digest(key, value);
-    return sum;
-}
-
-static bool in_range(const char *id, const void *range) {
-    /* The number may end a longer id, as in Mbpp/11. */
-    size_t start = strlen(id);
-    while (start && g_ascii_isdigit(id[start - 1]))
-        start--;
-    double number = g_ascii_strtod(id + start, NULL);
-    return id[start] && number >= json_number_value(json_array_get(range, 0)) &&
-           number <= json_number_value(json_array_get(range, 1));
-}
-
-static bool check_range(const json_t *range, const row_file *file, GError **error) {
-    if (json_array_size(range) != 2 || !json_is_number(json_array_get(range, 0)) ||
-        !json_is_number(json_array_get(range, 1)))
-        return bad_input(error, "`ids` in `data` must be two numbers, [first, last]");
-    return row_file_has(file, FIELD_ID) || row_file_fail_lacking(file, FIELD_ID, error);
-}
-
-static field_set fields_at(const struct field_names *names, const char *path) {
-    field_set fields = 0;
-    for (int field = 0; field < FIELD_COUNT; field++)
-        fields |= g_strcmp0(names->paths[field], path) == 0 ? TM_ROLE(field) : 0;
-    return fields;
-}
-
-/* The first file says which fields there are, and the others must have them. */
-static bool choose_fields(items *set, row_file *file, field_set wanted, GError **error) {
-    bool first = set->files->len == 1;
-    /* A text or vector may be named for the outputs, but the items' own must not stand in for it.
-     */
-    field_set own = file->reader->bare ? 0 : fields_offered(file->reader->first, NULL);
-    field_set strict = ITEM_FIELDS | (own & (TM_ROLE(TM_TEXT) | TM_ROLE(TM_VECTOR)));
-    if (!row_file_choose(file, (first ? wanted : set->fields) & ~set->from_stem, strict, error))
-        return false;
-    if (first) {
-        set->fields = row_file_fields(file) | set->from_stem;
-        set->id_given = file->map.given & TM_ROLE(FIELD_ID);
-    }
-    field_set lacking = set->fields & ~set->from_stem & ~row_file_fields(file);
-    return !lacking || row_file_fail_lacking(file, first_field(lacking), error);
-}
-
-static bool add_file(items *set, const struct items_request *request, const char *path,
-                     const char *stem, GError **error) {
-    field_set wanted = (request->wanted | TM_ROLE(FIELD_ID)) & ~OUTPUT_FIELDS;
-    struct read_request reading = {path, SIDE_ITEMS, request->names, wanted,
-                                   .columns = json_object_get(request->data, "columns")};
-    row_file *file = row_file_open(&reading, error);
-    if (!file)
-        return false;
-    g_ptr_array_add(set->files, file);
-    if (stem) {
-        g_hash_table_insert(set->stems, file, json_string(stem));
-        set->from_stem = fields_at(&request->names, FILE_KEY) & wanted & ~TM_ROLE(FIELD_ID);
-    }
-    const json_t *range = set->range;
-    struct store_request storing = {file, request->jobs, .digest = record_digest,
-                                    .keep = range ? in_range : NULL, .context = range};
-    if (!choose_fields(set, file, wanted, error) || (range && !check_range(range, file, error)) ||
-        !record_store_add(set->store, &storing, error))
-        return false;
-    /* A folder may hold more files than a process may have open. */
-    input_close(&file->reader->input);
-    return true;
-}
-
-items *items_load(const struct items_request *request, GError **error) {
+items *items_open(const struct items_request *request, GError **error) {
     g_autoptr(GPtrArray) stems = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) paths = data_files(request, stems, error);
+    GPtrArray *paths = data_files(&request->source, stems, error);
     if (!paths)
         return NULL;
-    g_autoptr(items) set = g_new0(items, 1);
-    set->store = record_store_new();
-    set->range = json_deep_copy(json_object_get(request->data, "ids"));
-    set->files = g_ptr_array_new_with_free_func((GDestroyNotify)row_file_free);
-    set->stems = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref);
-    set->numbers = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < paths->len; i++)
-        if (!add_file(set, request, paths->pdata[i], stems->pdata[i], error))
+    g_autoptr(items) set = g_new(items, 1);
+    *set = (items){*request,
+                   paths,
+                   g_ptr_array_new_with_free_func((GDestroyNotify)row_file_free),
+                   g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                   .texts = g_string_chunk_new(ID_CHUNK_BYTES),
+                   .ids = g_ptr_array_new(),
+                   .digests = g_array_new(false, false, sizeof(guint64))};
+    for (size_t i = 0; i < paths->len; i++) {
+        struct read_request reading = {paths->pdata[i], request->side,   request->names,
+                                       request->wanted, request->format, request->source.columns};
+        if (request->side == SIDE_ITEMS)
+            reading.wanted = (request->wanted | ID) & ~OUTPUT_FIELDS;
+        row_file *file = row_file_open(&reading, error);
+        if (!file)
             return NULL;
-    if (!items_count(set)) {
-        bad_input(error, "%s has no item in the task's range of ids", (char *)paths->pdata[0]);
-        return NULL;
+        g_ptr_array_add(set->files, file);
+        g_hash_table_insert(set->stems, file, g_steal_pointer(&stems->pdata[i]));
+        if (paths->len > 1)
+            row_file_rest(file);
     }
-    if (!record_store_check_unique(set->store, "each item needs an id of its own", error))
+    if (request->wanted != ALL_FIELDS && !items_choose(set, request->wanted, error))
         return NULL;
-    for (size_t i = 0; !(set->fields & TM_ROLE(FIELD_ID)) && i < items_count(set); i++)
-        g_ptr_array_add(set->numbers, g_strdup_printf("%zu", i));
     return g_steal_pointer(&set);
 }
 
-size_t items_count(const items *set) {
-    return record_store_count(set->store);
+bool items_choose(items *set, field_set wanted, GError **error) {
+    const struct items_request *request = &set->request;
+    bool references = request->side == SIDE_REFERENCES;
+    wanted = (wanted & (references ? REFERENCE_FILE_FIELDS : ~OUTPUT_FIELDS)) | ID;
+    set->from_stem = 0;
+    for (int field = 0; request->source.files && field < TM_ROLE_COUNT; field++)
+        if (g_strcmp0(request->names.paths[field], FILE_KEY) == 0)
+            set->from_stem |= TM_ROLE(field) & wanted;
+    wanted &= ~set->from_stem;
+
+    /* The first file says which fields there are, and the others must have them. */
+    for (size_t i = 0; i < set->files->len; i++) {
+        row_file *file = set->files->pdata[i];
+        const struct file_facts *facts = row_file_facts(file);
+        /* A text or vector may be named for the outputs; the items' own must not stand in for it.
+         */
+        field_set own = facts->bare ? 0 : fields_offered(facts->first, NULL);
+        field_set strict = ITEM_FIELDS | (own & (TM_ROLE(TM_TEXT) | TM_ROLE(TM_VECTOR)));
+        if (!row_file_choose(file, wanted, references ? REFERENCE_FIELDS : strict, error))
+            return false;
+        if (i && wanted & ~facts->fields)
+            return row_file_fail_lacking(file, first_field(wanted & ~facts->fields), error);
+        if (references && wanted & REFERENCE_FIELDS && !(facts->fields & REFERENCE_FIELDS))
+            return row_file_fail_lacking(file, TM_REFERENCE, error);
+        wanted = facts->fields;
+        if (set->files->len > 1)
+            row_file_rest(file);
+    }
+    set->fields = wanted | set->from_stem;
+    if (request->source.has_range && !(set->fields & ID))
+        return row_file_fail_lacking(items_file(set), FIELD_ID, error);
+    return true;
 }
 
 field_set items_fields(const items *set) {
     return set->fields;
 }
 
-bool items_id_was_given(const items *set) {
-    return set->id_given;
+const row_file *items_file(const items *set) {
+    return set->files->pdata[0];
 }
 
 bool items_is_usual_field(const items *set, int field) {
-    const row_file *file = set->files->pdata[0];
-    return g_strcmp0(field_key(file->reader->first, NULL, field), file->map.paths[field]) == 0;
-}
-
-bool items_fail_lacking(const items *set, int field, GError **error) {
-    return row_file_fail_lacking(set->files->pdata[0], field, error);
+    const struct file_facts *facts = row_file_facts(items_file(set));
+    return g_strcmp0(field_key(facts->first, NULL, field), facts->paths[field]) == 0;
 }
 
 bool items_come_from(const items *set, const char *path) {
-    for (size_t i = 0; i < set->files->len; i++)
-        if (file_is_same(path, ((const row_file *)set->files->pdata[i])->reader->input.name))
+    for (size_t i = 0; i < set->paths->len; i++)
+        if (file_is_same(path, set->paths->pdata[i]))
             return true;
     return false;
 }
 
-const char *items_id(const items *set, size_t item) {
-    return set->numbers->len ? set->numbers->pdata[item] : record_store_at(set->store, item)->id;
-}
-
-bool items_find(const items *set, const char *id, size_t *item) {
-    return set->numbers->len ? id_as_position(id, items_count(set), item)
-                             : record_store_find(set->store, id, item);
+/* The number may end a longer id, as in Mbpp/11. */
+static bool is_in_range(const struct data_source *source, const char *id) {
+    size_t start = strlen(id);
+    while (start && g_ascii_isdigit(id[start - 1]))
+        start--;
+    double number = g_ascii_strtod(id + start, NULL);
+    return id[start] && number >= source->first_id && number <= source->last_id;
 }
 
 bool items_leave_out(const items *set, const char *id) {
-    return set->range && *id && g_ascii_isdigit(id[strlen(id) - 1]) && !in_range(id, set->range);
+    const struct data_source *source = &set->request.source;
+    return source->has_range && *id && g_ascii_isdigit(id[strlen(id) - 1]) &&
+           !is_in_range(source, id);
 }
 
-/* Every record was parsed and checked on loading, so nothing below can fail. */
+/* A table holds every value as text, so a value counts by its text. */
+static guint64 member_digest(digester *hasher, const char *key, tm_text text) {
+    digester_add(hasher, key, strlen(key) + 1);
+    digester_add(hasher, text.data, text.size);
+    return digester_finish_short(hasher);
+}
 
-json_t *items_record(const items *set, size_t item) {
-    const struct stored_record *stored = record_store_at(set->store, item);
-    json_t *record = reader_parse(stored->file->reader, stored->raw, NULL);
-    if (!stored->raw->text.size) { /* a document's record, which others share */
-        g_autoptr(json_t) shared = record;
-        record = json_deep_copy(shared);
+/* Sets all of an item but its position. */
+static bool parse_item(const items *set, const row_file *file, const struct raw_record *raw,
+                       bool digest, arena *memory, struct item *item, GError **error) {
+    *item = (struct item){0};
+    struct row *row = &item->row;
+    if (!row_file_read_one(file, raw, memory, row, error))
+        return false;
+    if (row->fields[FIELD_ID])
+        item->id = id_text(row->fields[FIELD_ID], memory);
+    const char *stem = set->request.source.files ? g_hash_table_lookup(set->stems, file) : NULL;
+    if (digest) {
+        /* A sum, so that the order of the members does not count. */
+        g_autoptr(digester) hasher = digester_new();
+        for (size_t i = 0; i < row->record->size; i++)
+            item->digest += member_digest(hasher, row->record->keys[i],
+                                          value_spell(memory, &row->record->members[i]));
+        if (stem)
+            item->digest += member_digest(hasher, FILE_KEY, (tm_text){stem, strlen(stem)});
     }
-    const json_t *stem = g_hash_table_lookup(set->stems, stored->file);
-    if (stem)
-        json_object_set_new(record, FILE_KEY, json_copy((json_t *)stem));
-    return record;
+    if (stem) {
+        const value *text = value_new_text(memory, stem, strlen(stem));
+        row->record = value_with(memory, row->record, FILE_KEY, text);
+        for (field_set rest = set->from_stem; rest; rest &= rest - 1)
+            row->fields[first_field(rest)] = text;
+    }
+    return true;
 }
 
-void items_fill_row(const items *set, size_t item, const json_t *record, struct row *row) {
-    const struct stored_record *stored = record_store_at(set->store, item);
-    row->item = item;
-    row->item_place = stored_place(stored);
-    json_decref(row->cells[FIELD_ID]);
-    row->cells[FIELD_ID] = json_string_nocheck(items_id(set, item));
-    field_set lacking = 0;
-    for (int field = 0; field < FIELD_COUNT; field++)
-        lacking |= row->cells[field] ? 0 : TM_ROLE(field);
-    row_file_fill_from(stored->file, record, row->item_place, lacking, row, NULL);
-    for (field_set rest = lacking & set->from_stem; rest; rest &= rest - 1)
-        row->cells[first_field(rest)] = json_incref(json_object_get(record, FILE_KEY));
+row_file *items_stream(items *set) {
+    return set->files->len == 1 && !set->request.source.has_range ? set->files->pdata[0] : NULL;
 }
 
-guint64 items_fingerprint(const items *set, size_t item) {
-    const struct stored_record *stored = record_store_at(set->store, item);
-    const json_t *stem = g_hash_table_lookup(set->stems, stored->file);
-    return stored->digest + (stem ? field_digest(FILE_KEY, stem) : 0);
+bool items_parse(const items *set, const struct raw_record *raw, size_t position, arena *memory,
+                 struct item *item, GError **error) {
+    bool sound = parse_item(set, items_file(set), raw, set->request.digests, memory, item, error);
+    item->position = position;
+    return sound;
+}
+
+/* ---- The index ------------------------------------------------------------------------------ */
+
+struct indexing {
+    items *set;
+    const row_file *file;
+};
+
+static bool read_item(void *context, const struct raw_record *raw, arena *memory, void *item,
+                      GError **error) {
+    const struct indexing *work = context;
+    return parse_item(work->set, work->file, raw, work->set->request.digests, memory, item, error);
+}
+
+static bool index_item(void *context, const struct raw_record *raw, const void *note,
+                       GError **error) {
+    const struct indexing *work = context;
+    const struct item *item = note;
+    items *set = work->set;
+    if (set->request.source.has_range && !is_in_range(&set->request.source, item->id))
+        return true;
+    size_t earlier = 0;
+    if (item->id && !fingerprint_set_add(&set->by_id, fingerprint_of_id(item->id), &earlier)) {
+        struct place first = items_place(set, earlier);
+        return fail_at(item->row.place, error, "the id '%s' is repeated from %s:%zu; %s", item->id,
+                       first.path, first.line,
+                       set->request.side == SIDE_ITEMS
+                           ? "each item needs an id of its own"
+                           : "give each reference an id of its own, and several of one item as a "
+                             "list");
+    }
+    char digits[sizeof "4294967295"];
+    if (!item->id)
+        g_snprintf(digits, sizeof digits, "%u", set->ids->len);
+    g_ptr_array_add(set->ids, g_string_chunk_insert(set->texts, item->id ? item->id : digits));
+    if (set->request.digests)
+        g_array_append_val(set->digests, item->digest);
+    return record_store_add(set->store, work->file, raw, error);
+}
+
+static bool index_files(items *set, size_t most, GError **error) {
+    for (size_t i = 0; i < set->files->len && (!most || set->count < most); i++) {
+        row_file *file = set->files->pdata[i];
+        struct indexing indexing = {set, file};
+        struct parallel_read work = {file,
+                                     set->request.jobs,
+                                     most ? most - set->count : 0,
+                                     .context = &indexing,
+                                     .note_size = sizeof(struct item),
+                                     .read = read_item,
+                                     .use = index_item};
+        if (!row_file_rewind(file, error) || !parallel_read(&work, error))
+            return false;
+        set->count = set->ids->len;
+        work.beside = true;
+        work.most = 0;
+        if (set->request.side == SIDE_REFERENCES && (!most || set->count < most) &&
+            !parallel_read(&work, error))
+            return false;
+        if (set->files->len > 1)
+            row_file_rest(file);
+    }
+    return set->count || !set->request.source.has_range ||
+           bad_input(error, "%s has no item in the task's range of ids",
+                     (char *)set->paths->pdata[0]);
+}
+
+bool items_index(items *set, size_t most, GError **error) {
+    if (set->complete || (most && most <= set->count))
+        return true;
+    /* Nothing says how many records hold the first items of a range. */
+    if (set->request.source.has_range)
+        most = 0;
+    clear_index(set);
+    set->store = record_store_new();
+    if (!index_files(set, most, error)) {
+        clear_index(set);
+        return false;
+    }
+    set->complete = !most || set->count < most;
+    return true;
+}
+
+size_t items_count(const items *set) {
+    return set->count;
+}
+
+bool items_are_indexed(const items *set) {
+    return set->complete;
+}
+
+size_t items_blank_end(const items *set) {
+    return set->ids->len - set->count;
+}
+
+const char *items_id(const items *set, size_t position) {
+    return set->ids->pdata[position];
+}
+
+bool items_find(const items *set, const char *id, size_t *position) {
+    return set->fields & ID ? fingerprint_set_find(&set->by_id, fingerprint_of_id(id), position)
+                            : id_as_position(id, set->count, position);
+}
+
+guint64 items_digest(const items *set, size_t position) {
+    return set->request.digests ? g_array_index(set->digests, guint64, position) : 0;
+}
+
+size_t items_size(const items *set, size_t position) {
+    return record_store_size(set->store, position);
+}
+
+struct place items_place(const items *set, size_t position) {
+    return record_store_place(set->store, position);
+}
+
+struct item *items_read_range(const items *set, size_t first, size_t count, arena *memory,
+                              GError **error) {
+    guint32 *numbers = arena_new(memory, guint32, count);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (guint32)(first + i);
+    const struct raw_record *raws = record_store_read(set->store, numbers, count, memory, error);
+    if (!raws)
+        return NULL;
+    struct item *list = arena_new(memory, struct item, count);
+    for (size_t i = 0; i < count; i++) {
+        const row_file *file = record_store_file(set->store, first + i);
+        if (!parse_item(set, file, &raws[i], false, memory, &list[i], error))
+            return NULL;
+        list[i].position = first + i;
+        list[i].digest = items_digest(set, first + i);
+    }
+    return list;
+}
+
+bool items_read(const items *set, size_t position, arena *memory, struct item *item,
+                GError **error) {
+    const struct item *found = items_read_range(set, position, 1, memory, error);
+    if (found)
+        *item = *found;
+    return found != NULL;
+}
+
+bool items_each(const items *set, item_visitor *visit, void *context, GError **error) {
+    g_auto(arena) memory = {0};
+    for (size_t first = 0, end = 0; first < set->count; first = end) {
+        for (size_t bytes = 0; end < set->count && bytes < VISIT_BYTES; end++)
+            bytes += items_size(set, end) + sizeof(struct item);
+        arena_empty(&memory);
+        const struct item *list = items_read_range(set, first, end - first, &memory, error);
+        if (!list)
+            return false;
+        for (size_t i = 0; i < end - first; i++)
+            if (!visit(context, &list[i], error))
+                return false;
+    }
+    return true;
 }

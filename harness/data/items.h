@@ -11,7 +11,7 @@
 struct data_source {
     const char *path; /* a file or folder, as seen from the working folder */
     const char *url, *sha256;
-    const char *files;          /* a pattern in the folder; what * matches is each record's `file` */
+    const char *files; /* a pattern in the folder; what * matches is each record's `file` */
     const char *const *columns; /* names for a table with no header; ends with NULL */
     bool has_range;             /* only ids from `first_id` to `last_id` are kept */
     double first_id, last_id;
@@ -28,6 +28,9 @@ struct items_request {
 };
 
 typedef struct items items;
+
+/* What the first file of references may hold. */
+#define REFERENCE_FILE_FIELDS (ITEM_FIELDS | TM_ROLE(TM_TEXT))
 
 /* Downloads them if need be. Unless ALL_FIELDS are wanted, it chooses the wanted fields too. */
 items *items_open(const struct items_request *request, GError **error);
@@ -49,14 +52,18 @@ bool items_is_usual_field(const items *set, int field);
 /* Whether the items were read from this file, by whatever path. */
 bool items_come_from(const items *set, const char *path);
 
-/* Reads and checks the first `most` items, or all for 0, unless that has been done. */
+/* Reads and checks at least the first `most` items, or all for 0, unless that has been done. It may
+ * be called again for more, but not during a join's pass. */
 bool items_index(items *set, size_t most, GError **error);
 
 /* ---- These are for indexed items, and are safe on any thread -------------------------------- */
 
 size_t items_count(const items *set);
 
-/* The id, or else the position in digits. */
+/* Whether every item is indexed. */
+bool items_are_indexed(const items *set);
+
+/* The id, or else the position in digits. It lasts as long as the set. */
 const char *items_id(const items *set, size_t position);
 bool items_find(const items *set, const char *id, size_t *position);
 guint64 items_digest(const items *set, size_t position);
@@ -68,3 +75,27 @@ bool items_read(const items *set, size_t position, arena *memory, struct item *i
 /* Visits each in order, on the calling thread. An item lasts for its call. */
 typedef bool item_visitor(void *context, const struct item *item, GError **error);
 bool items_each(const items *set, item_visitor *visit, void *context, GError **error);
+
+/* ---- For the join --------------------------------------------------------------------------- */
+
+/* The file to cut items from in place of indexing them; NULL unless its records are the items. */
+row_file *items_stream(items *set);
+
+/* The item in a record of that file. Any thread. */
+bool items_parse(const items *set, const struct raw_record *raw, size_t position, arena *memory,
+                 struct item *item, GError **error);
+
+/* The empty lines that end an indexed file of references. They are items only beside outputs, so
+ * items_count leaves them out, but they can be read at the positions that follow it. */
+size_t items_blank_end(const items *set);
+
+/* As items_read, for neighbours. The list is in the arena; NULL on an error. */
+struct item *items_read_range(const items *set, size_t first, size_t count, arena *memory,
+                              GError **error);
+
+/* The bytes of an indexed item's record, and where it is. */
+size_t items_size(const items *set, size_t position);
+struct place items_place(const items *set, size_t position);
+
+/* Whether an id is one that the task's range of ids leaves out. */
+bool items_leave_out(const items *set, const char *id);

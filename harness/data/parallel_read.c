@@ -7,74 +7,73 @@
 
 enum {
     MOST_THREADS = 16,
-    BLOCKS_READ_ALONE = 2, /* so that a small file starts no thread */
+    CUT_RECORDS = 4096,
+    CUT_BYTES = 256 << 10,
+    CUTS_READ_ALONE = 2, /* so that a small file starts no thread */
 };
 
 struct reading {
     const struct parallel_read *work;
-    pthread_mutex_t taking, using;
+    size_t left; /* records that may yet be cut */
+    pthread_mutex_t cutting, using;
     pthread_cond_t turn_passed;
-    size_t taken, used; /* blocks */
+    size_t cuts_made, cuts_used;
     atomic_bool over;
     GError *error;
 };
 
-/* Gives the block's number. At the end, and on an error, there is no block. */
-static size_t take_block(struct reading *state, struct block **block, GError **error) {
-    pthread_mutex_lock(&state->taking);
-    *block = state->over ? NULL : reader_take(state->work->reader, SIZE_MAX, error);
-    if (!*block || !(*block)->count) {
-        g_clear_pointer(block, g_free);
+/* Cuts some records, reads them, and waits for its turn to use them. False once all is over. */
+static bool read_cut(struct reading *state, arena *memory) {
+    const struct parallel_read *work = state->work;
+    g_autoptr(GError) error = NULL;
+    struct cut cut = {0};
+    arena_empty(memory);
+    pthread_mutex_lock(&state->cutting);
+    if (!state->over && !row_file_cut(work->file, memory, MIN(state->left, CUT_RECORDS), CUT_BYTES,
+                                      work->beside, &cut, &error))
+        cut.count = 0;
+    state->left -= cut.count;
+    if (!cut.count || !state->left)
         state->over = true;
-    }
-    size_t number = state->taken++;
-    pthread_mutex_unlock(&state->taking);
-    return number;
-}
+    size_t turn = state->cuts_made++;
+    pthread_mutex_unlock(&state->cutting);
 
-static void use_in_turn(struct reading *state, size_t number, struct parsed_block *parsed,
-                        GError **error) {
+    size_t size = work->note_size, sound = 0;
+    char *notes = arena_new0(memory, char, (cut.count * size));
+    while (sound < cut.count &&
+           work->read(work->context, &cut.records[sound], memory, notes + sound * size, &error))
+        sound++;
+
     pthread_mutex_lock(&state->using);
-    while (state->used != number)
+    while (state->cuts_used != turn)
         pthread_cond_wait(&state->turn_passed, &state->using);
-    if (!state->error && !*error && parsed->block)
-        state->work->use(state->work->context, parsed, error);
-    if (!state->error && *error) {
-        state->error = g_steal_pointer(error);
+    for (size_t i = 0; i < sound && !state->error; i++)
+        work->use(work->context, &cut.records[i], notes + i * size, &state->error);
+    if (!state->error)
+        state->error = g_steal_pointer(&error);
+    if (state->error)
         state->over = true;
-    }
-    state->used++;
+    state->cuts_used++;
     pthread_cond_broadcast(&state->turn_passed);
     pthread_mutex_unlock(&state->using);
-}
-
-static bool read_block(struct reading *state) {
-    g_autoptr(GError) error = NULL;
-    struct parsed_block parsed = {.rows = rows_new()};
-    size_t number = take_block(state, &parsed.block, &error);
-    if (parsed.block)
-        state->work->parse(state->work->context, &parsed, &error);
-    use_in_turn(state, number, &parsed, &error);
-    g_array_unref(parsed.rows);
-    g_free(parsed.block);
-    g_free(parsed.notes);
     return !state->over;
 }
 
-static void read_blocks(void *state, size_t thread) {
+static void read_cuts(void *state, size_t thread) {
     (void)thread;
-    while (read_block(state)) {
+    g_auto(arena) memory = {0};
+    while (read_cut(state, &memory)) {
     }
 }
 
 bool parallel_read(const struct parallel_read *work, GError **error) {
-    struct reading state = {work, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
-                            PTHREAD_COND_INITIALIZER};
-    for (size_t i = 0; i < BLOCKS_READ_ALONE && !state.over; i++)
-        read_block(&state);
+    struct reading state = {work, work->most ? work->most : SIZE_MAX, PTHREAD_MUTEX_INITIALIZER,
+                            PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    g_auto(arena) memory = {0};
+    for (size_t i = 0; i < CUTS_READ_ALONE && !state.over; i++)
+        read_cut(&state, &memory);
     if (!state.over)
-        parallel_for(work->jobs ? MIN(work->jobs, MOST_THREADS) : MOST_THREADS, read_blocks,
-                     &state);
+        parallel_for(work->jobs ? MIN(work->jobs, MOST_THREADS) : MOST_THREADS, read_cuts, &state);
     if (state.error)
         g_propagate_error(error, state.error);
     return !state.error;

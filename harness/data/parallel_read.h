@@ -1,22 +1,23 @@
-/* Reading a file to its end, with its blocks parsed side by side and then used in order. */
+/* Going through a file, with its records read side by side and then used in order. */
 #pragma once
 
-#include "data/reader.h"
-
-/* Whatever is left here after `use` is freed. */
-struct parsed_block {
-    struct block *block;
-    GArray *rows; /* starts empty */
-    void *notes;  /* the caller's own, for g_free */
-};
+#include "data/row_file.h"
 
 struct parallel_read {
-    reader *reader;
+    row_file *file;
     size_t jobs; /* 0: the usable cores */
+    size_t most; /* records; 0: all */
+    bool beside; /* as for row_file_cut */
     void *context;
-    bool (*parse)(void *context, struct parsed_block *parsed, GError **error); /* on any thread */
-    bool (*use)(void *context, struct parsed_block *parsed, GError **error);   /* one at a time */
+    size_t note_size;
+    /* On any thread: writes what it learns of a record in `note`, which starts zeroed. The arena
+     * lasts until the note has been used. */
+    bool (*read)(void *context, const struct raw_record *raw, arena *memory, void *note,
+                 GError **error);
+    /* One at a time, in the file's order. */
+    bool (*use)(void *context, const struct raw_record *raw, const void *note, GError **error);
 };
 
-/* The error is that of the earliest block, whichever thread met it first. */
+/* Goes on from where the file was last cut. The error is that of the earliest record, whichever
+ * thread met it first. */
 bool parallel_read(const struct parallel_read *work, GError **error);

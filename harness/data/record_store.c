@@ -1,114 +1,207 @@
 #include "data/record_store.h"
 
-#include "data/parallel_read.h"
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    LARGE_FILE_BYTES = 1 << 20,
+    MOST_OPEN_FILES = 64,
+    BUFFER_BYTES = 4 << 20,
+    GAP_BYTES = 512, /* between records that are read at one go */
+};
+
+struct stored_record {
+    guint64 offset : 63; /* in its file, or among the copies */
+    guint64 copied : 1;
+    guint32 size, line;
+};
+
+struct stored_file {
+    const row_file *file;
+    size_t first;      /* its first record's number */
+    int fd;            /* -1 where all its records are copied */
+    struct stat found; /* when it was opened */
+};
+
+struct record_store {
+    GArray *records, *files;
+    size_t open_files;
+    /* The copies: `spooled` bytes in the spool, followed by those in the buffer. */
+    int spool;
+    size_t spooled;
+    GString *buffer;
+};
 
 record_store *record_store_new(void) {
-    enum { ID_BYTES = 4096 };
     record_store *store = g_new(record_store, 1);
-    store->firsts = g_ptr_array_new();
-    store->positions = g_hash_table_new(g_str_hash, g_str_equal);
-    store->owned = g_ptr_array_new_with_free_func(g_free);
-    store->ids = g_string_chunk_new(ID_BYTES);
+    *store = (record_store){g_array_new(false, false, sizeof(struct stored_record)),
+                            g_array_new(false, false, sizeof(struct stored_file)), .spool = -1,
+                            .buffer = g_string_new("")};
     return store;
 }
 
 void record_store_free(record_store *store) {
-    g_ptr_array_unref(store->firsts);
-    g_hash_table_unref(store->positions);
-    g_ptr_array_unref(store->owned);
-    g_string_chunk_free(store->ids);
+    for (size_t i = 0; i < store->files->len; i++)
+        if (g_array_index(store->files, struct stored_file, i).fd >= 0)
+            close(g_array_index(store->files, struct stored_file, i).fd);
+    if (store->spool >= 0)
+        close(store->spool);
+    g_array_unref(store->records);
+    g_array_unref(store->files);
+    g_string_free(store->buffer, true);
     g_free(store);
 }
 
-struct loading {
-    record_store *store;
-    const struct store_request *request;
-};
-
-static bool read_record(const struct store_request *request, struct stored_record *stored,
-                        GArray *rows, GError **error) {
-    const row_file *file = request->file;
-    if (!request->digest)
-        return row_file_read(file, stored->raw, TM_ROLE(FIELD_ID), rows, error);
-    g_autoptr(json_t) record = reader_parse(file->reader, stored->raw, error);
-    if (!record)
-        return false;
-    stored->digest = request->digest(record);
-    struct place place = stored_place(stored);
-    return row_file_fill_from(file, record, place, ALL_FIELDS, rows_add(rows, place), error);
+static const struct stored_record *record_at(const record_store *store, size_t number) {
+    return &g_array_index(store->records, struct stored_record, number);
 }
 
-/* Notes a stored record for each raw one. A row's `item` says which of them it came from. */
-static bool parse_block(void *context, struct parsed_block *parsed, GError **error) {
-    const struct store_request *request = ((const struct loading *)context)->request;
-    struct stored_record *records = parsed->notes =
-        g_new(struct stored_record, parsed->block->count);
-    for (size_t i = 0; i < parsed->block->count; i++) {
-        guint first = parsed->rows->len;
-        records[i] = (struct stored_record){request->file, &parsed->block->records[i]};
-        if (!read_record(request, &records[i], parsed->rows, error))
-            return false;
-        if (parsed->rows->len > first) {
-            g_array_set_size(parsed->rows, first + 1);
-            g_array_index(parsed->rows, struct row, first).item = i;
+static const struct stored_file *file_of(const record_store *store, size_t number) {
+    const struct stored_file *files = (const struct stored_file *)store->files->data;
+    size_t low = 0;
+    for (size_t end = store->files->len; end - low > 1;) {
+        size_t middle = (low + end) / 2;
+        if (files[middle].first <= number)
+            low = middle;
+        else
+            end = middle;
+    }
+    return &files[low];
+}
+
+static void add_file(record_store *store, const row_file *file) {
+    const char *path = row_file_facts(file)->request.path;
+    struct stored_file added = {file, store->records->len, -1};
+    if (store->open_files < MOST_OPEN_FILES && !g_str_equal(path, "-") &&
+        stat(path, &added.found) == 0 && S_ISREG(added.found.st_mode) &&
+        added.found.st_size >= LARGE_FILE_BYTES)
+        added.fd = open(path, O_RDONLY | O_CLOEXEC);
+    store->open_files += added.fd >= 0;
+    g_array_append_val(store->files, added);
+}
+
+bool record_store_add(record_store *store, const row_file *file, const struct raw_record *raw,
+                      GError **error) {
+    size_t number = store->records->len;
+    if (raw->line >= NO_RECORD || number >= NO_RECORD / 2)
+        return fail_at(row_file_place(file, raw->line), error, "too many rows to index");
+    if (!number || file_of(store, number)->file != file)
+        add_file(store, file);
+    struct stored_record record = {(guint64)raw->offset, false, (guint32)raw->text.size,
+                                   (guint32)raw->line};
+    if (raw->offset < 0 || file_of(store, number)->fd < 0) {
+        record.copied = true;
+        record.offset = store->spooled + store->buffer->len;
+        g_string_append_len(store->buffer, raw->text.data, (gssize)raw->text.size + 1);
+    }
+    g_array_append_val(store->records, record);
+    if (store->buffer->len < BUFFER_BYTES)
+        return true;
+    if (store->spool < 0)
+        store->spool = file_open_spool();
+    if (store->spool < 0 || !file_write_all(store->spool, store->buffer->str, store->buffer->len))
+        return fail_errno(error, STATUS_FAILURE, "write a temporary file in", g_get_tmp_dir());
+    store->spooled += store->buffer->len;
+    g_string_truncate(store->buffer, 0);
+    return true;
+}
+
+size_t record_store_count(const record_store *store) {
+    return store->records->len;
+}
+
+size_t record_store_size(const record_store *store, size_t number) {
+    return record_at(store, number)->size;
+}
+
+const row_file *record_store_file(const record_store *store, size_t number) {
+    return file_of(store, number)->file;
+}
+
+struct place record_store_place(const record_store *store, size_t number) {
+    return row_file_place(record_store_file(store, number), record_at(store, number)->line);
+}
+
+/* The descriptor that holds a record; -1 for the buffer. */
+static int holder_of(const record_store *store, size_t number) {
+    const struct stored_record *record = record_at(store, number);
+    if (!record->copied)
+        return file_of(store, number)->fd;
+    return record->offset < store->spooled ? store->spool : -1;
+}
+
+static bool fail_changed(const struct stored_file *stored, GError **error) {
+    return bad_input(error, "%s changed while it was being read; run again once it is complete",
+                     row_file_facts(stored->file)->name);
+}
+
+static bool check_unchanged(const struct stored_file *stored, GError **error) {
+    struct stat now;
+    if (stored->fd < 0 || (fstat(stored->fd, &now) == 0 && now.st_size == stored->found.st_size &&
+                           now.st_mtim.tv_sec == stored->found.st_mtim.tv_sec &&
+                           now.st_mtim.tv_nsec == stored->found.st_mtim.tv_nsec))
+        return true;
+    return fail_changed(stored, error);
+}
+
+/* `size` bytes from the start of a record, with room for one more. */
+static char *read_from(const record_store *store, size_t number, size_t size, arena *memory,
+                       GError **error) {
+    size_t start = record_at(store, number)->offset;
+    int fd = holder_of(store, number);
+    if (fd < 0)
+        return arena_copy(memory, store->buffer->str + (start - store->spooled), size);
+    char *bytes = arena_alloc(memory, size + 1);
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(fd, bytes + done, size - done, (off_t)(start + done));
+        if (got > 0) {
+            done += (size_t)got;
+        } else if (got == 0) {
+            fail_changed(file_of(store, number), error);
+            return NULL;
+        } else if (errno != EINTR) {
+            fail_errno(error, STATUS_FAILURE, "read", record_store_place(store, number).path);
+            return NULL;
         }
     }
-    return true;
+    return bytes;
 }
 
-static void index_record(record_store *store, struct stored_record *record) {
-    size_t position = 0;
-    if (record->id && record_store_find(store, record->id, &position)) {
-        struct stored_record *first = store->firsts->pdata[position];
-        first->last = first->last->next = record;
-        return;
+struct raw_record *record_store_read(const record_store *store, const guint32 *numbers,
+                                     size_t count, arena *memory, GError **error) {
+    struct raw_record *raws = arena_new(memory, struct raw_record, count);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        const struct stored_record *head = record_at(store, numbers[first]);
+        size_t start = head->offset, stop = start + head->size;
+        int holder = holder_of(store, numbers[first]);
+        /* A neighbour must leave a byte before it, for the NUL that ends the record before. */
+        for (end = first + 1; end < count && holder_of(store, numbers[end]) == holder; end++) {
+            const struct stored_record *next = record_at(store, numbers[end]);
+            if (next->offset <= stop || next->offset > stop + GAP_BYTES)
+                break;
+            stop = (size_t)next->offset + next->size;
+        }
+        char *bytes = read_from(store, numbers[first], stop - start, memory, error);
+        if (!bytes)
+            return NULL;
+        for (size_t i = first; i < end; i++) {
+            const struct stored_record *record = record_at(store, numbers[i]);
+            char *text = bytes + (record->offset - start);
+            text[record->size] = '\0';
+            raws[i] = (struct raw_record){{text, record->size}, record->line, -1};
+        }
     }
-    if (record->id)
-        g_hash_table_insert(store->positions, (char *)record->id,
-                            GSIZE_TO_POINTER(store->firsts->len));
-    record->last = record;
-    g_ptr_array_add(store->firsts, record);
-}
-
-static bool index_block(void *context, struct parsed_block *parsed, GError **error) {
-    (void)error;
-    const struct loading *loading = context;
-    const struct store_request *request = loading->request;
-    record_store *store = loading->store;
-    for (size_t i = 0; i < parsed->rows->len; i++) {
-        const struct row *row = &g_array_index(parsed->rows, struct row, i);
-        struct stored_record *record = (struct stored_record *)parsed->notes + row->item;
-        g_autofree char *id = row->cells[FIELD_ID] ? id_text(row->cells[FIELD_ID]) : NULL;
-        record->id = id ? g_string_chunk_insert(store->ids, id) : NULL;
-        if (!request->keep || request->keep(id, request->context))
-            index_record(store, record);
+    /* Checked last, so that a change during the reading counts. */
+    const struct stored_file *checked = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const struct stored_file *stored = file_of(store, numbers[i]);
+        if (stored != checked && !check_unchanged(stored, error))
+            return NULL;
+        checked = stored;
     }
-    g_ptr_array_add(store->owned, g_steal_pointer(&parsed->block));
-    g_ptr_array_add(store->owned, g_steal_pointer(&parsed->notes));
-    return true;
-}
-
-bool record_store_add(record_store *store, const struct store_request *request, GError **error) {
-    struct loading loading = {store, request};
-    struct parallel_read work = {request->file->reader, request->jobs, &loading, parse_block,
-                                 index_block};
-    return parallel_read(&work, error);
-}
-
-bool record_store_find(const record_store *store, const char *id, size_t *position) {
-    void *value = NULL;
-    bool found = g_hash_table_lookup_extended(store->positions, id, NULL, &value);
-    *position = GPOINTER_TO_SIZE(value);
-    return found;
-}
-
-bool record_store_check_unique(const record_store *store, const char *advice, GError **error) {
-    for (size_t i = 0; i < record_store_count(store); i++) {
-        const struct stored_record *first = record_store_at(store, i);
-        if (first->next)
-            return fail_at(stored_place(first->next), error,
-                           "the id '%s' is repeated from %s:%zu; %s", first->id,
-                           stored_place(first).path, stored_place(first).line, advice);
-    }
-    return true;
+    return raws;
 }

@@ -1,53 +1,31 @@
-/* Whole files held as text, with an index of their ids. Safe to read from any thread. */
+/*
+ * Records that can be read again in any order, at 16 bytes of memory each. Those of a large file
+ * stay where they are. Any others are copied: to memory at first, and then to a temporary file.
+ */
 #pragma once
 
 #include "data/row_file.h"
 
-struct stored_record {
-    const row_file *file;
-    const struct raw_record *raw;
-    guint64 digest;
-    const char *id;             /* NULL in a file with none */
-    struct stored_record *next; /* a later record with the same id */
-    struct stored_record *last; /* in the first record with an id: the end of that list */
-};
+/* No record has this number, so those of all others fit in 32 bits. */
+#define NO_RECORD G_MAXUINT32
 
-typedef struct record_store {
-    GPtrArray *firsts; /* of struct stored_record: the first with each id, in the files' order */
-    GHashTable *positions;
-    GPtrArray *owned; /* blocks and their stored records */
-    GStringChunk *ids;
-} record_store;
+typedef struct record_store record_store;
 
 record_store *record_store_new(void);
 void record_store_free(record_store *store);
 
-struct store_request {
-    row_file *file; /* must outlive the store */
-    size_t jobs;    /* 0: the usable cores */
-    /* Optional, for a file with no tool, on any thread. With it, every field is checked too. */
-    guint64 (*digest)(const json_t *record);
-    /* Optional: says which ids to keep. */
-    bool (*keep)(const char *id, const void *context);
-    const void *context;
-};
+/* Records are numbered from 0 as they are added. The file must outlive the store. */
+bool record_store_add(record_store *store, const row_file *file, const struct raw_record *raw,
+                      GError **error);
 
-/* Adds the rest of a file. */
-bool record_store_add(record_store *store, const struct store_request *request, GError **error);
+/* ---- These are safe on any thread, while nothing is being added ----------------------------- */
 
-static inline size_t record_store_count(const record_store *store) {
-    return store->firsts->len;
-}
+size_t record_store_count(const record_store *store);
+size_t record_store_size(const record_store *store, size_t number);
+const row_file *record_store_file(const record_store *store, size_t number);
+struct place record_store_place(const record_store *store, size_t number);
 
-static inline const struct stored_record *record_store_at(const record_store *store, size_t at) {
-    return store->firsts->pdata[at];
-}
-
-static inline struct place stored_place(const struct stored_record *record) {
-    return reader_place(record->file->reader, record->raw);
-}
-
-bool record_store_find(const record_store *store, const char *id, size_t *position);
-
-/* Refuses a repeated id, naming both lines. `advice` ends the message. */
-bool record_store_check_unique(const record_store *store, const char *advice, GError **error);
+/* These records, in the arena, with neighbours read at one go. NULL on an error, as when a file has
+ * been written to since its records were added. */
+struct raw_record *record_store_read(const record_store *store, const guint32 *numbers,
+                                     size_t count, arena *memory, GError **error);

@@ -1,161 +1,319 @@
-/* Files read side by side, a block of each at a time. */
-#include "data/join/join.h"
-#include "data/join/seen_ids.h"
+/*
+ * Files read side by side. Whatever is in doubt here fails the pass, and the index then decides it
+ * or words the error.
+ */
+#include "base/limits.h"
+#include "data/join/passes.h"
 
-struct step_source {
-    struct row_source source;
-    join *join;
-    size_t taken;
-    seen_ids *seen; /* NULL where no file has ids */
+#include <pthread.h>
+
+enum { WITNESSES = 16 };
+
+/*
+ * A clue that differs from its item's on the first rows is most likely unrelated, as a timestamp
+ * is. Those rows' values are witnesses: if no item has any of them, the clue cannot match the rows.
+ */
+struct watched_clue {
+    fingerprint witnesses[WITNESSES];
+    size_t witness_count;
+    struct tally tally;
 };
 
-struct step_chunk {
-    size_t first_item;
+/* What a pass has seen of a partner. */
+struct watch {
+    struct watched_clue clues[MOST_CLUES];
+    /* Of its ids, where the items have none. */
+    fingerprint_set ids;
+    struct id_parts first_id;
+    struct id_series series;
+    bool jumps; /* some number in the series is not the first's plus its row's position */
+};
+
+struct step {
+    row_file *items; /* NULL where the outputs hold them */
+    pthread_mutex_t lock;
+    fingerprint_set item_ids;
     size_t count;
-    struct block *blocks[];
+    struct watch watches[];
 };
 
-static void release_chunk(void *pointer) {
-    struct step_chunk *chunk = pointer;
-    for (size_t i = 0; i < chunk->count; i++)
-        g_free(chunk->blocks[i]);
-    g_free(chunk);
-}
-
-static bool fail_unaligned(join *self, GError **error) {
-    self->unaligned = true;
-    return bad_input(error, "the ids of %s are not in step", self->request.outputs);
-}
-
-static bool fail_unequal(const struct step_source *step, const struct step_chunk *chunk,
-                         size_t file, GError **error) {
-    join *self = step->join;
-    if (self->may_retry && step->seen)
-        return fail_unaligned(self, error);
-    size_t rows = step->taken + chunk->blocks[file]->count;
-    size_t leader_rows = step->taken + chunk->blocks[self->leader]->count;
-    return reader_count_rest(self->files[file]->reader, &rows, error) &&
-           reader_count_rest(self->files[self->leader]->reader, &leader_rows, error) &&
-           join_fail_unequal(self, file, rows, leader_rows, error);
-}
-
-/* The first file with rows left sets the pace, so that empty lines at the end of one file count
- * only beside another's rows. */
-static bool take_blocks(const join *self, size_t most, struct step_chunk *chunk, GError **error) {
-    size_t rows = 0;
-    for (size_t i = 0; i < self->count && !rows; i++) {
-        chunk->blocks[i] = reader_take(self->files[i]->reader, most, error);
-        if (!chunk->blocks[i])
+bool step_begin(join *self, GError **error) {
+    size_t count = self->partner_count;
+    struct step *step = self->step = g_malloc0(sizeof *step + count * sizeof *step->watches);
+    pthread_mutex_init(&step->lock, NULL);
+    step->count = count;
+    step->items = self->request.set ? items_stream(self->request.set) : NULL;
+    for (size_t i = 0; i < count; i++)
+        if (!row_file_rewind(self->partners[i].file, error))
             return false;
-        rows = chunk->blocks[i]->count;
-    }
-    for (size_t i = 0; i < self->count && rows; i++) {
-        if (chunk->blocks[i] && chunk->blocks[i]->count)
-            continue;
-        g_free(chunk->blocks[i]);
-        chunk->blocks[i] = reader_take_exactly(self->files[i]->reader, rows, error);
-        if (!chunk->blocks[i])
+    return !step->items || row_file_rewind(step->items, error);
+}
+
+void step_free(struct step *step) {
+    for (size_t i = 0; i < step->count; i++)
+        fingerprint_set_clear(&step->watches[i].ids);
+    fingerprint_set_clear(&step->item_ids);
+    pthread_mutex_destroy(&step->lock);
+    g_free(step);
+}
+
+static bool fail_out_of_step(join *self, GError **error) {
+    self->out_of_step = true;
+    return bad_input(error, "%s is not in step with its items", self->partners->facts->name);
+}
+
+/* From a partner's first rows, before any piece is loaded. */
+static bool start_watch(join *self, size_t which, const struct join_piece *piece, arena *memory,
+                        GError **error) {
+    const struct partner *partner = &self->partners[which];
+    struct watch *watch = &self->step->watches[which];
+    for (size_t i = 0; i < MIN(piece->count, WITNESSES); i++) {
+        const struct raw_record *raw = &piece->cuts[which].records[i];
+        const value *record = row_file_parse(partner->file, raw, memory, error);
+        struct item item;
+        if (!record || !items_parse(self->request.set, &piece->cuts[self->partner_count].records[i],
+                                    i, memory, &item, error))
             return false;
+        const value *id =
+            partner->has_ids ? field_get(record, partner->facts->paths[FIELD_ID]) : NULL;
+        if (id && !i)
+            watch->first_id = id_split(id_text(id, memory));
+        for (size_t k = 0; k < partner->clue_count; k++) {
+            const struct clue *clue = &partner->clues[k];
+            struct watched_clue *watched = &watch->clues[k];
+            fingerprint own = fingerprint_of(value_get(record, clue->key), memory);
+            if (own && clue->item_key && !clue->is_reference &&
+                own != clue_of_item(clue, &item, memory))
+                watched->witnesses[watched->witness_count++] = own;
+        }
     }
     return true;
 }
 
-static bool take_chunk(struct row_source *source, void **taken, GError **error) {
-    struct step_source *step = (struct step_source *)source;
-    const join *self = step->join;
-    struct step_chunk *chunk = g_malloc0(sizeof *chunk + self->count * sizeof(struct block *));
-    chunk->first_item = step->taken;
-    chunk->count = self->count;
-    size_t most = self->request.limit ? self->request.limit - step->taken : SIZE_MAX;
-    bool sound = take_blocks(self, most, chunk, error);
-    for (size_t i = 0; sound && i < self->count; i++)
-        if (chunk->blocks[i]->count != chunk->blocks[self->leader]->count)
-            sound = fail_unequal(step, chunk, i, error);
-    if (sound && chunk->blocks[0]->count) {
-        step->taken += chunk->blocks[0]->count;
-        *taken = chunk;
-    } else {
-        *taken = NULL;
-        release_chunk(chunk);
-    }
-    return sound;
+static row_file *file_at(const join *self, size_t which) {
+    return which < self->partner_count ? self->partners[which].file : self->step->items;
 }
 
-static bool is_same_id(const json_t *first, const json_t *second) {
-    if (json_equal(first, second))
-        return true;
-    g_autofree char *first_text = id_text(first);
-    g_autofree char *second_text = id_text(second);
-    return g_str_equal(first_text, second_text);
+static bool holds_task_items(const row_file *file) {
+    return row_file_facts(file)->request.side == SIDE_ITEMS;
 }
 
-static bool add_references(join *self, size_t file, const struct raw_record *raw, struct row *row,
-                           GError **error) {
-    struct row cells = {0};
-    bool sound = row_file_fill(self->files[file], raw, ALL_FIELDS, &cells, error);
-    if (sound && row_file_has(self->files[self->leader], FIELD_ID) && cells.cells[FIELD_ID] &&
-        row->cells[FIELD_ID] && !is_same_id(cells.cells[FIELD_ID], row->cells[FIELD_ID]))
-        sound = fail_unaligned(self, error);
-    if (sound)
-        join_move_cells(self, file, &cells, row);
-    if (!sound || cells.cells[FIELD_ID])
-        row_clear(&cells);
-    return sound;
-}
-
-static bool check_ids(const struct step_source *step, const struct row *rows, size_t count,
-                      GError **error) {
-    g_autofree guint64 *hashes = g_new(guint64, count);
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *id = id_text(rows[i].cells[FIELD_ID]);
-        hashes[i] = id_hash(id);
-    }
-    size_t repeat = seen_ids_add(step->seen, hashes, count);
-    if (repeat == count)
-        return true;
-    if (step->join->may_retry)
-        return fail_unaligned(step->join, error);
-    g_autofree char *id = id_text(rows[repeat].cells[FIELD_ID]);
-    return fail_at(rows[repeat].item_place, error, "the id '%s' is repeated; " REPEATED_ID_ADVICE,
-                   id);
-}
-
-static bool load_chunk(struct row_source *source, void *taken, GArray *rows, GError **error) {
-    const struct step_source *step = (struct step_source *)source;
-    const struct step_chunk *chunk = taken;
-    join *self = step->join;
-    size_t count = chunk->blocks[0]->count;
-    struct row *added = rows_extend(rows, count);
-    for (size_t i = 0; i < count; i++) {
-        const struct raw_record *raw = &chunk->blocks[0]->records[i];
-        struct row *row = &added[i];
-        row->item = chunk->first_item + i;
-        row->output_place = reader_place(self->files[0]->reader, raw);
-        row->item_place = reader_place(self->files[self->leader]->reader,
-                                       &chunk->blocks[self->leader]->records[i]);
-        if (!row_file_fill(self->files[0], raw, ALL_FIELDS, row, error))
+/* Cuts as many records from each file, at most `most`. The first file with rows left sets the pace,
+ * so that the empty lines which end one file count only beside another's rows. */
+static bool cut_round(join *self, size_t files, size_t most, size_t bytes, arena *memory,
+                      struct cut *cuts, GError **error) {
+    size_t pacer = 0;
+    for (; pacer < files; pacer++) {
+        if (!row_file_cut(file_at(self, pacer), memory, most, bytes, false, &cuts[pacer], error))
             return false;
-        for (size_t file = 1; file < self->count; file++)
-            if (!add_references(self, file, &chunk->blocks[file]->records[i], row, error))
+        if (cuts[pacer].count)
+            break;
+    }
+    for (size_t i = 0; pacer < files && i < files; i++) {
+        row_file *file = file_at(self, i);
+        if (i != pacer && !row_file_cut(file, memory, cuts[pacer].count, SIZE_MAX,
+                                        !holds_task_items(file), &cuts[i], error))
+            return false;
+        if (cuts[i].count != cuts[pacer].count)
+            return fail_out_of_step(self, error);
+    }
+    return true;
+}
+
+bool step_take(join *self, arena *memory, struct join_piece *piece, size_t *bytes, GError **error) {
+    const struct join_request *request = &self->request;
+    size_t files = self->partner_count + (self->step->items != NULL);
+    size_t most =
+        MIN(request->piece_samples, request->limit ? request->limit - piece->first : SIZE_MAX);
+    piece->cuts = arena_new0(memory, struct cut, files);
+    if (files == 1) {
+        if (!row_file_cut(request->outputs, memory, most, request->piece_bytes, false, piece->cuts,
+                          error))
+            return false;
+        piece->count = piece->cuts->count;
+        *bytes = piece->cuts->bytes;
+        return true;
+    }
+
+    /* Any of the files may hold the large records, so the piece grows in rounds. */
+    struct cut *round = arena_new(memory, struct cut, files);
+    for (size_t i = 0; i < files; i++)
+        piece->cuts[i].records = arena_new(memory, struct raw_record, most);
+    while (piece->count < most && *bytes < request->piece_bytes) {
+        size_t room = request->piece_bytes - *bytes;
+        size_t fitting = 1 + piece->count * room / MAX(*bytes, 1);
+        size_t wanted = MIN(MIN(fitting, 1 + 3 * piece->count), most - piece->count);
+        if (!cut_round(self, files, wanted, room, memory, round, error))
+            return false;
+        if (!round->count)
+            break;
+        for (size_t i = 0; i < files; i++) {
+            memcpy(piece->cuts[i].records + piece->count, round[i].records,
+                   round->count * sizeof *round->records);
+            *bytes += round[i].bytes;
+        }
+        piece->count += round->count;
+    }
+    for (size_t i = 0; !piece->first && i < self->partner_count; i++)
+        if (!start_watch(self, i, piece, memory, error))
+            return false;
+    return true;
+}
+
+/* Tallies one clue over a piece. False where only the index can tell what it means. */
+static bool watch_clue(const struct clue *clue, const struct watched_clue *watched,
+                       const struct row *const *rows, const struct item *beside, size_t count,
+                       arena *memory, struct tally *tally) {
+    bool may_match = clue->item_key && !clue->is_reference;
+    for (size_t i = 0; i < count; i++) {
+        const value *own = value_get(rows[i]->record, clue->key);
+        if (clue->item_key && !watched->witness_count &&
+            value_equal(own, value_get(beside[i].row.record, clue->item_key)))
+            continue;
+        fingerprint of_item = clue_of_item(clue, &beside[i], memory);
+        tally_add(tally, fingerprint_of(own, memory), of_item);
+        for (size_t k = 0; k < watched->witness_count; k++)
+            if (watched->witnesses[k] == of_item)
                 return false;
     }
-    return !step->seen || check_ids(step, added, count, error);
+    return !may_match || watched->witness_count || !tally->differing;
 }
 
-static double fraction(struct row_source *source) {
-    return input_fraction(&((struct step_source *)source)->join->files[0]->reader->input);
+/* Notes the ids of a partner whose items have none. False where one is repeated. */
+static bool watch_ids(struct step *step, struct watch *watch, const struct row *const *rows,
+                      const struct join_piece *piece, arena *memory) {
+    fingerprint *ids = arena_new(memory, fingerprint, piece->count);
+    struct id_parts *parts = arena_new0(memory, struct id_parts, piece->count);
+    for (size_t i = 0; i < piece->count; i++) {
+        ids[i] = fingerprint_of(rows[i]->fields[FIELD_ID], memory);
+        if (watch->first_id.stem)
+            parts[i] = id_split(id_text(rows[i]->fields[FIELD_ID], memory));
+    }
+    pthread_mutex_lock(&step->lock);
+    for (size_t i = 0; watch->first_id.stem && i < piece->count; i++)
+        if (parts[i].stem == watch->first_id.stem) {
+            id_series_add(&watch->series, parts[i].number);
+            watch->jumps |= parts[i].number != watch->first_id.number + piece->first + i;
+        }
+    bool distinct = fingerprint_set_add_all(&watch->ids, ids, piece->count);
+    pthread_mutex_unlock(&step->lock);
+    return distinct;
 }
 
-static void free_source(struct row_source *source) {
-    g_clear_pointer(&((struct step_source *)source)->seen, seen_ids_free);
-    g_free(source);
+/* Whether a partner's rows may yet belong to the items that they stand beside. */
+static bool watch_rows(const join *self, size_t which, const struct join_piece *piece,
+                       const struct row *const *rows, const struct item *beside,
+                       const fingerprint *item_ids, arena *memory) {
+    const struct partner *partner = &self->partners[which];
+    struct step *step = self->step;
+    struct watch *watch = &step->watches[which];
+    for (size_t i = 0; partner->has_ids && item_ids && i < piece->count; i++)
+        if (fingerprint_of(rows[i]->fields[FIELD_ID], memory) != item_ids[i])
+            return false;
+    if (partner->has_ids && !item_ids && !watch_ids(step, watch, rows, piece, memory))
+        return false;
+    for (size_t k = 0; k < partner->clue_count; k++) {
+        struct tally part = {0}, *whole = &watch->clues[k].tally;
+        if (!watch_clue(&partner->clues[k], &watch->clues[k], rows, beside, piece->count, memory,
+                        &part))
+            return false;
+        pthread_mutex_lock(&step->lock);
+        whole->compared += part.compared;
+        whole->differing += part.differing;
+        whole->balance += part.balance;
+        pthread_mutex_unlock(&step->lock);
+    }
+    return true;
 }
 
-struct row_source *join_in_step(join *self) {
-    struct step_source *step = g_new0(struct step_source, 1);
-    step->source = (struct row_source){join_fields(self), take_chunk, load_chunk,
-                                       release_chunk,     fraction,   free_source};
-    step->join = self;
-    step->seen = step->source.fields & TM_ROLE(FIELD_ID) ? seen_ids_new() : NULL;
-    return &step->source;
+/* Reads the items, unless the outputs hold them. Sets *ids where they have ids. */
+static bool load_items(join *self, const struct join_piece *piece, arena *memory,
+                       struct item *beside, fingerprint **ids, GError **error) {
+    struct step *step = self->step;
+    for (size_t i = 0; step->items && i < piece->count; i++)
+        if (!items_parse(self->request.set, &piece->cuts[self->partner_count].records[i],
+                         piece->first + i, memory, &beside[i], error))
+            return false;
+    if (!self->items_have_ids)
+        return true;
+    *ids = arena_new(memory, fingerprint, piece->count);
+    for (size_t i = 0; i < piece->count; i++)
+        (*ids)[i] = fingerprint_of_id(beside[i].id);
+    pthread_mutex_lock(&step->lock);
+    bool distinct = fingerprint_set_add_all(&step->item_ids, *ids, piece->count);
+    pthread_mutex_unlock(&step->lock);
+    return distinct || fail_out_of_step(self, error);
+}
+
+bool step_load(join *self, const struct join_piece *piece, arena *memory, struct joined *list,
+               GError **error) {
+    struct item *beside = arena_new(memory, struct item, piece->count);
+    const struct row **rows = arena_new(memory, const struct row *, piece->count);
+    fingerprint *item_ids = NULL;
+    if (!load_items(self, piece, memory, beside, &item_ids, error))
+        return false;
+    for (size_t which = 0; which < self->partner_count; which++) {
+        for (size_t i = 0; i < piece->count; i++) {
+            struct rows read;
+            if (!row_file_read(self->partners[which].file, &piece->cuts[which].records[i], memory,
+                               &read, error))
+                return false;
+            rows[i] = read.list;
+            if (which) {
+                join_add_reference(&beside[i], read.list, memory);
+                continue;
+            }
+            if (read.count > LIMIT_SAMPLES)
+                return join_fail_samples(read.list->place, error);
+            if (!self->step->items)
+                join_make_item(&beside[i], piece->first + i, read.list, memory);
+            else if (self->lends_ids)
+                beside[i].id = id_text(read.list->fields[FIELD_ID], memory);
+            list[i] = (struct joined){&beside[i], read.list, read.count};
+        }
+        if (!watch_rows(self, which, piece, rows, beside, item_ids, memory))
+            return fail_out_of_step(self, error);
+    }
+    return true;
+}
+
+/* A task's outputs may stop at the limit, but never outnumber its items. */
+static bool check_beyond_limit(join *self, GError **error) {
+    g_auto(arena) memory = {0};
+    for (struct cut outputs, beside;; arena_empty(&memory)) {
+        if (!row_file_cut(self->request.outputs, &memory, self->request.piece_samples,
+                          self->request.piece_bytes, false, &outputs, error))
+            return false;
+        if (!outputs.count)
+            return true;
+        for (size_t left = outputs.count; left; left -= beside.count) {
+            arena_empty(&memory);
+            if (!row_file_cut(self->step->items, &memory, left, self->request.piece_bytes, false,
+                              &beside, error))
+                return false;
+            if (!beside.count)
+                return fail_out_of_step(self, error);
+        }
+    }
+}
+
+bool step_end(join *self, GError **error) {
+    const struct step *step = self->step;
+    for (size_t which = 0; which < step->count; which++) {
+        const struct watch *watch = &step->watches[which];
+        bool may_be_positions = watch->first_id.is_number && watch->series.highest <= self->taken;
+        if (watch->jumps && (may_be_positions || id_series_is_counting(&watch->series)))
+            return fail_out_of_step(self, error);
+        for (size_t k = 0; k < self->partners[which].clue_count; k++) {
+            const struct tally *tally = &watch->clues[k].tally;
+            /* A clue that is right on some rows is related, whatever its witnesses say. */
+            bool mostly_wrong = watch->clues[k].witness_count &&
+                                tally->differing < tally->compared &&
+                                2 * tally->differing > tally->compared;
+            if (mostly_wrong || tally_is_reordering(tally))
+                return fail_out_of_step(self, error);
+        }
+    }
+    return !self->request.limit || !step->items || !holds_task_items(step->items) ||
+           check_beyond_limit(self, error);
 }

@@ -1,162 +1,220 @@
-#include "data/join/join.h"
-
-#include "data/formats/format.h"
+#include "base/limits.h"
+#include "data/join/passes.h"
 
 #define ID TM_ROLE(FIELD_ID)
 
-/* What the first file of references may hold beside them. */
-#define ITEM_FACTS (TM_ROLE(TM_GROUP) | TM_ROLE(TM_PAIR) | TM_ROLE(TM_CHOICES) | TM_ROLE(TM_TEXT))
+enum { PIECE_BYTES = 128 << 10, PIECE_SAMPLES = 1024 };
 
-join *join_open(const struct join_request *request, GError **error) {
-    g_autoptr(join) self = g_new0(join, 1);
-    size_t count = 1 + request->references->len;
+join *join_open(const struct join_request *request) {
+    join *self = g_new0(join, 1);
     self->request = *request;
-    self->files = g_new0(row_file *, count);
-    self->supplied = g_new0(field_set, count);
-    self->leader = count > 1;
-    self->may_retry = true;
-    for (; self->count < count; self->count++) {
-        size_t i = self->count;
-        struct read_request reading = {
-            .path = i ? request->references->pdata[i - 1] : request->outputs,
-            .side = i           ? SIDE_REFERENCES
-                    : count > 1 ? SIDE_OUTPUTS
-                                : SIDE_BOTH,
-            .names = request->names,
-            .wanted = request->wanted,
-            .format = request->format,
-        };
-        /* Four words a line are judgements only beside a ranking. */
-        if (i && request->wanted == ALL_FIELDS &&
-            !(row_file_offers(self->files[0]) & TM_ROLE(TM_RETRIEVED)))
-            reading.wanted &= ~LIST_FIELDS;
-        self->files[i] = row_file_open(&reading, error);
-        if (!self->files[i])
-            return NULL;
-        self->may_retry &= input_can_reopen(reading.path);
+    self->request.piece_bytes = request->piece_bytes ? request->piece_bytes : PIECE_BYTES;
+    self->request.piece_samples = request->piece_samples ? request->piece_samples : PIECE_SAMPLES;
+    self->import = (struct import_settings){request->filter, request->stops, request->raw_outputs};
+    self->partner_count = 1 + (request->references ? request->references->len : 0);
+    self->partners = g_new0(struct partner, self->partner_count);
+    for (size_t i = 0; i < self->partner_count; i++) {
+        row_file *file = i ? request->references->pdata[i - 1] : request->outputs;
+        self->partners[i] = (struct partner){file, row_file_facts(file)};
     }
-    self->files[0]->filter = request->filter;
-    return g_steal_pointer(&self);
+    return self;
 }
 
 void join_free(join *self) {
-    for (size_t i = 0; i < self->count; i++)
-        row_file_free(self->files[i]);
-    g_free((void *)self->files);
-    g_free(self->supplied);
+    if (self->partners->facts->import == &self->import)
+        row_file_set_import(self->request.outputs, NULL);
+    g_clear_pointer(&self->step, step_free);
+    g_clear_pointer(&self->index, index_free);
+    g_free(self->partners);
     g_free(self);
 }
 
 field_set join_offers(const join *self) {
-    field_set outputs = row_file_offers(self->files[0]);
-    if (!self->leader)
+    field_set outputs = self->partners->facts->offered;
+    if (!self->request.set)
         return outputs;
     return (outputs & ~REFERENCE_FIELDS) |
-           (row_file_offers(self->files[1]) & (REFERENCE_FIELDS | ITEM_FACTS));
+           (row_file_facts(items_file(self->request.set))->offered & REFERENCE_FILE_FIELDS);
 }
 
 field_set join_fields(const join *self) {
-    field_set fields = 0;
-    for (size_t i = 0; i < self->count; i++)
-        fields |= self->supplied[i];
-    return fields;
+    const items *set = self->request.set;
+    return self->partners->facts->fields | (set ? items_fields(set) : 0);
 }
 
 bool join_fail_lacking(const join *self, int field, GError **error) {
+    const items *set = self->request.set;
     bool of_item = TM_ROLE(field) & (REFERENCE_FIELDS | TM_ROLE(TM_GROUP) | TM_ROLE(TM_PAIR));
-    return row_file_fail_lacking(self->files[of_item ? self->leader : 0], field, error);
+    return row_file_fail_lacking(set && of_item ? items_file(set) : self->request.outputs, field,
+                                 error);
 }
 
-static bool choose_references(join *self, size_t i, field_set wanted, GError **error) {
-    row_file *file = self->files[i];
-    field_set own = i == self->leader ? REFERENCE_FIELDS | ITEM_FACTS
-                                      : self->supplied[self->leader] & REFERENCE_FIELDS;
-    if (!row_file_choose(file, wanted & (own | ID), REFERENCE_FIELDS, error))
-        return false;
-    self->supplied[i] = row_file_fields(file) & (i == self->leader ? ALL_FIELDS : ~ID);
-    return !(wanted & REFERENCE_FIELDS) || self->supplied[i] & REFERENCE_FIELDS ||
-           row_file_fail_lacking(file, TM_REFERENCE, error);
-}
-
-bool join_choose(join *self, field_set wanted, bool samples, GError **error) {
-    self->samples = samples;
-    field_set given = 0;
-    for (size_t i = 1; i < self->count; i++) {
-        if (!choose_references(self, i, wanted, error))
+/* A path that the user gave need be in only one of the files. */
+static bool choose_beside_items(join *self, field_set wanted, GError **error) {
+    const items *set = self->request.set;
+    field_set given = row_file_facts(items_file(set))->given;
+    field_set references = items_fields(set) & REFERENCE_FIELDS;
+    for (struct partner *more = self->partners + 1; more < self->partners + self->partner_count;
+         more++) {
+        if (!row_file_choose(more->file, references | ID, REFERENCE_FIELDS, error))
             return false;
-        given |= self->files[i]->map.given;
+        if (references && !(more->facts->fields & REFERENCE_FIELDS))
+            return row_file_fail_lacking(more->file, TM_REFERENCE, error);
+        given |= more->facts->given;
     }
-    row_file *outputs = self->files[0];
-    const struct field_names *names = &self->request.names;
-    for (int field = TM_GROUP; self->leader && field <= TM_PAIR; field++)
-        if (wanted & TM_ROLE(field) & ~given && names->paths[field] && outputs->reader->bare)
+    wanted = (wanted & ~items_fields(set) & ~REFERENCE_FIELDS) | ID;
+    const struct file_facts *outputs = self->partners->facts;
+    for (int field = TM_GROUP; field <= TM_PAIR && outputs->bare; field++)
+        if (wanted & TM_ROLE(field) && outputs->request.names.paths[field])
             return join_fail_lacking(self, field, error);
-    field_set of_references = self->leader ? (self->supplied[1] | REFERENCE_FIELDS) & ~ID : 0;
-    if (!row_file_choose(outputs, wanted & ~of_references, ~given, error))
+    return row_file_choose(self->request.outputs, wanted, ~given, error);
+}
+
+bool join_choose(join *self, struct join_choice choice, GError **error) {
+    const items *set = self->request.set;
+    self->choice = choice;
+    self->import.matches_exactly = choice.matches_exactly;
+    g_clear_pointer(&self->index, index_free);
+    if (set ? !choose_beside_items(self, choice.wanted, error)
+            : !row_file_choose(self->request.outputs, choice.wanted | ID, ALL_FIELDS, error))
         return false;
-    self->supplied[0] = row_file_fields(outputs);
+    self->items_have_ids = set && items_fields(set) & ID;
+    for (struct partner *each = self->partners; each < self->partners + self->partner_count;
+         each++) {
+        each->has_ids = each->facts->fields & ID;
+        each->clue_count = set ? clues_find(each->file, items_file(set), each->clues) : 0;
+    }
+    self->lends_ids = set && !self->items_have_ids && self->partners->has_ids &&
+                      !self->partners->facts->importer &&
+                      row_file_facts(items_file(set))->request.side == SIDE_REFERENCES;
     return true;
 }
 
-bool join_is_by_id(const join *self, size_t file) {
-    return file != self->leader && row_file_has(self->files[file], FIELD_ID) &&
-           row_file_has(self->files[self->leader], FIELD_ID);
+static bool can_go_in_step(const join *self) {
+    items *set = self->request.set;
+    const struct partner *outputs = self->partners;
+    if (self->needs_index || outputs->facts->importer || outputs->facts->spare_outputs ||
+        (set && (items_are_indexed(set) || !items_stream(set))))
+        return false;
+    /* An item's rows may lie beyond the limit, unless nothing but position ties them to it. */
+    for (size_t i = 0; self->request.limit && i < self->partner_count; i++)
+        if (outputs[i].clue_count || (outputs[i].has_ids && (set || self->choice.repeats)))
+            return false;
+    return true;
 }
 
-static bool needs_index(const join *self) {
-    const row_file *outputs = self->files[0];
-    if (outputs->tool || outputs->reader->format->spare_outputs)
-        return true;
-    /* An item's later samples may lie beyond the limit. */
-    bool may_repeat = self->samples && row_file_has(outputs, FIELD_ID);
-    if (may_repeat && (self->request.limit || !self->may_retry))
-        return true;
-    for (size_t i = 0; i < self->count; i++)
-        if (join_is_by_id(self, i) && !self->may_retry)
-            return true;
-    return false;
+bool join_begin(join *self, GError **error) {
+    row_file_set_import(self->request.outputs, &self->import);
+    g_clear_pointer(&self->step, step_free);
+    self->out_of_step = false;
+    self->taken = 0;
+    if (can_go_in_step(self))
+        return step_begin(self, error);
+    return self->index || index_build(self, error);
 }
 
-struct row_source *join_source(join *self, bool indexed, GError **error) {
-    return indexed || needs_index(self) ? join_by_index(self, error) : join_in_step(self);
+bool join_restart(join *self) {
+    self->needs_index |= self->out_of_step;
+    return atomic_exchange(&self->out_of_step, false);
 }
 
-/* An empty line in one of several files of references means that the item has fewer. */
-static void add_references(json_t *list, json_t *cell) {
-    if (json_is_array(cell))
-        json_array_extend(list, cell);
-    else if (!json_is_string(cell) || json_string_length(cell))
-        json_array_append(list, cell);
+bool join_fewest_samples(join *self, size_t *fewest, GError **error) {
+    self->needs_index = true;
+    return join_begin(self, error) && index_fewest_samples(self, fewest, error);
 }
 
-/* New: the references of two files as one cell. */
-static json_t *merged(json_t *first, json_t *second) {
-    if (json_is_object(first) && json_is_object(second)) {
-        json_t *grades = json_copy(first);
-        json_object_update(grades, second);
-        return grades;
+bool join_take(join *self, arena *memory, struct join_piece **piece, size_t *bytes,
+               GError **error) {
+    struct join_piece *next = arena_new(memory, struct join_piece, 1);
+    *next = (struct join_piece){self->taken};
+    *piece = NULL;
+    *bytes = 0;
+    if (!self->step)
+        index_take(self, next, bytes);
+    else if (!step_take(self, memory, next, bytes, error))
+        return false;
+    self->taken += next->count;
+    *piece = next->count ? next : NULL;
+    return true;
+}
+
+bool join_load(join *self, struct join_piece *piece, arena *memory, struct joined **list,
+               size_t *count, GError **error) {
+    *list = arena_new(memory, struct joined, piece->count);
+    *count = piece->count;
+    return (self->step ? step_load : index_load)(self, piece, memory, *list, error);
+}
+
+bool join_end(join *self, GError **error) {
+    return !self->step || step_end(self, error);
+}
+
+double join_fraction(join *self) {
+    if (self->step)
+        return row_file_fraction(self->request.outputs);
+    return self->index ? (double)self->taken / (double)MAX(index_count(self->index), 1) : -1;
+}
+
+static bool survey_once(join *self, bool (*visit)(void *, const struct joined *), void *context,
+                        GError **error) {
+    g_auto(arena) memory = {0};
+    if (!join_begin(self, error))
+        return false;
+    for (;; arena_empty(&memory)) {
+        struct join_piece *piece = NULL;
+        struct joined *list = NULL;
+        size_t bytes = 0, count = 0;
+        if (!join_take(self, &memory, &piece, &bytes, error))
+            return false;
+        if (!piece)
+            return join_end(self, error);
+        if (!join_load(self, piece, &memory, &list, &count, error))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            if (!visit(context, &list[i]))
+                return true;
     }
-    g_autoptr(json_t) list = json_array();
-    add_references(list, first);
-    add_references(list, second);
-    return json_incref(json_array_size(list) ? list : first);
 }
 
-void join_move_cells(const join *self, size_t file, struct row *from, struct row *row) {
-    for (field_set rest = self->supplied[file]; rest; rest &= rest - 1) {
-        int field = first_field(rest);
-        g_autoptr(json_t) earlier = row->cells[field];
-        g_autoptr(json_t) cell = g_steal_pointer(&from->cells[field]);
-        row->cells[field] =
-            earlier && field != FIELD_ID ? merged(earlier, cell) : g_steal_pointer(&cell);
+bool join_survey(join *self, bool (*visit)(void *context, const struct joined *each), void *context,
+                 GError **error) {
+    while (!survey_once(self, visit, context, error)) {
+        if (!join_restart(self))
+            return false;
+        g_clear_error(error);
+    }
+    return true;
+}
+
+/* The references of two files as one cell. */
+static const value *merged(const value *first, const value *second, arena *memory) {
+    const value *both[] = {first, second};
+    bool graded = first->kind == VALUE_MAP && second->kind == VALUE_MAP;
+    for (size_t i = 0; graded && i < second->size; i++)
+        first = value_with(memory, first, second->keys[i], &second->members[i]);
+    if (graded)
+        return first;
+    value *members = arena_new(memory, value, (value_length(first) + value_length(second) + 2));
+    guint32 count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
+        for (size_t k = 0; k < value_length(both[i]); k++)
+            members[count++] = both[i]->members[k];
+        /* An empty line means that the item has one reference fewer. */
+        if (both[i]->kind != VALUE_LIST && (both[i]->kind != VALUE_TEXT || both[i]->size))
+            members[count++] = *both[i];
+    }
+    return count ? value_new(memory, (value){VALUE_LIST, count, .members = members}) : first;
+}
+
+void join_add_reference(struct item *item, const struct row *row, arena *memory) {
+    for (field_set rest = REFERENCE_FIELDS; rest; rest &= rest - 1) {
+        const value **cell = &item->row.fields[first_field(rest)];
+        const value *more = row->fields[first_field(rest)];
+        if (*cell && more)
+            *cell = merged(*cell, more, memory);
     }
 }
 
-bool join_fail_unequal(const join *self, size_t file, size_t rows, size_t leader_rows,
-                       GError **error) {
-    return bad_input(error,
-                     "%s has %zu row%s but %s has %zu; without ids in both they are joined by "
-                     "position, so they must be equally long",
-                     self->files[file]->reader->input.name, rows, PLURAL(rows),
-                     self->files[self->leader]->reader->input.name, leader_rows);
+bool join_fail_samples(struct place place, GError **error) {
+    return fail_at(place, error, "this item has more than the limit of %d samples", LIMIT_SAMPLES);
 }

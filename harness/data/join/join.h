@@ -1,5 +1,5 @@
 /*
- * The one join of outputs to items, for `score` and `run` alike. docs/input.md gives its rules.
+ * The one join of outputs to items, for `score` and `run` alike. docs/joining.md gives its rules.
  *
  * Files most often list the same items in the same order, so it first reads them side by side, in
  * flat memory, and checks on every row that they agree. Where they turn out not to, the pass fails
@@ -19,6 +19,8 @@ struct join_request {
     const GPtrArray *references; /* of row_file: each adds a reference to every item; may be NULL */
     size_t limit;                /* only this many leading items; 0: all */
     size_t jobs;                 /* 0: the usable cores */
+    /* A piece ends once it has this much input or this many records. 0: 128 kB and 1,024. */
+    size_t piece_bytes, piece_samples;
     /* For importers. */
     const char *filter;       /* the chain to read from a log that has several; may be NULL */
     const char *const *stops; /* that end a batch service's replies; may be NULL */
@@ -49,6 +51,10 @@ field_set join_fields(const join *self);
 /* Sets the error for a field that no file has. */
 bool join_fail_lacking(const join *self, int field, GError **error);
 
+/* The fewest outputs that any item within the limit has, not counting items with none; a list of
+ * several texts counts as several. SIZE_MAX if no item has any. Later passes use the index. */
+bool join_fewest_samples(join *self, size_t *fewest, GError **error);
+
 /* Starts a pass from the first item. */
 bool join_begin(join *self, GError **error);
 
@@ -72,7 +78,8 @@ struct joined {
 bool join_load(join *self, struct join_piece *piece, arena *memory, struct joined **list,
                size_t *count, GError **error);
 
-/* After the last piece is loaded: the checks that need the whole pass. It may fail as a load does. */
+/* After the last piece is loaded: the checks that need the whole pass. It may fail as a load does.
+ */
 bool join_end(join *self, GError **error);
 
 /* How much has been taken, from 0 to 1; negative when that is unknown. Any thread. */

@@ -1,65 +1,85 @@
 /* Results from OpenAI's and Anthropic's batch services, which come in any order. */
-#include "run/importers/importers.h"
 #include "model/batch_id.h"
 #include "model/reply.h"
+#include "run/importers/importers.h"
 
-static bool recognise_batch(row_file *file) {
-    const json_t *first = file->reader->first;
-    const char *custom_id = json_text_at(first, "custom_id");
-    const json_t *response = json_object_get(first, "response");
-    bool openai = json_object_get(response, "body") ||
-                  (json_is_null(response) && json_is_object(json_object_get(first, "error")));
-    if (!custom_id || !(openai || json_text_at(first, "result.type")))
-        return false;
-    size_t item = 0, sample = 0;
-    file->ids_are_positions = batch_id_parse(custom_id, &item, &sample);
-    file->tool_fields = OUTPUT_FIELDS | TM_ROLE(FIELD_ID);
-    return true;
+static const char *custom_id(const value *record) {
+    return value_text(value_get(record, "custom_id"));
+}
+
+static field_set recognise_results(const value *first, const struct read_request *request) {
+    (void)request;
+    const value *response = value_get(first, "response");
+    bool openai = value_get(response, "body") || (value_is(response, VALUE_NULL) &&
+                                                  value_is(value_get(first, "error"), VALUE_MAP));
+    bool anthropic = value_text(value_at(first, "result.type"));
+    return custom_id(first) && (openai || anthropic) ? OUTPUT_FIELDS | TM_ROLE(FIELD_ID) : 0;
 }
 
 /* New: the reply's fields, or its `error`. */
-static json_t *result_fields(const json_t *record) {
+static json_t *result_fields(const value *record) {
     static const char *const bodies[] = {"response.body", "result.message", "result.error"};
-    for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++)
-        if (json_is_object(json_at(record, bodies[i])))
-            return reply_fields(json_at(record, bodies[i]));
-    const char *type = json_text_at(record, "result.type");
-    return type ? json_pack("{ss+}", "error", "the batch request was ", type)
-                : reply_fields(record);
+    const value *body = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(bodies) && !body; i++)
+        if (value_is(value_at(record, bodies[i]), VALUE_MAP))
+            body = value_at(record, bodies[i]);
+    const char *type = value_text(value_at(record, "result.type"));
+    if (!body && type)
+        return json_pack("{ss+}", "error", "the batch request was ", type);
+    g_autoptr(json_t) json = value_to_json(body ? body : record);
+    return reply_fields(json);
 }
 
-/* New: the id of the item that a result answers. */
-static json_t *answered_item(const row_file *file, const char *custom_id, struct place place,
-                             GError **error) {
-    size_t item = 0, sample = 0;
-    if (!batch_id_parse(custom_id, &item, &sample))
-        return json_string(custom_id);
-    if (!file->set)
-        return json_integer((json_int_t)item);
-    const char *id = item < items_count(file->set) ? items_id(file->set, item) : NULL;
-    g_autofree char *expected = id ? batch_id_new(id, item, sample) : NULL;
-    if (g_strcmp0(expected, custom_id) == 0)
-        return json_string(id);
-    fail_at(place, error,
-            "'%s' answers a request made from other items; use the task and --data that wrote "
-            "the batch",
-            custom_id);
-    return NULL;
-}
-
-static bool read_result(const row_file *file, const json_t *record, struct place place,
-                        GArray *rows, GError **error) {
-    const char *custom_id = json_text_at(record, "custom_id");
-    if (!custom_id)
+static bool read_result(const row_file *file, const value *record, struct place place,
+                        arena *memory, struct rows *rows, GError **error) {
+    if (!custom_id(record))
         return fail_at(place, error, "this batch result has no custom_id");
-    struct row *row = rows_add(rows, place);
     g_autoptr(json_t) fields = result_fields(record);
-    reply_apply_stops(fields, file->stops);
-    for (field_set rest = OUTPUT_FIELDS; rest; rest &= rest - 1)
-        row->cells[first_field(rest)] =
-            json_incref(json_object_get(fields, field_name(first_field(rest))));
-    row->cells[FIELD_ID] = answered_item(file, custom_id, place, error);
-    return row->cells[FIELD_ID] != NULL;
+    g_autoptr(json_t) stops = json_array();
+    for (const char *const *stop = importer_settings(file)->stops; stop && *stop; stop++)
+        json_array_append_new(stops, json_string(*stop));
+    reply_apply_stops(fields, stops);
+
+    struct row *row = arena_new0(memory, struct row, 1);
+    *rows = (struct rows){row, 1};
+    for (field_set rest = OUTPUT_FIELDS; rest; rest &= rest - 1) {
+        const json_t *cell = json_object_get(fields, field_name(first_field(rest)));
+        row->fields[first_field(rest)] = cell ? value_from_json(memory, cell) : NULL;
+    }
+    /* An item's samples were separate requests, and share only its position. */
+    size_t item = 0, sample = 0;
+    row->fields[FIELD_ID] = batch_id_parse(custom_id(record), &item, &sample)
+                                ? value_new(memory, (value){VALUE_INTEGER, .integer = (gint64)item})
+                                : value_get(record, "custom_id");
+    return true;
 }
 
-const struct tool batch_tool = {recognise_batch, read_result};
+static bool was_written_by_us(const value *first) {
+    size_t item = 0, sample = 0;
+    return batch_id_parse(custom_id(first), &item, &sample);
+}
+
+static bool find_asking_item(const struct row *row, const items *set, arena *memory,
+                             size_t *position, GError **error) {
+    (void)memory;
+    size_t sample = 0;
+    if (!batch_id_parse(custom_id(row->record), position, &sample))
+        return true;
+    /* A file of references need not have the ids of the items that asked. */
+    const struct file_facts *facts = row_file_facts(items_file(set));
+    if (facts->request.side == SIDE_REFERENCES)
+        return *position < items_count(set) ||
+               fail_at(row->place, error, "%s has no row with the id or position '%zu'",
+                       facts->name, *position);
+    g_autofree char *expected = *position < items_count(set)
+                                    ? batch_id_new(items_id(set, *position), *position, sample)
+                                    : NULL;
+    return g_strcmp0(expected, custom_id(row->record)) == 0 ||
+           fail_at(row->place, error,
+                   "'%s' answers a request made from other items; use the task and --data that "
+                   "wrote the batch",
+                   custom_id(row->record));
+}
+
+const struct importer batch_importer = {recognise_results, read_result, was_written_by_us,
+                                        find_asking_item};
