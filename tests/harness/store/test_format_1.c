@@ -66,9 +66,29 @@ START_TEST(a_newer_format_is_refused) {
     copy_fixture();
     g_autofree char *command =
         g_strdup_printf("run=$(echo results/example-summaries/example-careful-*); "
-                        "sed -i -E 's/(\"format\": ?)1/\\12/' $run/%s && assay %s",
+                        "sed -i -E 's/(\"format\": ?)1/\\19/' $run/%s && assay %s",
                         readers[_i][0], readers[_i][1]);
-    assert_fails(command, 2, "has format 2, from a newer assay; upgrade");
+    assert_fails(command, 2, "has format 9, from a newer assay; upgrade");
+}
+END_TEST
+
+START_TEST(a_new_run_shares_its_board_and_a_refusal_says_how_to_compare) {
+    copy_fixture();
+    assert_succeeds("assay run summaries/task.yaml -m rouge1 --name new "
+                    "--outputs results/example-summaries/example-careful-*");
+    g_autoptr(json_t) leaderboard = shell_json("assay leaderboard --json");
+    const json_t *board = json_list_find(json_at(leaderboard, "boards"), "metric", "rouge1");
+    ck_assert_uint_eq(json_array_size(json_at(board, "entries")), 3);
+
+    static const char compare[] =
+        "assay compare example-summaries/example-opening example-summaries/new";
+    g_autoptr(outcome) refusal = shell("assay run summaries/task.yaml -m rouge1 --compat "
+                                       "--outputs example-summaries/new >&2; %s",
+                                       compare);
+    ck_assert_int_eq(refusal->status, 2);
+    assert_contains(refusal->err, "\n  assay run summaries/task.yaml --outputs results/");
+    assert_succeeds(strstr(refusal->err, "\n  assay run"));
+    assert_succeeds(compare);
 }
 END_TEST
 
@@ -77,4 +97,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, its_shards_merge);
     tcase_add_test(tests, its_outputs_are_scored_again_and_compare_with_the_old_scores);
     tcase_add_loop_test(tests, a_newer_format_is_refused, 0, G_N_ELEMENTS(readers));
+    tcase_add_test(tests, a_new_run_shares_its_board_and_a_refusal_says_how_to_compare);
 }

@@ -1,5 +1,5 @@
-#include "views/board/ties.h"
 #include "support/quiz.h"
+#include "views/board/ties.h"
 
 #include <math.h>
 
@@ -126,6 +126,7 @@ START_TEST(names_stay_text_in_every_format) {
         ck_assert(!g_str_equal(formats[i][0], "csv") || !strstr(result->out, ",\"="));
     }
     assert_fails("assay leaderboard --format cvs", 2, "csv");
+    assert_fails("assay leaderboard --format csv --json", 2, "give one");
 }
 END_TEST
 
@@ -208,6 +209,80 @@ START_TEST(bleu_ties_the_online_systems_above_lt22) {
 }
 END_TEST
 
+START_TEST(other_examples_make_another_board) {
+    write_quiz("quiz", 4);
+    write_quiz_example("quiz", 100);
+    store_quiz("quiz", "before", "1100", "");
+    ask_quiz("quiz", "first", "first", "");
+    write_quiz_example("quiz", 200);
+    ask_quiz("quiz", "second", "second", "");
+    store_quiz("quiz", "after", "1000", "");
+    g_autoptr(json_t) result = shell_json("assay leaderboard --json");
+    ck_assert_uint_eq(json_array_size(json_at(result, "boards")), 2);
+    assert_column(json_at(result, "boards.0.entries"), "model", "['first', 'before', 'after']");
+    assert_column(json_at(result, "boards.1.entries"), "model", "['second']");
+    ck_assert_str_ne(json_text_at(result, "boards.0.setup.examples"),
+                     json_text_at(result, "boards.1.setup.examples"));
+    g_autoptr(outcome) table = shell("assay leaderboard");
+    assert_contains(table->out, ", examples ");
+}
+END_TEST
+
+START_TEST(an_entry_notes_its_served_model_and_a_dialect_that_differs) {
+    write_quiz("quiz", 4);
+    ask_quiz("quiz", "a", "weights-v1", "");
+    store_quiz("quiz", "saved", "1100", "");
+    g_autoptr(outcome) alike = shell("assay leaderboard");
+    assert_contains(alike->out, "served by weights-v1");
+    ck_assert(!strstr(alike->out, "--api"));
+    ask_quiz("quiz", "b", "weights-v2", "--api completions");
+    g_autoptr(json_t) result = shell_json("assay leaderboard --json");
+    assert_json(json_at(result, "boards.0.entries.1.served_models"), "['weights-v2']");
+    assert_contains(json_text_at(result, "boards.0.entries.0.notes"), "--api chat");
+    assert_contains(json_text_at(result, "boards.0.entries.1.notes"), "--api completions");
+}
+END_TEST
+
+START_TEST(a_scorers_metric_ranks_and_interpreters_that_differ_are_noted) {
+    write_code_quiz();
+    g_autoptr(json_t) alike =
+        shell_json("assay run code.yaml --outputs a=code.jsonl b=code.jsonl >&2 && "
+                   "assay leaderboard --json");
+    assert_json(json_at(alike, "boards.0.metric"), "'unit:pass@2'");
+    assert_column(json_at(alike, "boards.0.entries"), "tied_with", "[['b'], ['a']]");
+    assert_column(json_at(alike, "boards.0.entries"), "notes", "['', '']");
+    g_autoptr(json_t) unlike = shell_json(
+        "sed -i 's/\"version\": .*/\"version\": \"2.7\"/' results/code/b-*/summary.json; "
+        "rm results/leaderboard.json; assay leaderboard --json");
+    assert_contains(json_text_at(unlike, "boards.0.entries.0.notes"), "python");
+    assert_contains(json_text_at(unlike, "boards.0.entries.1.notes"), " 2.7");
+}
+END_TEST
+
+START_TEST(the_direction_is_the_summarys_and_not_the_names) {
+    store_three("quiz", "");
+    g_autoptr(json_t) result = shell_json(
+        "sed -i 's/\"signature\": \"metric:exact/\"lower_is_better\": true, &/' "
+        "results/quiz/*/summary.json; rm results/leaderboard.json; assay leaderboard --json");
+    assert_column(json_at(result, "boards.0.entries"), "model", "['low', 'near', 'top']");
+}
+END_TEST
+
+/* A board of a million items is tested a few runs at a time. These runs only claim that many. */
+START_TEST(a_large_board_has_the_same_tests) {
+    store_three("quiz", "");
+    store_quiz("quiz", "half", "10101010101010101010", "");
+    store_quiz("quiz", "most", "11111111111110000000", "");
+    g_autoptr(json_t) small = shell_json("assay leaderboard --json");
+    g_autoptr(json_t) large =
+        shell_json("sed -i 's/\"count\": 20/\"count\": %d000000/' results/quiz/*/summary.json; "
+                   "rm results/leaderboard.json; assay leaderboard --json",
+                   _i + 1);
+    ck_assert(number_at(large, "boards.0.setup.count") > 20);
+    ck_assert(json_equal(json_at(small, "boards.0.p"), json_at(large, "boards.0.p")));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, holm_steps_down_and_never_decreases);
     tcase_add_loop_test(tests, ranks_and_marks_ties, 0, 2);
@@ -222,6 +297,11 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_file_is_made_again_unless_it_is_newer);
     tcase_add_test(tests, an_unchanged_board_is_not_read_again);
     tcase_add_test(tests, an_undefined_score_has_no_rank);
+    tcase_add_test(tests, other_examples_make_another_board);
+    tcase_add_test(tests, an_entry_notes_its_served_model_and_a_dialect_that_differs);
+    tcase_add_test(tests, a_scorers_metric_ranks_and_interpreters_that_differ_are_noted);
+    tcase_add_test(tests, the_direction_is_the_summarys_and_not_the_names);
+    tcase_add_loop_test(tests, a_large_board_has_the_same_tests, 0, 2);
     if (have_reference_data())
         tcase_add_test(tests, bleu_ties_the_online_systems_above_lt22);
 }

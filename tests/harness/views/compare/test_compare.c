@@ -144,6 +144,116 @@ START_TEST(gpt_4_beats_gpt_3_5_on_humaneval) {
 }
 END_TEST
 
+static const struct {
+    const char *make; /* a newer run of the name m */
+    int status;
+    const char *message;
+} newest[] = {
+    {"sed -i 1d m.jsonl; assay run quiz.yaml --outputs m.jsonl", 3, "is incomplete"},
+    {"sed -i 1d m.jsonl; assay run quiz.yaml --outputs m.jsonl --limit 5", 3, "is incomplete"},
+    {"assay run quiz.yaml --outputs m.jsonl --shard 0/2", 3, "is a shard"},
+    {"assay run quiz.yaml --outputs m.jsonl; rm $(ls -t results/*/m-*/summary.json | head -1)", 3,
+     "has no scores yet"},
+    {"assay run quiz.yaml --outputs m.jsonl; : > $(ls -t results/*/m-*/summary.json | head -1)", 2,
+     "is damaged"},
+};
+
+START_TEST(an_older_run_never_stands_in_for_the_newest) {
+    store_pair();
+    g_autoptr(json_t) older = run_quiz("quiz", "m", strong, "");
+    assert_succeeds("cp answers.jsonl m.jsonl; touch -d yesterday results/*/*/summary.json");
+    outcome_free(shell("%s", newest[_i].make));
+    assert_fails("assay compare quiz/weak quiz/m --fail-on-regression", newest[_i].status,
+                 newest[_i].message);
+    assert_fails("assay compare quiz/m quiz/weak", newest[_i].status,
+                 json_text_at(older, "run_dir"));
+    g_autofree char *by_folder =
+        g_strconcat("assay compare quiz/weak ", json_text_at(older, "run_dir"), NULL);
+    assert_succeeds(by_folder);
+    assert_succeeds("assay show quiz/m");
+    store_quiz("quiz", "m", strong, "");
+    assert_succeeds("assay compare quiz/weak quiz/m --fail-on-regression");
+}
+END_TEST
+
+START_TEST(a_name_may_hold_slashes) {
+    store_pair();
+    store_quiz("quiz", "lab/model 7b", strong, "");
+    assert_succeeds("assay compare quiz/weak 'quiz/lab/model 7b'");
+    assert_fails("assay compare quiz/weak quiz/lab", 2, "neither a run folder");
+}
+END_TEST
+
+START_TEST(examples_dialect_and_served_model_are_each_named) {
+    write_quiz("quiz", 4);
+    write_quiz_example("quiz", 100);
+    ask_quiz("quiz", "a", "v1", "");
+    ask_quiz("quiz", "same", "v1", "");
+    write_quiz_example("quiz", 200);
+    ask_quiz("quiz", "b", "v2", "--api completions");
+    g_autoptr(json_t) alike = shell_json("assay compare quiz/a quiz/same --json");
+    assert_json(json_at(alike, "differences"), "[]");
+    g_autoptr(outcome) table = shell("assay compare quiz/a quiz/b");
+    assert_contains(table->out, "Also differs: the few-shot examples (");
+    assert_contains(table->out, "Also differs: the dialect (chat against completions).");
+    assert_contains(table->out, "Also differs: the served model (v1 against v2).");
+}
+END_TEST
+
+START_TEST(the_interpreter_and_the_sandbox_are_named) {
+    write_code_quiz();
+    assert_succeeds("assay run code.yaml --outputs a=code.jsonl b=code.jsonl && sed -i "
+                    "-e 's/\"version\": .*/\"version\": \"2.7\"/' -e '/\"supervisor\",/d' "
+                    "results/code/b-*/summary.json");
+    g_autoptr(outcome) table = shell("assay compare code/a code/b");
+    assert_contains(table->out, "Also differs: the interpreter (");
+    assert_contains(table->out, " 2.7).");
+    assert_contains(table->out, "Also differs: the sandbox layers (supervisor+");
+}
+END_TEST
+
+START_TEST(a_scorers_metrics_are_compared_and_gated_by_their_names) {
+    write_code_quiz();
+    assert_succeeds("sed 's/x = ./x = 0/' code.jsonl > zeros.jsonl; "
+                    "assay run code.yaml --outputs a=code.jsonl b=zeros.jsonl");
+    g_autoptr(json_t) result =
+        shell_json("assay compare code/a code/b -m strict,unit:pass@2 --json");
+    assert_json(json_at(result, "metrics.strict.difference"), "-0.25");
+    assert_json(json_at(result, "metrics.unit:pass@2.lost.count"), "2");
+    assert_succeeds("assay compare code/b code/a --min unit:pass@2=1 --max code:strict=0.25");
+    assert_fails("assay compare code/a code/b --min code:unit:pass@2=0.5", 4, "unit:pass@2 is 0");
+    assert_fails("assay compare code/a code/b --max-drop unit:pass@2=0.5", 4, "worse by 1");
+    assert_fails("assay compare code/a code/b --min unit:pass@3=0", 2, "mean 'unit:pass@2'");
+    assert_fails("assay compare code/a code/b -m ,", 2, "empty");
+}
+END_TEST
+
+static const char *const unlike[][2] = {
+    {"-m rouge1", "-m rouge1 --stem"},
+    {"-m rouge1 --stem --extract letter", "-m rouge1"},
+    {"", "-m cer,wer"},
+    {"", "--limit 10"},
+    {"--limit 10", ""},
+    {"--limit 5", "--limit 10"},
+    {"", "--data \"it's mended.jsonl\""},
+};
+
+START_TEST(the_command_in_a_refusal_makes_the_runs_comparable) {
+    write_quiz("quiz", 20);
+    write_answers("answers.jsonl", weak);
+    g_autoptr(outcome) refusal =
+        shell("sed 1s/yes/no/ quiz.jsonl > \"it's mended.jsonl\"; set -e; "
+              "assay run quiz.yaml --outputs old=answers.jsonl -o 'my runs' %s; "
+              "assay run quiz.yaml --outputs new=answers.jsonl -o 'my runs' %s; "
+              "assay compare quiz/old quiz/new -o 'my runs'",
+              unlike[_i][0], unlike[_i][1]);
+    ck_assert_int_eq(refusal->status, 2);
+    assert_contains(refusal->err, ":\n  assay run quiz.yaml --outputs 'my runs/quiz/");
+    assert_succeeds(strstr(refusal->err, "  assay run quiz.yaml"));
+    assert_succeeds("assay compare quiz/old quiz/new -o 'my runs'");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, gives_the_exact_test_and_the_items_that_moved);
     tcase_add_test(tests, an_inconclusive_result_says_what_could_be_shown);
@@ -153,6 +263,14 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_incomplete_run_comes_before_any_gate);
     tcase_add_test(tests, gates_set_the_exit_status);
     tcase_add_test(tests, a_difference_with_no_test_does_not_pass);
+    tcase_add_loop_test(tests, an_older_run_never_stands_in_for_the_newest, 0,
+                        G_N_ELEMENTS(newest));
+    tcase_add_test(tests, a_name_may_hold_slashes);
+    tcase_add_test(tests, examples_dialect_and_served_model_are_each_named);
+    tcase_add_test(tests, the_interpreter_and_the_sandbox_are_named);
+    tcase_add_test(tests, a_scorers_metrics_are_compared_and_gated_by_their_names);
+    tcase_add_loop_test(tests, the_command_in_a_refusal_makes_the_runs_comparable, 0,
+                        G_N_ELEMENTS(unlike));
     if (have_reference_data())
         tcase_add_test(tests, gpt_4_beats_gpt_3_5_on_humaneval);
 }

@@ -126,6 +126,73 @@ START_TEST(whole_runs_are_copied_once) {
 }
 END_TEST
 
+START_TEST(a_gate_that_meets_no_score_is_an_error) {
+    store_shards(2, marks, "-o shards");
+    store_quiz("quiz", "whole", marks, "");
+    assert_fails("assay merge results --min exact_match=0", 2, "meets no score");
+    assert_fails("assay merge shards --min other:exact_match=0", 2, "only what is being scored");
+}
+END_TEST
+
+START_TEST(shards_that_were_asked_differently_do_not_merge) {
+    write_quiz("quiz", 4);
+    write_quiz_example("quiz", 100);
+    ask_quiz("quiz", "m", "v1", "--shard 0/2 -o first");
+    ask_quiz("quiz", "m", "v1", "--shard 1/2 -o dialect --api completions");
+    ask_quiz("quiz", "m", "v2", "--shard 1/2 -o served");
+    write_quiz_example("quiz", 200);
+    ask_quiz("quiz", "m", "v1", "--shard 1/2 -o examples");
+    assert_fails("assay merge first examples --allow-mixed", 2, "the few-shot examples");
+    assert_fails("assay merge first dialect --allow-mixed", 2, "the dialect (");
+    assert_fails("assay merge first served", 2, "the served model (v2 against v1); --allow-mixed");
+    assert_fails("assay merge first served --allow-mixed", 0, "the served model (v2 against v1)");
+    g_autoptr(json_t) board = shell_json("assay leaderboard --json");
+    assert_json(json_at(board, "boards.0.entries.0.served_models"), "['v1', 'v2']");
+    assert_succeeds("cmp quiz.yaml results/quiz/*/task.yaml && "
+                    "cmp first/quiz/*/examples.json results/quiz/*/examples.json");
+}
+END_TEST
+
+START_TEST(scorers_merge_and_another_interpreter_is_named) {
+    write_code_quiz();
+    g_autoptr(json_t) whole =
+        shell_json("assay run code.yaml --outputs code.jsonl -o whole --json");
+    g_autoptr(json_t) merged =
+        shell_json("for i in 0 1; do assay run code.yaml --outputs code.jsonl --shard $i/2 -o p$i; "
+                   "done >&2; assay merge p0 p1 --json");
+    assert_same_scores(merged, whole);
+    assert_json(json_at(merged, "metrics.strict.value"), "0.25");
+    ck_assert(json_equal(json_at(merged, "verdicts"), json_at(whole, "verdicts")));
+    assert_fails("sed -i 's/\"version\": .*/\"version\": \"2.7\"/' p1/*/*/summary.json; "
+                 "assay merge p0 p1 -o mixed",
+                 2, "the interpreter (");
+    g_autoptr(json_t) mixed = shell_json("assay merge p0 p1 -o mixed --allow-mixed --json");
+    assert_contains(json_text_at(mixed, "sandbox.version"), " and 2.7");
+}
+END_TEST
+
+/* The references hold what a careless search would take for a place in the log. */
+START_TEST(long_outputs_are_found_in_the_joined_log) {
+    g_autoptr(GString) rows = g_string_new(NULL);
+    for (int i = 0; i < 5; i++) {
+        g_autofree char *text = g_strnfill(9000 + i, (char)('a' + i));
+        g_string_append_printf(rows,
+                               "{\"id\": \"log\\\"%d\", \"reference\": \",\\\"log\\\":[0,1]\", "
+                               "\"output\": \"%s\"}\n",
+                               i, text);
+    }
+    write_file("m.jsonl", rows->str);
+    assert_succeeds("for i in 0 1 2; do assay run qa --data m.jsonl --outputs m.jsonl --shard $i/3 "
+                    "-o shards; done; assay merge shards && assay merge results -o copy");
+    for (int i = 0; i < 5; i++) {
+        g_autoptr(json_t) line = shell_json("assay show qa/m -o copy --id 'log\"%d' --json", i);
+        g_autofree char *text = g_strnfill(9000 + i, (char)('a' + i));
+        ck_assert(g_str_equal(json_text_at(line, "output"), text));
+        ck_assert_str_eq(json_text_at(line, "reference"), ",\"log\":[0,1]");
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_merged_run_is_the_unsharded_run, 0, G_N_ELEMENTS(cases));
     tcase_add_test(tests, merging_twice_makes_one_run);
@@ -134,4 +201,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_missing_repeated_or_unlike_shard_is_named);
     tcase_add_test(tests, a_damaged_shard_leaves_no_run_behind);
     tcase_add_test(tests, whole_runs_are_copied_once);
+    tcase_add_test(tests, a_gate_that_meets_no_score_is_an_error);
+    tcase_add_test(tests, shards_that_were_asked_differently_do_not_merge);
+    tcase_add_test(tests, scorers_merge_and_another_interpreter_is_named);
+    tcase_add_test(tests, long_outputs_are_found_in_the_joined_log);
 }

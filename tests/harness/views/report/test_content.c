@@ -65,9 +65,23 @@ START_TEST(a_run_whose_samples_are_lost_is_named_and_still_ranked) {
 }
 END_TEST
 
+START_TEST(a_sample_has_its_own_prompt_only_where_that_differs) {
+    write_quiz("quiz", 1);
+    write_quiz_example("quiz", 100);
+    ask_quiz("quiz", "a", "a", "");
+    ask_quiz("quiz", "b", "b", "--api completions");
+    g_autoptr(json_t) data = report_data();
+    const json_t *item = json_at(data, "boards.0.items.0");
+    assert_json(json_at(item, "prompt.1"), "{'role': 'assistant', 'content': 'yes'}");
+    ck_assert(!json_at(item, "outputs.0.samples.0.prompt"));
+    assert_contains(json_text_at(item, "outputs.1.samples.0.prompt"), "Is 100 a number?");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, counts_where_the_losses_came_from);
     tcase_add_test(tests, keeps_the_commonest_classes_and_largest_groups);
     tcase_add_test(tests, a_selection_holds_the_items_where_models_differ);
     tcase_add_test(tests, a_run_whose_samples_are_lost_is_named_and_still_ranked);
+    tcase_add_test(tests, a_sample_has_its_own_prompt_only_where_that_differs);
 }

@@ -163,6 +163,30 @@ def test_code_shows_pass_at_k_and_the_failing_test(tmp_path, build, run, browser
     assert "double(2) is not 4" in browser.texts(".fault")[0]
 
 
+def test_scorers_marks_and_turns_are_drawn(tmp_path, build, run, browser):
+    write_rows(tmp_path / "items.jsonl", [{"id": "a"}])
+    scorers = {
+        name: {"tests": {"language": "python", "program": "{{code}}\nassert x > " + bound}}
+        for name, bound in [("unit", "0"), ("strict", "1")]
+    }
+    spec = {"name": "code", "data": "items.jsonl", "prompt": "Set x.", "scorers": scorers}
+    write_rows(tmp_path / "task.json", [spec | {"metrics": ["unit:pass@1", "strict"]}])
+    write_rows(tmp_path / "model.jsonl", [{"id": "a", "output": "x = 1"}])
+    run(build / "assay", "run", "task.json", "--outputs", "model.jsonl", cwd=tmp_path)
+    (samples,) = tmp_path.glob("results/*/*/samples.jsonl")
+    turns = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Set x."}]
+    write_rows(samples, [json.loads(samples.read_text()) | {"prompt": turns}])
+    run(build / "assay", "report", cwd=tmp_path)
+    browser.open((tmp_path / "results/report.html").as_uri())
+    headings = ["Prompt: system", "Prompt: user", "Scorer: unit", "Scorer: strict"]
+    assert browser.texts(".item h4")[:4] == headings
+    assert [text.split()[0] for text in browser.texts(".scorer")] == ["passed", "failed"]
+    browser.focus("input[type=search]")
+    browser.type("be brief")
+    assert browser.texts(".item h3") == ["a"]
+    assert not browser.reported("Runtime.exceptionThrown")
+
+
 def test_too_many_items_give_a_stated_selection(report, browser):
     items, outputs = summaries(2500)
     report(items, {"full": outputs["full"]}, ["rouge1"])
