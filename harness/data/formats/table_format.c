@@ -191,13 +191,15 @@ static bool open_table(struct reader *self, GError **error) {
 
 /* ---- Parsing -------------------------------------------------------------------------------- */
 
-/* Whether a row is ASCII with no quote, carriage return or NUL, as one of numbers or labels is.
- * Written without a branch so that the compiler makes vector code of it. */
-static bool is_plain(tm_text row) {
+static enum row_kind kind_of_row(tm_text row, const struct table_style *style) {
+    /* Written without a branch so that the compiler makes vector code of it. */
     unsigned char odd = 0;
     for (size_t i = 0; i < row.size; i++)
-        odd |= ((signed char)row.data[i] <= 0) | (row.data[i] == '"') | (row.data[i] == '\r');
-    return !odd;
+        odd |= ((signed char)row.data[i] <= '"') & (row.data[i] != style->separator);
+    size_t size = 0;
+    if (odd && style->separator == '\t' && table_row_extent(row, style, &size) != QUOTING_SOUND)
+        return ROW_LITERAL;
+    return odd ? ROW_TEXT : ROW_PLAIN;
 }
 
 /* Rewrites a cell in place, with each line end as a newline. */
@@ -226,55 +228,29 @@ static bool respell_numbers(const struct reader *self, value *cells, struct plac
     return true;
 }
 
-/* Parts a plain row at its separators. False when it has too few cells or too many. */
-static bool split_plain(const struct table *table, tm_text row, char *copy, value *cells) {
-    size_t start = 0, count = 0;
-    for (; count < table->width && start <= row.size; count++) {
-        /* Searching the copy, which is still being written, would stall the processor. */
-        const char *separator = memchr(row.data + start, table->style.separator, row.size - start);
-        size_t end = separator ? (size_t)(separator - row.data) : row.size;
-        copy[end] = '\0';
-        cells[count] = (value){VALUE_TEXT, (guint32)(end - start), .text = copy + start};
-        start = end + 1;
-    }
-    return count == table->width && start > row.size;
-}
-
-/* Parts any row, and says what is wrong with it. */
-static bool split_any(const struct table *table, tm_text row, char *copy, value *cells,
-                      struct place place, GError **error) {
-    if (!check_utf8(row, place, error))
-        return false;
-    size_t size = 0, count = 0;
-    bool quotes = table->style.separator != '\t' ||
-                  table_row_extent(row, &table->style, &size) == QUOTING_SOUND;
-    struct cell_cursor cursor = {copy, copy + row.size, &table->style, quotes};
-    for (; count < table->width && table_next_cell(&cursor, &cells[count]); count++)
-        use_newlines(&cells[count]);
-    bool fits = count == table->width;
-    for (value extra; table_next_cell(&cursor, &extra); count++)
-        fits &= !extra.size;
-    return fits ||
-           fail_at(place, error, "this row has %zu cell%s, but the table has %zu columns; %s",
-                   count, PLURAL(count), table->width,
-                   count > table->width ? "put quotes around a cell that holds the separator"
-                                        : "fill in the row or remove it");
-}
-
 static const value *parse_row(const struct reader *self, const struct raw_record *raw,
                               arena *memory, GError **error) {
     const struct table *table = self->state;
     struct place place = {self->name, raw->line};
-    tm_text row = raw->text;
-    value *record = arena_new(memory, value, 1 + table->width), *cells = record + 1;
-    bool done = !table->style.padded && is_plain(row) &&
-                split_plain(table, row, arena_copy(memory, row.data, row.size), cells);
-    if (!done &&
-        !split_any(table, row, arena_copy(memory, row.data, row.size), cells, place, error))
+    enum row_kind kind = kind_of_row(raw->text, &table->style);
+    if (kind != ROW_PLAIN && !check_utf8(raw->text, place, error))
         return NULL;
-    if (table->marks && !respell_numbers(self, cells, place, error))
+    value *record = arena_new(memory, value, 1 + table->width);
+    struct table_cells cells = {record + 1, table->width};
+    table_row_cells(raw->text, &table->style, kind, memory, &cells);
+    if (cells.count < table->width || cells.width > table->width) {
+        fail_at(place, error, "this row has %zu cell%s, but the table has %zu columns; %s",
+                cells.count, PLURAL(cells.count), table->width,
+                cells.count > table->width ? "put quotes around a cell that holds the separator"
+                                           : "fill in the row or remove it");
         return NULL;
-    *record = (value){VALUE_MAP, (guint32)table->width, .members = cells, .keys = table->columns};
+    }
+    for (size_t i = 0; kind != ROW_PLAIN && i < table->width; i++)
+        use_newlines(&cells.list[i]);
+    if (table->marks && !respell_numbers(self, cells.list, place, error))
+        return NULL;
+    *record =
+        (value){VALUE_MAP, (guint32)table->width, .members = cells.list, .keys = table->columns};
     return record;
 }
 

@@ -2,6 +2,8 @@
 
 #include "data/fields.h"
 
+#include <csv.h>
+
 enum { ROWS_SEARCHED = 32, LONGEST_NAME = 100 };
 
 static bool is_padding(const struct table_style *style, char byte) {
@@ -54,51 +56,62 @@ enum row_quoting table_row_extent(tm_text text, const struct table_style *style,
     return QUOTING_SOUND;
 }
 
-bool table_next_cell(struct cell_cursor *cursor, value *cell) {
-    const struct table_style *style = cursor->style;
-    char *start = cursor->at, *end = cursor->end;
-    if (start > end)
-        return false;
-    while (is_padding(style, *start))
-        start++;
-    char *at = start, *out = start;
-    bool quoted = cursor->quotes && *start == '"';
-    /* Each turn keeps the text up to a quote, and the quote too if it is doubled. */
-    for (bool open = quoted; open;) {
-        at++;
-        char *quote = memchr(at, '"', (size_t)(end - at));
-        size_t size = (size_t)((quote ? quote : end) - at);
-        out = (char *)memmove(out, at, size) + size;
-        at = quote ? quote + 1 : end;
-        open = *at == '"';
-        if (open)
-            *out++ = '"';
+static int never(unsigned char byte) {
+    (void)byte;
+    return false;
+}
+
+static int is_blank(unsigned char byte) {
+    return byte == ' ';
+}
+
+struct splitting {
+    struct csv_parser parser;
+    struct table_cells *cells;
+};
+
+/* Leaves a cell where libcsv wrote it, and has the next one written after it. */
+static void take_cell(void *text, size_t size, void *context) {
+    struct splitting *splitting = context;
+    struct table_cells *cells = splitting->cells;
+    splitting->parser.entry_buf += size + 1;
+    if (cells->count < cells->room)
+        cells->list[cells->count] = (value){VALUE_TEXT, (guint32)size, .text = text};
+    cells->count++;
+    cells->width = size ? cells->count : cells->width;
+}
+
+void table_row_cells(tm_text row, const struct table_style *style, enum row_kind kind,
+                     arena *memory, struct table_cells *cells) {
+    struct splitting splitting;
+    struct csv_parser *parser = &splitting.parser;
+    splitting.cells = cells;
+    csv_init(parser, CSV_APPEND_NULL);
+    parser->delim_char = (unsigned char)style->separator;
+    parser->quote_char = kind == ROW_LITERAL ? '\0' : '"';
+    /* By default libcsv trims cells and ends rows. It is much faster without the calls that stop
+     * it, so a row that has nothing to lose goes without them. */
+    if (kind != ROW_PLAIN) {
+        csv_set_space_func(parser, style->padded ? is_blank : never);
+        csv_set_term_func(parser, never);
     }
-    char *stop = memchr(at, style->separator, (size_t)(end - at));
-    stop = stop ? stop : end;
-    cursor->at = stop + 1;
-    while (stop > at && is_padding(style, stop[-1]))
-        stop--;
-    if (quoted)
-        memmove(out, at, (size_t)(stop - at));
-    out += stop - at;
-    *out = '\0';
-    *cell = (value){VALUE_TEXT, (guint32)(out - start), .text = start};
-    return true;
+    /* Room for every cell and its NUL, so that libcsv never grows the buffer. */
+    parser->entry_size = row.size + 2;
+    parser->entry_buf = arena_alloc(memory, parser->entry_size);
+    csv_parse(parser, row.data, row.size, take_cell, NULL, &splitting);
+    csv_fini(parser, take_cell, NULL, &splitting);
 }
 
 value table_row_texts(tm_text row, const struct table_style *style, arena *memory) {
     while (row.size && row.data[row.size - 1] == '\r')
         row.size--;
-    size_t size = 0;
-    char *copy = arena_copy(memory, row.data, row.size);
-    struct cell_cursor cursor = {copy, copy + row.size, style,
-                                 table_row_extent(row, style, &size) == QUOTING_SOUND};
-    value *cells = arena_new(memory, value, count_byte(copy, row.size, style->separator) + 1);
-    guint32 count = 0;
-    for (; row.size && table_next_cell(&cursor, &cells[count]); count++)
-        cells[count].size = (guint32)strlen(g_strstrip((char *)cells[count].text));
-    return (value){VALUE_LIST, count, .members = cells};
+    size_t size = 0, room = count_byte(row.data, row.size, style->separator) + 1;
+    bool sound = table_row_extent(row, style, &size) == QUOTING_SOUND;
+    struct table_cells cells = {arena_new(memory, value, room), room};
+    table_row_cells(row, style, sound ? ROW_TEXT : ROW_LITERAL, memory, &cells);
+    for (size_t i = 0; i < cells.count; i++)
+        cells.list[i].size = (guint32)strlen(g_strstrip((char *)cells.list[i].text));
+    return (value){VALUE_LIST, (guint32)cells.count, .members = cells.list};
 }
 
 /* A row that might be the header. */

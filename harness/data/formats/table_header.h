@@ -20,15 +20,22 @@ enum row_quoting {
  * when the quoting is unsound. */
 enum row_quoting table_row_extent(tm_text text, const struct table_style *style, size_t *size);
 
-/* The cells of one row, which is rewritten in place. */
-struct cell_cursor {
-    char *at, *end; /* `end` holds a NUL; `at` is past it once the last cell is taken */
-    const struct table_style *style;
-    bool quotes; /* they may enclose cells, and are not characters like any other */
+enum row_kind {
+    ROW_PLAIN,   /* only visible ASCII and separators, as a row of numbers or labels is */
+    ROW_TEXT,    /* anything */
+    ROW_LITERAL, /* anything, and a quote is a character like any other */
 };
 
-/* Sets *cell to the next one, as a text. False when none is left. */
-bool table_next_cell(struct cell_cursor *cursor, value *cell);
+struct table_cells {
+    value *list; /* takes the first `room` cells, as texts */
+    size_t room;
+    size_t count; /* of all the row's cells */
+    size_t width; /* up to the last that is not empty */
+};
+
+/* Parts one row with libcsv, and allocates only from the arena. */
+void table_row_cells(tm_text row, const struct table_style *style, enum row_kind kind,
+                     arena *memory, struct table_cells *cells);
 
 /* The cells of one row, without the space around them, as a list of texts. */
 value table_row_texts(tm_text row, const struct table_style *style, arena *memory);
