@@ -264,8 +264,8 @@ static bool commit_chunk(void *context, void *taken) {
         return false;
     if (work->awaits_log)
         write_sample_lines(pass, work);
-    const GString *items = work->item_lines, *samples = work->sample_lines;
-    return (!items->len || new_file_write(job->per_item, items->str, items->len, &work->error)) &&
+    const GString *each = work->item_lines, *samples = work->sample_lines;
+    return (!each->len || new_file_write(job->per_item, each->str, each->len, &work->error)) &&
            (!samples->len ||
             new_file_write(job->samples, samples->str, samples->len, &work->error));
 }

@@ -51,7 +51,8 @@ static const value *reply_field(const struct sample *self, int field) {
 bool sample_line_needs_log(const struct sample *self) {
     return text_bytes(reply_field(self, TM_PREDICTION)) > INLINE_BYTES ||
            text_bytes(self->transcript.sent) > INLINE_BYTES || reply_field(self, FIELD_REASONING) ||
-           self->transcript.tool_calls;
+           self->transcript.tool_calls ||
+           (self->transcript.sent && reply_field(self, TM_LOGLIKELIHOODS));
 }
 
 static void append_marks(GString *out, const struct sample *self, const char *const *scorers) {

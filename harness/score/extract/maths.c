@@ -63,11 +63,11 @@ static bool is_negative(const char *text, const char *at) {
 }
 
 /* Spells a computed value as read_decimal would, to 15 digits; false when it is not finite. */
-static bool set_digits(GString *digits, double value) {
-    if (!isfinite(value))
+static bool set_digits(GString *digits, double number) {
+    if (!isfinite(number))
         return false;
-    int places = value > 0 ? 14 - (int)floor(log10(value)) : 0;
-    g_autofree char *plain = g_strdup_printf("%.*f", MAX(places, 0), value);
+    int places = number > 0 ? 14 - (int)floor(log10(number)) : 0;
+    g_autofree char *plain = g_strdup_printf("%.*f", MAX(places, 0), number);
     read_decimal(plain, g_string_truncate(digits, 0));
     return true;
 }
