@@ -47,6 +47,14 @@ static bool run_compare(void *context, const GPtrArray *words, GError **error) {
     if (!comparison)
         return false;
 
+    const char *first = json_object_iter_key(json_object_iter(json_at(comparison, "metrics")));
+    const char *ranking = summary_score_at(base, 0)->name;
+    if (options->regression.fail_on_regression && !options->metrics && !g_str_equal(first, ranking))
+        return bad_input(
+            error,
+            "--fail-on-regression watches the first metric of BASE, %s, and %s was not "
+            "scored with it; choose the metrics to watch with -m",
+            ranking, candidate->run_dir);
     g_autoptr(GPtrArray) gated = g_ptr_array_new();
     g_ptr_array_add(gated, candidate);
     g_autoptr(json_t) planned = gates_planned(gated);

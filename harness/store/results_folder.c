@@ -55,17 +55,17 @@ GPtrArray *files_matching(const char *folder, const char *pattern) {
     return paths;
 }
 
-static bool holds(const char *folder, const char *name) {
+bool folder_holds(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
 bool is_run_folder(const char *folder) {
-    return holds(folder, RECORD_FILE) || is_scored(folder);
+    return folder_holds(folder, RECORD_FILE) || is_scored(folder);
 }
 
 bool is_scored(const char *folder) {
-    return holds(folder, SUMMARY_FILE);
+    return folder_holds(folder, SUMMARY_FILE);
 }
 
 GPtrArray *run_folders_within(const char *folder, GError **error) {

@@ -28,6 +28,8 @@ char *runs_stamp(const GPtrArray *folders);
 /* New: a task's or a model's name as one harmless part of a path. */
 char *folder_name(const char *name);
 
+bool folder_holds(const char *folder, const char *name);
+
 bool is_run_folder(const char *folder);
 
 /* Whether the run has been scored, completely or not. */

@@ -180,13 +180,13 @@ void sample_index_judge_by_scores(sample_index *self) {
     }
 }
 
-/* Copies the line out of the mapped file, whose pages are given back. Reading one line maps some
- * around it too. */
+/* Reading one line maps those around it too, so in a large file they are given back. */
 static const value *fetch(const line_file *file, size_t offset, arena *memory, GError **error) {
-    enum { MARGIN = 2 << 20 };
+    const size_t margin = STRETCH_BYTES / 2;
     const value *line = line_file_parse(file, offset, memory, error);
-    line_file_forget(file, offset - MIN(offset, MARGIN),
-                     offset + line_file_line(file, offset).size + MARGIN);
+    if (file->size > STRETCH_BYTES)
+        line_file_forget(file, offset - MIN(offset, margin),
+                         offset + line_file_line(file, offset).size + margin);
     return line;
 }
 

@@ -15,11 +15,6 @@ static new_file *draft_in(const run_folder *target, const char *name, GError **e
     return new_file_open(path, error);
 }
 
-static bool holds(const summary *run, const char *name) {
-    g_autofree char *path = g_build_filename(run->run_dir, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 static bool append_file(new_file *out, const line_file *from, size_t size, GError **error) {
     for (size_t at = 0; at < size; at += WRITE_BYTES) {
         if (!new_file_write(out, from->text + at, MIN(WRITE_BYTES, size - at), error))
@@ -39,7 +34,7 @@ static bool join_lines(const run_folder *target, const summary *const *runs, siz
     for (size_t i = 0; i < count; i++) {
         if (starts)
             starts[i] = new_file_size(out);
-        else if (!holds(runs[i], name))
+        else if (!folder_holds(runs[i]->run_dir, name))
             continue;
         g_autoptr(line_file) from = line_file_open(runs[i]->run_dir, name, 0, error);
         if (!from || !append_file(out, from, from->size, error))
@@ -48,30 +43,34 @@ static bool join_lines(const run_folder *target, const summary *const *runs, siz
     return new_file_commit(out, error);
 }
 
-/* Joins the logs, and copies the task and its examples from the first run that has them. */
+/* Copies a small file, if the run has it and the target does not yet. */
+static bool copy_once(const run_folder *target, const summary *run, const char *name,
+                      GError **error) {
+    if (folder_holds(target->path, name) || !folder_holds(run->run_dir, name))
+        return true;
+    g_autofree char *from = g_build_filename(run->run_dir, name, NULL);
+    g_autofree char *to = g_build_filename(target->path, name, NULL);
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    return g_file_get_contents(from, &text, &size, error) && file_replace(to, text, size, error);
+}
+
+/* Joins the logs of outputs and of each judge, and copies the task and its examples. */
 static bool gather_files(const run_folder *target, const summary *const *runs, size_t count,
                          size_t *log_starts, GError **error) {
-    if (!join_lines(target, runs, count, OUTPUTS_FILE, log_starts, error))
-        return false;
-    static const char *const patterns[] = {JUDGE_FILES, TASK_FILE, EXAMPLES_FILE};
-    for (size_t i = 0; i < count * G_N_ELEMENTS(patterns); i++) {
-        const char *pattern = patterns[i / count];
-        g_autoptr(GPtrArray) paths = files_matching(runs[i % count]->run_dir, pattern);
-        for (size_t k = 0; k < paths->len; k++) {
-            g_autofree char *name = g_path_get_basename(paths->pdata[k]);
-            g_autofree char *copy = g_build_filename(target->path, name, NULL);
-            if (g_file_test(copy, G_FILE_TEST_EXISTS))
-                continue;
-            g_autofree char *text = NULL;
-            size_t size = 0;
-            if (g_str_equal(pattern, JUDGE_FILES)
-                    ? !join_lines(target, runs, count, name, NULL, error)
-                    : !g_file_get_contents(paths->pdata[k], &text, &size, error) ||
-                          !file_replace(copy, text, size, error))
+    for (size_t i = 0; i < count; i++) {
+        if (!copy_once(target, runs[i], TASK_FILE, error) ||
+            !copy_once(target, runs[i], EXAMPLES_FILE, error))
+            return false;
+        g_autoptr(GPtrArray) logs = files_matching(runs[i]->run_dir, JUDGE_FILES);
+        for (size_t k = 0; k < logs->len; k++) {
+            g_autofree char *name = g_path_get_basename(logs->pdata[k]);
+            if (!folder_holds(target->path, name) &&
+                !join_lines(target, runs, count, name, NULL, error))
                 return false;
         }
     }
-    return true;
+    return join_lines(target, runs, count, OUTPUTS_FILE, log_starts, error);
 }
 
 /* A new folder with the record of `source`, for the whole run that `whole` describes. It becomes

@@ -103,6 +103,15 @@ static void join_sets(struct merge *self) {
         const summary *first = set->pdata[0];
         GError *cause = NULL;
         summary *whole = join_set(self, set, &cause);
+        /* Shards that were once joined with --allow-mixed need not ask for it again. */
+        bool all_merged = true;
+        for (size_t k = 0; k < set->len; k++)
+            all_merged &=
+                json_object_get(merged, ((const summary *)set->pdata[k])->finished) != NULL;
+        if (cause && all_merged) {
+            g_error_free(cause);
+            continue;
+        }
         g_prefix_error(&cause, "%s/%s: ", first->task, first->model);
         note_result(self, whole, cause);
     }

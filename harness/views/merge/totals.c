@@ -12,9 +12,10 @@ json_t *shard_times(const GPtrArray *shards) {
 static json_t *sum_of(const json_t *first, const json_t *second) {
     if (!first || json_is_null(first))
         return json_deep_copy(second ? second : first);
-    if (json_is_integer(first) && json_is_integer(second))
-        return json_integer(
-            (json_int_t)((guint64)json_integer_value(first) + (guint64)json_integer_value(second)));
+    json_int_t count;
+    if (json_is_integer(first) && json_is_integer(second) &&
+        !__builtin_add_overflow(json_integer_value(first), json_integer_value(second), &count))
+        return json_integer(count);
     if (json_is_number(first) && json_is_number(second))
         return json_finite(json_number_value(first) + json_number_value(second));
     json_t *sum = json_deep_copy(first), *member;

@@ -79,6 +79,9 @@ static void describe_board(json_t *content, size_t budget) {
                                json_pack("{ss? so}", "item_metric",
                                          board.first->score ? board.first->score->name : NULL,
                                          "items", select_items(&board, budget)));
+    if (board.error)
+        warn("the report lacks some texts: %s", board.error->message);
+    g_clear_error(&board.error);
     for (size_t i = 0; i < count; i++) {
         sample_index_free(indexes[i]);
         summary_free(summaries[i]);

@@ -40,9 +40,16 @@ static json_t *prompt_json(const value *prompt) {
     return turns;
 }
 
-static json_t *sample_json(sample_index *run, size_t sample, const value *item_prompt) {
+/* NULL where it cannot be read. The board keeps the first such error. */
+static const value *read_line(struct board_samples *board, sample_index *run, size_t sample,
+                              arena *memory) {
+    return sample_index_line(run, sample, memory, board->error ? NULL : &board->error);
+}
+
+static json_t *sample_json(struct board_samples *board, sample_index *run, size_t sample,
+                           const value *item_prompt) {
     g_auto(arena) memory = {0};
-    const value *line = sample_index_line(run, sample, &memory, NULL);
+    const value *line = read_line(board, run, sample, &memory);
     const value *output = value_get(line, "output"), *marks = value_get(line, "marks");
     const struct {
         const char *key;
@@ -71,7 +78,7 @@ static json_t *sample_json(sample_index *run, size_t sample, const value *item_p
 }
 
 /* The first few samples, and the first that ended in each other way. */
-static json_t *output_json(const struct board_samples *board, size_t run, size_t number,
+static json_t *output_json(struct board_samples *board, size_t run, size_t number,
                            const value *prompt) {
     sample_index *own = board->runs[run];
     if (!own || number >= own->items->len)
@@ -81,15 +88,15 @@ static json_t *output_json(const struct board_samples *board, size_t run, size_t
     for (size_t sample = item->first; sample < item->first + item->count; sample++)
         if (json_array_size(shown) < USUAL_SAMPLES ||
             !json_list_find(shown, "outcome", sample_index_outcome(own, sample)))
-            json_array_append_new(shown, sample_json(own, sample, prompt));
+            json_array_append_new(shown, sample_json(board, own, sample, prompt));
     return json_pack("{so sI so}", "score", json_finite(item_score(board, run, number)), "count",
                      (json_int_t)item->count, "samples", shown);
 }
 
-static json_t *item_json(const struct board_samples *board, size_t number) {
+static json_t *item_json(struct board_samples *board, size_t number) {
     g_auto(arena) memory = {0};
-    const value *line = sample_index_line(
-        board->first, sample_index_item(board->first, number)->first, &memory, NULL);
+    const value *line =
+        read_line(board, board->first, sample_index_item(board->first, number)->first, &memory);
     const value given = sample_references(line), *prompt = sample_prompt(line);
     json_t *references = json_array(), *outputs = json_array();
     for (size_t i = 0; i < MIN(given.size, MOST_REFERENCES); i++)
@@ -157,7 +164,7 @@ static GArray *strongest(const struct board_samples *board, enum reason reason) 
     return kept;
 }
 
-json_t *select_items(const struct board_samples *board, size_t budget) {
+json_t *select_items(struct board_samples *board, size_t budget) {
     const size_t total = board->first->items->len;
     GArray *orders[REASON_COUNT];
     for (enum reason reason = 0; reason < REASON_COUNT; reason++)

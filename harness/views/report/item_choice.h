@@ -8,6 +8,7 @@ struct board_samples {
     sample_index **runs; /* one for each entry; NULL where it cannot be read */
     size_t count;
     sample_index *first; /* that is not NULL; its score is the board's */
+    GError *error; /* set by select_items when a line cannot be read, which then has no texts */
 };
 
 /*
@@ -16,4 +17,4 @@ struct board_samples {
  * has one only where it is not the item's. When not all items fit in `budget` bytes, they are taken
  * in turn from those where the runs differ most, those where they do worst, and an even spread.
  */
-json_t *select_items(const struct board_samples *board, size_t budget);
+json_t *select_items(struct board_samples *board, size_t budget);

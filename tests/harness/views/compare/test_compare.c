@@ -122,6 +122,15 @@ START_TEST(gates_set_the_exit_status) {
 }
 END_TEST
 
+START_TEST(a_regression_gate_does_not_move_to_another_metric) {
+    store_pair();
+    store_quiz("quiz", "other", strong, "-m cer,levenshtein");
+    assert_fails("assay compare quiz/weak quiz/other --fail-on-regression", 2, "exact_match, and");
+    assert_succeeds("assay compare quiz/weak quiz/other --fail-on-regression -m levenshtein");
+    assert_succeeds("assay compare quiz/weak quiz/other");
+}
+END_TEST
+
 START_TEST(a_difference_with_no_test_does_not_pass) {
     write_quiz("quiz", 1);
     store_quiz("quiz", "old", "1", "");
@@ -262,6 +271,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, another_prompt_is_compared_and_mentioned);
     tcase_add_test(tests, an_incomplete_run_comes_before_any_gate);
     tcase_add_test(tests, gates_set_the_exit_status);
+    tcase_add_test(tests, a_regression_gate_does_not_move_to_another_metric);
     tcase_add_test(tests, a_difference_with_no_test_does_not_pass);
     tcase_add_loop_test(tests, an_older_run_never_stands_in_for_the_newest, 0,
                         G_N_ELEMENTS(newest));

@@ -146,6 +146,7 @@ START_TEST(shards_that_were_asked_differently_do_not_merge) {
     assert_fails("assay merge first dialect --allow-mixed", 2, "the dialect (");
     assert_fails("assay merge first served", 2, "the served model (v2 against v1); --allow-mixed");
     assert_fails("assay merge first served --allow-mixed", 0, "the served model (v2 against v1)");
+    assert_fails("assay merge first served", 0, "holds these runs already");
     g_autoptr(json_t) board = shell_json("assay leaderboard --json");
     assert_json(json_at(board, "boards.0.entries.0.served_models"), "['v1', 'v2']");
     assert_succeeds("cmp quiz.yaml results/quiz/*/task.yaml && "
