@@ -34,7 +34,7 @@ struct matching {
 enum ground {
     BY_ROW_ORDER,
     BY_ROW_NUMBERS, /* a shared numbering that follows the rows' order */
-    BY_NUMBERING,   /* one that does not */
+    BY_NUMBERING,   /* any other shared numbering */
     BY_NUMBERED_IDS,
     BY_IDENTITY, /* other ids, or a field that identifies items */
 };
@@ -305,12 +305,12 @@ static bool decide(struct matching *self, const char **key, GError **error) {
     struct evidence together = self->clues > 1 ? combine(self, false) : (struct evidence){0};
     if (identifies(&together))
         return go_by(self, &together, BY_IDENTITY, key, error);
-    /* Ids that the items hold under another name need not be positions. */
+    /* Ids that the items hold under another name are not their positions. */
     bool renamed = numbered && g_strcmp0(numbered->clue->key, id) == 0;
     if (listing->all_numbers && listing->series.highest <= self->items && !renamed)
         return place_by_position_ids(self, error) &&
                hear_clues(self, self->owners, BY_NUMBERED_IDS, id, error);
-    if (numbered && !follows_rows(numbered->found, self->records))
+    if (numbered && (renamed || !follows_rows(numbered->found, self->records)))
         return go_by(self, numbered, BY_NUMBERING, key, error);
     return go_by_row_order(self, numbered, key, error);
 }
