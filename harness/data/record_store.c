@@ -1,6 +1,7 @@
 #include "data/record_store.h"
 
 #include "base/file.h"
+#include "base/limits.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,10 +15,13 @@ enum {
     GAP_BYTES = 512, /* between records that are read at one go */
 };
 
-struct stored_record {
-    guint64 offset : 63; /* in its file, or among the copies */
-    guint64 copied : 1;
-    guint32 size, line;
+/* A terabyte of file, in 268 million lines. */
+enum { OFFSET_BITS = 40, SIZE_BITS = 27, LINE_BITS = 28 };
+G_STATIC_ASSERT(LIMIT_ROW_BYTES < 1 << SIZE_BITS);
+
+struct __attribute__((packed)) stored_record {
+    guint64 offset : OFFSET_BITS; /* in its file, or among the copies */
+    guint64 copied : 1, size : SIZE_BITS, line : LINE_BITS;
 };
 
 struct stored_file {
@@ -87,17 +91,17 @@ static void add_file(record_store *store, const row_file *file) {
 bool record_store_add(record_store *store, const row_file *file, const struct raw_record *raw,
                       GError **error) {
     size_t number = store->records->len;
-    if (raw->line >= NO_RECORD || number >= NO_RECORD / 2)
-        return fail_at(row_file_place(file, raw->line), error, "too many rows to index");
     if (!number || file_of(store, number)->file != file)
         add_file(store, file);
-    struct stored_record record = {(guint64)raw->offset, false, (guint32)raw->text.size,
-                                   (guint32)raw->line};
-    if (raw->offset < 0 || file_of(store, number)->fd < 0) {
-        record.copied = true;
-        record.offset = store->spooled + store->buffer->len;
+    bool copied = raw->offset < 0 || file_of(store, number)->fd < 0;
+    guint64 offset = copied ? store->spooled + store->buffer->len : (guint64)raw->offset;
+    if (offset >> OFFSET_BITS || raw->text.size >> SIZE_BITS || MAX(raw->line, number) >> LINE_BITS)
+        return fail_at(row_file_place(file, raw->line), error,
+                       "this is past the limit of 1 TB or %d lines for an index; split the file",
+                       (1 << LINE_BITS) - 1);
+    if (copied)
         g_string_append_len(store->buffer, raw->text.data, (gssize)raw->text.size + 1);
-    }
+    struct stored_record record = {offset, copied, raw->text.size, raw->line};
     g_array_append_val(store->records, record);
     if (store->buffer->len < BUFFER_BYTES)
         return true;
@@ -176,7 +180,7 @@ struct raw_record *record_store_read(const record_store *store, const guint32 *n
     struct raw_record *raws = arena_new(memory, struct raw_record, count);
     for (size_t first = 0, end = 0; first < count; first = end) {
         const struct stored_record *head = record_at(store, numbers[first]);
-        size_t start = head->offset, stop = start + head->size;
+        size_t start = head->offset, stop = start + (size_t)head->size;
         int holder = holder_of(store, numbers[first]);
         /* A neighbour must leave a byte before it, for the NUL that ends the record before. */
         for (end = first + 1; end < count && holder_of(store, numbers[end]) == holder; end++) {

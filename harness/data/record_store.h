@@ -1,5 +1,5 @@
 /*
- * Records that can be read again in any order, at 16 bytes of memory each. Those of a large file
+ * Records that can be read again in any order, at 12 bytes of memory each. Those of a large file
  * stay where they are. Any others are copied: to memory at first, and then to a temporary file.
  */
 #pragma once
