@@ -7,13 +7,12 @@ static json_t *list_tasks(GError **error) {
     g_autoptr(json_t) rows = json_array();
     g_auto(GStrv) names = task_builtin_names();
     for (char **name = names; *name; name++) {
-        g_autoptr(task) builtin = task_load(*name, error);
+        g_autoptr(task) builtin = task_load(*name, NULL, error);
         if (!builtin)
             return NULL;
-        json_array_append_new(
-            rows, json_pack("{ss ss ss?}", "name", *name, "data",
-                            json_at(builtin->spec, "data.url") ? "downloaded" : "--data",
-                            "description", json_text_at(builtin->spec, "description")));
+        json_array_append_new(rows, json_pack("{ss ss ss?}", "name", *name, "data",
+                                              builtin->data.url ? "downloaded" : "--data",
+                                              "description", builtin->description));
     }
     return g_steal_pointer(&rows);
 }

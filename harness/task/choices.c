@@ -1,76 +1,166 @@
 #include "task/choices.h"
 
 #include "data/cells.h"
-#include "task/template.h"
 
-enum { LETTERS = 26 };
+#define LETTER(at)                                                                                 \
+    { VALUE_TEXT, 1, .text = &alphabet[2 * (size_t)(at)] }
+#define THIRTEEN(at)                                                                               \
+    LETTER(at), LETTER((at) + 1), LETTER((at) + 2), LETTER((at) + 3), LETTER((at) + 4),            \
+        LETTER((at) + 5), LETTER((at) + 6), LETTER((at) + 7), LETTER((at) + 8), LETTER((at) + 9),  \
+        LETTER((at) + 10), LETTER((at) + 11), LETTER((at) + 12)
 
-json_t *choices_of(const task *self, const json_t *record, GError **error) {
-    json_t *spec = json_at(self->spec, "choices");
-    g_autoptr(json_t) list = json_incref(
-        json_is_string(spec) ? template_field(record, json_string_value(spec), error) : spec);
-    if (!list)
-        return NULL;
-    cell_read_list(&list, false, (struct place){""}, NULL); /* a table holds it as text */
-    if (json_array_size(list) < 2 || json_array_size(list) > LETTERS) {
-        bad_input(error, "the choices must be a list of 2 to %d entries", LETTERS);
-        return NULL;
-    }
-    g_autoptr(json_t) choices = json_array();
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        g_autofree char *entry = json_to_text(json_array_get(list, i));
-        g_autofree char *text =
-            list == spec ? template_render(entry, record, NULL, error) : g_strdup(entry);
+const value *choice_letter(size_t index) {
+    static const char alphabet[] =
+        "A\0B\0C\0D\0E\0F\0G\0H\0I\0J\0K\0L\0M\0N\0O\0P\0Q\0R\0S\0T\0U\0V\0W\0X\0Y\0Z";
+    static const value letters[MOST_CHOICES] = {THIRTEEN(0), THIRTEEN(13)};
+    return &letters[index];
+}
+
+static const value *fill_choices(const GPtrArray *templates, const value *record, arena *memory,
+                                 GError **error) {
+    value *texts = arena_new(memory, value, templates->len);
+    for (size_t i = 0; i < templates->len; i++) {
+        const value *text = template_fill(templates->pdata[i], record, NULL, memory, error);
         if (!text)
             return NULL;
-        json_array_append_new(choices, json_string(text));
+        texts[i] = *text;
     }
-    return g_steal_pointer(&choices);
+    return value_new(memory, (value){VALUE_LIST, templates->len, .members = texts});
 }
 
-static size_t index_of_text(const json_t *choices, const char *text) {
-    size_t index = 0;
-    for (; index < json_array_size(choices); index++) {
-        g_autofree char *choice = g_strstrip(json_to_text(json_array_get(choices, index)));
-        if (g_ascii_strcasecmp(choice, text) == 0)
-            break;
+const value *choices_of(const task *self, const value *record, arena *memory, GError **error) {
+    if (self->choice_templates)
+        return fill_choices(self->choice_templates, record, memory, error);
+    const value *list = template_field(record, self->choices_field, error);
+    if (!list)
+        return NULL;
+    if (list->kind == VALUE_TEXT) /* as a table holds it */
+        cell_read_list(&list, false, (struct place){""}, memory, NULL);
+    size_t count = value_length(list), texts = 0;
+    if (count < 2 || count > MOST_CHOICES) {
+        bad_input(error, "the choices must be a list of 2 to %d entries", MOST_CHOICES);
+        return NULL;
     }
-    return index;
-}
-
-bool choices_find(const json_t *choices, const json_t *reference, size_t *index, GError **error) {
-    size_t count = json_array_size(choices);
-    g_autofree char *text = g_strstrip(json_to_text(reference));
-    guint64 number = count;
-    bool is_index = g_ascii_string_to_unsigned(text, 10, 0, count - 1, &number, NULL);
-    *index = is_index && json_is_number(reference) ? number : index_of_text(choices, text);
-    if (*index == count)
-        *index =
-            g_ascii_isalpha(*text) && !text[1] ? (size_t)(g_ascii_toupper(*text) - 'A') : number;
-    return *index < count ||
-           bad_input(error,
-                     "the reference '%s' is none of the %zu choices; give a choice's text, "
-                     "its letter, or its index from 0",
-                     text, count);
-}
-
-json_t *choice_letter(size_t index) {
-    return json_sprintf("%c", 'A' + (int)index);
-}
-
-bool choices_are_letters(const json_t *choices) {
-    bool letters = true;
-    for (size_t i = 0; letters && i < json_array_size(choices); i++) {
-        g_autoptr(json_t) letter = choice_letter(i);
-        letters = json_equal(letter, json_array_get(choices, i));
+    while (texts < count && list->members[texts].kind == VALUE_TEXT)
+        texts++;
+    if (texts == count)
+        return list;
+    value *spelt = arena_new(memory, value, count);
+    for (size_t i = 0; i < count; i++) {
+        tm_text text = value_spell(memory, &list->members[i]);
+        spelt[i] = (value){VALUE_TEXT, (guint32)text.size, .text = text.data};
     }
-    return letters;
+    return value_new(memory, (value){VALUE_LIST, list->size, .members = spelt});
 }
 
-char *choices_lettered(const json_t *choices) {
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(choices); i++)
-        g_string_append_printf(text, "%s%c. %s", i > 0 ? "\n" : "", 'A' + (int)i,
-                               json_string_value(json_array_get(choices, i)));
-    return g_string_free(text, false);
+/* ---- Reading a reference ---- */
+
+/* The readings in the order in which they are tried. Each is 1 << its place here. */
+enum { BY_TEXT, BY_LETTER, BY_INDEX, BY_NUMBER, READING_COUNT };
+
+/* The choice that a reference names under each reading that `fits`. */
+struct meanings {
+    key_readings fits;
+    size_t choice[READING_COUNT];
+};
+
+static tm_text trimmed(tm_text text) {
+    while (text.size > 0 && g_ascii_isspace(text.data[text.size - 1]))
+        text.size--;
+    while (text.size > 0 && g_ascii_isspace(*text.data))
+        text = (tm_text){text.data + 1, text.size - 1};
+    return text;
+}
+
+/* Letter case decides only between choices that differ in nothing else, such as Co and CO. */
+static size_t find_text(const value *choices, tm_text wanted, arena *memory) {
+    size_t count = value_length(choices), found = count;
+    for (size_t i = 0; i < count; i++) {
+        tm_text text = trimmed(value_spell(memory, &choices->members[i]));
+        if (text.size != wanted.size || g_ascii_strncasecmp(text.data, wanted.data, text.size) != 0)
+            continue;
+        if (memcmp(text.data, wanted.data, text.size) == 0)
+            return i;
+        found = MIN(found, i);
+    }
+    return found;
+}
+
+static struct meanings meanings_of(const value *choices, const value *reference) {
+    g_auto(arena) memory = {0};
+    size_t count = value_length(choices), digits = 0, index = 0;
+    struct meanings found = {0, {count, count, count, count}};
+    if (!reference)
+        return found;
+    tm_text key = trimmed(value_spell(&memory, reference));
+    found.choice[value_is_number(reference) ? BY_NUMBER : BY_TEXT] =
+        find_text(choices, key, &memory);
+    if (key.size == 1 && g_ascii_isalpha(*key.data))
+        found.choice[BY_LETTER] = (size_t)(g_ascii_toupper(*key.data) - 'A');
+    for (; digits < key.size && g_ascii_isdigit(key.data[digits]) && index < count; digits++)
+        index = 10 * index + (size_t)(key.data[digits] - '0');
+    if (digits > 0 && digits == key.size)
+        found.choice[BY_INDEX] = index;
+    for (int reading = 0; reading < READING_COUNT; reading++)
+        if (found.choice[reading] < count)
+            found.fits |= 1U << reading;
+    return found;
+}
+
+key_readings choices_readings(const value *choices, const value *reference) {
+    return meanings_of(choices, reference).fits;
+}
+
+void choices_narrow(const value *choices, const value *reference, key_readings *shared) {
+    key_readings fits = choices_readings(choices, reference);
+    if (fits)
+        *shared &= fits;
+}
+
+struct survey {
+    const task *task;
+    key_readings shared;
+    arena memory;
+};
+
+static bool survey_item(void *context, const struct item *item, GError **error) {
+    struct survey *self = context;
+    arena_empty(&self->memory);
+    const value *choices = choices_of(self->task, item->row.record, &self->memory, error);
+    if (!choices)
+        return place_locate(item->row.place, error);
+    choices_narrow(choices, item->row.fields[TM_REFERENCE], &self->shared);
+    return true;
+}
+
+bool choices_survey(const task *self, const items *set, key_readings *shared, GError **error) {
+    struct survey survey = {self, KEY_ANY_WAY};
+    bool surveyed = items_each(set, survey_item, &survey, error);
+    arena_release(&survey.memory);
+    *shared = survey.shared;
+    return surveyed;
+}
+
+bool choices_find(const value *choices, const value *reference, key_readings shared, size_t *index,
+                  GError **error) {
+    g_auto(arena) memory = {0};
+    struct meanings found = meanings_of(choices, reference);
+    if (!found.fits)
+        return bad_input(error,
+                         "the reference '%s' is none of the %zu choices; give a choice's text, "
+                         "its letter, or its index from 0",
+                         value_spell(&memory, reference).data, value_length(choices));
+    key_readings usable = found.fits & shared;
+    *index = found.choice[__builtin_ctz(usable ? usable : found.fits)];
+    if (usable || !(found.fits & KEY_AS_TEXT))
+        return true;
+    int other = found.fits & KEY_AS_LETTER ? BY_LETTER : BY_INDEX;
+    if (!(found.fits & 1U << other) || found.choice[other] == *index)
+        return true;
+    return bad_input(error,
+                     "the reference '%s' is the text of choice %c and the %s of choice %c, and the "
+                     "other items keep to neither way; write every reference as a text, or every "
+                     "one as a letter or an index",
+                     value_spell(&memory, reference).data, 'A' + (int)*index,
+                     other == BY_LETTER ? "letter" : "index", 'A' + (int)found.choice[other]);
 }

@@ -3,24 +3,37 @@
 
 #include "task/task.h"
 
+enum { MOST_CHOICES = 26 };
+
 /* The item's choices, as a list of texts; NULL on an error. */
 const value *choices_of(const task *self, const value *record, arena *memory, GError **error);
 
 /* The ways in which a reference can name a choice. A set of items keeps to one where it can, so
  * that the letter B is not taken for a choice whose text is "B". */
-enum key_reading { KEY_AS_TEXT = 1, KEY_AS_LETTER = 2, KEY_AS_INDEX = 4, KEY_ANY_WAY = 7 };
+enum key_reading {
+    KEY_AS_TEXT = 1,
+    KEY_AS_LETTER = 2,
+    KEY_AS_INDEX = 4,
+    KEY_AS_NUMBER = 8, /* a JSON number that spells a choice: 12 for "12" */
+    KEY_ANY_WAY = 15,
+};
 typedef unsigned key_readings;
 
 /* Those under which this reference names one of these choices. */
 key_readings choices_readings(const value *choices, const value *reference);
 
+/* Drops from *shared the readings that do not fit this reference. One that is absent or names no
+ * choice says nothing of the others, and drops none. */
+void choices_narrow(const value *choices, const value *reference, key_readings *shared);
+
 /* Sets *shared to the readings that fit every one of a task's indexed items; it may be empty. */
 bool choices_survey(const task *self, const items *set, key_readings *shared, GError **error);
 
 /* Finds the choice by the first of the `shared` readings. With none, it goes by the reference
- * alone, and one that could mean two choices is an error. A JSON number is always an index. */
+ * alone, and one that could mean two choices is an error. A JSON number is an index, unless it is
+ * too large for one or the set's numbers fit only as KEY_AS_NUMBER. */
 bool choices_find(const value *choices, const value *reference, key_readings shared, size_t *index,
                   GError **error);
 
-/* "A" for 0. Static; the index is below 26. */
+/* "A" for 0. Static; the index is below MOST_CHOICES. */
 const value *choice_letter(size_t index);

@@ -1,110 +1,155 @@
 #include "task/fewshot.h"
 
-#include "task/template.h"
-#include "task/turn.h"
+#include "base/digest.h"
+#include "task/choices.h"
+#include "task/question.h"
 
 struct picker {
-    const task *self;
-    size_t count;
-    GHashTable *scored; /* a digest of each scored item's question */
-    json_t *examples;   /* a list for each kind of item that needs some */
+    const task *task;
+    GHashTable *scored; /* a digest of each item's question */
+    json_t *examples;
     size_t lacking;
+    key_readings items_readings; /* of the references, where there are choices */
+    key_readings readings;       /* of those of the examples in hand */
+    arena memory;                /* for one record */
 };
 
-static char *kind_of(const task *self, const json_t *record) {
-    const char *path = json_text_at(self->spec, "fewshot.same");
-    return json_to_text(path ? template_field(record, path, NULL) : NULL);
+const char *fewshot_kind(const task *self, const value *record, arena *memory) {
+    const char *same = self->fewshot.same;
+    return same ? value_spell(memory, template_field(record, same, NULL)).data : "";
 }
 
-const json_t *fewshot_for(const json_t *examples, const task *self, const json_t *record) {
-    g_autofree char *kind = kind_of(self, record);
-    return json_object_get(examples, kind);
-}
-
-static bool survey_scored(struct picker *picker, const items *scored, GError **error) {
-    const char *same = json_text_at(picker->self->spec, "fewshot.same");
-    for (size_t item = 0; item < items_count(scored); item++) {
-        g_autoptr(json_t) record = items_record(scored, item);
-        if (same && !template_field(record, same, error))
-            return task_locate(picker->self, "fewshot.same", error);
-        g_autoptr(json_t) question = turn_question(picker->self, record, error);
-        g_autofree char *kind = kind_of(picker->self, record);
-        if (!question)
-            return false;
-        g_hash_table_add(picker->scored, json_digest(json_at(question, "text")));
-        if (!json_object_get(picker->examples, kind))
-            json_object_set_new(picker->examples, kind, json_array());
+static bool note_scored(void *context, const struct item *item, GError **error) {
+    struct picker *self = context;
+    const struct fewshot *fewshot = &self->task->fewshot;
+    const value *record = item->row.record;
+    arena_empty(&self->memory);
+    if (fewshot->same && !template_field(record, fewshot->same, error))
+        return place_locate(section_place(&fewshot->section, "same"), error);
+    struct question question;
+    if (!question_render(self->task, record, &self->memory, &question, error)) {
+        g_prefix_error(error, "item %s: ", item_name(item, &self->memory));
+        return false;
     }
-    picker->lacking = picker->count * json_object_size(picker->examples);
+    g_hash_table_add(self->scored, digest_hex(question.text->text, question.text->size));
+    if (question.choices)
+        choices_narrow(question.choices, item->row.fields[TM_REFERENCE], &self->items_readings);
+    const char *kind = fewshot_kind(self->task, record, &self->memory);
+    if (!json_object_get(self->examples, kind)) {
+        json_object_set_new(self->examples, kind, json_array());
+        self->lacking += fewshot->count;
+    }
     return true;
 }
 
-static bool consider(struct picker *picker, const json_t *record, json_t *reference,
-                     GError **error) {
-    json_t *list = (json_t *)fewshot_for(picker->examples, picker->self, record);
-    if (!list || json_array_size(list) == picker->count)
+/* Sets what an example answers in a text to continue, and in a chat. */
+static bool find_answers(struct picker *self, const struct row *example, const value *choices,
+                         const value **text, const value **chat, GError **error) {
+    const struct fewshot *fewshot = &self->task->fewshot;
+    const value *reference = example->fields[TM_REFERENCE];
+    if (fewshot->answer) {
+        *text = *chat = template_fill(fewshot->answer, example->record, NULL, &self->memory, error);
+        return *text != NULL;
+    }
+    if (!reference)
+        return section_fail(&fewshot->section, "", error,
+                            "the examples have no reference; give fewshot.answer, a template for "
+                            "their answers");
+    if (!choices) {
+        tm_text first = value_spell(
+            &self->memory, reference->kind == VALUE_LIST ? value_member(reference, 0) : reference);
+        *text = *chat = value_new_text(&self->memory, first.data, first.size);
         return true;
-    g_autoptr(json_t) turn = turn_example(picker->self, record, reference, error);
-    g_autofree char *digest = turn ? json_digest(json_at(turn, "text")) : NULL;
-    if (turn && !g_hash_table_contains(picker->scored, digest)) {
-        json_array_append(list, turn);
-        picker->lacking--;
     }
-    return turn != NULL;
+    /* A few examples may fit several readings, and the items then say which is meant. */
+    key_readings both = self->readings & self->items_readings;
+    size_t index = 0;
+    if (!choices_find(choices, reference, both ? both : self->readings, &index, error))
+        return place_locate(example->place, error);
+    *text = &choices->members[index];
+    *chat = choice_letter(index);
+    return true;
 }
 
-static bool pick_inline(struct picker *picker, const json_t *records, GError **error) {
-    const char *path = json_text_at(picker->self->spec, "reference");
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        const json_t *record = json_array_get(records, i);
-        if (!consider(picker, record, json_at(record, path ? path : "reference"), error))
+static bool consider(struct picker *self, const struct row *example, GError **error) {
+    json_t *list =
+        json_object_get(self->examples, fewshot_kind(self->task, example->record, &self->memory));
+    if (!list || json_array_size(list) == self->task->fewshot.count)
+        return true;
+    struct question question;
+    const value *text = NULL, *chat = NULL;
+    if (!question_render(self->task, example->record, &self->memory, &question, error)) {
+        g_prefix_error(error, "the example at %s:%zu: ", example->place.path, example->place.line);
+        return false;
+    }
+    if (!find_answers(self, example, question.choices, &text, &chat, error))
+        return false;
+    g_autofree char *digest = digest_hex(question.text->text, question.text->size);
+    if (g_hash_table_contains(self->scored, digest))
+        return true;
+    json_array_append_new(list, json_pack("{so so so* so so}", "text", value_to_json(question.text),
+                                          "chat", value_to_json(question.chat), "choices",
+                                          value_to_json(question.choices), "text_answer",
+                                          value_to_json(text), "chat_answer", value_to_json(chat)));
+    self->lacking--;
+    return true;
+}
+
+static bool pick_written(struct picker *self, GError **error) {
+    const struct fewshot *fewshot = &self->task->fewshot;
+    size_t count = value_length(fewshot->examples);
+    g_autofree struct row *rows = g_new0(struct row, count);
+    self->readings = KEY_ANY_WAY;
+    for (size_t i = 0; i < count; i++) {
+        const value *record = &fewshot->examples->members[i];
+        const value *reference =
+            value_at(record, fewshot->reference ? fewshot->reference : "reference");
+        rows[i] = (struct row){
+            record, {[TM_REFERENCE] = reference}, section_place(&fewshot->section, "examples")};
+        if (task_has_choices(self->task))
+            choices_narrow(choices_of(self->task, record, &self->memory, NULL), reference,
+                           &self->readings);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!consider(self, &rows[i], error))
+            return false;
+    return true;
+}
+
+static bool pick_from_data(struct picker *self, GError **error) {
+    const struct fewshot *fewshot = &self->task->fewshot;
+    struct items_request request = {fewshot->data, SIDE_ITEMS,
+                                    .names.paths[TM_REFERENCE] = fewshot->reference,
+                                    .wanted = fewshot->answer ? 0 : TM_ROLE(TM_REFERENCE)};
+    g_autoptr(items) set = items_open(&request, error);
+    if (!set || !items_index(set, 0, error))
+        return place_locate(section_place(&fewshot->section, "data"), error);
+    if (task_has_choices(self->task) && !choices_survey(self->task, set, &self->readings, error))
+        return false;
+    for (size_t position = 0; self->lacking > 0 && position < items_count(set); position++) {
+        struct item example;
+        arena_empty(&self->memory);
+        if (!items_read(set, position, &self->memory, &example, error) ||
+            !consider(self, &example.row, error))
             return false;
     }
     return true;
 }
 
-/* --data also stands in for the examples when they lie in the same file or folder as the items. */
-static bool shares_source(const task *self) {
-    const json_t *data = json_at(self->spec, "fewshot.data");
-    return json_is_object(data) &&
-           g_strcmp0(json_text_at(data, "url"), json_text_at(self->spec, "data.url")) == 0 &&
-           g_strcmp0(json_text_at(data, "path"), json_text_at(self->spec, "data.path")) == 0;
-}
-
-static bool pick_from_data(struct picker *picker, const char *data, GError **error) {
-    const task *self = picker->self;
-    struct items_request request = {
-        .data = json_at(self->spec, "fewshot.data"),
-        .folder = self->folder,
-        .override = shares_source(self) ? data : NULL,
-        .names.paths[TM_REFERENCE] = json_text_at(self->spec, "reference"),
-        .wanted = json_at(self->spec, "fewshot.answer") ? 0 : TM_ROLE(TM_REFERENCE)};
-    g_autoptr(items) set = items_load(&request, error);
-    bool good = set || task_locate(self, "fewshot.data", error);
-    for (size_t item = 0; good && picker->lacking > 0 && item < items_count(set); item++) {
-        g_autoptr(json_t) record = items_record(set, item);
-        struct row row = {0};
-        items_fill_row(set, item, record, &row);
-        good = consider(picker, record, row.cells[TM_REFERENCE], error);
-        row_clear(&row);
-    }
-    return good;
-}
-
-json_t *fewshot_load(const task *self, const items *scored, size_t count, const char *data,
-                     GError **error) {
+json_t *fewshot_load(const task *self, const items *scored, GError **error) {
+    if (self->fewshot.count == 0)
+        return json_object();
     g_autoptr(json_t) examples = json_object();
     g_autoptr(GHashTable) questions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct picker picker = {self, count, questions, examples, 0};
-    bool picked =
-        count == 0 || (survey_scored(&picker, scored, error) &&
-                       pick_inline(&picker, json_at(self->spec, "fewshot.examples"), error));
-    if (picked && picker.lacking > 0 && json_at(self->spec, "fewshot.data"))
-        picked = pick_from_data(&picker, data, error);
-    if (picked && picker.lacking > 0)
-        picked = task_fail(self, "fewshot", error,
-                           "there are fewer than %zu examples that are not scored items; lower "
-                           "--num-fewshot, or give more in fewshot.data or fewshot.examples",
-                           count);
-    return picked ? g_steal_pointer(&examples) : NULL;
+    struct picker picker = {self, questions, examples, .items_readings = KEY_ANY_WAY};
+    bool sound = items_each(scored, note_scored, &picker, error) && pick_written(&picker, error);
+    if (sound && picker.lacking > 0 && self->fewshot.has_data)
+        sound = pick_from_data(&picker, error);
+    if (sound && picker.lacking > 0)
+        sound = section_fail(&self->fewshot.section, "", error,
+                             "there are fewer than %zu examples that are not scored items; lower "
+                             "--num-fewshot, or give more in fewshot.data or fewshot.examples",
+                             self->fewshot.count);
+    arena_release(&picker.memory);
+    return sound ? g_steal_pointer(&examples) : NULL;
 }

@@ -1,16 +1,15 @@
 /* The worked examples that go before a prompt: the task's `fewshot`. */
 #pragma once
 
-#include "data/items.h"
 #include "task/task.h"
 
 /*
- * New: each value of the `same` field ("" without one) to a list of `count` turns (task/turn.h).
- * They are the first in their file that are not among the scored items, so that every item,
- * shard and model sees the same ones. `data` is the --data override, or NULL.
+ * New: each value of the `same` field ("" without one) to a list of `count` examples, each
+ * {text, chat, text_answer, chat_answer} and its `choices`, if any. They are the first in their
+ * file that are not among the items, so that every item, shard and model sees the same ones. Runs
+ * are recognised by a digest of this, so its shape must not change.
  */
-json_t *fewshot_load(const task *self, const items *scored, size_t count, const char *data,
-                     GError **error);
+json_t *fewshot_load(const task *self, const items *scored, GError **error);
 
-/* The examples, of those, for an item; NULL when there are none. */
-const json_t *fewshot_for(const json_t *examples, const task *self, const json_t *record);
+/* The key, among those, of the examples for a record. */
+const char *fewshot_kind(const task *self, const value *record, arena *memory);

@@ -1,161 +1,205 @@
 #include "task/prompt.h"
 
 #include "task/fewshot.h"
-#include "task/template.h"
-#include "task/turn.h"
-
-#include <math.h>
+#include "task/question.h"
 
 enum { PERMUTATION_SEED = 1 };
+
+/* The examples of one kind of item, as they go ahead of its question. */
+struct preamble {
+    tm_text text;
+    const value *messages;
+    size_t message_count;
+};
 
 struct prompts {
     const task *task;
     const items *set;
-    const char *system; /* a template */
     json_t *examples;
-    const char *permuted;
-    guint32 *donors; /* with --permute: whose field each item gets */
+    GHashTable *preambles; /* by fewshot_kind */
+    guint32 *donors;       /* with --permute: whose field each item gets */
+    arena memory;
 };
 
-static size_t count_examples(const task *self, const struct prompt_options *options) {
-    const json_t *count = json_at(self->spec, "fewshot.count");
-    if (!isnan(options->num_fewshot))
-        return (size_t)options->num_fewshot;
-    return count ? (size_t)json_integer_value(count)
-                 : json_array_size(json_at(self->spec, "fewshot.examples"));
+static value message(const char *role, const value *content, arena *memory) {
+    static const char *const keys[] = {"role", "content"};
+    value *members = arena_new(memory, value, 2);
+    members[0] = (value){VALUE_TEXT, (guint32)strlen(role), .text = role};
+    members[1] = *content;
+    return (value){VALUE_MAP, 2, .members = members, .keys = keys};
 }
 
-static const char *system_of(const task *self, const struct prompt_options *options) {
-    return options->system ? options->system : json_text_at(self->spec, "system");
+static value joined(const tm_text *parts, size_t count, arena *memory) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += parts[i].size;
+    char *whole = arena_alloc(memory, size + 1), *end = whole;
+    for (size_t i = 0; i < count; i++)
+        end = mempcpy(end, parts[i].data, parts[i].size);
+    *end = '\0';
+    return (value){VALUE_TEXT, (guint32)size, .text = whole};
+}
+
+/* An answer as it continues a text: after a space, unless white space parts them already. */
+static value continuation(const value *text, const value *answer, arena *memory) {
+    if (!text->size || g_ascii_isspace(text->text[text->size - 1]) ||
+        g_ascii_isspace(*answer->text))
+        return *answer;
+    return joined((tm_text[]){{" ", 1}, {answer->text, answer->size}}, 2, memory);
+}
+
+static struct preamble *preamble_new(const value *examples, arena *memory) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    value *messages = arena_new(memory, value, 2 * (size_t)examples->size);
+    for (size_t i = 0; i < examples->size; i++) {
+        const value *example = &examples->members[i], *question = value_get(example, "text");
+        value answer = continuation(question, value_get(example, "text_answer"), memory);
+        value_append_text(text, question);
+        value_append_text(text, &answer);
+        g_string_append(text, "\n\n");
+        messages[2 * i] = message("user", value_get(example, "chat"), memory);
+        messages[2 * i + 1] = message("assistant", value_get(example, "chat_answer"), memory);
+    }
+    struct preamble *self = arena_new(memory, struct preamble, 1);
+    *self = (struct preamble){{arena_copy(memory, text->str, text->len), text->len},
+                              messages,
+                              2 * (size_t)examples->size};
+    return self;
 }
 
 /* Sattolo's shuffle, which leaves no item with its own value. */
 static guint32 *shuffled_positions(size_t count) {
-    guint32 *positions = g_new(guint32, count);
+    guint32 *positions = g_new0(guint32, count);
     g_autoptr(GRand) random = g_rand_new_with_seed(PERMUTATION_SEED);
-    for (guint32 i = 0; i < count; i++) {
-        guint32 other = i > 0 ? (guint32)g_rand_int_range(random, 0, (gint32)i) : 0;
-        positions[i] = i > 0 ? positions[other] : 0;
+    for (guint32 i = 1; i < count; i++) {
+        guint32 other = (guint32)g_rand_int_range(random, 0, (gint32)i);
+        positions[i] = positions[other];
         positions[other] = i;
     }
     return positions;
 }
 
-/* Overwrites the value at a path. */
-static bool replace_field(json_t *record, const char *path, json_t *value, GError **error) {
-    const json_t *old = template_field(record, path, error);
-    const char *dot = json_object_get(record, path) ? NULL : strrchr(path, '.');
-    g_autofree char *parent_path = g_strndup(path, dot ? (size_t)(dot - path) : 0);
-    json_t *parent = json_at(record, parent_path);
-    const char *key = NULL;
-    json_t *member = NULL;
-    json_object_foreach (parent, key, member) {
-        if (member == old && g_ascii_strcasecmp(key, dot ? dot + 1 : path) == 0)
-            return json_object_set(parent, key, value) == 0;
-    }
-    return old && bad_input(error, "--permute takes a named field, not a place in a list");
-}
-
-static json_t *permuted_record(const prompts *self, size_t item, GError **error) {
-    g_autoptr(json_t) record = items_record(self->set, item);
-    if (self->donors) {
-        g_autoptr(json_t) donor = items_record(self->set, self->donors[item]);
-        json_t *value = template_field(donor, self->permuted, error);
-        if (!value || !replace_field(record, self->permuted, value, error))
-            return NULL;
-    }
-    return g_steal_pointer(&record);
-}
-
-prompts *prompts_new(const task *self, const items *set, const struct prompt_options *options,
-                     const char *data, GError **error) {
-    if (options->num_fewshot > floor(options->num_fewshot)) {
-        bad_input(error, "--num-fewshot takes a whole number");
-        return NULL;
-    }
-    json_t *examples = fewshot_load(self, set, count_examples(self, options), data, error);
+prompts *prompts_new(const task *self, const items *set, GError **error) {
+    json_t *examples = fewshot_load(self, set, error), *list = NULL;
     if (!examples)
         return NULL;
     prompts *made = g_new(prompts, 1);
-    *made = (prompts){self,
-                      set,
-                      system_of(self, options),
-                      examples,
-                      options->permute,
-                      options->permute ? shuffled_positions(items_count(set)) : NULL};
+    *made = (prompts){self, set, examples, g_hash_table_new(g_str_hash, g_str_equal)};
+    const char *kind = NULL;
+    json_object_foreach (examples, kind, list) {
+        g_hash_table_insert(made->preambles, (char *)kind,
+                            preamble_new(value_from_json(&made->memory, list), &made->memory));
+    }
+    if (self->permute)
+        made->donors = shuffled_positions(items_count(set));
     return made;
 }
 
 void prompts_free(prompts *self) {
     json_decref(self->examples);
+    g_hash_table_unref(self->preambles);
     g_free(self->donors);
+    arena_release(&self->memory);
     g_free(self);
 }
 
-static void add_message(json_t *messages, const char *role, const char *content) {
-    json_array_append_new(messages, json_pack("{ss ss}", "role", role, "content", content));
-}
-
-static void add_example(const json_t *turn, GString *text, json_t *messages) {
-    const char *question = json_text_at(turn, "text");
-    g_autofree char *answer = turn_continuation(question, json_text_at(turn, "text_answer"));
-    g_string_append_printf(text, "%s%s\n\n", question, answer);
-    add_message(messages, "user", json_text_at(turn, "chat"));
-    add_message(messages, "assistant", json_text_at(turn, "chat_answer"));
-}
-
-static json_t *continuations_of(const json_t *question) {
-    const json_t *choices = json_at(question, "choices");
-    json_t *continuations = choices ? json_array() : NULL;
-    for (size_t i = 0; i < json_array_size(choices); i++) {
-        g_autofree char *text = turn_continuation(json_text_at(question, "text"),
-                                                  json_string_value(json_array_get(choices, i)));
-        json_array_append_new(continuations, json_string(text));
+/* A copy of `whole` with `fresh` where `old` lies within it; NULL when it does not. */
+static const value *replaced(const value *whole, const value *old, const value *fresh,
+                             arena *memory) {
+    if (whole == old)
+        return fresh;
+    for (size_t i = 0; whole->kind >= VALUE_LIST && i < whole->size; i++) {
+        const value *member = replaced(&whole->members[i], old, fresh, memory);
+        if (!member)
+            continue;
+        value *members = arena_new(memory, value, whole->size);
+        memcpy(members, whole->members, whole->size * sizeof(value));
+        members[i] = *member;
+        return value_new(
+            memory, (value){whole->kind, whole->size, .members = members, .keys = whole->keys});
     }
-    return continuations;
+    return NULL;
 }
 
-json_t *prompts_get(const prompts *self, size_t item, GError **error) {
-    g_autoptr(json_t) record = permuted_record(self, item, error);
-    g_autoptr(json_t) question = record ? turn_question(self->task, record, error) : NULL;
-    g_autofree char *system =
-        question ? template_render(self->system ? self->system : "", record, NULL, error) : NULL;
-    if (!system) {
-        g_prefix_error(error, "item %s: ", items_id(self->set, item));
+static const value *permuted_record(const prompts *self, const struct item *item, arena *memory,
+                                    GError **error) {
+    struct item donor;
+    const value *own = template_field(item->row.record, self->task->permute, error);
+    if (!own || !items_read(self->set, self->donors[item->position], memory, &donor, error))
         return NULL;
+    const value *given = template_field(donor.row.record, self->task->permute, error);
+    return given ? replaced(item->row.record, own, given, memory) : NULL;
+}
+
+static bool build_prompt(const prompts *self, const value *record, arena *memory,
+                         struct prompt *prompt, GError **error) {
+    static const struct preamble no_examples = {{"", 0}};
+    struct question question;
+    if (!question_render(self->task, record, memory, &question, error))
+        return false;
+    const value *system = &value_empty_text;
+    if (self->task->system &&
+        !(system = template_fill(self->task->system, record, NULL, memory, error)))
+        return false;
+    size_t system_size = system->size;
+    while (system_size > 0 && g_ascii_isspace(system->text[system_size - 1]))
+        system_size--;
+    const struct preamble *examples =
+        g_hash_table_lookup(self->preambles, fewshot_kind(self->task, record, memory));
+    if (!examples)
+        examples = &no_examples;
+
+    *prompt = (struct prompt){.text = question.text, .record = record};
+    if (system_size > 0)
+        prompt->system = arena_copy(memory, system->text, system_size);
+    if (system_size > 0 || examples->message_count > 0) {
+        tm_text parts[] = {{system->text, system_size},
+                           {"\n\n", system_size > 0 ? 2 : 0},
+                           examples->text,
+                           {question.text->text, question.text->size}};
+        prompt->text = value_new(memory, joined(parts, G_N_ELEMENTS(parts), memory));
     }
-    g_autoptr(GString) text = g_string_new(g_strchomp(system));
-    g_string_append(text, *system ? "\n\n" : "");
-    json_t *messages = json_array();
-    const json_t *examples = fewshot_for(self->examples, self->task, record);
-    for (size_t i = 0; i < json_array_size(examples); i++)
-        add_example(json_array_get(examples, i), text, messages);
-    g_string_append(text, json_text_at(question, "text"));
-    add_message(messages, "user", json_text_at(question, "chat"));
-    return json_pack("{ss* so ss so* sO}", "system", *system ? system : NULL, "messages", messages,
-                     "text", text->str, "choices", continuations_of(question), "record", record);
+    size_t count = examples->message_count + 1;
+    value *messages = arena_new(memory, value, count);
+    for (size_t i = 0; i + 1 < count; i++)
+        messages[i] = examples->messages[i];
+    messages[count - 1] = message("user", question.chat, memory);
+    prompt->messages = value_new(memory, (value){VALUE_LIST, (guint32)count, .members = messages});
+    if (!question.choices)
+        return true;
+    value *choices = arena_new(memory, value, question.choices->size);
+    for (size_t i = 0; i < question.choices->size; i++)
+        choices[i] = continuation(question.text, &question.choices->members[i], memory);
+    prompt->choices =
+        value_new(memory, (value){VALUE_LIST, question.choices->size, .members = choices});
+    return true;
+}
+
+bool prompts_get(const prompts *self, const struct item *item, arena *memory, struct prompt *prompt,
+                 GError **error) {
+    const value *record =
+        self->donors ? permuted_record(self, item, memory, error) : item->row.record;
+    if (record && build_prompt(self, record, memory, prompt, error))
+        return true;
+    g_prefix_error(error, "item %s: ", item_name(item, memory));
+    return false;
+}
+
+const json_t *prompts_examples(const prompts *self) {
+    return json_object_size(self->examples) > 0 ? self->examples : NULL;
 }
 
 char *prompts_digest(const prompts *self) {
     guint64 donors = 0;
-    for (size_t item = 0; self->donors && item < items_count(self->set); item++)
-        donors = donors * 31 + items_fingerprint(self->set, self->donors[item]);
+    for (size_t position = 0; self->donors && position < items_count(self->set); position++)
+        donors = donors * 31 + items_digest(self->set, self->donors[position]);
     g_autoptr(json_t) shared = json_pack("[OI]", self->examples, (json_int_t)(donors >> 1));
     return json_digest(shared);
 }
 
-char *prompt_preview(const task *self, const json_t *record) {
-    g_autoptr(json_t) question = turn_question(self, record, NULL);
-    return g_strdup(json_text_at(question, "chat"));
-}
-
-json_t *prompts_describe(const task *self, const struct prompt_options *options) {
-    const json_t *spec = self->spec;
-    size_t shots = count_examples(self, options);
-    json_t *source = shots > 0 ? json_deep_copy(json_at(spec, "fewshot")) : NULL;
-    json_object_del(source, "count");
-    return json_pack("{ss* sO* sO* sO* sI so* ss*}", "system", system_of(self, options), "prompt",
-                     json_at(spec, "prompt"), "chat_prompt", json_at(spec, "chat_prompt"),
-                     "choices", json_at(spec, "choices"), "shots", (json_int_t)shots, "fewshot",
-                     source, "permute", options->permute);
+const value *prompt_preview(const task *self, const value *record, arena *memory) {
+    struct question question;
+    if (!self->prompt && !self->chat_prompt)
+        return NULL;
+    return question_render(self, record, memory, &question, NULL) ? question.chat : NULL;
 }

@@ -1,6 +1,7 @@
 /* A part of a task file, with the lines of its keys: what the loader and a scorer's `open` read. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/json.h"
 #include "base/place.h"
 
@@ -31,7 +32,11 @@ struct key_spec {
 bool section_check_keys(const struct section *self, const char *within, const struct key_spec *keys,
                         GError **error);
 
-/* The file and line of the key at `within`. */
+/* What stands under one key of a mapping; its content is NULL when nothing does. The arena holds
+ * its path. */
+struct section section_child(const struct section *self, const char *key, arena *memory);
+
+/* The file and line of the key at `within`, or of the nearest key above it that is there. */
 struct place section_place(const struct section *self, const char *within);
 
 /* Sets a bad-input error that starts with that place. Returns false. */

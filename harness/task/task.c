@@ -1,9 +1,9 @@
-#include "task/task.h"
-
 #include "base/limits.h"
-#include "builtin_tasks.h"
 #include "base/yaml_text.h"
+#include "builtin_tasks.h"
+#include "task/loader.h"
 
+#include <math.h>
 #include <sys/stat.h>
 
 static const struct key_spec task_keys[] = {
@@ -22,6 +22,7 @@ static const struct key_spec task_keys[] = {
     {"choices", KEY_TEXT | KEY_LIST},
     {"generation", KEY_MAP},
     {"extract", KEY_TEXT | KEY_MAP},
+    {"scorers", KEY_MAP},
     {"tests", KEY_MAP},
     {"judge", KEY_TEXT | KEY_MAP},
     {"metrics", KEY_TEXT | KEY_LIST},
@@ -43,87 +44,21 @@ static const struct key_spec data_keys[] = {
     {0},
 };
 
-static const struct key_spec fewshot_keys[] = {
-    {"count", KEY_COUNT}, {"data", KEY_TEXT | KEY_MAP}, {"examples", KEY_LIST},
-    {"answer", KEY_TEXT}, {"same", KEY_TEXT},           {0},
+static const struct task_options no_options = {
+    .settings.min_grade = NAN,
+    .num_fewshot = NAN,
+    .generation = {.reasoning_tokens = NAN, .temperature = NAN, .top_p = NAN, .seed = NAN},
 };
 
-bool task_locate(const task *self, const char *path, GError **error) {
-    json_int_t line = json_integer_value(json_object_get(self->lines, path));
-    if (line > 0)
-        g_prefix_error(error, "%s:%lld: ", self->path, line);
-    else
-        g_prefix_error(error, "%s: ", self->path);
-    return false;
-}
-
-bool task_fail(const task *self, const char *path, GError **error, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fail_with(error, STATUS_BAD_INPUT, format, arguments);
-    va_end(arguments);
-    return task_locate(self, path, error);
-}
-
-static unsigned types_of(const json_t *value) {
-    if (json_is_number(value) && json_number_value(value) >= 0)
-        return json_is_integer(value) ? KEY_NUMBER | KEY_COUNT : KEY_NUMBER;
-    return (json_is_string(value) ? KEY_TEXT : 0) | (json_is_boolean(value) ? KEY_FLAG : 0) |
-           (json_is_array(value) ? KEY_LIST : 0) | (json_is_object(value) ? KEY_MAP : 0);
-}
-
-static char *describe_types(unsigned types) {
-    static const char *const names[] = {
-        "text", "a number from 0 up", "a whole number", "true or false", "a list", "a mapping"};
-    GString *text = g_string_new(NULL);
-    for (size_t bit = 0; bit < G_N_ELEMENTS(names); bit++)
-        if (types & 1U << bit)
-            g_string_append_printf(text, "%s%s", text->len ? " or " : "", names[bit]);
-    return g_string_free(text, false);
-}
-
-static bool check_key(const char *key, const json_t *value, const struct key_spec *keys,
-                      GError **error) {
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
-    for (; keys->name; keys++) {
-        if (g_str_equal(key, keys->name)) {
-            g_autofree char *wanted = describe_types(keys->types);
-            return (types_of(value) & keys->types) ||
-                   bad_input(error, "'%s' must be %s", key, wanted);
-        }
-        g_ptr_array_add(known, (void *)keys->name);
-    }
-    g_ptr_array_add(known, NULL);
-    return fail_unknown(error, "key", key, (const char *const *)known->pdata);
-}
-
-bool task_check_keys(const task *self, const char *section, const struct key_spec *keys,
-                     GError **error) {
-    json_t *map = json_at(self->spec, section);
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (map, key, value) {
-        g_autofree char *path = g_strconcat(section, *section ? "." : "", key, NULL);
-        if (!check_key(key, value, keys, error))
-            return task_locate(self, path, error);
-    }
-    return true;
-}
-
-static char *without_extension(const char *path) {
-    char *name = g_path_get_basename(path);
-    char *dot = strrchr(name, '.');
-    if (dot && dot != name)
-        *dot = '\0';
-    return name;
-}
+/* ---- Finding and reading the file ---- */
 
 char **task_builtin_names(void) {
-    GPtrArray *names = g_ptr_array_new();
-    for (const struct embedded_file *file = builtin_tasks; file->name; file++)
-        g_ptr_array_add(names, without_extension(file->name));
-    g_ptr_array_add(names, NULL);
-    return (char **)g_ptr_array_free(names, false);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (const struct embedded_file *file = builtin_tasks; file->name; file++) {
+        g_autofree char *name = g_strndup(file->name, strlen(file->name) - strlen(".yaml"));
+        g_strv_builder_add(names, name);
+    }
+    return g_strv_builder_end(names);
 }
 
 const char *task_builtin_text(const char *name) {
@@ -134,51 +69,170 @@ const char *task_builtin_text(const char *name) {
     return NULL;
 }
 
-static json_t *parse_file(const char *path, json_t *lines, GError **error) {
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    g_autofree char *text = NULL;
-    size_t size = 0;
-    if (!strpbrk(path, "./") && (!exists || S_ISDIR(status.st_mode))) {
-        g_auto(GStrv) names = task_builtin_names();
-        fail_unknown(error, "task", path, (const char *const *)names);
-    } else if (exists && (status.st_size > LIMIT_TASK_BYTES || S_ISCHR(status.st_mode))) {
-        bad_input(error, "%s is not a task file, which is at most %d MB; data goes to --data", path,
-                  LIMIT_TASK_BYTES >> 20);
-    } else if (!g_file_get_contents(path, &text, &size, NULL)) {
-        fail_errno(error, STATUS_BAD_INPUT, "read the task", path);
+static bool read_text(const char *name, char **text, size_t *size, GError **error) {
+    if ((*text = g_strdup(task_builtin_text(name)))) {
+        *size = strlen(*text);
+        return true;
     }
-    return text ? yaml_parse(path, text, size, lines, error) : NULL;
+    struct stat status;
+    bool exists = stat(name, &status) == 0;
+    if (!strpbrk(name, "./") && (!exists || S_ISDIR(status.st_mode))) {
+        g_auto(GStrv) names = task_builtin_names();
+        return fail_unknown(error, "task", name, (const char *const *)names);
+    }
+    if (exists && (status.st_size > LIMIT_TASK_BYTES || S_ISCHR(status.st_mode)))
+        return bad_input(error,
+                         "%s is not a task file, which is at most %d MB; data goes to --data", name,
+                         LIMIT_TASK_BYTES >> 20);
+    return g_file_get_contents(name, text, size, NULL) ||
+           fail_errno(error, STATUS_BAD_INPUT, "read the task", name);
 }
 
-task *task_load(const char *name, GError **error) {
-    const char *builtin = task_builtin_text(name);
-    g_autoptr(task) self = g_new0(task, 1);
-    self->path = g_strdup(name);
-    self->folder = g_path_get_dirname(name);
-    self->lines = json_object();
-    self->spec = builtin ? yaml_parse(name, builtin, strlen(builtin), self->lines, error)
-                         : parse_file(name, self->lines, error);
-    if (self->spec && !json_is_object(self->spec))
-        task_fail(self, "", error, "a task is a mapping of keys; `assay init` writes one");
-    if (!json_is_object(self->spec) || !task_check_keys(self, "", task_keys, error) ||
-        !task_check_keys(self, "data", data_keys, error) ||
-        !task_check_keys(self, "fewshot", fewshot_keys, error) ||
-        !task_check_keys(self, "fewshot.data", data_keys, error))
-        return NULL;
-    if (!json_string_length(json_object_get(self->spec, "name"))) {
-        g_autofree char *stem = without_extension(name);
-        g_autofree char *valid = g_utf8_make_valid(stem, -1);
-        json_object_set_new(self->spec, "name", json_string(valid));
+/* Reads the file at the task's path, and takes the task's name from it. */
+static bool read_file(task *self, GError **error) {
+    struct task_memory *memory = self->memory;
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    if (!read_text(self->path, &text, &size, error))
+        return false;
+    self->text = arena_copy(&memory->texts, text, size);
+    memory->content = yaml_parse(self->path, text, size, memory->lines, error);
+    if (!memory->content)
+        return false;
+    if (!json_is_object(memory->content))
+        return bad_input(error, "%s: a task is a mapping of keys; `assay init` writes one",
+                         self->path);
+    self->description = json_text_at(memory->content, "description");
+    self->name = json_text_at(memory->content, "name");
+    if (self->name && *self->name)
+        return true;
+    g_autofree char *base = g_path_get_basename(self->path);
+    const char *dot = strrchr(base, '.');
+    g_autofree char *stem = g_utf8_make_valid(base, dot && dot != base ? dot - base : -1);
+    self->name = arena_copy(&memory->texts, stem, strlen(stem));
+    return true;
+}
+
+/* ---- The items ---- */
+
+const char *load_spelling(struct loader *self, const json_t *content) {
+    return content ? value_spell(self->memory, value_from_json(self->memory, content)).data : NULL;
+}
+
+bool load_source(struct loader *self, const struct section *data, const char *override,
+                 struct data_source *source, GError **error) {
+    if (!section_check_keys(data, "", data_keys, error))
+        return false;
+    const json_t *content = data->content;
+    const char *path = json_text_at(content, json_is_string(content) ? "" : "path");
+    *source = (struct data_source){path, json_text_at(content, "url"),
+                                   json_text_at(content, "sha256"), json_text_at(content, "files")};
+    if (path && source->url)
+        return section_fail(data, "url", error,
+                            "`url` has no effect beside `path`; keep one, since --data can stand "
+                            "in for a download");
+    if (source->sha256 && !source->url)
+        return section_fail(data, "sha256", error,
+                            "`sha256` has no effect without `url`, since only a download is "
+                            "checked; remove it");
+    if (override) {
+        source->path = override;
+        source->url = source->sha256 = NULL;
+    } else if (path && !g_path_is_absolute(path) && !g_str_equal(self->task->folder, ".")) {
+        g_autofree char *whole = g_build_filename(self->task->folder, path, NULL);
+        source->path = arena_copy(self->memory, whole, strlen(whole));
     }
-    self->name = json_text_at(self->spec, "name");
+
+    const json_t *columns = json_object_get(content, "columns");
+    if (columns) {
+        if (json_array_size(columns) == 0)
+            return section_fail(data, "columns", error, "`columns` is empty; name each column");
+        const char **names = arena_new0(self->memory, const char *, json_array_size(columns) + 1);
+        for (size_t i = 0; i < json_array_size(columns); i++)
+            names[i] = load_spelling(self, json_array_get(columns, i));
+        source->columns = names;
+    }
+    const json_t *ids = json_object_get(content, "ids");
+    if (!ids)
+        return true;
+    source->has_range = true;
+    source->first_id = number_or_nan(json_array_get(ids, 0));
+    source->last_id = number_or_nan(json_array_get(ids, 1));
+    return (json_array_size(ids) == 2 && source->first_id <= source->last_id) ||
+           section_fail(data, "ids", error, "`ids` in `data` must be two numbers, [first, last]");
+}
+
+static bool load_items(struct loader *self, GError **error) {
+    static const int named[] = {FIELD_ID, TM_REFERENCE, TM_RELEVANT, TM_GROUP,
+                                TM_PAIR,  TM_TEXT,      TM_VECTOR};
+    task *made = self->task;
+    made->output_fields = self->options->fields;
+    for (size_t i = 0; i < G_N_ELEMENTS(named); i++) {
+        const char *option = self->options->fields.paths[named[i]];
+        made->item_fields.paths[named[i]] =
+            option ? option : json_text_at(self->file.content, field_name(named[i]));
+    }
+    struct section data = section_child(&self->file, "data", self->memory);
+    return load_source(self, &data, self->options->data, &made->data, error);
+}
+
+/* ---- The whole ---- */
+
+static task *task_new(const char *path) {
+    task *self = g_new0(task, 1);
+    self->memory = g_new0(struct task_memory, 1);
+    self->memory->lines = json_object();
+    self->memory->templates = g_ptr_array_new_with_free_func((GDestroyNotify)template_free);
+    g_autofree char *folder = g_path_get_dirname(path);
+    self->name = self->path = arena_copy(&self->memory->texts, path, strlen(path));
+    self->folder = arena_copy(&self->memory->texts, folder, strlen(folder));
+    self->scorers = g_array_new(false, false, sizeof(struct scorer_spec));
+    self->generation = no_options.generation;
+    self->generation.stops = g_ptr_array_new_with_free_func(g_free);
+    return self;
+}
+
+static struct loader loader_for(task *self, const struct task_options *options) {
+    struct task_memory *memory = self->memory;
+    return (struct loader){self,
+                           options ? options : &no_options,
+                           {memory->content, "", self->path, memory->lines},
+                           &memory->texts};
+}
+
+task *task_load(const char *name, const struct task_options *options, GError **error) {
+    g_autoptr(task) self = task_new(name);
+    if (!read_file(self, error))
+        return NULL;
+    struct loader loader = loader_for(self, options);
+    if (!section_check_keys(&loader.file, "", task_keys, error) || !load_items(&loader, error) ||
+        !load_scoring(&loader, error) || !load_asking(&loader, error))
+        return NULL;
     return g_steal_pointer(&self);
 }
 
+task *task_from_options(const char *name, const struct task_options *options, GError **error) {
+    g_autoptr(task) self = task_new(name);
+    struct loader loader = loader_for(self, options);
+    self->data.path = loader.options->data;
+    self->item_fields = self->output_fields = loader.options->fields;
+    return load_scoring(&loader, error) ? g_steal_pointer(&self) : NULL;
+}
+
+char *task_name_of(const char *name) {
+    g_autoptr(task) self = task_new(name);
+    return read_file(self, NULL) ? g_strdup(self->name) : NULL;
+}
+
 void task_free(task *self) {
-    json_decref(self->spec);
-    json_decref(self->lines);
-    g_free(self->path);
-    g_free(self->folder);
+    g_clear_pointer(&self->choice_templates, g_ptr_array_unref);
+    g_ptr_array_unref(self->generation.stops);
+    g_array_unref(self->scorers);
+    json_decref(self->prompt_description);
+    g_ptr_array_unref(self->memory->templates);
+    json_decref(self->memory->content);
+    json_decref(self->memory->lines);
+    arena_release(&self->memory->texts);
+    g_free(self->memory);
     g_free(self);
 }

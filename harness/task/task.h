@@ -21,10 +21,13 @@ struct generation {
     size_t samples, max_tokens, window, stride;
     double reasoning_tokens, temperature, top_p, seed;
     const char *prefix; /* as typed */
-    /* In a task: the strings themselves, never NULL. In the options: as typed, with \n spelt out. */
+    /* In a task: the strings themselves, never NULL. In the options: as typed, with \n spelt out.
+     */
     GPtrArray *stops;
     /* Set by the loader: the stops were written for the bare prompt, and do not suit a chat. */
     bool stops_for_text_only;
+    /* Set by the loader: --reasoning-tokens says that the model thinks. The file's key does not. */
+    bool thinks;
 };
 
 /* What the command line says of a task. An option replaces the file's key. */
@@ -62,8 +65,10 @@ struct fewshot {
     struct data_source data; /* with --data applied where it stands in for this too */
     bool has_data;
     const value *examples; /* a list written in place */
+    const char *reference; /* the task's key, since --reference-field speaks of the items */
     template *answer;
     const char *same;
+    struct section section; /* for messages */
 };
 
 typedef struct task {
@@ -109,6 +114,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(task, task_free)
 static inline bool task_has_choices(const task *self) {
     return self->choices_field || self->choice_templates;
 }
+
+/* New: an option's text with \n, \r, \t and \\ turned into what they stand for. */
+char *unescape_option(const char *text);
 
 /* The name that a task is known by, for --data TASK=PATH; new. NULL when it cannot be loaded. */
 char *task_name_of(const char *name);

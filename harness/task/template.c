@@ -1,15 +1,27 @@
 #include "task/template.h"
 
+#include "task/jinja.h"
+
 enum { LONGEST_PATH = 200 };
 
-/* The length of the {{path}} that starts at `text`, or 0. Braces around anything else, such as a
- * C++ initialiser, are plain text. */
+/* A stretch of text, or else a placeholder. */
+struct piece {
+    const value *text;
+    const char *path;
+};
+
+struct template {
+    const char *source;
+    struct place place;
+    GArray *pieces;
+    arena memory;
+};
+
+/* The length of the {{path}} that starts at `text`, or 0. */
 static size_t placeholder_size(const char *text) {
     if (text[0] != '{' || text[1] != '{')
         return 0;
-    size_t size = 2;
-    while (text[size] == ' ')
-        size++;
+    size_t size = 2 + strspn(text + 2, " ");
     if (!g_ascii_isalpha(text[size]) && text[size] != '_' && (guchar)text[size] < 0x80)
         return 0;
     while (size < LONGEST_PATH && text[size] &&
@@ -18,37 +30,102 @@ static size_t placeholder_size(const char *text) {
     return text[size] == '}' && text[size + 1] == '}' ? size + 2 : 0;
 }
 
-json_t *template_field(const json_t *record, const char *path, GError **error) {
-    json_t *value = json_at(record, path);
-    if (value)
-        return value;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    const char *key = NULL;
-    json_object_foreach ((json_t *)record, key, value) {
-        if (g_ascii_strcasecmp(key, path) == 0)
-            return value;
-        g_ptr_array_add(names, (void *)key);
+template *template_compile(const char *source, struct place place, GError **error) {
+    g_autoptr(template) self = g_new0(template, 1);
+    self->source = arena_copy(&self->memory, source, strlen(source));
+    self->place = place;
+    self->pieces = g_array_new(false, false, sizeof(struct piece));
+    while (*source) {
+        struct piece piece = {0};
+        size_t size = placeholder_size(source);
+        if (size > 0) {
+            char *path = arena_copy(&self->memory, source + 2, size - 4);
+            piece.path = g_strstrip(path);
+        } else {
+            while (source[size] && !placeholder_size(source + size))
+                size++;
+            piece.text = value_new_text(&self->memory, source, size);
+        }
+        if (piece.path ? !jinja_refuse_path(piece.path, error)
+                       : !jinja_refuse(source, size, error)) {
+            place_locate(place, error);
+            return NULL;
+        }
+        g_array_append_val(self->pieces, piece);
+        source += size;
     }
-    g_ptr_array_add(names, NULL);
-    fail_unknown(error, "field", path, (const char *const *)names->pdata);
+    return g_steal_pointer(&self);
+}
+
+void template_free(template *self) {
+    if (!self)
+        return;
+    g_array_unref(self->pieces);
+    arena_release(&self->memory);
+    g_free(self);
+}
+
+const char *template_source(const template *self) {
+    return self->source;
+}
+
+bool template_uses(const template *self, const char *path) {
+    for (size_t i = 0; i < self->pieces->len; i++)
+        if (g_strcmp0(g_array_index(self->pieces, struct piece, i).path, path) == 0)
+            return true;
+    return false;
+}
+
+const char *template_lone_path(const template *self) {
+    return self->pieces->len == 1 ? g_array_index(self->pieces, struct piece, 0).path : NULL;
+}
+
+const value *template_field(const value *record, const char *path, GError **error) {
+    const value *field = value_at(record, path);
+    size_t count = value_is(record, VALUE_MAP) ? record->size : 0;
+    for (size_t i = 0; !field && i < count; i++)
+        if (g_ascii_strcasecmp(record->keys[i], path) == 0)
+            field = &record->members[i];
+    if (field || !error)
+        return field;
+    g_autofree const char **keys = g_new0(const char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = record->keys[i];
+    fail_unknown(error, "field", path, keys);
     return NULL;
 }
 
-char *template_render(const char *template, const json_t *record, const json_t *extra,
-                      GError **error) {
-    g_autoptr(GString) out = g_string_new(NULL);
-    while (*template) {
-        size_t size = placeholder_size(template);
-        if (size == 0) {
-            g_string_append_c(out, *template ++);
-            continue;
-        }
-        g_autofree char *path = g_strstrip(g_strndup(template + 2, size - 4));
-        const json_t *value = json_at(extra, path);
-        if (!value && !(value = template_field(record, path, error)))
+const value *template_fill(const template *self, const value *record, const value *extra,
+                           arena *memory, GError **error) {
+    size_t count = self->pieces->len, size = 0;
+    tm_text *texts = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const struct piece *piece = &g_array_index(self->pieces, struct piece, i);
+        const value *part = piece->path ? value_at(extra, piece->path) : piece->text;
+        if (!part && !(part = template_field(record, piece->path, error))) {
+            place_locate(self->place, error);
             return NULL;
-        json_append_text(out, value);
-        template += size;
+        }
+        if (count == 1 && part->kind == VALUE_TEXT)
+            return part;
+        if (!texts)
+            texts = arena_new(memory, tm_text, count);
+        texts[i] = value_spell(memory, part);
+        size += texts[i].size;
     }
-    return g_string_free(g_steal_pointer(&out), false);
+    if (size > G_MAXINT32) {
+        fail_at(self->place, error, "the template comes to more than 2 GB");
+        return NULL;
+    }
+    char *whole = arena_alloc(memory, size + 1), *end = whole;
+    for (size_t i = 0; i < count; i++)
+        end = mempcpy(end, texts[i].data, texts[i].size);
+    *end = '\0';
+    return value_new(memory, (value){VALUE_TEXT, (guint32)size, .text = whole});
+}
+
+char *template_render(const template *self, const value *record, const value *extra,
+                      GError **error) {
+    g_auto(arena) memory = {0};
+    return g_strdup(value_text(template_fill(self, record, extra, &memory, error)));
 }

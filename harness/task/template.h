@@ -26,5 +26,9 @@ const char *template_lone_path(const template *self);
 char *template_render(const template *self, const value *record, const value *extra,
                       GError **error);
 
+/* The same as a text in the arena, or borrowed from the template or the record where it can be. */
+const value *template_fill(const template *self, const value *record, const value *extra,
+                           arena *memory, GError **error);
+
 /* The field that {{path}} stands for. A column's name may differ in letter case. */
 const value *template_field(const value *record, const char *path, GError **error);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static const struct key_spec KEYS[] = {
+static const struct key_spec cases_keys[] = {
     {"list", KEY_TEXT},
     {"input", KEY_TEXT},
     {"output", KEY_TEXT},
@@ -12,114 +12,103 @@ static const struct key_spec KEYS[] = {
     {0},
 };
 
-bool cases_check_keys(const task *source, GError **error) {
-    const json_t *spec = json_at(source->spec, "tests.cases");
-    if (!json_is_object(spec))
-        return true;
-    if (!task_check_keys(source, "tests.cases", KEYS, error))
+bool cases_check(const struct section *tests, GError **error) {
+    const json_t *spec = json_object_get(tests->content, "cases");
+    if (!section_check_keys(tests, "cases", cases_keys, error))
         return false;
     if (json_is_true(json_object_get(spec, "exact")) &&
         (json_object_get(spec, "tolerance") || json_is_true(json_object_get(spec, "ignore_case"))))
-        return task_fail(source, "tests.cases.exact", error,
-                         "`exact` leaves no room for `tolerance` or `ignore_case`; remove one");
+        return section_fail(tests, "cases.exact", error,
+                            "`exact` leaves no room for `tolerance` or `ignore_case`; remove one");
     return true;
 }
 
 /* ---- Reading an item's cases ---- */
 
-static char *keep_text(cases *self, const json_t *value) {
-    g_autofree char *text = json_to_text(value);
-    return g_string_chunk_insert(self->texts, text);
+static void reserve(cases *self, size_t count) {
+    self->list = arena_new(&self->memory, struct sb_case, count);
+    self->outputs = arena_new(&self->memory, const value *, count);
 }
 
-/* Programs read whole lines, so input that lacks its last newline gets one. */
-static struct sb_text keep_input(cases *self, const json_t *value) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    json_append_text(text, value);
-    if (text->len > 0 && text->str[text->len - 1] != '\n')
-        g_string_append_c(text, '\n');
-    return (struct sb_text){g_string_chunk_insert_len(self->texts, text->str, (gssize)text->len),
-                            text->len};
+static void add_case(cases *self, const value *input, const value *output) {
+    /* Programs read whole lines, so input that lacks its last newline gets one. */
+    g_autoptr(GString) lines = g_string_new(NULL);
+    value_append_text(lines, input);
+    if (lines->len > 0 && lines->str[lines->len - 1] != '\n')
+        g_string_append_c(lines, '\n');
+    output = value_copy(&self->memory, output);
+    tm_text shown = value_spell(&self->memory, value_length(output) ? output->members : output);
+    self->outputs[self->count] = output;
+    self->list[self->count++] = (struct sb_case){
+        {arena_copy(&self->memory, lines->str, lines->len), lines->len}, {shown.data, shown.size}};
 }
 
-static void add_case(cases *self, const json_t *input, const json_t *output) {
-    GPtrArray *accepted = g_ptr_array_new();
-    for (size_t i = 0; i < json_array_size(output); i++)
-        g_ptr_array_add(accepted, keep_text(self, json_array_get(output, i)));
-    if (accepted->len == 0)
-        g_ptr_array_add(accepted, keep_text(self, output));
-    const char *first = accepted->pdata[0];
-    struct sb_case added = {keep_input(self, input), {first, strlen(first)}};
-    g_array_append_val(self->list, added);
-    g_ptr_array_add(self->accepted, accepted);
+/* Finds the input and then the output. */
+static bool find_pair(const json_t *spec, const value *record, const value *pair[2],
+                      GError **error) {
+    static const char *const keys[] = {"input", "output"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const char *path = json_text_at(spec, keys[i]) ? json_text_at(spec, keys[i]) : keys[i];
+        if (!(pair[i] = value_at(record, path)))
+            return bad_input(error,
+                             "there is no field '%s'; name the right one as `%s` under `cases`",
+                             path, keys[i]);
+    }
+    return true;
 }
 
-static const json_t *find_field(const json_t *record, const json_t *spec, const char *key,
-                                GError **error) {
-    const char *path = json_text_at(spec, key) ? json_text_at(spec, key) : key;
-    const json_t *value = json_at(record, path);
-    if (!value)
-        bad_input(error, "there is no field '%s'; name the right one as `%s` under `cases`", path,
-                  key);
-    return value;
-}
-
-/* A record holds one case, or, with `parallel`, perhaps a list of inputs and one of outputs. */
-static bool add_record(cases *self, const json_t *spec, const json_t *record, bool parallel,
+/* From a field that lists the cases, each with its input and output. */
+static bool add_listed(cases *self, const json_t *spec, const char *path, const value *record,
                        GError **error) {
-    const json_t *input = find_field(record, spec, "input", error);
-    const json_t *output = input ? find_field(record, spec, "output", error) : NULL;
-    if (!output)
+    const value *list = value_at(record, path), *pair[2] = {0};
+    if (!value_is(list, VALUE_LIST))
+        return bad_input(error, "'%s' must be a field that holds a list of cases", path);
+    reserve(self, list->size);
+    for (size_t i = 0; i < list->size; i++) {
+        if (!find_pair(spec, &list->members[i], pair, error))
+            return false;
+        add_case(self, pair[0], pair[1]);
+    }
+    return true;
+}
+
+/* From a record that is one case, or that holds a list of inputs and one of outputs. */
+static bool add_own(cases *self, const json_t *spec, const value *record, GError **error) {
+    const value *pair[2] = {0};
+    if (!find_pair(spec, record, pair, error))
         return false;
-    if (!parallel || !json_is_array(input)) {
-        add_case(self, input, output);
+    if (!value_is(pair[0], VALUE_LIST)) {
+        reserve(self, 1);
+        add_case(self, pair[0], pair[1]);
         return true;
     }
-    if (json_array_size(input) != json_array_size(output))
-        return bad_input(error, "there are %zu inputs and %zu outputs; each case needs both",
-                         json_array_size(input), json_array_size(output));
-    for (size_t i = 0; i < json_array_size(input); i++)
-        add_case(self, json_array_get(input, i), json_array_get(output, i));
+    size_t count = value_length(pair[0]);
+    if (count != value_length(pair[1]))
+        return bad_input(error, "there are %zu inputs and %zu outputs; each case needs both", count,
+                         value_length(pair[1]));
+    reserve(self, count);
+    for (size_t i = 0; i < count; i++)
+        add_case(self, value_member(pair[0], i), value_member(pair[1], i));
     return true;
 }
 
-static bool add_all(cases *self, const json_t *spec, const json_t *record, GError **error) {
+cases *cases_new(const json_t *spec, const value *record, GError **error) {
+    g_autoptr(cases) self = g_new0(cases, 1);
+    self->tolerance = number_or_nan(json_object_get(spec, "tolerance"));
+    self->ignore_case = json_is_true(json_object_get(spec, "ignore_case"));
+    self->exact = json_is_true(json_object_get(spec, "exact"));
     const char *path = json_is_string(spec) ? json_string_value(spec) : json_text_at(spec, "list");
-    if (!path)
-        return add_record(self, spec, record, true, error);
-    const json_t *list = json_at(record, path);
-    if (!json_is_array(list))
-        return bad_input(error, "'%s' must be a field that holds a list of cases", path);
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (!add_record(self, spec, json_array_get(list, i), false, error))
-            return false;
-    return true;
-}
-
-cases *cases_new(const json_t *spec, const json_t *record, GError **error) {
-    cases *self = g_new0(cases, 1);
-    const json_t *tolerance = json_object_get(spec, "tolerance");
-    *self = (cases){
-        .list = g_array_new(false, false, sizeof(struct sb_case)),
-        .accepted = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-        .texts = g_string_chunk_new(256),
-        .tolerance = tolerance ? json_number_value(tolerance) : NAN,
-        .ignore_case = json_is_true(json_object_get(spec, "ignore_case")),
-        .exact = json_is_true(json_object_get(spec, "exact")),
-    };
-    if (add_all(self, spec, record, error) &&
-        (self->list->len > 0 || bad_input(error, "there are no cases, so any program would pass")))
-        return self;
-    cases_free(self);
-    return NULL;
+    if (path ? !add_listed(self, spec, path, record, error) : !add_own(self, spec, record, error))
+        return NULL;
+    if (self->count == 0) {
+        bad_input(error, "there are no cases, so any program would pass");
+        return NULL;
+    }
+    return g_steal_pointer(&self);
 }
 
 void cases_free(cases *self) {
-    if (!self)
-        return;
-    g_array_unref(self->list);
-    g_ptr_array_unref(self->accepted);
-    g_string_chunk_free(self->texts);
+    arena_release(&self->memory);
     g_free(self);
 }
 
@@ -173,11 +162,14 @@ static bool outputs_agree(const cases *self, struct sb_text got, struct sb_text 
 
 bool cases_accept(void *context, size_t index, struct sb_text output) {
     const cases *self = context;
-    const GPtrArray *accepted = self->accepted->pdata[index];
+    const value *accepted = self->outputs[index];
     struct sb_text got = {output.data ? output.data : "", output.size};
-    for (size_t i = 0; i < accepted->len; i++)
-        if (outputs_agree(self, got,
-                          (struct sb_text){accepted->pdata[i], strlen(accepted->pdata[i])}))
+    g_auto(arena) memory = {0};
+    size_t count = value_length(accepted);
+    for (size_t i = 0; i < MAX(count, 1); i++) {
+        tm_text wanted = value_spell(&memory, count ? &accepted->members[i] : accepted);
+        if (outputs_agree(self, got, (struct sb_text){wanted.data, wanted.size}))
             return true;
+    }
     return false;
 }

@@ -1,24 +1,27 @@
-/* Tests that are pairs of standard input and expected output: a task's `tests.cases`. */
+/* Tests that are pairs of standard input and expected output: the `cases` of a `tests` section. */
 #pragma once
 
-#include "task/task.h"
+#include "base/value.h"
+#include "task/section.h"
 
 #include <sandbox.h>
 
 typedef struct cases {
-    GArray *list;        /* struct sb_case, pointing into `texts` */
-    GPtrArray *accepted; /* for each case, a GPtrArray of the outputs that pass */
-    GStringChunk *texts;
+    struct sb_case *list;
+    const value **outputs; /* for each case, the output that passes, or a list of them */
+    size_t count;
     double tolerance; /* NaN: numbers are compared as words */
     bool ignore_case, exact;
+    arena memory;
 } cases;
 
-/* Checks the task's `tests.cases`, if it has them. */
-bool cases_check_keys(const task *source, GError **error);
+/* Checks the section's `cases`, if it has them. */
+bool cases_check(const struct section *tests, GError **error);
 
-/* The cases of one item, of which there must be at least one. */
-cases *cases_new(const json_t *spec, const json_t *record, GError **error);
+/* The cases of one item, of which there must be at least one. They owe nothing to the record. */
+cases *cases_new(const json_t *spec, const value *record, GError **error);
 void cases_free(cases *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cases, cases_free)
 
 /* For sb_program.accept, with the cases as context. */
 bool cases_accept(void *context, size_t index, struct sb_text output);

@@ -1,16 +1,18 @@
 #include "score/code/pool.h"
 
+#include "base/digest.h"
+
 #include <pthread.h>
 
 enum {
     /* Identical programs answer the same item, so they come close together. */
-    TRIALS_REMEMBERED = 16384,
+    EXECUTIONS_REMEMBERED = 16384,
     OFFERS_WAITING = 1024,
 };
 
-struct trial {
+struct execution {
     char *key;
-    size_t holders; /* callers, the queue or a worker, and the pool's memory */
+    size_t holders; /* `remembered`, `waiting` or a worker, and each caller */
     problem *tests; /* these two until it is done */
     char *code;
     bool done;
@@ -26,7 +28,7 @@ struct worker {
 
 struct pool {
     const sb_runner *runner;
-    pthread_mutex_t lock; /* guards what follows, and every trial */
+    pthread_mutex_t lock; /* guards what follows, and every execution */
     pthread_cond_t work_came, work_done;
     GQueue waiting, remembered;
     GHashTable *by_key; /* of those remembered */
@@ -36,7 +38,7 @@ struct pool {
 };
 
 static void release(void *data) {
-    trial *self = data;
+    execution *self = data;
     if (--self->holders > 0)
         return;
     g_clear_pointer(&self->tests, problem_unref);
@@ -46,7 +48,7 @@ static void release(void *data) {
     g_free(self);
 }
 
-static void finish(pool *self, trial *ended, enum sb_verdict verdict, char *detail) {
+static void finish(pool *self, execution *ended, enum sb_verdict verdict, char *detail) {
     ended->verdict = verdict;
     ended->detail = detail;
     ended->done = true;
@@ -61,13 +63,14 @@ static char *describe(const problem *tests, const struct sb_result *result) {
         return NULL;
     g_autofree char *text = g_strchomp(g_utf8_make_valid(result->detail, -1));
     if (tests->cases && result->verdict != SB_COMPILE_ERROR && result->verdict != SB_FAULT)
-        return g_strdup_printf("%s%sin case %zu of %u", text, *text ? "\n" : "",
-                               result->cases_passed + 1, tests->cases->list->len);
+        return g_strdup_printf("%s%sin case %zu of %zu", text, *text ? "\n" : "",
+                               result->cases_passed + 1, tests->cases->count);
     return *text ? g_steal_pointer(&text) : NULL;
 }
 
-/* Called and returns with the lock held. A fault may be a supervisor that something killed. */
-static void run_trial(struct worker *worker, trial *next) {
+/* Called and returns with the lock held. A fault gets a second try, since its cause may be only
+ * that something killed the supervisor. */
+static void run_execution(struct worker *worker, execution *next) {
     pthread_mutex_unlock(&worker->pool->lock);
     struct sb_result result;
     problem_run(next->tests, next->code, worker->box, &result);
@@ -83,10 +86,10 @@ static void *work(void *data) {
     pool *self = worker->pool;
     pthread_mutex_lock(&self->lock);
     while (!self->closing) {
-        trial *next = g_queue_pop_head(&self->waiting);
+        execution *next = g_queue_pop_head(&self->waiting);
         if (next) {
             self->idle--;
-            run_trial(worker, next);
+            run_execution(worker, next);
             self->idle++;
         } else {
             pthread_cond_wait(&self->work_came, &self->lock);
@@ -107,49 +110,40 @@ static void start_worker(pool *self) {
     }
 }
 
-static void enqueue(pool *self, trial *added) {
-    added->holders++;
+/* With the lock held. */
+static execution *find_or_start(pool *self, const char *key, problem *tests, const char *code) {
+    execution *found = g_hash_table_lookup(self->by_key, key);
+    if (found)
+        return found;
+    execution *added = g_new(execution, 1);
+    *added = (execution){g_strdup(key), .holders = 2, problem_ref(tests), g_strdup(code)};
+    g_hash_table_insert(self->by_key, added->key, added);
+    g_queue_push_tail(&self->remembered, added);
+    if (self->remembered.length > EXECUTIONS_REMEMBERED) {
+        execution *oldest = g_queue_pop_head(&self->remembered);
+        g_hash_table_remove(self->by_key, oldest->key);
+        release(oldest);
+    }
     if (self->waiting.length >= self->idle && self->started < self->jobs)
         start_worker(self);
     if (self->started == 0) {
         finish(self, added, SB_FAULT, g_strdup("cannot start a thread for the sandbox"));
-        return;
+    } else {
+        g_queue_push_tail(&self->waiting, added);
+        pthread_cond_signal(&self->work_came);
     }
-    g_queue_push_tail(&self->waiting, added);
-    pthread_cond_signal(&self->work_came);
-}
-
-static void remember(pool *self, trial *added) {
-    added->holders++;
-    g_hash_table_insert(self->by_key, added->key, added);
-    g_queue_push_tail(&self->remembered, added);
-    if (self->remembered.length > TRIALS_REMEMBERED) {
-        trial *oldest = g_queue_pop_head(&self->remembered);
-        g_hash_table_remove(self->by_key, oldest->key);
-        release(oldest);
-    }
-}
-
-static trial *find_or_start(pool *self, const char *key, problem *tests, const char *code) {
-    trial *found = g_hash_table_lookup(self->by_key, key);
-    if (found)
-        return found;
-    trial *added = g_new0(trial, 1);
-    *added = (trial){.key = g_strdup(key), .tests = problem_ref(tests), .code = g_strdup(code)};
-    remember(self, added);
-    enqueue(self, added);
     return added;
 }
 
 static char *program_key(const problem *tests, const char *code) {
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, code, -1);
-    return g_strdup_printf("%zu:%s", tests->item, digest);
+    g_autofree char *digest = digest_hex(code, strlen(code));
+    return g_strdup_printf("%zu:%s", tests->position, digest);
 }
 
-trial *pool_submit(pool *self, problem *tests, const char *code) {
+execution *pool_submit(pool *self, problem *tests, const char *code) {
     g_autofree char *key = program_key(tests, code);
     pthread_mutex_lock(&self->lock);
-    trial *submitted = find_or_start(self, key, tests, code);
+    execution *submitted = find_or_start(self, key, tests, code);
     submitted->holders++;
     pthread_mutex_unlock(&self->lock);
     return submitted;
@@ -163,7 +157,7 @@ void pool_offer(pool *self, problem *tests, const char *code) {
     pthread_mutex_unlock(&self->lock);
 }
 
-enum sb_verdict pool_collect(pool *self, trial *submitted, char **detail) {
+enum sb_verdict pool_collect(pool *self, execution *submitted, char **detail) {
     pthread_mutex_lock(&self->lock);
     while (!submitted->done)
         pthread_cond_wait(&self->work_done, &self->lock);
@@ -186,7 +180,7 @@ pool *pool_new(const sb_runner *runner, size_t jobs) {
     return self;
 }
 
-static void stop_workers(pool *self) {
+void pool_free(pool *self) {
     pthread_mutex_lock(&self->lock);
     self->closing = true;
     pthread_cond_broadcast(&self->work_came);
@@ -197,12 +191,6 @@ static void stop_workers(pool *self) {
         pthread_join(self->workers[i].thread, NULL);
         sb_box_free(self->workers[i].box);
     }
-}
-
-void pool_free(pool *self) {
-    if (!self)
-        return;
-    stop_workers(self);
     g_hash_table_unref(self->by_key);
     g_queue_clear_full(&self->waiting, release);
     g_queue_clear_full(&self->remembered, release);

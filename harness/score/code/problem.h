@@ -1,53 +1,33 @@
-/* A task's `tests`, and what they become for one item. docs/code.md describes the keys. */
+/* What a task's tests become for one item. */
 #pragma once
 
 #include "score/code/cases.h"
-#include "score/code/code_tests.h"
 #include "score/code/extraction/frame.h"
-#include "score/code/support_files.h"
-#include "score/code/toolchain.h"
+#include "score/code/testbed.h"
 
-typedef struct test_plan {
-    const task *source;
-    const items *set;
-    const json_t *spec;
-    char *before, *after; /* the program's template on each side of {{code}} */
-    const char *solution; /* a template; NULL when there is none in this language */
-    support_files *files;
-    toolchain *toolchain;
-    syntax *syntax;
-    double seconds;
-    size_t memory_mb;
-    bool extract;
-} test_plan;
-
-/* Checks the keys, then the toolchain, then that every item has the fields that they name. */
-test_plan *test_plan_new(const task *source, const items *set, const struct code_options *options,
-                         bool extract, GError **error);
-void test_plan_free(test_plan *plan);
-
-/* New: all of it that can change a verdict. */
-json_t *test_plan_describe(const test_plan *plan);
-
-/* Immutable and counted, so threads may share one. */
+/* Immutable and counted, so threads may share one. It owes nothing to its item. */
 typedef struct problem {
-    const test_plan *plan;
-    size_t item;
+    const testbed *bed;
+    size_t position; /* the item's */
+    char *name;      /* the item's */
     char *starter, *before, *after;
-    char *stub;     /* the starter with an empty body, for an output that holds no code */
-    char *solution; /* may be NULL */
-    cases *cases;   /* may be NULL */
-    GArray *files;  /* those made from the item */
+    char *stub;    /* the starter with an empty body, for an output that holds no code */
+    cases *cases;  /* may be NULL */
+    GArray *files; /* struct sb_file: those made from the item */
     frame *frame;
 } problem;
 
-problem *problem_new(const test_plan *plan, size_t item, GError **error);
+/* Checks that the item has all that the tests name, at less cost than problem_new. */
+bool problem_check(const testbed *bed, const struct item *item, GError **error);
+
+problem *problem_new(const testbed *bed, const struct item *item, GError **error);
 problem *problem_ref(problem *self);
 void problem_unref(problem *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(problem, problem_unref)
 
-/* New: what an output puts in place of {{code}}; NULL when it holds no code. */
-char *problem_code(const problem *self, const char *output);
+/* New: what an output puts in place of {{code}}; NULL when it holds no code. A NUL in the output
+ * counts as a space. */
+char *problem_code(const problem *self, tm_text output);
 
 /* Runs the tests on `code`, and waits. */
 void problem_run(const problem *self, const char *code, sb_box *box, struct sb_result *result);

@@ -1,6 +1,6 @@
 #include "score/code/toolchain.h"
 
-static const struct key_spec ROW_KEYS[] = {
+static const struct key_spec language_keys[] = {
     {"tool", KEY_TEXT},
     {"file", KEY_TEXT},
     {"compile", KEY_TEXT},
@@ -19,7 +19,7 @@ static const struct key_spec ROW_KEYS[] = {
 static const struct {
     const char *key;
     size_t offset;
-} ROW_TEXTS[] = {
+} language_texts[] = {
     {"tool", offsetof(struct sb_language, tool)},
     {"file", offsetof(struct sb_language, file)},
     {"compile", offsetof(struct sb_language, compile)},
@@ -31,115 +31,118 @@ static const struct {
     {"out_of_memory", offsetof(struct sb_language, out_of_memory)},
 };
 
-static bool check_rows(const task *source, GError **error) {
-    const char *name = NULL;
-    json_t *row = NULL;
-    json_object_foreach (json_at(source->spec, "tests.languages"), name, row) {
-        g_autofree char *path = g_strconcat("tests.languages.", name, NULL);
-        if (!json_is_object(row))
-            return task_fail(source, path, error,
-                             "'%s' must be a mapping with keys such as tool, "
-                             "file and run",
-                             name);
-        if (!task_check_keys(source, path, ROW_KEYS, error))
-            return false;
-    }
-    return true;
-}
-
-static bool fail_unknown_language(const json_t *rows, const char *name, GError **error) {
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
+/* Checks that a language is built in, or is one of the section's `languages`. */
+static bool check_known(const struct section *tests, const char *name, GError **error) {
+    const json_t *languages = json_object_get(tests->content, "languages");
+    if (sb_language_find(name) || json_object_get(languages, name))
+        return true;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (const struct sb_language *each = sb_languages; each->name; each++)
-        g_ptr_array_add(known, (char *)each->name);
-    const char *key = NULL;
-    json_t *row = NULL;
-    json_object_foreach ((json_t *)rows, key, row) {
-        g_ptr_array_add(known, (char *)key);
-    }
-    g_ptr_array_add(known, NULL);
-    return fail_unknown(error, "language", name, (const char *const *)known->pdata);
+        g_strv_builder_add(names, each->name);
+    g_autofree const char **added = json_keys(languages);
+    g_strv_builder_addv(names, added);
+    g_auto(GStrv) known = g_strv_builder_end(names);
+    return fail_unknown(error, "language", name, (const char *const *)known);
 }
 
-static void add_readable(toolchain *self, const task *source) {
+bool toolchain_check(const struct section *tests, GError **error) {
+    g_auto(arena) memory = {0};
+    struct section languages = section_child(tests, "languages", &memory);
+    g_autofree const char **names = json_keys(languages.content);
+    for (const char **name = names; *name; name++) {
+        struct section language = section_child(&languages, *name, &memory);
+        if (!json_is_object(language.content))
+            return section_fail(&language, "", error,
+                                "'%s' must be a mapping with keys such as tool, file and run",
+                                *name);
+        if (!section_check_keys(&language, "", language_keys, error))
+            return false;
+        const char *bound = json_text_at(language.content, "memory_bound");
+        if (bound && !g_str_equal(bound, "data") && !g_str_equal(bound, "address_space"))
+            return section_fail(&language, "memory_bound", error,
+                                "memory_bound is '%s'; use address_space or data", bound);
+    }
+    const char *own = json_text_at(tests->content, "language");
+    return !own || check_known(tests, own, error) ||
+           place_locate(section_place(tests, "language"), error);
+}
+
+static void apply_changes(toolchain *self, const char *task_folder) {
+    for (size_t i = 0; i < G_N_ELEMENTS(language_texts); i++) {
+        const char *text = json_text_at(self->changes, language_texts[i].key);
+        if (text)
+            *(const char **)((char *)&self->language + language_texts[i].offset) = text;
+    }
+    self->language.processes |= json_is_true(json_object_get(self->changes, "processes"));
+    const char *bound = json_text_at(self->changes, "memory_bound");
+    if (bound)
+        self->language.memory_bound =
+            g_str_equal(bound, "data") ? SB_BOUND_DATA : SB_BOUND_ADDRESS_SPACE;
+
     for (const char *const *path = self->language.readable; path && *path; path++)
         g_ptr_array_add(self->readable, g_strdup(*path));
-    g_autofree char *folder = g_canonicalize_filename(source->folder, NULL);
-    size_t index = 0;
-    json_t *entry = NULL;
-    json_array_foreach (json_object_get(self->row, "readable"), index, entry) {
-        g_autofree char *path = json_to_text(entry);
+    g_autofree char *folder = g_canonicalize_filename(task_folder, NULL);
+    const json_t *further = json_object_get(self->changes, "readable");
+    for (size_t i = 0; i < json_array_size(further); i++) {
+        g_autofree char *path = json_to_text(json_array_get(further, i));
         g_ptr_array_add(self->readable, g_canonicalize_filename(path, folder));
     }
     g_ptr_array_add(self->readable, NULL);
     self->language.readable = (const char *const *)self->readable->pdata;
 }
 
-static bool apply_row(toolchain *self, const task *source, GError **error) {
-    for (size_t i = 0; i < G_N_ELEMENTS(ROW_TEXTS); i++) {
-        const char *text = json_text_at(self->row, ROW_TEXTS[i].key);
-        if (text)
-            *(const char **)((char *)&self->language + ROW_TEXTS[i].offset) = text;
+/* What `languages` says of a built-in language under any of its names, or else of `name`. */
+static const json_t *find_changes(const struct section *tests, const char *name) {
+    json_t *languages = json_object_get(tests->content, "languages"), *changes = NULL;
+    const struct sb_language *builtin = sb_language_find(name);
+    if (!builtin)
+        return json_object_get(languages, name);
+    if (json_object_get(languages, builtin->name))
+        return json_object_get(languages, builtin->name);
+    const char *key = NULL;
+    json_object_foreach (languages, key, changes) {
+        if (sb_language_find(key) == builtin)
+            return changes;
     }
-    self->language.processes |= json_is_true(json_object_get(self->row, "processes"));
-    add_readable(self, source);
-    const char *bound = json_text_at(self->row, "memory_bound");
-    if (!bound)
-        return true;
-    if (!g_str_equal(bound, "data") && !g_str_equal(bound, "address_space"))
-        return task_fail(source, "tests.languages", error,
-                         "memory_bound is '%s'; use address_space or data", bound);
-    self->language.memory_bound =
-        g_str_equal(bound, "data") ? SB_BOUND_DATA : SB_BOUND_ADDRESS_SPACE;
-    return true;
+    return NULL;
 }
 
-static const char *canonical_name(const char *name) {
+toolchain *toolchain_new(const struct section *tests, const char *folder,
+                         const struct code_options *options, GError **error) {
+    const char *own = json_text_at(tests->content, "language");
+    const char *name = options->language ? options->language : own;
+    if (!name) {
+        section_fail(tests, "", error,
+                     "the tests name no language; add `language: python` or pass --language");
+        return NULL;
+    }
+    if (!check_known(tests, name, error))
+        return NULL;
     const struct sb_language *builtin = sb_language_find(name);
-    return builtin ? builtin->name : name;
-}
-
-static bool choose_language(toolchain *self, const task *source, const char *option,
-                            GError **error) {
-    const char *own = json_text_at(source->spec, "tests.language");
-    if (!own && !option)
-        return task_fail(source, "tests", error,
-                         "the tests name no language; add `language: python` or pass --language");
-    const char *name = option ? option : own;
-    const json_t *rows = json_at(source->spec, "tests.languages");
-    const struct sb_language *builtin = sb_language_find(name);
-    self->language = builtin ? *builtin : (struct sb_language){.name = name};
-    self->is_tasks_own = !own || g_str_equal(canonical_name(own), self->language.name);
-    self->row = json_object_get(rows, self->language.name);
-    if (!self->row)
-        self->row = json_object_get(rows, name);
-    if (!self->row)
-        return builtin || fail_unknown_language(rows, name, error);
-    return apply_row(self, source, error);
-}
-
-static bool start_runner(toolchain *self, const struct code_options *options, GError **error) {
+    toolchain *self = g_new(toolchain, 1);
+    *self = (toolchain){
+        .language = builtin ? *builtin : (struct sb_language){.name = name},
+        .changes = find_changes(tests, name),
+        .is_tasks_own =
+            !own || g_str_equal(own, name) || (builtin && sb_language_find(own) == builtin),
+        .readable = g_ptr_array_new_with_free_func(g_free),
+    };
+    if (self->changes)
+        apply_changes(self, folder);
     if (options->python && g_str_equal(self->language.name, "python"))
         self->language.tool = options->python;
+
     g_autofree char *cache = g_build_filename(g_get_user_cache_dir(), "assay", "toolchains", NULL);
     struct sb_options settings = {&self->language, cache, .unsafe = options->unsafe_no_sandbox};
     struct sb_error cause;
-    self->runner = sb_runner_new(&settings, &cause);
-    return self->runner || bad_input(error, "%s", cause.message);
-}
-
-toolchain *toolchain_new(const task *source, const struct code_options *options, GError **error) {
-    toolchain *self = g_new0(toolchain, 1);
-    self->readable = g_ptr_array_new_with_free_func(g_free);
-    if (check_rows(source, error) && choose_language(self, source, options->language, error) &&
-        start_runner(self, options, error))
+    if ((self->runner = sb_runner_new(&settings, &cause)))
         return self;
+    bad_input(error, "%s", cause.message);
     toolchain_free(self);
     return NULL;
 }
 
 void toolchain_free(toolchain *self) {
-    if (!self)
-        return;
     g_clear_pointer(&self->runner, sb_runner_free);
     g_ptr_array_unref(self->readable);
     g_free(self);

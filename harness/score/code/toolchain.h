@@ -1,20 +1,25 @@
 /* The language that a task's tests run in, and the sandbox's runner for it. */
 #pragma once
 
-#include "score/code/code_tests.h"
+#include "score/scorer.h"
 
 #include <sandbox.h>
 
 typedef struct toolchain {
     struct sb_language language; /* its strings belong to the task and the options */
-    const json_t *row;           /* what the task's `languages` says of it; may be NULL */
+    const json_t *changes;       /* what the task's `languages` says of it; may be NULL */
     bool is_tasks_own;           /* false when --language chose another than the task's */
     GPtrArray *readable;
     sb_runner *runner;
 } toolchain;
 
-/* Fails when the language is unknown, its toolchain is missing or this host cannot confine it. */
-toolchain *toolchain_new(const task *source, const struct code_options *options, GError **error);
+/* Checks the section's `language` and `languages`. */
+bool toolchain_check(const struct section *tests, GError **error);
+
+/* For a checked section, whose paths start at `folder`. Fails when the language is unknown, its
+ * toolchain is missing or this host cannot confine it. */
+toolchain *toolchain_new(const struct section *tests, const char *folder,
+                         const struct code_options *options, GError **error);
 void toolchain_free(toolchain *self);
 
 /* New: the tool, its version and the layers of confinement. */

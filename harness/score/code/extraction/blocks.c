@@ -12,12 +12,12 @@ struct splitter {
 };
 
 struct fence {
-    const char *start, *end; /* of the run of backticks or tildes */
+    const char *start, *end; /* of its backticks or tildes */
 };
 
-static size_t count_run(const char *at, const char *end, char mark) {
+static size_t count_repeats(const char *at, const char *end, char sign) {
     size_t count = 0;
-    while (at + count < end && at[count] == mark)
+    while (at + count < end && at[count] == sign)
         count++;
     return count;
 }
@@ -30,10 +30,10 @@ static bool is_label_character(char c) {
 static bool find_fence(const char *line, const char *end, struct fence *fence) {
     const char *first = line + line_indent(line);
     const char *start = *first == '~' ? first : memmem(first, (size_t)(end - first), "```", 3);
-    size_t marks = start ? count_run(start, end, *start) : 0;
-    if (marks < 3 || memchr(start + marks, *start, (size_t)(end - start) - marks))
+    size_t signs = start ? count_repeats(start, end, *start) : 0;
+    if (signs < 3 || memchr(start + signs, *start, (size_t)(end - start) - signs))
         return false;
-    *fence = (struct fence){start, start + marks};
+    *fence = (struct fence){start, start + signs};
     const char *rest = fence->end;
     while (rest < end && is_label_character(*rest))
         rest++;
@@ -60,7 +60,7 @@ static void end_block(struct splitter *splitter, bool cut_off) {
 static bool began_inside(const struct splitter *splitter) {
     g_autofree char *masked = syntax_mask(splitter->syntax, splitter->text->str);
     const char *line = line_with_text(masked);
-    return *line && *splitter->syntax->row->labels &&
+    return *line && *splitter->syntax->grammar->labels &&
            syntax_classify(splitter->syntax, line + line_indent(line), NULL) != STATEMENT_PROSE;
 }
 

@@ -92,7 +92,7 @@ static int lowest_depth(const syntax *language, const char *text, int *last) {
     return lowest;
 }
 
-/* A body that was cut off inside a block of its own stays as it is, and fails. */
+/* A body that was cut off inside braces of its own stays as it is, and fails. */
 static void append_braced(GString *out, const frame *self, const char *body) {
     int open = 0;
     int last = 0;
@@ -187,7 +187,7 @@ static void append_unqualified(GString *out, const frame *around, const statemen
                                const char *indent) {
     size_t start = out->len;
     statement_append(out, self, indent);
-    const char *qualifier = around->syntax->row->qualifier;
+    const char *qualifier = around->syntax->grammar->qualifier;
     if (!qualifier || *indent || !self->name || around->needs.whole_program)
         return;
     for (const char *line = out->str + start; *line; line = line_after(line))

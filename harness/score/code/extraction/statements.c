@@ -101,7 +101,7 @@ GPtrArray *statements_split(const syntax *language, const char *text) {
         if (!splitter.open || !continues_statement(&splitter, line + indent, indent))
             begin_statement(&splitter, line);
         else if (splitter.open->kind == STATEMENT_PROSE && !syntax_has(language, INDENTED))
-            splitter.open->kind = STATEMENT_OTHER; /* it was the head of this block */
+            splitter.open->kind = STATEMENT_OTHER; /* it was the head of this body */
         count_brackets(&splitter, line);
     }
     if (splitter.open)
@@ -116,11 +116,11 @@ size_t statements_count_imports(const GPtrArray *list) {
     return count;
 }
 
-/* Just past the first `mark` that is not between round or square brackets, or NULL. */
-static const char *find_outside_brackets(const statement *self, char mark) {
+/* Just past the first `sign` that is not between round or square brackets, or NULL. */
+static const char *find_outside_brackets(const statement *self, char sign) {
     int depth = 0;
     for (const char *at = self->masked + self->head; *at; at++) {
-        if (*at == mark && depth == 0)
+        if (*at == sign && depth == 0)
             return at + 1;
         depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
     }

@@ -30,7 +30,7 @@ enum { HEAD_BYTES = 240 };
 #define RUST_VISIBILITY "(?:pub(?:\\(\\w+\\))?\\s+)?"
 
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): the patterns are joined from parts */
-static const struct syntax_row ROWS[] = {
+static const struct grammar GRAMMARS[] = {
     {
         "python py python3 py3",
         INDENTED | SCRIPT | HASH_COMMENTS | QUOTED_STRINGS | TRIPLE_QUOTES,
@@ -124,25 +124,26 @@ static const struct syntax_row ROWS[] = {
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
 
-static const struct syntax_row UNKNOWN = {"", 0, {[STATEMENT_OTHER] = ""}, "."};
+static const struct grammar UNKNOWN = {"", 0, {[STATEMENT_OTHER] = ""}, "."};
 
-static const struct syntax_row *find_row(const char *language) {
+static const struct grammar *find_grammar(const char *language) {
     size_t length = strlen(language);
-    for (size_t i = 0; i < G_N_ELEMENTS(ROWS); i++)
-        if (strcspn(ROWS[i].labels, " ") == length && g_str_has_prefix(ROWS[i].labels, language))
-            return &ROWS[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(GRAMMARS); i++)
+        if (strcspn(GRAMMARS[i].labels, " ") == length &&
+            g_str_has_prefix(GRAMMARS[i].labels, language))
+            return &GRAMMARS[i];
     return &UNKNOWN;
 }
 
 syntax *syntax_new(const char *language) {
     syntax *self = g_new0(syntax, 1);
-    self->row = find_row(language);
-    self->labels = g_strdup_printf(" %s %s ", language, self->row->labels);
+    self->grammar = find_grammar(language);
+    self->labels = g_strdup_printf(" %s %s ", language, self->grammar->labels);
     for (int kind = 0; kind < STATEMENT_PROSE; kind++)
-        if (self->row->patterns[kind])
+        if (self->grammar->patterns[kind])
             self->patterns[kind] =
-                g_regex_new(self->row->patterns[kind], G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
-    self->program = g_regex_new(self->row->program, G_REGEX_RAW, 0, NULL);
+                g_regex_new(self->grammar->patterns[kind], G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
+    self->program = g_regex_new(self->grammar->program, G_REGEX_RAW, 0, NULL);
     return self;
 }
 

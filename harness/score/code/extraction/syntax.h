@@ -28,7 +28,7 @@ enum statement_kind {
     STATEMENT_PROSE, /* whatever matches no pattern */
 };
 
-struct syntax_row {
+struct grammar {
     const char *labels; /* on a fence, between spaces; the first is the language's name */
     unsigned traits;
     /* Each is matched at the start of a line. Its first group, if any, is the name defined. */
@@ -38,19 +38,19 @@ struct syntax_row {
 };
 
 typedef struct syntax {
-    const struct syntax_row *row;
+    const struct grammar *grammar;
     char *labels;
     GRegex *patterns[STATEMENT_PROSE];
     GRegex *program;
 } syntax;
 
-/* A language with no row gets one in which every line is code. */
+/* A language with no grammar gets one in which every line is code. */
 syntax *syntax_new(const char *language);
 void syntax_free(syntax *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(syntax, syntax_free)
 
 static inline bool syntax_has(const syntax *self, enum syntax_trait trait) {
-    return (self->row->traits & trait) != 0;
+    return (self->grammar->traits & trait) != 0;
 }
 
 /* Whether a fence's label, in lower case, names this language. */

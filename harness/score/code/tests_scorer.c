@@ -1,0 +1,277 @@
+/* The scorer kind `tests`: it makes a program of each answer, and runs that in the sandbox. */
+#include "base/limits.h"
+#include "base/terminal.h"
+#include "score/code/pool.h"
+
+struct tester {
+    testbed *bed;
+    const items *set;
+    pool *pool;
+};
+
+static const struct key_spec tests_keys[] = {
+    {"language", KEY_TEXT},
+    {"languages", KEY_MAP},
+    {"starter", KEY_TEXT},
+    {"program", KEY_TEXT},
+    {"cases", KEY_TEXT | KEY_MAP},
+    {"files", KEY_TEXT | KEY_LIST | KEY_MAP},
+    {"solution", KEY_TEXT},
+    {"timeout", KEY_NUMBER},
+    {"memory_mb", KEY_COUNT},
+    {"processes", KEY_FLAG},
+    {0},
+};
+
+static bool tests_check_section(const struct scorer_spec *spec, const task *source,
+                                GError **error) {
+    g_autoptr(testbed) bed = testbed_read(&spec->section, source, error);
+    return bed != NULL;
+}
+
+static bool check_item(void *bed, const struct item *item, GError **error) {
+    return problem_check(bed, item, error);
+}
+
+static void *tests_open(const struct scorer_spec *spec, bool untouched,
+                        struct scorer_context *context, GError **error) {
+    g_autoptr(testbed) bed = testbed_read(&spec->section, context->task, error);
+    if (!bed || !testbed_start(bed, context->code, !untouched, error) ||
+        !items_each(context->set, check_item, bed, error))
+        return NULL;
+    struct tester *self = g_new(struct tester, 1);
+    self->pool = pool_new(bed->toolchain->runner, context->jobs);
+    self->set = context->set;
+    self->bed = g_steal_pointer(&bed);
+    return self;
+}
+
+static void tests_close(void *state) {
+    struct tester *self = state;
+    pool_free(self->pool);
+    testbed_free(self->bed);
+    g_free(self);
+}
+
+static json_t *tests_describe(const void *state) {
+    const struct tester *self = state;
+    return testbed_describe(self->bed);
+}
+
+static const char *tests_mean(const struct scorer_spec *spec G_GNUC_UNUSED) {
+    return "pass@1";
+}
+
+static bool tests_end(void *state, summary *result, GError **error G_GNUC_UNUSED) {
+    const struct tester *self = state;
+    if (result && !result->sandbox)
+        result->sandbox = toolchain_layers(self->bed->toolchain);
+    return true;
+}
+
+/* ---- Scoring ---- */
+
+/* Starts the program for an answer. Returns NULL when the mark is settled without one. */
+static execution *submit(struct tester *self, problem *tests, const value *answer, arena *memory,
+                         struct mark *mark) {
+    if (value_is(answer, VALUE_NULL))
+        answer = &value_empty_text;
+    if (!value_is(answer, VALUE_TEXT)) {
+        mark->error = "the output is not text, so it cannot be run as code";
+        return NULL;
+    }
+    if (answer->size > LIMIT_CODE_OUTPUT_BYTES) {
+        *mark =
+            (struct mark){&value_false, .verdict = sb_verdict_name(SB_FAILED), .unparsed = true};
+        mark->detail = arena_printf(memory, "not run: the output is over %d MiB",
+                                    LIMIT_CODE_OUTPUT_BYTES >> 20);
+        return NULL;
+    }
+    g_autofree char *code = problem_code(tests, (tm_text){answer->text, answer->size});
+    mark->unparsed = !code;
+    if (code)
+        mark->answer = value_new_text(memory, code, strlen(code));
+    return pool_submit(self->pool, tests, code ? code : tests->stub);
+}
+
+static void collect(struct tester *self, execution *started, arena *memory, struct mark *mark) {
+    g_autofree char *detail = NULL;
+    enum sb_verdict verdict = pool_collect(self->pool, started, &detail);
+    mark->verdict = sb_verdict_name(verdict);
+    if (detail)
+        mark->detail = arena_copy(memory, detail, strlen(detail));
+    if (verdict == SB_FAULT)
+        mark->error = arena_printf(memory, "sandbox fault: %s", detail ? detail : "");
+    else
+        mark->value = verdict == SB_PASSED ? &value_true : &value_false;
+}
+
+/* Tests that never run are the task's mistake, not a wrong answer. An answer could print the
+ * sandbox's words for that itself, so they count only if an empty answer brings them too. */
+static bool check_tests_ran(struct tester *self, const struct marking *marked, GError **error) {
+    static const char words[] = "no test ran";
+    if (!marked->mark->detail || !strstr(marked->mark->detail, words))
+        return true;
+    g_autoptr(problem) tests = problem_new(self->bed, marked->sample->item, error);
+    if (!tests)
+        return false;
+    g_autofree char *detail = NULL;
+    pool_collect(self->pool, pool_submit(self->pool, tests, tests->stub), &detail);
+    if (!detail || !strstr(detail, words))
+        return true;
+    return section_fail(&self->bed->section, "program", error, "item %s: %s", tests->name,
+                        strstr(detail, words));
+}
+
+static bool tests_score(void *state, const struct marking *batch, size_t count, arena *memory,
+                        GError **error) {
+    struct tester *self = state;
+    g_autofree execution **started = g_new0(execution *, count);
+    g_autoptr(problem) tests = NULL;
+    bool sound = true;
+    for (size_t i = 0; sound && i < count; i++) {
+        const struct item *item = batch[i].sample->item;
+        if (!tests || tests->position != item->position) {
+            g_clear_pointer(&tests, problem_unref);
+            tests = problem_new(self->bed, item, error);
+        }
+        sound = tests != NULL;
+        if (sound)
+            started[i] = submit(self, tests, batch[i].answer, memory, batch[i].mark);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (started[i])
+            collect(self, started[i], memory, batch[i].mark);
+    for (size_t i = 0; sound && i < count; i++)
+        sound = check_tests_ran(self, &batch[i], error);
+    return sound;
+}
+
+static void tests_offer(void *state, size_t position, const char *output) {
+    struct tester *self = state;
+    tm_text text = {output, strlen(output)};
+    g_auto(arena) memory = {0};
+    struct item item;
+    if (text.size > LIMIT_CODE_OUTPUT_BYTES ||
+        !items_read(self->set, position, &memory, &item, NULL))
+        return;
+    g_autoptr(problem) tests = problem_new(self->bed, &item, NULL);
+    if (!tests)
+        return;
+    g_autofree char *code = problem_code(tests, text);
+    pool_offer(self->pool, tests, code ? code : tests->stub);
+}
+
+/* ---- Trying the task's own solutions ---- */
+
+enum { ITEMS_PER_ROUND = 32, FLAWS_SHOWN = 20, LINES_SHOWN = 3 };
+
+struct findings {
+    GString *text;
+    size_t flaws;
+    bool fault;
+};
+
+/* `mark`, which may be NULL, says how the program ended. */
+static void note_flaw(struct findings *findings, const char *name, const char *what,
+                      const struct mark *mark) {
+    findings->fault |= mark && mark->error;
+    if (++findings->flaws > FLAWS_SHOWN)
+        return;
+    g_string_append_printf(findings->text, "\n  %s: %s", name, what);
+    if (!mark)
+        return;
+    g_string_append_printf(findings->text, " (%s)", mark->verdict);
+    /* Show the lines up to the last that speaks of an error, since a stack trace may follow it. */
+    g_auto(GStrv) lines = g_strsplit(mark->detail ? mark->detail : "", "\n", -1);
+    size_t end = g_strv_length(lines);
+    for (size_t i = 0; lines[i]; i++)
+        if (strcasestr(lines[i], "error:"))
+            end = i + 1;
+    for (size_t i = end - MIN(end, LINES_SHOWN); i < end; i++)
+        g_string_append_printf(findings->text, "\n      %s", lines[i]);
+}
+
+/* Scores two made-up samples of each item: its solution, and an empty answer. */
+static bool check_round(struct tester *self, const size_t *positions, size_t count,
+                        struct findings *findings, GError **error) {
+    const template *solution = self->bed->solution;
+    g_auto(arena) memory = {0};
+    struct item *tried = arena_new(&memory, struct item, count);
+    struct sample *samples = arena_new(&memory, struct sample, count);
+    struct mark *marks = arena_new0(&memory, struct mark, 2 * count);
+    struct marking *batch = arena_new(&memory, struct marking, 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        if (!items_read(self->set, positions[i], &memory, &tried[i], error))
+            return false;
+        const value *answer =
+            solution ? template_fill(solution, tried[i].row.record, NULL, &memory, NULL) : NULL;
+        samples[i] = (struct sample){&tried[i]};
+        batch[2 * i] =
+            (struct marking){&samples[i], answer ? answer : &value_empty_text, &marks[2 * i]};
+        batch[2 * i + 1] = (struct marking){&samples[i], &value_empty_text, &marks[2 * i + 1]};
+    }
+    if (!tests_score(self, batch, 2 * count, &memory, error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct mark *solved = &marks[2 * i], *empty = &marks[2 * i + 1];
+        const char *name = item_name(&tried[i], &memory);
+        if (empty->value == &value_true)
+            note_flaw(findings, name, "an empty answer passes, so its tests check nothing", NULL);
+        else if (empty->error)
+            note_flaw(findings, name, "an empty answer could not be run", empty);
+        else if (solution && batch[2 * i].answer->size == 0)
+            note_flaw(findings, name, "it lacks what `solution` names", NULL);
+        else if (solution && solved->value != &value_true)
+            note_flaw(findings, name, "its solution does not pass", solved);
+    }
+    return true;
+}
+
+static bool tests_check(void *state, struct trial trial, GError **error) {
+    struct tester *self = state;
+    const testbed *bed = self->bed;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(progress) bar = progress_new("checking", !trial.report);
+    struct findings findings = {text};
+    for (size_t done = 0; done < trial.count; done += ITEMS_PER_ROUND) {
+        progress_update(bar, done, (double)done / (double)trial.count, findings.flaws);
+        if (!check_round(self, trial.positions + done, MIN(trial.count - done, ITEMS_PER_ROUND),
+                         &findings, error))
+            return false;
+    }
+    g_clear_pointer(&bar, progress_free);
+
+    /* A task may have several tests, so say which, unless they are the top-level ones. */
+    g_autofree char *which = g_str_equal(bed->section.path, "tests")
+                                 ? g_strdup("")
+                                 : g_strdup_printf(" (%s)", bed->section.path);
+    if (findings.flaws > FLAWS_SHOWN)
+        g_string_append_printf(text, "\n  and %zu more", findings.flaws - FLAWS_SHOWN);
+    if (findings.flaws > 0)
+        return fail(error, findings.fault ? STATUS_FAILURE : STATUS_BAD_INPUT,
+                    "%s%s: the check failed on %zu of %zu items:%s", bed->source->path, which,
+                    findings.flaws, trial.count, text->str);
+    if (trial.report)
+        say("%s%s: on %zu item%s, %s\n", bed->source->name, which, trial.count, PLURAL(trial.count),
+            bed->solution ? "the solution passes and an empty answer fails"
+                          : "an empty answer fails; there is no `solution` to try");
+    return true;
+}
+
+const struct scorer_kind tests_scorer = {
+    .name = "tests",
+    .keys = tests_keys,
+    .role = TM_VERDICT,
+    .default_metrics = "pass@1,pass@10,pass@100",
+    .uses_task_extractor = true,
+    .check_section = tests_check_section,
+    .open = tests_open,
+    .describe = tests_describe,
+    .mean = tests_mean,
+    .check = tests_check,
+    .offer = tests_offer,
+    .score = tests_score,
+    .end = tests_end,
+    .close = tests_close,
+};

@@ -1,0 +1,263 @@
+#include "base/limits.h"
+#include "task/choices.h"
+#include "task/loader.h"
+
+#include <math.h>
+
+static const struct key_spec fewshot_keys[] = {
+    {"count", KEY_COUNT}, {"data", KEY_TEXT | KEY_MAP}, {"examples", KEY_LIST},
+    {"answer", KEY_TEXT}, {"same", KEY_TEXT},           {0},
+};
+
+static const struct key_spec generation_keys[] = {
+    {"max_tokens", KEY_COUNT}, {"reasoning_tokens", KEY_COUNT}, {"temperature", KEY_NUMBER},
+    {"top_p", KEY_NUMBER},     {"stop", KEY_TEXT | KEY_LIST},   {"n_samples", KEY_COUNT},
+    {"window", KEY_COUNT},     {"stride", KEY_COUNT},           {0},
+};
+
+static bool has(const struct loader *self, const char *path) {
+    return json_at(self->file.content, path) != NULL;
+}
+
+/* Refuses keys that no use of the task could act on. */
+static bool check_effects(const struct loader *self, GError **error) {
+    static const char *const for_answers[] = {"choices",
+                                              "prompt",
+                                              "chat_prompt",
+                                              "system",
+                                              "fewshot",
+                                              "generation.max_tokens",
+                                              "generation.reasoning_tokens",
+                                              "generation.temperature",
+                                              "generation.top_p",
+                                              "generation.n_samples",
+                                              NULL};
+    static const char *const for_text[] = {"generation.window", "generation.stride", NULL};
+    static const char *const for_prompts[] = {"system", "fewshot", NULL};
+    bool weighs = has(self, "text");
+    const struct {
+        const char *const *keys;
+        bool idle;
+        const char *reason;
+    } rules[] = {
+        {for_answers, weighs,
+         "beside `text`, since a model only weighs that text and is asked for no answer"},
+        {for_text, !weighs, "without `text`, the field whose perplexity is measured"},
+        {for_prompts, !has(self, "prompt") && !has(self, "chat_prompt"), "without a `prompt`"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
+        for (const char *const *key = rules[i].keys; rules[i].idle && *key; key++)
+            if (has(self, *key))
+                return section_fail(&self->file, *key, error, "`%s` has no effect %s; remove it",
+                                    *key, rules[i].reason);
+    return true;
+}
+
+/* The task owns the result. */
+static template *compile(struct loader *self, const char *source, struct place place,
+                         GError **error) {
+    template *made = template_compile(source, place, error);
+    g_ptr_array_add(self->task->memory->templates, made);
+    return made;
+}
+
+static bool load_templates(struct loader *self, GError **error) {
+    task *made = self->task;
+    const struct {
+        const char *key;
+        template **member;
+    } keys[] = {{"system", &made->system},
+                {"prompt", &made->prompt},
+                {"chat_prompt", &made->chat_prompt},
+                {"fewshot.answer", &made->fewshot.answer}};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const char *source = json_text_at(self->file.content, keys[i].key);
+        struct place place = section_place(&self->file, keys[i].key);
+        if (source && !(*keys[i].member = compile(self, source, place, error)))
+            return false;
+    }
+    const char *system = self->options->system;
+    made->permute = self->options->permute;
+    if (made->permute && (!*made->permute || !g_utf8_validate(made->permute, -1, NULL)))
+        return bad_input(error, "--permute takes the name of a field");
+    if (system && !g_utf8_validate(system, -1, NULL))
+        return bad_input(error, "--system must be UTF-8 text");
+    if (system && !(made->system = compile(self, system, (struct place){0}, error))) {
+        g_prefix_error(error, "--system: ");
+        return false;
+    }
+    return true;
+}
+
+static bool load_choices(struct loader *self, GError **error) {
+    task *made = self->task;
+    const json_t *given = json_object_get(self->file.content, "choices");
+    const char *option = self->options->fields.paths[TM_CHOICES];
+    if (option && made->weighs_text)
+        return bad_input(error, "--choices-field has no effect on %s, which has `text`",
+                         made->name);
+    made->choices_field = option ? option : json_string_value(given);
+    if (json_is_array(given) && !option) {
+        struct place place = section_place(&self->file, "choices");
+        if (json_array_size(given) < 2 || json_array_size(given) > MOST_CHOICES)
+            return fail_at(place, error, "the choices must be a list of 2 to %d entries",
+                           MOST_CHOICES);
+        made->choice_templates = g_ptr_array_new();
+        for (size_t i = 0; i < json_array_size(given); i++) {
+            const char *source = load_spelling(self, json_array_get(given, i));
+            template *choice = compile(self, source, place, error);
+            if (!choice)
+                return false;
+            g_ptr_array_add(made->choice_templates, choice);
+        }
+    }
+    if (task_has_choices(made) && !made->extract.name)
+        made->extract.name = "letter";
+    return true;
+}
+
+static bool load_fewshot(struct loader *self, GError **error) {
+    struct fewshot *fewshot = &self->task->fewshot;
+    fewshot->section = section_child(&self->file, "fewshot", self->memory);
+    const struct section *section = &fewshot->section;
+    const json_t *count = json_object_get(section->content, "count");
+    const json_t *examples = json_object_get(section->content, "examples");
+    for (size_t i = 0; i < json_array_size(examples); i++)
+        if (!json_is_object(json_array_get(examples, i)))
+            return section_fail(section, "examples", error,
+                                "each example must be a mapping with the fields of an item");
+    fewshot->examples = examples ? value_from_json(self->memory, examples) : NULL;
+    fewshot->same = json_text_at(section->content, "same");
+    fewshot->reference = json_text_at(self->file.content, "reference");
+    fewshot->count = count ? (size_t)json_integer_value(count) : json_array_size(examples);
+
+    /* --data also stands in for the examples where they lie in the items' file or folder. */
+    struct section data = section_child(section, "data", self->memory);
+    const json_t *own = json_object_get(self->file.content, "data");
+    bool with_items = json_is_object(data.content) &&
+                      !g_strcmp0(json_text_at(data.content, "url"), json_text_at(own, "url")) &&
+                      !g_strcmp0(json_text_at(data.content, "path"), json_text_at(own, "path"));
+    fewshot->has_data = data.content != NULL;
+    if (!load_source(self, &data, with_items ? self->options->data : NULL, &fewshot->data, error))
+        return false;
+
+    bool has_examples = fewshot->has_data || json_array_size(examples) > 0;
+    if (!has_examples && (fewshot->count > 0 || fewshot->same || fewshot->answer))
+        return section_fail(section, "", error,
+                            "`fewshot` has no examples to show; give it `data` or `examples`");
+    double option = self->options->num_fewshot;
+    if (option > floor(option))
+        return bad_input(error, "--num-fewshot takes a whole number");
+    if (option > 0 && !has_examples)
+        return bad_input(error,
+                         "--num-fewshot has no effect on %s, which has no examples; give the task "
+                         "fewshot.data or fewshot.examples",
+                         self->task->name);
+    if (!isnan(option))
+        fewshot->count = (size_t)option;
+    return true;
+}
+
+char *unescape_option(const char *text) {
+    static const char letters[] = "nrt\\", meanings[] = "\n\r\t\\";
+    GString *plain = g_string_new(NULL);
+    for (; *text; text++) {
+        const char *letter = text[0] == '\\' && text[1] ? strchr(letters, text[1]) : NULL;
+        g_string_append_c(plain, letter ? meanings[letter - letters] : *text);
+        text += letter != NULL;
+    }
+    return g_string_free(plain, false);
+}
+
+static bool load_stops(struct loader *self, GError **error) {
+    struct generation *generation = &self->task->generation;
+    const json_t *given = json_at(self->file.content, "generation.stop");
+    for (size_t i = 0; i < (json_is_string(given) ? 1 : json_array_size(given)); i++) {
+        const char *stop =
+            json_string_value(json_is_array(given) ? json_array_get(given, i) : given);
+        if (!stop || !*stop)
+            return section_fail(&self->file, "generation.stop", error,
+                                "each stop must be text that is not empty; put it in quotes");
+        g_ptr_array_add(generation->stops, g_strdup(stop));
+    }
+    const GPtrArray *typed = self->options->generation.stops;
+    if (!typed || typed->len == 0) {
+        /* A task with a prompt for chat wrote its stops for the other one. And those that end a
+         * code completion, such as "\ndef ", would cut a chat answer's code away. */
+        const GArray *scorers = self->task->scorers;
+        generation->stops_for_text_only = self->task->chat_prompt != NULL;
+        for (size_t i = 0; i < scorers->len; i++)
+            generation->stops_for_text_only |=
+                g_str_equal(g_array_index(scorers, struct scorer_spec, i).kind, "tests");
+        return true;
+    }
+    g_ptr_array_set_size(generation->stops, 0);
+    for (size_t i = 0; i < typed->len; i++) {
+        const char *stop = typed->pdata[i];
+        if (!g_utf8_validate(stop, -1, NULL))
+            return bad_input(error, "--stop must be UTF-8 text");
+        if (*stop) /* --stop '' asks for none */
+            g_ptr_array_add(generation->stops, unescape_option(stop));
+    }
+    return true;
+}
+
+static bool load_generation(struct loader *self, GError **error) {
+    struct generation *made = &self->task->generation;
+    const struct generation *options = &self->options->generation;
+    GPtrArray *stops = made->stops;
+    *made = *options;
+    made->stops = stops;
+    made->thinks = options->reasoning_tokens > 0;
+    const struct {
+        const char *path;
+        double least, most;
+        size_t *count;
+        double *number;
+    } keys[] = {
+        {"generation.max_tokens", 1, LIMIT_TOKENS, .count = &made->max_tokens},
+        {"generation.n_samples", 1, LIMIT_SAMPLES, .count = &made->samples},
+        {"generation.window", 1, LIMIT_TOKENS, .count = &made->window},
+        /* The task's stride was chosen for the task's window. */
+        {"generation.stride", 1, LIMIT_TOKENS, .count = options->window ? NULL : &made->stride},
+        {"generation.reasoning_tokens", 0, LIMIT_TOKENS, .number = &made->reasoning_tokens},
+        {"generation.temperature", 0, 100, .number = &made->temperature},
+        {"generation.top_p", 0, 1, .number = &made->top_p},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        double given = number_or_nan(json_at(self->file.content, keys[i].path));
+        if (given < keys[i].least || given > keys[i].most)
+            return section_fail(&self->file, keys[i].path, error, "%s must be from %.0f to %.0f",
+                                keys[i].path, keys[i].least, keys[i].most);
+        if (keys[i].count && *keys[i].count == 0 && !isnan(given))
+            *keys[i].count = (size_t)given;
+        if (keys[i].number && isnan(*keys[i].number))
+            *keys[i].number = given;
+    }
+    return load_stops(self, error);
+}
+
+static json_t *describe_prompts(const struct loader *self) {
+    const task *made = self->task;
+    const json_t *content = self->file.content;
+    json_t *fewshot = made->fewshot.count ? json_deep_copy(json_at(content, "fewshot")) : NULL;
+    json_object_del(fewshot, "count");
+    json_t *choices = made->choices_field ? json_string(made->choices_field)
+                                          : json_incref(json_at(content, "choices"));
+    return json_pack("{ss* sO* sO* so* sI so* ss*}", "system",
+                     made->system ? template_source(made->system) : NULL, "prompt",
+                     json_at(content, "prompt"), "chat_prompt", json_at(content, "chat_prompt"),
+                     "choices", choices, "shots", (json_int_t)made->fewshot.count, "fewshot",
+                     fewshot, "permute", made->permute);
+}
+
+bool load_asking(struct loader *self, GError **error) {
+    self->task->weighs_text = has(self, "text");
+    if (!section_check_keys(&self->file, "fewshot", fewshot_keys, error) ||
+        !section_check_keys(&self->file, "generation", generation_keys, error) ||
+        !load_templates(self, error) || !load_choices(self, error) || !load_fewshot(self, error) ||
+        !load_generation(self, error) || !check_effects(self, error))
+        return false;
+    self->task->prompt_description = describe_prompts(self);
+    return true;
+}

@@ -1,0 +1,31 @@
+/* What the parts of task_load share. Each part checks its keys and fills its members of the task.
+ */
+#pragma once
+
+#include "task/task.h"
+
+struct task_memory {
+    arena texts;
+    json_t *content, *lines; /* the file's */
+    GPtrArray *templates;
+};
+
+struct loader {
+    task *task;
+    const struct task_options *options; /* never NULL */
+    struct section file;                /* its top-level keys are known and of the right types */
+    arena *memory;                      /* the task's */
+};
+
+/* Reads a `data` key, which may be absent. `override` is --data, or NULL. */
+bool load_source(struct loader *self, const struct section *data, const char *override,
+                 struct data_source *source, GError **error);
+
+/* `extract`, the scorers, `metrics` and their settings. */
+bool load_scoring(struct loader *self, GError **error);
+
+/* The prompts, `choices`, `fewshot` and `generation`. It comes after load_scoring. */
+bool load_asking(struct loader *self, GError **error);
+
+/* A part of the file as a person would write it: 5 gives "5". NULL gives NULL. */
+const char *load_spelling(struct loader *self, const json_t *content);
