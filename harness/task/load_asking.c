@@ -158,7 +158,7 @@ static bool load_fewshot(struct loader *self, GError **error) {
     return true;
 }
 
-char *unescape_option(const char *text) {
+char *task_unescape_option(const char *text) {
     static const char letters[] = "nrt\\", meanings[] = "\n\r\t\\";
     GString *plain = g_string_new(NULL);
     for (; *text; text++) {
@@ -197,7 +197,7 @@ static bool load_stops(struct loader *self, GError **error) {
         if (!g_utf8_validate(stop, -1, NULL))
             return bad_input(error, "--stop must be UTF-8 text");
         if (*stop) /* --stop '' asks for none */
-            g_ptr_array_add(generation->stops, unescape_option(stop));
+            g_ptr_array_add(generation->stops, task_unescape_option(stop));
     }
     return true;
 }

@@ -7,10 +7,10 @@ data: items.jsonl
 
 # Fields of an item. A path such as ticket.summary reaches into nested JSON.
 reference: reference   # the right answer; a list in it means several
-# id: id               # joins outputs to items; without one they join by position
+# id: id               # joins outputs to items
 # group: topic         # also score each value of this field
 
-# What a live model is asked. {{field}} is replaced by that field of the item.
+# What a live model is asked. {{field}} is replaced by that field of the item; there is no Jinja.
 # system: You are a careful editor.
 prompt: |
   Summarise this text in two sentences.
@@ -29,6 +29,11 @@ generation: {max_tokens: 200}
 
 # Have a second model grade each output (--judge-base-url, --judge-model).
 # judge: faithfulness
+
+# Or several judges and tests, by name. Put each name in `metrics`.
+# scorers:
+#   polite: {judge: {rubric: "How polite is this? {{output}}", scale: [1, 5]}}
+#   faithful: {judge: faithfulness}
 
 # For code, see `assay init --from humaneval`.
 

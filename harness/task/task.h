@@ -116,7 +116,7 @@ static inline bool task_has_choices(const task *self) {
 }
 
 /* New: an option's text with \n, \r, \t and \\ turned into what they stand for. */
-char *unescape_option(const char *text);
+char *task_unescape_option(const char *text);
 
 /* The name that a task is known by, for --data TASK=PATH; new. NULL when it cannot be loaded. */
 char *task_name_of(const char *name);

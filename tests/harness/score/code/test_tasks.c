@@ -70,6 +70,46 @@ START_TEST(an_endless_output_fails_unrun) {
 }
 END_TEST
 
+START_TEST(a_nul_does_not_end_an_answer) {
+    write_task(ASSERTS, "");
+    write_file("outputs.jsonl",
+               "{\"id\": \"a\", \"output\": \"def twice(x):\\n    return x\\u0000* 2\"}\n");
+    g_autoptr(json_t) samples = run_samples("task.yaml --outputs outputs.jsonl");
+    ck_assert_str_eq(json_text_at(samples, "0.verdict"), "passed");
+}
+END_TEST
+
+START_TEST(an_output_that_is_not_text_is_its_own_error) {
+    write_task(ASSERTS, "");
+    write_file("items.jsonl", "{\"id\": \"a\"}\n{\"id\": \"b\"}\n");
+    write_file("outputs.jsonl", "{\"id\": \"a\", \"output\": \"def twice(x): return 2 * x\"}\n"
+                                "{\"id\": \"b\", \"output\": {\"code\": 1}}\n");
+    assert_fails("assay run task.yaml --outputs outputs.jsonl", 3, "not text");
+    g_autoptr(json_t) summary =
+        shell_json("assay run task.yaml --outputs outputs.jsonl --on-error skip --json");
+    ck_assert_double_eq(number_at(summary, "metrics.pass@1.value"), 1);
+}
+END_TEST
+
+/* At 0 both answers are right, and at 2 only the first. */
+START_TEST(a_task_may_have_several_tests) {
+    write_file("task.yaml", "name: t\ndata: items.jsonl\nscorers:\n"
+                            "  easy: {tests: {language: python, program: assert twice(0) == 0}}\n"
+                            "  hard: {tests: {language: python, program: assert twice(2) == 4}}\n");
+    write_file("items.jsonl", "{\"id\": \"a\"}\n");
+    write_outputs(TEXTS(RIGHT, WRONG));
+    g_autoptr(json_t) summary = shell_json("assay run task.yaml --outputs outputs.jsonl --json");
+    ck_assert_double_eq(number_at(summary, "metrics.easy.value"), 1);
+    ck_assert_double_eq(number_at(summary, "metrics.hard.value"), 0.5);
+    g_autoptr(json_t) bound =
+        shell_json("assay run task.yaml --outputs outputs.jsonl -m hard:pass@2 --json");
+    ck_assert_double_eq(number_at(bound, "metrics.hard:pass@2.value"), 1);
+    assert_fails("assay run task.yaml --outputs outputs.jsonl -m pass@1", 2, "easy:pass@1");
+    g_autoptr(outcome) checked = shell("assay run task.yaml --check");
+    assert_contains(checked->out, "t (scorers.hard.tests): on 1 item");
+}
+END_TEST
+
 static const struct {
     const char *cases, *fields, *texts[4], *verdicts;
 } CASES[] = {
@@ -245,6 +285,12 @@ static const struct {
     {ASSERTS "  files: [big]\n", "", "", "past 32 MiB"},
     {ASSERTS "  files: [3]\n", "", "", "each file must be"},
     {ASSERTS "  files: {x: \"{{y}}\"}\n", "", "", "unknown field 'y'"},
+    {ASSERTS "  files: [{x: a}, {x: b}]\n", "", "", "given twice"},
+    {ASSERTS "  files: {x: \"{{ y | trim }}\"}\n", "", "", "is Jinja"},
+    {"  program: \"{% for t in tests %}\"\n", "", "", "task.yaml:6: {% for t in tests %} is Jinja"},
+    /* Tests that no metric reads are checked too. */
+    {ASSERTS "  timout: 1\n", "", "-m exact_match", "timeout"},
+    {ASSERTS "  languages: {perl: {memory_bound: some}}\n", "", "-m exact_match", "or data"},
 };
 
 START_TEST(explains_mistakes) {
@@ -258,11 +304,12 @@ START_TEST(explains_mistakes) {
 END_TEST
 
 /* The counts are those of the right answers that were written into the example. */
+static const struct {
+    const char *name;
+    double passes;
+} SYSTEMS[] = {{"chat", 56}, {"base", 30}, {"tiny", 9}};
+
 START_TEST(the_example_scores_as_written) {
-    static const struct {
-        const char *name;
-        double passes;
-    } SYSTEMS[] = {{"chat", 56}, {"base", 30}, {"tiny", 9}};
     const char *folder = SOURCE_DIR "/tasks/examples/code";
     g_autoptr(json_t) summary =
         shell_json("assay run %s/task.yaml --outputs %s/outputs/example-%s.jsonl --json -j %d",
@@ -279,6 +326,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_answer_cannot_blame_the_task);
     tcase_add_test(tests, identical_programs_run_once);
     tcase_add_test(tests, an_endless_output_fails_unrun);
+    tcase_add_test(tests, a_nul_does_not_end_an_answer);
+    tcase_add_test(tests, an_output_that_is_not_text_is_its_own_error);
+    tcase_add_test(tests, a_task_may_have_several_tests);
     tcase_add_loop_test(tests, compares_outputs_with_cases, 0, G_N_ELEMENTS(CASES));
     tcase_add_test(tests, support_files_can_be_read_and_not_changed);
     tcase_add_test(tests, what_decides_verdicts_is_in_the_signature);
@@ -288,5 +338,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_live_run_checks_the_task_before_it_asks);
     tcase_add_test(tests, check_names_flawed_items);
     tcase_add_loop_test(tests, explains_mistakes, 0, G_N_ELEMENTS(MISTAKES));
-    tcase_add_loop_test(tests, the_example_scores_as_written, 0, 3);
+    tcase_add_loop_test(tests, the_example_scores_as_written, 0, G_N_ELEMENTS(SYSTEMS));
 }
