@@ -109,11 +109,30 @@ char *json_to_text(const json_t *value) {
 }
 
 void json_append_number(GString *out, double number) {
-    char text[TM_NUMBER_SIZE] = "null";
-    size_t size = isfinite(number) ? tm_format_number(number, text) : strlen(text);
-    g_string_append_len(out, text, (gssize)size);
+    if (!isfinite(number)) {
+        g_string_append(out, "null");
+        return;
+    }
+    /* Scores are mostly the same few ratios of small counts, and are slow to spell. */
+    enum { SLOT_BITS = 12 };
+    static _Thread_local struct {
+        guint64 bits;
+        char text[TM_NUMBER_SIZE - 1];
+        guint8 size;
+    } recent[1 << SLOT_BITS];
+    guint64 bits;
+    memcpy(&bits, &number, sizeof bits);
+    size_t slot = (bits * 0x9e3779b97f4a7c15U) >> (64 - SLOT_BITS);
+    if (recent[slot].bits != bits || !recent[slot].size) {
+        char text[TM_NUMBER_SIZE];
+        recent[slot].bits = bits;
+        recent[slot].size = (guint8)tm_format_number(number, text);
+        memcpy(recent[slot].text, text, recent[slot].size);
+    }
+    size_t start = out->len;
+    g_string_append_len(out, recent[slot].text, recent[slot].size);
     /* Written as a whole number, it would overflow a reader's integers. */
-    if (isfinite(number) && fabs(number) >= 0x1p63 && !strpbrk(text, ".e"))
+    if (fabs(number) >= 0x1p63 && !strpbrk(out->str + start, ".e"))
         g_string_append(out, ".0");
 }
 

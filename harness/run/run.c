@@ -89,11 +89,7 @@ bool run_store(run *self, struct items_sum sum, GError **error) {
     made->api = g_strdup(json_text_at(record, "endpoint.api"));
     made->endpoint_model = g_strdup(json_text_at(record, "endpoint.model"));
     made->sampling = json_incref(json_object_get(record, "sampling"));
-    const json_t *served = json_object_get(record, "served_models");
-    if (json_array_size(served) > 0)
-        made->served_models = g_new0(char *, json_array_size(served) + 1);
-    for (size_t i = 0; i < json_array_size(served); i++)
-        made->served_models[i] = json_to_text(json_array_get(served, i));
+    summary_set_served_models(made, json_object_get(record, "served_models"));
 
     size_t step = MAX(made->shard.count, 1);
     size_t own = (sum.count + step - 1 - made->shard.index) / step;
