@@ -4,20 +4,23 @@
 
 enum { LONGEST_TAG = 1000, LOOK_BACK = 32, SHOWN = 60 };
 
-enum pattern { STATEMENT, STRING, FILTER, FOREIGN, NAME, LOGIC, HOST, PATH, PATTERN_COUNT };
+enum pattern { STATEMENT, STRING, FILTER, FOREIGN, LIST, NAME, LOGIC, HOST, PATH, PATTERN_COUNT };
+
+#define PLAIN_WORD "(?!(and|or|not|in|is|if|else)\\b)\\w+"
 
 static const char *const patterns[PATTERN_COUNT] = {
     /* {% if x %}, {# a comment #} and {{#each x}}; not printf's {%d} or the shell's ${#x}. */
     [STATEMENT] = "^(\\{%[-+]?\\s*[a-z]{2}.*?%\\}|\\{#\\s.*?#\\}|\\{\\{[#/][a-z]+[\\w .]*\\}\\})",
     [STRING] = "\"(\\\\.|[^\"\\\\])*\"|'(\\\\.|[^'\\\\])*'",
-    /* The next four look between {{ and }}, with every string emptied. */
+    /* The next five look between {{ and }}, with every string emptied. */
     [FILTER] = "^[^{};]*[\\w)\\]\"]\\s*\\|\\s*[a-z_]{2,}\\s*(\\(|\\||-?\\s*$)",
-    /* What no expression has: braces, statements, LaTeX's commands, Java's `new`, or a comma, colon
-     * or assignment outside brackets. */
-    [FOREIGN] = "[{};\\\\$^]|^\\s*new\\s|"
-                "^([^][()]|([[(]([^][()]|(?2))*+[])]))*?([,:]|(?<![=!<>])=(?!=))",
+    /* What no expression has: braces, statements, LaTeX's signs, or words of prose in a row. */
+    [FOREIGN] = ("[{};\\\\$^]|\\b" PLAIN_WORD "\\s+" PLAIN_WORD),
+    /* A comma, colon or assignment outside brackets, as in an initialiser or in JSON. */
+    [LIST] = "^([^][()]|([[(]([^][()]|(?2))*+[])]))*?([,:]|(?<![=!<>])=(?!=))",
     [NAME] = "\\b[A-Za-z_]",
-    [LOGIC] = "^[-+]\\s|[\\w)\\]\"]\\s*([-+*/%~|<>([]|[=!]=)|\\sif\\s",
+    /* An operator, a call, a subscript, a condition, or a name with odd white space around it. */
+    [LOGIC] = "^[-+]\\s|[\\w)\\]\"]\\s*([-+*/%~|<>([]|[=!]=)|\\sif\\s|^\\s*[\\w.]+\\s*$",
     /* What stands before a brace of LaTeX, as in \frac{{a+b}}{2}, or of a Python f-string. */
     [HOST] = "(\\\\[A-Za-z]+|[_^{}])\\z",
     [PATH] = "\\s-$|\\sif\\s.*\\selse\\s",
@@ -43,7 +46,7 @@ static bool opens_expression(const char *start, const char *at, const char *end)
     g_autofree char *inside =
         g_regex_replace_literal(compiled(STRING), at + 2, close - at - 2, 0, "\"\"", 0, NULL);
     size_t size = inside ? strlen(inside) : 0;
-    if (size == 0 || matches(FOREIGN, inside, size))
+    if (size == 0 || matches(FOREIGN, inside, size) || matches(LIST, inside, size))
         return false;
     if (matches(FILTER, inside, size))
         return true;

@@ -50,6 +50,8 @@ static const char *const jinja[] = {
     "{{ 'yes' if label else 'no' }}",
     "{{ a if b else c }}",
     "{{- q }}",
+    "{{\n  q\n}}",
+    "{{ f(x) if x is not none else y }}",
     "{{ q -}}",
     "{{a}}{{b + c}}",
 };
@@ -67,6 +69,7 @@ static const char *const plain[] = {
     "",
     "{{1, 2}, {3}}",
     "{{a, b}}",
+    "End with {{your answer (a number)}}",
     "{{ a + 1, f(b) }}",
     "{{-1}} {{1.5f}} {{1 + 2}} {{\"a | b\"}} {{'x'}} {{}} {{ }}",
     "vector<vector<int>> v = {{f(1)}};",
