@@ -67,9 +67,9 @@ bool convert_map(arena *memory, simdjson::dom::object map, int levels, value *to
     to->kind = VALUE_MAP;
     to->members = member;
     to->keys = keys;
-    for (auto [key, each] : map) {
-        keys[to->size] = arena_copy(memory, key.data(), key.size());
-        if (!convert(memory, each, levels, &member[to->size++]))
+    for (simdjson::dom::key_value_pair each : map) {
+        keys[to->size] = arena_copy(memory, each.key.data(), each.key.size());
+        if (!convert(memory, each.value, levels, &member[to->size++]))
             return false;
     }
     return !has_repeated_key(keys, count);
