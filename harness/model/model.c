@@ -1,55 +1,53 @@
+#include "model/question.h"
 #include "model/solver.h"
-
-#include <string.h>
 
 enum { LONGEST_SETTING = 60 };
 
-static bool check_settings(const model *self, GError **error) {
-    const struct model_options *options = self->target->options;
-    if (options->prefix && !g_utf8_validate(options->prefix, -1, NULL))
-        return bad_input(error, "--prefix must be UTF-8 text");
-    if (!self->kind->generates && options->n_samples > 1)
-        return bad_input(error, "log-probabilities do not vary, so --n-samples does not apply");
-    return true;
-}
-
-model *model_new(const task *self, const struct model_options *options, GError **error) {
-    g_autoptr(model) made = g_new0(model, 1);
-    const struct dialect *dialect = dialect_find(options->api, error);
-    made->kind = dialect ? kind_of(self, &dialect, error) : NULL;
-    struct other_server judge = {options->judge_base_url, options->judge_api,
-                                 options->judge_api_key_env};
-    made->target = made->kind ? endpoint_new(options, dialect, "--", judge, error) : NULL;
-    if (!made->target || !sampling_init(&made->sampling, self, made->target, error) ||
-        !check_settings(made, error))
+model *model_new(const struct model_job *job, GError **error) {
+    const struct generation *given = &job->task->generation;
+    const struct dialect *dialect = NULL;
+    g_autoptr(model) self = g_new0(model, 1);
+    self->job = *job;
+    self->solver = solver_for(job->task, job->servers->model.api, &dialect, error);
+    if (!self->solver)
         return NULL;
-    made->generator = generator_for(made->target, &made->sampling, false);
-    made->probe.target = made->target;
-    return g_steal_pointer(&made);
+    self->target = endpoint_of_model(job->servers, dialect, error);
+    if (!self->target || !sampling_init(&self->sampling, given, self->target, error))
+        return NULL;
+    self->generator = generator_for(self->target, &self->sampling, false);
+    self->probe = (struct probe){.target = self->target, .prefix = given->prefix};
+    return g_steal_pointer(&self);
 }
 
 void model_free(model *self) {
-    if (!self)
-        return;
     probe_clear(&self->probe);
     sampling_clear(&self->sampling);
     endpoint_free(self->target);
+    g_free(self->questions);
+    g_free(self->requests);
+    arena_release(&self->memory);
     g_free(self);
 }
 
+bool model_generates(const task *source, const struct server_options *servers) {
+    const struct dialect *dialect = NULL;
+    const struct solver *solver = solver_for(source, servers->model.api, &dialect, NULL);
+    return solver ? solver->generates : !source->weighs_text;
+}
+
 size_t model_samples(const model *self) {
-    return self->kind->generates ? self->sampling.samples : 1;
+    return self->solver->generates ? self->sampling.samples : 1;
 }
 
 field_set model_fields(const model *self) {
-    return TM_ROLE(self->kind->output) | TM_ROLE(FIELD_ERROR) |
-           (self->kind->generates ? TM_ROLE(FIELD_FINISH_REASON) : 0);
+    return TM_ROLE(self->solver->output) | TM_ROLE(FIELD_ERROR) |
+           (self->solver->generates ? TM_ROLE(FIELD_FINISH_REASON) : 0);
 }
 
 static json_t *describe_method(const model *self) {
-    if (self->kind->method)
-        return json_string(self->kind->method);
-    const char *prefix = self->target->options->prefix;
+    if (self->solver->method)
+        return json_string(self->solver->method);
+    const char *prefix = self->probe.prefix;
     g_autofree char *escaped = prefix ? g_uri_escape_string(prefix, NULL, TRUE) : NULL;
     return json_sprintf("window:%zu|stride:%zu%s%s", self->sampling.window, self->sampling.stride,
                         prefix ? "|prefix:" : "", prefix ? escaped : "");
@@ -60,16 +58,16 @@ static json_t *describe_method(const model *self) {
 static void describe_extra_fields(json_t *sampling, json_t *extra) {
     body_extend(sampling, extra);
     const char *name;
-    const json_t *value;
-    json_object_foreach (extra, name, value) {
-        g_autofree char *text = json_to_text(value), *digest = json_digest(value);
+    const json_t *field;
+    json_object_foreach (extra, name, field) {
+        g_autofree char *text = json_to_text(field), *digest = json_digest(field);
         if (strlen(text) > LONGEST_SETTING)
             json_object_set_new(sampling, name, json_sprintf("#%.8s", digest));
     }
 }
 
 json_t *model_describe(const model *self) {
-    bool samples = self->kind->generates && !self->target->dialect->templated;
+    bool samples = self->solver->generates && !self->target->dialect->templated;
     json_t *sampling = samples ? sampling_describe(&self->sampling) : json_object();
     /* Stops apply to a service's text too. */
     if (self->target->dialect->templated && json_array_size(self->sampling.stops))
@@ -90,27 +88,151 @@ void model_amend_sampling(json_t *sampling, const json_t *usage) {
     json_object_set_new(sampling, "prefix", json_string(quoted));
 }
 
+/* ---- Requests ------------------------------------------------------------------------------- */
+
+bool model_pose(const model *self, size_t position, struct question *question, arena *memory,
+                GError **error) {
+    *question = (struct question){0};
+    return items_read(self->job.set, position, memory, &question->item, error) &&
+           self->solver->pose(self, question, memory, error);
+}
+
+const guint64 *model_requests(model *self, GError **error) {
+    if (self->requests)
+        return self->requests;
+    g_autoptr(json_t) description = model_describe(self);
+    g_autoptr(json_t) shaping = json_pack("[OO]", json_object_get(description, "sampling"),
+                                          json_object_get(description, "method"));
+    guint64 settings = endpoint_digest(self->target, shaping);
+    json_object_set(description, "prompt", self->job.task->prompt_description);
+    g_auto(GStrv) paths = question_paths(description);
+    g_autofree guint64 *requests = g_new0(guint64, items_count(self->job.set));
+    self->questions = g_renew(guint64, self->questions, items_count(self->job.set));
+    for (guint i = 0; i < self->job.chosen->len; i++) {
+        size_t position = g_array_index(self->job.chosen, size_t, i);
+        struct question question;
+        arena_empty(&self->memory);
+        if (!model_pose(self, position, &question, &self->memory, error))
+            return NULL;
+        requests[position] = request_digest(settings, question.sent, question.choices);
+        self->questions[position] = question_digest(paths, &question.item);
+    }
+    return self->requests = g_steal_pointer(&requests);
+}
+
+bool model_label_line(const model *self, struct log_line *line, arena *memory, GError **error) {
+    size_t position = line->key.item;
+    line->id = arena_printf(memory, "%s", items_id(self->job.set, position));
+    line->item_digest = items_digest(self->job.set, position);
+    line->request_digest = self->requests[position];
+    line->question_digest = self->questions[position];
+    if (line->key.request > 0)
+        return true;
+    struct question question;
+    if (!model_pose(self, position, &question, memory, error))
+        return false;
+    line->content = value_with(memory, line->content, "sent", question.sent);
+    if (question.choices)
+        line->content = value_with(memory, line->content, "sent_choices", question.choices);
+    return true;
+}
+
+/* ---- Filling a log -------------------------------------------------------------------------- */
+
+static size_t sample_count(const model *self) {
+    return self->job.chosen->len * model_samples(self);
+}
+
+static struct output_key sample_at(const model *self, size_t place) {
+    size_t samples = model_samples(self);
+    return (struct output_key){g_array_index(self->job.chosen, size_t, place / samples),
+                               place % samples};
+}
+
 static bool prepare(void *context, client *http, GError **error) {
     model *self = context;
-    return self->kind->generates ||
-           probe_run(&self->probe, http, self->kind->output == TM_LOGPROBS, error);
+    return self->solver->generates ||
+           probe_run(&self->probe, http, self->solver->output == TM_LOGPROBS, error);
 }
 
-static bool plan(void *context, pass *work, struct output_key key, GError **error) {
+static bool ask_next(void *context, pass *work, GError **error) {
     model *self = context;
-    g_autoptr(json_t) input = self->kind->input(self->job, key.item, error);
-    return input && self->kind->plan(self, work, key, input, error);
+    while (self->next < sample_count(self)) {
+        struct output_key key = sample_at(self, self->next++);
+        if (output_index_sample(self->output->index, key.item, key.sample) == OUTPUT_STORED)
+            continue;
+        struct question question;
+        arena_empty(&self->memory);
+        return model_pose(self, key.item, &question, &self->memory, error) &&
+               self->solver->ask(self, work, key, &question, error);
+    }
+    return false;
 }
 
-json_t *model_generate(model *self, const struct model_job *job, GError **error) {
-    self->job = job;
-    struct pass_request request = {.label = "asking",
-                                   .target = self->target,
-                                   .job = job,
-                                   .log = job->log,
-                                   .samples = model_samples(self),
-                                   .context = self,
-                                   .prepare = prepare,
-                                   .plan = plan};
-    return pass_run(&request, error);
+static enum output_state request_state(void *context, struct output_key key) {
+    return output_index_request(((model *)context)->output->index, key);
+}
+
+static bool store_line(void *context, struct output_key key, const value *content, arena *memory,
+                       GError **error) {
+    const model *self = context;
+    const struct model_output *output = self->output;
+    struct log_line line = {.key = key, .content = content};
+    if (!model_label_line(self, &line, memory, error) ||
+        !output_log_append(output->log, &line, &line.place, error))
+        return false;
+    output_index_put(output->index, key, line.place, value_get(content, "error"));
+    const char *text = value_text(value_get(content, "prediction"));
+    if (text)
+        output->arrived(output->context, key.item, text);
+    return true;
+}
+
+/* Tallies the replies that are stored already, and counts the samples that are not. */
+static bool take_stock(model *self, pass *work, size_t *lacking, GError **error) {
+    const struct model_output *output = self->output;
+    for (size_t place = 0; place < sample_count(self); place++) {
+        struct output_key key = sample_at(self, place);
+        bool whole = output_index_sample(output->index, key.item, key.sample) == OUTPUT_STORED;
+        *lacking += !whole;
+        size_t count = 0;
+        arena_empty(&self->memory);
+        const struct log_place *places =
+            output_index_places(output->index, key.item, key.sample, &self->memory, &count);
+        for (size_t i = 0; i < count; i++) {
+            struct log_line line;
+            if (!output_log_read(output->log, places[i], &self->memory, &line, error))
+                return false;
+            if (line.failed)
+                continue;
+            if (!pass_expect_model(work, line.content, error))
+                return false;
+            pass_reuse(work, line.content, whole && i == 0);
+        }
+    }
+    return true;
+}
+
+bool model_fill(model *self, struct model_output *output, GError **error) {
+    self->output = output;
+    self->next = 0;
+    g_autoptr(pass) work = pass_new(self->target, &(struct pass_owner){
+                                                      .label = "asking",
+                                                      .set = self->job.set,
+                                                      .quiet = self->job.quiet,
+                                                      .stop = &output->stop,
+                                                      .context = self,
+                                                      .prepare = prepare,
+                                                      .next = ask_next,
+                                                      .state = request_state,
+                                                      .store = store_line,
+                                                  });
+    size_t lacking = 0;
+    bool filled =
+        take_stock(self, work, &lacking, error) && (!lacking || pass_run(work, lacking, error));
+    if (!output_log_flush(output->log, filled ? error : NULL) || !filled)
+        return false;
+    output->usage = pass_usage(work);
+    output->served_models = pass_served_models(work);
+    return true;
 }

@@ -1,25 +1,40 @@
 /*
  * Asking a model over HTTP for the outputs that a run's log still lacks. The parts:
  *
- *     endpoint/    where requests go: addresses, keys and dialects
+ *     endpoint/    where requests go: addresses and keys
+ *     dialects/    the shapes of requests and replies
  *     client/      HTTP: requests in flight, their pace, faults and retries
- *     pass/        one pass over a run's samples, which stores what comes and tallies it
- *     generation/  requests for text, which the judge makes too
+ *     pass/        asking for many samples: storing, tallying, and when to stop
+ *     generation/  requests for text, which a judge makes too
  *     logprobs/    requests that weigh a text: choices and perplexity
+ *     solver.h     which of those a task needs
  */
 #pragma once
 
 #include "model/endpoint/endpoint_options.h"
-#include "store/output_log.h"
+#include "store/output_index.h"
 #include "task/prompt.h"
+
+/* What a run asks about. The model borrows all of it. */
+struct model_job {
+    const task *task;
+    const items *set;
+    const GArray *chosen; /* size_t: the positions of the run's items, in order */
+    const prompts *prompts;
+    const struct server_options *servers;
+    bool quiet;
+};
 
 /* A task, an endpoint and sampling settings, checked against each other. */
 typedef struct model model;
 
-/* Sends nothing. Borrows its arguments. With no base_url it can still write a batch. */
-model *model_new(const task *self, const struct model_options *options, GError **error);
+/* Sends nothing. With no base address it can still write a batch. */
+model *model_new(const struct model_job *job, GError **error);
 void model_free(model *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(model, model_free)
+
+/* Whether the model would write text for this task, rather than weigh it. */
+bool model_generates(const task *source, const struct server_options *servers);
 
 size_t model_samples(const model *self);
 
@@ -32,35 +47,38 @@ field_set model_fields(const model *self);
  *     endpoint  address, dialect and model
  *     sampling  the settings that shape a reply, without the number of samples
  *     method    text: settings that change what a score means, such as window and stride, or ""
- *
- * An unfinished run resumes only when all of this is the same.
  */
 json_t *model_describe(const model *self);
 
-struct model_job {
-    const items *set;
-    const GArray *chosen; /* size_t: the items of this run, in order */
-    const prompts *prompts;
+/* The digest of each item's request (model/question.h) by position, and 0 for those not chosen. The
+ * first call renders every prompt, and gives NULL if one cannot be. The two below come after it. */
+const guint64 *model_requests(model *self, GError **error);
+
+/* Makes `line`, whose key and content are set, this run's line for that item: it gets the item's id
+ * and digests, and what was sent. */
+bool model_label_line(const model *self, struct log_line *line, arena *memory, GError **error);
+
+struct model_output {
     output_log *log;
-    bool quiet;
-    /* Optional: told of each text as it is stored. It must not block. */
-    void (*arrived)(void *context, size_t item, const char *text);
-    void *context;
-    const gint *stop; /* read atomically; not 0 ends the work early */
+    output_index *index;
+    /* Told of each text as it is stored. It must not block. */
+    void (*arrived)(const void *context, size_t position, const char *text);
+    const void *context;
+    gint stop; /* read atomically; not 0 ends the work early */
+
+    /* New, from model_fill. */
+    json_t *usage;         /* the summary's */
+    json_t *served_models; /* NULL when the server named none */
 };
 
-/* Fills the log. An item that fails for good is stored as an error and the rest go on; a fault
- * that dooms the whole run returns NULL. New: the summary's `usage` (replies reused and
- * requested, tokens, latency, cost, dropped fields, prefix). */
-json_t *model_generate(model *self, const struct model_job *job, GError **error);
+/* Asks for what the index lacks, and adds it to the log and the index. An item that fails for good
+ * is stored as an error and the rest go on; only a fault that dooms the whole run is a failure. */
+bool model_fill(model *self, struct model_output *output, GError **error);
 
 /* Amends model_describe's `sampling` by that `usage`, so that an entry shows what the model was
  * really given: refused fields go, and a prefix that the server needed is named. */
 void model_amend_sampling(json_t *sampling, const json_t *usage);
 
-/* Prints that `usage` for a person. */
-void model_print_usage(const json_t *usage);
-
-/* --dry-run and --write-batch; these need no log. */
-bool model_print_requests(model *self, const struct model_job *job, GError **error);
-bool model_write_batch(model *self, const struct model_job *job, const char *path, GError **error);
+/* --dry-run and --write-batch. */
+bool model_print_requests(model *self, GError **error);
+bool model_write_batch(model *self, const char *path, GError **error);

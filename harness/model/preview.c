@@ -6,7 +6,6 @@
 
 struct batch {
     const model *source;
-    const items *set;
     new_file *file;
     bool one_document;
     size_t requests, bytes;
@@ -14,26 +13,22 @@ struct batch {
 
 typedef bool (*request_sink)(void *context, struct output_key key, json_t *body, GError **error);
 
-static bool each_request_of(const model *self, const json_t *input, struct output_key key,
-                            request_sink sink, void *context, GError **error) {
-    g_autoptr(json_t) requests = self->kind->requests(self, input, key.sample, error);
-    json_t *body;
-    json_array_foreach (requests, key.request, body)
-        if (!sink(context, key, body, error))
+static bool each_request(model *self, request_sink sink, void *context, GError **error) {
+    for (guint i = 0; i < self->job.chosen->len; i++) {
+        struct output_key key = {.item = g_array_index(self->job.chosen, size_t, i)};
+        struct question question;
+        arena_empty(&self->memory);
+        if (!model_pose(self, key.item, &question, &self->memory, error))
             return false;
-    return requests;
-}
-
-static bool each_request(const model *self, const struct model_job *job, request_sink sink,
-                         void *context, GError **error) {
-    for (guint place = 0; place < job->chosen->len; place++) {
-        struct output_key key = {.item = g_array_index(job->chosen, size_t, place)};
-        g_autoptr(json_t) input = self->kind->input(job, key.item, error);
-        if (!input)
-            return false;
-        for (; key.sample < model_samples(self); key.sample++)
-            if (!each_request_of(self, input, key, sink, context, error))
+        for (; key.sample < model_samples(self); key.sample++) {
+            g_autoptr(json_t) requests = self->solver->preview(self, &question, key.sample, error);
+            if (!requests)
                 return false;
+            json_t *body;
+            json_array_foreach (requests, key.request, body)
+                if (!sink(context, key, body, error))
+                    return false;
+        }
     }
     return true;
 }
@@ -46,32 +41,23 @@ static bool print_request(void *target, struct output_key key G_GNUC_UNUSED, jso
     return true;
 }
 
-bool model_print_requests(model *self, const struct model_job *job, GError **error) {
-    if (!self->kind->generates && !job->quiet)
+bool model_print_requests(model *self, GError **error) {
+    if (!self->solver->generates && !self->job.quiet)
         warn("a real run first probes the server, and may then cut these into windows or tokens");
-    return each_request(self, job, print_request, self->target, error);
+    return each_request(self, print_request, self->target, error);
 }
 
 static bool write_request(void *context, struct output_key key, json_t *body, GError **error) {
     struct batch *self = context;
     const struct dialect *dialect = self->source->target->dialect;
-    g_autofree char *id = batch_id_new(items_id(self->set, key.item), key.item, key.sample);
+    g_autofree char *id =
+        batch_id_new(items_id(self->source->job.set, key.item), key.item, key.sample);
     g_autoptr(json_t) line = dialect->batch_line(dialect, id, body);
     g_autoptr(GString) text = g_string_new(self->one_document && self->requests ? "," : "");
     json_append_line(text, line);
     self->requests++;
     self->bytes += text->len;
     return new_file_write(self->file, text->str, text->len, error);
-}
-
-static bool write_all(struct batch *self, const struct model_job *job, GError **error) {
-    if (!self->one_document)
-        return each_request(self->source, job, write_request, self, error);
-    g_autoptr(GString) opening = g_string_new(NULL);
-    g_string_printf(opening, "{\"%s\":[\n", self->source->target->dialect->batch_list);
-    return new_file_write(self->file, opening->str, opening->len, error) &&
-           each_request(self->source, job, write_request, self, error) &&
-           new_file_write(self->file, "]}\n", 3, error);
 }
 
 static void report_batch(const struct batch *self, const char *path, bool quiet) {
@@ -90,18 +76,23 @@ static void report_batch(const struct batch *self, const char *path, bool quiet)
              path);
 }
 
-bool model_write_batch(model *self, const struct model_job *job, const char *path, GError **error) {
+bool model_write_batch(model *self, const char *path, GError **error) {
     const struct dialect *dialect = self->target->dialect;
-    if (!dialect->batch_line || !self->kind->generates)
+    if (!dialect->batch_line || !self->solver->generates)
         return bad_input(error, "--write-batch needs a task that generates text, and --api chat, "
                                 "completions or anthropic");
     g_autoptr(new_file) file = new_file_open(path, error);
-    model batched = *self;
-    batched.generator = generator_for(self->target, &self->sampling, true);
-    struct batch batch = {&batched, job->set, file,
-                          dialect->batch_list && g_str_has_suffix(path, ".json")};
-    if (!file || !write_all(&batch, job, error) || !new_file_commit(file, error))
+    if (!file)
         return false;
-    report_batch(&batch, path, job->quiet);
+    self->generator = generator_for(self->target, &self->sampling, true);
+    struct batch batch = {self, file, dialect->batch_list && g_str_has_suffix(path, ".json")};
+    g_autofree char *opening =
+        batch.one_document ? g_strdup_printf("{\"%s\":[\n", dialect->batch_list) : g_strdup("");
+    const char *closing = batch.one_document ? "]}\n" : "";
+    if (!new_file_write(file, opening, strlen(opening), error) ||
+        !each_request(self, write_request, &batch, error) ||
+        !new_file_write(file, closing, strlen(closing), error) || !new_file_commit(file, error))
+        return false;
+    report_batch(&batch, path, self->job.quiet);
     return true;
 }

@@ -10,7 +10,8 @@ json_t *reply_parse(const char *text, size_t size) {
     g_autofree char *mended =
         g_utf8_validate_len(text, size, NULL) ? NULL : g_utf8_make_valid(text, (gssize)size);
     tm_text valid = mended ? (tm_text){mended, strlen(mended)} : (tm_text){text, size};
-    return json_text_parse(valid, (struct place){"the reply", 1}, NULL);
+    g_auto(arena) memory = {0};
+    return value_to_json(json_text_parse(&memory, valid, (struct place){0}, NULL));
 }
 
 const json_t *reply_error(const json_t *body) {
@@ -75,9 +76,9 @@ json_t *reply_usage(const json_t *body) {
     return usage;
 }
 
-static void append_string(GString *out, const json_t *value) {
-    if (json_is_string(value))
-        g_string_append_len(out, json_string_value(value), (gssize)json_string_length(value));
+static void append_string(GString *out, const json_t *part) {
+    if (json_is_string(part))
+        g_string_append_len(out, json_string_value(part), (gssize)json_string_length(part));
 }
 
 /* Content is a string or a list of typed blocks. */
@@ -151,6 +152,38 @@ static struct ending find_ending(const json_t *body) {
     return (struct ending){word, word, NULL};
 }
 
+static void add_tool_call(json_t *calls, const json_t *name, const json_t *arguments) {
+    json_t *read = NULL;
+    if (json_string_length(arguments))
+        read = reply_parse(json_string_value(arguments), json_string_length(arguments));
+    else if (!arguments || json_is_string(arguments))
+        read = json_object();
+    if (json_is_string(name))
+        json_array_append_new(
+            calls, json_pack("{sO sO}", "name", name, "arguments", read ? read : arguments));
+    json_decref(read);
+}
+
+/* New, or NULL when there are none. */
+static json_t *read_tool_calls(const json_t *choice, const json_t *blocks) {
+    g_autoptr(json_t) calls = json_array();
+    size_t index;
+    const json_t *call;
+    json_array_foreach (json_object_get(json_object_get(choice, "message"), "tool_calls"), index,
+                        call)
+        add_tool_call(calls, json_at(call, "function.name"), json_at(call, "function.arguments"));
+    json_array_foreach (blocks, index, call)
+        if (g_strcmp0(json_text_at(call, "type"), "tool_use") == 0)
+            add_tool_call(calls, json_object_get(call, "name"), json_object_get(call, "input"));
+    return json_array_size(calls) ? g_steal_pointer(&calls) : NULL;
+}
+
+void reply_note_model(json_t *fields, const json_t *body) {
+    json_t *name = json_object_get(body, "model");
+    if (json_string_length(name))
+        json_object_set(fields, "served_model", name);
+}
+
 static void set_text(json_t *fields, const char *name, const GString *text) {
     json_object_set_new(fields, name, json_stringn_nocheck(text->str, text->len));
 }
@@ -172,7 +205,8 @@ json_t *reply_fields(const json_t *body) {
     const char *error = words ? words : ending.error;
     if (!error && !answered)
         error = "the reply holds no choices";
-    if (!error && !text->len && !ending.word)
+    json_t *calls = read_tool_calls(choice, blocks);
+    if (!error && !text->len && !calls && !ending.word)
         error = "the reply holds no text, and no reason for ending";
 
     json_t *fields = json_object();
@@ -184,17 +218,19 @@ json_t *reply_fields(const json_t *body) {
         json_object_set_new(fields, "finish_reason", json_string(ending.stored));
     if (error)
         json_object_set_new(fields, "error", json_string(error));
+    json_object_set_new(fields, "tool_calls", calls);
     json_object_set_new(fields, "usage", reply_usage(body));
+    reply_note_model(fields, body);
     return fields;
 }
 
 /* New, or NULL when the path leads nowhere. */
-static json_t *gather(const json_t *value, const char *path) {
+static json_t *gather(const json_t *part, const char *path) {
     const char *star = strchr(path, '*');
     if (!star)
-        return json_deep_copy(*path ? json_at(value, path) : value);
+        return json_deep_copy(*path ? json_at(part, path) : part);
     g_autofree char *before = g_strndup(path, star > path ? star - path - 1 : 0);
-    const json_t *list = *before ? json_at(value, before) : value, *element;
+    const json_t *list = *before ? json_at(part, before) : part, *element;
     g_autoptr(json_t) gathered = json_is_array(list) ? json_array() : NULL;
     size_t index;
     json_array_foreach (list, index, element)

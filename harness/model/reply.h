@@ -12,6 +12,8 @@ json_t *reply_parse(const char *text, size_t size);
  *     prediction     the answer, without any thinking
  *     reasoning      the thinking, where it was shown; "" for a block that hides it
  *     finish_reason  "stop", "length" for any truncation, "content_filter", or the server's word
+ *     tool_calls     [{name, arguments}]; arguments that are not JSON stay a text
+ *     served_model   the model that the server named
  *     usage          {input_tokens, output_tokens, reasoning_tokens, cached_tokens}, those reported
  *     error          why this is no answer: an error body, no choices, a filter, an aborted reply
  *
@@ -25,6 +27,9 @@ json_t *reply_fields_at(const json_t *body, const char *path);
 
 /* New: that `usage` alone, or NULL. */
 json_t *reply_usage(const json_t *body);
+
+/* Sets `served_model` in an output's fields, if the body names one. */
+void reply_note_model(json_t *fields, const json_t *body);
 
 /* The error that a body carries, whatever its HTTP status: an object or a string. Else NULL. */
 const json_t *reply_error(const json_t *body);

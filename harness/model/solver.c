@@ -1,101 +1,125 @@
 #include "model/solver.h"
 
-#include "model/logprobs/likelihoods.h"
 #include "model/logprobs/echo.h"
+#include "model/logprobs/likelihoods.h"
 #include "model/logprobs/windows.h"
 
-static json_t *prompt_input(const struct model_job *job, size_t item, GError **error) {
-    return prompts_get(job->prompts, item, error);
-}
+/* ---- Generating text ------------------------------------------------------------------------ */
 
-static bool plan_generation(model *self, pass *work, struct output_key key, json_t *prompt,
-                            GError **error) {
-    struct exchange *exchange = generator_ask(&self->generator, prompt, key, error);
-    if (exchange)
-        pass_add(work, exchange);
-    return exchange;
-}
-
-static json_t *generation_requests(const model *self, const json_t *prompt, size_t sample,
-                                   GError **error) {
-    return json_pack("[o]", generator_request(&self->generator, prompt, sample, error));
-}
-
-static json_t *choices_input(const struct model_job *job, size_t item, GError **error) {
-    g_autoptr(json_t) prompt = prompts_get(job->prompts, item, error);
-    if (prompt && !json_array_size(json_object_get(prompt, "choices"))) {
-        bad_input(error, "item %s has no choices", items_id(job->set, item));
-        return NULL;
+static bool pose_prompt(const model *self, struct question *question, arena *memory,
+                        GError **error) {
+    const struct dialect *dialect = self->target->dialect;
+    if (!prompts_get(self->job.prompts, &question->item, memory, &question->prompt, error))
+        return false;
+    if (!dialect->templated) {
+        question->sent = dialect->continues_text ? question->prompt.text
+                                                 : messages_with_system(&question->prompt, memory);
+        return true;
     }
-    return g_steal_pointer(&prompt);
-}
-
-static bool plan_choices(model *self, pass *work, struct output_key key, json_t *prompt,
-                         GError **error G_GNUC_UNUSED) {
-    choices_plan(&self->probe, work, key, prompt);
+    g_autoptr(json_t) body = dialect->encode(self->target, &question->prompt, error);
+    if (!body)
+        return false;
+    g_autoptr(json_t) shown = endpoint_show_request(self->target, body);
+    g_autofree char *text = json_to_text(json_object_get(shown, "body"));
+    question->sent = value_new_text(memory, text, strlen(text));
     return true;
 }
 
-static json_t *choices_requests(const model *self, const json_t *prompt,
-                                size_t sample G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
-    json_t *requests = choices_join(prompt), *text;
+static bool ask_for_text(model *self, pass *work, struct output_key key,
+                         const struct question *question, GError **error) {
+    g_autoptr(json_t) base = self->target->dialect->encode(self->target, &question->prompt, error);
+    if (base)
+        pass_add(work, generator_ask(&self->generator, base, key));
+    return base;
+}
+
+static json_t *preview_text(const model *self, const struct question *question, size_t sample,
+                            GError **error) {
+    g_autoptr(json_t) base = self->target->dialect->encode(self->target, &question->prompt, error);
+    return base ? json_pack("[o]", generator_request(&self->generator, base, sample)) : NULL;
+}
+
+/* ---- Weighing choices ----------------------------------------------------------------------- */
+
+static bool pose_choices(const model *self, struct question *question, arena *memory,
+                         GError **error) {
+    if (!pose_prompt(self, question, memory, error))
+        return false;
+    question->choices = question->prompt.choices;
+    return value_length(question->choices) ||
+           bad_input(error, "item %s has no choices", item_name(&question->item, memory));
+}
+
+static bool ask_for_choices(model *self, pass *work, struct output_key key,
+                            const struct question *question, GError **error G_GNUC_UNUSED) {
+    choices_ask(&self->probe, work, key, question->sent, question->choices);
+    return true;
+}
+
+static json_t *preview_choices(const model *self, const struct question *question,
+                               size_t sample G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
+    json_t *requests = choices_join(question->sent, question->choices), *text;
     size_t index;
     json_array_foreach (requests, index, text)
         json_array_set_new(requests, index, echo_request(self->target, text));
     return requests;
 }
 
-static json_t *text_input(const struct model_job *job, size_t item, GError **error) {
-    g_autoptr(json_t) record = items_record(job->set, item);
-    struct row row = {0};
-    items_fill_row(job->set, item, record, &row);
-    json_t *cell = row.cells[TM_TEXT], *text = NULL;
-    if (!cell || json_is_null(cell)) {
-        bad_input(error, "%s:%zu: this item has no text", row.item_place.path, row.item_place.line);
-    } else {
-        g_autoptr(GString) spelt = g_string_new(NULL);
-        json_append_text(spelt, cell);
-        text = json_stringn_nocheck(spelt->str, spelt->len);
-    }
-    row_clear(&row);
-    return text;
-}
+/* ---- Weighing a text ------------------------------------------------------------------------ */
 
-static bool plan_text(model *self, pass *work, struct output_key key, json_t *text,
-                      GError **error G_GNUC_UNUSED) {
-    windows_plan(&self->probe, &self->sampling, work, key, text);
+static bool pose_document(const model *self G_GNUC_UNUSED, struct question *question, arena *memory,
+                          GError **error) {
+    const value *given = question->item.row.fields[TM_TEXT];
+    if (!given || value_is(given, VALUE_NULL))
+        return fail_at(question->item.row.place, error, "this item has no text");
+    tm_text text = value_spell(memory, given);
+    question->sent = value_new(memory, (value){VALUE_TEXT, (guint32)text.size, .text = text.data});
     return true;
 }
 
-static json_t *text_requests(const model *self, const json_t *text, size_t sample G_GNUC_UNUSED,
-                             GError **error G_GNUC_UNUSED) {
+static bool ask_for_windows(model *self, pass *work, struct output_key key,
+                            const struct question *question, GError **error G_GNUC_UNUSED) {
+    g_autoptr(json_t) text = value_to_json(question->sent);
+    windows_ask(&self->probe, &self->sampling, work, key, text);
+    return true;
+}
+
+static json_t *preview_document(const model *self, const struct question *question,
+                                size_t sample G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
+    g_autoptr(json_t) text = value_to_json(question->sent);
     return json_pack("[o]", echo_request(self->target, text));
 }
 
-static const struct kind generation = {
-    TM_PREDICTION, true, "", prompt_input, plan_generation, generation_requests,
+/* ---- Choosing one --------------------------------------------------------------------------- */
+
+static const struct solver generate = {
+    TM_PREDICTION, true, "", pose_prompt, ask_for_text, preview_text,
 };
-static const struct kind letter = {
-    TM_PREDICTION, true, "choice:letter", prompt_input, plan_generation, generation_requests,
+static const struct solver letter = {
+    TM_PREDICTION, true, "choice:letter", pose_prompt, ask_for_text, preview_text,
 };
-static const struct kind likelihood = {
-    TM_LOGLIKELIHOODS, false, "choice:likelihood", choices_input, plan_choices, choices_requests,
+static const struct solver likelihood = {
+    TM_LOGLIKELIHOODS, false, "choice:likelihood", pose_choices, ask_for_choices, preview_choices,
 };
-static const struct kind perplexity = {
-    TM_LOGPROBS, false, NULL, text_input, plan_text, text_requests,
+static const struct solver perplexity = {
+    TM_LOGPROBS, false, NULL, pose_document, ask_for_windows, preview_document,
 };
 
-const struct kind *kind_of(const task *self, const struct dialect **dialect, GError **error) {
-    if (json_object_get(self->spec, "text")) {
-        if ((*dialect)->weighs_with) {
-            *dialect = dialect_find((*dialect)->weighs_with, error);
-            return &perplexity;
-        }
+const struct solver *solver_for(const task *source, const char *api, const struct dialect **dialect,
+                                GError **error) {
+    *dialect = dialect_find(api, error);
+    if (!*dialect)
+        return NULL;
+    if (source->weighs_text && !(*dialect)->weighs_with) {
         bad_input(error, "--api %s gives no log-probabilities, so it cannot measure perplexity",
                   (*dialect)->name);
         return NULL;
     }
-    if (json_object_get(self->spec, "choices"))
+    if (source->weighs_text) {
+        *dialect = dialect_find((*dialect)->weighs_with, error);
+        return &perplexity;
+    }
+    if (task_has_choices(source))
         return (*dialect)->continues_text ? &likelihood : &letter;
-    return &generation;
+    return &generate;
 }

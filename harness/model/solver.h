@@ -1,29 +1,51 @@
-/* The inside of a model, and the kinds of task that it can be given. */
+/* A solver is a way of getting an item's output from a model. This is also the inside of a model.
+ */
 #pragma once
 
 #include "model/generation/generator.h"
 #include "model/logprobs/probe.h"
+#include "model/model.h"
 #include "model/pass/pass.h"
 
 struct model {
-    const struct kind *kind;
+    struct model_job job;
+    const struct solver *solver;
     endpoint *target;
     struct sampling sampling;
     struct generator generator;
     struct probe probe;
-    const struct model_job *job; /* during model_generate */
+    guint64 *requests, *questions; /* digests, by position */
+
+    /* While it fills a log. */
+    struct model_output *output;
+    size_t next; /* among all the samples of the chosen items */
+    arena memory;
 };
 
-struct kind {
-    int output;     /* the field that it stores */
-    bool generates; /* else it weighs given text, and sampling does not apply */
-    const char *method;
-    /* New: what the functions below need of an item. */
-    json_t *(*input)(const struct model_job *job, size_t item, GError **error);
-    bool (*plan)(model *self, pass *work, struct output_key key, json_t *input, GError **error);
+/* What is asked about one item, in an arena. */
+struct question {
+    struct item item;
+    struct prompt prompt;
+    const value *sent, *choices; /* as a log's `sent` and `sent_choices` */
+};
+
+struct solver {
+    int output;         /* the field that it stores */
+    bool generates;     /* else it weighs given text, and sampling does not apply */
+    const char *method; /* NULL where that is the window and stride */
+    /* Fills in a question whose item is set. */
+    bool (*pose)(const model *self, struct question *question, arena *memory, GError **error);
+    /* Gives the pass what one sample takes. */
+    bool (*ask)(model *self, pass *work, struct output_key key, const struct question *question,
+                GError **error);
     /* New: a list of the requests for one sample, as far as they are known before any is sent. */
-    json_t *(*requests)(const model *self, const json_t *input, size_t sample, GError **error);
+    json_t *(*preview)(const model *self, const struct question *question, size_t sample,
+                       GError **error);
 };
 
-/* Picks the kind, and may change the dialect to the one that it needs. */
-const struct kind *kind_of(const task *self, const struct dialect **dialect, GError **error);
+/* Picks the solver, and the dialect that it needs, which may not be the one named. */
+const struct solver *solver_for(const task *source, const char *api, const struct dialect **dialect,
+                                GError **error);
+
+bool model_pose(const model *self, size_t position, struct question *question, arena *memory,
+                GError **error);

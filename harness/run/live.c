@@ -1,132 +1,203 @@
 #include "run/live.h"
 
+#include "run/log_source.h"
+#include "run/resume.h"
+#include "store/results_folder.h"
+
 #include <pthread.h>
 
-/* How many items' tests are tried before anything is spent. */
+/* How many items the scorers try before anything is spent. */
 enum { TRIAL_ITEMS = 3 };
 
 struct live {
     const plan *plan;
+    const char *name;
+    GArray *chosen;
     prompts *prompts;
     model *model;
-    GArray *chosen;
-    struct model_job job;
-    gint stop;
-    /* Set by generate(). */
-    json_t *usage;
-    GError *error;
+    json_t *together; /* the record's, where the command has several tasks */
+
+    /* While it runs. */
+    struct model_output output;
+    GError *error; /* from asking */
 };
 
-live *live_new(const plan *self, GError **error) {
-    const struct run_request *request = self->request;
+live *live_new(const plan *self, const char *name, GError **error) {
+    const struct request *request = self->request;
+    const task *source = self->task;
     g_autoptr(live) made = g_new(live, 1);
-    *made = (live){.plan = self, .chosen = selection_items(plan_selection(self), self->set)};
-    made->model = model_new(self->task, &request->model, error);
-    if (made->model)
-        made->prompts = prompts_new(self->task, self->set, &request->prompt, self->data, error);
-    made->job = (struct model_job){.set = self->set,
-                                   .chosen = made->chosen,
-                                   .prompts = made->prompts,
-                                   .quiet = request->quiet,
-                                   .stop = &made->stop};
-    return made->prompts ? g_steal_pointer(&made) : NULL;
+    *made = (live){self, name};
+    if ((source->fewshot.count || source->permute) && !items_index(self->set, 0, error))
+        return NULL;
+    made->chosen = plan_select(self, request->selection, error);
+    if (!made->chosen)
+        return NULL;
+    made->prompts = prompts_new(source, self->set, error);
+    if (!made->prompts)
+        return NULL;
+    made->model = model_new(&(struct model_job){source, self->set, made->chosen, made->prompts,
+                                                &request->servers, request->quiet},
+                            error);
+    return made->model ? g_steal_pointer(&made) : NULL;
 }
 
 void live_free(live *self) {
-    g_clear_pointer(&self->prompts, prompts_free);
     g_clear_pointer(&self->model, model_free);
-    g_array_unref(self->chosen);
-    json_decref(self->usage);
+    g_clear_pointer(&self->prompts, prompts_free);
+    g_clear_pointer(&self->chosen, g_array_unref);
+    json_decref(self->together);
+    json_decref(self->output.usage);
+    json_decref(self->output.served_models);
     g_clear_error(&self->error);
     g_free(self);
 }
 
 bool live_print_requests(live *self, GError **error) {
-    return model_print_requests(self->model, &self->job, error);
+    return model_print_requests(self->model, error);
 }
 
 bool live_write_batch(live *self, const char *path, GError **error) {
-    return model_write_batch(self->model, &self->job, path, error);
+    return model_write_batch(self->model, path, error);
 }
 
-/* New: run.json. The key holds only the first item, so that a run can grow with its data; the log
- * knows which of the others have changed. */
-static json_t *describe_run(const live *self, const char *name) {
-    const plan *planned = self->plan;
-    json_t *record = model_describe(self->model);
-    json_object_set_new(record, "model", json_string(name));
-    json_object_set_new(record, "prompt",
-                        prompts_describe(planned->task, &planned->request->prompt));
-    g_autofree char *shared = prompts_digest(self->prompts);
-    const char *text = plan_field_path(planned, TM_TEXT);
-    g_autoptr(json_t) parts =
-        json_pack("[O s s I s*]", record, planned->task->name, shared,
-                  (json_int_t)(items_fingerprint(planned->set, 0) >> 1), text);
-    g_autofree char *key = json_digest(parts);
-    json_object_set_new(record, "key", json_string(key));
-    json_object_set_new(record, "samples", json_integer((json_int_t)model_samples(self->model)));
-    return record;
-}
+/* ---- The tasks of one command --------------------------------------------------------------- */
 
-static void offer_to_sandbox(void *tests, size_t item, const char *text) {
-    code_tests_offer(tests, item, text);
-}
-
-static void *generate(void *context) {
-    live *self = context;
-    self->usage = model_generate(self->model, &self->job, &self->error);
-    output_log_end(self->job.log, self->error ? NULL : &self->error);
+/* New: when the task's latest run among these `tasks` started, or NULL; and whether it is done. */
+static char *last_start(const live *self, const char *tasks, bool *complete) {
+    const struct request *request = self->plan->request;
+    g_autoptr(json_t) record = run_record_new(self->plan, request->selection, self->name, NULL);
+    g_autoptr(GArray) runs = record ? earlier_runs(request->results, record) : NULL;
+    for (guint i = 0; runs && i < runs->len; i++) {
+        const struct earlier_run *earlier = &g_array_index(runs, struct earlier_run, i);
+        *complete = earlier->complete;
+        if (g_strcmp0(json_text_at(earlier->record, "together.tasks"), tasks) == 0)
+            return g_strdup(json_text_at(earlier->record, "together.started"));
+    }
     return NULL;
 }
 
-static scores *generate_while_scoring(live *self, entry *run, GError **error) {
-    pthread_t generator;
-    output_log_begin(run->log);
-    if (pthread_create(&generator, NULL, generate, self) != 0) {
-        fail(error, STATUS_FAILURE, "cannot start a thread");
-        return NULL;
+void live_continue_together(const GPtrArray *lives) {
+    if (lives->len < 2)
+        return;
+    g_autoptr(json_t) names = json_object();
+    for (guint i = 0; i < lives->len; i++)
+        json_object_set_new(names, ((live *)lives->pdata[i])->plan->task->name, json_true());
+    g_autofree char *tasks = json_digest(names), *latest = NULL;
+    guint finished = 0; /* of the tasks, in the command that started latest */
+    for (guint i = 0; i < lives->len; i++) {
+        bool complete = false;
+        g_autofree char *started = last_start(lives->pdata[i], tasks, &complete);
+        if (g_strcmp0(started, latest) > 0) {
+            g_free(latest);
+            latest = g_strdup(started);
+            finished = 0;
+        }
+        finished += started && complete && g_str_equal(started, latest);
     }
-    scores *result = entry_score(run, true, error);
-    g_atomic_int_set(&self->stop, !result);
-    pthread_join(generator, NULL);
-    return result;
+    g_autofree char *now = time_now();
+    const char *started = latest && finished < lives->len ? latest : now;
+    for (guint i = 0; i < lives->len; i++)
+        ((live *)lives->pdata[i])->together =
+            json_pack("{ss ss}", "tasks", tasks, "started", started);
 }
 
-/* A judge needs every output first. */
-static scores *generate_then_score(live *self, entry *run, GError **error) {
-    generate(self);
-    return self->error ? NULL : entry_score(run, false, error);
+/* ---- Running -------------------------------------------------------------------------------- */
+
+/* New: run.json. Its key stands for all of its requests, in any order. */
+static json_t *describe_run(const live *self, const guint64 *requests, GError **error) {
+    json_t *record = run_record_new(self->plan, self->plan->request->selection, self->name, error);
+    if (!record)
+        return NULL;
+    json_object_update_new(record, model_describe(self->model));
+    guint64 sum = 0;
+    for (size_t position = 0; position < items_count(self->plan->set); position++)
+        sum += requests[position];
+    json_int_t samples = (json_int_t)model_samples(self->model);
+    g_autoptr(json_t) asked = json_pack("[II]", (json_int_t)(sum >> 1), samples);
+    const json_t *examples = prompts_examples(self->prompts);
+    g_autofree char *key = json_digest(asked), *shots = examples ? json_digest(examples) : NULL;
+    json_object_update_new(record, json_pack("{sI sI ss* ss sO*}", "samples", samples, "count",
+                                             (json_int_t)self->chosen->len, "examples", shots,
+                                             "key", key, "together", self->together));
+    return record;
 }
 
-/* The record then says what the server took, rather than what it was asked. */
-static bool store(const live *self, entry *run, scores *result, GError **error) {
-    json_object_set(result->summary, "usage", self->usage);
-    model_amend_sampling(json_object_get(run->folder->record, "sampling"), self->usage);
-    return run_folder_save_record(run->folder, error) && entry_store(run, result, error);
+static void offer(const void *planned, size_t position, const char *text) {
+    plan_offer(planned, position, text);
 }
 
-scores *live_run(live *self, const char *name, GError **error) {
+static void *ask(void *context) {
+    live *self = context;
+    bool filled = model_fill(self->model, &self->output, &self->error);
+    output_index_set_filling(self->output.index, filled ? INDEX_FILLED : INDEX_ABANDONED);
+    return NULL;
+}
+
+static bool ask_and_score(live *self, run *made, GError **error) {
+    size_t samples = model_samples(self->model);
+    struct log_source replies = {.plan = self->plan,
+                                 .chosen = self->chosen,
+                                 .log = self->output.log,
+                                 .index = self->output.index,
+                                 .samples = samples,
+                                 .arriving = true};
+    struct source *from = log_source_start(&replies, model_fields(self->model));
+    bool good = false;
+    output_index_set_filling(self->output.index, INDEX_FILLING);
+    if (plan_has_judge(self->plan)) {
+        /* The judge is often on the same server, and shares its pace. */
+        ask(self);
+        good = !self->error && run_score(made, from, samples, false, error);
+    } else {
+        pthread_t asker;
+        if (pthread_create(&asker, NULL, ask, self) != 0)
+            return fail(error, STATUS_FAILURE, "cannot start a thread");
+        good = run_score(made, from, samples, true, error);
+        g_atomic_int_set(&self->output.stop, !good);
+        pthread_join(asker, NULL);
+    }
+    if (!self->error)
+        return good;
+    g_clear_error(error); /* what scoring made of the gap is beside the point */
+    g_propagate_error(error, g_steal_pointer(&self->error));
+    return false;
+}
+
+run *live_run(live *self, GError **error) {
     const plan *planned = self->plan;
-    g_autoptr(json_t) record = describe_run(self, name);
-    g_autoptr(entry) run =
-        entry_open(planned, plan_selection(planned), record,
-                   planned->request->resume ? RUN_LATEST : RUN_UNFINISHED, error);
-    if (!run)
+    struct selection selection = planned->request->selection;
+    struct trial trial = {(const size_t *)self->chosen->data, MIN(self->chosen->len, TRIAL_ITEMS)};
+    if (!plan_check(planned, model_fields(self->model), model_samples(self->model), error))
         return NULL;
-    run->asked = model_fields(self->model);
-    if (!entry_check(run, error) ||
-        (planned->tests && !code_tests_check(planned->tests, (const size_t *)self->chosen->data,
-                                             MIN(self->chosen->len, TRIAL_ITEMS), true, error)))
+    const guint64 *requests = model_requests(self->model, error);
+    g_autoptr(json_t) record = requests ? describe_run(self, requests, error) : NULL;
+    if (!record || !plan_try_scorers(planned, trial, error))
         return NULL;
-    self->job.log = run->log;
-    self->job.arrived = planned->tests ? offer_to_sandbox : NULL;
-    self->job.context = planned->tests;
-    g_autoptr(scores) result = planned->judge ? generate_then_score(self, run, error)
-                                              : generate_while_scoring(self, run, error);
-    if (self->error) {
-        g_clear_error(error); /* what scoring made of the gap is beside the point */
-        g_propagate_error(error, g_steal_pointer(&self->error));
+
+    struct live_wish wish = {planned, record, self->model, self->prompts, requests};
+    run_folder *folder = resume_live(&wish, error);
+    if (!folder)
         return NULL;
-    }
-    return result && store(self, run, result, error) ? g_steal_pointer(&result) : NULL;
+    g_autoptr(run) made =
+        run_new(planned, selection, folder, prompts_examples(self->prompts), error);
+    if (!made)
+        return NULL;
+    g_autoptr(output_log) log = output_log_open(folder->path, NULL, LOG_APPEND, error);
+    g_autoptr(matching) stored = log ? match_requests(&wish, log, error) : NULL;
+    if (!stored)
+        return NULL;
+    self->output = (struct model_output){log, stored->index, offer, planned};
+    bool good = ask_and_score(self, made, error);
+    for (size_t position = 0; position < stored->items && !made->paid; position++)
+        made->paid = output_index_item(stored->index, position).samples > 0;
+    if (!good)
+        return NULL;
+
+    /* The record then says what the server took, rather than what it was asked. */
+    model_amend_sampling(json_object_get(folder->record, "sampling"), self->output.usage);
+    json_object_set(folder->record, "served_models", self->output.served_models);
+    made->result->summary->usage = json_incref(self->output.usage);
+    if (!run_store(made, plan_sum_items(planned, selection), error))
+        return NULL;
+    return g_steal_pointer(&made);
 }

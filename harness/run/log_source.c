@@ -1,128 +1,118 @@
-/* An entry's log as a row source. */
-#include "run/run.h"
-#include "task/choices.h"
+#include "run/log_source.h"
 
-/* A chunk is large enough to keep every sandbox busy past a slow sample. */
-enum { CHUNK_ITEMS = 256, CHUNK_ROWS = 2048 };
+/* What a reply that has not come is taken to weigh. */
+enum { LIKELY_REPLY_BYTES = 512 };
 
-struct log_rows {
-    struct row_source source;
-    const entry *entry;
-    gint taken;
-};
-
-struct span {
+struct piece {
     size_t first, end; /* within the chosen items */
+    GString *copied;   /* its lines for `copy` */
 };
 
-static size_t item_at(const entry *self, size_t position) {
-    return g_array_index(self->chosen, size_t, position);
+static size_t position_at(const struct log_source *self, size_t place) {
+    return g_array_index(self->chosen, size_t, place);
 }
 
-static size_t samples_of(const entry *self, size_t item) {
-    return self->samples ? self->samples : MAX(output_log_samples(self->log, item), 1);
+static size_t samples_of(const struct log_source *self, size_t position) {
+    return self->samples ? self->samples : MAX(output_index_item(self->index, position).samples, 1);
 }
 
-static bool take_span(struct row_source *source, void **chunk, GError **error) {
-    (void)error;
-    struct log_rows *rows = (struct log_rows *)source;
-    const entry *self = rows->entry;
-    struct span span = {(size_t)g_atomic_int_get(&rows->taken)};
-    size_t last = MIN(self->chosen->len, span.first + CHUNK_ITEMS);
-    span.end = span.first;
-    for (size_t count = 0; span.end < last && count < CHUNK_ROWS; span.end++)
-        count += samples_of(self, item_at(self, span.end));
-    g_atomic_int_set(&rows->taken, (gint)span.end);
-    *chunk = span.end > span.first ? g_memdup2(&span, sizeof span) : NULL;
+static bool take(struct source *source, struct chunk *chunk, GError **error G_GNUC_UNUSED) {
+    struct log_source *self = (struct log_source *)source;
+    bool slow = plan_is_slow(self->plan);
+    size_t most_bytes = slow ? SLOW_CHUNK_BYTES : CHUNK_BYTES;
+    size_t most_samples = slow ? SLOW_CHUNK_SAMPLES : CHUNK_SAMPLES;
+    size_t first = (size_t)g_atomic_int_get(&self->taken), end = first, samples = 0;
+    chunk->bytes = 0;
+    for (; end < self->chosen->len && samples < most_samples && chunk->bytes < most_bytes; end++) {
+        size_t position = position_at(self, end), count = samples_of(self, position);
+        samples += count;
+        chunk->bytes += self->arriving ? count * LIKELY_REPLY_BYTES
+                                       : output_index_item(self->index, position).bytes;
+    }
+    g_atomic_int_set(&self->taken, (gint)end);
+    chunk->piece = NULL;
+    if (end > first) {
+        struct piece *piece = chunk->piece = arena_new(&chunk->memory, struct piece, 1);
+        *piece = (struct piece){first, end, self->copy ? g_string_new(NULL) : NULL};
+    }
     return true;
 }
 
-static bool fill_from_log(output_log *log, field_set wanted, struct row *row, GError **error) {
-    g_autoptr(json_t) fields = NULL;
-    if (!output_log_get(log, row->item, row->sample, &fields, error))
-        return false;
-    row->missing = !fields;
-    row->output_place.line += (size_t)json_integer_value(json_object_get(fields, "line"));
-    for (int field = 0; field < FIELD_COUNT; field++)
-        if ((wanted & TM_ROLE(field)) && !row->cells[field])
-            row->cells[field] = json_incref(json_object_get(fields, field_name(field)));
+static bool load_sample(const struct log_source *self, struct piece *piece, struct sample *sample,
+                        arena *memory, GError **error) {
+    const struct item *item = sample->item;
+    if (output_index_sample(self->index, item->position, sample->number) == OUTPUT_LACKING)
+        return true;
+    size_t count = 0;
+    const struct log_place *places =
+        output_index_places(self->index, item->position, sample->number, memory, &count);
+    struct log_line *lines = arena_new(memory, struct log_line, count);
+    for (size_t i = 0; i < count; i++)
+        if (!output_log_read(self->log, places[i], memory, &lines[i], error))
+            return false;
+    for (size_t i = 0; piece->copied && i < count; i++) {
+        size_t start = piece->copied->len;
+        lines[i].id = item_name(item, memory);
+        lines[i].item_digest = item->digest;
+        log_line_append(piece->copied, &lines[i]);
+        lines[i].place = (struct log_place){(gint64)start, piece->copied->len - start};
+    }
+    sample->transcript = transcript_from_lines(lines, count, self->file, memory);
     return true;
 }
 
-static void set_letter(json_t **cell, size_t choice) {
-    json_decref(*cell);
-    *cell = choice_letter(choice);
-}
-
-/* Sets the row's choices, and spells the right one, and one predicted by its index, as letters. */
-static bool fill_choices(const task *self, const json_t *record, struct row *row, GError **error) {
-    size_t right = 0;
-    json_decref(row->cells[TM_CHOICES]);
-    row->cells[TM_CHOICES] = choices_of(self, record, error);
-    if (!row->cells[TM_CHOICES] ||
-        !choices_find(row->cells[TM_CHOICES], row->cells[TM_REFERENCE], &right, error))
-        return row_locate(row, TM_CHOICES, error);
-    set_letter(&row->cells[TM_REFERENCE], right);
-    size_t chosen = 0;
-    if (json_is_number(row->cells[TM_PREDICTION]) &&
-        choices_find(row->cells[TM_CHOICES], row->cells[TM_PREDICTION], &chosen, NULL))
-        set_letter(&row->cells[TM_PREDICTION], chosen);
-    return true;
-}
-
-static bool fill_row(const entry *self, const json_t *record, struct row *row, GError **error) {
-    const task *loaded = self->plan->task;
-    const field_set of_judge = TM_ROLE(TM_SCORE) | TM_ROLE(FIELD_ERROR);
-    if (!fill_from_log(self->log, self->judged ? ~TM_ROLE(TM_SCORE) : ~0U, row, error))
-        return false;
-    bool has_output = !row->missing && !row->cells[FIELD_ERROR];
-    if (self->judged && has_output && !fill_from_log(self->judged, of_judge, row, error))
-        return false;
-    if (row->output_place.line > 0)
-        row->output_place.path = json_text_at(self->folder->record, "file");
-    items_fill_row(self->plan->set, row->item, record, row);
-    return !json_object_get(loaded->spec, "choices") || fill_choices(loaded, record, row, error);
-}
-
-static bool load_span(struct row_source *source, void *chunk, GArray *rows, GError **error) {
-    const entry *self = ((struct log_rows *)source)->entry;
-    const struct span *span = chunk;
-    /* Sleeping until the last item is in spares the client a wake-up for each reply. */
-    size_t last = item_at(self, span->end - 1);
-    output_log_await(self->log, last, samples_of(self, last));
-    for (size_t position = span->first; position < span->end; position++) {
-        size_t item = item_at(self, position);
-        size_t samples = samples_of(self, item);
-        g_autoptr(json_t) record = items_record(self->plan->set, item);
-        output_log_await(self->log, item, samples);
-        for (size_t sample = 0; sample < samples; sample++) {
-            struct row row = {.item = item, .sample = sample};
-            bool filled = fill_row(self, record, &row, error);
-            g_array_append_val(rows, row);
-            if (!filled)
+static bool load(struct source *source, struct chunk *chunk, GError **error) {
+    const struct log_source *self = (struct log_source *)source;
+    struct piece *piece = chunk->piece;
+    /* Waiting for the last item first spares the client a wake-up for each reply. */
+    chunk->count = 0;
+    for (size_t place = piece->end; place-- > piece->first;) {
+        size_t position = position_at(self, place), samples = samples_of(self, position);
+        if (!output_index_await(self->index, position, samples))
+            return fail(error, STATUS_INCOMPLETE, "the run has stopped");
+        chunk->count += samples;
+    }
+    struct sample *next = chunk->samples = arena_new0(&chunk->memory, struct sample, chunk->count);
+    for (size_t place = piece->first; place < piece->end; place++) {
+        struct item *item = arena_new(&chunk->memory, struct item, 1);
+        if (!items_read(self->plan->set, position_at(self, place), &chunk->memory, item, error))
+            return false;
+        size_t samples = samples_of(self, item->position);
+        for (size_t number = 0; number < samples; number++, next++) {
+            *next = (struct sample){item, number};
+            if (!load_sample(self, piece, next, &chunk->memory, error))
                 return false;
         }
     }
     return true;
 }
 
-static double fraction_taken(struct row_source *source) {
-    struct log_rows *rows = (struct log_rows *)source;
-    return (double)g_atomic_int_get(&rows->taken) / rows->entry->chosen->len;
+static bool commit(struct source *source, struct chunk *chunk, GError **error) {
+    const struct log_source *self = (struct log_source *)source;
+    const struct piece *piece = chunk->piece;
+    gint64 start = (gint64)new_file_size(self->copy);
+    for (size_t i = 0; i < chunk->count; i++)
+        chunk->samples[i].transcript.stored.offset += start;
+    return new_file_write(self->copy, piece->copied->str, piece->copied->len, error);
 }
 
-static void free_rows(struct row_source *source) {
-    g_free(source);
+static void release(struct source *source G_GNUC_UNUSED, struct chunk *chunk) {
+    struct piece *piece = chunk->piece;
+    if (piece && piece->copied)
+        g_string_free(g_steal_pointer(&piece->copied), true);
 }
 
-struct row_source *entry_rows(const entry *self) {
-    const plan *planned = self->plan;
-    field_set fields = items_fields(planned->set) |
-                       (self->asked ? self->asked : output_log_fields(self->log)) |
-                       (planned->judge ? TM_ROLE(TM_SCORE) : 0) |
-                       (json_at(planned->task->spec, "choices") ? TM_ROLE(TM_CHOICES) : 0);
-    struct log_rows *rows = g_new(struct log_rows, 1);
-    *rows =
-        (struct log_rows){{fields, take_span, load_span, g_free, fraction_taken, free_rows}, self};
-    return &rows->source;
+static double fraction(struct source *source) {
+    struct log_source *self = (struct log_source *)source;
+    return (double)g_atomic_int_get(&self->taken) / self->chosen->len;
+}
+
+struct source *log_source_start(struct log_source *self, field_set fields) {
+    self->source = (struct source){.fields = fields | items_fields(self->plan->set),
+                                   .take = take,
+                                   .load = load,
+                                   .commit = self->copy ? commit : NULL,
+                                   .release = release,
+                                   .fraction = fraction};
+    return &self->source;
 }

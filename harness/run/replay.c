@@ -1,160 +1,246 @@
-/* Outputs that exist already: in a file, or in an earlier run's folder. */
-#include "data/import.h"
-#include "data/input.h"
-#include "store/summary.h"
-#include "run/run.h"
+#include "run/replay.h"
 
-/* A judge's verdicts cost money, so a judged run has a key, and resumes as a live one does. The
- * key is made of the outputs and of all that decides how they are read. A pipe gets none. */
-static enum run_reuse set_key(json_t *record, const plan *self, const char *path,
-                              const json_t *stops) {
-    json_object_del(record, "key"); /* a copy of a run is not what --resume should extend */
-    g_autoptr(GMappedFile) file =
-        self->judge && input_can_reopen(path) ? g_mapped_file_new(path, false, NULL) : NULL;
-    if (!file)
-        return RUN_NEW;
-    g_autoptr(GBytes) outputs = g_mapped_file_get_bytes(file);
-    g_autofree char *content = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, outputs);
-    g_autofree char *chosen = plan_items_digest(self, plan_selection(self));
-    g_autoptr(json_t) parts =
-        json_pack("[O O? s s s? s?]", record, stops, content, chosen,
-                  plan_field_path(self, FIELD_ID), plan_field_path(self, TM_PREDICTION));
-    g_autofree char *key = json_digest(parts);
-    json_object_set_new(record, "key", json_string(key));
-    return RUN_UNFINISHED;
+#include "base/limits.h"
+#include "base/terminal.h"
+#include "model/question.h"
+#include "run/format_1.h"
+#include "run/log_source.h"
+#include "run/resume.h"
+#include "store/results_folder.h"
+
+/*
+ * Finding the item that each stored output answers. An item whose content is unchanged needs no
+ * more. For the others, a line from an endpoint has a digest of its question; any other line has at
+ * best the prompt that the run's samples show.
+ */
+struct replay {
+    const plan *plan;
+    const char *folder;
+    char **question_paths;
+    matching *lines;
+    field_set fields;
+    bool has_questions; /* its lines do */
+    size_t unchecked;   /* lines whose item has changed, with nothing to show how */
+    arena memory;
+
+    /* Made when the first changed item is met. */
+    guint64 *questions, *item_digests; /* today's, by position */
+    GHashTable *present;               /* those item digests */
+    GHashTable *shown;                 /* digests of the samples' prompts, by id */
+};
+
+static void replay_clear(struct replay *self) {
+    g_strfreev(self->question_paths);
+    g_clear_pointer(&self->lines, matching_free);
+    arena_release(&self->memory);
+    g_free(self->questions);
+    g_free(self->item_digests);
+    g_clear_pointer(&self->present, g_hash_table_unref);
+    g_clear_pointer(&self->shown, g_hash_table_unref);
 }
 
-/* A run that resumes has some of them already. */
-static bool append_new(const entry *self, struct output_key key, const json_t *fields,
-                       GError **error) {
-    return (!self->folder->is_new && output_log_has(self->log, key)) ||
-           output_log_append(self->log, key, fields, error);
+typedef struct replay replay;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(replay, replay_clear)
+
+static guint64 prompt_digest(const value *prompt) {
+    return value_text(prompt) ? text_digest(prompt->text, prompt->size) : 0;
 }
 
-static bool append_row(void *context, const struct row *row, GError **error) {
-    const entry *self = context;
-    if (!selection_has(self->selection, row->item))
-        return true;
-    g_autoptr(json_t) fields = json_object();
-    for (int field = 0; field < FIELD_COUNT; field++)
-        if (field != FIELD_ID && row->cells[field])
-            json_object_set(fields, field_name(field), row->cells[field]);
-    /* Kept so that a value that proves bad in scoring is reported where the user can mend it. */
-    json_object_set_new(fields, "line", json_integer((json_int_t)row->output_place.line));
-    return append_new(self, (struct output_key){row->item, row->sample}, fields, error);
-}
-
-/* Sets *stops to those that would end a live reply, since a batch cannot always carry them. */
-static bool find_stops(const plan *self, const char *name, json_t **stops, GError **error) {
-    struct model_options options = self->request->model;
-    if (!json_at(self->task->spec, "generation.stop") && options.stops->len == 0)
-        return true;
-    options.model = name;
-    g_autoptr(model) asked = model_new(self->task, &options, error);
-    g_autoptr(json_t) description = asked ? model_describe(asked) : NULL;
-    *stops = json_incref(json_at(description, "sampling.stop"));
-    return asked != NULL;
-}
-
-static entry *import_file(const plan *self, const char *path, const char *name, GError **error) {
-    g_autoptr(json_t) stops = NULL;
-    if (!find_stops(self, name, &stops, error))
-        return NULL;
-    g_autofree char *shown = g_utf8_make_valid(path, -1);
-    g_autoptr(json_t) record = json_pack("{ss ss}", "file", shown, "model", name);
-    enum run_reuse reuse = set_key(record, self, path, stops);
-    g_autoptr(entry) made = entry_open(self, plan_selection(self), record, reuse, error);
-    struct import_request request = {.path = path,
-                                     .wanted = plan_output_fields(self),
-                                     .stops = stops,
-                                     .limit = self->scoring.limit,
-                                     .jobs = self->scoring.jobs};
-    for (int field = 0; field < FIELD_COUNT; field++)
-        if (request.wanted & TM_ROLE(field))
-            request.names.paths[field] = self->request->fields.paths[field];
-    bool imported = made && import_outputs(&request, self->set, append_row, made, error);
-    return imported ? g_steal_pointer(&made) : NULL;
-}
-
-static bool copy_outputs(const entry *self, output_log *earlier, GError **error) {
-    for (size_t i = 0; i < self->chosen->len; i++) {
-        struct output_key key = {.item = g_array_index(self->chosen, size_t, i)};
-        for (; key.sample < output_log_samples(earlier, key.item); key.sample++) {
-            g_autoptr(json_t) fields = NULL;
-            if (!output_log_get(earlier, key.item, key.sample, &fields, error) ||
-                (fields && !append_new(self, key, fields, error)))
-                return false;
-        }
-    }
+static bool note_item(void *context, const struct item *item, GError **error G_GNUC_UNUSED) {
+    replay *self = context;
+    arena_empty(&self->memory);
+    self->questions[item->position] =
+        self->has_questions
+            ? question_digest(self->question_paths, item)
+            : prompt_digest(prompt_preview(self->plan->task, item->row.record, &self->memory));
+    self->item_digests[item->position] = items_digest(self->plan->set, item->position);
+    g_hash_table_add(self->present, &self->item_digests[item->position]);
     return true;
 }
 
-/* The judge's verdicts were paid for too. */
-static bool copy_judge_logs(const entry *self, const char *folder, GError **error) {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *from = g_build_filename(folder, name, NULL);
-        g_autofree char *to = run_folder_file(self->folder, name);
-        g_autofree char *text = NULL;
-        size_t size = 0;
-        if (g_pattern_match_simple("judge-*.jsonl", name) &&
-            !(g_file_get_contents(from, &text, &size, error) &&
-              file_replace(to, text, size, error)))
-            return false;
-    }
+static bool note_sample(void *context, const struct log_line *line, GError **error G_GNUC_UNUSED) {
+    const replay *self = context;
+    guint64 digest = prompt_digest(value_get(line->content, "prompt"));
+    if (digest)
+        g_hash_table_insert(self->shown, g_strdup(line->id), g_memdup2(&digest, sizeof digest));
     return true;
+}
+
+static bool gather_evidence(replay *self, bool has_questions, GError **error) {
+    size_t count = items_count(self->plan->set);
+    self->has_questions = has_questions;
+    self->questions = g_new(guint64, count);
+    self->item_digests = g_new(guint64, count);
+    self->present = g_hash_table_new(g_int64_hash, g_int64_equal);
+    self->shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return items_each(self->plan->set, note_item, self, error) &&
+           (has_questions || run_samples_scan(self->folder, note_sample, self, error));
+}
+
+static bool match_output(void *context, const struct log_line *line, GError **error) {
+    replay *self = context;
+    const items *set = self->plan->set;
+    size_t position = 0;
+    bool has_id = items_find(set, line->id, &position);
+    self->fields |= transcript_fields(line->content);
+    if (has_id && items_digest(set, position) == line->item_digest) {
+        matching_put(self->lines, line, position);
+        return true;
+    }
+    if (!self->questions && !gather_evidence(self, line->question_digest, error))
+        return false;
+    const guint64 *shown = g_hash_table_lookup(self->shown, line->id);
+    guint64 question = shown ? *shown : line->question_digest;
+    /* A prompt may not show all that tells two items apart, so it cannot vouch for a position. */
+    bool has_moved = !self->has_questions && !(items_fields(set) & TM_ROLE(FIELD_ID)) &&
+                     g_hash_table_contains(self->present, &line->item_digest);
+    bool fits = has_id && !has_moved;
+    if (fits && question && self->questions[position]) {
+        fits = question == self->questions[position];
+    } else if (fits && line->item_digest) {
+        fits = !self->plan->task->weighs_text;
+        self->unchecked++;
+    }
+    if (fits)
+        matching_put(self->lines, line, position);
+    else
+        matching_put_stray(self->lines, line, question);
+    return true;
+}
+
+/* An output that has no item is of one that was dropped, or else of one that has changed. */
+static bool check_strays(const replay *self, const GArray *chosen, const output_log *log,
+                         GError **error) {
+    const GArray *strays = self->lines->strays;
+    if (!strays->len)
+        return true;
+    bool all_answered = self->has_questions;
+    for (guint i = 0; i < chosen->len && all_answered; i++)
+        all_answered =
+            output_index_item(self->lines->index, g_array_index(chosen, size_t, i)).samples;
+    const struct stray *first = &g_array_index(strays, struct stray, 0);
+    if (all_answered) {
+        warn("%s: outputs whose questions are no longer among the items are left out, the first "
+             "being that of item %s",
+             self->folder, first->id);
+        return true;
+    }
+    const items *set = self->plan->set;
+    struct place place = {output_log_path(log), first->number};
+    size_t position = 0;
+    if (!items_find(set, first->id, &position))
+        return fail_at(place, error,
+                       "no item has the id '%s'; is this run of another task or other data?",
+                       first->id);
+    if (!self->plan->task->weighs_text && (!first->digest || !self->questions[position] ||
+                                           first->digest == self->questions[position]))
+        return fail_at(place, error,
+                       "item %s has moved since this run, and the items have no ids to join by; "
+                       "give --data the items in their earlier order",
+                       first->id);
+    return fail_at(place, error,
+                   "the question of item %s has changed since this run, so its output answers "
+                   "another; give --data the earlier items, or ask the model again",
+                   first->id);
 }
 
 static size_t count_at(const json_t *record, const char *path) {
-    return (size_t)json_integer_value(json_at(record, path));
+    return (size_t)MAX(json_integer_value(json_at(record, path)), 0);
 }
 
 /* The earlier run's items, unless the command line chooses others. */
 static struct selection inherit_selection(const plan *self, const json_t *earlier) {
-    struct selection selection = plan_selection(self);
+    struct selection selection = self->request->selection;
     if (!selection.limit)
         selection.limit = count_at(earlier, "limit");
-    if (!selection.shards) {
-        selection.shard = count_at(earlier, "shard.index");
-        selection.shards = count_at(earlier, "shard.count");
-    }
+    if (!selection.shard.count)
+        selection.shard =
+            (struct shard){count_at(earlier, "shard.index"), count_at(earlier, "shard.count")};
     return selection;
 }
 
-static entry *import_run(const plan *self, const char *folder, const char *name, GError **error) {
-    g_autofree char *log_path = g_build_filename(folder, "outputs.jsonl", NULL);
-    g_autoptr(json_t) record = stored_run_record(folder, error);
-    g_autoptr(output_log) earlier = record ? output_log_read(log_path, self->set, error) : NULL;
-    if (!earlier)
-        return NULL;
-    json_object_set_new(record, "rescored_from", json_string(folder));
-    if (name)
-        json_object_set_new(record, "model", json_string(name));
-    enum run_reuse reuse = set_key(record, self, log_path, NULL);
-    g_autoptr(entry) made = entry_open(self, inherit_selection(self, record), record, reuse, error);
-    bool copied = made && copy_outputs(made, earlier, error) &&
-                  (!made->folder->is_new || copy_judge_logs(made, folder, error));
-    return copied ? g_steal_pointer(&made) : NULL;
-}
-
-bool names_a_run(const char *results, const char *path) {
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        return g_file_test(path, G_FILE_TEST_IS_DIR);
-    g_autofree char *task_name = g_strndup(path, strcspn(path, "/"));
-    g_autofree char *task_folder = g_build_filename(results, task_name, NULL);
-    return *task_name && strchr(path, '/') && g_file_test(task_folder, G_FILE_TEST_IS_DIR);
-}
-
-entry *entry_import(const plan *self, const char *path, const char *name, GError **error) {
-    const char *results = self->request->results;
-    g_autoptr(entry) made = NULL;
-    if (names_a_run(results, path)) {
-        g_autofree char *folder = run_resolve(results, path, error);
-        made = folder ? import_run(self, folder, name, error) : NULL;
-    } else {
-        made = import_file(self, path, name, error);
+static size_t fewest_samples(output_index *index, const GArray *chosen) {
+    size_t fewest = 0;
+    for (guint i = 0; i < chosen->len; i++) {
+        size_t samples = output_index_item(index, g_array_index(chosen, size_t, i)).samples;
+        if (samples > 0 && (fewest == 0 || samples < fewest))
+            fewest = samples;
     }
-    return made && output_log_end(made->log, error) && entry_check(made, error)
-               ? g_steal_pointer(&made)
-               : NULL;
+    return fewest;
+}
+
+/* New: a run whose record tells how the earlier one came by its outputs, with that one's verdicts.
+ */
+static run *start_run(const plan *self, struct selection selection, const char *from,
+                      const json_t *earlier, const char *name, GError **error) {
+    static const char *const inherited[] = {"prompt",  "file",   "endpoint",      "sampling",
+                                            "samples", "method", "served_models", "examples"};
+    g_autoptr(json_t) record =
+        run_record_new(self, selection, name ? name : json_text_at(earlier, "model"), error);
+    if (!record)
+        return NULL;
+    const char *const templates[] = {"prompt.prompt", "prompt.chat_prompt", "prompt.choices"};
+    bool same_prompt = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(templates); i++)
+        same_prompt &= records_agree(record, earlier, templates[i]);
+    if (!same_prompt && json_at(earlier, "endpoint"))
+        warn("the task's prompt has changed since %s; its outputs answer the earlier prompt, and "
+             "are ranked with the runs of that one",
+             from);
+    json_copy_keys(record, earlier, inherited, G_N_ELEMENTS(inherited));
+    g_autofree char *shown = g_utf8_make_valid(from, -1);
+    json_object_set_new(record, "rescored_from", json_string(shown));
+    run_folder *folder = resume_saved(self, record, error);
+    if (!folder)
+        return NULL;
+    g_autoptr(json_t) examples = run_examples_read(from);
+    g_autoptr(run) made = run_new(self, selection, folder, examples, error);
+    if (!made ||
+        (folder->is_new && !carry_verdicts(self, from, earlier, folder->path, false, error)))
+        return NULL;
+    return g_steal_pointer(&made);
+}
+
+run *replay_run(const plan *self, const char *earlier, const char *name, struct items_sum *sum,
+                GError **error) {
+    g_autofree char *from = run_resolve(self->request->results, earlier, LATEST_COMPLETE, error);
+    g_autoptr(json_t) record = from ? run_record_read(from, error) : NULL;
+    if (!record || !items_index(self->set, 0, error))
+        return NULL;
+    struct selection selection = inherit_selection(self, record);
+    g_autoptr(GArray) chosen = plan_select(self, selection, error);
+    g_autoptr(output_log) log = chosen ? output_log_open(from, NULL, LOG_READ, error) : NULL;
+    if (!log)
+        return NULL;
+
+    g_auto(replay)
+        scan = {self, from, question_paths(record), matching_new(items_count(self->set))};
+    if (!output_log_scan(log, match_output, &scan, error))
+        return NULL;
+    matching_follow(scan.lines, scan.questions, scan.has_questions);
+    size_t samples = MIN(count_at(record, "samples"), LIMIT_SAMPLES);
+    size_t fewest = samples ? samples : fewest_samples(scan.lines->index, chosen);
+    if (!check_strays(&scan, chosen, log, error) || !plan_check(self, scan.fields, fewest, error))
+        return NULL;
+    if (scan.unchecked && json_at(record, "endpoint"))
+        warn("items have changed since %s, which does not show what it asked; its outputs are "
+             "joined by id, so be sure that the questions are the same",
+             from);
+
+    g_autoptr(run) made = start_run(self, selection, from, record, name, error);
+    g_autoptr(new_file) copy = made ? run_folder_draft_outputs(made->folder, error) : NULL;
+    if (!copy)
+        return NULL;
+    struct log_source outputs = {.plan = self,
+                                 .chosen = chosen,
+                                 .log = log,
+                                 .index = scan.lines->index,
+                                 .samples = samples,
+                                 .file = json_text_at(made->folder->record, "file"),
+                                 .copy = copy};
+    if (!run_score(made, log_source_start(&outputs, scan.fields), fewest, false, error) ||
+        !new_file_commit(copy, error))
+        return NULL;
+    *sum = plan_sum_items(self, selection);
+    return g_steal_pointer(&made);
 }

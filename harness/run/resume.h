@@ -1,16 +1,39 @@
 /* Which folder a run goes on in: that of an earlier one whose replies it can use, or a new one. */
 #pragma once
 
+#include "model/model.h"
+#include "run/matching.h"
 #include "run/plan.h"
 
+/* A live run that is about to start. Everything in it is borrowed. */
+struct live_wish {
+    const plan *plan;
+    const json_t *record;
+    const model *model;
+    const prompts *prompts;
+    const guint64 *requests; /* from model_requests */
+};
+
+/*
+ * Its folder, whose log holds, under today's ids, every reply that it may reuse and no other. Those
+ * come from the earlier run that has most of them: an unfinished one at the same address, a
+ * finished one with the record's `together`, or with --resume any. The run goes on in that folder,
+ * unless a reply there would be lost; then the folder stays as it is, and the rest are copied to a
+ * new one.
+ */
+run_folder *resume_live(const struct live_wish *wish, GError **error);
+
+/* New: where in a log the replies to the run's requests are. */
+matching *match_requests(const struct live_wish *wish, output_log *log, GError **error);
+
 /* For saved outputs, whose record has `file` or `rescored_from`. Only a judge's verdicts are paid
- * for, so it is a new folder unless the plan has a judge and the same outputs have an unfinished
- * run under this name. The caller writes the outputs afresh either way. */
+ * for, so it is a new folder unless the plan has a judge and such outputs have an unfinished run
+ * with verdicts under this name. The caller writes the outputs afresh either way. */
 run_folder *resume_saved(const plan *self, const json_t *record, GError **error);
 
 /* Whether a folder holds any of a judge's verdicts. */
 bool holds_verdicts(const run_folder *folder);
 
-/* New: the stop strings that would end a live reply, which a batch cannot always carry; it ends with
- * NULL. */
+/* New: the stop strings that would end a live reply, which a batch cannot always carry; it ends
+ * with NULL. */
 char **batch_stops(const plan *self, GError **error);

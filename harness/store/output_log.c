@@ -1,320 +1,233 @@
 #include "store/output_log.h"
 
-#include "base/file.h"
+#include "base/json.h"
+#include "base/json_text.h"
 #include "base/limits.h"
 #include "base/terminal.h"
-#include "store/output_index.h"
+#include "store/results_folder.h"
 
 #include <fcntl.h>
-#include <pthread.h>
-#include <stdint.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+enum { DIGEST_DIGITS = 16, JUDGE_DIGITS = 8, READ_BUFFER_BYTES = 256 << 10 };
 
 struct output_log {
     char *path;
-    const items *set;
-    bool foreign;             /* another run's, and only read */
-    GHashTable *fingerprints; /* of all the items, once one of such a log's is found changed */
+    enum log_access access;
     int fd;
-    pthread_mutex_t lock; /* guards the rest */
-    pthread_cond_t changed;
-    output_index *index;
-    gint64 size;
-    field_set fields;
-    bool filling;
-    size_t awaited; /* no thread waits for an earlier item */
 };
 
-static const char *const key_names[] = {"format", "id", "item", "sample", "request", "requests"};
+/* ---- Lines ---------------------------------------------------------------------------------- */
 
-static char *fingerprint_of(const output_log *log, size_t item) {
-    return g_strdup_printf("%016" G_GINT64_MODIFIER "x", items_fingerprint(log->set, item));
+static void spell_digest(guint64 digest, char text[DIGEST_DIGITS]) {
+    for (int i = DIGEST_DIGITS; i-- > 0; digest >>= 4)
+        text[i] = "0123456789abcdef"[digest & 15];
 }
 
-static void index_line(output_log *log, struct output_key key, const json_t *line, size_t size) {
-    output_index_put(log->index, key.item,
-                     (struct log_entry){(guint32)key.sample, (guint32)key.request,
-                                        (guint32)MAX(key.requests, 1), (guint32)size, log->size,
-                                        json_object_get(line, "error") != NULL});
-    for (int field = 0; field < FIELD_COUNT; field++)
-        if (field != FIELD_ID && json_object_get(line, field_name(field)))
-            log->fields |= TM_ROLE(field);
+const value *digest_to_value(arena *memory, guint64 digest) {
+    char text[DIGEST_DIGITS];
+    spell_digest(digest, text);
+    return value_new_text(memory, text, sizeof text);
 }
 
-static bool read_count(const json_t *line, const char *name, size_t limit, size_t *count) {
-    *count = (size_t)json_integer_value(json_object_get(line, name));
+guint64 digest_from_value(const value *text) {
+    return value_text(text) ? g_ascii_strtoull(text->text, NULL, 16) : 0;
+}
+
+static void append_digest(GString *out, const char *opening, guint64 digest) {
+    if (!digest)
+        return;
+    char text[DIGEST_DIGITS];
+    spell_digest(digest, text);
+    g_string_append(out, opening);
+    json_append_string(out, text, sizeof text);
+}
+
+static void append_count(GString *out, const char *opening, size_t count) {
+    g_string_append(out, opening);
+    json_append_integer(out, (gint64)count);
+}
+
+void log_line_append(GString *out, const struct log_line *line) {
+    static const char *const own_keys[] = {
+        "format",          "id", "item", "sample", "request", "requests", "request_digest",
+        "question_digest", NULL};
+    append_count(out, "{\"format\":", FORMAT);
+    g_string_append(out, ",\"id\":");
+    json_append_string(out, line->id, strlen(line->id));
+    append_digest(out, ",\"item\":", line->item_digest);
+    append_count(out, ",\"sample\":", line->key.sample);
+    if (line->key.requests > 1) {
+        append_count(out, ",\"request\":", line->key.request);
+        append_count(out, ",\"requests\":", line->key.requests);
+    }
+    append_digest(out, ",\"request_digest\":", line->request_digest);
+    append_digest(out, ",\"question_digest\":", line->question_digest);
+    for (size_t i = 0; i < line->content->size; i++) {
+        const char *key = line->content->keys[i];
+        if (g_strv_contains(own_keys, key))
+            continue;
+        g_string_append_c(out, ',');
+        json_append_string(out, key, strlen(key));
+        g_string_append_c(out, ':');
+        value_append_json(out, &line->content->members[i]);
+    }
+    g_string_append(out, "}\n");
+}
+
+static bool read_count(const value *content, const char *key, size_t limit, size_t *count) {
+    const value *number = value_get(content, key);
+    *count = value_is(number, VALUE_INTEGER) ? (size_t)number->integer : 0;
     return *count <= limit;
 }
 
-/* Another run's items may have been mended since. But where they go by position, one that has moved
- * would be given its neighbour's output. */
-static bool has_moved(output_log *log, const char *fingerprint) {
-    if (!fingerprint || items_fields(log->set) & TM_ROLE(FIELD_ID))
-        return false;
-    if (!log->fingerprints) {
-        log->fingerprints = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        for (size_t item = 0; item < items_count(log->set); item++)
-            g_hash_table_add(log->fingerprints, fingerprint_of(log, item));
-    }
-    return g_hash_table_contains(log->fingerprints, fingerprint);
+/* Returns whether the line is sound. Its `content` is set either way. */
+static bool parse_line(tm_text text, struct log_place place, arena *memory, struct log_line *line) {
+    const value *content = json_text_parse(memory, text, (struct place){0}, NULL);
+    const value *id = value_get(content, "id");
+    *line = (struct log_line){
+        .id = id ? value_spell(memory, id).data : NULL,
+        .item_digest = digest_from_value(value_get(content, "item")),
+        .request_digest = digest_from_value(value_get(content, "request_digest")),
+        .question_digest = digest_from_value(value_get(content, "question_digest")),
+        .content = content,
+        .failed = value_get(content, "error") != NULL,
+        .place = place,
+    };
+    struct output_key *key = &line->key;
+    return id && read_count(content, "sample", LIMIT_SAMPLES - 1, &key->sample) &&
+           read_count(content, "requests", G_MAXINT32, &key->requests) &&
+           read_count(content, "request", MAX(key->requests, 1) - 1, &key->request);
 }
 
-static bool recover_line(output_log *log, const char *text, size_t size, size_t number,
-                         GError **error) {
-    g_autoptr(json_t) line = json_loadb(text, size, JSON_ALLOW_NUL, NULL);
-    const char *id = json_text_at(line, "id");
-    struct output_key key = {0};
-    if (json_integer_value(json_object_get(line, "format")) > FORMAT)
-        return json_check_format(line, log->path, error);
-    if (!id || !read_count(line, "sample", LIMIT_SAMPLES, &key.sample) ||
-        !read_count(line, "request", G_MAXINT, &key.request) ||
-        !read_count(line, "requests", G_MAXINT, &key.requests)) {
-        /* A power cut can leave a hole. The lines around it were paid for, and are kept. */
-        warn("%s:%zu: this line is damaged, so its output counts as missing", log->path, number);
-        return true;
-    }
-    if (!items_find(log->set, id, &key.item))
-        return !log->foreign || bad_input(error,
-                                          "%s:%zu: no item has the id '%s'; is this run of "
-                                          "another task or other data?",
-                                          log->path, number, id);
-    g_autofree char *fingerprint = fingerprint_of(log, key.item);
-    bool unchanged = g_strcmp0(fingerprint, json_text_at(line, "item")) == 0;
-    if (log->foreign && !unchanged && has_moved(log, json_text_at(line, "item")))
-        return bad_input(error,
-                         "%s:%zu: item %s has moved since this run, and the items have no ids to "
-                         "join by; give --data the items in their earlier order",
-                         log->path, number, id);
-    if (log->foreign || unchanged)
-        index_line(log, key, line, size);
-    return true;
+/* ---- Logs ----------------------------------------------------------------------------------- */
+
+/* New. */
+static char *log_path(const char *folder, const char *judge) {
+    return judge ? g_strdup_printf("%s/judge-%.*s.jsonl", folder, JUDGE_DIGITS, judge)
+                 : g_build_filename(folder, OUTPUTS_FILE, NULL);
 }
 
-/* Indexes the whole lines, and leaves log->size at their end. */
-static bool recover(output_log *log, GError **error) {
-    FILE *file = fopen(log->path, "re");
+output_log *output_log_open(const char *folder, const char *judge, enum log_access access,
+                            GError **error) {
+    g_autofree char *path = log_path(folder, judge);
+    bool appends = access == LOG_APPEND;
+    int fd = open(path, O_CLOEXEC | (appends ? O_RDWR | O_CREAT | O_APPEND : O_RDONLY), 0666);
+    if (fd < 0) {
+        fail_errno(error, appends ? STATUS_FAILURE : STATUS_BAD_INPUT, "open", path);
+        return NULL;
+    }
+    output_log *self = g_new(output_log, 1);
+    *self = (output_log){g_steal_pointer(&path), access, fd};
+    return self;
+}
+
+void output_log_free(output_log *self) {
+    close(self->fd);
+    g_free(self->path);
+    g_free(self);
+}
+
+const char *output_log_path(const output_log *self) {
+    return self->path;
+}
+
+bool output_log_scan(output_log *self, log_visitor *visit, void *context, GError **error) {
+    FILE *file = fopen(self->path, "re");
     if (!file)
-        return fail_errno(error, STATUS_FAILURE, "read", log->path);
-    g_autofree char *text = NULL;
+        return fail_errno(error, STATUS_FAILURE, "read", self->path);
+    g_autofree char *buffer = g_malloc(READ_BUFFER_BYTES), *text = NULL;
+    (void)setvbuf(file, buffer, _IOFBF, READ_BUFFER_BYTES);
+    g_auto(arena) memory = {0};
     size_t capacity = 0;
+    gint64 end = 0;
     bool good = true;
-    ssize_t size = 0;
-    for (size_t number = 1;
-         good && (size = getline(&text, &capacity, file)) > 0 && text[size - 1] == '\n'; number++) {
-        good = recover_line(log, text, (size_t)size, number, error);
-        log->size += size;
+    for (size_t number = 1; good; number++) {
+        ssize_t size = getline(&text, &capacity, file);
+        if (size <= 0 || text[size - 1] != '\n')
+            break;
+        arena_empty(&memory);
+        struct log_line line;
+        bool sound = parse_line((tm_text){text, (size_t)size},
+                                (struct log_place){end, (size_t)size}, &memory, &line);
+        line.number = number;
+        end += size;
+        if (value_number(value_get(line.content, "format")) > FORMAT) {
+            g_autoptr(json_t) newer = value_to_json(line.content);
+            good = json_check_format(newer, self->path, error);
+        } else if (sound) {
+            good = visit(context, &line, error);
+        } else if (self->access != LOG_PEEK) {
+            /* A power cut can leave a hole. The lines around it were paid for, and are kept. */
+            warn("%s:%zu: this line is damaged, so its output counts as missing", self->path,
+                 number);
+        }
     }
-    /* Stopping short for any other cause must not be taken for a torn line and cut off. */
+    /* A read that failed must not be taken for a torn line, and the rest cut off. */
     if (good && !feof(file))
-        good = fail_errno(error, STATUS_FAILURE, "read", log->path);
+        good = fail_errno(error, STATUS_FAILURE, "read", self->path);
     (void)fclose(file);
+    if (good && self->access == LOG_APPEND && ftruncate(self->fd, end) != 0)
+        return fail_errno(error, STATUS_FAILURE, "write", self->path);
     return good;
 }
 
-static bool drop_torn_line(const output_log *log) {
-    return ftruncate(log->fd, log->size) == 0;
+bool output_log_read(const output_log *self, struct log_place place, arena *memory,
+                     struct log_line *line, GError **error) {
+    g_autofree char *text = g_malloc(place.size);
+    if (pread(self->fd, text, place.size, place.offset) == (ssize_t)place.size &&
+        parse_line((tm_text){text, place.size}, place, memory, line))
+        return true;
+    return fail(error, STATUS_FAILURE, "cannot read %s: it changed while in use", self->path);
 }
 
-static output_log *open_log(const char *path, const items *set, bool foreign, GError **error) {
-    g_autoptr(output_log) log = g_new(output_log, 1);
-    *log = (output_log){.path = g_strdup(path),
-                        .set = set,
-                        .foreign = foreign,
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .changed = PTHREAD_COND_INITIALIZER,
-                        .index = output_index_new(items_count(set))};
-    log->fd = open(path, O_CLOEXEC | (foreign ? O_RDONLY : O_RDWR | O_CREAT | O_APPEND), 0666);
-    bool opened =
-        (log->fd >= 0 ||
-         fail_errno(error, foreign ? STATUS_BAD_INPUT : STATUS_FAILURE, "open", path)) &&
-        recover(log, error) &&
-        (foreign || drop_torn_line(log) || fail_errno(error, STATUS_FAILURE, "write", path));
-    return opened ? g_steal_pointer(&log) : NULL;
-}
-
-output_log *output_log_open(const char *path, const items *set, GError **error) {
-    return open_log(path, set, false, error);
-}
-
-output_log *output_log_read(const char *path, const items *set, GError **error) {
-    return open_log(path, set, true, error);
-}
-
-void output_log_free(output_log *log) {
-    if (log->fd >= 0)
-        close(log->fd);
-    g_clear_pointer(&log->fingerprints, g_hash_table_unref);
-    output_index_free(log->index);
-    g_free(log->path);
-    g_free(log);
-}
-
-static json_t *line_for(const output_log *log, struct output_key key, const json_t *fields) {
-    g_autofree char *fingerprint = fingerprint_of(log, key.item);
-    json_t *line = json_pack("{si ss ss sI}", "format", FORMAT, "id", items_id(log->set, key.item),
-                             "item", fingerprint, "sample", (json_int_t)key.sample);
-    if (key.requests > 1) {
-        json_object_set_new(line, "request", json_integer((json_int_t)key.request));
-        json_object_set_new(line, "requests", json_integer((json_int_t)key.requests));
-    }
-    json_object_update_missing(line, (json_t *)fields);
-    return line;
-}
-
-bool output_log_append(output_log *log, struct output_key key, const json_t *fields,
+bool output_log_append(output_log *self, const struct log_line *line, struct log_place *place,
                        GError **error) {
-    if (key.sample >= LIMIT_SAMPLES)
-        return bad_input(error, "item %s has more than %d samples; check the id field",
-                         items_id(log->set, key.item), LIMIT_SAMPLES);
-    g_autoptr(json_t) line = line_for(log, key, fields);
-    g_autoptr(GString) text = g_string_sized_new(1024);
-    json_append_line(text, line);
-    pthread_mutex_lock(&log->lock);
-    bool written = file_write_all(log->fd, text->str, text->len) ||
-                   fail_errno(error, STATUS_FAILURE, "write", log->path);
-    if (written) {
-        index_line(log, key, line, text->len);
-        log->size += (gint64)text->len;
-        if (key.item >= log->awaited) {
-            log->awaited = SIZE_MAX;
-            pthread_cond_broadcast(&log->changed);
-        }
-    } else {
-        drop_torn_line(log);
+    g_autoptr(GString) text = g_string_sized_new(1000);
+    log_line_append(text, line);
+    *place = (struct log_place){lseek(self->fd, 0, SEEK_END), text->len};
+    if (file_write_all(self->fd, text->str, text->len))
+        return true;
+    fail_errno(error, STATUS_FAILURE, "write", self->path);
+    /* Half a line would spoil the next one. */
+    G_GNUC_UNUSED int ignored = ftruncate(self->fd, place->offset);
+    return false;
+}
+
+bool output_log_flush(output_log *self, GError **error) {
+    return fsync(self->fd) == 0 || fail_errno(error, STATUS_FAILURE, "write", self->path);
+}
+
+new_file *output_log_draft(const char *folder, const char *judge, GError **error) {
+    g_autofree char *path = log_path(folder, judge);
+    return new_file_open(path, error);
+}
+
+bool output_log_draft_line(new_file *draft, const struct log_line *line, GError **error) {
+    g_autoptr(GString) text = g_string_sized_new(1000);
+    log_line_append(text, line);
+    return new_file_write(draft, text->str, text->len, error);
+}
+
+char **run_judges(const char *folder) {
+    GPtrArray *judges = g_ptr_array_new();
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        if (!g_pattern_match_simple("judge-????????.jsonl", name))
+            continue;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        struct stat status;
+        if (stat(path, &status) == 0 && status.st_size > 0)
+            g_ptr_array_add(judges, g_strndup(name + strlen("judge-"), JUDGE_DIGITS));
     }
-    pthread_mutex_unlock(&log->lock);
-    return written;
+    g_ptr_array_add(judges, NULL);
+    return (char **)g_ptr_array_free(judges, false);
 }
 
-field_set output_log_fields(output_log *log) {
-    pthread_mutex_lock(&log->lock);
-    field_set fields = log->fields;
-    pthread_mutex_unlock(&log->lock);
-    return fields;
-}
-
-bool output_log_has(output_log *log, struct output_key key) {
-    size_t count = 0;
-    pthread_mutex_lock(&log->lock);
-    const struct log_entry *entries = output_index_sample(log->index, key.item, key.sample, &count);
-    size_t at = MIN(count, key.request + 1);
-    while (at > 0 && entries[at - 1].request > key.request)
-        at--;
-    bool found = at > 0 && entries[at - 1].request == key.request && !entries[at - 1].failed;
-    pthread_mutex_unlock(&log->lock);
-    return found;
-}
-
-static bool is_whole(const output_log *log, size_t item, size_t sample) {
-    size_t count = 0;
-    const struct log_entry *entries = output_index_sample(log->index, item, sample, &count);
-    bool whole = count > 0 && count == entries[count - 1].requests;
-    for (size_t i = 0; whole && i < count; i++)
-        whole = !entries[i].failed;
-    return whole;
-}
-
-bool output_log_has_sample(output_log *log, size_t item, size_t sample) {
-    pthread_mutex_lock(&log->lock);
-    bool whole = is_whole(log, item, sample);
-    pthread_mutex_unlock(&log->lock);
-    return whole;
-}
-
-size_t output_log_samples(output_log *log, size_t item) {
-    pthread_mutex_lock(&log->lock);
-    size_t samples = output_index_samples(log->index, item);
-    pthread_mutex_unlock(&log->lock);
-    return samples;
-}
-
-static json_t *read_line(const output_log *log, const struct log_entry *entry, GError **error) {
-    g_autofree char *text = g_malloc(entry->size);
-    json_t *line = NULL;
-    if (pread(log->fd, text, entry->size, entry->offset) != (ssize_t)entry->size ||
-        !(line = json_loadb(text, entry->size, JSON_ALLOW_NUL, NULL)))
-        fail(error, STATUS_FAILURE, "cannot read %s: it changed while in use", log->path);
-    for (size_t i = 0; i < G_N_ELEMENTS(key_names); i++)
-        json_object_del(line, key_names[i]);
-    return line;
-}
-
-/* Unsigned, so that a damaged line's count wraps rather than overflows. */
-static void add_count(json_t *total, const json_t *count) {
-    guint64 sum = (guint64)json_integer_value(total) + (guint64)json_integer_value(count);
-    json_integer_set(total, (json_int_t)sum);
-}
-
-/* Lists are joined, counts (of tokens, in `usage`) are added, and otherwise the later wins. */
-static void join_line(json_t *joined, json_t *line) {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (line, key, value) {
-        json_t *earlier = json_object_get(joined, key);
-        if (json_is_object(earlier) && json_is_object(value))
-            join_line(earlier, value);
-        else if (json_is_integer(earlier) && json_is_integer(value))
-            add_count(earlier, value);
-        else if (json_array_extend(earlier, value) != 0)
-            json_object_set(joined, key, value);
-    }
-}
-
-/* New: the entries to read for a sample: all of them, the first failure alone, or none. */
-static struct log_entry *entries_to_read(output_log *log, size_t item, size_t sample,
-                                         size_t *count) {
-    pthread_mutex_lock(&log->lock);
-    const struct log_entry *entries = output_index_sample(log->index, item, sample, count);
-    if (!is_whole(log, item, sample)) {
-        while (*count > 0 && !entries->failed)
-            entries++, --*count;
-        *count = MIN(*count, 1);
-    }
-    struct log_entry *copy = g_memdup2(entries, *count * sizeof *entries);
-    pthread_mutex_unlock(&log->lock);
-    return copy;
-}
-
-bool output_log_get(output_log *log, size_t item, size_t sample, json_t **fields, GError **error) {
-    size_t count = 0;
-    g_autofree struct log_entry *entries = entries_to_read(log, item, sample, &count);
-    g_autoptr(json_t) joined = NULL;
-    for (size_t i = 0; i < count; i++) {
-        g_autoptr(json_t) line = read_line(log, &entries[i], error);
-        if (!line)
-            return false;
-        if (joined)
-            join_line(joined, line);
-        else
-            joined = g_steal_pointer(&line);
-    }
-    *fields = g_steal_pointer(&joined);
-    return true;
-}
-
-static void set_filling(output_log *log, bool filling) {
-    pthread_mutex_lock(&log->lock);
-    log->filling = filling;
-    pthread_cond_broadcast(&log->changed);
-    pthread_mutex_unlock(&log->lock);
-}
-
-void output_log_begin(output_log *log) {
-    set_filling(log, true);
-}
-
-bool output_log_end(output_log *log, GError **error) {
-    set_filling(log, false);
-    return fsync(log->fd) == 0 || fail_errno(error, STATUS_FAILURE, "write", log->path);
-}
-
-void output_log_await(output_log *log, size_t item, size_t samples) {
-    pthread_mutex_lock(&log->lock);
-    for (size_t sample = 0; sample < samples; sample++)
-        while (log->filling && !is_whole(log, item, sample)) {
-            log->awaited = MIN(log->awaited, item);
-            pthread_cond_wait(&log->changed, &log->lock);
-        }
-    pthread_mutex_unlock(&log->lock);
+bool run_samples_scan(const char *folder, log_visitor *visit, void *context, GError **error) {
+    g_autofree char *path = g_build_filename(folder, SAMPLES_FILE, NULL);
+    return !g_file_test(path, G_FILE_TEST_EXISTS) ||
+           output_log_scan(&(output_log){path, LOG_PEEK, -1}, visit, context, error);
 }

@@ -1,53 +1,78 @@
 /*
- * The append-only log of a run's outputs, or of its judge's. Outputs cost money, so a line is
- * written at once and never changed; a torn last line is dropped on opening. Only an index stays
- * in memory. Every call is safe from any thread. The run folder's lock keeps other processes out.
+ * The log of a run's outputs, or of a judge's verdicts: JSON Lines, whose keys docs/results.md
+ * lists. Replies cost money, so each line is written as it comes and a torn last line is dropped.
+ * The run folder's lock keeps other processes out.
  *
- * A line is {format, id, item, sample, request, requests} and an output's fields: those of
- * data/row.h by their names (prediction, logprobs, loglikelihoods, retrieved, score, finish_reason,
- * error) and any others (reasoning, usage, latency_ms). A sample that takes several requests, one
- * for each choice or window, is a line for each. A later line for the same key replaces an earlier.
- * `item` is a fingerprint, so that a reply to an item that has since changed is not reused.
+ * A sample that takes several requests, one for each choice or window, has a line for each. A later
+ * line for the same request replaces an earlier one, except that a failure never replaces a reply.
  */
 #pragma once
 
-#include "data/items.h"
-
-typedef struct output_log output_log;
+#include "base/file.h"
+#include "store/transcript.h"
 
 struct output_key {
-    size_t item, sample;
+    size_t item, sample;      /* the item's position */
     size_t request, requests; /* which of how many; 0 requests means 1 */
 };
 
-/* Opens or creates the log. Borrows the items. */
-output_log *output_log_open(const char *path, const items *set, GError **error);
-/* Opens another run's log to read it, joining its lines to these items by id alone. */
-output_log *output_log_read(const char *path, const items *set, GError **error);
-void output_log_free(output_log *log);
+/* A digest is 0 where the line has none. */
+struct log_line {
+    const char *id;
+    struct output_key key; /* a line that is read does not know its item's position */
+    guint64 item_digest;
+    guint64 request_digest;  /* of all that shaped the reply */
+    guint64 question_digest; /* of the item's fields that the request was made from */
+    const value *content;    /* a map of the output's fields, and whatever else is kept */
+
+    /* Of a line that was read. */
+    bool failed;
+    struct log_place place;
+    size_t number;
+};
+
+/* Appends the line's text. Its members replace any of the same names in its content. */
+void log_line_append(GString *out, const struct log_line *line);
+
+/* A digest as lines spell it, and back; 0 for any other value. */
+const value *digest_to_value(arena *memory, guint64 digest);
+guint64 digest_from_value(const value *text);
+
+typedef struct output_log output_log;
+
+enum log_access {
+    LOG_READ,
+    LOG_PEEK,   /* the same, with no warning of a damaged line */
+    LOG_APPEND, /* creates it if need be; scan it before the first append */
+};
+
+/* `judge` is the digest of a judge's description, or NULL for the outputs. */
+output_log *output_log_open(const char *folder, const char *judge, enum log_access access,
+                            GError **error);
+void output_log_free(output_log *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(output_log, output_log_free)
 
-bool output_log_append(output_log *log, struct output_key key, const json_t *fields,
+const char *output_log_path(const output_log *self);
+
+/* Visits each sound line in order, in flat memory. A line lasts for its call. */
+typedef bool log_visitor(void *context, const struct log_line *line, GError **error);
+bool output_log_scan(output_log *self, log_visitor *visit, void *context, GError **error);
+
+/* Reads a line again, into the arena. Any thread. */
+bool output_log_read(const output_log *self, struct log_place place, arena *memory,
+                     struct log_line *line, GError **error);
+
+/* Writes a line, and says where. One thread at a time. */
+bool output_log_append(output_log *self, const struct log_line *line, struct log_place *place,
                        GError **error);
+bool output_log_flush(output_log *self, GError **error);
 
-/* The fields, other than the id, that its lines hold; 0 when it is empty. */
-field_set output_log_fields(output_log *log);
+/* A draft that replaces the whole log when it is committed. */
+new_file *output_log_draft(const char *folder, const char *judge, GError **error);
+bool output_log_draft_line(new_file *draft, const struct log_line *line, GError **error);
 
-/* Whether that request has a reply that is not an error. */
-bool output_log_has(output_log *log, struct output_key key);
+/* New: the `judge` of each log in the folder that holds a line, ending with NULL. */
+char **run_judges(const char *folder);
 
-/* Whether every request of the sample has such a reply. */
-bool output_log_has_sample(output_log *log, size_t item, size_t sample);
-
-/* One more than the item's highest sample. */
-size_t output_log_samples(output_log *log, size_t item);
-
-/* Sets *fields to a new object: the sample's lines as one, their lists joined in request order;
- * or the error that stands in for it; or NULL when it is not all there. */
-bool output_log_get(output_log *log, size_t item, size_t sample, json_t **fields, GError **error);
-
-/* Between these two calls outputs are on their way, and output_log_await blocks until the item's
- * first `samples` samples are all there. The second also flushes the log to disk. */
-void output_log_begin(output_log *log);
-bool output_log_end(output_log *log, GError **error);
-void output_log_await(output_log *log, size_t item, size_t samples);
+/* Visits the lines of the folder's samples.jsonl, if it has one, which begin as a log's do. */
+bool run_samples_scan(const char *folder, log_visitor *visit, void *context, GError **error);

@@ -1,202 +1,195 @@
 #include "store/run_folder.h"
 
-#include "views/board/leaderboard.h"
-#include "store/statistics_file.h"
-#include "store/summary.h"
+#include "store/output_log.h"
+#include "store/results_folder.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-enum { LONGEST_FOLDER_NAME = 60 };
+#define LOCK_FILE ".lock"
 
-/* New: a name as one harmless part of a path. The true name is in run.json. */
-static char *folder_name(const char *name) {
-    GString *safe = g_string_new(NULL);
-    for (const char *at = name; *at && safe->len < LONGEST_FOLDER_NAME; at = g_utf8_next_char(at)) {
-        gunichar c = g_utf8_get_char(at);
-        bool plain = g_unichar_isalnum(c) || (at > name && strchr("-_.+", *at));
-        g_string_append_unichar(safe, plain ? c : '_');
+/* New: the folder of the record's task. */
+static char *task_folder(const char *results, const json_t *record) {
+    g_autofree char *name = folder_name(json_text_at(record, "task"));
+    return g_build_filename(results, name, NULL);
+}
+
+/* New: a file of the folder that assay stored. */
+static json_t *read_stored(const char *folder, const char *name, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return json_read_stored(path, error);
+}
+
+static void remove_file(const run_folder *self, const char *name) {
+    g_autofree char *path = g_build_filename(self->path, name, NULL);
+    g_unlink(path);
+}
+
+static bool lock_folder(run_folder *self, bool *busy, GError **error) {
+    g_autofree char *path = g_build_filename(self->path, LOCK_FILE, NULL);
+    g_autoptr(GError) cause = NULL;
+    self->lock = file_lock(path, false, &cause);
+    *busy = self->lock < 0 && !cause;
+    if (*busy)
+        return fail(error, STATUS_FAILURE,
+                    "another assay is working on %s; wait for it, or choose another --name",
+                    self->path);
+    return !cause || fail(error, STATUS_FAILURE, "%s", cause->message);
+}
+
+static void set_record(run_folder *self, const json_t *record, const char *created) {
+    json_t *whole = json_pack("{si}", "format", FORMAT);
+    json_object_update_missing(whole, (json_t *)record);
+    json_object_set_new(whole, "created", json_string(created));
+    json_decref(self->record);
+    self->record = whole;
+}
+
+run_folder *run_folder_make(const char *results, const json_t *record, GError **error) {
+    g_autofree char *parent = task_folder(results, record);
+    g_autofree char *prefix = folder_name(json_text_at(record, "model"));
+    if (!folder_make(parent, error))
+        return NULL;
+    g_autoptr(run_folder) self = g_new(run_folder, 1);
+    *self = (run_folder){.lock = -1};
+    while (!self->is_new) {
+        g_autofree char *created = time_now();
+        set_record(self, record, created);
+        g_autofree char *digest = json_digest(self->record);
+        g_free(self->path);
+        self->path = g_strdup_printf("%s/%s-%.8s", parent, prefix, digest);
+        self->is_new = g_mkdir(self->path, 0777) == 0;
+        if (!self->is_new && errno != EEXIST) {
+            fail_errno(error, STATUS_FAILURE, "make the folder", self->path);
+            return NULL;
+        }
     }
-    return g_string_free(safe, false);
+    bool busy;
+    if (lock_folder(self, &busy, error) && run_folder_save_record(self, error))
+        return g_steal_pointer(&self);
+    run_folder_discard(self);
+    return NULL;
 }
 
-static json_t *time_now(void) {
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_autofree char *text = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S.%fZ");
-    return json_string(text);
+void run_folder_free(run_folder *self) {
+    if (self->lock >= 0)
+        close(self->lock);
+    json_decref(self->record);
+    g_free(self->path);
+    g_free(self);
 }
 
-char *run_folder_file(const run_folder *run, const char *name) {
-    return g_build_filename(run->path, name, NULL);
+void run_folder_discard(const run_folder *self) {
+    if (!self->is_new)
+        return;
+    g_autoptr(GDir) listing = g_dir_open(self->path, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        remove_file(self, name);
+    g_rmdir(self->path);
 }
 
-static bool is_finished(const char *folder) {
-    g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
-    g_autoptr(json_t) summary = json_read_stored(path, NULL);
-    return json_is_true(json_at(summary, "complete"));
+bool run_folder_save_record(const run_folder *self, GError **error) {
+    g_autofree char *path = g_build_filename(self->path, RECORD_FILE, NULL);
+    return json_write_stored(path, self->record, error);
 }
 
-static bool asks_fewer(const json_t *record, const json_t *earlier, const char *key) {
-    return json_number_value(json_at(record, key)) < json_number_value(json_at(earlier, key));
+bool run_folder_save_task(const run_folder *self, const char *task_text, const json_t *examples,
+                          GError **error) {
+    g_autofree char *task_path = g_build_filename(self->path, TASK_FILE, NULL);
+    if (!file_replace(task_path, task_text, strlen(task_text), error))
+        return false;
+    if (!examples) {
+        remove_file(self, EXAMPLES_FILE);
+        return true;
+    }
+    g_autofree char *path = g_build_filename(self->path, EXAMPLES_FILE, NULL);
+    g_autoptr(json_t) file = json_pack("{si sO}", "format", FORMAT, "examples", examples);
+    return json_write_stored(path, file, error);
 }
 
-/* A smaller request would finish the run, and the rest of its outputs would go unused. */
-static bool covers(const json_t *record, const json_t *earlier) {
-    return !asks_fewer(record, earlier, "count") && !asks_fewer(record, earlier, "samples");
+new_file *run_folder_draft_outputs(const run_folder *self, GError **error) {
+    return output_log_draft(self->path, NULL, error);
 }
 
-static bool asks_the_same(const json_t *record, const json_t *earlier) {
-    const json_t *shard = json_at(record, "shard");
-    return json_equal(json_at(record, "key"), json_at(earlier, "key")) &&
-           (shard ? json_equal(shard, json_at(earlier, "shard")) : !json_at(earlier, "shard"));
+new_file *run_folder_draft_samples(const run_folder *self, GError **error) {
+    g_autofree char *path = g_build_filename(self->path, SAMPLES_FILE, NULL);
+    return new_file_open(path, error);
 }
 
-/* Sets the run's path and creation time to those of the latest run that it may continue. */
-static void find_earlier(run_folder *run, const char *parent, const char *prefix,
-                         enum run_reuse reuse) {
+json_t *run_record_read(const char *folder, GError **error) {
+    g_autoptr(json_t) record = read_stored(folder, RECORD_FILE, error);
+    if (record && !(json_text_at(record, "task") && json_text_at(record, "model"))) {
+        bad_input(error, "%s/" RECORD_FILE " is damaged: it names no task and model", folder);
+        return NULL;
+    }
+    return g_steal_pointer(&record);
+}
+
+json_t *run_examples_read(const char *folder) {
+    g_autoptr(json_t) file = read_stored(folder, EXAMPLES_FILE, NULL);
+    return json_incref(json_object_get(file, "examples"));
+}
+
+/* ---- Going on with an earlier run ----------------------------------------------------------- */
+
+bool records_agree(const json_t *first, const json_t *second, const char *path) {
+    const json_t *one = json_at(first, path), *other = json_at(second, path);
+    return one ? json_equal(one, other) : !other;
+}
+
+static void clear_earlier_run(void *element) {
+    struct earlier_run *earlier = element;
+    g_free(earlier->path);
+    json_decref(earlier->record);
+}
+
+static int newest_first(const void *left, const void *right) {
+    return g_strcmp0(json_text_at(((const struct earlier_run *)right)->record, "created"),
+                     json_text_at(((const struct earlier_run *)left)->record, "created"));
+}
+
+GArray *earlier_runs(const char *results, const json_t *record) {
+    GArray *runs = g_array_new(false, false, sizeof(struct earlier_run));
+    g_array_set_clear_func(runs, clear_earlier_run);
+    g_autofree char *parent = task_folder(results, record);
+    g_autofree char *prefix = folder_name(json_text_at(record, "model"));
     g_autoptr(GDir) listing = g_dir_open(parent, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *folder = g_build_filename(parent, name, NULL);
-        g_autoptr(json_t) earlier =
-            g_str_has_prefix(name, prefix) ? stored_run_record(folder, NULL) : NULL;
-        if (!asks_the_same(run->record, earlier) ||
-            (reuse == RUN_UNFINISHED && !covers(run->record, earlier)) ||
-            g_strcmp0(json_text_at(earlier, "created"), json_text_at(run->record, "created")) <= 0)
+        if (!g_str_has_prefix(name, prefix))
             continue;
-        json_object_set(run->record, "created", json_at(earlier, "created"));
-        g_free(run->path);
-        run->path = g_steal_pointer(&folder);
+        g_autofree char *path = g_build_filename(parent, name, NULL);
+        g_autoptr(json_t) other = run_record_read(path, NULL);
+        if (!other || !records_agree(record, other, "task") ||
+            !records_agree(record, other, "model") || !records_agree(record, other, "shard"))
+            continue;
+        g_autoptr(json_t) summary = read_stored(path, SUMMARY_FILE, NULL);
+        struct earlier_run found = {g_steal_pointer(&path), g_steal_pointer(&other),
+                                    json_is_true(json_object_get(summary, "complete"))};
+        g_array_append_val(runs, found);
     }
-    if (run->path && reuse == RUN_UNFINISHED && is_finished(run->path))
-        g_clear_pointer(&run->path, g_free);
+    g_array_sort(runs, newest_first);
+    return runs;
 }
 
-/* A finished run's scores would give way to those of a part of it. Data that has shrunk is no such
- * request, and its outputs are still reused. */
-static bool check_extends(const run_folder *run, GError **error) {
-    g_autoptr(json_t) earlier = is_finished(run->path) ? stored_run_record(run->path, NULL) : NULL;
-    bool fewer_items = json_at(run->record, "limit") && asks_fewer(run->record, earlier, "count");
-    return !(fewer_items || asks_fewer(run->record, earlier, "samples")) ||
-           bad_input(error,
-                     "--resume extends a run, but %s has more items or samples than this command "
-                     "asks for; ask for as many, or score a part of it with --outputs and --limit",
-                     run->path);
+int earlier_runs_lock(const char *results, const json_t *record, GError **error) {
+    g_autofree char *parent = task_folder(results, record);
+    g_autofree char *path = g_build_filename(parent, LOCK_FILE, NULL);
+    return folder_make(parent, error) ? file_lock(path, true, error) : -1;
 }
 
-static bool make_folder(run_folder *run, const char *parent, const char *prefix, GError **error) {
-    do {
-        json_object_set_new(run->record, "created", time_now());
-        g_autofree char *digest = json_digest(run->record);
-        g_free(run->path);
-        run->path = g_strdup_printf("%s/%s-%.8s", parent, prefix, digest);
-        run->is_new = g_mkdir(run->path, 0777) == 0;
-    } while (!run->is_new && errno == EEXIST);
-    return run->is_new || fail_errno(error, STATUS_FAILURE, "make the folder", run->path);
+run_folder *run_folder_reopen(const struct earlier_run *earlier, bool *busy, GError **error) {
+    g_autoptr(run_folder) self = g_new(run_folder, 1);
+    *self = (run_folder){g_strdup(earlier->path), json_incref(earlier->record), -1, false};
+    return lock_folder(self, busy, error) ? g_steal_pointer(&self) : NULL;
 }
 
-bool run_folder_save_record(const run_folder *run, GError **error) {
-    g_autofree char *path = run_folder_file(run, "run.json");
-    return json_write_stored(path, run->record, error);
+bool run_folder_continue(run_folder *self, const json_t *record, GError **error) {
+    set_record(self, record, json_text_at(self->record, "created"));
+    return run_folder_save_record(self, error);
 }
 
-static bool claim(run_folder *run, GError **error) {
-    g_autofree char *lock_path = run_folder_file(run, ".lock");
-    g_autoptr(GError) cause = NULL;
-    run->lock = file_lock(lock_path, false, &cause);
-    if (run->lock < 0)
-        return cause ? fail(error, STATUS_FAILURE, "%s", cause->message)
-                     : fail(error, STATUS_FAILURE,
-                            "another assay is working on %s; wait for it, "
-                            "or choose another --name",
-                            run->path);
-    return run_folder_save_record(run, error);
-}
-
-run_folder *run_folder_open(const char *results, const json_t *record, enum run_reuse reuse,
-                            GError **error) {
-    g_autofree char *task_part = folder_name(json_text_at(record, "task"));
-    g_autofree char *prefix = folder_name(json_text_at(record, "model"));
-    g_autofree char *parent = g_build_filename(results, task_part, NULL);
-    g_autofree char *lock_path = g_build_filename(parent, ".lock", NULL);
-    /* Held so that two processes asking the same thing find one run, and do not pay for two. */
-    int choosing = folder_make(parent, error) ? file_lock(lock_path, true, error) : -1;
-    if (choosing < 0)
-        return NULL;
-    g_autoptr(run_folder) run = g_new(run_folder, 1);
-    *run = (run_folder){.record = json_pack("{si}", "format", FORMAT), .lock = -1};
-    json_object_update_missing(run->record, (json_t *)record);
-    json_object_del(run->record, "created");
-    if (reuse != RUN_NEW)
-        find_earlier(run, parent, prefix, reuse);
-    bool opened =
-        (run->path ? check_extends(run, error) : make_folder(run, parent, prefix, error)) &&
-        claim(run, error);
-    close(choosing);
-    if (!opened)
-        run_folder_discard(run);
-    return opened ? g_steal_pointer(&run) : NULL;
-}
-
-void run_folder_free(run_folder *run) {
-    if (run->lock >= 0)
-        close(run->lock);
-    json_decref(run->record);
-    g_free(run->path);
-    g_free(run);
-}
-
-static void remove_files(const run_folder *run, const char *pattern, const char *spared) {
-    g_autoptr(GDir) listing = g_dir_open(run->path, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = run_folder_file(run, name);
-        if (g_pattern_match_simple(pattern, name) && g_strcmp0(name, spared) != 0)
-            g_unlink(path);
-    }
-}
-
-void run_folder_discard(const run_folder *run) {
-    if (run->is_new) {
-        remove_files(run, "*", NULL);
-        g_rmdir(run->path);
-    }
-}
-
-bool run_folder_store(const run_folder *run, scores *result, GError **error) {
-    json_t *summary = result->summary;
-    json_object_set_new(summary, "run_dir", json_string(run->path));
-    json_object_set(summary, "created", json_at(run->record, "created"));
-    json_object_set_new(summary, "finished", time_now());
-    json_object_set_new(
-        summary, "metric",
-        json_string(json_object_iter_key(json_object_iter(json_at(summary, "metrics")))));
-    json_object_set(summary, "settings", result->settings);
-
-    /* New statistics get a new name, so that a crash leaves a summary with its own. */
-    g_autofree char *digest = json_digest(summary);
-    g_autofree char *stats_name = g_strdup_printf("stats-%.8s.jsonl", digest);
-    g_autofree char *stats_path = run_folder_file(run, stats_name);
-    g_autofree char *summary_path = run_folder_file(run, "summary.json");
-    json_object_set_new(summary, "stats", json_string(stats_name));
-    if (!stats_write(stats_path, result, error) || !json_write_stored(summary_path, summary, error))
-        return false;
-    remove_files(run, "stats-*", stats_name);
-    remove_files(run, "*.json*.??????", NULL); /* half-written by a process that was killed */
-    return true;
-}
-
-char *run_resolve(const char *results, const char *name, GError **error) {
-    g_autofree char *record = g_build_filename(name, "run.json", NULL);
-    if (g_file_test(record, G_FILE_TEST_EXISTS))
-        return g_strdup(name);
-    bool has_results = g_file_test(results, G_FILE_TEST_IS_DIR);
-    g_autoptr(json_t) leaderboard =
-        has_results ? leaderboard_update(results, error) : json_object();
-    const char *folder = json_text_at(leaderboard_find(leaderboard, name), "run_dir");
-    if (leaderboard && !folder)
-        bad_input(error,
-                  "%s is neither a run folder nor the TASK/NAME of a complete run in %s; "
-                  "`assay leaderboard` lists those",
-                  name, results);
-    return g_strdup(folder);
+void run_folder_forget_scores(const run_folder *self) {
+    remove_file(self, SUMMARY_FILE);
+    remove_file(self, SAMPLES_FILE);
 }

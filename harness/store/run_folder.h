@@ -43,3 +43,33 @@ new_file *run_folder_draft_samples(const run_folder *self, GError **error);
 
 /* New: a folder's run.json. */
 json_t *run_record_read(const char *folder, GError **error);
+
+/* New: the examples that run_folder_save_task kept; NULL when there are none. */
+json_t *run_examples_read(const char *folder);
+
+/* ---- Going on with an earlier run ----------------------------------------------------------- */
+
+struct earlier_run {
+    char *path;
+    json_t *record;
+    bool complete;
+};
+
+/* Whether two records have the same at a path, or both nothing. */
+bool records_agree(const json_t *first, const json_t *second, const char *path);
+
+/* New: the runs (struct earlier_run) with this record's task, model and shard, newest first. */
+GArray *earlier_runs(const char *results, const json_t *record);
+
+/* Waits for the task's lock, so that two processes which ask the same thing find one run and do not
+ * pay for two. Returns the descriptor to close once a folder is chosen, or -1. */
+int earlier_runs_lock(const char *results, const json_t *record, GError **error);
+
+/* Locks an earlier run's folder. Where another process has it, *busy is set with the error. */
+run_folder *run_folder_reopen(const struct earlier_run *earlier, bool *busy, GError **error);
+
+/* Replaces its record, keeping `created`. */
+bool run_folder_continue(run_folder *self, const json_t *record, GError **error);
+
+/* Removes the summary and samples, which point into a log that is about to be replaced. */
+void run_folder_forget_scores(const run_folder *self);

@@ -24,3 +24,13 @@ struct transcript {
 /* Appends the log's line for an output that came from a file. Any thread. */
 void transcript_append_saved(GString *out, const struct item *item, size_t sample,
                              const struct row *reply, arena *memory);
+
+struct log_line;
+
+/* A sample's transcript from its lines, which are in request order: the first failure among them,
+ * or else all of them with their lists joined. `file` is where saved outputs came from, or NULL. */
+struct transcript transcript_from_lines(const struct log_line *lines, size_t count,
+                                        const char *file, arena *memory);
+
+/* The fields of an output that a line's content holds. */
+field_set transcript_fields(const value *content);

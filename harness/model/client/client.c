@@ -1,5 +1,6 @@
 #include "model/client/client.h"
 
+#include "base/interrupt.h"
 #include "base/terminal.h"
 #include "model/client/pace.h"
 #include "model/client/transfer.h"
@@ -86,7 +87,7 @@ client *client_new(const endpoint *target, const gint *stop) {
     *self = (client){.target = target,
                      .stop = stop,
                      .multi = curl_multi_init(),
-                     .pace = pace_from(target->options),
+                     .pace = pace_from(target->pacing),
                      .slots = g_ptr_array_new_with_free_func(g_free),
                      .deadline = INFINITY};
     make_room_for_sockets(self);
@@ -120,6 +121,18 @@ void client_halt(client *self) {
     self->deadline = now() + grace;
     if (self->in_flight && grace >= NOTABLE_DELAY_SECONDS)
         warn("stopping, after up to %.0f s for the replies that are under way", grace);
+}
+
+/* The user can still quit, so the wait needs no limit but the requests' own. */
+static void heed_stop(client *self) {
+    if (self->stop && g_atomic_int_get(self->stop))
+        client_halt(self);
+    if (client_halted(self) || !interrupt_came())
+        return;
+    self->deadline = G_MAXDOUBLE;
+    if (self->in_flight)
+        warn("waiting for the %zu request%s under way; Ctrl-C again quits without them",
+             self->in_flight, PLURAL(self->in_flight));
 }
 
 bool client_halted(const client *self) {
@@ -221,7 +234,7 @@ static void end(client *self, struct slot *slot, struct fault *fault) {
 }
 
 static bool may_retry(const client *self, const struct slot *slot, const struct fault *fault) {
-    double most = self->target->options->max_retries;
+    double most = self->target->pacing->max_retries;
     if (fault_is_final(fault) || slot->retries >= (isnan(most) ? DEFAULT_RETRIES : most))
         return false;
     /* A server that has never answered is probably at another address. */
@@ -312,6 +325,7 @@ static bool has_work(const client *self) {
 
 void client_run(client *self, const struct exchange_source *source) {
     self->source = source;
+    heed_stop(self);
     double wake = start_group(self);
     while (has_work(self)) {
         int running;
@@ -319,8 +333,7 @@ void client_run(client *self, const struct exchange_source *source) {
         double wait = land_all(self) ? 0 : fmin(wake - now(), TICK_SECONDS);
         if (wait > 0)
             curl_multi_poll(self->multi, NULL, 0, (int)ceil(wait * 1000), NULL);
-        if (self->stop && g_atomic_int_get(self->stop))
-            client_halt(self);
+        heed_stop(self);
         if (source->tick)
             source->tick(source->context);
         wake = start_group(self);

@@ -44,7 +44,8 @@ struct exchange_source {
 
 typedef struct client client;
 
-/* `stop` is as in struct model_job. */
+/* It halts once *stop, which is read atomically, is not 0; and at a Ctrl-C that was deferred, when
+ * it waits for every reply under way. `stop` may be NULL. */
 client *client_new(const endpoint *target, const gint *stop);
 void client_free(client *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(client, client_free)

@@ -1,17 +1,24 @@
 #include "model/client/event_stream.h"
 
+#include "base/json_text.h"
 #include "model/reply.h"
 
 #include <string.h>
 
 enum part { PART_TEXT, PART_THINKING, PART_REFUSAL, PART_COUNT };
 
+struct tool_call {
+    json_int_t index; /* by which its later pieces name it */
+    GString *name, *arguments;
+};
+
 struct event_stream {
     GString *line, *data;
     bool after_return; /* the LF of a CRLF may come in the next piece */
     GString *parts[PART_COUNT];
     json_t *blocks; /* their types alone, since a block may hide its thinking */
-    json_t *finish_reason, *usage, *error;
+    GArray *calls;  /* struct tool_call */
+    json_t *finish_reason, *usage, *model, *error;
 };
 
 event_stream *event_stream_new(void) {
@@ -19,6 +26,7 @@ event_stream *event_stream_new(void) {
     self->line = g_string_new(NULL);
     self->data = g_string_new(NULL);
     self->blocks = json_array();
+    self->calls = g_array_new(false, false, sizeof(struct tool_call));
     for (enum part part = 0; part < PART_COUNT; part++)
         self->parts[part] = g_string_new(NULL);
     return self;
@@ -29,6 +37,12 @@ void event_stream_free(event_stream *self) {
     g_string_free(self->data, TRUE);
     for (enum part part = 0; part < PART_COUNT; part++)
         g_string_free(self->parts[part], TRUE);
+    for (guint i = 0; i < self->calls->len; i++) {
+        g_string_free(g_array_index(self->calls, struct tool_call, i).name, TRUE);
+        g_string_free(g_array_index(self->calls, struct tool_call, i).arguments, TRUE);
+    }
+    g_array_unref(self->calls);
+    json_decref(self->model);
     json_decref(self->finish_reason);
     json_decref(self->blocks);
     json_decref(self->usage);
@@ -58,6 +72,38 @@ static void merge_usage(event_stream *self, json_t *usage) {
     }
 }
 
+/* A piece with a name begins a call, since some servers give every call the same index. */
+static void add_to_call(event_stream *self, const json_t *index, const json_t *name,
+                        const json_t *arguments) {
+    struct tool_call *call = NULL;
+    for (guint i = self->calls->len; i-- > 0 && !call;)
+        if (g_array_index(self->calls, struct tool_call, i).index == json_integer_value(index))
+            call = &g_array_index(self->calls, struct tool_call, i);
+    bool repeats_name = call && g_strcmp0(call->name->str, json_string_value(name)) == 0 &&
+                        !json_text_extent((tm_text){call->arguments->str, call->arguments->len});
+    if (json_string_length(name) && !repeats_name) {
+        struct tool_call begun = {json_integer_value(index), g_string_new(json_string_value(name)),
+                                  g_string_new(NULL)};
+        g_array_append_val(self->calls, begun);
+        call = &g_array_index(self->calls, struct tool_call, self->calls->len - 1);
+    }
+    if (call)
+        json_append_text(call->arguments, arguments);
+}
+
+static void read_tool_calls(event_stream *self, const json_t *event) {
+    size_t index;
+    const json_t *piece;
+    json_array_foreach (json_at(event, "choices.0.delta.tool_calls"), index, piece)
+        add_to_call(self, json_object_get(piece, "index"), json_at(piece, "function.name"),
+                    json_at(piece, "function.arguments"));
+    const json_t *block = json_object_get(event, "index");
+    if (g_strcmp0(json_text_at(event, "content_block.type"), "tool_use") == 0)
+        add_to_call(self, block, json_at(event, "content_block.name"), NULL);
+    else if (block)
+        add_to_call(self, block, NULL, json_at(event, "delta.partial_json"));
+}
+
 static void read_event(event_stream *self, const json_t *event) {
     static const char *const part_paths[PART_COUNT][5] = {
         [PART_TEXT] = {"choices.0.delta.content", "choices.0.text", "delta.text",
@@ -68,6 +114,7 @@ static void read_event(event_stream *self, const json_t *event) {
     };
     static const char *const finish_paths[] = {"choices.0.finish_reason", "delta.stop_reason",
                                                NULL};
+    static const char *const model_paths[] = {"model", "message.model", NULL};
     for (enum part part = 0; part < PART_COUNT; part++) {
         const json_t *text = first_text(event, part_paths[part]);
         if (text)
@@ -77,6 +124,9 @@ static void read_event(event_stream *self, const json_t *event) {
     json_t *type = json_at(event, "content_block.type");
     if (type)
         json_array_append_new(self->blocks, json_pack("{sO}", "type", type));
+    read_tool_calls(self, event);
+    if (!self->model)
+        self->model = json_incref(first_text(event, model_paths));
     if (!self->finish_reason)
         self->finish_reason = json_incref(first_text(event, finish_paths));
     merge_usage(self, json_at(event, "message.usage"));
@@ -132,8 +182,17 @@ json_t *event_stream_finish(event_stream *self) {
     GString **parts = self->parts;
     json_array_append_new(self->blocks,
                           json_pack("{ss%}", "text", parts[PART_TEXT]->str, parts[PART_TEXT]->len));
-    return json_pack("{s[{s{sO ss% ss%} sO}] sO*}", "choices", "message", "content", self->blocks,
-                     "reasoning", parts[PART_THINKING]->str, parts[PART_THINKING]->len, "refusal",
-                     parts[PART_REFUSAL]->str, parts[PART_REFUSAL]->len, "finish_reason",
-                     self->finish_reason, "usage", self->usage);
+    json_t *calls = self->calls->len ? json_array() : NULL;
+    for (guint i = 0; i < self->calls->len; i++) {
+        const struct tool_call *call = &g_array_index(self->calls, struct tool_call, i);
+        json_array_append_new(calls,
+                              json_pack("{s{ss ss%}}", "function", "name", call->name->str,
+                                        "arguments", call->arguments->str, call->arguments->len));
+    }
+    json_t *message =
+        json_pack("{sO ss% ss% so*}", "content", self->blocks, "reasoning",
+                  parts[PART_THINKING]->str, parts[PART_THINKING]->len, "refusal",
+                  parts[PART_REFUSAL]->str, parts[PART_REFUSAL]->len, "tool_calls", calls);
+    return json_pack("{s[{so sO}] sO* sO*}", "choices", "message", message, "finish_reason",
+                     self->finish_reason, "usage", self->usage, "model", self->model);
 }

@@ -9,7 +9,7 @@ static const double DEFAULT_FIRST_WAIT = 0.5;
 /* Each round of successes regains one request, or this share of those allowed if that is more. */
 static const double RECOVERY = 0.1;
 
-struct pace pace_from(const struct model_options *options) {
+struct pace pace_from(const struct pacing_options *options) {
     double most = options->concurrency ? (double)options->concurrency : DEFAULT_CONCURRENCY;
     return (struct pace){
         .ceiling = most,

@@ -12,7 +12,7 @@ struct pace {
     double first_wait;
 };
 
-struct pace pace_from(const struct model_options *options);
+struct pace pace_from(const struct pacing_options *options);
 
 /* Lowers the ceiling. */
 void pace_limit(struct pace *self, size_t most);

@@ -149,10 +149,10 @@ static CURL *aim(transfer *self, const char *url) {
 }
 
 /* A reply that we give up on is still paid for, so a long one is given longer. */
-static double timeout_for(const struct model_options *options, const json_t *body) {
-    if (!isnan(options->request_timeout))
-        return options->request_timeout;
-    const char *field = options->max_tokens_field ? options->max_tokens_field : "max_tokens";
+static double timeout_for(const endpoint *target, const json_t *body) {
+    if (!isnan(target->pacing->request_timeout))
+        return target->pacing->request_timeout;
+    const char *named = target->options.max_tokens_field, *field = named ? named : "max_tokens";
     double tokens = fmax(json_number_value(json_object_get(body, field)),
                          json_number_value(json_object_get(body, "max_completion_tokens")));
     return TIMEOUT_SECONDS + CLAMP(tokens, 0, LIMIT_TOKENS) / SLOW_TOKENS_A_SECOND;
@@ -160,7 +160,7 @@ static double timeout_for(const struct model_options *options, const json_t *bod
 
 CURL *transfer_prepare(transfer *self, enum route route, const json_t *body) {
     self->redirects = 0;
-    double timeout = timeout_for(self->target->options, body);
+    double timeout = timeout_for(self->target, body);
     curl_easy_setopt(self->handle, CURLOPT_TIMEOUT_MS, (long)ceil(timeout * 1000));
     self->wants_stream = json_is_true(json_object_get(body, "stream"));
     if (body) {

@@ -49,21 +49,21 @@ bool is_loopback(const char *host) {
                                 G_REGEX_CASELESS, 0);
 }
 
-static void add_escaped_secret(secrets *known, const char *escaped) {
+static void add_escaped_secret(secrets *known, const char *escaped, bool is_credential) {
     g_autofree char *plain = g_uri_unescape_string(escaped, NULL);
-    secrets_add(known, escaped);
-    secrets_add(known, plain);
+    (is_credential ? secrets_add : secrets_add_private)(known, escaped);
+    (is_credential ? secrets_add : secrets_add_private)(known, plain);
 }
 
 char *note_query(secrets *known, const char *query) {
     g_auto(GStrv) pairs = g_strsplit(query, "&", -1);
     for (char **pair = pairs; *pair; pair++) {
         char *equals = strchr(*pair, '=');
-        const char *value = equals ? equals + 1 : *pair;
+        const char *given = equals ? equals + 1 : *pair;
         g_autofree char *name = g_strndup(*pair, equals ? equals - *pair : 0);
-        if (!names_credential(name) && strlen(value) < KEY_LENGTH)
+        if (!names_credential(name) && strlen(given) < KEY_LENGTH)
             continue;
-        add_escaped_secret(known, value);
+        add_escaped_secret(known, given, names_credential(name));
         g_free(*pair);
         *pair = g_strconcat(name, "=" HIDDEN, NULL);
     }
@@ -72,7 +72,7 @@ char *note_query(secrets *known, const char *query) {
 
 void note_user(secrets *known, const char *userinfo) {
     const char *colon = strchr(userinfo, ':');
-    add_escaped_secret(known, colon && colon[1] ? colon + 1 : userinfo);
+    add_escaped_secret(known, colon && colon[1] ? colon + 1 : userinfo, true);
     g_autofree char *plain = g_uri_unescape_string(userinfo, NULL);
     g_autofree char *pair = g_strconcat(plain ? plain : userinfo, colon ? "" : ":", NULL);
     g_autofree char *as_sent = g_base64_encode((const guchar *)pair, strlen(pair));

@@ -1,7 +1,7 @@
 /* A server's address as users give it: the routes below it, and the keys within it. */
 #pragma once
 
-#include "model/endpoint/dialect.h"
+#include "model/dialects/dialect.h"
 #include "model/endpoint/secrets.h"
 
 /* The dialect's own address, and those at a server's root that log-probabilities need. */

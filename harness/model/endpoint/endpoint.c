@@ -3,7 +3,7 @@
 #include <string.h>
 
 static bool set_addresses(endpoint *self, GError **error) {
-    g_autoptr(GUri) uri = g_uri_parse(self->options->base_url, G_URI_FLAGS_ENCODED, NULL);
+    g_autoptr(GUri) uri = g_uri_parse(self->options.base_url, G_URI_FLAGS_ENCODED, NULL);
     const char *scheme = uri ? g_uri_get_scheme(uri) : "", *host = uri ? g_uri_get_host(uri) : NULL;
     /* A malformed address is not repeated, since there is no telling where its key is. */
     if ((strcmp(scheme, "http") != 0 && strcmp(scheme, "https") != 0) || !host || !*host)
@@ -33,15 +33,8 @@ static char *header_name(const char *header) {
 }
 
 static const char *header_value(const char *header) {
-    const char *value = strchr(header, ':') + 1;
-    return value + strspn(value, " \t");
-}
-
-/* Any other header that the user gives is taken to hold a secret. */
-static bool is_public_header(const char *header) {
-    return g_regex_match_simple("^(content-type|accept|user-agent|anthropic-(version|beta)|"
-                                "http-referer|x-title):",
-                                header, G_REGEX_CASELESS, 0);
+    const char *given = strchr(header, ':') + 1;
+    return given + strspn(given, " \t");
 }
 
 /* The first header of a name stands, so the user's replace ours. */
@@ -58,11 +51,7 @@ static bool add_user_header(endpoint *self, const char *given, GError **error) {
     if (!g_regex_match_simple("^[-\\w!#$%&'*+.^`|~]+:[^\\x00-\\x08\\x0a-\\x1f]*$", header,
                               G_REGEX_RAW, 0))
         return bad_input(error, "%sheader must be 'NAME: VALUE', on one line", self->flag);
-    if (!is_public_header(header)) {
-        const char *value = header_value(header), *after_scheme = strrchr(value, ' ');
-        secrets_add(self->secrets, value);
-        secrets_add(self->secrets, after_scheme ? after_scheme + 1 : NULL);
-    }
+    secrets_add_header(self->secrets, header);
     add_header(self, header);
     return true;
 }
@@ -76,35 +65,30 @@ static const char *key_header(const endpoint *self, const char *key) {
 
 /* When a model and its judge are on two servers that would read the same variable, the key in it
  * is for one of them: the one that names it, else the provider's own, else the model. */
-static bool key_is_anothers(const endpoint *self) {
-    const struct model_options *options = self->options;
-    const struct other_server *other = &self->other;
+static bool key_is_anothers(const endpoint *self, const struct server_options *servers) {
+    const struct endpoint_options *other = self->is_judge ? &servers->model : &servers->judge;
     const char *usual = self->dialect->key_variable, *home = self->dialect->home;
-    if (!other->base_url || same_server(other->base_url, options->base_url))
+    bool at_home = same_server(self->options.base_url, home);
+    if (!other->base_url || same_server(other->base_url, self->options.base_url))
         return false;
     if (other->api_key_env)
-        return strcmp(other->api_key_env, usual) == 0 && !same_server(options->base_url, home);
+        return strcmp(other->api_key_env, usual) == 0 && !at_home;
     const struct dialect *theirs = dialect_find(other->api, NULL);
     if (!theirs || g_strcmp0(theirs->key_variable, usual) != 0)
         return false;
-    return other->comes_first ? !same_server(options->base_url, home)
-                              : same_server(other->base_url, home);
+    return self->is_judge ? !at_home : same_server(other->base_url, home);
 }
 
-static bool add_key(endpoint *self, GError **error) {
-    const char *named = self->options->api_key_env;
+static bool add_key(endpoint *self, const struct server_options *servers, GError **error) {
+    const char *named = self->options.api_key_env;
     self->key_variable = named ? named : self->dialect->key_variable;
-    if (!named && self->key_variable && key_is_anothers(self))
+    if (!named && self->key_variable && key_is_anothers(self, servers))
         self->key_variable = NULL;
-    const char *value = self->key_variable ? g_getenv(self->key_variable) : NULL;
-    g_autofree char *key = g_strstrip(g_strdup(value ? value : ""));
-    /* The commonest slip is to give the key itself, so only a likely name is repeated. */
+    const char *given = self->key_variable ? g_getenv(self->key_variable) : NULL;
+    g_autofree char *key = g_strstrip(g_strdup(given ? given : ""));
     if (!*key && named)
-        return bad_input(
-            error, "%sapi-key-env takes the name of a variable, and %s is not set", self->flag,
-            g_regex_match_simple("^[A-Z][A-Z0-9]{0,15}(_[A-Z0-9]{1,15})*$", named, 0, 0)
-                ? named
-                : "the one given");
+        return bad_input(error, "%sapi-key-env takes the name of a variable, and %s is not set",
+                         self->flag, names_variable(named) ? named : "the one given");
     if (strpbrk(key, "\r\n"))
         return bad_input(error, "the key in %s has a line break within it", self->key_variable);
     self->has_key = *key != '\0';
@@ -116,12 +100,12 @@ static bool add_key(endpoint *self, GError **error) {
     return true;
 }
 
-static bool set_headers(endpoint *self, GError **error) {
-    const GPtrArray *given = self->options->headers;
+static bool set_headers(endpoint *self, const struct server_options *servers, GError **error) {
+    const GPtrArray *given = self->options.headers;
     for (guint i = 0; given && i < given->len; i++)
         if (!add_user_header(self, given->pdata[i], error))
             return false;
-    if (!add_key(self, error))
+    if (!add_key(self, servers, error))
         return false;
     add_header(self, "Content-Type: application/json");
     if (self->dialect->fixed_header)
@@ -148,12 +132,14 @@ static bool read_object(endpoint *self, const char *option, const char *text, js
 }
 
 static bool check_dialect_options(const endpoint *self, GError **error) {
-    const struct model_options *options = self->options;
+    const struct endpoint_options *options = &self->options;
+    if (self->dialect->templated && self->is_judge)
+        return bad_input(error, "--judge-api must be chat, completions or anthropic");
     if (self->dialect->templated) {
         if (!options->body_template || !options->reply_path)
             return bad_input(error, "--api json needs --body-template, such as "
                                     "'{\"query\": \"{{prompt}}\"}', and --reply-path");
-        return !options->stream || bad_input(error, "--api json cannot --stream");
+        return !self->pacing->stream || bad_input(error, "--api json cannot --stream");
     }
     if (options->body_template || options->reply_path)
         return bad_input(error, "--body-template and --reply-path need --api json");
@@ -162,22 +148,45 @@ static bool check_dialect_options(const endpoint *self, GError **error) {
     return true;
 }
 
-endpoint *endpoint_new(const struct model_options *options, const struct dialect *dialect,
-                       const char *flag, struct other_server other, GError **error) {
+static endpoint *endpoint_new(const struct server_options *servers, struct endpoint_options options,
+                              const struct dialect *dialect, bool is_judge, GError **error) {
     endpoint *self = g_new(endpoint, 1);
     *self = (endpoint){.options = options,
-                       .flag = flag,
-                       .other = other,
+                       .pacing = &servers->pacing,
+                       .is_judge = is_judge,
+                       .flag = is_judge ? "--judge-" : "--",
                        .dialect = dialect,
                        .headers = g_ptr_array_new_with_free_func(g_free),
                        .secrets = secrets_new()};
     if (check_dialect_options(self, error) &&
-        read_object(self, "extra-body", options->extra_body, &self->extra_body, error) &&
-        read_object(self, "body-template", options->body_template, &self->body_template, error) &&
-        (!options->base_url || (set_addresses(self, error) && set_headers(self, error))))
+        read_object(self, "extra-body", options.extra_body, &self->extra_body, error) &&
+        read_object(self, "body-template", options.body_template, &self->body_template, error) &&
+        (!options.base_url || (set_addresses(self, error) && set_headers(self, servers, error))))
         return self;
     endpoint_free(self);
     return NULL;
+}
+
+endpoint *endpoint_of_model(const struct server_options *servers, const struct dialect *dialect,
+                            GError **error) {
+    return endpoint_new(servers, servers->model, dialect, false, error);
+}
+
+endpoint *endpoint_of_judge(const struct server_options *servers, GError **error) {
+    const struct endpoint_options *model = &servers->model;
+    struct endpoint_options own = servers->judge;
+    if (!own.base_url)
+        own.base_url = model->base_url;
+    if (same_server(own.base_url, model->base_url)) {
+        if (!own.api && g_strcmp0(model->api, "anthropic") == 0)
+            own.api = model->api;
+        if (!own.api_key_env)
+            own.api_key_env = model->api_key_env;
+        if (!own.headers || !own.headers->len)
+            own.headers = model->headers;
+    }
+    const struct dialect *dialect = dialect_find(own.api, error);
+    return dialect ? endpoint_new(servers, own, dialect, true, error) : NULL;
 }
 
 void endpoint_free(endpoint *self) {
@@ -195,12 +204,12 @@ void endpoint_free(endpoint *self) {
 
 void body_extend(json_t *body, json_t *extra) {
     const char *name;
-    json_t *value;
-    json_object_foreach (extra, name, value) {
-        if (json_is_null(value))
+    json_t *given;
+    json_object_foreach (extra, name, given) {
+        if (json_is_null(given))
             json_object_del(body, name);
         else
-            json_object_set(body, name, value);
+            json_object_set(body, name, given);
     }
 }
 
@@ -220,19 +229,27 @@ static json_t *routing_digest(const endpoint *self) {
 }
 
 /* New: a copy in which credentials are hidden by name, however short they are. */
-static json_t *safe_copy(const endpoint *self, const json_t *value) {
-    json_t *copy = json_deep_copy(value);
+static json_t *safe_copy(const endpoint *self, const json_t *given) {
+    json_t *copy = json_deep_copy(given);
     secrets_hide_fields(copy);
-    secrets_hide_within(self->secrets, copy);
+    secrets_hide_within(self->secrets, ALL_SECRETS, copy);
     return copy;
 }
 
 json_t *endpoint_describe(const endpoint *self) {
     g_autoptr(json_t) description = json_pack(
         "{ss* ss ss* so* sO* sO* ss*}", "url", self->shown, "api", self->dialect->name, "model",
-        self->options->model, "headers", routing_digest(self), "extra_body", self->extra_body,
-        "body_template", self->body_template, "reply_path", self->options->reply_path);
+        self->options.model, "headers", routing_digest(self), "extra_body", self->extra_body,
+        "body_template", self->body_template, "reply_path", self->options.reply_path);
     return safe_copy(self, description);
+}
+
+guint64 endpoint_digest(const endpoint *self, const json_t *settings) {
+    g_autoptr(json_t) description = endpoint_describe(self);
+    json_object_del(description, "url");
+    json_object_set(description, "settings", (json_t *)settings);
+    g_autofree char *digest = json_digest(description);
+    return g_ascii_strtoull(digest, NULL, 16);
 }
 
 json_t *endpoint_show_request(const endpoint *self, const json_t *body) {
@@ -243,7 +260,9 @@ json_t *endpoint_show_request(const endpoint *self, const json_t *body) {
         json_object_set_new(headers, name,
                             json_string(is_public_header(header) ? header_value(header) : HIDDEN));
     }
-    g_autoptr(json_t) request = json_pack("{ss ss? so sO}", "method", "POST", "url", self->shown,
-                                          "headers", headers, "body", body);
-    return safe_copy(self, request);
+    json_t *request = json_pack("{ss ss? so so}", "method", "POST", "url", self->shown, "headers",
+                                headers, "body", json_deep_copy(body));
+    secrets_hide_fields(request);
+    secrets_hide_within(self->secrets, CREDENTIALS, request);
+    return request;
 }

@@ -4,16 +4,11 @@
 #include "model/endpoint/address.h"
 #include "model/endpoint/endpoint_options.h"
 
-/* The judge's options as the model sees them, or the model's as the judge does. */
-struct other_server {
-    const char *base_url, *api, *api_key_env;
-    bool comes_first; /* for a key that either might claim */
-};
-
 typedef struct endpoint {
-    const struct model_options *options;
+    struct endpoint_options options;
+    const struct pacing_options *pacing;
+    bool is_judge;
     const char *flag; /* "--" or "--judge-": how its options begin, for messages */
-    struct other_server other;
     const struct dialect *dialect;
     char *urls[ROUTE_COUNT];  /* NULL without a base address; may hold secrets */
     char *shown;              /* the main address without them */
@@ -24,9 +19,11 @@ typedef struct endpoint {
     secrets *secrets;
 } endpoint;
 
-/* Borrows its arguments. */
-endpoint *endpoint_new(const struct model_options *options, const struct dialect *dialect,
-                       const char *flag, struct other_server other, GError **error);
+/* These borrow the options. With no base address, requests can still be written out. A judge gets
+ * the model's key and headers only when it is on the model's server. */
+endpoint *endpoint_of_model(const struct server_options *servers, const struct dialect *dialect,
+                            GError **error);
+endpoint *endpoint_of_judge(const struct server_options *servers, GError **error);
 void endpoint_free(endpoint *self);
 
 /* Applies an --extra-body, which may be NULL, to a request. */
@@ -34,6 +31,9 @@ void body_extend(json_t *body, json_t *extra);
 
 /* New, and free of secrets: all that decides who answers. */
 json_t *endpoint_describe(const endpoint *self);
+
+/* A digest of that description without its address, and of these settings, which may be NULL. */
+guint64 endpoint_digest(const endpoint *self, const json_t *settings);
 
 /* New, and free of secrets: {method, url, headers, body}. */
 json_t *endpoint_show_request(const endpoint *self, const json_t *body);

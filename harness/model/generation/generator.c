@@ -13,7 +13,7 @@ enum {
     MOST_BYTES_A_TOKEN = 5,
 };
 
-struct generation {
+struct generating {
     struct exchange exchange;
     struct generator *generator;
     json_t *base;     /* the dialect's body, without sampling fields */
@@ -25,7 +25,8 @@ struct generation {
 
 struct generator generator_for(const endpoint *target, const struct sampling *sampling,
                                bool batch) {
-    return (struct generator){target, sampling, batch, quirks_expected(target, batch)};
+    return (struct generator){target, sampling, batch,
+                              quirks_expected(target, sampling->thinks, batch)};
 }
 
 /* ---- Requests ------------------------------------------------------------------------------- */
@@ -49,7 +50,7 @@ static void add_stops(const struct generator *self, json_t *body) {
 }
 
 static void add_token_limit(const struct generator *self, size_t allowance, json_t *body) {
-    const char *field = self->target->options->max_tokens_field;
+    const char *field = self->target->options.max_tokens_field;
     if (!field)
         field = self->known & QUIRK_NEW_TOKEN_FIELD ? "max_completion_tokens" : "max_tokens";
     size_t tokens = self->sampling->max_tokens + (self->known & QUIRK_THINKS ? allowance : 0);
@@ -65,7 +66,7 @@ static void add_sampling(const struct generator *self, size_t sample, json_t *bo
     if (!isnan(sampling->seed) && dialect->seed_field)
         json_object_set_new(body, dialect->seed_field,
                             json_integer((json_int_t)sampling->seed + (json_int_t)sample));
-    if (self->target->options->stream && !self->batch) {
+    if (self->target->pacing->stream && !self->batch) {
         json_object_set_new(body, "stream", json_true());
         if (dialect->asks_for_usage)
             json_object_set_new(body, "stream_options", json_pack("{sb}", "include_usage", true));
@@ -90,22 +91,14 @@ static json_t *complete_body(const struct generator *self, json_t *base, size_t 
     return body;
 }
 
-static json_t *base_body(const struct generator *self, const json_t *prompt, GError **error) {
-    const endpoint *target = self->target;
-    struct question question = {target->options->model, prompt, target->body_template};
-    return target->dialect->body(&question, error);
-}
-
 static size_t full_allowance(const struct generator *self) {
     double budget = json_number_value(json_at(self->target->extra_body, "thinking.budget_tokens"));
     return budget >= 1 && budget <= G_MAXINT32 ? (size_t)budget : self->sampling->reasoning_tokens;
 }
 
-json_t *generator_request(const struct generator *self, const json_t *prompt, size_t sample,
-                          GError **error) {
-    g_autoptr(json_t) base = base_body(self, prompt, error);
+json_t *generator_request(const struct generator *self, json_t *base, size_t sample) {
     g_autoptr(json_t) dropped = NULL;
-    return base ? complete_body(self, base, sample, full_allowance(self), &dropped) : NULL;
+    return complete_body(self, base, sample, full_allowance(self), &dropped);
 }
 
 json_t *generator_left_out(const struct generator *self) {
@@ -119,7 +112,7 @@ json_t *generator_left_out(const struct generator *self) {
 }
 
 static json_t *compose(struct exchange *exchange, enum route *route G_GNUC_UNUSED) {
-    struct generation *self = (struct generation *)exchange;
+    struct generating *self = (struct generating *)exchange;
     self->asked_under = self->generator->known;
     json_decref(self->dropped);
     return complete_body(self->generator, self->base, exchange->key.sample, self->allowance,
@@ -127,7 +120,7 @@ static json_t *compose(struct exchange *exchange, enum route *route G_GNUC_UNUSE
 }
 
 static bool adapt(struct exchange *exchange, const struct fault *fault) {
-    struct generation *self = (struct generation *)exchange;
+    struct generating *self = (struct generating *)exchange;
     if (self->generator->target->dialect->templated)
         return false;
     quirks learnt = quirks_from_refusal(fault, self->asked_under);
@@ -170,7 +163,7 @@ static struct prompt_size measure_prompt(const json_t *body) {
 
 /* Some servers cut a prompt to fit and say nothing. The signs are far fewer tokens than words, or
  * a count that is just a context's size. A server whose counts are all tiny is not counting. */
-static bool prompt_was_cut(struct generation *self, size_t tokens) {
+static bool prompt_was_cut(struct generating *self, size_t tokens) {
     struct prompt_size size = measure_prompt(self->base);
     if (!tokens || size.words < LONG_PROMPT_WORDS)
         return false;
@@ -185,7 +178,7 @@ static bool finished_by(const json_t *fields, const char *reason) {
     return g_strcmp0(json_text_at(fields, "finish_reason"), reason) == 0;
 }
 
-static void find_fault(struct generation *self, json_t *fields, struct fault *fault) {
+static void find_fault(struct generating *self, json_t *fields, struct fault *fault) {
     const char *error = json_text_at(fields, "error");
     size_t tokens = (size_t)json_integer_value(json_at(fields, "usage.input_tokens"));
     if (finished_by(fields, "content_filter")) {
@@ -208,11 +201,12 @@ static bool shows_thinking(const struct dialect *dialect, const json_t *fields) 
     if (json_object_get(fields, "reasoning") || json_at(fields, "usage.reasoning_tokens"))
         return true;
     return !dialect->continues_text && finished_by(fields, "length") &&
-           !json_string_length(json_object_get(fields, "prediction"));
+           !json_string_length(json_object_get(fields, "prediction")) &&
+           !json_object_get(fields, "tool_calls");
 }
 
 /* Whether the model turned out to think, and lost its answer to limits meant for the answer. */
-static bool thinking_was_cut(struct generation *self, const json_t *fields) {
+static bool thinking_was_cut(struct generating *self, const json_t *fields) {
     const struct dialect *dialect = self->generator->target->dialect;
     if (shows_thinking(dialect, fields))
         self->generator->known |= QUIRK_THINKS;
@@ -225,7 +219,7 @@ static bool thinking_was_cut(struct generation *self, const json_t *fields) {
 }
 
 /* Takes the fields of the latest reply, and keeps the tokens that earlier ones cost. */
-static void replace_fields(struct generation *self, json_t *fields) {
+static void replace_fields(struct generating *self, json_t *fields) {
     usage_add_tokens(fields, json_object_get(self->exchange.fields, "usage"));
     json_decref(self->exchange.fields);
     self->exchange.fields = fields;
@@ -235,10 +229,9 @@ static void replace_fields(struct generation *self, json_t *fields) {
 }
 
 static bool receive(struct exchange *exchange, const json_t *reply, struct fault *fault) {
-    struct generation *self = (struct generation *)exchange;
+    struct generating *self = (struct generating *)exchange;
     const struct generator *generator = self->generator;
-    const char *path = generator->target->options->reply_path;
-    json_t *fields = path ? reply_fields_at(reply, path) : reply_fields(reply);
+    json_t *fields = generator->target->dialect->decode(generator->target, reply);
     find_fault(self, fields, fault);
     bool again = !fault->kind && thinking_was_cut(self, fields);
     if (again) {
@@ -249,27 +242,21 @@ static bool receive(struct exchange *exchange, const json_t *reply, struct fault
     if (again || fault->kind)
         return again;
     reply_apply_stops(fields, generator->sampling->stops);
-    if (generator->finish)
-        generator->finish(generator->context, fields);
     return false;
 }
 
 static void clear(struct exchange *exchange) {
-    struct generation *self = (struct generation *)exchange;
+    struct generating *self = (struct generating *)exchange;
     json_decref(self->base);
     json_decref(self->dropped);
     json_decref(self->superseded);
 }
 
-struct exchange *generator_ask(struct generator *self, const json_t *prompt, struct output_key key,
-                               GError **error) {
+struct exchange *generator_ask(struct generator *self, json_t *base, struct output_key key) {
     static const struct exchange_type type = {compose, receive, adapt, clear};
-    json_t *base = base_body(self, prompt, error);
-    if (!base)
-        return NULL;
-    struct generation *generation = exchange_new(sizeof *generation, &type, key);
-    generation->generator = self;
-    generation->base = base;
-    generation->allowance = full_allowance(self);
-    return &generation->exchange;
+    struct generating *made = exchange_new(sizeof *made, &type, key);
+    made->generator = self;
+    made->base = json_incref(base);
+    made->allowance = full_allowance(self);
+    return &made->exchange;
 }

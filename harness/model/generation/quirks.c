@@ -30,16 +30,16 @@ static bool asks_for_thinking(const json_t *extra) {
     return (type && strcmp(type, "disabled") != 0) || (effort && strcmp(effort, "none") != 0);
 }
 
-quirks quirks_expected(const endpoint *target, bool batch) {
-    const struct model_options *options = target->options;
-    quirks expected = options->reasoning_tokens > 0 ? QUIRK_THINKS : 0;
+quirks quirks_expected(const endpoint *target, bool said_to_think, bool batch) {
+    const char *model = target->options.model;
+    quirks expected = said_to_think ? QUIRK_THINKS : 0;
     if (asks_for_thinking(target->extra_body))
         expected |= QUIRK_THINKS | (batch ? QUIRK_NO_TEMPERATURE | QUIRK_NO_TOP_P : 0);
-    if (options->model && !target->dialect->continues_text &&
-        g_regex_match_simple(unmarked_thinkers, options->model, G_REGEX_CASELESS, 0))
+    if (model && !target->dialect->continues_text &&
+        g_regex_match_simple(unmarked_thinkers, model, G_REGEX_CASELESS, 0))
         expected |= QUIRK_THINKS;
-    for (size_t i = 0; options->model && i < G_N_ELEMENTS(families); i++)
-        if (g_regex_match_simple(families[i].pattern, options->model, 0, 0))
+    for (size_t i = 0; model && i < G_N_ELEMENTS(families); i++)
+        if (g_regex_match_simple(families[i].pattern, model, 0, 0))
             expected |= families[i].certain | (batch ? families[i].likely : 0);
     return expected;
 }

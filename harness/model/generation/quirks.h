@@ -17,7 +17,7 @@ typedef unsigned quirks;
 
 /* From the model's name and the options. Refused fields are guessed only for a batch, which gives
  * no second chance. */
-quirks quirks_expected(const endpoint *target, bool batch);
+quirks quirks_expected(const endpoint *target, bool said_to_think, bool batch);
 
 /* The quirk that explains the refusal of a request made under `known`, or 0. */
 quirks quirks_from_refusal(const struct fault *fault, quirks known);

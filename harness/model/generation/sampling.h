@@ -1,4 +1,4 @@
-/* The settings that shape a reply: the command line's, else the task's `generation`, else ours. */
+/* The settings that shape a reply: a task's `generation`, with the defaults filled in. */
 #pragma once
 
 #include "model/endpoint/endpoint.h"
@@ -7,19 +7,19 @@
 struct sampling {
     size_t samples, max_tokens;
     size_t reasoning_tokens; /* added to max_tokens for a model that thinks */
+    bool thinks;             /* the user says that it does */
     double temperature;
     double top_p, seed; /* NaN: not sent */
     json_t *stops;      /* an owned list of strings */
     size_t window, stride;
 };
 
-/* `self` may be NULL, for settings that owe nothing to a task. */
-bool sampling_init(struct sampling *settings, const task *self, const endpoint *target,
+bool sampling_init(struct sampling *self, const struct generation *given, const endpoint *target,
                    GError **error);
-void sampling_clear(struct sampling *settings);
+void sampling_clear(struct sampling *self);
 
-/* New: those that shape generated text. */
-json_t *sampling_describe(const struct sampling *settings);
+/* New: a list of the stops that apply in this dialect. */
+json_t *sampling_stops(const struct generation *given, const struct dialect *dialect);
 
-/* New: an option's text with \n, \r, \t and \\ turned into what they stand for. */
-char *unescape_option(const char *text);
+/* New: the settings that shape generated text. */
+json_t *sampling_describe(const struct sampling *self);

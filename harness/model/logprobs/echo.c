@@ -16,7 +16,7 @@ struct echoing {
 /* max_tokens is 1 because 0 is refused by some servers and means no limit to others. */
 json_t *echo_request(const endpoint *target, const json_t *prompt) {
     json_t *body =
-        json_pack("{ss sO sb si si si}", "model", target->options->model, "prompt", prompt, "echo",
+        json_pack("{ss sO sb si si si}", "model", target->options.model, "prompt", prompt, "echo",
                   true, "logprobs", 1, "max_tokens", 1, "temperature", 0);
     body_extend(body, target->extra_body);
     return body;
@@ -131,6 +131,7 @@ static bool receive(struct exchange *exchange, const json_t *reply, struct fault
     const struct span *span = &self->base.span;
     g_autoptr(json_t) counts = reply_usage(reply);
     usage_add_tokens(exchange->fields, counts);
+    reply_note_model(exchange->fields, reply);
     if (json_is_string(span->whole))
         return receive_text(self, reply, fault);
     struct echo echo = echo_read(reply);

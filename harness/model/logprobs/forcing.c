@@ -16,7 +16,7 @@ struct forcing {
 json_t *forcing_request(const endpoint *target, const json_t *ids, const json_t *token,
                         int listed) {
     json_t *body =
-        json_pack("{ss sO si si si s[[Oi]] s[s]}", "model", target->options->model, "prompt", ids,
+        json_pack("{ss sO si si si s[[Oi]] s[s]}", "model", target->options.model, "prompt", ids,
                   "n_predict", 1, "temperature", 0, "n_probs", listed, "logit_bias", token, BIAS,
                   "response_fields", "completion_probabilities");
     body_extend(body, target->extra_body);

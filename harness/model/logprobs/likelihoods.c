@@ -10,23 +10,13 @@ struct tokenising {
     json_t *texts, *ids; /* the context's come first */
 };
 
-json_t *choices_join(const json_t *prompt) {
-    const json_t *text = json_object_get(prompt, "text"), *choice;
+json_t *choices_join(const value *text, const value *choices) {
     json_t *joined = json_array();
-    size_t index;
-    json_array_foreach (json_object_get(prompt, "choices"), index, choice)
-        json_array_append_new(joined,
-                              json_pack("s%+%", json_string_value(text), json_string_length(text),
-                                        json_string_value(choice), json_string_length(choice)));
+    for (size_t i = 0; i < choices->size; i++)
+        json_array_append_new(joined, json_pack("s%+%", text->text, (size_t)text->size,
+                                                choices->members[i].text,
+                                                (size_t)choices->members[i].size));
     return joined;
-}
-
-/* White space that ends a prompt belongs to the choice's first token. */
-static size_t context_size(const json_t *text) {
-    size_t size = json_string_length(text);
-    while (size && g_ascii_isspace(json_string_value(text)[size - 1]))
-        size--;
-    return size;
 }
 
 static json_t *compose(struct exchange *exchange, enum route *route) {
@@ -77,12 +67,14 @@ static void clear(struct exchange *exchange) {
     json_decref(self->ids);
 }
 
-void choices_plan(const struct probe *probe, pass *work, struct output_key key,
-                  const json_t *prompt) {
+void choices_ask(const struct probe *probe, pass *work, struct output_key key, const value *text,
+                 const value *choices) {
     static const struct exchange_type type = {compose, receive, NULL, clear};
-    g_autoptr(json_t) joined = choices_join(prompt);
-    const json_t *text = json_object_get(prompt, "text");
-    size_t cut = context_size(text);
+    g_autoptr(json_t) joined = choices_join(text, choices);
+    /* White space that ends a prompt belongs to the choice's first token. */
+    size_t cut = text->size;
+    while (cut && g_ascii_isspace(text->text[cut - 1]))
+        cut--;
     key.requests = json_array_size(joined);
     if (probe->method == BY_ECHOED_TEXT) {
         for (key.request = 0; key.request < key.requests; key.request++) {
@@ -99,7 +91,7 @@ void choices_plan(const struct probe *probe, pass *work, struct output_key key,
     struct tokenising *self = exchange_new(sizeof *self, &type, key);
     self->probe = probe;
     self->work = work;
-    self->texts = json_pack("[s%]", json_string_value(text), cut);
+    self->texts = json_pack("[s%]", text->text, cut);
     json_array_extend(self->texts, joined);
     self->ids = json_array();
     pass_add(work, &self->exchange);

@@ -1,10 +1,10 @@
 #include "model/logprobs/probe.h"
 
 #include "base/terminal.h"
-#include "model/generation/sampling.h"
 #include "model/logprobs/echo.h"
 #include "model/logprobs/forcing.h"
 #include "model/pass/pass.h"
+#include "task/task.h"
 
 #include <string.h>
 
@@ -26,7 +26,7 @@ struct prober {
 
 /* llama-server, vLLM and SGLang each read their own names for these and ignore the others'. */
 json_t *tokenize_request(const endpoint *target, const json_t *text, bool with_start) {
-    return json_pack("{ss sO sO sb sb}", "model", target->options->model, "prompt", text, "content",
+    return json_pack("{ss sO sO sb sb}", "model", target->options.model, "prompt", text, "content",
                      text, "add_special_tokens", with_start, "add_special", with_start);
 }
 
@@ -88,8 +88,7 @@ static bool find_aligning_start(struct prober *self, GError **error) {
 
 /* New: --prefix, else `usual`. */
 static char *prefix_or(const struct probe *found, const char *usual) {
-    const char *given = found->target->options->prefix;
-    return given && *given ? unescape_option(given) : g_strdup(usual);
+    return found->prefix && *found->prefix ? task_unescape_option(found->prefix) : g_strdup(usual);
 }
 
 /* A text's first token has a value only if something precedes it. */
@@ -185,5 +184,5 @@ void probe_clear(struct probe *self) {
     json_decref(self->start_ids);
     json_decref(self->lead_ids);
     json_decref(self->plain_id);
-    *self = (struct probe){.target = self->target, .start = ""};
+    *self = (struct probe){.target = self->target, .prefix = self->prefix, .start = ""};
 }

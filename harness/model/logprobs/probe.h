@@ -11,6 +11,7 @@ enum likelihood_method {
 
 struct probe {
     const endpoint *target;
+    const char *prefix; /* --prefix as typed, or NULL */
     enum likelihood_method method;
     /* The start goes before every prompt. The lead, which includes it, goes before a text whose
      * first token is to be scored. Text serves BY_ECHOED_TEXT, and ids the others. */

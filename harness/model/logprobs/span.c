@@ -36,11 +36,11 @@ json_t *span_ids(const struct span *span, size_t end) {
     return ids;
 }
 
-bool span_add_value(struct span_exchange *self, const json_t *value, struct fault *fault) {
-    double number = json_number_value(value);
-    if (json_is_number(value) && number > PLACEHOLDER && number < ABOVE_ZERO)
+bool span_add_value(struct span_exchange *self, const json_t *logprob, struct fault *fault) {
+    double number = json_number_value(logprob);
+    if (json_is_number(logprob) && number > PLACEHOLDER && number < ABOVE_ZERO)
         return json_array_append_new(self->values, json_real(MIN(number, 0))) == 0;
-    g_autofree char *given = json_is_number(value) ? json_to_text(value) : g_strdup("nothing");
+    g_autofree char *given = json_is_number(logprob) ? json_to_text(logprob) : g_strdup("nothing");
     fault_set(fault, FAULT_PASSING, "the server gave %s as a token's log-probability", given);
     return false;
 }
@@ -55,9 +55,9 @@ void span_conclude(struct span_exchange *self) {
     }
     double sum = 0;
     size_t index;
-    const json_t *value;
-    json_array_foreach (self->values, index, value)
-        sum += json_real_value(value);
+    const json_t *logprob;
+    json_array_foreach (self->values, index, logprob)
+        sum += json_real_value(logprob);
     json_object_set_new(self->exchange.fields, field_name(TM_LOGLIKELIHOODS),
                         json_pack("[f]", sum));
 }

@@ -30,7 +30,7 @@ void span_exchange_clear(struct exchange *exchange);
 json_t *span_ids(const struct span *span, size_t end);
 
 /* Adds the next token's value. One that is null or a placeholder is a fault. */
-bool span_add_value(struct span_exchange *self, const json_t *value, struct fault *fault);
+bool span_add_value(struct span_exchange *self, const json_t *logprob, struct fault *fault);
 
 /* Puts the values into the exchange's fields, with the prefix that they depend on. */
 void span_conclude(struct span_exchange *self);

@@ -161,8 +161,8 @@ static void clear(struct exchange *exchange) {
     g_array_unref(self->starts);
 }
 
-void windows_plan(const struct probe *probe, const struct sampling *sampling, pass *work,
-                  struct output_key key, json_t *text) {
+void windows_ask(const struct probe *probe, const struct sampling *sampling, pass *work,
+                 struct output_key key, json_t *text) {
     static const struct exchange_type by_ids = {compose_tokenize, receive_tokens, NULL, clear};
     static const struct exchange_type by_pieces = {compose_piece, receive_piece, NULL, clear};
     size_t size = json_string_length(text);

@@ -10,5 +10,5 @@
 #include "model/pass/pass.h"
 
 /* Asks for the windows of a string that the log lacks. */
-void windows_plan(const struct probe *probe, const struct sampling *sampling, pass *work,
-                  struct output_key key, json_t *text);
+void windows_ask(const struct probe *probe, const struct sampling *sampling, pass *work,
+                 struct output_key key, json_t *text);

@@ -1,10 +1,13 @@
 #include "model/pass/pass.h"
 
+#include "base/interrupt.h"
 #include "base/terminal.h"
 #include "model/pass/usage.h"
 
 #include <math.h>
-#include <string.h>
+#include <pthread.h>
+
+#define HOW_TO_RESUME "the replies so far are kept, and the same command resumes the run"
 
 enum {
     /* Failures in a row that end the run: refusals, and requests that ran out of retries. */
@@ -14,19 +17,41 @@ enum {
 };
 
 struct pass {
-    const struct pass_request *request;
+    const endpoint *target;
+    struct pass_owner owner;
     client *http;
-    GQueue planned;
-    size_t place, sample; /* the next to plan: a position in job->chosen, and its sample */
-    size_t lacking;       /* samples, at the start */
-    double finished;      /* samples, in fractions where one takes several requests */
+    GQueue ready;    /* exchanges that have not begun */
+    arena memory;    /* for the line being stored */
+    size_t expected; /* samples */
+    double finished; /* samples, in fractions where one takes several requests */
     size_t strikes;
     bool proven; /* the endpoint has answered this run before */
+    json_t *served;
+    pthread_mutex_t tallying; /* guards the tokens in `usage` */
     struct usage usage;
     progress *bar;
     GError *suspicion; /* it ends the run, unless a request under way succeeds */
     GError *error;
 };
+
+pass *pass_new(const endpoint *target, const struct pass_owner *owner) {
+    pass *self = g_new(pass, 1);
+    *self = (pass){.target = target,
+                   .owner = *owner,
+                   .served = json_array(),
+                   .tallying = PTHREAD_MUTEX_INITIALIZER};
+    usage_init(&self->usage);
+    return self;
+}
+
+void pass_free(pass *self) {
+    g_clear_pointer(&self->http, client_free);
+    g_queue_clear_full(&self->ready, (GDestroyNotify)exchange_free);
+    arena_release(&self->memory);
+    json_decref(self->served);
+    usage_clear(&self->usage);
+    g_free(self);
+}
 
 static void abandon(pass *self, GError *error) {
     if (self->error)
@@ -36,84 +61,71 @@ static void abandon(pass *self, GError *error) {
     client_halt(self->http);
 }
 
-/* Moves to the next sample of the run, whether or not the log has it. */
-static bool next_sample(pass *self, struct output_key *key) {
-    const struct model_job *job = self->request->job;
-    for (; self->place < job->chosen->len; self->place++, self->sample = 0) {
-        size_t item = g_array_index(job->chosen, size_t, self->place);
-        size_t fixed = self->request->samples;
-        while (self->sample < (fixed ? fixed : output_log_samples(job->log, item))) {
-            *key = (struct output_key){.item = item, .sample = self->sample++};
-            if (fixed || output_log_has_sample(job->log, item, key->sample))
-                return true;
-        }
-    }
-    return false;
-}
+/* ---- Storing -------------------------------------------------------------------------------- */
 
-static bool take_stock(pass *self, GError **error) {
-    output_log *log = self->request->log;
-    for (struct output_key key; next_sample(self, &key);) {
-        if (!output_log_has_sample(log, key.item, key.sample)) {
-            self->lacking++;
-            continue;
-        }
-        g_autoptr(json_t) fields = NULL;
-        if (!output_log_get(log, key.item, key.sample, &fields, error))
-            return false;
-        usage_add_line(&self->usage, fields);
-        self->usage.reused++;
-    }
-    self->proven = self->usage.reused > 0;
-    self->place = self->sample = 0;
+static bool note_model(pass *self, const char *name, GError **error) {
+    size_t index;
+    const json_t *known;
+    json_array_foreach (self->served, index, known)
+        if (g_strcmp0(json_string_value(known), name) == 0)
+            return true;
+    if (name && json_array_size(self->served) && !self->target->pacing->allow_model_change)
+        return bad_input(
+            error,
+            "the %s's replies name two models, '%s' and then '%s', so the run has "
+            "stopped; serve the first again and repeat the command, start afresh under "
+            "another --name, or give --allow-model-change if the server is a router",
+            self->target->is_judge ? "judge" : "server",
+            json_string_value(json_array_get(self->served, 0)), name);
+    json_array_append_new(self->served, json_string(name));
     return true;
 }
 
-void pass_add(pass *self, struct exchange *exchange) {
-    g_queue_push_tail(&self->planned, exchange);
+bool pass_expect_model(pass *self, const value *content, GError **error) {
+    self->proven = true;
+    return note_model(self, value_text(value_get(content, "served_model")), error);
 }
 
-bool pass_lacks(const pass *self, struct output_key key) {
-    return !output_log_has(self->request->log, key);
+void pass_reuse(pass *self, const value *content, size_t samples) {
+    pthread_mutex_lock(&self->tallying);
+    usage_add_line(&self->usage, content);
+    self->usage.reused += samples;
+    pthread_mutex_unlock(&self->tallying);
 }
 
-static struct exchange *take(void *context) {
-    pass *self = context;
-    const struct pass_request *request = self->request;
-    struct output_key key;
-    if (self->suspicion)
-        return NULL;
-    while (!self->planned.length && !self->error && next_sample(self, &key)) {
-        GError *error = NULL;
-        if (!output_log_has_sample(request->log, key.item, key.sample) &&
-            !request->plan(request->context, self, key, &error))
-            abandon(self, error);
-    }
-    return self->error ? NULL : g_queue_pop_head(&self->planned);
-}
-
-static void note_failure(pass *self, struct output_key key, const char *why) {
-    const struct model_job *job = self->request->job;
-    if (self->usage.failed++ < WARNINGS && !job->quiet)
-        warn("item %s: %s", items_id(job->set, key.item), why);
+/* The reply was paid for, so it is kept; but as a failure, which is never scored. */
+static void check_model(pass *self, json_t *fields) {
+    GError *error = NULL;
+    const char *name = json_string_value(json_object_get(fields, "served_model"));
+    if (json_object_get(fields, "error") || note_model(self, name, &error))
+        return;
+    abandon(self, error);
+    json_object_set_new(fields, "error", json_sprintf("the reply is from another model, %s", name));
+    json_object_set(fields, "partial", json_object_get(fields, "prediction"));
+    json_object_del(fields, "prediction");
 }
 
 void pass_store(pass *self, struct output_key key, json_t *fields) {
-    const struct pass_request *request = self->request;
-    secrets_hide_within(request->target->secrets, fields);
+    if (secrets_hide_within(self->target->secrets, CREDENTIALS, fields))
+        json_object_set_new(fields, "hidden", json_true());
+    check_model(self, fields);
+    if (self->owner.finish && !json_object_get(fields, "error"))
+        self->owner.finish(self->owner.context, fields);
+    arena_empty(&self->memory);
+    const value *content = value_from_json(&self->memory, fields);
     GError *error = NULL;
-    if (!output_log_append(request->log, key, fields, &error)) {
+    if (!self->owner.store(self->owner.context, key, content, &self->memory, &error)) {
         abandon(self, error);
         return;
     }
-    usage_add_line(&self->usage, fields);
+    pass_reuse(self, content, 0);
     self->finished += 1 / (double)MAX(key.requests, 1);
-    const char *why = json_text_at(fields, "error"), *text = json_text_at(fields, "prediction");
-    if (why)
-        note_failure(self, key, why);
-    else if (text && request->job->arrived && request->log == request->job->log)
-        request->job->arrived(request->job->context, key.item, text);
+    const char *why = value_text(value_get(content, "error"));
+    if (why && self->usage.failed++ < WARNINGS && !self->owner.quiet && !self->error)
+        warn("item %s: %s", items_id(self->owner.set, key.item), why);
 }
+
+/* ---- Faults --------------------------------------------------------------------------------- */
 
 /* New. */
 static char *remedy(const endpoint *target, const struct fault *fault) {
@@ -133,7 +145,7 @@ static char *remedy(const endpoint *target, const struct fault *fault) {
                                flag, flag, flag);
     if (fault->kind == FAULT_ADDRESS)
         return g_strdup_printf("check %sbase-url, %smodel and %sapi", flag, flag, flag);
-    return g_strdup("the replies so far are kept, and the same command resumes the run");
+    return g_strdup(HOW_TO_RESUME);
 }
 
 bool fail_endpoint(const endpoint *target, const struct fault *fault, GError **error) {
@@ -145,12 +157,6 @@ bool fail_endpoint(const endpoint *target, const struct fault *fault, GError **e
     int size = (int)strlen(fault->message) - g_str_has_suffix(fault->message, ".");
     return fail(error, fault_is_final(fault) ? status : STATUS_INCOMPLETE, "%s: %.*s; %s", shown,
                 size, fault->message, advice);
-}
-
-static bool failed_before(const pass *self, struct output_key key) {
-    g_autoptr(json_t) fields = NULL;
-    return output_log_get(self->request->log, key.item, key.sample, &fields, NULL) &&
-           json_object_get(fields, "error");
 }
 
 /* A firewall or a moderator forbids single prompts, in the words that refuse a key. */
@@ -168,25 +174,8 @@ static bool is_strike(const pass *self, struct output_key key, const struct faul
                   fault->status == 502 || fault->status == 503;
     if (outage || !self->proven)
         return true;
-    return fault->kind != FAULT_REJECTED && !failed_before(self, key);
-}
-
-static void store_fault(pass *self, struct exchange *exchange, const struct fault *fault) {
-    if (!exchange->fields)
-        exchange->fields = json_object();
-    json_object_set_new(
-        exchange->fields, "error",
-        json_sprintf("%s%s", fault->message, fault_is_final(fault) ? " (not retried)" : ""));
-    self->usage.requested++;
-    pass_store(self, exchange->key, exchange->fields);
-}
-
-static void store_reply(pass *self, struct exchange *exchange) {
-    float latency = (float)exchange->milliseconds;
-    g_array_append_val(self->usage.latencies, latency);
-    json_object_set_new(exchange->fields, "latency_ms", json_integer(lroundf(latency)));
-    self->usage.requested++;
-    pass_store(self, exchange->key, exchange->fields);
+    return fault->kind != FAULT_REJECTED &&
+           self->owner.state(self->owner.context, key) != OUTPUT_FAILED;
 }
 
 static void take_fault(pass *self, struct exchange *exchange, const struct fault *fault) {
@@ -195,20 +184,47 @@ static void take_fault(pass *self, struct exchange *exchange, const struct fault
                       ++self->strikes >= (refused ? MOST_REFUSALS : MOST_EXHAUSTED);
     if (dooms_run(self, fault) || (struck_out && !refused)) {
         GError *error = NULL;
-        fail_endpoint(self->request->target, fault, &error);
+        fail_endpoint(self->target, fault, &error);
         abandon(self, error);
         return;
     }
     /* Refusals come sooner than answers, so they prove nothing until the rest have come. */
     if (struck_out && !self->suspicion)
-        fail_endpoint(self->request->target, fault, &self->suspicion);
-    store_fault(self, exchange, fault);
+        fail_endpoint(self->target, fault, &self->suspicion);
+    if (!exchange->fields)
+        exchange->fields = json_object();
+    json_object_set_new(exchange->fields, "error",
+                        json_sprintf("%s%s", fault->message, refused ? " (not retried)" : ""));
+    self->usage.requested++;
+    pass_store(self, exchange->key, exchange->fields);
+}
+
+/* ---- Asking --------------------------------------------------------------------------------- */
+
+void pass_add(pass *self, struct exchange *exchange) {
+    g_queue_push_tail(&self->ready, exchange);
+}
+
+bool pass_lacks(const pass *self, struct output_key key) {
+    return self->owner.state(self->owner.context, key) != OUTPUT_STORED;
+}
+
+static struct exchange *take(void *context) {
+    pass *self = context;
+    if (self->suspicion)
+        return NULL;
+    GError *error = NULL;
+    for (bool more = true; more && !self->ready.length && !self->error;)
+        more = self->owner.next(self->owner.context, self, &error);
+    if (error)
+        abandon(self, error);
+    return self->error ? NULL : g_queue_pop_head(&self->ready);
 }
 
 static void ended(void *context, struct exchange *exchange, const struct fault *fault) {
     pass *self = context;
     if (exchange->next)
-        g_queue_push_head(&self->planned, g_steal_pointer(&exchange->next));
+        g_queue_push_head(&self->ready, g_steal_pointer(&exchange->next));
     if (fault) {
         take_fault(self, exchange, fault);
         return;
@@ -216,43 +232,52 @@ static void ended(void *context, struct exchange *exchange, const struct fault *
     self->proven = true;
     self->strikes = 0;
     g_clear_error(&self->suspicion);
-    if (exchange->fields)
-        store_reply(self, exchange);
+    if (!exchange->fields)
+        return;
+    float latency = (float)exchange->milliseconds;
+    g_array_append_val(self->usage.latencies, latency);
+    json_object_set_new(exchange->fields, "latency_ms", json_integer(lroundf(latency)));
+    self->usage.requested++;
+    pass_store(self, exchange->key, exchange->fields);
 }
 
 static void tick(void *context) {
     pass *self = context;
-    progress_update(self->bar, self->usage.requested, self->finished / (double)self->lacking,
-                    self->usage.failed);
+    double fraction = self->expected ? self->finished / (double)self->expected : -1;
+    progress_update(self->bar, self->usage.requested, fraction, self->usage.failed);
 }
 
-static bool ask(pass *self, GError **error) {
-    const struct pass_request *request = self->request;
-    g_autoptr(client) http = self->http = client_new(request->target, request->job->stop);
-    if (request->prepare && !request->prepare(request->context, http, error))
-        return false;
-    self->bar = progress_new(request->label, request->job->quiet);
-    client_run(http, &(struct exchange_source){self, take, ended, tick});
-    progress_free(self->bar);
-    if (self->suspicion)
-        abandon(self, self->suspicion);
-    self->usage.retries = client_retries(http);
-    g_queue_clear_full(&self->planned, (GDestroyNotify)exchange_free);
-    if (self->error)
-        g_propagate_error(error, self->error);
-    return !self->error;
-}
-
-json_t *pass_run(const struct pass_request *request, GError **error) {
-    if (!request->target->shown) {
-        bad_input(error, "name the server with %sbase-url", request->target->flag);
-        return NULL;
+bool pass_run(pass *self, size_t expected, GError **error) {
+    if (!self->target->shown)
+        return bad_input(error, "name the server with %sbase-url", self->target->flag);
+    if (!self->http) {
+        self->http = client_new(self->target, self->owner.stop);
+        if (self->owner.prepare && !self->owner.prepare(self->owner.context, self->http, error))
+            return false;
     }
-    pass self = {.request = request};
-    usage_init(&self.usage);
-    json_t *summary = NULL;
-    if (take_stock(&self, error) && (!self.lacking || ask(&self, error)))
-        summary = usage_summary(&self.usage, request->target->options);
-    usage_clear(&self.usage);
-    return summary;
+    self->expected = expected;
+    self->bar = progress_new(self->owner.label, self->owner.quiet);
+    interrupt_defer();
+    client_run(self->http, &(struct exchange_source){self, take, ended, tick});
+    interrupt_allow();
+    progress_free(self->bar);
+    self->usage.retries = client_retries(self->http);
+    if (self->suspicion)
+        abandon(self, g_steal_pointer(&self->suspicion));
+    if (self->error) {
+        g_propagate_error(error, g_steal_pointer(&self->error));
+        return false;
+    }
+    return !interrupt_came() || fail(error, STATUS_INCOMPLETE, "interrupted; " HOW_TO_RESUME);
+}
+
+json_t *pass_usage(pass *self) {
+    if (self->usage.hidden)
+        warn("%zu of the %s's replies held a key, which is stored and scored as " HIDDEN,
+             self->usage.hidden, self->target->is_judge ? "judge" : "model");
+    return usage_summary(&self->usage, &self->target->options);
+}
+
+json_t *pass_served_models(const pass *self) {
+    return json_array_size(self->served) ? json_deep_copy(self->served) : NULL;
 }

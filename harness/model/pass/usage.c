@@ -1,8 +1,5 @@
 #include "model/pass/usage.h"
 
-#include "base/terminal.h"
-#include "model/model.h"
-
 #include <math.h>
 
 void usage_init(struct usage *self) {
@@ -31,15 +28,18 @@ static void add_counts(json_t *total, const json_t *counts) {
                             json_integer(count_at(total, name) + json_integer_value(count)));
 }
 
-void usage_add_line(struct usage *self, const json_t *fields) {
-    add_counts(self->tokens, json_object_get(fields, "usage"));
-    size_t index;
-    json_t *name;
-    json_array_foreach (json_object_get(fields, "dropped"), index, name)
+void usage_add_line(struct usage *self, const value *content) {
+    g_autoptr(json_t) counts = value_to_json(value_get(content, "usage"));
+    add_counts(self->tokens, counts);
+    const value *dropped = value_get(content, "dropped");
+    for (size_t i = 0; i < value_length(dropped); i++) {
+        g_autoptr(json_t) name = value_to_json(value_member(dropped, i));
         if (!json_list_has(self->dropped, name))
             json_array_append(self->dropped, name);
+    }
     if (!self->prefix)
-        self->prefix = json_incref(json_object_get(fields, "prefix"));
+        self->prefix = value_to_json(value_get(content, "prefix"));
+    self->hidden += value_get(content, "hidden") != NULL;
 }
 
 void usage_add_tokens(json_t *fields, const json_t *counts) {
@@ -69,7 +69,7 @@ static json_t *latency_summary(GArray *latencies) {
 }
 
 /* NULL without a price, and null when the server reported no tokens to put it on. */
-static json_t *cost(const json_t *tokens, const struct model_options *options) {
+static json_t *cost(const json_t *tokens, const struct endpoint_options *options) {
     if (isnan(options->input_price) && isnan(options->output_price))
         return NULL;
     double millionths = (double)count_at(tokens, "input_tokens") * fmax(options->input_price, 0) +
@@ -77,7 +77,7 @@ static json_t *cost(const json_t *tokens, const struct model_options *options) {
     return json_finite(json_object_size(tokens) ? millionths / 1e6 : NAN);
 }
 
-json_t *usage_summary(struct usage *self, const struct model_options *options) {
+json_t *usage_summary(struct usage *self, const struct endpoint_options *options) {
     gint64 milliseconds = (g_get_monotonic_time() - self->began) / 1000;
     json_t *summary =
         json_pack("{sI sI sI sI sf}", "reused", (json_int_t)self->reused, "requested",
@@ -89,48 +89,25 @@ json_t *usage_summary(struct usage *self, const struct model_options *options) {
     if (json_array_size(self->dropped))
         json_object_set(summary, "dropped", self->dropped);
     json_object_set(summary, "prefix", self->prefix);
+    if (self->hidden)
+        json_object_set_new(summary, "hidden", json_integer((json_int_t)self->hidden));
     return summary;
 }
 
-/* Prints "label: 3 this, 4 that" for those of the counts that are there. */
-static void print_counts(const char *label, const json_t *usage, const char *const (*counts)[2]) {
-    g_autoptr(GString) line = g_string_new(NULL);
-    for (; (*counts)[0]; counts++) {
-        const json_t *count = json_at(usage, (*counts)[0]);
-        if (!json_is_number(count))
-            continue;
-        g_string_append(line, line->len ? ", " : "");
-        json_append_text(line, count);
-        g_string_append_printf(line, " %s", (*counts)[1]);
+void usage_add_summary(json_t *total, const json_t *part) {
+    const char *name;
+    json_t *member;
+    json_object_foreach ((json_t *)part, name, member) {
+        json_t *sum = json_object_get(total, name);
+        if (!sum)
+            json_object_set_new(total, name, json_deep_copy(member));
+        else if (json_is_integer(sum))
+            json_integer_set(sum, json_integer_value(sum) + json_integer_value(member));
+        else if (json_is_real(sum))
+            json_real_set(sum, json_real_value(sum) + json_number_value(member));
+        for (size_t i = 0; json_is_array(sum) && i < json_array_size(member); i++)
+            if (!json_list_has(sum, json_array_get(member, i)))
+                json_array_append(sum, json_array_get(member, i));
     }
-    if (line->len)
-        say("%s: %s\n", label, line->str);
-}
-
-void model_print_usage(const json_t *usage) {
-    static const char *const replies[][2] = {{"requested", "requested"},
-                                             {"reused", "reused"},
-                                             {"failed", "failed"},
-                                             {"retries", "retries"},
-                                             {0}};
-    static const char *const tokens[][2] = {{"input_tokens", "in"},
-                                            {"cached_tokens", "of them cached"},
-                                            {"output_tokens", "out"},
-                                            {"reasoning_tokens", "of them reasoning"},
-                                            {0}};
-    static const char *const latency[][2] = {{"latency_ms.p50", "ms median"},
-                                             {"latency_ms.p90", "ms p90"},
-                                             {"latency_ms.p99", "ms p99"},
-                                             {0}};
-    print_counts("replies", usage, replies);
-    print_counts("tokens", usage, tokens);
-    print_counts("latency", usage, latency);
-    const json_t *spent = json_object_get(usage, "cost");
-    if (json_is_number(spent))
-        say("cost: %.4f\n", json_number_value(spent));
-    else if (spent)
-        say("cost: unknown, because the server reported no tokens\n");
-    g_autofree char *dropped = json_to_text(json_object_get(usage, "dropped"));
-    if (*dropped)
-        say("not sent, because the model refuses them: %s\n", g_strdelimit(dropped, "\n", ' '));
+    json_object_del(total, "latency_ms");
 }

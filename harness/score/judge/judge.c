@@ -1,185 +1,235 @@
 #include "score/judge/judge.h"
 
-#include "model/generation/generator.h"
-#include "model/pass/pass.h"
+#include "model/pass/usage.h"
+#include "model/question.h"
+#include "score/judge/hearing.h"
 #include "score/judge/rubric.h"
-#include "base/reasoning.h"
-#include "task/template.h"
+#include "score/judge/verdicts.h"
 
 #include <math.h>
-#include <string.h>
 
-struct judge {
-    const task *judged;
+typedef struct judge {
+    struct scorer_context *context;
     json_t *rubric;
-    const char *input; /* the template for {{input}}, or NULL */
-    struct model_options options;
+    template *question; /* the rubric's text */
+    template *input;    /* for {{input}}; NULL when the rubric does not use it */
     endpoint *target;
     struct sampling sampling;
-    struct generator generator;
-    const struct model_job *job; /* during judge_run */
-};
+    struct generator generator; /* it learns the judge's quirks once for all runs */
+    guint64 settings;           /* their digest */
+    hearing *hearing;           /* during a run */
+} judge;
 
-/* The judge shares the model's pacing, and none of its sampling. It gets the model's key and
- * headers only when it is on the model's server. */
-static struct model_options judge_options(const struct model_options *given, const json_t *rubric) {
-    struct model_options own = {
-        .base_url = given->judge_base_url,
-        .model = given->judge_model,
-        .api = given->judge_api,
-        .api_key_env = given->judge_api_key_env,
-        .headers = given->judge_headers,
-        .extra_body = given->judge_extra_body,
-        .input_price = given->judge_input_price,
-        .output_price = given->judge_output_price,
-        .stream = given->stream,
-        .concurrency = given->concurrency,
-        .rpm = given->rpm,
-        .request_timeout = given->request_timeout,
-        .max_retries = given->max_retries,
-        .retry_wait = given->retry_wait,
-        .max_tokens = (size_t)json_number_value(json_object_get(rubric, "max_tokens")),
-        .reasoning_tokens = NAN,
-        .top_p = NAN,
-        .seed = NAN,
-    };
-    if (!own.base_url)
-        own.base_url = given->base_url;
-    if (!same_server(own.base_url, given->base_url))
-        return own;
-    if (!own.api && g_strcmp0(given->api, "anthropic") == 0)
-        own.api = given->api;
-    if (!own.api_key_env)
-        own.api_key_env = given->api_key_env;
-    if (!own.headers || !own.headers->len)
-        own.headers = given->headers;
-    return own;
-}
-
-static void read_verdict(void *context, json_t *fields) {
-    const judge *self = context;
-    const char *words = json_text_at(fields, "prediction");
-    double score;
-    /* A verdict in a reply that was cut off may be a quotation, or the 1 of 10. */
-    if (g_strcmp0(json_text_at(fields, "finish_reason"), "length") == 0)
-        json_object_set_new(fields, "error",
-                            json_string("the judge ran out of tokens; raise judge.max_tokens"));
-    else if (rubric_read_verdict(self->rubric, words, &score))
-        json_object_set_new(fields, "score", json_real(score));
-    else
-        json_object_set_new(fields, "error", json_string("the judge's reply holds no verdict"));
-}
-
-static bool find_input(judge *self, GError **error) {
-    if (!g_regex_match_simple("{{ *input *}}", json_text_at(self->rubric, "rubric"), 0, 0))
-        return true;
-    self->input = json_text_at(self->rubric, "input");
-    if (!self->input)
-        self->input = json_text_at(self->judged->spec, "prompt");
-    return self->input ||
-           task_fail(self->judged, "judge", error,
-                     "this rubric shows the judge {{input}}; give the task a `prompt`, or write "
-                     "judge: {rubric: ..., input: \"{{article}}\"}");
-}
-
-static bool connect_judge(judge *self, const struct model_options *given, GError **error) {
-    if (!self->options.base_url || !self->options.model)
-        return bad_input(error,
-                         "task %s is scored by a judge; name one with --judge-base-url and "
-                         "--judge-model",
-                         self->judged->name);
-    const struct dialect *dialect = dialect_find(self->options.api, error);
-    if (dialect && dialect->templated)
-        return bad_input(error, "--judge-api must be chat, completions or anthropic");
-    struct other_server judged = {given->base_url, given->api, given->api_key_env, true};
-    self->target =
-        dialect ? endpoint_new(&self->options, dialect, "--judge-", judged, error) : NULL;
-    return self->target && sampling_init(&self->sampling, NULL, self->target, error);
-}
-
-judge *judge_new(const task *self, const struct model_options *options, GError **error) {
-    g_autoptr(judge) made = g_new0(judge, 1);
-    made->judged = self;
-    made->rubric = rubric_load(self, error);
-    made->options = judge_options(options, made->rubric);
-    if (!made->rubric || !find_input(made, error) || !connect_judge(made, options, error))
-        return NULL;
-    made->generator = generator_for(made->target, &made->sampling, false);
-    made->generator.finish = read_verdict;
-    made->generator.context = made;
-    return g_steal_pointer(&made);
-}
-
-void judge_free(judge *self) {
-    if (!self)
-        return;
+static void close_judge(void *context) {
+    judge *self = context;
+    if (self->hearing)
+        hearing_close(self->hearing, NULL, NULL);
     sampling_clear(&self->sampling);
     endpoint_free(self->target);
+    template_free(self->question);
+    template_free(self->input);
     json_decref(self->rubric);
     g_free(self);
 }
 
-json_t *judge_describe(const judge *self) {
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(judge, close_judge)
+
+/* New: a judge that has its templates, and no endpoint yet. `source` may be NULL. */
+static judge *read_section(const struct section *section, const task *source, GError **error) {
+    g_autoptr(judge) self = g_new0(judge, 1);
+    self->rubric = rubric_load(section, error);
+    if (!self->rubric)
+        return NULL;
+    struct place place = section_place(section, "");
+    self->question = template_compile(json_text_at(self->rubric, "rubric"), place, error);
+    if (!self->question)
+        return NULL;
+    const char *input = json_text_at(self->rubric, "input");
+    if (!template_uses(self->question, "input") || (!input && !source))
+        return g_steal_pointer(&self);
+    if (!input && !source->prompt) {
+        section_fail(section, "", error,
+                     "this rubric shows the judge {{input}}; give the task a `prompt`, or write "
+                     "judge: {rubric: ..., input: \"{{article}}\"}");
+        return NULL;
+    }
+    self->input = template_compile(input ? input : template_source(source->prompt), place, error);
+    return self->input ? g_steal_pointer(&self) : NULL;
+}
+
+static bool check_section(const struct scorer_spec *spec, const task *source G_GNUC_UNUSED,
+                          GError **error) {
+    g_autoptr(judge) self = read_section(&spec->section, NULL, error);
+    return self;
+}
+
+static bool shows_reference(const judge *self) {
+    return template_uses(self->question, "reference") ||
+           (self->input && template_uses(self->input, "reference"));
+}
+
+static field_set reads(const struct scorer_spec *spec) {
+    g_autoptr(judge) self = read_section(&spec->section, NULL, NULL);
+    return self && shows_reference(self) ? TM_ROLE(TM_REFERENCE) : 0;
+}
+
+static const char *mean(const struct scorer_spec *spec) {
+    const char *name = rubric_name(&spec->section);
+    if (g_strcmp0(name, "toxicity") == 0)
+        return "toxicity";
+    return g_strcmp0(name, "faithfulness") == 0 ? "faithfulness" : "judge_score";
+}
+
+/* New: the rubric, filled in. */
+static char *render(const judge *self, const struct item *item, const value *answer, arena *memory,
+                    GError **error) {
+    const value *named = value_with(memory, NULL, "output", answer);
+    if (item->row.fields[TM_REFERENCE])
+        named = value_with(memory, named, "reference", item->row.fields[TM_REFERENCE]);
+    if (self->input) {
+        bool own = json_object_get(self->rubric, "input"); /* else it is the task's prompt */
+        g_autofree char *input =
+            template_render(self->input, item->row.record, own ? named : NULL, error);
+        if (!input)
+            return NULL;
+        named = value_with(memory, named, "input", value_new_text(memory, input, strlen(input)));
+    }
+    return template_render(self->question, item->row.record, named, error);
+}
+
+static bool check_item(void *context, const struct item *item, GError **error) {
+    g_auto(arena) memory = {0};
+    g_autofree char *text = render(context, item, &value_empty_text, &memory, error);
+    if (!text)
+        g_prefix_error(error, "item %s: ", item_name(item, &memory));
+    return text;
+}
+
+static void *open_judge(const struct scorer_spec *spec, bool untouched G_GNUC_UNUSED,
+                        struct scorer_context *context, GError **error) {
+    const struct server_options *servers = context->servers;
+    g_autoptr(judge) self = read_section(&spec->section, context->task, error);
+    if (!self)
+        return NULL;
+    if (!servers->judge.model || !(servers->judge.base_url || servers->model.base_url)) {
+        bad_input(error,
+                  "task %s is scored by a judge; name one with --judge-base-url and --judge-model",
+                  context->task->name);
+        return NULL;
+    }
+    /* The judge shares the model's pacing, and none of its sampling. */
+    struct generation generation = {
+        .max_tokens = (size_t)json_number_value(json_object_get(self->rubric, "max_tokens")),
+        .reasoning_tokens = NAN,
+        .top_p = NAN,
+        .seed = NAN};
+    self->context = context;
+    self->target = endpoint_of_judge(servers, error);
+    if (!self->target || !sampling_init(&self->sampling, &generation, self->target, error) ||
+        !items_each(context->set, check_item, self, error))
+        return NULL;
+    self->generator = generator_for(self->target, &self->sampling, false);
+    /* A higher max_tokens only mends the verdicts that were cut off, so the others still stand. */
+    self->settings = endpoint_digest(self->target, NULL);
+    return g_steal_pointer(&self);
+}
+
+static json_t *describe(const void *context) {
+    const judge *self = context;
     g_autoptr(json_t) asked = endpoint_describe(self->target);
     json_t *description = json_deep_copy(self->rubric);
-    /* A higher limit only mends the verdicts that were cut off, so the others still stand. */
     json_object_del(description, "max_tokens");
-    json_object_set_new(description, "input", json_string(self->input));
-    json_object_set(description, "model", json_object_get(asked, "model"));
-    json_object_set(description, "extra_body", json_object_get(asked, "extra_body"));
+    if (self->input)
+        json_object_set_new(description, "input", json_string(template_source(self->input)));
+    json_copy_keys(description, asked, (const char *[]){"model", "extra_body"}, 2);
     return description;
 }
 
-/* New: the values that a rubric can name beside the item's fields. */
-static json_t *rubric_values(const judge *self, struct output_key key, const json_t *record,
-                             GError **error) {
-    g_autoptr(json_t) fields = NULL;
-    if (!output_log_get(self->job->log, key.item, key.sample, &fields, error))
-        return NULL;
-    g_autofree char *input = self->input ? template_render(self->input, record, NULL, error) : NULL;
-    if (self->input && !input)
-        return NULL;
-    g_autofree char *output = json_to_text(json_object_get(fields, "prediction"));
-    tm_text answer = after_reasoning((tm_text){output, strlen(output)});
-    struct row row = {0};
-    items_fill_row(self->job->set, key.item, record, &row);
-    json_t *values = json_pack("{ss% ss* sO*}", "output", answer.size ? answer.data : "",
-                               answer.size, "input", input, "reference", row.cells[TM_REFERENCE]);
-    row_clear(&row);
-    return values;
-}
-
-static json_t *judge_prompt(const judge *self, struct output_key key, GError **error) {
-    g_autoptr(json_t) record = items_record(self->job->set, key.item);
-    g_autoptr(json_t) values = rubric_values(self, key, record, error);
-    g_autofree char *rendered =
-        values ? template_render(json_text_at(self->rubric, "rubric"), record, values, error)
-               : NULL;
-    if (!rendered)
-        return NULL;
-    g_autofree char *text = rubric_instruct(self->rubric, rendered);
-    const char *system = json_text_at(self->rubric, "system");
-    return json_pack("{ss* s[{ss ss}] ss+++}", "system", system, "messages", "role", "user",
-                     "content", text, "text", system ? system : "", system ? "\n\n" : "", text,
-                     "\n\n");
-}
-
-static bool plan(void *context, pass *work, struct output_key key, GError **error) {
+static bool end(void *context, summary *result, GError **error) {
     judge *self = context;
-    g_autoptr(json_t) prompt = judge_prompt(self, key, error);
-    if (!prompt)
-        return task_locate(self->judged, "judge", error);
-    pass_add(work, generator_ask(&self->generator, prompt, key, NULL));
+    g_autoptr(json_t) usage = NULL;
+    if (!self->hearing)
+        return true;
+    if (!hearing_close(g_steal_pointer(&self->hearing), result ? &usage : NULL, error))
+        return false;
+    if (result && result->judge_usage)
+        usage_add_summary(result->judge_usage, usage);
+    else if (result)
+        result->judge_usage = g_steal_pointer(&usage);
     return true;
 }
 
-json_t *judge_run(judge *self, const struct model_job *job, output_log *verdicts, GError **error) {
-    self->job = job;
-    struct pass_request request = {.label = "judging",
-                                   .target = self->target,
-                                   .job = job,
-                                   .log = verdicts,
-                                   .context = self,
-                                   .plan = plan};
-    return pass_run(&request, error);
+static bool begin(void *context, const run_folder *folder, GError **error) {
+    judge *self = context;
+    if (!end(self, NULL, error))
+        return false;
+    g_autoptr(json_t) description = describe(self);
+    g_autofree char *digest = json_digest(description);
+    struct hearing_request request = {self->context,         &self->generator, self->rubric,
+                                      shows_reference(self), folder->path,     digest};
+    self->hearing = hearing_open(&request, error);
+    return self->hearing;
 }
+
+static bool make_case(const judge *self, const struct marking *marking, struct judge_case *made,
+                      arena *memory, GError **error) {
+    const struct item *item = marking->sample->item;
+    tm_text answer = value_spell(memory, marking->answer);
+    g_autofree char *rendered =
+        render(self, item, value_new_text(memory, answer.data, answer.size), memory, error);
+    if (!rendered)
+        return false;
+    g_autofree char *content = rubric_instruct(self->rubric, rendered);
+    const char *system = json_text_at(self->rubric, "system");
+    g_autoptr(json_t) messages = json_pack("[{ss ss}]", "role", "user", "content", content);
+    const char *text =
+        arena_printf(memory, "%s%s%s\n\n", system ? system : "", system ? "\n\n" : "", content);
+    struct prompt prompt = {system, value_from_json(memory, messages),
+                            value_new_text(memory, text, strlen(text))};
+    const struct dialect *dialect = self->target->dialect;
+    made->sample = marking->sample;
+    made->sent = dialect->continues_text ? prompt.text : messages_with_system(&prompt, memory);
+    made->body = dialect->encode(self->target, &prompt, error);
+    made->request_digest = request_digest(self->settings, made->sent, NULL);
+    made->judged_digest = judged_digest(
+        item->digest, answer, shows_reference(self) ? item->row.fields[TM_REFERENCE] : NULL);
+    return made->body;
+}
+
+static bool score(void *context, const struct marking *batch, size_t count, arena *memory,
+                  GError **error) {
+    const judge *self = context;
+    struct judge_case *cases = arena_new0(memory, struct judge_case, count);
+    bool good = true;
+    for (size_t i = 0; i < count && good; i++)
+        good = make_case(self, &batch[i], &cases[i], memory, error);
+    good = good && hearing_decide(self->hearing, cases, count, memory, error);
+    for (size_t i = 0; i < count; i++) {
+        struct mark *mark = batch[i].mark;
+        const value *verdict = cases[i].verdict, *given = value_get(verdict, "score");
+        json_decref(cases[i].body);
+        mark->detail = value_text(value_get(verdict, "prediction"));
+        mark->error = value_text(value_get(verdict, "error"));
+        if (!mark->error && !value_is_number(given))
+            mark->error = "the judge's stored verdict is damaged";
+        mark->value = mark->error ? NULL : given;
+    }
+    return good;
+}
+
+const struct scorer_kind judge_scorer = {
+    .name = "judge",
+    .keys = rubric_keys,
+    .role = TM_SCORE,
+    .default_metrics = "judge_score",
+    .asks_endpoint = true,
+    .check_section = check_section,
+    .reads = reads,
+    .open = open_judge,
+    .describe = describe,
+    .mean = mean,
+    .begin = begin,
+    .score = score,
+    .end = end,
+    .close = close_judge,
+};

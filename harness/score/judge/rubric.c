@@ -1,11 +1,11 @@
 #include "score/judge/rubric.h"
 
-#include "builtin_rubrics.h"
 #include "base/yaml_text.h"
+#include "builtin_rubrics.h"
 
 #include <string.h>
 
-static const struct key_spec judge_keys[] = {
+const struct key_spec rubric_keys[] = {
     {"rubric", KEY_TEXT},
     {"system", KEY_TEXT},
     {"input", KEY_TEXT},
@@ -28,61 +28,65 @@ static json_t *load_builtin(const char *name, GError **error) {
     return NULL;
 }
 
-static bool check_scale(const task *self, const json_t *rubric, GError **error) {
+static bool check_scale(const struct section *self, const json_t *rubric, GError **error) {
     const json_t *scale = json_object_get(rubric, "scale");
     json_t *labels = json_object_get(rubric, "labels");
     if (scale && labels)
-        return task_fail(self, "judge.labels", error, "this rubric has a `scale` too; keep one");
+        return section_fail(self, "labels", error, "this rubric has a `scale` too; keep one");
     if (scale &&
         !(json_array_size(scale) == 2 && json_is_number(json_at(scale, "0")) &&
           json_is_number(json_at(scale, "1")) &&
           json_number_value(json_at(scale, "0")) != json_number_value(json_at(scale, "1"))))
-        return task_fail(self, "judge.scale", error,
-                         "a scale is the verdicts that score 0 and 1, such as [1, 5]");
+        return section_fail(self, "scale", error,
+                            "a scale is the verdicts that score 0 and 1, such as [1, 5]");
     const char *label;
     const json_t *score;
     json_object_foreach (labels, label, score)
         if (!*label || !json_is_number(score) || json_number_value(score) < 0 ||
             json_number_value(score) > 1)
-            return task_fail(self, "judge.labels", error, "'%s' needs a score from 0 to 1", label);
+            return section_fail(self, "labels", error, "'%s' needs a score from 0 to 1", label);
     return scale || json_object_size(labels) > 1 ||
-           task_fail(self, "judge", error,
-                     "a rubric needs a `scale`, such as [1, 5], or `labels`, such as "
-                     "{correct: 1, wrong: 0}");
+           section_fail(self, "", error,
+                        "a rubric needs a `scale`, such as [1, 5], or `labels`, such as "
+                        "{correct: 1, wrong: 0}");
 }
 
-static bool check_rubric(const task *self, const json_t *rubric, GError **error) {
+static bool check_rubric(const struct section *self, const json_t *rubric, GError **error) {
     if (!g_regex_match_simple("{{ *output *}}", json_text_at(rubric, "rubric"), 0, 0))
-        return task_fail(self, "judge.rubric", error,
-                         "the rubric must hold {{output}}, where the judge sees the answer");
+        return section_fail(self, "rubric", error,
+                            "the rubric must hold {{output}}, where the judge sees the answer");
     const json_t *tokens = json_object_get(rubric, "max_tokens");
     if (tokens && json_number_value(tokens) < 1)
-        return task_fail(self, "judge.max_tokens", error, "max_tokens must be at least 1");
+        return section_fail(self, "max_tokens", error, "max_tokens must be at least 1");
     return check_scale(self, rubric, error);
 }
 
-json_t *rubric_load(const task *self, GError **error) {
-    json_t *given = json_object_get(self->spec, "judge");
-    if (json_is_object(given) && !task_check_keys(self, "judge", judge_keys, error))
-        return NULL;
-    const char *text =
-        json_is_string(given) ? json_string_value(given) : json_text_at(given, "rubric");
-    if (!text) {
-        task_fail(self, "judge", error, "`judge` needs a `rubric`: its text, or a built-in's name");
+static const char *given_text(const struct section *self) {
+    return json_is_string(self->content) ? json_string_value(self->content)
+                                         : json_text_at(self->content, "rubric");
+}
+
+const char *rubric_name(const struct section *self) {
+    const char *text = given_text(self);
+    return text && !strpbrk(text, " \n{") ? text : NULL;
+}
+
+json_t *rubric_load(const struct section *self, GError **error) {
+    if (!given_text(self)) {
+        section_fail(self, "", error, "`judge` needs a `rubric`: its text, or a built-in's name");
         return NULL;
     }
-    bool named = !strpbrk(text, " \n{");
-    g_autoptr(json_t) rubric =
-        named ? load_builtin(text, error) : json_pack("{ss}", "rubric", text);
+    g_autoptr(json_t) rubric = rubric_name(self) ? load_builtin(rubric_name(self), error)
+                                                 : json_pack("{ss}", "rubric", given_text(self));
     if (!rubric) {
-        task_locate(self, "judge", error);
+        place_locate(section_place(self, ""), error);
         return NULL;
     }
     const char *key;
-    json_t *value;
-    json_object_foreach (given, key, value)
+    json_t *member;
+    json_object_foreach ((json_t *)self->content, key, member)
         if (strcmp(key, "rubric") != 0)
-            json_object_set(rubric, key, value);
+            json_object_set(rubric, key, member);
     return check_rubric(self, rubric, error) ? g_steal_pointer(&rubric) : NULL;
 }
 
@@ -155,14 +159,14 @@ static bool read_label(json_t *labels, const char *text, bool announced, double 
     g_autofree char *folded = g_utf8_casefold(text, -1);
     size_t longest = 0;
     const char *label;
-    const json_t *value;
-    json_object_foreach (labels, label, value) {
+    const json_t *worth;
+    json_object_foreach (labels, label, worth) {
         g_autofree char *wanted = g_strdelimit(g_utf8_casefold(label, -1), "_", ' ');
         size_t size = strlen(wanted);
         if (size > longest && g_str_has_prefix(folded, wanted) &&
             ends_verdict(folded + size, announced)) {
             longest = size;
-            *score = json_number_value(value);
+            *score = json_number_value(worth);
         }
     }
     return longest > 0;

@@ -1,12 +1,16 @@
 /* What a judge is asked, and how its words become a score. */
 #pragma once
 
-#include "task/task.h"
+#include "task/section.h"
 
-/* New: the task's `judge`, checked, with a built-in rubric's keys filled in:
- * {rubric, system, input, max_tokens}, and `scale` ([worst, best]) or `labels` (each to a score).
- */
-json_t *rubric_load(const task *self, GError **error);
+extern const struct key_spec rubric_keys[];
+
+/* The built-in rubric that a judge's section names, or NULL. */
+const char *rubric_name(const struct section *self);
+
+/* New: the section, checked, with a built-in rubric's keys filled in: {rubric, system, input,
+ * max_tokens}, and `scale` ([worst, best]) or `labels` (each to a score). */
+json_t *rubric_load(const struct section *self, GError **error);
 
 /* New: the rubric's text with the instruction that says how to give the verdict. */
 char *rubric_instruct(const json_t *rubric, const char *rendered);

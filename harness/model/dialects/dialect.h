@@ -1,14 +1,11 @@
-/* The kinds of HTTP interface that --api names. Adding one is a row and its functions. */
+/* The kinds of HTTP interface that --api names. Each is a descriptor here and a row in dialect.c.
+ */
 #pragma once
 
 #include "base/json.h"
+#include "task/prompt.h"
 
-/* What one request for generated text is made from. */
-struct question {
-    const char *model;
-    const json_t *prompt; /* as prompts_get gives it */
-    const json_t *body_template;
-};
+struct endpoint;
 
 struct dialect {
     const char *name;
@@ -24,8 +21,10 @@ struct dialect {
     bool templated;      /* the user gives the whole body and the reply's path */
     bool continues_text; /* no chat template: it runs on until stopped, and can weigh a text */
     bool asks_for_usage; /* a stream reports usage only on request */
-    /* New: the model and the prompt, to which sampling fields are added. */
-    json_t *(*body)(const struct question *question, GError **error);
+    /* New: a request for generated text, to which sampling fields are added. */
+    json_t *(*encode)(const struct endpoint *target, const struct prompt *prompt, GError **error);
+    /* New: a reply's fields, as model/reply.h lists them. */
+    json_t *(*decode)(const struct endpoint *target, const json_t *reply);
     /* New: a request in the provider's batch file. NULL where there is no batch service. */
     json_t *(*batch_line)(const struct dialect *self, const char *id, json_t *body);
     size_t batch_requests, batch_bytes; /* the most that the service takes in one file */
@@ -34,3 +33,11 @@ struct dialect {
 
 /* A NULL name gives the default. */
 const struct dialect *dialect_find(const char *name, GError **error);
+
+extern const struct dialect chat_dialect, completions_dialect, anthropic_dialect, templated_dialect;
+
+/* The prompt's messages, with its system prompt as the first. */
+const value *messages_with_system(const struct prompt *prompt, arena *memory);
+
+/* A `decode` for replies in OpenAI's or Anthropic's shape. */
+json_t *decode_usual_reply(const struct endpoint *target, const json_t *reply);

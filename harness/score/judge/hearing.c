@@ -1,0 +1,247 @@
+#include "score/judge/hearing.h"
+
+#include "base/limits.h"
+#include "model/pass/pass.h"
+#include "score/judge/rubric.h"
+#include "score/judge/verdicts.h"
+
+#include <pthread.h>
+
+/* A case that is being asked for. Its thread waits meanwhile, and leaves the arena alone. */
+struct open_case {
+    gint64 key; /* first, for the table */
+    struct judge_case *given;
+    arena *memory;
+    size_t *undecided; /* of its batch */
+};
+
+struct hearing {
+    struct hearing_request request;
+    output_log *log;
+    pass *work;
+    pthread_t thread;
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t changed;
+    verdicts *stored;
+    GQueue waiting;   /* struct open_case, not yet asked for */
+    GHashTable *open; /* all of them, by key */
+    bool closing;
+    GError *error;
+};
+
+/* ---- On its own thread ---------------------------------------------------------------------- */
+
+static gint64 key_of(size_t position, size_t sample) {
+    return (gint64)(position * LIMIT_SAMPLES + sample);
+}
+
+static bool ask_next(void *context, pass *work, GError **error G_GNUC_UNUSED) {
+    hearing *self = context;
+    pthread_mutex_lock(&self->lock);
+    const struct open_case *next = g_queue_pop_head(&self->waiting);
+    pthread_mutex_unlock(&self->lock);
+    if (!next)
+        return false;
+    const struct sample *sample = next->given->sample;
+    pass_add(work, generator_ask(self->request.generator, next->given->body,
+                                 (struct output_key){sample->item->position, sample->number}));
+    return true;
+}
+
+static enum output_state request_state(void *context, struct output_key key) {
+    hearing *self = context;
+    pthread_mutex_lock(&self->lock);
+    const struct open_case *asked =
+        g_hash_table_lookup(self->open, &(gint64){key_of(key.item, key.sample)});
+    bool tried = verdicts_mention(self->stored, asked->given->request_digest);
+    pthread_mutex_unlock(&self->lock);
+    return tried ? OUTPUT_FAILED : OUTPUT_LACKING;
+}
+
+static void read_verdict(void *context, json_t *fields) {
+    const hearing *self = context;
+    double score;
+    /* A verdict in a reply that was cut off may be a quotation, or the 1 of 10. */
+    if (g_strcmp0(json_text_at(fields, "finish_reason"), "length") == 0)
+        json_object_set_new(fields, "error",
+                            json_string("the judge ran out of tokens; raise judge.max_tokens"));
+    else if (rubric_read_verdict(self->request.rubric, json_text_at(fields, "prediction"), &score))
+        json_object_set_new(fields, "score", json_real(score));
+    else
+        json_object_set_new(fields, "error", json_string("the judge's reply holds no verdict"));
+}
+
+static bool store_verdict(void *context, struct output_key key, const value *content, arena *memory,
+                          GError **error) {
+    hearing *self = context;
+    pthread_mutex_lock(&self->lock);
+    const struct open_case *asked =
+        g_hash_table_lookup(self->open, &(gint64){key_of(key.item, key.sample)});
+    pthread_mutex_unlock(&self->lock);
+    struct judge_case *given = asked->given;
+    struct log_line line = {.id = item_name(given->sample->item, memory),
+                            .key = key,
+                            .item_digest = given->sample->item->digest,
+                            .request_digest = given->request_digest,
+                            .content = value_with(memory, content, "sent", given->sent)};
+    if (!output_log_append(self->log, &line, &line.place, error))
+        return false;
+    pthread_mutex_lock(&self->lock);
+    given->verdict = value_copy(asked->memory, content);
+    g_hash_table_remove(self->open, asked);
+    if (--*asked->undecided == 0)
+        pthread_cond_broadcast(&self->changed);
+    pthread_mutex_unlock(&self->lock);
+    return true;
+}
+
+/* Each judge has a client of its own, which knows nothing of when another's last request began. */
+static bool take_turn(hearing *self, GError **error) {
+    static const void *last_asker; /* these two are guarded by the turn */
+    static gint64 last_ended;
+    struct scorer_context *context = self->request.context;
+    double rpm = context->servers->pacing.rpm;
+    g_mutex_lock(&context->endpoint_turn);
+    if (rpm > 0 && last_asker && last_asker != self) {
+        gint64 due = last_ended + (gint64)(60 * G_USEC_PER_SEC / rpm);
+        g_usleep((gulong)MAX(due - g_get_monotonic_time(), 0));
+    }
+    bool asked = pass_run(self->work, 0, error);
+    last_asker = self;
+    last_ended = g_get_monotonic_time();
+    g_mutex_unlock(&context->endpoint_turn);
+    return asked;
+}
+
+static void *serve(void *context) {
+    hearing *self = context;
+    pthread_mutex_lock(&self->lock);
+    while (!self->closing && !self->error) {
+        if (!self->waiting.length) {
+            pthread_cond_wait(&self->changed, &self->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&self->lock);
+        GError *error = NULL;
+        take_turn(self, &error);
+        pthread_mutex_lock(&self->lock);
+        self->error = error;
+    }
+    pthread_cond_broadcast(&self->changed);
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+/* ---- On the scorer's threads ---------------------------------------------------------------- */
+
+static bool note_stored(void *context, const struct log_line *line, GError **error) {
+    hearing *self = context;
+    const char *stand_in = self->request.reads_reference ? "of_reference" : "of_output";
+    guint64 digest = line->request_digest ? line->request_digest
+                                          : digest_from_value(value_get(line->content, stand_in));
+    if (!digest)
+        return true;
+    verdicts_add(self->stored, digest, line);
+    return line->failed || pass_expect_model(self->work, line->content, error);
+}
+
+static void hearing_free(hearing *self) {
+    g_clear_pointer(&self->log, output_log_free);
+    pass_free(self->work);
+    verdicts_free(self->stored);
+    g_queue_clear(&self->waiting);
+    g_hash_table_unref(self->open);
+    g_clear_error(&self->error);
+    g_free(self);
+}
+
+hearing *hearing_open(const struct hearing_request *request, GError **error) {
+    hearing *self = g_new(hearing, 1);
+    struct pass_owner owner = {.label = "judging",
+                               .set = request->context->set,
+                               .quiet = request->context->quiet,
+                               .context = self,
+                               .next = ask_next,
+                               .state = request_state,
+                               .finish = read_verdict,
+                               .store = store_verdict};
+    *self = (hearing){.request = *request,
+                      .log = output_log_open(request->folder, request->judge, LOG_APPEND, error),
+                      .work = pass_new(request->generator->target, &owner),
+                      .lock = PTHREAD_MUTEX_INITIALIZER,
+                      .changed = PTHREAD_COND_INITIALIZER,
+                      .stored = verdicts_new(),
+                      .open = g_hash_table_new(g_int64_hash, g_int64_equal)};
+    if (self->log && output_log_scan(self->log, note_stored, self, error)) {
+        if (pthread_create(&self->thread, NULL, serve, self) == 0)
+            return self;
+        fail(error, STATUS_FAILURE, "cannot start a thread");
+    }
+    hearing_free(self);
+    return NULL;
+}
+
+static bool find_stored(hearing *self, struct judge_case *wanted, arena *memory, GError **error) {
+    const char *id = item_name(wanted->sample->item, memory);
+    size_t number = wanted->sample->number;
+    struct log_line line;
+    pthread_mutex_lock(&self->lock);
+    bool found = verdicts_take(self->stored, wanted->request_digest, id, number, &line.place) ||
+                 verdicts_take(self->stored, wanted->judged_digest, id, number, &line.place);
+    pthread_mutex_unlock(&self->lock);
+    if (!found)
+        return true;
+    if (!output_log_read(self->log, line.place, memory, &line, error))
+        return false;
+    wanted->verdict = line.content;
+    pass_reuse(self->work, line.content, 1);
+    return true;
+}
+
+bool hearing_decide(hearing *self, struct judge_case *cases, size_t count, arena *memory,
+                    GError **error) {
+    for (size_t i = 0; i < count; i++)
+        if (!find_stored(self, &cases[i], memory, error))
+            return false;
+    struct open_case *asked = arena_new(memory, struct open_case, count);
+    size_t undecided = 0;
+    pthread_mutex_lock(&self->lock);
+    for (size_t i = 0; i < count && !self->error; i++) {
+        const struct sample *sample = cases[i].sample;
+        if (cases[i].verdict)
+            continue;
+        asked[i] = (struct open_case){key_of(sample->item->position, sample->number), &cases[i],
+                                      memory, &undecided};
+        g_hash_table_add(self->open, &asked[i]);
+        g_queue_push_tail(&self->waiting, &asked[i]);
+        undecided++;
+    }
+    pthread_cond_broadcast(&self->changed);
+    while (undecided > 0 && !self->error)
+        pthread_cond_wait(&self->changed, &self->lock);
+    bool failed = self->error;
+    if (failed)
+        g_propagate_error(error, g_error_copy(self->error));
+    pthread_mutex_unlock(&self->lock);
+    return !failed;
+}
+
+bool hearing_close(hearing *self, json_t **usage, GError **error) {
+    pthread_mutex_lock(&self->lock);
+    self->closing = true;
+    pthread_cond_broadcast(&self->changed);
+    pthread_mutex_unlock(&self->lock);
+    pthread_join(self->thread, NULL);
+    bool closed = output_log_flush(self->log, error);
+    /* The last verdicts are handed over before it is known how their turn ended. */
+    if (closed && usage && self->error) {
+        g_propagate_error(error, g_steal_pointer(&self->error));
+        closed = false;
+    }
+    if (closed && usage) {
+        *usage = pass_usage(self->work);
+        json_object_set_new(*usage, "served_models", pass_served_models(self->work));
+    }
+    hearing_free(self);
+    return closed;
+}
