@@ -11,7 +11,7 @@
 #define FILE_KEY "file"
 #define ID TM_ROLE(FIELD_ID)
 
-enum { ID_CHUNK_BYTES = 64 << 10, VISIT_BYTES = 128 << 10 };
+enum { ID_CHUNK_BYTES = 1 << 20, VISIT_BYTES = 128 << 10 };
 
 struct items {
     struct items_request request;
@@ -25,6 +25,7 @@ struct items {
     record_store *store;
     size_t count; /* the store may hold blank lines after these */
     bool complete;
+    bool asked_for; /* by items_index, and not only by a join */
     GPtrArray *ids;
     GArray *digests;
     fingerprint_set by_id;
@@ -32,10 +33,11 @@ struct items {
 
 static void clear_index(items *set) {
     g_clear_pointer(&set->store, record_store_free);
-    g_ptr_array_set_size(set->ids, 0);
-    g_array_set_size(set->digests, 0);
+    g_free(g_ptr_array_steal(set->ids, NULL));
+    g_free(g_array_steal(set->digests, NULL));
     fingerprint_set_clear(&set->by_id);
     set->count = 0;
+    set->complete = false;
 }
 
 void items_free(items *set) {
@@ -261,7 +263,7 @@ static bool index_files(items *set, size_t most, GError **error) {
                      (char *)set->paths->pdata[0]);
 }
 
-bool items_index(items *set, size_t most, GError **error) {
+bool items_borrow_index(items *set, size_t most, GError **error) {
     if (set->complete || (most && most <= set->count))
         return true;
     /* Nothing says how many records hold the first items of a range. */
@@ -275,6 +277,18 @@ bool items_index(items *set, size_t most, GError **error) {
     }
     set->complete = !most || set->count < most;
     return true;
+}
+
+void items_return_index(items *set) {
+    if (set->asked_for)
+        return;
+    clear_index(set);
+    g_string_chunk_clear(set->texts);
+}
+
+bool items_index(items *set, size_t most, GError **error) {
+    set->asked_for = true;
+    return items_borrow_index(set, most, error);
 }
 
 size_t items_count(const items *set) {

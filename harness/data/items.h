@@ -78,6 +78,10 @@ bool items_each(const items *set, item_visitor *visit, void *context, GError **e
 
 /* ---- For the join --------------------------------------------------------------------------- */
 
+/* As items_index, but returning the index frees it, unless items_index has been called too. */
+bool items_borrow_index(items *set, size_t most, GError **error);
+void items_return_index(items *set);
+
 /* The file to cut items from in place of indexing them; NULL unless its records are the items. */
 row_file *items_stream(items *set);
 

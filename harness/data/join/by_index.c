@@ -19,7 +19,6 @@ struct chains {
 };
 
 struct index {
-    size_t count;   /* items within the limit */
     bool lends_ids; /* as in struct join, unless another field overruled those ids */
     size_t partner_count;
     struct chains partners[];
@@ -31,10 +30,6 @@ void index_free(struct index *index) {
         g_free(index->partners[i].first);
     }
     g_free(index);
-}
-
-size_t index_count(const struct index *index) {
-    return index->count;
 }
 
 static void link_records(struct chains *self, size_t count) {
@@ -79,7 +74,7 @@ static bool finish_chains(join *self, size_t which, size_t count, const char *ke
     link_records(chains, count);
     if (!which)
         self->index->lends_ids = self->lends_ids && !key;
-    self->index->count = self->request.limit ? MIN(count, self->request.limit) : count;
+    self->total = self->request.limit ? MIN(count, self->request.limit) : count;
     return (!which && self->choice.repeats) || check_no_repeats(chains, count, key, !which, error);
 }
 
@@ -92,7 +87,7 @@ static bool build_for_leading(join *self, bool *done, GError **error) {
     const struct partner *outputs = self->partners;
     if (!request->limit || self->partner_count > 1 || !outputs->has_ids || outputs->facts->importer)
         return true;
-    if (!items_index(request->set, MAX(request->limit, LEADING_ITEMS), error))
+    if (!items_borrow_index(request->set, MAX(request->limit, LEADING_ITEMS), error))
         return false;
     if (items_are_indexed(request->set))
         return true;
@@ -117,7 +112,7 @@ static bool build(join *self, GError **error) {
         return listing_make(self, self->partners, false, &partners->listing, error) &&
                finish_chains(self, 0, partners->listing.groups, NULL, error);
     bool done = false;
-    if (!build_for_leading(self, &done, error) || (!done && !items_index(set, 0, error)))
+    if (!build_for_leading(self, &done, error) || (!done && !items_borrow_index(set, 0, error)))
         return false;
     if (done)
         return true;
@@ -135,7 +130,7 @@ static bool build(join *self, GError **error) {
         if (!match_records(self, &partners[i].listing, count, &key, error) ||
             !finish_chains(self, i, count, key, error))
             return false;
-        for (size_t item = 0; i && item < self->index->count; item++)
+        for (size_t item = 0; i && item < self->total; item++)
             if (partners[i].first[item] == NO_RECORD)
                 return fail_at(items_place(set, item), error, "%s has no row with this id",
                                self->partners[i].facts->name);
@@ -165,7 +160,7 @@ void index_take(join *self, struct join_piece *piece, size_t *bytes) {
     const struct index *index = self->index;
     const struct join_request *request = &self->request;
     size_t item = piece->first, samples = 0;
-    for (; item < index->count && samples < request->piece_samples && *bytes < request->piece_bytes;
+    for (; item < self->total && samples < request->piece_samples && *bytes < request->piece_bytes;
          item++) {
         size_t outputs = measure(index->partners, item, bytes);
         samples += MAX(outputs, 1);
@@ -246,7 +241,7 @@ bool index_fewest_samples(join *self, size_t *fewest, GError **error) {
     const struct chains *outputs = self->index->partners;
     g_auto(arena) memory = {0};
     size_t least = SIZE_MAX;
-    for (size_t item = 0, bytes = 0; item < self->index->count; item++) {
+    for (size_t item = 0, bytes = 0; item < self->total; item++) {
         /* A record holds one sample or more, so only an item with fewer records need be read. */
         size_t records = measure(outputs, item, &bytes);
         if (!records || records >= least)

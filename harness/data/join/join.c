@@ -108,9 +108,10 @@ bool join_begin(join *self, GError **error) {
     g_clear_pointer(&self->step, step_free);
     self->out_of_step = false;
     self->taken = 0;
-    if (can_go_in_step(self))
-        return step_begin(self, error);
-    return self->index || index_build(self, error);
+    if (self->index)
+        return true;
+    self->total = 0;
+    return can_go_in_step(self) ? step_begin(self, error) : index_build(self, error);
 }
 
 bool join_restart(join *self) {
@@ -146,13 +147,19 @@ bool join_load(join *self, struct join_piece *piece, arena *memory, struct joine
 }
 
 bool join_end(join *self, GError **error) {
-    return !self->step || step_end(self, error);
+    if (self->step && !step_end(self, error))
+        return false;
+    /* Metrics need the most memory as they finish, which comes next. */
+    g_clear_pointer(&self->step, step_free);
+    g_clear_pointer(&self->index, index_free);
+    if (self->request.set)
+        items_return_index(self->request.set);
+    return true;
 }
 
 double join_fraction(join *self) {
-    if (self->step)
-        return row_file_fraction(self->request.outputs);
-    return self->index ? (double)self->taken / (double)MAX(index_count(self->index), 1) : -1;
+    size_t total = self->total;
+    return total ? (double)self->taken / (double)total : row_file_fraction(self->request.outputs);
 }
 
 static bool survey_once(join *self, bool (*visit)(void *, const struct joined *), void *context,
@@ -166,8 +173,8 @@ static bool survey_once(join *self, bool (*visit)(void *, const struct joined *)
         size_t bytes = 0, count = 0;
         if (!join_take(self, &memory, &piece, &bytes, error))
             return false;
-        if (!piece)
-            return join_end(self, error);
+        if (!piece) /* an index is kept for the pass that follows */
+            return !self->step || step_end(self, error);
         if (!join_load(self, piece, &memory, &list, &count, error))
             return false;
         for (size_t i = 0; i < count; i++)

@@ -79,6 +79,7 @@ bool join_load(join *self, struct join_piece *piece, arena *memory, struct joine
                size_t *count, GError **error);
 
 /* After the last piece is loaded: the checks that need the whole pass. It may fail as a load does.
+ * If not, it frees the pass's memory, with any index of the items that only the join had asked for.
  */
 bool join_end(join *self, GError **error);
 

@@ -36,8 +36,9 @@ struct join {
     atomic_bool out_of_step;
     bool warned;         /* of outputs that the range of ids leaves out */
     atomic_size_t taken; /* items, in this pass */
+    atomic_size_t total; /* items within the limit, once an index has counted them; else 0 */
     struct step *step;   /* during a pass in step */
-    struct index *index; /* kept from pass to pass, until the fields are chosen again */
+    struct index *index; /* kept until join_end, or until the fields are chosen again */
 };
 
 struct join_piece {
@@ -74,7 +75,6 @@ bool step_end(join *self, GError **error);
 
 bool index_build(join *self, GError **error);
 void index_free(struct index *index);
-size_t index_count(const struct index *index); /* of the items within the limit */
 void index_take(join *self, struct join_piece *piece, size_t *bytes);
 bool index_load(join *self, const struct join_piece *piece, arena *memory, struct joined *list,
                 GError **error);
