@@ -22,9 +22,9 @@ static bool heeds_positive(const plan *self) {
                            (tm_settings){.positive = "b"});
 }
 
+/* A metric that reads the setting refuses a name that it does not know. */
 static bool heeds_tokenizer(const plan *self) {
-    return settings_matter(self->scheme, (tm_settings){.tokenizer = "13a"},
-                           (tm_settings){.tokenizer = "char"});
+    return settings_matter(self->scheme, (tm_settings){0}, (tm_settings){.tokenizer = "?"});
 }
 
 static bool heeds_min_grade(const plan *self) {

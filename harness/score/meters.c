@@ -91,7 +91,7 @@ size_t meter_scorer(const scheme *rules, const statistics *meters, size_t meter)
     return bound->scorer;
 }
 
-/* New; NULL when the library refuses the settings, which scoring will then report. */
+/* New; NULL when the library refuses the settings. */
 static char *signature_under(const char *metric, tm_settings settings) {
     settings.roles = tm_metric_find(metric, &(tm_error){0})->roles;
     tm_evaluator *empty = tm_evaluator_new(&metric, 1, &settings, &(tm_error){0});

@@ -72,7 +72,7 @@ static const struct {
     {"assay score -p p.txt -r r.csv --group-field sort", "sort"},
     {"assay score -p p.txt -r r.txt --input-format line", "'lines'"},
     {"assay score -p - -r - < p.txt", "only one file can be standard input"},
-    {"assay score -p p.txt r2.txt -r - < r.txt", "must be a file"},
+    {"assay score -p p.txt r2.txt -r r.txt - < r.txt", "must be a file"},
     {"assay score -p p.txt -r r.txt --per-item ./r.txt", "would replace the input r.txt"},
     {"seq 5000 > p.txt; seq 3000 | assay score -p p.txt -r -",
      "p.txt has 5000 rows but standard input has 3000"},
@@ -158,8 +158,8 @@ START_TEST(labels_are_classified_and_references_are_compared_as_text) {
     assert_score("assay score t.csv --json", "accuracy", 0.5, 2);
     assert_score("sed 's/True Label/reference/' t.csv | assay score - --json", "rouge1", 0.75, 2);
     write_file("numbers.csv", "prediction,target\n1,1\n0.5,2\n");
-    assert_score("assay score numbers.csv --json", "accuracy", 0.5, 2);
-    assert_score("sed 2d numbers.csv | assay score - --json", "mae", 1.5, 1);
+    assert_score("assay score numbers.csv --json", "mae", 0.75, 2);
+    assert_score("sed 's/0.5/1/' numbers.csv | assay score - --json", "accuracy", 0.5, 2);
 }
 END_TEST
 
@@ -250,9 +250,12 @@ START_TEST(a_log_marked_by_other_rules_is_not_matched_as_it_stands) {
 END_TEST
 
 START_TEST(filter_chains_are_never_mixed) {
-    assert_fails("assay score - < " LOGS "samples_sums.jsonl", 2, "choose one with --filter");
+    g_autoptr(outcome) piped = shell("cat " LOGS "samples_sums.jsonl | assay score -");
+    assert_contains(piped->out, "stdin,strict-match: 12 items");
+    assert_contains(piped->out, "stdin,flexible-extract: 12 items");
     assert_fails("assay score " LOGS "samples_sums.jsonl --filter strict", 2, "strict-match");
-    assert_fails("assay score - --filter x < " LOGS "samples_sums.jsonl", 2, "no filter chain 'x'");
+    assert_fails("assay score - --filter x < " LOGS "samples_sums.jsonl", 2,
+                 "unknown filter chain 'x'");
     assert_fails("cat " LOGS "samples_pick.jsonl " LOGS "samples_last.jsonl | assay score -", 2,
                  "standard input:13: this is not an lm-evaluation-harness sample like the first");
 }

@@ -195,7 +195,8 @@ END_TEST
 START_TEST(mistakes_are_named) {
     write_task(maths);
     write_file("q.jsonl", "{\"id\":1,\"question\":\"what\"}\n");
-    assert_fails(RUN "m.txt --data q.jsonl --limit 1", STATUS_BAD_INPUT,
+    write_file("one.jsonl", "{\"id\":1,\"answer\":4}\n");
+    assert_fails(RUN "m.txt --data one.jsonl --limit 1", STATUS_BAD_INPUT,
                  "m.txt has 4 outputs for 1");
     assert_fails("echo 4 | " RUN "- --data q.jsonl", STATUS_BAD_INPUT,
                  "q.jsonl:1: no reference field (found: 'id', 'question')");
