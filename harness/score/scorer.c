@@ -1,5 +1,11 @@
 #include "score/scorer.h"
 
-extern const struct scorer_kind tests_scorer, judge_scorer;
+/* One row for each kind of scorer. */
+#define KINDS(ROW) ROW(tests) ROW(judge)
 
-const struct scorer_kind *const scorer_kinds[] = {&tests_scorer, &judge_scorer, NULL};
+#define DECLARE(name) extern const struct scorer_kind name##_scorer;
+#define ADDRESS(name) &name##_scorer,
+
+KINDS(DECLARE)
+
+const struct scorer_kind *const scorer_kinds[] = {KINDS(ADDRESS) NULL};
