@@ -74,8 +74,8 @@ START_TEST(a_nul_does_not_end_an_answer) {
     write_task(ASSERTS, "");
     write_file("outputs.jsonl",
                "{\"id\": \"a\", \"output\": \"def twice(x):\\n    return x\\u0000* 2\"}\n");
-    g_autoptr(json_t) samples = run_samples("task.yaml --outputs outputs.jsonl");
-    ck_assert_str_eq(json_text_at(samples, "0.verdict"), "passed");
+    g_autoptr(json_t) summary = shell_json("assay run task.yaml --outputs outputs.jsonl --json");
+    ck_assert_double_eq(number_at(summary, "metrics.pass@1.value"), 1);
 }
 END_TEST
 
