@@ -29,9 +29,14 @@ void line_file_free(line_file *self) {
     g_free(self);
 }
 
+/* Reading a byte maps the pages around it too, even those that were given back before. */
 void line_file_forget(const line_file *self, size_t start, size_t end) {
+    const size_t margin = 2 << 20;
+    if (self->size <= margin)
+        return;
+    start -= MIN(start, margin);
     start -= start % (size_t)sysconf(_SC_PAGESIZE);
-    end = MIN(end, self->size);
+    end = MIN(end + margin, self->size);
     if (start < end)
         madvise((void *)(self->text + start), end - start, MADV_DONTNEED);
 }

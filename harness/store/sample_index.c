@@ -180,13 +180,9 @@ void sample_index_judge_by_scores(sample_index *self) {
     }
 }
 
-/* Reading one line maps those around it too, so in a large file they are given back. */
 static const value *fetch(const line_file *file, size_t offset, arena *memory, GError **error) {
-    const size_t margin = STRETCH_BYTES / 2;
     const value *line = line_file_parse(file, offset, memory, error);
-    if (file->size > STRETCH_BYTES)
-        line_file_forget(file, offset - MIN(offset, margin),
-                         offset + line_file_line(file, offset).size + margin);
+    line_file_forget(file, offset, offset + line_file_line(file, offset).size);
     return line;
 }
 
