@@ -47,8 +47,7 @@ bool plan_bind(plan *self, char *const *metrics, GError **error) {
 }
 
 static bool narrow_keys(void *keys, const struct item *item, GError **error G_GNUC_UNUSED) {
-    *(key_readings *)keys &=
-        choices_readings(item->row.fields[TM_CHOICES], item->row.fields[TM_REFERENCE]);
+    choices_narrow(item->row.fields[TM_CHOICES], item->row.fields[TM_REFERENCE], keys);
     return true;
 }
 

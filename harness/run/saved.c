@@ -82,12 +82,8 @@ void saved_free(saved *self) {
 static bool narrow_keys(void *context, const struct joined *each) {
     key_readings *keys = context;
     struct sample first = {each->item, .transcript.reply = each->count ? each->outputs : NULL};
-    const value *choices = sample_field(&first, TM_CHOICES);
-    const value *reference = sample_field(&first, TM_REFERENCE);
-    if (choices && reference)
-        *keys &= choices_readings(choices, reference);
-    /* Numbers are always indexes, so there is nothing to find out. */
-    return *keys && !value_is_number(reference);
+    choices_narrow(sample_field(&first, TM_CHOICES), sample_field(&first, TM_REFERENCE), keys);
+    return *keys;
 }
 
 /* New: a join whose fields suit the metrics. *samples is the fewest that any item has. */

@@ -20,14 +20,14 @@ bool sample_locate(const struct sample *self, tm_role role, GError **error) {
  * makes its own choice. */
 static bool read_key(const scheme *rules, const value *choices, const value **reference,
                      GError **error) {
-    enum { LETTERS = 26 };
     if (!task_has_choices(rules->task)) {
         /* Here a reference may be other things too, such as a sentence that declares a letter. And
          * beside log-likelihoods the library reads it rightly, unless it can be read in two ways.
          */
         key_readings readings = choices_readings(choices, *reference);
         bool by_letter = extractor_is(rules->extractors->pdata[0], "letter");
-        if (value_length(choices) > LETTERS || !(by_letter ? readings : readings & (readings - 1)))
+        if (value_length(choices) > MOST_CHOICES ||
+            !(by_letter ? readings : readings & (readings - 1)))
             return true;
     }
     size_t index = 0;

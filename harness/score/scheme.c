@@ -205,13 +205,10 @@ static bool bind_all(struct binder *binder, char *const *metrics, GError **error
     if (defaults && !*defaults)
         return bad_input(error, "%s: the task has no `metrics`; add them, or pass -m",
                          source->path);
-    if (metrics && !*metrics)
-        return bad_input(error, "the list of metrics is empty; `assay list metrics` shows them");
     self->by_default = !metrics;
     size_t written = binder->candidates->len;
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (char *const *name = metrics ? metrics : defaults; *name; name++)
-        if (g_hash_table_add(seen, *name) && !bind_metric(binder, *name, error))
+        if (!bind_metric(binder, *name, error))
             return place_locate(source->metrics_place, error);
     if (!check_rubrics_apart(self, error))
         return place_locate(source->metrics_place, error);
