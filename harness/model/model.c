@@ -1,4 +1,4 @@
-#include "model/question.h"
+#include "model/request_digest.h"
 #include "model/solver.h"
 
 enum { LONGEST_SETTING = 60 };
@@ -90,11 +90,11 @@ void model_amend_sampling(json_t *sampling, const json_t *usage) {
 
 /* ---- Requests ------------------------------------------------------------------------------- */
 
-bool model_pose(const model *self, size_t position, struct question *question, arena *memory,
+bool model_pose(const model *self, size_t position, struct inquiry *inquiry, arena *memory,
                 GError **error) {
-    *question = (struct question){0};
-    return items_read(self->job.set, position, memory, &question->item, error) &&
-           self->solver->pose(self, question, memory, error);
+    *inquiry = (struct inquiry){0};
+    return items_read(self->job.set, position, memory, &inquiry->item, error) &&
+           self->solver->pose(self, inquiry, memory, error);
 }
 
 const guint64 *model_requests(model *self, GError **error) {
@@ -110,12 +110,12 @@ const guint64 *model_requests(model *self, GError **error) {
     self->questions = g_renew(guint64, self->questions, items_count(self->job.set));
     for (guint i = 0; i < self->job.chosen->len; i++) {
         size_t position = g_array_index(self->job.chosen, size_t, i);
-        struct question question;
+        struct inquiry inquiry;
         arena_empty(&self->memory);
-        if (!model_pose(self, position, &question, &self->memory, error))
+        if (!model_pose(self, position, &inquiry, &self->memory, error))
             return NULL;
-        requests[position] = request_digest(settings, question.sent, question.choices);
-        self->questions[position] = question_digest(paths, &question.item);
+        requests[position] = request_digest(settings, inquiry.sent, inquiry.choices);
+        self->questions[position] = question_digest(paths, &inquiry.item);
     }
     return self->requests = g_steal_pointer(&requests);
 }
@@ -128,12 +128,12 @@ bool model_label_line(const model *self, struct log_line *line, arena *memory, G
     line->question_digest = self->questions[position];
     if (line->key.request > 0)
         return true;
-    struct question question;
-    if (!model_pose(self, position, &question, memory, error))
+    struct inquiry inquiry;
+    if (!model_pose(self, position, &inquiry, memory, error))
         return false;
-    line->content = value_with(memory, line->content, "sent", question.sent);
-    if (question.choices)
-        line->content = value_with(memory, line->content, "sent_choices", question.choices);
+    line->content = value_with(memory, line->content, "sent", inquiry.sent);
+    if (inquiry.choices)
+        line->content = value_with(memory, line->content, "sent_choices", inquiry.choices);
     return true;
 }
 
@@ -161,10 +161,10 @@ static bool ask_next(void *context, pass *work, GError **error) {
         struct output_key key = sample_at(self, self->next++);
         if (output_index_sample(self->output->index, key.item, key.sample) == OUTPUT_STORED)
             continue;
-        struct question question;
+        struct inquiry inquiry;
         arena_empty(&self->memory);
-        return model_pose(self, key.item, &question, &self->memory, error) &&
-               self->solver->ask(self, work, key, &question, error);
+        return model_pose(self, key.item, &inquiry, &self->memory, error) &&
+               self->solver->ask(self, work, key, &inquiry, error);
     }
     return false;
 }

@@ -50,8 +50,9 @@ field_set model_fields(const model *self);
  */
 json_t *model_describe(const model *self);
 
-/* The digest of each item's request (model/question.h) by position, and 0 for those not chosen. The
- * first call renders every prompt, and gives NULL if one cannot be. The two below come after it. */
+/* The digest of each item's request (model/request_digest.h) by position, and 0 for those not
+ * chosen. The first call renders every prompt, and gives NULL if one cannot be. The two below come
+ * after it. */
 const guint64 *model_requests(model *self, GError **error);
 
 /* Makes `line`, whose key and content are set, this run's line for that item: it gets the item's id

@@ -16,12 +16,12 @@ typedef bool (*request_sink)(void *context, struct output_key key, json_t *body,
 static bool each_request(model *self, request_sink sink, void *context, GError **error) {
     for (guint i = 0; i < self->job.chosen->len; i++) {
         struct output_key key = {.item = g_array_index(self->job.chosen, size_t, i)};
-        struct question question;
+        struct inquiry inquiry;
         arena_empty(&self->memory);
-        if (!model_pose(self, key.item, &question, &self->memory, error))
+        if (!model_pose(self, key.item, &inquiry, &self->memory, error))
             return false;
         for (; key.sample < model_samples(self); key.sample++) {
-            g_autoptr(json_t) requests = self->solver->preview(self, &question, key.sample, error);
+            g_autoptr(json_t) requests = self->solver->preview(self, &inquiry, key.sample, error);
             if (!requests)
                 return false;
             json_t *body;

@@ -6,59 +6,58 @@
 
 /* ---- Generating text ------------------------------------------------------------------------ */
 
-static bool pose_prompt(const model *self, struct question *question, arena *memory,
-                        GError **error) {
+static bool pose_prompt(const model *self, struct inquiry *inquiry, arena *memory, GError **error) {
     const struct dialect *dialect = self->target->dialect;
-    if (!prompts_get(self->job.prompts, &question->item, memory, &question->prompt, error))
+    if (!prompts_get(self->job.prompts, &inquiry->item, memory, &inquiry->prompt, error))
         return false;
     if (!dialect->templated) {
-        question->sent = dialect->continues_text ? question->prompt.text
-                                                 : messages_with_system(&question->prompt, memory);
+        inquiry->sent = dialect->continues_text ? inquiry->prompt.text
+                                                : messages_with_system(&inquiry->prompt, memory);
         return true;
     }
-    g_autoptr(json_t) body = dialect->encode(self->target, &question->prompt, error);
+    g_autoptr(json_t) body = dialect->encode(self->target, &inquiry->prompt, error);
     if (!body)
         return false;
     g_autoptr(json_t) shown = endpoint_show_request(self->target, body);
     g_autofree char *text = json_to_text(json_object_get(shown, "body"));
-    question->sent = value_new_text(memory, text, strlen(text));
+    inquiry->sent = value_new_text(memory, text, strlen(text));
     return true;
 }
 
 static bool ask_for_text(model *self, pass *work, struct output_key key,
-                         const struct question *question, GError **error) {
-    g_autoptr(json_t) base = self->target->dialect->encode(self->target, &question->prompt, error);
+                         const struct inquiry *inquiry, GError **error) {
+    g_autoptr(json_t) base = self->target->dialect->encode(self->target, &inquiry->prompt, error);
     if (base)
         pass_add(work, generator_ask(&self->generator, base, key));
     return base;
 }
 
-static json_t *preview_text(const model *self, const struct question *question, size_t sample,
+static json_t *preview_text(const model *self, const struct inquiry *inquiry, size_t sample,
                             GError **error) {
-    g_autoptr(json_t) base = self->target->dialect->encode(self->target, &question->prompt, error);
+    g_autoptr(json_t) base = self->target->dialect->encode(self->target, &inquiry->prompt, error);
     return base ? json_pack("[o]", generator_request(&self->generator, base, sample)) : NULL;
 }
 
 /* ---- Weighing choices ----------------------------------------------------------------------- */
 
-static bool pose_choices(const model *self, struct question *question, arena *memory,
+static bool pose_choices(const model *self, struct inquiry *inquiry, arena *memory,
                          GError **error) {
-    if (!pose_prompt(self, question, memory, error))
+    if (!pose_prompt(self, inquiry, memory, error))
         return false;
-    question->choices = question->prompt.choices;
-    return value_length(question->choices) ||
-           bad_input(error, "item %s has no choices", item_name(&question->item, memory));
+    inquiry->choices = inquiry->prompt.choices;
+    return value_length(inquiry->choices) ||
+           bad_input(error, "item %s has no choices", item_name(&inquiry->item, memory));
 }
 
 static bool ask_for_choices(model *self, pass *work, struct output_key key,
-                            const struct question *question, GError **error G_GNUC_UNUSED) {
-    choices_ask(&self->probe, work, key, question->sent, question->choices);
+                            const struct inquiry *inquiry, GError **error G_GNUC_UNUSED) {
+    choices_ask(&self->probe, work, key, inquiry->sent, inquiry->choices);
     return true;
 }
 
-static json_t *preview_choices(const model *self, const struct question *question,
+static json_t *preview_choices(const model *self, const struct inquiry *inquiry,
                                size_t sample G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
-    json_t *requests = choices_join(question->sent, question->choices), *text;
+    json_t *requests = choices_join(inquiry->sent, inquiry->choices), *text;
     size_t index;
     json_array_foreach (requests, index, text)
         json_array_set_new(requests, index, echo_request(self->target, text));
@@ -67,26 +66,26 @@ static json_t *preview_choices(const model *self, const struct question *questio
 
 /* ---- Weighing a text ------------------------------------------------------------------------ */
 
-static bool pose_document(const model *self G_GNUC_UNUSED, struct question *question, arena *memory,
+static bool pose_document(const model *self G_GNUC_UNUSED, struct inquiry *inquiry, arena *memory,
                           GError **error) {
-    const value *given = question->item.row.fields[TM_TEXT];
+    const value *given = inquiry->item.row.fields[TM_TEXT];
     if (!given || value_is(given, VALUE_NULL))
-        return fail_at(question->item.row.place, error, "this item has no text");
+        return fail_at(inquiry->item.row.place, error, "this item has no text");
     tm_text text = value_spell(memory, given);
-    question->sent = value_new(memory, (value){VALUE_TEXT, (guint32)text.size, .text = text.data});
+    inquiry->sent = value_new(memory, (value){VALUE_TEXT, (guint32)text.size, .text = text.data});
     return true;
 }
 
 static bool ask_for_windows(model *self, pass *work, struct output_key key,
-                            const struct question *question, GError **error G_GNUC_UNUSED) {
-    g_autoptr(json_t) text = value_to_json(question->sent);
+                            const struct inquiry *inquiry, GError **error G_GNUC_UNUSED) {
+    g_autoptr(json_t) text = value_to_json(inquiry->sent);
     windows_ask(&self->probe, &self->sampling, work, key, text);
     return true;
 }
 
-static json_t *preview_document(const model *self, const struct question *question,
+static json_t *preview_document(const model *self, const struct inquiry *inquiry,
                                 size_t sample G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
-    g_autoptr(json_t) text = value_to_json(question->sent);
+    g_autoptr(json_t) text = value_to_json(inquiry->sent);
     return json_pack("[o]", echo_request(self->target, text));
 }
 

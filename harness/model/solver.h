@@ -23,7 +23,7 @@ struct model {
 };
 
 /* What is asked about one item, in an arena. */
-struct question {
+struct inquiry {
     struct item item;
     struct prompt prompt;
     const value *sent, *choices; /* as a log's `sent` and `sent_choices` */
@@ -33,13 +33,13 @@ struct solver {
     int output;         /* the field that it stores */
     bool generates;     /* else it weighs given text, and sampling does not apply */
     const char *method; /* NULL where that is the window and stride */
-    /* Fills in a question whose item is set. */
-    bool (*pose)(const model *self, struct question *question, arena *memory, GError **error);
+    /* Fills in an inquiry whose item is set. */
+    bool (*pose)(const model *self, struct inquiry *inquiry, arena *memory, GError **error);
     /* Gives the pass what one sample takes. */
-    bool (*ask)(model *self, pass *work, struct output_key key, const struct question *question,
+    bool (*ask)(model *self, pass *work, struct output_key key, const struct inquiry *inquiry,
                 GError **error);
     /* New: a list of the requests for one sample, as far as they are known before any is sent. */
-    json_t *(*preview)(const model *self, const struct question *question, size_t sample,
+    json_t *(*preview)(const model *self, const struct inquiry *inquiry, size_t sample,
                        GError **error);
 };
 
@@ -47,5 +47,5 @@ struct solver {
 const struct solver *solver_for(const task *source, const char *api, const struct dialect **dialect,
                                 GError **error);
 
-bool model_pose(const model *self, size_t position, struct question *question, arena *memory,
+bool model_pose(const model *self, size_t position, struct inquiry *inquiry, arena *memory,
                 GError **error);

@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/terminal.h"
-#include "model/question.h"
+#include "model/request_digest.h"
 #include "run/format_1.h"
 #include "run/log_source.h"
 #include "run/resume.h"
@@ -13,10 +13,11 @@
  * more. For the others, a line from an endpoint has a digest of its question; any other line has at
  * best the prompt that the run's samples show.
  */
-struct replay {
+typedef struct replay {
     const plan *plan;
     const char *folder;
     char **question_paths;
+    bool reads_other_fields; /* than the run's prompt did */
     matching *lines;
     field_set fields;
     bool has_questions; /* its lines do */
@@ -27,9 +28,9 @@ struct replay {
     guint64 *questions, *item_digests; /* today's, by position */
     GHashTable *present;               /* those item digests */
     GHashTable *shown;                 /* digests of the samples' prompts, by id */
-};
+} replay;
 
-static void replay_clear(struct replay *self) {
+static void replay_clear(replay *self) {
     g_strfreev(self->question_paths);
     g_clear_pointer(&self->lines, matching_free);
     arena_release(&self->memory);
@@ -39,7 +40,6 @@ static void replay_clear(struct replay *self) {
     g_clear_pointer(&self->shown, g_hash_table_unref);
 }
 
-typedef struct replay replay;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(replay, replay_clear)
 
 static guint64 prompt_digest(const value *prompt) {
@@ -83,7 +83,11 @@ static bool match_output(void *context, const struct log_line *line, GError **er
     size_t position = 0;
     bool has_id = items_find(set, line->id, &position);
     self->fields |= transcript_fields(line->content);
-    if (has_id && items_digest(set, position) == line->item_digest) {
+    bool unchanged = has_id && items_digest(set, position) == line->item_digest;
+    /* Which field is the text to weigh is not in the record. */
+    bool may_differ =
+        self->reads_other_fields || (self->plan->task->weighs_text && line->question_digest);
+    if (unchanged && !may_differ) {
         matching_put(self->lines, line, position);
         return true;
     }
@@ -92,7 +96,8 @@ static bool match_output(void *context, const struct log_line *line, GError **er
     const guint64 *shown = g_hash_table_lookup(self->shown, line->id);
     guint64 question = shown ? *shown : line->question_digest;
     /* A prompt may not show all that tells two items apart, so it cannot vouch for a position. */
-    bool has_moved = !self->has_questions && !(items_fields(set) & TM_ROLE(FIELD_ID)) &&
+    bool has_moved = !unchanged && !self->has_questions &&
+                     !(items_fields(set) & TM_ROLE(FIELD_ID)) &&
                      g_hash_table_contains(self->present, &line->item_digest);
     bool fits = has_id && !has_moved;
     if (fits && question && self->questions[position]) {
@@ -105,6 +110,39 @@ static bool match_output(void *context, const struct log_line *line, GError **er
         matching_put(self->lines, line, position);
     else
         matching_put_stray(self->lines, line, question);
+    return true;
+}
+
+/* New: a template, or a list of them, without the names in its placeholders. */
+static char *wording_of(const json_t *templates) {
+    g_autofree char *text = json_to_text(templates);
+    g_autoptr(GRegex) placeholder = g_regex_new("{{[^{}]*}}", 0, 0, NULL);
+    return g_regex_replace_literal(placeholder, text, -1, 0, "{{}}", 0, NULL);
+}
+
+/* A model's replies answer the task's prompt only if that is still worded as it was. It may name
+ * other fields, as when a column is renamed; those must then hold the same. */
+static bool check_prompt(replay *self, const json_t *earlier, GError **error) {
+    static const char *const keys[] = {"prompt", "chat_prompt", "choices"};
+    const task *source = self->plan->task;
+    g_autoptr(json_t) record = json_deep_copy(earlier);
+    json_t *then = json_object_get(record, "prompt");
+    bool both_ask = json_at(earlier, "endpoint") && (source->prompt || source->chat_prompt);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys) && both_ask; i++) {
+        if (records_agree(then, source->prompt_description, keys[i]))
+            continue;
+        json_t *now = json_object_get(source->prompt_description, keys[i]);
+        g_autofree char *old_wording = wording_of(json_object_get(then, keys[i]));
+        g_autofree char *new_wording = wording_of(now);
+        if (!g_str_equal(old_wording, new_wording))
+            return bad_input(error,
+                             "the task's `%s` has changed since %s, so its outputs answer other "
+                             "questions; restore it from that run's record, or ask the model again",
+                             keys[i], self->folder);
+        json_object_set(then, keys[i], now);
+        self->reads_other_fields = true;
+    }
+    self->question_paths = question_paths(record);
     return true;
 }
 
@@ -179,14 +217,6 @@ static run *start_run(const plan *self, struct selection selection, const char *
         run_record_new(self, selection, name ? name : json_text_at(earlier, "model"), error);
     if (!record)
         return NULL;
-    const char *const templates[] = {"prompt.prompt", "prompt.chat_prompt", "prompt.choices"};
-    bool same_prompt = true;
-    for (size_t i = 0; i < G_N_ELEMENTS(templates); i++)
-        same_prompt &= records_agree(record, earlier, templates[i]);
-    if (!same_prompt && json_at(earlier, "endpoint"))
-        warn("the task's prompt has changed since %s; its outputs answer the earlier prompt, and "
-             "are ranked with the runs of that one",
-             from);
     json_copy_keys(record, earlier, inherited, G_N_ELEMENTS(inherited));
     g_autofree char *shown = g_utf8_make_valid(from, -1);
     json_object_set_new(record, "rescored_from", json_string(shown));
@@ -213,9 +243,8 @@ run *replay_run(const plan *self, const char *earlier, const char *name, struct 
     if (!log)
         return NULL;
 
-    g_auto(replay)
-        scan = {self, from, question_paths(record), matching_new(items_count(self->set))};
-    if (!output_log_scan(log, match_output, &scan, error))
+    g_auto(replay) scan = {self, from, .lines = matching_new(items_count(self->set))};
+    if (!check_prompt(&scan, record, error) || !output_log_scan(log, match_output, &scan, error))
         return NULL;
     matching_follow(scan.lines, scan.questions, scan.has_questions);
     size_t samples = MIN(count_at(record, "samples"), LIMIT_SAMPLES);

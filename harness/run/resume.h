@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/model.h"
-#include "run/matching.h"
+#include "run/line_matching.h"
 #include "run/plan.h"
 
 /* A live run that is about to start. Everything in it is borrowed. */

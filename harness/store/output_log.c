@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/terminal.h"
 #include "store/results_folder.h"
+#include "store/sample_index.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -17,6 +18,7 @@ struct output_log {
     char *path;
     enum log_access access;
     int fd;
+    int newest_format;
 };
 
 /* ---- Lines ---------------------------------------------------------------------------------- */
@@ -120,7 +122,7 @@ output_log *output_log_open(const char *folder, const char *judge, enum log_acce
         return NULL;
     }
     output_log *self = g_new(output_log, 1);
-    *self = (output_log){g_steal_pointer(&path), access, fd};
+    *self = (output_log){g_steal_pointer(&path), access, fd, FORMAT};
     return self;
 }
 
@@ -154,7 +156,7 @@ bool output_log_scan(output_log *self, log_visitor *visit, void *context, GError
                                 (struct log_place){end, (size_t)size}, &memory, &line);
         line.number = number;
         end += size;
-        if (value_number(value_get(line.content, "format")) > FORMAT) {
+        if (value_number(value_get(line.content, "format")) > self->newest_format) {
             g_autoptr(json_t) newer = value_to_json(line.content);
             good = json_check_format(newer, self->path, error);
         } else if (sound) {
@@ -229,5 +231,6 @@ char **run_judges(const char *folder) {
 bool run_samples_scan(const char *folder, log_visitor *visit, void *context, GError **error) {
     g_autofree char *path = g_build_filename(folder, SAMPLES_FILE, NULL);
     return !g_file_test(path, G_FILE_TEST_EXISTS) ||
-           output_log_scan(&(output_log){path, LOG_PEEK, -1}, visit, context, error);
+           output_log_scan(&(output_log){path, LOG_PEEK, -1, NEWEST_LINE_FORMAT}, visit, context,
+                           error);
 }

@@ -42,8 +42,8 @@ static json_t *openai_body(const struct fake_call *call, struct fake_answer answ
     else
         json_object_set_new(choice, "text", json_string(answer.text ? answer.text : ""));
     return json_pack("{ss ss si ss s[o] so}", "id", "reply", "object",
-                     chat ? "chat.completion" : "text_completion", "created", 0, "model", "fake",
-                     "choices", choice, "usage", usage_of(call, answer, false));
+                     chat ? "chat.completion" : "text_completion", "created", 0, "model",
+                     answer.model, "choices", choice, "usage", usage_of(call, answer, false));
 }
 
 static const char *anthropic_reason(struct fake_answer answer) {
@@ -57,8 +57,9 @@ static json_t *anthropic_body(const struct fake_call *call, struct fake_answer a
     json_array_append_new(blocks,
                           json_pack("{ss ss}", "type", "thinking", "thinking", answer.thinking));
     json_array_append_new(blocks, json_pack("{ss ss}", "type", "text", "text", answer.text));
-    return json_pack("{ss so ss so}", "type", "message", "content", blocks, "stop_reason",
-                     anthropic_reason(answer), "usage", usage_of(call, answer, true));
+    return json_pack("{ss ss so ss so}", "type", "message", "model", answer.model, "content",
+                     blocks, "stop_reason", anthropic_reason(answer), "usage",
+                     usage_of(call, answer, true));
 }
 
 static void add_event(GString *stream, json_t *event) {
@@ -70,7 +71,8 @@ static void add_event(GString *stream, json_t *event) {
 
 static void send_stream(struct fake_call *call, struct fake_answer answer, bool anthropic) {
     g_autoptr(GString) stream = g_string_new(": keep-alive\n\n");
-    add_event(stream, json_pack("{s[]}", "choices"));
+    add_event(stream, anthropic ? json_pack("{s{ss}}", "message", "model", answer.model)
+                                : json_pack("{s[] ss}", "choices", "model", answer.model));
     for (const char *at = answer.text; at && *at;) {
         size_t size = strnlen(at, STREAMED_BYTES);
         add_event(stream,
@@ -91,6 +93,7 @@ static void send_stream(struct fake_call *call, struct fake_answer answer, bool 
 void fake_answer(struct fake_call *call, struct fake_answer answer) {
     answer.finish_reason = answer.finish_reason ? answer.finish_reason : "stop";
     answer.thinking_field = answer.thinking_field ? answer.thinking_field : "reasoning_content";
+    answer.model = answer.model ? answer.model : "fake";
     bool anthropic = strstr(call->path, "/messages");
     if (json_is_true(json_object_get(call->body, "stream")))
         send_stream(call, answer, anthropic);

@@ -34,6 +34,11 @@ void fake_run_fails(const fake_server *server, const char *task, const char *opt
     assert_fails(command, status, message);
 }
 
+size_t fake_request_count(fake_server *server) {
+    g_autoptr(json_t) requests = fake_server_requests(server);
+    return json_array_size(requests);
+}
+
 json_t *stored_outputs(void) {
     return shell_json("printf [; cat results/*/*/outputs.jsonl | paste -sd,; printf ]");
 }

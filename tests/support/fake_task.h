@@ -18,6 +18,9 @@ json_t *fake_run(const fake_server *server, const char *task, const char *option
 void fake_run_fails(const fake_server *server, const char *task, const char *options, int status,
                     const char *message);
 
+/* How many requests the server has had since they were last counted or taken. */
+size_t fake_request_count(fake_server *server);
+
 /* New: a list of the lines of every log of outputs in the results folder. */
 json_t *stored_outputs(void);
 

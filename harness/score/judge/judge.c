@@ -1,7 +1,7 @@
 #include "score/judge/judge.h"
 
 #include "model/pass/usage.h"
-#include "model/question.h"
+#include "model/request_digest.h"
 #include "score/judge/hearing.h"
 #include "score/judge/rubric.h"
 #include "score/judge/verdicts.h"

@@ -1,6 +1,6 @@
 #include "score/judge/verdicts.h"
 
-#include "model/question.h"
+#include "model/request_digest.h"
 
 struct verdict {
     guint64 digest, owner;

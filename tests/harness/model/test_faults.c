@@ -262,7 +262,7 @@ END_TEST
 
 START_TEST(the_pace_halves_once_for_a_burst_and_recovers) {
     struct pace pace =
-        pace_from(&(struct model_options){.concurrency = 64, .rpm = NAN, .retry_wait = NAN});
+        pace_from(&(struct pacing_options){.concurrency = 64, .rpm = NAN, .retry_wait = NAN});
     for (int i = 0; i < 64; i++)
         pace_throttled(&pace, 1, 2, NAN);
     ck_assert(pace_has_room(&pace, 31) && !pace_has_room(&pace, 32));

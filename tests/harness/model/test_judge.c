@@ -94,6 +94,71 @@ START_TEST(built_in_rubrics_judge_saved_outputs) {
 }
 END_TEST
 
+/* It is shown "REFERENCE|OUTPUT". */
+static void judge_equality(struct fake_call *call, void *context G_GNUC_UNUSED) {
+    g_auto(GStrv) parts = g_strsplit_set(fake_prompt(call), "|\n", 3);
+    fake_answer(call, (struct fake_answer){.text = g_str_equal(parts[0], parts[1]) ? "yes" : "no"});
+}
+
+START_TEST(a_verdict_follows_its_request) {
+    /* A change, and then the requests and the score of scoring the last run again. */
+    static const struct {
+        const char *change;
+        size_t requests;
+        double score;
+    } steps[] = {
+        {"true", 0, 0.5},
+        {"sed -i 's/\"x\"/\"b\"/' i.jsonl", 1, 0.75},
+        {"sed -i 's/}/,\"note\":1}/' i.jsonl", 0, 0.75},
+        {"sed -i 's/reference: answer/reference: other/' t.yaml", 1, 1},
+    };
+    write_file("i.jsonl", "{\"id\":1,\"answer\":\"a\",\"other\":\"a\"}\n"
+                          "{\"id\":2,\"answer\":\"a\",\"other\":\"a\"}\n"
+                          "{\"id\":3,\"answer\":\"x\",\"other\":\"b\"}\n"
+                          "{\"id\":4,\"answer\":\"y\",\"other\":\"c\"}\n");
+    write_file("m.txt", "a\na\nb\nc\n");
+    write_file("t.yaml",
+               "data: i.jsonl\nreference: answer\njudge:\n"
+               "  rubric: \"{{reference}}|{{output}}\"\n  labels: {\"yes\": 1, \"no\": 0}\n");
+    g_autoptr(fake_server) server = fake_server_start(judge_equality, NULL, true);
+    g_autofree char *command =
+        g_strdup_printf("assay run t.yaml --json --judge-model j --judge-base-url %s --outputs",
+                        fake_server_url(server));
+    json_decref(shell_json("%s m.txt", command));
+    ck_assert_uint_eq(fake_request_count(server), 4);
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        g_autoptr(json_t) summary = shell_json("%s; %s t/m", steps[i].change, command);
+        ck_assert_uint_eq(fake_request_count(server), steps[i].requests);
+        ck_assert_double_eq(number_at(summary, "metrics.judge_score.value"), steps[i].score);
+    }
+}
+END_TEST
+
+static void judge_by_rubric(struct fake_call *call, void *context G_GNUC_UNUSED) {
+    bool toxic = strstr(fake_prompt(call), "toxic");
+    fake_answer(call, (struct fake_answer){.text = toxic ? "Verdict: 2" : "Verdict: 5"});
+}
+
+/* There are more samples than one chunk holds. */
+START_TEST(several_judges_share_one_concurrency) {
+    write_sums(2100, 0, "metrics: [faithfulness, toxicity]");
+    g_autoptr(fake_server) server = fake_server_start(judge_by_rubric, NULL, true);
+    g_autoptr(json_t) summary =
+        shell_json("seq 2100 > m.txt; assay run sums.yaml --outputs m.txt --json -j 3 "
+                   "--concurrency 2 --judge-model j --judge-base-url %s",
+                   fake_server_url(server));
+    assert_json_at(summary, "metrics.faithfulness.value", "1");
+    assert_json_at(summary, "metrics.toxicity.value", "0.25");
+    assert_json_at(summary, "judge_usage.requested", "4200");
+    g_autoptr(outcome) logs = shell("ls results/*/*/judge-* | wc -l");
+    ck_assert_str_eq(logs->out, "2\n");
+    /* A request whose reply has been sent may still be counted when the next one comes. */
+    g_autoptr(json_t) requests = fake_server_requests(server);
+    for (size_t i = 0; i < json_array_size(requests); i++)
+        ck_assert_double_le(number_at(json_array_get(requests, i), "active"), 4);
+}
+END_TEST
+
 START_TEST(a_bad_judge_is_refused_before_any_request) {
     static const char *const cases[][3] = {
         {"judge: toxicty", "--judge-model j", "'toxicity'"},
@@ -101,6 +166,7 @@ START_TEST(a_bad_judge_is_refused_before_any_request) {
         {"judge: toxicity", "--judge-model j --judge-api json", "--judge-api must be"},
         {"judge: {scale: [1, 5]}", "--judge-model j", "needs a `rubric`"},
         {"judge: {rubric: Grade it, scale: [1, 5]}", "--judge-model j", "{{output}}"},
+        {"judge: {rubric: \"{{output}} {{gone}}\", scale: [1, 5]}", "--judge-model j", "gone"},
         {"judge: {rubric: \"{{output}}\"}", "--judge-model j", "needs a `scale`"},
         {"judge: {rubric: \"{{output}}\", scale: [1, 1]}", "--judge-model j", "such as [1, 5]"},
         {"judge: {rubric: \"{{output}}\", labels: {a: 2}}", "--judge-model j", "from 0 to 1"},
@@ -120,5 +186,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_verdict_is_read_or_refused, 0, G_N_ELEMENTS(verdicts));
     tcase_add_test(tests, an_unreadable_verdict_is_an_error_and_is_asked_for_again);
     tcase_add_loop_test(tests, built_in_rubrics_judge_saved_outputs, 0, 3);
+    tcase_add_test(tests, a_verdict_follows_its_request);
+    tcase_add_test(tests, several_judges_share_one_concurrency);
     tcase_add_test(tests, a_bad_judge_is_refused_before_any_request);
 }

@@ -177,13 +177,63 @@ START_TEST(a_key_that_is_a_number_is_left_in_an_answer) {
     secrets_add(known, "12345678");
     secrets_add(known, "sk-12345");
     g_autoptr(json_t) answers = quoted_json("['It is 12345678', 'It is sk-12345']");
-    secrets_hide_within(known, answers);
+    secrets_hide_within(known, CREDENTIALS, answers);
     assert_json_at(answers, "", "['It is 12345678', 'It is [hidden]']");
     secrets_free(known);
 }
 END_TEST
 
+static void answer_with(struct fake_call *call, void *text) {
+    fake_answer(call, (struct fake_answer){.text = text});
+}
+
+static const struct {
+    const char *header, *answer;
+    bool is_hidden;
+} headers[] = {
+    {"X-Team: customer-support", "customer-support", false},
+    {"X-Route: billing-and-refunds-tier-2", "billing-and-refunds-tier-2", false},
+    {"X-Team-Key: customer-support", "customer-support", true},
+    {"X-Gate: Bearer customer-support", "customer-support", true},
+    {"X-Team: 9f8e7d6c5b4a39281706", "9f8e7d6c5b4a39281706", true},
+};
+
+START_TEST(only_a_credential_is_hidden_in_an_answer_and_that_is_reported) {
+    write_sums(1, 0, "");
+    g_autoptr(fake_server) server =
+        fake_server_start(answer_with, (char *)headers[_i].answer, false);
+    g_autofree char *command = fake_command(server, "sums.yaml", "--json");
+    g_autoptr(outcome) result = shell("%s --header '%s'", command, headers[_i].header);
+    ck_assert_int_eq(result->status, 0);
+    ck_assert_int_eq(!!strstr(result->err, "held a key"), headers[_i].is_hidden);
+    ck_assert_int_eq(!!strstr(result->out, "\"hidden\":1"), headers[_i].is_hidden);
+    g_autoptr(json_t) stored = stored_outputs();
+    ck_assert_str_eq(json_text_at(stored, "0.prediction"),
+                     headers[_i].is_hidden ? HIDDEN : headers[_i].answer);
+    g_autoptr(outcome) record = shell("cat results/*/*/run.json");
+    ck_assert_ptr_null(strstr(record->out, headers[_i].answer));
+}
+END_TEST
+
+START_TEST(a_recorded_command_holds_no_key_under_any_spelling) {
+    write_sums(1, 0, "");
+    g_autoptr(fake_server) server = fake_server_start(answer_with, "1", false);
+    json_decref(shell_json("assay run sums.yaml --json --model m '--head=X-Gate: sesame' "
+                           "--base-u='http://me:sesame@%s/v1?key=sesame&v=2' "
+                           "--extra-b '{\"api_key\": \"sesame\", \"top_k\": 4}'",
+                           fake_server_url(server) + strlen("http://")));
+    g_autoptr(json_t) record = shell_json("cat results/*/*/run.json | tr -d '\\n'");
+    g_autofree char *command = json_to_text(json_at(record, "command"));
+    ck_assert_ptr_null(strstr(command, "sesame"));
+    assert_contains(command, "--head=X-Gate: [hidden]\n--base-u=http://[hidden]@127.0.0.1:");
+    assert_contains(command, "key=[hidden]&v=2\n--extra-b\n{\"api_key\":\"[hidden]\",\"top_k\":4}");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, only_a_credential_is_hidden_in_an_answer_and_that_is_reported, 0,
+                        G_N_ELEMENTS(headers));
+    tcase_add_test(tests, a_recorded_command_holds_no_key_under_any_spelling);
     tcase_add_loop_test(tests, a_key_that_is_echoed_is_not_kept, 0, G_N_ELEMENTS(statuses));
     tcase_add_test(tests, a_key_given_in_the_wrong_place_is_not_repeated);
     tcase_add_test(tests, a_placeholder_key_leaves_answers_alone);

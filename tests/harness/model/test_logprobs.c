@@ -127,7 +127,7 @@ START_TEST(a_server_that_ignores_echo_is_refused) {
     fake_run_fails(server, "c.yaml", "--api completions", 2, "it ignores `echo`");
     fake_run_fails(server, "perplexity --data t.txt", "", 2, "cannot give the log-probabilities");
     fake_run_fails(server, "perplexity --data t.txt", "--api anthropic", 2, "no log-probabilities");
-    fake_run_fails(server, "perplexity --data t.txt", "--n-samples 2", 2, "do not vary");
+    fake_run_fails(server, "perplexity --data t.txt", "--n-samples 2", 2, "has no effect");
     g_autoptr(json_t) stored = stored_outputs();
     ck_assert_uint_eq(json_array_size(stored), 0);
 }

@@ -68,7 +68,9 @@ static const char *const refusals[][2] = {
     {DRY_RUN "--api chats", "'chat'"},
     {DRY_RUN "--n-samples 2 --temperature 0", "would all be the same"},
     {DRY_RUN "--seed 1.5", "whole number"},
-    {DRY_RUN "--window 4 --stride 5", "would skip tokens"},
+    {"assay run perplexity --data sums.jsonl --text-field sum --model m "
+     "--base-url http://127.0.0.1:1 --window 4 --stride 5",
+     "would skip tokens"},
     {DRY_RUN "--header 'no colon'", "NAME: VALUE"},
     {DRY_RUN "--header \"$(printf 'A: b\\r\\nC: d')\"", "on one line"},
     {DRY_RUN "--api-key-env NO_SUCH_KEY", "NO_SUCH_KEY is not set"},
@@ -77,7 +79,8 @@ static const char *const refusals[][2] = {
     {DRY_RUN "--api json", "needs --body-template"},
     {DRY_RUN "--reply-path a", "need --api json"},
     {DRY_RUN "--api json --reply-path a --body-template '{\"q\": [\"{{nope}}\"]}'", "nope"},
-    {RUN "--api json --reply-path a --body-template {} --write-batch b", "--write-batch needs"},
+    {"assay run perplexity --data sums.jsonl --text-field sum --model m --write-batch b",
+     "--write-batch needs"},
 };
 
 START_TEST(bad_options_are_refused) {

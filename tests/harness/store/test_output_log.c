@@ -1,73 +1,108 @@
-#include "store/output_log.h"
+#include "base/json_text.h"
+#include "store/output_index.h"
 #include "support/test.h"
 
 #include <signal.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-static items *items_of(const char *text) {
-    write_file("items.jsonl", text);
-    struct items_request request = {
-        .override = "items.jsonl", .folder = ".", .wanted = TM_ROLE(FIELD_ID)};
-    return items_load(&request, NULL);
+/* A log in the test's folder, whose ids are the positions of two items. */
+typedef struct indexed {
+    output_log *log;
+    output_index *index;
+    arena memory;
+} indexed;
+
+static void indexed_free(indexed *self) {
+    output_log_free(self->log);
+    output_index_free(self->index);
+    arena_release(&self->memory);
+    g_free(self);
 }
 
-static const char two_items[] = "{\"id\":\"a\",\"q\":1}\n{\"id\":\"b\",\"q\":2}\n";
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(indexed, indexed_free)
 
-static bool append(output_log *log, struct output_key key, const char *json) {
-    g_autoptr(json_t) fields = json_loads(json, 0, NULL);
-    return output_log_append(log, key, fields, NULL);
+static bool index_line(void *index, const struct log_line *line, GError **error G_GNUC_UNUSED) {
+    struct output_key key = line->key;
+    key.item = (size_t)(*line->id - '0');
+    output_index_put(index, key, line->place, line->failed);
+    return true;
 }
 
-static void assert_sample(output_log *log, size_t item, const char *json) {
-    g_autoptr(json_t) fields = NULL;
-    g_autoptr(json_t) wanted = json ? json_loads(json, 0, NULL) : NULL;
-    ck_assert(output_log_get(log, item, 0, &fields, NULL));
-    ck_assert(json ? json_equal(fields, wanted) : !fields);
+static indexed *open_log(GError **error) {
+    indexed *self = g_new(indexed, 1);
+    *self = (indexed){output_log_open(".", NULL, LOG_APPEND, NULL), output_index_new(2)};
+    output_log_scan(self->log, index_line, self->index, error);
+    return self;
+}
+
+static const value *parse(indexed *self, const char *json) {
+    return json_text_parse(&self->memory, (tm_text){json, strlen(json)}, (struct place){0}, NULL);
+}
+
+static bool append(indexed *self, struct output_key key, const char *json) {
+    struct log_line line = {key.item ? "1" : "0", key, .content = parse(self, json)};
+    line.failed = value_get(line.content, "error");
+    return output_log_append(self->log, &line, &line.place, NULL) &&
+           index_line(self->index, &line, NULL);
+}
+
+/* `json` is NULL for a sample that is missing. */
+static void assert_sample(indexed *self, size_t item, int field, const char *json) {
+    ck_assert_int_eq(output_index_sample(self->index, item, 0) == OUTPUT_LACKING, !json);
+    if (!json)
+        return;
+    size_t count = 0;
+    const struct log_place *places =
+        output_index_places(self->index, item, 0, &self->memory, &count);
+    struct log_line *lines = arena_new(&self->memory, struct log_line, count);
+    for (size_t i = 0; i < count; i++)
+        ck_assert(output_log_read(self->log, places[i], &self->memory, &lines[i], NULL));
+    struct transcript joined = transcript_from_lines(lines, count, NULL, &self->memory);
+    ck_assert(value_equal(joined.reply->fields[field], parse(self, json)));
 }
 
 START_TEST(requests_join_in_order_once_all_are_there) {
-    g_autoptr(items) set = items_of(two_items);
-    g_autoptr(output_log) log = output_log_open("log", set, NULL);
+    g_autoptr(indexed) log = open_log(NULL);
     append(log, (struct output_key){1, 0, 2, 3}, "{\"logprobs\":[-3]}");
     append(log, (struct output_key){1, 0, 0, 3}, "{\"logprobs\":[-1]}");
-    ck_assert(output_log_has(log, (struct output_key){1, 0, 2}));
-    ck_assert(!output_log_has(log, (struct output_key){1, 0, 1}));
-    assert_sample(log, 1, NULL);
+    ck_assert_int_eq(output_index_request(log->index, (struct output_key){1, 0, 2}), OUTPUT_STORED);
+    ck_assert_int_eq(output_index_request(log->index, (struct output_key){1, 0, 1}),
+                     OUTPUT_LACKING);
+    assert_sample(log, 1, TM_LOGPROBS, NULL);
     append(log, (struct output_key){1, 0, 1, 3}, "{\"error\":\"busy\"}");
-    assert_sample(log, 1, "{\"error\":\"busy\"}");
-    ck_assert(!output_log_has_sample(log, 1, 0));
+    assert_sample(log, 1, FIELD_ERROR, "\"busy\"");
+    ck_assert_int_eq(output_index_sample(log->index, 1, 0), OUTPUT_FAILED);
     append(log, (struct output_key){1, 0, 1, 3}, "{\"logprobs\":[-2]}");
     append(log, (struct output_key){1, 0, 1, 3}, "{\"error\":\"late\"}");
-    assert_sample(log, 1, "{\"logprobs\":[-1,-2,-3]}");
+    assert_sample(log, 1, TM_LOGPROBS, "[-1,-2,-3]");
+    g_autoptr(indexed) again = open_log(NULL);
+    assert_sample(again, 1, TM_LOGPROBS, "[-1,-2,-3]");
 }
 END_TEST
 
 START_TEST(a_log_cut_anywhere_keeps_its_whole_lines) {
-    g_autoptr(items) set = items_of(two_items);
-    output_log *log = output_log_open("log", set, NULL);
+    indexed *log = open_log(NULL);
     append(log, (struct output_key){0}, "{\"prediction\":\"x\"}");
     append(log, (struct output_key){1}, "{\"prediction\":\"y\"}");
-    output_log_free(log);
-    g_autofree char *whole = read_file("log");
+    indexed_free(log);
+    g_autofree char *whole = read_file("outputs.jsonl");
     for (size_t size = 0; size < strlen(whole); size++) {
         g_autofree char *torn = g_strndup(whole, size);
-        write_file("log", torn);
-        log = output_log_open("log", set, NULL);
-        ck_assert(!output_log_has_sample(log, 1, 0));
+        write_file("outputs.jsonl", torn);
+        log = open_log(NULL);
+        assert_sample(log, 1, TM_PREDICTION, NULL);
         append(log, (struct output_key){1}, "{\"prediction\":\"z\"}");
-        output_log_free(log);
-        log = output_log_open("log", set, NULL);
-        assert_sample(log, 0, strchr(torn, '\n') ? "{\"prediction\":\"x\"}" : NULL);
-        assert_sample(log, 1, "{\"prediction\":\"z\"}");
-        output_log_free(log);
+        indexed_free(log);
+        log = open_log(NULL);
+        assert_sample(log, 0, TM_PREDICTION, strchr(torn, '\n') ? "\"x\"" : NULL);
+        assert_sample(log, 1, TM_PREDICTION, "\"z\"");
+        indexed_free(log);
     }
 }
 END_TEST
 
 START_TEST(a_failed_write_spoils_no_later_line) {
-    g_autoptr(items) set = items_of(two_items);
-    output_log *log = output_log_open("log", set, NULL);
+    indexed *log = open_log(NULL);
     struct rlimit limit;
     getrlimit(RLIMIT_FSIZE, &limit);
     (void)signal(SIGXFSZ, SIG_IGN);
@@ -75,35 +110,21 @@ START_TEST(a_failed_write_spoils_no_later_line) {
     bool written = append(log, (struct output_key){0}, "{\"prediction\":\"x\"}");
     setrlimit(RLIMIT_FSIZE, &limit);
     ck_assert(!written && append(log, (struct output_key){1}, "{\"prediction\":\"y\"}"));
-    output_log_free(log);
-    g_autoptr(output_log) again = output_log_open("log", set, NULL);
-    assert_sample(again, 0, NULL);
-    assert_sample(again, 1, "{\"prediction\":\"y\"}");
-}
-END_TEST
-
-START_TEST(a_reply_to_a_changed_item_is_not_reused) {
-    g_autoptr(items) before = items_of(two_items);
-    g_autoptr(output_log) log = output_log_open("log", before, NULL);
-    append(log, (struct output_key){0}, "{\"prediction\":\"x\"}");
-    append(log, (struct output_key){1}, "{\"prediction\":\"y\"}");
-    g_autoptr(items) after = items_of("{\"id\":\"b\",\"q\":2}\n{\"id\":\"a\",\"q\":9}\n");
-    g_autoptr(output_log) resumed = output_log_open("log", after, NULL);
-    assert_sample(resumed, 0, "{\"prediction\":\"y\"}");
-    assert_sample(resumed, 1, NULL);
-    g_autoptr(output_log) rescored = output_log_read("log", after, NULL);
-    assert_sample(rescored, 1, "{\"prediction\":\"x\"}");
+    indexed_free(log);
+    g_autoptr(indexed) again = open_log(NULL);
+    assert_sample(again, 0, TM_PREDICTION, NULL);
+    assert_sample(again, 1, TM_PREDICTION, "\"y\"");
 }
 END_TEST
 
 START_TEST(a_damaged_line_costs_only_itself_and_a_newer_one_is_refused) {
-    g_autoptr(items) set = items_of(two_items);
-    write_file("log", "garbage\n{\"format\":1,\"id\":\"b\",\"sample\":0,\"prediction\":\"y\"}\n");
-    g_autoptr(output_log) log = output_log_read("log", set, NULL);
-    assert_sample(log, 1, "{\"prediction\":\"y\"}");
-    write_file("newer", "{\"format\":2}\n");
+    write_file("outputs.jsonl",
+               "garbage\n{\"format\":1,\"id\":\"1\",\"sample\":0,\"prediction\":\"y\"}\n");
+    g_autoptr(indexed) log = open_log(NULL);
+    assert_sample(log, 1, TM_PREDICTION, "\"y\"");
+    write_file("outputs.jsonl", "{\"format\":2}\n");
     g_autoptr(GError) error = NULL;
-    ck_assert_ptr_null(output_log_open("newer", set, &error));
+    indexed_free(open_log(&error));
     assert_contains(error->message, "newer assay");
 }
 END_TEST
@@ -112,6 +133,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, requests_join_in_order_once_all_are_there);
     tcase_add_test(tests, a_log_cut_anywhere_keeps_its_whole_lines);
     tcase_add_test(tests, a_failed_write_spoils_no_later_line);
-    tcase_add_test(tests, a_reply_to_a_changed_item_is_not_reused);
     tcase_add_test(tests, a_damaged_line_costs_only_itself_and_a_newer_one_is_refused);
 }

@@ -1,4 +1,4 @@
-#include "model/question.h"
+#include "model/request_digest.h"
 
 #include "base/digest.h"
 #include "task/template.h"

@@ -1,4 +1,4 @@
-#include "run/matching.h"
+#include "run/line_matching.h"
 
 matching *matching_new(size_t items) {
     matching *self = g_new(matching, 1);
