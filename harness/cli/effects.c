@@ -97,7 +97,7 @@ static const struct {
     {" window stride ", FROM_ENDPOINT, weighs_text, "only perplexity from an endpoint has windows"},
     {" prefix ", FROM_ENDPOINT, weighs, "no log-probabilities are asked for"},
     /* Beside a file, these say how its outputs were made, and so which board they share. */
-    {" system num-fewshot permute ", ASKING | SAVED, is_prompted, "no prompt is made"},
+    {" system num-fewshot permute ", ASKING | FROM_FILES, is_prompted, "no prompt is made"},
 };
 
 static bool check_option(const char *name, unsigned modes, const GPtrArray *plans, GError **error) {
