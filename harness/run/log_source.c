@@ -1,7 +1,7 @@
 #include "run/log_source.h"
 
 /* What a reply that has not come is taken to weigh. */
-enum { LIKELY_REPLY_BYTES = 512 };
+enum { LIKELY_REPLY_BYTES = 2048 };
 
 struct piece {
     size_t first, end; /* within the chosen items */

@@ -35,7 +35,7 @@ static gint64 key_of(size_t position, size_t sample) {
     return (gint64)(position * LIMIT_SAMPLES + sample);
 }
 
-static bool ask_next(void *context, pass *work, GError **error G_GNUC_UNUSED) {
+static bool ask_next(void *context, pass *work, GError **error) {
     hearing *self = context;
     pthread_mutex_lock(&self->lock);
     const struct open_case *next = g_queue_pop_head(&self->waiting);
@@ -43,9 +43,13 @@ static bool ask_next(void *context, pass *work, GError **error G_GNUC_UNUSED) {
     if (!next)
         return false;
     const struct sample *sample = next->given->sample;
-    pass_add(work, generator_ask(self->request.generator, next->given->body,
-                                 (struct output_key){sample->item->position, sample->number}));
-    return true;
+    struct generator *generator = self->request.generator;
+    g_autoptr(json_t) body =
+        generator->target->dialect->encode(generator->target, &next->given->prompt, error);
+    if (body)
+        pass_add(work, generator_ask(generator, body,
+                                     (struct output_key){sample->item->position, sample->number}));
+    return body;
 }
 
 static enum output_state request_state(void *context, struct output_key key) {
@@ -95,13 +99,14 @@ static bool store_verdict(void *context, struct output_key key, const value *con
     return true;
 }
 
-/* Each judge has a client of its own, which knows nothing of when another's last request began. */
+/* Judges ask one at a time, so that they keep to one concurrency and one rate between them. */
 static bool take_turn(hearing *self, GError **error) {
-    static const void *last_asker; /* these two are guarded by the turn */
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    static const hearing *last_asker;
     static gint64 last_ended;
-    struct scorer_context *context = self->request.context;
-    double rpm = context->servers->pacing.rpm;
-    g_mutex_lock(&context->endpoint_turn);
+    double rpm = self->request.context->servers->pacing.rpm;
+    pthread_mutex_lock(&turn);
+    /* This one's client knows nothing of when another's last request began. */
     if (rpm > 0 && last_asker && last_asker != self) {
         gint64 due = last_ended + (gint64)(60 * G_USEC_PER_SEC / rpm);
         g_usleep((gulong)MAX(due - g_get_monotonic_time(), 0));
@@ -109,7 +114,7 @@ static bool take_turn(hearing *self, GError **error) {
     bool asked = pass_run(self->work, 0, error);
     last_asker = self;
     last_ended = g_get_monotonic_time();
-    g_mutex_unlock(&context->endpoint_turn);
+    pthread_mutex_unlock(&turn);
     return asked;
 }
 

@@ -10,8 +10,8 @@
 /* One sample to be judged. */
 struct judge_case {
     const struct sample *sample;
+    struct prompt prompt;
     const value *sent; /* as a log has it */
-    json_t *body;      /* from the dialect's `encode` */
     guint64 request_digest;
     guint64 judged_digest; /* as in score/judge/verdicts.h */
 

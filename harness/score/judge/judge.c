@@ -189,32 +189,32 @@ static bool make_case(const judge *self, const struct marking *marking, struct j
     const struct dialect *dialect = self->target->dialect;
     made->sample = marking->sample;
     made->sent = dialect->continues_text ? prompt.text : messages_with_system(&prompt, memory);
-    made->body = dialect->encode(self->target, &prompt, error);
+    made->prompt = prompt;
     made->request_digest = request_digest(self->settings, made->sent, NULL);
     made->judged_digest = judged_digest(
         item->digest, answer, shows_reference(self) ? item->row.fields[TM_REFERENCE] : NULL);
-    return made->body;
+    return true;
 }
 
 static bool score(void *context, const struct marking *batch, size_t count, arena *memory,
                   GError **error) {
     const judge *self = context;
     struct judge_case *cases = arena_new0(memory, struct judge_case, count);
-    bool good = true;
-    for (size_t i = 0; i < count && good; i++)
-        good = make_case(self, &batch[i], &cases[i], memory, error);
-    good = good && hearing_decide(self->hearing, cases, count, memory, error);
+    for (size_t i = 0; i < count; i++)
+        if (!make_case(self, &batch[i], &cases[i], memory, error))
+            return false;
+    if (!hearing_decide(self->hearing, cases, count, memory, error))
+        return false;
     for (size_t i = 0; i < count; i++) {
         struct mark *mark = batch[i].mark;
         const value *verdict = cases[i].verdict, *given = value_get(verdict, "score");
-        json_decref(cases[i].body);
         mark->detail = value_text(value_get(verdict, "prediction"));
         mark->error = value_text(value_get(verdict, "error"));
         if (!mark->error && !value_is_number(given))
             mark->error = "the judge's stored verdict is damaged";
         mark->value = mark->error ? NULL : given;
     }
-    return good;
+    return true;
 }
 
 const struct scorer_kind judge_scorer = {

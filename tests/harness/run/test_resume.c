@@ -33,8 +33,8 @@ static void write_task(bool with_ids) {
 
 /* Leaves a run that lacks only its last item. */
 static fake_server *start_unfinished(gint *failing) {
-    fake_server *server = fake_server_start(add_up, failing, true);
     *failing = true;
+    fake_server *server = fake_server_start(add_up, failing, true);
     fake_run_fails(server, "t.yaml", "", STATUS_INCOMPLETE, "");
     g_atomic_int_set(failing, false);
     fake_request_count(server);
@@ -153,6 +153,7 @@ START_TEST(replies_from_another_address_need_resume) {
     g_autoptr(fake_server) second = fake_server_start(add_up, &failing, true);
     g_autofree char *command = fake_command(second, "t.yaml", _i ? "--resume" : "");
     g_autoptr(outcome) result = shell("%s", command);
+    ck_assert_uint_eq(fake_request_count(first), 0);
     ck_assert_uint_eq(fake_request_count(second), _i ? 1 : 5);
     ck_assert_int_eq(!!strstr(result->err, "--resume reuses"), !_i);
 }
