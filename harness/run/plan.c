@@ -68,7 +68,6 @@ plan *plan_new(task *loaded, const struct request *request, GError **error) {
     g_autoptr(plan) self = g_new0(plan, 1);
     self->request = request;
     self->task = loaded;
-    g_mutex_init(&self->context.endpoint_turn);
     if (!check_on_error(request->on_error, error))
         return NULL;
     if (!loaded->text)
@@ -78,12 +77,9 @@ plan *plan_new(task *loaded, const struct request *request, GError **error) {
         !plan_open_items(self, wanted_fields(self) & ~output_only, error) ||
         !survey_keys(self, error))
         return NULL;
-    self->context.task = loaded;
-    self->context.set = self->set;
-    self->context.servers = &request->servers;
-    self->context.code = &request->code;
-    self->context.jobs = request->jobs ? request->jobs : tm_usable_cores();
-    self->context.quiet = request->quiet;
+    size_t jobs = request->jobs ? request->jobs : tm_usable_cores();
+    self->context = (struct scorer_context){loaded,         self->set, &request->servers,
+                                            &request->code, jobs,      request->quiet};
     if (plan_is_slow(self) && (!items_index(self->set, 0, error) ||
                                !scheme_open_scorers(self->scheme, &self->context, error)))
         return NULL;
@@ -93,7 +89,6 @@ plan *plan_new(task *loaded, const struct request *request, GError **error) {
 void plan_free(plan *self) {
     g_clear_pointer(&self->scheme, scheme_free);
     g_clear_pointer(&self->set, items_free);
-    g_mutex_clear(&self->context.endpoint_turn);
     task_free(self->task);
     g_free(self);
 }

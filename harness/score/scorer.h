@@ -28,7 +28,6 @@ struct scorer_context {
     const struct code_options *code;
     size_t jobs; /* never 0 */
     bool quiet;
-    GMutex endpoint_turn; /* held while asking, so that several judges keep to one pace */
 };
 
 /* One sample for one scorer. Samples that are missing or met an error are never handed over. */

@@ -6,6 +6,8 @@
 #include "store/sample_line.h"
 #include "task/prompt.h"
 
+#include <pthread.h>
+
 /* Past this much input in memory, threads wait for chunks to be done, however many there are. */
 enum { HELD_BYTES = 12 << 20 };
 
@@ -38,12 +40,12 @@ struct pass {
     json_t *verdicts;
     char *first_gap;
 
-    GMutex lock; /* guards what follows */
-    GCond work_done;
+    pthread_mutex_t lock; /* guards what follows */
+    pthread_cond_t work_done;
     GPtrArray *idle; /* of struct work */
     size_t held_chunks, held_bytes;
     /* Meters after the first are not the pipeline's own, and serve one thread at a time. */
-    GMutex further_meters;
+    pthread_mutex_t further_meters;
 };
 
 static tm_evaluator *evaluator_at(const struct pass *pass, size_t meter) {
@@ -84,24 +86,24 @@ static void release_chunk(void *context, void *taken, const tm_error *problem) {
     *work = (struct work){.marked.chunk.memory = chunk->memory,
                           .item_lines = g_string_truncate(work->item_lines, 0),
                           .sample_lines = g_string_truncate(work->sample_lines, 0)};
-    g_mutex_lock(&pass->lock);
+    pthread_mutex_lock(&pass->lock);
     g_ptr_array_add(pass->idle, work);
     pass->held_chunks--;
     pass->held_bytes -= bytes;
-    g_cond_broadcast(&pass->work_done);
-    g_mutex_unlock(&pass->lock);
+    pthread_cond_broadcast(&pass->work_done);
+    pthread_mutex_unlock(&pass->lock);
 }
 
 static void take_chunk(void *context, void **taken) {
     struct pass *pass = context;
-    g_mutex_lock(&pass->lock);
+    pthread_mutex_lock(&pass->lock);
     /* The caller may hold one chunk already, so waiting for the last could be for ever. */
     while (pass->held_chunks > 1 && pass->held_bytes > HELD_BYTES)
-        g_cond_wait(&pass->work_done, &pass->lock);
+        pthread_cond_wait(&pass->work_done, &pass->lock);
     struct work *work = NULL;
     if (pass->idle->len > 0)
         work = g_ptr_array_steal_index(pass->idle, pass->idle->len - 1);
-    g_mutex_unlock(&pass->lock);
+    pthread_mutex_unlock(&pass->lock);
     if (!work) {
         work = g_new0(struct work, 1);
         work->item_lines = g_string_new(NULL);
@@ -111,10 +113,10 @@ static void take_chunk(void *context, void **taken) {
     struct chunk *chunk = &work->marked.chunk;
     if (!pass->source_failed)
         pass->source_failed = !pass->source->take(pass->source, chunk, &work->error);
-    g_mutex_lock(&pass->lock);
+    pthread_mutex_lock(&pass->lock);
     pass->held_chunks++;
     pass->held_bytes += chunk->bytes;
-    g_mutex_unlock(&pass->lock);
+    pthread_mutex_unlock(&pass->lock);
     *taken = chunk->piece || work->error ? work : NULL;
     if (!*taken)
         release_chunk(pass, work, NULL);
@@ -191,15 +193,18 @@ static bool describe_chunk(void *context, void *taken, const tm_table *first_sco
     const struct scoring_job *job = pass->job;
     struct work *work = taken;
     struct chunk *chunk = &work->marked.chunk;
-    for (size_t i = 0; work->chosen.items > 0 && i < pass->statistics->meters->len; i++) {
-        g_autoptr(GMutexLocker) turn = i > 0 ? g_mutex_locker_new(&pass->further_meters) : NULL;
+    if (work->chosen.items > 0)
+        gather_scores(pass, work, 0, first_scores);
+    for (size_t i = 1; work->chosen.items > 0 && i < pass->statistics->meters->len; i++) {
         tm_error problem;
+        pthread_mutex_lock(&pass->further_meters);
         const tm_table *table =
-            i > 0 ? tm_evaluator_score_item(evaluator_at(pass, i), &work->batches[i], &problem)
-                  : first_scores;
+            tm_evaluator_score_item(evaluator_at(pass, i), &work->batches[i], &problem);
+        if (table)
+            gather_scores(pass, work, i, table);
+        pthread_mutex_unlock(&pass->further_meters);
         if (!table)
             return fail_sample(work, &problem);
-        gather_scores(pass, work, i, table);
     }
     for (size_t i = 0; job->per_item && i < work->chosen.items; i++)
         item_line_append(work->item_lines, job->rules->task->name, job->model,
@@ -244,9 +249,11 @@ static bool commit_chunk(void *context, void *taken) {
     struct work *work = taken;
     struct chunk *chunk = &work->marked.chunk;
     for (size_t i = 1; i < pass->statistics->meters->len; i++) {
-        g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&pass->further_meters);
         tm_error problem;
-        if (!tm_evaluator_add(evaluator_at(pass, i), &work->batches[i], &problem))
+        pthread_mutex_lock(&pass->further_meters);
+        bool added = tm_evaluator_add(evaluator_at(pass, i), &work->batches[i], &problem);
+        pthread_mutex_unlock(&pass->further_meters);
+        if (!added)
             return fail_sample(work, &problem);
     }
     for (size_t i = 0; job->meters.keep && i < work->chosen.items; i++) {
@@ -351,7 +358,10 @@ scored *score_source(const struct scoring_job *job, struct source *from, GError 
                         marks,
                         screen_new(rules, spare, job->on_error),
                         .verdicts = verdicts,
-                        .idle = idle};
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .work_done = PTHREAD_COND_INITIALIZER,
+                        .idle = idle,
+                        .further_meters = PTHREAD_MUTEX_INITIALIZER};
     if (job->on_error)
         pass.policy = g_str_equal(job->on_error, "skip") ? ON_ERROR_SKIP : ON_ERROR_WRONG;
 

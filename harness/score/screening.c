@@ -2,6 +2,8 @@
 
 #include "score/columns.h"
 
+#include <pthread.h>
+
 /* No text this short is past a metric's limit. */
 enum { SAFE_BYTES = 200000 };
 
@@ -9,20 +11,20 @@ struct screen {
     const scheme *rules;
     statistics *meters;
     bool all_words;
-    GMutex lock;       /* an evaluator serves one thread at a time */
+    pthread_mutex_t lock; /* an evaluator serves one thread at a time */
     gint *takes_words; /* for each meter: it has taken a text that is no number, so it takes any */
 };
 
 screen *screen_new(const scheme *rules, statistics *meters, bool all_words) {
     screen *self = g_new0(screen, 1);
     *self = (screen){rules, meters, all_words, .takes_words = g_new0(gint, meters->meters->len)};
-    g_mutex_init(&self->lock);
+    pthread_mutex_init(&self->lock, NULL);
     return self;
 }
 
 void screen_free(screen *self) {
     statistics_free(self->meters);
-    g_mutex_clear(&self->lock);
+    pthread_mutex_destroy(&self->lock);
     g_free(self->takes_words);
     g_free(self);
 }
@@ -43,9 +45,9 @@ static bool try_alone(screen *self, size_t meter, size_t scorer, struct marked *
                     NULL))
         return false;
     tm_error problem;
-    g_mutex_lock(&self->lock);
+    pthread_mutex_lock(&self->lock);
     bool taken = tm_evaluator_score_item(evaluator, &batch, &problem);
-    g_mutex_unlock(&self->lock);
+    pthread_mutex_unlock(&self->lock);
     if (!taken && problem.status == TM_ERROR_INPUT && problem.role == TM_PREDICTION)
         sample_fail(sample, problem.message, &chunk->chunk.memory);
     return taken || problem.role == TM_ROLE_COUNT || problem.role == TM_VERDICT;
