@@ -16,6 +16,11 @@ struct clue {
     bool is_reference;
 };
 
+/* Whether it may tell which item a row is for, and not only that rows are out of order. */
+static inline bool clue_can_match(const struct clue *self) {
+    return self->item_key && !self->is_reference;
+}
+
 /* Fills `clues` and returns their number. Fields must have been chosen in both files. */
 size_t clues_find(const row_file *partner, const row_file *of_items, struct clue clues[MOST_CLUES]);
 

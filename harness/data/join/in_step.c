@@ -7,16 +7,27 @@
 
 #include <pthread.h>
 
-enum { WITNESSES = 16 };
+enum { WITNESSES = 16, SKETCH_BUCKETS = 256 };
+
+/* A fixed-size sample of a set of values: the greatest hash that fell in each bucket. Two sets that
+ * share a good part of their values all but surely agree in some bucket, whatever their order. */
+typedef guint64 sketch[SKETCH_BUCKETS];
+
+/* What some rows show of a clue. */
+struct sighting {
+    struct tally tally;
+    sketch of_items, of_differing_rows; /* only for a clue with witnesses */
+};
 
 /*
  * A clue that differs from its item's on the first rows is most likely unrelated, as a timestamp
  * is. Those rows' values are witnesses: if no item has any of them, the clue cannot match the rows.
+ * It could still show that most of the later rows are for other items, and the sketches tell that.
  */
 struct watched_clue {
     fingerprint witnesses[WITNESSES];
     size_t witness_count;
-    struct tally tally;
+    struct sighting seen;
 };
 
 /* What a pass has seen of a partner. */
@@ -82,8 +93,7 @@ static bool start_watch(join *self, size_t which, const struct join_piece *piece
             const struct clue *clue = &partner->clues[k];
             struct watched_clue *watched = &watch->clues[k];
             fingerprint own = fingerprint_of(value_get(record, clue->key), memory);
-            if (own && clue->item_key && !clue->is_reference &&
-                own != clue_of_item(clue, &item, memory))
+            if (own && clue_can_match(clue) && own != clue_of_item(clue, &item, memory))
                 watched->witnesses[watched->witness_count++] = own;
         }
     }
@@ -160,23 +170,56 @@ bool step_take(join *self, arena *memory, struct join_piece *piece, size_t *byte
     return true;
 }
 
-/* Tallies one clue over a piece. False where only the index can tell what it means. */
-static bool watch_clue(const struct clue *clue, const struct watched_clue *watched,
+static void sketch_add(sketch self, guint64 hash) {
+    self[hash % SKETCH_BUCKETS] = MAX(self[hash % SKETCH_BUCKETS], hash);
+}
+
+/* Adds a piece to what has been seen of a clue. False where only the index can tell what it means.
+ */
+static bool watch_clue(struct step *step, const struct clue *clue, struct watched_clue *watched,
                        const struct row *const *rows, const struct item *beside, size_t count,
-                       arena *memory, struct tally *tally) {
-    bool may_match = clue->item_key && !clue->is_reference;
+                       arena *memory) {
+    struct sighting part = {0}, *whole = &watched->seen;
     for (size_t i = 0; i < count; i++) {
         const value *own = value_get(rows[i]->record, clue->key);
         if (clue->item_key && !watched->witness_count &&
             value_equal(own, value_get(beside[i].row.record, clue->item_key)))
             continue;
+        fingerprint of_row = fingerprint_of(own, memory);
         fingerprint of_item = clue_of_item(clue, &beside[i], memory);
-        tally_add(tally, fingerprint_of(own, memory), of_item);
+        tally_add(&part.tally, of_row, of_item);
+        if (!watched->witness_count)
+            continue;
         for (size_t k = 0; k < watched->witness_count; k++)
             if (watched->witnesses[k] == of_item)
                 return false;
+        sketch_add(part.of_items, fingerprint_mix(of_item));
+        if (of_row != of_item)
+            sketch_add(part.of_differing_rows, fingerprint_mix(of_row));
     }
-    return !may_match || watched->witness_count || !tally->differing;
+    pthread_mutex_lock(&step->lock);
+    whole->tally.compared += part.tally.compared;
+    whole->tally.differing += part.tally.differing;
+    whole->tally.balance += part.tally.balance;
+    for (size_t k = 0; watched->witness_count && k < SKETCH_BUCKETS; k++) {
+        sketch_add(whole->of_items, part.of_items[k]);
+        sketch_add(whole->of_differing_rows, part.of_differing_rows[k]);
+    }
+    pthread_mutex_unlock(&step->lock);
+    return !clue_can_match(clue) || watched->witness_count || !part.tally.differing;
+}
+
+/* After the last piece: whether the index might take a clue to show that rows are out of order. */
+static bool casts_doubt(const struct watched_clue *watched) {
+    const struct sighting *seen = &watched->seen;
+    for (size_t k = 0; k < SKETCH_BUCKETS; k++)
+        if (seen->of_items[k] && seen->of_items[k] == seen->of_differing_rows[k])
+            return true;
+    /* A clue that is right on some rows is related, whatever its witnesses say. */
+    const struct tally *tally = &seen->tally;
+    bool mostly_wrong =
+        tally->differing < tally->compared && 2 * tally->differing > tally->compared;
+    return (watched->witness_count && mostly_wrong) || tally_is_reordering(tally);
 }
 
 /* Notes the ids of a partner whose items have none. False where one is repeated. */
@@ -212,17 +255,10 @@ static bool watch_rows(const join *self, size_t which, const struct join_piece *
             return false;
     if (partner->has_ids && !item_ids && !watch_ids(step, watch, rows, piece, memory))
         return false;
-    for (size_t k = 0; k < partner->clue_count; k++) {
-        struct tally part = {0}, *whole = &watch->clues[k].tally;
-        if (!watch_clue(&partner->clues[k], &watch->clues[k], rows, beside, piece->count, memory,
-                        &part))
+    for (size_t k = 0; k < partner->clue_count; k++)
+        if (!watch_clue(step, &partner->clues[k], &watch->clues[k], rows, beside, piece->count,
+                        memory))
             return false;
-        pthread_mutex_lock(&step->lock);
-        whole->compared += part.compared;
-        whole->differing += part.differing;
-        whole->balance += part.balance;
-        pthread_mutex_unlock(&step->lock);
-    }
     return true;
 }
 
@@ -304,15 +340,9 @@ bool step_end(join *self, GError **error) {
         bool may_be_positions = watch->first_id.is_number && watch->series.highest <= self->taken;
         if (watch->jumps && (may_be_positions || id_series_is_counting(&watch->series)))
             return fail_out_of_step(self, error);
-        for (size_t k = 0; k < self->partners[which].clue_count; k++) {
-            const struct tally *tally = &watch->clues[k].tally;
-            /* A clue that is right on some rows is related, whatever its witnesses say. */
-            bool mostly_wrong = watch->clues[k].witness_count &&
-                                tally->differing < tally->compared &&
-                                2 * tally->differing > tally->compared;
-            if (mostly_wrong || tally_is_reordering(tally))
+        for (size_t k = 0; k < self->partners[which].clue_count; k++)
+            if (casts_doubt(&watch->clues[k]))
                 return fail_out_of_step(self, error);
-        }
     }
     return !self->request.limit || !step->items || !holds_task_items(step->items) ||
            check_beyond_limit(self, error);

@@ -105,8 +105,7 @@ static struct evidence weigh(struct matching *self, const fingerprint *of_items,
 }
 
 static bool identifies(const struct evidence *self) {
-    return self->unique && self->all_found &&
-           (!self->clue || (self->clue->item_key && !self->clue->is_reference));
+    return self->unique && self->all_found && (!self->clue || clue_can_match(self->clue));
 }
 
 static bool follows_rows(const guint32 *owners, size_t count) {

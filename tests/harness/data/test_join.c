@@ -215,6 +215,28 @@ START_TEST(files_in_one_order_need_no_index) {
 }
 END_TEST
 
+/* So many rows, of which the first have questions that no item has. The command orders the rest. */
+static const struct {
+    int rows, foreign;
+    const char *order;
+} foreign_starts[] = {
+    {40, 16, "tac"},
+    {5000, 16, "tac"},
+    {5000, 2000, "shuf --random-source=i.csv"},
+    {5000, 1500, "awk '{print $1 - 1500}'"},
+};
+
+START_TEST(foreign_first_rows_hide_no_shuffle) {
+    int rows = foreign_starts[_i].rows, foreign = foreign_starts[_i].foreign;
+    outcome_free(shell("(echo question,answer; seq %d | sed 's/.*/why &,a/') > i.csv; "
+                       "(echo question,output; seq %d | sed 's/.*/how &,a/'; "
+                       "seq %d %d | %s | sed 's/.*/why &,a/') > o.csv",
+                       rows, foreign, foreign + 1, rows, foreign_starts[_i].order));
+    g_autofree char *message = joined(&(struct trial){{"i.csv"}, "o.csv"});
+    ck_assert_msg(strstr(message, "by its 'question' this row is not for"), "%.200s", message);
+}
+END_TEST
+
 START_TEST(a_limit_reads_only_the_leading_items_and_finds_all_their_samples) {
     outcome_free(shell("(echo id,answer; seq 0 19999 | sed 's/$/,x/') > named.csv; "
                        "(echo answer; seq 0 19999) > unnamed.csv; "
@@ -301,6 +323,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, outputs_join_their_items_alike_in_step_and_by_index, 0,
                         G_N_ELEMENTS(joins));
     tcase_add_loop_test(tests, files_in_one_order_need_no_index, 0, G_N_ELEMENTS(harmless));
+    tcase_add_loop_test(tests, foreign_first_rows_hide_no_shuffle, 0, G_N_ELEMENTS(foreign_starts));
     tcase_add_loop_test(tests, a_limit_reads_only_the_leading_items_and_finds_all_their_samples, 0,
                         2);
     tcase_add_loop_test(tests, pieces_are_bounded_in_bytes_whichever_file_is_large, 0, 4);

@@ -51,6 +51,8 @@ static const char *const bad_tasks[][2] = {
     {"choices: [only]\n", "a list of 2 to 26"},
     {"data: {path: a, ids: [9, 3]}\n", "two numbers"},
     {"data: {path: a, ids: [1, b]}\n", "two numbers"},
+    {"data: {path: a, ids: [20]}\n", "`ids` in `data` must be two numbers, [first, last]"},
+    {"data: {path: a, ids: [1, 2, 3]}\n", "[first, last]"},
     {"prompt: x\nfewshot: {examples: [a]}\n", "must be a mapping"},
     /* Keys that could have no effect. */
     {"data: {path: a, url: 'http://b'}\n", "`url` has no effect beside `path`"},
