@@ -1,9 +1,97 @@
 #include "data/data_files.h"
 
-#include "data/download.h"
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/terminal.h"
 
+#include <curl/curl.h>
 #include <glob.h>
-#include <string.h>
+
+/* ---- Data that a task names by address, fetched once into the user's cache ------------------ */
+
+enum { CONNECT_SECONDS = 20, STALL_SECONDS = 60, MOST_REDIRECTS = 10 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
+
+struct transfer {
+    new_file *file;
+    digester *content;
+    GError **error;
+};
+
+static size_t receive(char *data, size_t size, size_t count, void *context) {
+    struct transfer *transfer = context;
+    digester_add(transfer->content, data, size * count);
+    return new_file_write(transfer->file, data, size * count, transfer->error) ? size * count : 0;
+}
+
+static bool fetch(const char *url, struct transfer *transfer, GError **error) {
+    char detail[CURL_ERROR_SIZE] = "";
+    g_autoptr(CURL) curl = curl_easy_init();
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
+    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    CURLcode code = curl_easy_perform(curl);
+    if (code == CURLE_OK || code == CURLE_WRITE_ERROR)
+        return code == CURLE_OK;
+    return fail(error, STATUS_FAILURE,
+                "cannot download %s: %s; fetch it another way and give it with --data", url,
+                *detail ? detail : curl_easy_strerror(code));
+}
+
+static bool download(const char *url, const char *sha256, const char *path, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (!folder_make(folder, error))
+        return false;
+    g_autoptr(new_file) file = new_file_open(path, error);
+    if (!file)
+        return false;
+    warn("downloading %s", url);
+    g_autoptr(digester) content = digester_new();
+    if (!fetch(url, &(struct transfer){file, content, error}, error))
+        return false;
+    g_autofree char *found = digester_finish_hex(content);
+    if (!g_str_equal(found, sha256))
+        return fail(error, STATUS_FAILURE,
+                    "%s has the SHA-256 %s, but the task expects %s; nothing was kept", url, found,
+                    sha256);
+    return new_file_commit(file, error);
+}
+
+/* New: the last part of the address, which keeps the extension that tells the format. */
+static char *file_name(const char *url) {
+    g_autofree char *path = g_strndup(url, strcspn(url, "?#"));
+    char *name = g_strdup(strrchr(path, '/') + 1);
+    return g_strcanon(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS ".-", '_');
+}
+
+/* New: the path of the cached file, whose content has that SHA-256. */
+static char *download_cached(const char *url, const char *sha256, GError **error) {
+    if (!g_str_has_prefix(url, "https://") && !g_str_has_prefix(url, "http://")) {
+        bad_input(error, "the data's url must start with https:// or http://, not '%s'", url);
+        return NULL;
+    }
+    g_autofree char *digest = g_ascii_strdown(sha256 ? sha256 : "", -1);
+    if (strlen(digest) != 2 * (size_t)DIGEST_BYTES || digest[strspn(digest, "0123456789abcdef")]) {
+        bad_input(error, "data with a url needs `sha256`, the 64 digits that sha256sum prints");
+        return NULL;
+    }
+    g_autofree char *name = file_name(url);
+    g_autofree char *path = g_strdup_printf("%s/assay/%s-%s", g_get_user_cache_dir(), digest, name);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) && !download(url, digest, path, error))
+        return NULL;
+    return g_steal_pointer(&path);
+}
+
+/* ---- Files on disk -------------------------------------------------------------------------- */
 
 /* New: the file or folder. */
 static char *locate(const struct data_source *source, GError **error) {
@@ -20,8 +108,7 @@ static char *locate(const struct data_source *source, GError **error) {
     return NULL;
 }
 
-/* New: what the * in the last part of the pattern matches in a file's name, or else its stem. */
-static char *matched_part(const char *pattern, const char *path) {
+char *data_file_stem(const char *pattern, const char *path) {
     g_autofree char *wanted = g_path_get_basename(pattern);
     g_autofree char *name = g_path_get_basename(path);
     if (!strchr(wanted, '*') || !g_pattern_match_simple(wanted, name))
@@ -46,7 +133,7 @@ static bool add_matches(const char *folder, const char *pattern, GPtrArray *path
                      pattern);
 }
 
-GPtrArray *data_files(const struct data_source *source, GPtrArray *stems, GError **error) {
+GPtrArray *data_files(const struct data_source *source, GError **error) {
     g_autofree char *path = locate(source, error);
     if (!path)
         return NULL;
@@ -56,7 +143,5 @@ GPtrArray *data_files(const struct data_source *source, GPtrArray *stems, GError
         g_ptr_array_add(paths, g_steal_pointer(&path));
     else if (!add_matches(path, pattern, paths, error))
         return NULL;
-    for (size_t i = 0; i < paths->len; i++)
-        g_ptr_array_add(stems, pattern ? matched_part(pattern, paths->pdata[i]) : NULL);
     return g_steal_pointer(&paths);
 }

@@ -5,24 +5,17 @@
 
 struct items;
 
-/* What the join asks of an importer, which finds it in file_facts.import. */
-struct import_settings {
-    const char *filter;       /* the chain to read from a log that has several; may be NULL */
-    const char *const *stops; /* that end a batch service's replies; may be NULL */
-    bool raw_outputs;         /* a task will extract the answers, so take them before any filter */
-    bool matches_exactly;     /* texts will be matched as they stand, so a log's marks must agree */
-};
-
 struct importer {
     /* The fields that it supplies from a file with this first record; 0 if that is not its own. */
-    field_set (*recognise)(const value *first, const struct read_request *request);
+    field_set (*recognise)(const value *first);
 
     /* Sets a record's rows, of which there may be none. Each is zeroed but for its fields; the
      * caller keeps those that were chosen, adds those that the user named, and sets the rest. */
     bool (*read)(const row_file *file, const value *record, struct place place, arena *memory,
                  struct rows *rows, GError **error);
 
-    /* Whether find_item can tell the items of a file with this first record. */
+    /* Whether find_item can tell the items of a file with this first record; NULL if it always can.
+     */
     bool (*knows_items)(const value *first);
 
     /* Sets *position to that of the indexed item which a record answers, or leaves it alone for

@@ -1,8 +1,115 @@
 #include "data/input.h"
 
-#include "data/stream.h"
+#include "base/file.h"
+#include "base/memory.h"
 
-enum { READ_BYTES = 128 << 10 };
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { READ_BYTES = 128 << 10, GZIP_ONLY = 16 + MAX_WBITS };
+
+#define GZIP_MAGIC "\x1f\x8b"
+
+struct gzip {
+    z_stream zlib;
+    bool in_member; /* a gzip file is a series of members, as `cat` makes it */
+    unsigned char packed[READ_BYTES];
+};
+
+/* ---- The bytes ------------------------------------------------------------------------------ */
+
+static ssize_t read_some(struct input *input, char *to, size_t size) {
+    if (!input->is_pipe)
+        return pread(input->fd, to, size, input->origin + input->position);
+    if (input->position < input->piped)
+        return pread(input->spool, to, size, input->position);
+    ssize_t count = read(input->fd, to, size);
+    if (count <= 0)
+        return count;
+    input->piped += count;
+    if (!input->spool_errno && !file_write_all(input->spool, to, (size_t)count)) {
+        input->spool_errno = errno;
+        close(input->spool);
+        input->spool = -1;
+    }
+    return count;
+}
+
+/* Sets *count to the number of bytes read, which is less than `size` only at the end. */
+static bool read_stored(struct input *input, char *to, size_t size, size_t *count, GError **error) {
+    for (*count = 0; *count < size;) {
+        ssize_t got = read_some(input, to + *count, size - *count);
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR)
+            return fail_errno(error, STATUS_BAD_INPUT, "read", input->name);
+        *count += (size_t)MAX(got, 0);
+        input->position += MAX(got, 0);
+    }
+    return true;
+}
+
+/* The caller puts `size` bytes that it has read already in `packed`. */
+static void start_gzip(struct input *input, size_t size) {
+    struct gzip *gzip = input->gzip = g_new0(struct gzip, 1);
+    if (inflateInit2(&gzip->zlib, GZIP_ONLY) != Z_OK)
+        out_of_memory();
+    gzip->zlib.next_in = gzip->packed;
+    gzip->zlib.avail_in = (unsigned)size;
+}
+
+static void forget_gzip(struct input *input) {
+    if (input->gzip)
+        inflateEnd(&input->gzip->zlib);
+    g_clear_pointer(&input->gzip, g_free);
+}
+
+static bool fail_gzip(const struct input *input, const char *state, GError **error) {
+    return bad_input(error, "%s: the gzip data is %s; fetch or write it again", input->name, state);
+}
+
+/* As read_stored. zlib's gzread would not do: it passes over any data after the last member. */
+static bool read_gzip(struct input *input, char *to, size_t size, size_t *count, GError **error) {
+    struct gzip *gzip = input->gzip;
+    z_stream *zlib = &gzip->zlib;
+    zlib->next_out = (unsigned char *)to;
+    zlib->avail_out = (unsigned)size;
+    while (zlib->avail_out) {
+        size_t packed = zlib->avail_in;
+        if (!packed) {
+            zlib->next_in = gzip->packed;
+            if (!read_stored(input, (char *)gzip->packed, READ_BYTES, &packed, error))
+                return false;
+            zlib->avail_in = (unsigned)packed;
+        }
+        if (!packed && gzip->in_member)
+            return fail_gzip(input, "cut short", error);
+        if (!packed)
+            break;
+        if (!gzip->in_member && !*zlib->next_in) { /* archivers pad with zeros */
+            zlib->next_in++;
+            zlib->avail_in--;
+            continue;
+        }
+        if (!gzip->in_member && *zlib->next_in != (unsigned char)GZIP_MAGIC[0])
+            return fail_gzip(input, "followed by other data", error);
+        int code = inflate(zlib, Z_NO_FLUSH);
+        if (code == Z_MEM_ERROR)
+            out_of_memory();
+        if (code != Z_OK && code != Z_STREAM_END)
+            return fail_gzip(input, "damaged", error);
+        gzip->in_member = code == Z_OK;
+        if (code == Z_STREAM_END)
+            inflateReset(zlib);
+    }
+    *count = size - zlib->avail_out;
+    return true;
+}
+
+/* ---- Opening, and going back ---------------------------------------------------------------- */
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
 #define WITH_PANDAS(reader)                                                                        \
@@ -54,31 +161,64 @@ static char find_line_end(const struct input *input) {
     return returns > count_byte(input->data, input->size, '\n') ? '\r' : '\n';
 }
 
+static bool open_descriptor(struct input *input, bool standard, GError **error) {
+    input->fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                         : open(input->name, O_RDONLY | O_CLOEXEC);
+    return input->fd >= 0 || fail_errno(error, STATUS_BAD_INPUT, "read", input->name);
+}
+
 bool input_open(struct input *input, const char *path, GError **error) {
-    *input = (struct input){.line = 1, .line_end = '\n'};
-    input->name = g_intern_string(g_str_equal(path, "-") ? "standard input" : path);
-    input->stream = stream_open(path, input->name, error);
-    if (!input->stream || !input_more(input, LIMIT_ROW_BYTES, error) ||
-        !check_is_text(input, error))
+    bool standard = g_str_equal(path, "-");
+    *input = (struct input){g_intern_string(standard ? "standard input" : path), .line = 1,
+                            .line_end = '\n', .spool = -1};
+    if (!open_descriptor(input, standard, error))
+        return false;
+    struct stat status;
+    input->is_pipe = fstat(input->fd, &status) != 0 || !S_ISREG(status.st_mode);
+    if (input->is_pipe) {
+        input->spool = file_open_spool();
+        input->spool_errno = input->spool < 0 ? errno : 0;
+    } else {
+        input->has_path = !standard;
+        input->origin = lseek(input->fd, 0, SEEK_CUR);
+        input->stored_size = status.st_size - input->origin;
+    }
+    if (!input_more(input, LIMIT_ROW_BYTES, error))
+        return false;
+    input->gzipped = starts_with(input, MAGIC(GZIP_MAGIC));
+    if (input->gzipped) {
+        start_gzip(input, input->size);
+        memcpy(input->gzip->packed, input->data, input->size);
+        input->size = 0;
+        if (!input_more(input, LIMIT_ROW_BYTES, error))
+            return false;
+    }
+    if (!check_is_text(input, error))
         return false;
     while (starts_with(input, MAGIC("\xef\xbb\xbf")))
         input_skip(input, 3);
     input->line_end = find_line_end(input);
-    input->on_disk = stream_is_on_disk(input->stream);
     return true;
 }
 
-void input_close(struct input *input) {
-    g_clear_pointer(&input->stream, stream_free);
-    g_clear_pointer(&input->buffer, g_free);
-}
-
 void input_rest(struct input *input) {
-    stream_rest(input->stream);
+    forget_gzip(input);
+    if (input->has_path && input->fd >= 0) {
+        close(input->fd);
+        input->fd = -1;
+    }
     g_clear_pointer(&input->buffer, g_free);
     input->data = "";
     input->size = input->capacity = 0;
     input->ended = true;
+}
+
+void input_close(struct input *input) {
+    input_rest(input);
+    if (input->fd >= 0)
+        close(input->fd);
+    if (input->spool >= 0)
+        close(input->spool);
 }
 
 bool input_return(struct input *input, gint64 offset, size_t line, GError **error) {
@@ -89,11 +229,29 @@ bool input_return(struct input *input, gint64 offset, size_t line, GError **erro
         input->size += back;
         return true;
     }
+    if (input->spool_errno)
+        return fail(error, STATUS_FAILURE,
+                    "cannot keep a copy of %s to read it again: %s; set TMPDIR to a folder with "
+                    "room, or give a file",
+                    input->name, g_strerror(input->spool_errno));
+    if (input->fd < 0 && !open_descriptor(input, false, error))
+        return false;
     input->buffer_offset = offset;
     input->data = input->buffer;
     input->size = 0;
-    return stream_return(input->stream, offset, error) && input_more(input, LIMIT_ROW_BYTES, error);
+    input->position = input->gzipped ? 0 : offset;
+    if (input->gzipped) {
+        forget_gzip(input);
+        start_gzip(input, 0);
+        char passed[4096];
+        for (size_t count = 1; offset && count; offset -= (gint64)count)
+            if (!read_gzip(input, passed, MIN(sizeof passed, (size_t)offset), &count, error))
+                return false;
+    }
+    return input_more(input, LIMIT_ROW_BYTES, error);
 }
+
+/* ---- The window ----------------------------------------------------------------------------- */
 
 static bool fail_oversized(const struct input *input, size_t limit, GError **error) {
     return fail_at(input_place(input), error,
@@ -116,7 +274,8 @@ bool input_more(struct input *input, size_t limit, GError **error) {
         input->buffer = g_realloc(input->buffer, input->capacity);
     }
     input->data = input->buffer;
-    if (!stream_read(input->stream, input->buffer + input->size, wanted, &count, error))
+    if (!(input->gzipped ? read_gzip : read_stored)(input, input->buffer + input->size, wanted,
+                                                    &count, error))
         return false;
     input->size += count;
     input->ended = count < wanted;
@@ -158,5 +317,7 @@ void input_skip(struct input *input, size_t size) {
 }
 
 double input_fraction(const struct input *input) {
-    return stream_fraction(input->stream);
+    if (input->stored_size <= 0)
+        return -1;
+    return MIN((double)input->position / (double)input->stored_size, 1);
 }

@@ -1,4 +1,5 @@
-/* A window that slides over a file or a pipe, gzipped or not, and can go back. */
+/* A window that slides over a file or a pipe, gzipped or not, and can go back. For that, a pipe is
+ * copied to a temporary file as it is read. */
 #pragma once
 
 #include "base/limits.h"
@@ -13,13 +14,20 @@ struct input {
     bool ended;    /* the window holds all that is left */
     size_t line;   /* of `data`, from 1 */
     char line_end; /* '\n', or '\r' in a file that uses that alone */
-    bool on_disk;  /* opening its path gives these very bytes, at input_offset */
 
     /* The rest is private. */
     char *buffer;
     size_t capacity;
     gint64 buffer_offset;
-    struct stream *stream;
+    bool has_path; /* it can be opened again, by `name` */
+    bool is_pipe, gzipped;
+    int fd;
+    gint64 origin, stored_size; /* of a file; standard input may start within one */
+    _Atomic gint64 position;    /* among the bytes as they are stored */
+    struct gzip *gzip;          /* NULL while the input rests */
+    /* A pipe's copy. Losing it matters only to a caller that goes back, so the cause is kept. */
+    gint64 piped;
+    int spool, spool_errno;
 };
 
 /* Fills the window with the file's head, without its byte-order mark. "-" is standard input. A file
@@ -45,7 +53,8 @@ void input_skip(struct input *input, size_t size);
 /* From 0 to 1, or negative for a pipe. Any thread. */
 double input_fraction(const struct input *input);
 
-bool input_widen_to_line_end(struct input *input, size_t *end, GError **error); /* for the next */
+/* The slow path of input_find_line_end. */
+bool input_widen_to_line_end(struct input *input, size_t *end, GError **error);
 
 /* Sets *end to the offset of the first line end, or to the end of the input. */
 static inline bool input_find_line_end(struct input *input, size_t *end, GError **error) {
@@ -71,6 +80,11 @@ static inline tm_text input_take_line(struct input *input, size_t end) {
 /* How far into the unpacked file a byte of the window is. */
 static inline gint64 input_offset(const struct input *input, const char *byte) {
     return input->buffer_offset + (byte - input->buffer);
+}
+
+/* Whether opening its path gives these very bytes, at input_offset. */
+static inline bool input_is_on_disk(const struct input *input) {
+    return input->has_path && !input->gzipped;
 }
 
 static inline struct place input_place(const struct input *input) {

@@ -23,7 +23,8 @@ struct items {
 
     /* The index. */
     record_store *store;
-    size_t count; /* the store may hold blank lines after these */
+    size_t count;
+    size_t blank_end; /* empty lines that the store holds after those items */
     bool complete;
     bool asked_for; /* by items_index, and not only by a join */
     GPtrArray *ids;
@@ -36,7 +37,7 @@ static void clear_index(items *set) {
     g_free(g_ptr_array_steal(set->ids, NULL));
     g_free(g_array_steal(set->digests, NULL));
     fingerprint_set_clear(&set->by_id);
-    set->count = 0;
+    set->count = set->blank_end = 0;
     set->complete = false;
 }
 
@@ -52,8 +53,7 @@ void items_free(items *set) {
 }
 
 items *items_open(const struct items_request *request, GError **error) {
-    g_autoptr(GPtrArray) stems = g_ptr_array_new_with_free_func(g_free);
-    GPtrArray *paths = data_files(&request->source, stems, error);
+    GPtrArray *paths = data_files(&request->source, error);
     if (!paths)
         return NULL;
     g_autoptr(items) set = g_new(items, 1);
@@ -73,7 +73,9 @@ items *items_open(const struct items_request *request, GError **error) {
         if (!file)
             return NULL;
         g_ptr_array_add(set->files, file);
-        g_hash_table_insert(set->stems, file, g_steal_pointer(&stems->pdata[i]));
+        if (request->source.files)
+            g_hash_table_insert(set->stems, file,
+                                data_file_stem(request->source.files, reading.path));
         if (paths->len > 1)
             row_file_rest(file);
     }
@@ -96,8 +98,8 @@ bool items_choose(items *set, field_set wanted, GError **error) {
     for (size_t i = 0; i < set->files->len; i++) {
         row_file *file = set->files->pdata[i];
         const struct file_facts *facts = row_file_facts(file);
-        /* A text or vector may be named for the outputs; the items' own must not stand in for it.
-         */
+        /* A path for the text or vector may be meant for the outputs. But if the items lack it and
+         * have one under a usual name, theirs would be scored in its place, so that is refused. */
         field_set own = facts->bare ? 0 : fields_offered(facts->first, NULL);
         field_set strict = ITEM_FIELDS | (own & (TM_ROLE(TM_TEXT) | TM_ROLE(TM_VECTOR)));
         if (!row_file_choose(file, wanted, references ? REFERENCE_FIELDS : strict, error))
@@ -243,18 +245,14 @@ static bool index_files(items *set, size_t most, GError **error) {
         struct parallel_read work = {file,
                                      set->request.jobs,
                                      most ? most - set->count : 0,
+                                     set->request.side == SIDE_REFERENCES ? &set->blank_end : NULL,
                                      .context = &indexing,
                                      .note_size = sizeof(struct item),
                                      .read = read_item,
                                      .use = index_item};
-        if (!row_file_rewind(file, error) || !parallel_read(&work, error))
+        if (!parallel_read(&work, error))
             return false;
-        set->count = set->ids->len;
-        work.beside = true;
-        work.most = 0;
-        if (set->request.side == SIDE_REFERENCES && (!most || set->count < most) &&
-            !parallel_read(&work, error))
-            return false;
+        set->count = set->ids->len - set->blank_end;
         if (set->files->len > 1)
             row_file_rest(file);
     }
@@ -300,7 +298,7 @@ bool items_are_indexed(const items *set) {
 }
 
 size_t items_blank_end(const items *set) {
-    return set->ids->len - set->count;
+    return set->blank_end;
 }
 
 const char *items_id(const items *set, size_t position) {

@@ -15,6 +15,7 @@ enum {
 struct reading {
     const struct parallel_read *work;
     size_t left; /* records that may yet be cut */
+    bool beside; /* as for row_file_cut */
     pthread_mutex_t cutting, using;
     pthread_cond_t turn_passed;
     size_t cuts_made, cuts_used;
@@ -30,7 +31,7 @@ static bool read_cut(struct reading *state, arena *memory) {
     arena_empty(memory);
     pthread_mutex_lock(&state->cutting);
     if (!state->over && !row_file_cut(work->file, memory, MIN(state->left, CUT_RECORDS), CUT_BYTES,
-                                      work->beside, &cut, &error))
+                                      state->beside, &cut, &error))
         cut.count = 0;
     state->left -= cut.count;
     if (!cut.count || !state->left)
@@ -66,14 +67,32 @@ static void read_cuts(void *state, size_t thread) {
     }
 }
 
-bool parallel_read(const struct parallel_read *work, GError **error) {
-    struct reading state = {work, work->most ? work->most : SIZE_MAX, PTHREAD_MUTEX_INITIALIZER,
-                            PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+static void read_to_end(struct reading *state) {
     g_auto(arena) memory = {0};
-    for (size_t i = 0; i < CUTS_READ_ALONE && !state.over; i++)
-        read_cut(&state, &memory);
-    if (!state.over)
-        parallel_for(work->jobs ? MIN(work->jobs, MOST_THREADS) : MOST_THREADS, read_cuts, &state);
+    size_t jobs = state->work->jobs;
+    state->over = false;
+    for (size_t i = 0; i < CUTS_READ_ALONE && !state->over; i++)
+        read_cut(state, &memory);
+    if (!state->over)
+        parallel_for(jobs ? MIN(jobs, MOST_THREADS) : MOST_THREADS, read_cuts, state);
+}
+
+bool parallel_read(const struct parallel_read *work, GError **error) {
+    struct reading state = {work,
+                            work->most ? work->most : SIZE_MAX,
+                            false,
+                            PTHREAD_MUTEX_INITIALIZER,
+                            PTHREAD_MUTEX_INITIALIZER,
+                            PTHREAD_COND_INITIALIZER};
+    if (!row_file_rewind(work->file, error))
+        return false;
+    read_to_end(&state);
+    if (work->blank_end && state.left && !state.error) {
+        state.left = SIZE_MAX;
+        state.beside = true;
+        read_to_end(&state);
+        *work->blank_end = SIZE_MAX - state.left;
+    }
     if (state.error)
         g_propagate_error(error, state.error);
     return !state.error;

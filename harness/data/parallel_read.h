@@ -7,7 +7,9 @@ struct parallel_read {
     row_file *file;
     size_t jobs; /* 0: the usable cores */
     size_t most; /* records; 0: all */
-    bool beside; /* as for row_file_cut */
+    /* If not NULL, the empty lines that end a file of texts are records too, unless `most` comes
+     * before them, and this receives their number. */
+    size_t *blank_end;
     void *context;
     size_t note_size;
     /* On any thread: writes what it learns of a record in `note`, which starts zeroed. The arena
@@ -18,6 +20,6 @@ struct parallel_read {
     bool (*use)(void *context, const struct raw_record *raw, const void *note, GError **error);
 };
 
-/* Goes on from where the file was last cut. The error is that of the earliest record, whichever
+/* Starts from the first record. The error is that of the earliest record, whichever
  * thread met it first. */
 bool parallel_read(const struct parallel_read *work, GError **error);

@@ -114,10 +114,6 @@ bool record_store_add(record_store *store, const row_file *file, const struct ra
     return true;
 }
 
-size_t record_store_count(const record_store *store) {
-    return store->records->len;
-}
-
 size_t record_store_size(const record_store *store, size_t number) {
     return record_at(store, number)->size;
 }

@@ -20,7 +20,6 @@ bool record_store_add(record_store *store, const row_file *file, const struct ra
 
 /* ---- These are safe on any thread, while nothing is being added ----------------------------- */
 
-size_t record_store_count(const record_store *store);
 size_t record_store_size(const record_store *store, size_t number);
 const row_file *record_store_file(const record_store *store, size_t number);
 struct place record_store_place(const record_store *store, size_t number);

@@ -18,7 +18,14 @@ enum side {
 };
 
 struct importer;
-struct import_settings;
+
+/* What the join asks of an importer. */
+struct import_settings {
+    const char *filter;       /* the chain to read from a log that has several; may be NULL */
+    const char *const *stops; /* that end a batch service's replies; may be NULL */
+    bool raw_outputs;         /* a task will extract the answers, so take them before any filter */
+    bool matches_exactly;     /* texts will be matched as they stand, so a log's marks must agree */
+};
 
 /* Everything in it is borrowed for the file's life. */
 struct read_request {
@@ -46,9 +53,9 @@ struct file_facts {
     const value *first; /* the record that fields are learnt from: the first with no fault */
     bool bare;          /* its records are bare values */
     bool spare_outputs; /* it may hold outputs for items that are not scored, as a TREC run does */
-    const struct importer *importer;      /* NULL unless another program's layout was recognised */
-    const struct import_settings *import; /* the join's, for the importer; may be NULL */
-    field_set offered;                    /* what it could supply */
+    const struct importer *importer; /* NULL unless another program's layout was recognised */
+    struct import_settings import;   /* those of the join's latest pass */
+    field_set offered;               /* what it could supply */
     /* These hold once fields are chosen. */
     field_set fields; /* those found; OPTIONAL_FIELDS may be on a row without being here */
     field_set given;  /* of those, the ones at a path that the user gave */
@@ -57,8 +64,7 @@ struct file_facts {
 
 const struct file_facts *row_file_facts(const row_file *file);
 
-/* Lends the importer its settings. */
-void row_file_set_import(row_file *file, const struct import_settings *import);
+void row_file_set_import(row_file *file, struct import_settings import);
 
 /* Finds the wanted fields, and forgets any earlier choice. For those in `strict`, a path that the
  * user gave must be there; the others fall back on their usual names. A file of outputs always gets

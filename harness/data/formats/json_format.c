@@ -2,9 +2,7 @@
 #include "base/json_text.h"
 #include "base/simdjson_adapter.h"
 #include "data/formats/document.h"
-#include "data/formats/reader.h"
-
-enum { SAFE_DIGITS = 18 }; /* that cannot overflow 64 bits */
+#include "data/formats/format.h"
 
 struct json_file {
     enum { ONE_A_LINE, INDENTED, IN_ARRAY, IN_DOCUMENT } arrangement;
@@ -52,7 +50,7 @@ static bool holds_records(const struct read_request *request, tm_text head) {
     return false;
 }
 
-static bool recognise_json(const struct reader *self) {
+static bool recognise_json(const row_file *self) {
     tm_text head = after_space((tm_text){self->input.data, self->input.size}, 0);
     if (!starts_with_one_of(head, "{["))
         return false;
@@ -60,8 +58,8 @@ static bool recognise_json(const struct reader *self) {
     if (is_prose(head, extent))
         return false;
     /* The outputs in a file of texts may themselves be JSON. */
-    if (has_extension(self->request->path, ".txt") && self->request->side != SIDE_BOTH)
-        return holds_records(self->request, head);
+    if (has_extension(self->facts.request.path, ".txt") && self->facts.request.side != SIDE_BOTH)
+        return holds_records(&self->facts.request, head);
     if (starts_with_one_of(after_space(head, 1), head.data[0] == '{' ? "\"" : "{[\""))
         return true;
     /* What is left is an array of numbers, or a text such as "[Music]". */
@@ -92,7 +90,7 @@ static bool find_extent(struct input *input, size_t limit, size_t *size, GError 
 }
 
 /* Moves to an array's next element, or sets *closed. It never passes the closing bracket. */
-static bool find_element(struct reader *self, bool *closed, GError **error) {
+static bool find_element(row_file *self, bool *closed, GError **error) {
     struct input *input = &self->input;
     bool separated = self->taken == 0;
     if (!separated && input->size && input->data[0] == ',') {
@@ -116,7 +114,7 @@ static bool find_element(struct reader *self, bool *closed, GError **error) {
     return fail_at(input_place(input), error, "broken JSON: text follows the array's end");
 }
 
-static bool cut_json(struct reader *self, struct raw_record *raw, GError **error) {
+static bool cut_json(row_file *self, struct raw_record *raw, GError **error) {
     struct json_file *file = self->state;
     struct input *input = &self->input;
     if (file->arrangement == IN_DOCUMENT) { /* a record's text is its position */
@@ -149,8 +147,8 @@ static bool cut_json(struct reader *self, struct raw_record *raw, GError **error
 
 /* ---- Parsing -------------------------------------------------------------------------------- */
 
-static const value *parse_json(const struct reader *self, const struct raw_record *raw,
-                               arena *memory, GError **error) {
+static const value *parse_json(const row_file *self, const struct raw_record *raw, arena *memory,
+                               GError **error) {
     const struct json_file *file = self->state;
     if (file->arrangement != IN_DOCUMENT)
         return json_text_parse(memory, raw->text, (struct place){self->name, raw->line}, error);
@@ -159,43 +157,10 @@ static const value *parse_json(const struct reader *self, const struct raw_recor
     return value_member(file->records, position);
 }
 
-/* The record's first member, if it has this key and is a short number or a plain text, as nearly
- * every id is; else NULL. The text ends with a NUL. */
-static const value *leading_member(const char *at, const char *key, arena *memory) {
-    if (at[0] != '{' || at[1] != '"')
-        return NULL;
-    for (at += 2; *key && *key == *at; key++)
-        at++;
-    if (*key || at[0] != '"' || at[1] != ':')
-        return NULL;
-    at += at[2] == ' ' ? 3 : 2;
-    const char *start = at;
-    if (*at == '"') {
-        for (at++; (signed char)*at >= ' ' && *at != '"' && *at != '\\';)
-            at++;
-        return *at == '"' ? value_new_text(memory, start + 1, (size_t)(at - start - 1)) : NULL;
-    }
-    gint64 number = 0;
-    for (; g_ascii_isdigit(*at) && at - start < SAFE_DIGITS; at++)
-        number = 10 * number + (*at - '0');
-    if (at == start || *at != ',')
-        return NULL;
-    return value_new(memory, (value){VALUE_INTEGER, .integer = number});
-}
-
-/* simdjson indexes a whole record before it gives any of it, which an id in front can do without.
- */
-static bool peek_json(tm_text text, const char *const *keys, size_t count, arena *memory,
-                      const value **members) {
-    if (count == 1 && (*members = leading_member(text.data, *keys, memory)))
-        return true;
-    return simdjson_peek(text, keys, count, memory, members);
-}
-
 /* ---- Opening -------------------------------------------------------------------------------- */
 
 /* Where the file is a single object that holds many records, takes them from it. */
-static bool open_document(struct reader *self, GError **error) {
+static bool open_document(row_file *self, GError **error) {
     struct json_file *file = self->state;
     struct input *input = &self->input;
     size_t size = 0, next = 0;
@@ -208,7 +173,8 @@ static bool open_document(struct reader *self, GError **error) {
         json_text_parse(&self->memory, (tm_text){input->data, size}, input_place(input), error);
     if (!document)
         return false;
-    if (!document_records(document, &self->request->names, &self->memory, &file->records, error)) {
+    if (!document_records(document, &self->facts.request.names, &self->memory, &file->records,
+                          error)) {
         g_prefix_error(error, "%s: ", input->name);
         return false;
     }
@@ -231,13 +197,13 @@ static bool is_indented(const struct input *input, size_t extent) {
     return strchr("{[,:", end[-1]) != NULL;
 }
 
-static bool open_json(struct reader *self, GError **error) {
+static bool open_json(row_file *self, GError **error) {
     struct input *input = &self->input;
     struct json_file *file = self->state = arena_new0(&self->memory, struct json_file, 1);
     if (!skip_space(input, error))
         return false;
     /* An array is the first of several rows only if more follows it, so its end must be seen. */
-    bool said_lines = has_extension(self->request->path, ".jsonl");
+    bool said_lines = has_extension(self->facts.request.path, ".jsonl");
     while (said_lines && !input->ended && input->size < LIMIT_ROW_BYTES &&
            !memchr(input->data, input->line_end, input->size - 1))
         if (!input_more(input, LIMIT_ROW_BYTES, error))
@@ -265,5 +231,5 @@ const struct format json_format = {
     .open = open_json,
     .cut = cut_json,
     .parse = parse_json,
-    .peek = peek_json,
+    .peek = simdjson_peek,
 };

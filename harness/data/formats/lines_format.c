@@ -1,20 +1,20 @@
 /* One text a line. An empty line is an empty text, but no document. */
-#include "data/formats/reader.h"
+#include "data/formats/format.h"
 
 struct lines {
     bool documents;   /* texts to be measured, which have no other file to keep in line with */
     size_t text_line; /* the blank lines before this one are known not to end the file */
 };
 
-static bool open_lines(struct reader *self, GError **error) {
+static bool open_lines(row_file *self, GError **error) {
     (void)error;
     struct lines *lines = self->state = arena_new0(&self->memory, struct lines, 1);
-    field_set texts = self->request->wanted & (TM_ROLE(TM_TEXT) | TM_ROLE(TM_REFERENCE));
-    lines->documents = self->request->side == SIDE_ITEMS && texts == TM_ROLE(TM_TEXT);
+    field_set texts = self->facts.request.wanted & (TM_ROLE(TM_TEXT) | TM_ROLE(TM_REFERENCE));
+    lines->documents = self->facts.request.side == SIDE_ITEMS && texts == TM_ROLE(TM_TEXT);
     return true;
 }
 
-static bool cut_line(struct reader *self, struct raw_record *raw, GError **error) {
+static bool cut_line(row_file *self, struct raw_record *raw, GError **error) {
     struct lines *lines = self->state;
     struct input *input = &self->input;
     size_t end = 0, text = 0;
@@ -44,8 +44,8 @@ static bool cut_line(struct reader *self, struct raw_record *raw, GError **error
     return true;
 }
 
-static const value *parse_line(const struct reader *self, const struct raw_record *raw,
-                               arena *memory, GError **error) {
+static const value *parse_line(const row_file *self, const struct raw_record *raw, arena *memory,
+                               GError **error) {
     if (!check_utf8(raw->text, (struct place){self->name, raw->line}, error))
         return NULL;
     return value_new_text(memory, raw->text.data, raw->text.size);

@@ -1,6 +1,6 @@
 /* CSV, TSV and their like, as people and spreadsheets save them. */
 #include "data/formats/decimal_marks.h"
-#include "data/formats/reader.h"
+#include "data/formats/format.h"
 
 struct table {
     struct table_style style;
@@ -12,10 +12,10 @@ struct table {
 
 /* ---- Telling a table from text -------------------------------------------------------------- */
 
-static struct table_header find_header(const struct reader *self) {
+static struct table_header find_header(const row_file *self) {
     const struct input *input = &self->input;
     return table_header_find((tm_text){input->data, input->size}, input->line_end,
-                             &self->request->names);
+                             &self->facts.request.names);
 }
 
 /* Other usual names, such as "answer", might well be a file's first text. */
@@ -26,11 +26,11 @@ static bool is_lone_header(const struct input *input, const struct table_header 
     return header->offset == 0 && header->size && g_strv_contains(names, g_strchomp(first));
 }
 
-static bool recognise_table(const struct reader *self) {
-    if (self->request->columns)
+static bool recognise_table(const row_file *self) {
+    if (self->facts.request.columns)
         return true;
     struct table_header header = find_header(self);
-    if (self->request->side == SIDE_BOTH)
+    if (self->facts.request.side == SIDE_BOTH)
         return header.known || (header.columns > 1 && header.regular);
     if (is_lone_header(&self->input, &header))
         return true;
@@ -104,22 +104,21 @@ static bool starts_with_total(const struct table *table, tm_text row) {
 }
 
 /* A spreadsheet's closing row of totals is no item. In a column of texts the word may be one. */
-static bool check_last_row(const struct reader *self, const struct raw_record *raw,
-                           GError **error) {
+static bool check_last_row(const row_file *self, const struct raw_record *raw, GError **error) {
     const struct table *table = self->state;
     for (size_t i = 0; i < self->input.size; i++)
         if (!g_ascii_isspace(self->input.data[i]) && self->input.data[i] != table->style.separator)
             return true;
-    if (!self->first || !table->width || !starts_with_total(table, raw->text))
+    if (!self->facts.first || !table->width || !starts_with_total(table, raw->text))
         return true;
-    const char *first = self->first->members[0].text;
-    field_set named = fields_named(table->columns[0], &self->request->names);
+    const char *first = self->facts.first->members[0].text;
+    field_set named = fields_named(table->columns[0], &self->facts.request.names);
     bool texts = named & ~TM_ROLE(FIELD_ID) && first[strspn(first, "0123456789+-.eE")];
     return texts || fail_at((struct place){self->name, raw->line}, error,
                             "the last row looks like totals and not an item; remove it");
 }
 
-static bool cut_row(struct reader *self, struct raw_record *raw, GError **error) {
+static bool cut_row(row_file *self, struct raw_record *raw, GError **error) {
     const struct table *table = self->state;
     for (size_t first_line = self->input.line;;) {
         if (!take_row(&self->input, &table->style, raw, error))
@@ -135,7 +134,7 @@ static bool cut_row(struct reader *self, struct raw_record *raw, GError **error)
 
 /* ---- Opening -------------------------------------------------------------------------------- */
 
-static bool read_header(struct reader *self, struct table *table, GError **error) {
+static bool read_header(row_file *self, struct table *table, GError **error) {
     struct raw_record raw = {0};
     if (!take_row(&self->input, &table->style, &raw, error))
         return false;
@@ -154,7 +153,7 @@ static bool read_header(struct reader *self, struct table *table, GError **error
         const char *name = names.members[i].text;
         table->width = *name ? i + 1 : table->width;
         bool repeated = g_hash_table_contains(seen, name);
-        if (repeated && fields_named(name, &self->request->names) & TELLING_FIELDS)
+        if (repeated && fields_named(name, &self->facts.request.names) & TELLING_FIELDS)
             return fail_at(place, error, "two columns are named '%s'; rename one", name);
         if (!*name || repeated)
             name = arena_printf(&self->memory, "%s" UNNAMED_MARK "%zu", name, i + 1);
@@ -164,14 +163,14 @@ static bool read_header(struct reader *self, struct table *table, GError **error
     return true;
 }
 
-static bool open_table(struct reader *self, GError **error) {
+static bool open_table(row_file *self, GError **error) {
     struct table *table = self->state = arena_new0(&self->memory, struct table, 1);
     struct table_header header = find_header(self);
     table->style = header.style;
-    if (header.columns == 1 && has_extension(self->request->path, ".tsv"))
+    if (header.columns == 1 && has_extension(self->facts.request.path, ".tsv"))
         table->style.separator = '\t';
-    if (self->request->columns) {
-        table->columns = (const char **)self->request->columns;
+    if (self->facts.request.columns) {
+        table->columns = (const char **)self->facts.request.columns;
         table->width = g_strv_length((char **)table->columns);
         table->style.padded = false;
         /* A header that spells out the given names is passed over, as a repeated header is. */
@@ -214,13 +213,13 @@ static void use_newlines(value *cell) {
     cell->size = (guint32)(out - cell->text);
 }
 
-static bool respell_numbers(const struct reader *self, value *cells, struct place place,
+static bool respell_numbers(const row_file *self, value *cells, struct place place,
                             GError **error) {
     const struct table *table = self->state;
-    field_set scored = self->request->wanted & ~(TM_ROLE(FIELD_ID) | OPTIONAL_FIELDS);
+    field_set scored = self->facts.request.wanted & ~(TM_ROLE(FIELD_ID) | OPTIONAL_FIELDS);
     for (size_t i = 0; i < table->width; i++)
         if (!decimal_respell(&cells[i], table->marks[i]) &&
-            fields_named(table->columns[i], &self->request->names) & scored)
+            fields_named(table->columns[i], &self->facts.request.names) & scored)
             return fail_at(place, error,
                            "the point in %s could mark thousands or decimals; save the table "
                            "without thousands separators, or with commas between its cells",
@@ -228,8 +227,8 @@ static bool respell_numbers(const struct reader *self, value *cells, struct plac
     return true;
 }
 
-static const value *parse_row(const struct reader *self, const struct raw_record *raw,
-                              arena *memory, GError **error) {
+static const value *parse_row(const row_file *self, const struct raw_record *raw, arena *memory,
+                              GError **error) {
     const struct table *table = self->state;
     struct place place = {self->name, raw->line};
     enum row_kind kind = kind_of_row(raw->text, &table->style);

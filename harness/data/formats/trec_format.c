@@ -1,5 +1,5 @@
 /* TREC runs and judgements. A record is {id, retrieved or relevant: {document: number}}. */
-#include "data/formats/reader.h"
+#include "data/formats/format.h"
 #include "data/formats/trec_line.h"
 
 enum { LINES_TRIED = 8 };
@@ -21,11 +21,11 @@ static bool is_iteration(tm_text word) {
            (word.size == 2 && g_ascii_strncasecmp(word.data, "Q0", 2) == 0);
 }
 
-static bool recognise_trec(const struct reader *self) {
+static bool recognise_trec(const row_file *self) {
     const char *at = self->input.data, *end = at + self->input.size;
-    enum trec_kind expected = self->request->side == SIDE_OUTPUTS ? TREC_RUN : TREC_QRELS;
+    enum trec_kind expected = self->facts.request.side == SIDE_OUTPUTS ? TREC_RUN : TREC_QRELS;
     size_t fitting = 0;
-    if (!(self->request->wanted & (TM_ROLE(TM_RETRIEVED) | TM_ROLE(TM_RELEVANT))))
+    if (!(self->facts.request.wanted & (TM_ROLE(TM_RETRIEVED) | TM_ROLE(TM_RELEVANT))))
         return false;
     for (size_t i = 0; i < LINES_TRIED && at < end; i++) {
         const char *line_end = memchr(at, self->input.line_end, (size_t)(end - at));
@@ -35,7 +35,7 @@ static bool recognise_trec(const struct reader *self) {
         if (kind == expected && is_iteration(line.iteration))
             fitting++;
         else if (kind != TREC_EMPTY)
-            return fitting > 1; /* a broken line, for the reader to name */
+            return fitting > 1; /* a broken line, for open_trec to name */
         at = line_end ? line_end + 1 : end;
     }
     return fitting > 0;
@@ -60,10 +60,10 @@ static struct query *find_query(struct trec *trec, GHashTable *by_id, tm_text na
     return query;
 }
 
-static bool open_trec(struct reader *self, GError **error) {
+static bool open_trec(row_file *self, GError **error) {
     struct input *input = &self->input;
     struct trec *trec = self->state = arena_new(&self->memory, struct trec, 1);
-    trec->kind = self->request->side == SIDE_OUTPUTS ? TREC_RUN : TREC_QRELS;
+    trec->kind = self->facts.request.side == SIDE_OUTPUTS ? TREC_RUN : TREC_QRELS;
     trec->queries = g_ptr_array_new_with_free_func(free_query);
     self->held = true;
     g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
@@ -98,7 +98,7 @@ static bool open_trec(struct reader *self, GError **error) {
 }
 
 /* A record's text is the address of its query. */
-static bool cut_query(struct reader *self, struct raw_record *raw, GError **error) {
+static bool cut_query(row_file *self, struct raw_record *raw, GError **error) {
     (void)error;
     const struct trec *trec = self->state;
     if (self->taken < trec->queries->len) {
@@ -135,8 +135,8 @@ static value documents_of(const struct query *query, arena *memory) {
     return (value){VALUE_MAP, count, .members = numbers, .keys = names};
 }
 
-static const value *parse_query(const struct reader *self, const struct raw_record *raw,
-                                arena *memory, GError **error) {
+static const value *parse_query(const row_file *self, const struct raw_record *raw, arena *memory,
+                                GError **error) {
     (void)error;
     static const char *const run_keys[] = {"id", "retrieved"}, *const qrels_keys[] = {"id",
                                                                                       "relevant"};

@@ -10,7 +10,6 @@ join *join_open(const struct join_request *request) {
     self->request = *request;
     self->request.piece_bytes = request->piece_bytes ? request->piece_bytes : PIECE_BYTES;
     self->request.piece_samples = request->piece_samples ? request->piece_samples : PIECE_SAMPLES;
-    self->import = (struct import_settings){request->filter, request->stops, request->raw_outputs};
     self->partner_count = 1 + (request->references ? request->references->len : 0);
     self->partners = g_new0(struct partner, self->partner_count);
     for (size_t i = 0; i < self->partner_count; i++) {
@@ -21,8 +20,6 @@ join *join_open(const struct join_request *request) {
 }
 
 void join_free(join *self) {
-    if (self->partners->facts->import == &self->import)
-        row_file_set_import(self->request.outputs, NULL);
     g_clear_pointer(&self->step, step_free);
     g_clear_pointer(&self->index, index_free);
     g_free(self->partners);
@@ -73,7 +70,6 @@ static bool choose_beside_items(join *self, field_set wanted, GError **error) {
 bool join_choose(join *self, struct join_choice choice, GError **error) {
     const items *set = self->request.set;
     self->choice = choice;
-    self->import.matches_exactly = choice.matches_exactly;
     g_clear_pointer(&self->index, index_free);
     if (set ? !choose_beside_items(self, choice.wanted, error)
             : !row_file_choose(self->request.outputs, choice.wanted | ID, ALL_FIELDS, error))
@@ -104,7 +100,10 @@ static bool can_go_in_step(const join *self) {
 }
 
 bool join_begin(join *self, GError **error) {
-    row_file_set_import(self->request.outputs, &self->import);
+    const struct join_request *request = &self->request;
+    row_file_set_import(request->outputs, (struct import_settings){request->filter, request->stops,
+                                                                   request->raw_outputs,
+                                                                   self->choice.matches_exactly});
     g_clear_pointer(&self->step, step_free);
     self->out_of_step = false;
     self->taken = 0;

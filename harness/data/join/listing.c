@@ -132,7 +132,7 @@ static bool keep_record(void *context, const struct raw_record *raw, const void 
 /* Whether an importer knows the items of a file's records, going by the first. */
 static bool importer_places(const struct file_facts *facts) {
     return facts->importer && !(facts->given & TM_ROLE(FIELD_ID)) &&
-           facts->importer->knows_items(facts->first);
+           (!facts->importer->knows_items || facts->importer->knows_items(facts->first));
 }
 
 bool listing_make(join *self, const struct partner *partner, bool leading, struct listing *listing,
@@ -154,16 +154,13 @@ bool listing_make(join *self, const struct partner *partner, bool leading, struc
     struct parallel_read work = {
         partner->file,
         self->request.jobs,
+        .blank_end = self->request.set ? &listing->blank_end : NULL,
         .context = &looking,
         .note_size = sizeof(struct note) + partner->clue_count * sizeof(fingerprint),
         .read = read_record,
         .use = keep_record,
     };
-    bool sound = row_file_rewind(partner->file, error) && parallel_read(&work, error);
-    size_t solid = listing->owners->len;
-    work.beside = true;
-    sound = sound && (!self->request.set || parallel_read(&work, error));
-    listing->blank_end = listing->owners->len - solid;
+    bool sound = parallel_read(&work, error);
     fingerprint_set_clear(&looking.ids);
     if (!sound)
         return false;
@@ -172,7 +169,7 @@ bool listing_make(join *self, const struct partner *partner, bool leading, struc
         warn("%s: left out %zu outputs whose ids are beyond the task's range", partner->facts->name,
              looking.left_out);
     self->warned |= looking.left_out > 0;
-    return solid || !partner->facts->importer || !self->request.filter ||
+    return listing->owners->len || !partner->facts->importer || !self->request.filter ||
            bad_input(error, "%s has no filter chain '%s'", partner->facts->name,
                      self->request.filter);
 }

@@ -27,7 +27,6 @@ struct partner {
 struct join {
     struct join_request request;
     struct join_choice choice;
-    struct import_settings import;
     struct partner *partners;
     size_t partner_count;
     bool items_have_ids;

@@ -7,8 +7,7 @@ static const char *custom_id(const value *record) {
     return value_text(value_get(record, "custom_id"));
 }
 
-static field_set recognise_results(const value *first, const struct read_request *request) {
-    (void)request;
+static field_set recognise_results(const value *first) {
     const value *response = value_get(first, "response");
     bool openai = value_get(response, "body") || (value_is(response, VALUE_NULL) &&
                                                   value_is(value_get(first, "error"), VALUE_MAP));
@@ -36,7 +35,7 @@ static bool read_result(const row_file *file, const value *record, struct place 
         return fail_at(place, error, "this batch result has no custom_id");
     g_autoptr(json_t) fields = result_fields(record);
     g_autoptr(json_t) stops = json_array();
-    for (const char *const *stop = importer_settings(file)->stops; stop && *stop; stop++)
+    for (const char *const *stop = row_file_facts(file)->import.stops; stop && *stop; stop++)
         json_array_append_new(stops, json_string(*stop));
     reply_apply_stops(fields, stops);
 

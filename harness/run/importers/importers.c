@@ -7,8 +7,3 @@ const char *importer_metrics(const row_file *file) {
     return facts->importer && facts->importer->metrics ? facts->importer->metrics(facts->first)
                                                        : NULL;
 }
-
-const struct import_settings *importer_settings(const row_file *file) {
-    static const struct import_settings none;
-    return row_file_facts(file)->import ? row_file_facts(file)->import : &none;
-}

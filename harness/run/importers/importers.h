@@ -16,8 +16,3 @@ const char *importer_metrics(const row_file *file);
 /* New: the filter chains of an lm-evaluation-harness log, ending with NULL; none for any other
  * file. It reads the whole log. */
 char **lm_eval_filters(row_file *file, GError **error);
-
-/* ---- For importers -------------------------------------------------------------------------- */
-
-/* What the join asks of this file; nothing in particular outside a pass. */
-const struct import_settings *importer_settings(const row_file *file);

@@ -51,8 +51,7 @@ static bool lacks_target(const value *record) {
                         value_at(record, "arguments.gen_args_1.arg_0"));
 }
 
-static field_set recognise_log(const value *first, const struct read_request *request) {
-    (void)request;
+static field_set recognise_log(const value *first) {
     if (!value_get(first, "doc_id") || !value_is(value_get(first, "filtered_resps"), VALUE_LIST))
         return 0;
     return TM_ROLE(FIELD_ID) | (logged_verdict(first) ? TM_ROLE(TM_VERDICT) : 0) |
@@ -170,7 +169,7 @@ static bool check_mark(const value *record, const struct row *row, struct place 
 
 static bool read_sample(const row_file *file, const value *record, struct place place,
                         arena *memory, struct rows *rows, GError **error) {
-    const struct import_settings *asked = importer_settings(file);
+    const struct import_settings *asked = &row_file_facts(file)->import;
     const value *first = row_file_facts(file)->first;
     const char *filter = value_text(value_get(record, "filter"));
     const char *chosen = asked->filter ? asked->filter : value_text(value_get(first, "filter"));
@@ -192,11 +191,6 @@ static bool read_sample(const row_file *file, const value *record, struct place 
 }
 
 /* ---- Which item a line is for --------------------------------------------------------------- */
-
-static bool always(const value *first) {
-    (void)first;
-    return true;
-}
 
 /* Whether the texts that a document and an item both have are the same, but for the `excused` one.
  * A task may rewrite some fields of its documents, so one will do, if it is too long for a label.
@@ -245,8 +239,8 @@ static bool find_document(const struct row *row, const items *set, arena *memory
                    number);
 }
 
-const struct importer lm_eval_importer = {recognise_log, read_sample, always, find_document,
-                                          log_metrics};
+const struct importer lm_eval_importer = {recognise_log, read_sample, .find_item = find_document,
+                                          .metrics = log_metrics};
 
 /* ---- Its filter chains ---------------------------------------------------------------------- */
 
@@ -279,8 +273,7 @@ char **lm_eval_filters(row_file *file, GError **error) {
     struct filter_search search = {file, names};
     struct parallel_read work = {file, .context = &search, .note_size = sizeof(const value *),
                                  .read = peek_filter, .use = add_filter};
-    if (row_file_facts(file)->importer == &lm_eval_importer &&
-        !(row_file_rewind(file, error) && parallel_read(&work, error)))
+    if (row_file_facts(file)->importer == &lm_eval_importer && !parallel_read(&work, error))
         return NULL;
     g_ptr_array_add(names, NULL);
     return (char **)g_ptr_array_steal(names, NULL);

@@ -1,4 +1,4 @@
-#include "data/formats/reader.h"
+#include "data/formats/format.h"
 
 #define FORMAT_ADDRESS(name) &(name),
 static const struct format *const formats[] = {FORMATS(FORMAT_ADDRESS)};
@@ -36,9 +36,9 @@ char *file_stem(const char *path) {
     return name;
 }
 
-static const struct format *choose_format(const struct reader *self, GError **error) {
-    const char *named = self->request->format, *names[G_N_ELEMENTS(formats) + 1] = {0};
-    const struct format *usual = format_by_extension(self->request->path);
+const struct format *format_choose(const row_file *self, GError **error) {
+    const char *named = self->facts.request.format, *names[G_N_ELEMENTS(formats) + 1] = {0};
+    const struct format *usual = format_by_extension(self->facts.request.path);
     if (usual && !named)
         return usual;
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
@@ -52,36 +52,7 @@ static const struct format *choose_format(const struct reader *self, GError **er
     return NULL;
 }
 
-bool reader_open(struct reader *self, const struct read_request *request, GError **error) {
-    *self = (struct reader){request};
-    if (!input_open(&self->input, request->path, error))
-        return false;
-    self->name = self->input.name;
-    if (!self->input.size)
-        return bad_input(error, "%s is empty", self->name);
-    self->format = choose_format(self, error);
-    if (!self->format || !self->format->open(self, error))
-        return false;
-    self->start_offset = input_offset(&self->input, self->input.data);
-    self->start_line = self->input.line;
-    if (self->held)
-        input_rest(&self->input);
-    return true;
-}
-
-void reader_close(struct reader *self) {
-    if (self->state && self->format->close)
-        self->format->close(self->state);
-    input_close(&self->input);
-    arena_release(&self->memory);
-}
-
-bool reader_rewind(struct reader *self, GError **error) {
-    self->taken = 0;
-    return self->held || input_return(&self->input, self->start_offset, self->start_line, error);
-}
-
-bool check_blank_rows(const struct reader *self, size_t first, size_t last, GError **error) {
+bool check_blank_rows(const row_file *self, size_t first, size_t last, GError **error) {
     return last - first <= LIMIT_BLANK_ROWS ||
            fail_at((struct place){self->name, first}, error,
                    "more than the limit of %d blank rows start here", LIMIT_BLANK_ROWS);
