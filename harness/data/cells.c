@@ -1,6 +1,7 @@
 #include "data/cells.h"
 
 #include "base/json_text.h"
+#include "data/texts.h"
 
 /* ---- Replies as providers shape them -------------------------------------------------------- */
 
@@ -29,29 +30,23 @@ static bool is_content(const value *cell) {
     return type && g_strv_contains(types, type);
 }
 
-/* The words of a part that is addressed to the user; else NULL. */
+/* The words of a part that is addressed to the user; else an empty text. */
 static const value *part_text(const value *part) {
     const char *type = value_text(value_get(part, "type"));
     const value *text = value_get(part, "text");
     bool thought = type && (strstr(type, "reasoning") || strstr(type, "thinking"));
-    return !thought && value_is(text, VALUE_TEXT) ? text : NULL;
+    return !thought && value_is(text, VALUE_TEXT) ? text : &value_empty_text;
 }
 
 static const value *content_text(const value *content, arena *memory) {
     if (value_is(content, VALUE_TEXT))
         return content;
     const value *parts = value_is(content, VALUE_LIST) ? content->members : content;
-    size_t count = value_is(content, VALUE_LIST) ? content->size : 1, size = 0;
+    size_t count = value_is(content, VALUE_LIST) ? content->size : 1;
+    tm_text *texts = arena_new(memory, tm_text, count);
     for (size_t i = 0; i < count; i++)
-        size += part_text(&parts[i]) ? part_text(&parts[i])->size : 0;
-    char *joined = arena_alloc(memory, size + 1), *end = joined;
-    for (size_t i = 0; i < count; i++) {
-        const value *text = part_text(&parts[i]);
-        if (text)
-            end = mempcpy(end, text->text, text->size);
-    }
-    *end = '\0';
-    return value_new(memory, (value){VALUE_TEXT, (guint32)size, .text = joined});
+        texts[i] = text_of(part_text(&parts[i]));
+    return text_joined(texts, count, memory);
 }
 
 /* ---- What a cell holds ---------------------------------------------------------------------- */
@@ -183,7 +178,7 @@ bool cell_read_list(const value **cell, bool expected, struct place place, arena
                     GError **error) {
     if (!cell_has_brackets(*cell))
         return true;
-    tm_text text = {(*cell)->text, (*cell)->size};
+    tm_text text = text_of(*cell);
     tm_text json = strpbrk(text.data, "'TFN") ? python_to_json(*cell, memory) : text;
     const value *list = json_text_parse(memory, json, place, NULL);
     if (list)

@@ -1,5 +1,7 @@
 #include "data/fields.h"
 
+#include "data/texts.h"
+
 #include <math.h>
 
 enum { USUAL, RARER, TIERS, MOST_NAMES = 11, KEYS_LISTED = 20 };
@@ -184,9 +186,9 @@ bool fields_find(const value *record, const struct field_names *names, field_set
     return true;
 }
 
-const char *field_key(const value *record, const struct field_names *names, int field) {
+const char *field_key(const value *record, int field) {
     const char *paths[FIELD_COUNT];
-    bool sound = fields_find(record, names, TM_ROLE(field), paths, (struct place){0}, NULL);
+    bool sound = fields_find(record, NULL, TM_ROLE(field), paths, (struct place){0}, NULL);
     return sound ? paths[field] : NULL;
 }
 
@@ -218,11 +220,9 @@ const char *id_text(const value *id, arena *memory) {
         g_autofree char *composed = g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
         text = arena_copy(memory, composed, strlen(composed));
     }
-    while (g_ascii_isspace(*text))
-        text++;
-    size_t size = strlen(text);
-    while (size && g_ascii_isspace(text[size - 1]))
-        size--;
+    tm_text trimmed = text_trimmed((tm_text){text, strlen(text)});
+    size_t size = trimmed.size;
+    text = trimmed.data;
     /* A spreadsheet writes 7 as 7.0. */
     size_t sign = *text == '-', point = sign;
     while (g_ascii_isdigit(text[point]))

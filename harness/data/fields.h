@@ -20,8 +20,8 @@ field_set fields_offered(const value *record, const struct field_names *names);
 bool fields_find(const value *record, const struct field_names *names, field_set wanted,
                  const char *paths[FIELD_COUNT], struct place place, GError **error);
 
-/* Where a record holds a field, for field_get; NULL when it has no candidate, or two. */
-const char *field_key(const value *record, const struct field_names *names, int field);
+/* The usual name under which a record holds a field; NULL when it has no candidate, or two. */
+const char *field_key(const value *record, int field);
 
 /* What a record holds at a path, or NULL. The path may lead into a bare value, or be a key that is
  * spelt in another way. */

@@ -1,6 +1,7 @@
 #include "data/fingerprint.h"
 
 #include "data/fields.h"
+#include "data/texts.h"
 
 enum {
     NUMBER_DIGITS = 9,
@@ -36,13 +37,9 @@ fingerprint fingerprint_of(const value *cell, arena *memory) {
     if (cell->kind == VALUE_INTEGER && cell->integer >= 0 && cell->integer < NUMBER_END)
         return fingerprint_of_number((size_t)cell->integer);
     if (cell->kind == VALUE_TEXT && cell->size > LONG_TEXT) {
-        const char *start = cell->text, *end = start + cell->size;
-        while (start < end && g_ascii_isspace(*start))
-            start++;
-        while (start < end && g_ascii_isspace(end[-1]))
-            end--;
-        if (end - start > LONG_TEXT)
-            return fingerprint_of_bytes(start, (size_t)(end - start));
+        tm_text text = text_trimmed(text_of(cell));
+        if (text.size > LONG_TEXT)
+            return fingerprint_of_bytes(text.data, text.size);
     }
     return fingerprint_of_id(id_text(cell, memory));
 }

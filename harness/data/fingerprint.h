@@ -31,8 +31,7 @@ static inline guint64 fingerprint_mix(guint64 bits) {
     return bits ^ bits >> 32;
 }
 
-/* Numbers distinct fingerprints from 0 as they come, in about 16 bytes each. Zeroed, it is empty.
- */
+/* Numbers its members from 0 as they are added, in about 16 bytes each. Zeroed, it is empty. */
 typedef struct fingerprint_set {
     fingerprint *members;
     guint32 *slots;

@@ -127,8 +127,8 @@ const row_file *items_file(const items *set) {
 }
 
 bool items_is_usual_field(const items *set, int field) {
-    const struct file_facts *facts = row_file_facts(items_file(set));
-    return g_strcmp0(field_key(facts->first, NULL, field), facts->paths[field]) == 0;
+    const struct file_facts *facts = items_facts(set);
+    return g_strcmp0(field_key(facts->first, field), facts->paths[field]) == 0;
 }
 
 bool items_come_from(const items *set, const char *path) {
@@ -163,10 +163,11 @@ static guint64 member_digest(digester *hasher, const char *key, tm_text text) {
 /* Sets all of an item but its position. */
 static bool parse_item(const items *set, const row_file *file, const struct raw_record *raw,
                        bool digest, arena *memory, struct item *item, GError **error) {
-    *item = (struct item){0};
-    struct row *row = &item->row;
-    if (!row_file_read_one(file, raw, memory, row, error))
+    struct rows rows; /* one, since no output is sought */
+    if (!row_file_read(file, raw, memory, &rows, error))
         return false;
+    *item = (struct item){0, NULL, 0, *rows.list};
+    struct row *row = &item->row;
     if (row->fields[FIELD_ID])
         item->id = id_text(row->fields[FIELD_ID], memory);
     const char *stem = set->request.source.files ? g_hash_table_lookup(set->stems, file) : NULL;

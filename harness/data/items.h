@@ -46,6 +46,10 @@ field_set items_fields(const items *set);
 /* The first of its files, which decides where the fields are. */
 const row_file *items_file(const items *set);
 
+static inline const struct file_facts *items_facts(const items *set) {
+    return row_file_facts(items_file(set));
+}
+
 /* Whether a field is where its usual names alone would have found it. */
 bool items_is_usual_field(const items *set, int field);
 

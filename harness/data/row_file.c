@@ -226,16 +226,15 @@ static bool split_samples(const row_file *file, const struct row *row, arena *me
     return true;
 }
 
-/* Sets the chosen fields in a row that has its record and place, and tidies them. With `rows`, an
- * output that is a list of texts gives a row for each, and *rows is set to them or to `row`. */
+/* Sets the chosen fields in a row that has its record and place, and tidies them. *rows is that
+ * row, or one for each text where its output is a list of texts. */
 static bool fill_row(const row_file *file, struct row *row, arena *memory, struct rows *rows,
                      GError **error) {
     if (!find_fields(file, row, error))
         return false;
     const value *output = row->fields[TM_PREDICTION];
-    if (rows)
-        *rows = (struct rows){row, 1};
-    if (rows && value_is(output, VALUE_LIST) && !file->layout.ranking &&
+    *rows = (struct rows){row, 1};
+    if (value_is(output, VALUE_LIST) && !file->layout.ranking &&
         file->layout.required & TM_ROLE(TM_PREDICTION)) {
         if (cell_holds_samples(output))
             return split_samples(file, row, memory, rows, error);
@@ -269,16 +268,6 @@ bool row_file_peek(const row_file *file, const struct raw_record *raw, const cha
     return record != NULL;
 }
 
-/* The loop is unrolled into a few stores. To clear the struct whole, GCC would use a string
- * instruction that takes a fifth of a short row's time. */
-static inline void start_row(struct row *row, const value *record, struct place place) {
-    row->record = record;
-    row->place = place;
-#pragma GCC unroll 32
-    for (int field = 0; field < FIELD_COUNT; field++)
-        row->fields[field] = NULL;
-}
-
 bool row_file_read(const row_file *file, const struct raw_record *raw, arena *memory,
                    struct rows *rows, GError **error) {
     struct place place = row_file_place(file, raw->line);
@@ -287,7 +276,13 @@ bool row_file_read(const row_file *file, const struct raw_record *raw, arena *me
         return false;
     if (!file->facts.importer) {
         struct row *row = arena_new(memory, struct row, 1);
-        start_row(row, record, place);
+        row->record = record;
+        row->place = place;
+        /* The loop is unrolled into a few stores. To clear the struct whole, GCC would use a string
+         * instruction that takes a fifth of a short row's time. */
+#pragma GCC unroll 32
+        for (int field = 0; field < FIELD_COUNT; field++)
+            row->fields[field] = NULL;
         return fill_row(file, row, memory, rows, error);
     }
     if (!file->facts.importer->read(file, record, place, memory, rows, error))
@@ -309,10 +304,4 @@ bool row_file_read(const row_file *file, const struct raw_record *raw, arena *me
             *row = own.list[0];
     }
     return true;
-}
-
-bool row_file_read_one(const row_file *file, const struct raw_record *raw, arena *memory,
-                       struct row *row, GError **error) {
-    start_row(row, row_file_parse(file, raw, memory, error), row_file_place(file, raw->line));
-    return row->record && fill_row(file, row, memory, NULL, error);
 }

@@ -77,7 +77,7 @@ bool row_file_fail_lacking(const row_file *file, int field, GError **error);
 
 /* ---- Cutting, in turn ----------------------------------------------------------------------- */
 
-/* One record, not yet parsed. Its text alone, copied anywhere, is enough to read it. */
+/* One record, not yet parsed. Its text, copied anywhere, and its line are enough to read it. */
 struct raw_record {
     tm_text text; /* with a NUL after it */
     size_t line;
@@ -98,8 +98,7 @@ bool row_file_cut(row_file *file, arena *memory, size_t most, size_t bytes, bool
 /* Back to the first record. */
 bool row_file_rewind(row_file *file, GError **error);
 
-/* Gives up its descriptor until it is rewound, since a folder may hold more files than can be open.
- */
+/* Closes it until it is rewound, since a folder may hold more files than can be open at once. */
 void row_file_rest(row_file *file);
 
 /* How much has been cut, from 0 to 1; negative for a pipe. Any thread. */
@@ -120,10 +119,6 @@ struct rows {
  */
 bool row_file_read(const row_file *file, const struct raw_record *raw, arena *memory,
                    struct rows *rows, GError **error);
-
-/* The same, for a file of items or references, whose every record is one row. */
-bool row_file_read_one(const row_file *file, const struct raw_record *raw, arena *memory,
-                       struct row *row, GError **error);
 
 /* The record alone; NULL on an error. */
 const value *row_file_parse(const row_file *file, const struct raw_record *raw, arena *memory,

@@ -1,18 +1,15 @@
 #include "task/choices.h"
 
 #include "data/cells.h"
+#include "data/texts.h"
 
-#define LETTER(at)                                                                                 \
-    { VALUE_TEXT, 1, .text = &alphabet[2 * (size_t)(at)] }
-#define THIRTEEN(at)                                                                               \
-    LETTER(at), LETTER((at) + 1), LETTER((at) + 2), LETTER((at) + 3), LETTER((at) + 4),            \
-        LETTER((at) + 5), LETTER((at) + 6), LETTER((at) + 7), LETTER((at) + 8), LETTER((at) + 9),  \
-        LETTER((at) + 10), LETTER((at) + 11), LETTER((at) + 12)
+#define L(letter)                                                                                  \
+    { VALUE_TEXT, 1, .text = #letter }
 
 const value *choice_letter(size_t index) {
-    static const char alphabet[] =
-        "A\0B\0C\0D\0E\0F\0G\0H\0I\0J\0K\0L\0M\0N\0O\0P\0Q\0R\0S\0T\0U\0V\0W\0X\0Y\0Z";
-    static const value letters[MOST_CHOICES] = {THIRTEEN(0), THIRTEEN(13)};
+    static const value letters[MOST_CHOICES] = {
+        L(A), L(B), L(C), L(D), L(E), L(F), L(G), L(H), L(I), L(J), L(K), L(L), L(M),
+        L(N), L(O), L(P), L(Q), L(R), L(S), L(T), L(U), L(V), L(W), L(X), L(Y), L(Z)};
     return &letters[index];
 }
 
@@ -36,15 +33,11 @@ const value *choices_of(const task *self, const value *record, arena *memory, GE
         return NULL;
     if (list->kind == VALUE_TEXT) /* as a table holds it */
         cell_read_list(&list, false, (struct place){""}, memory, NULL);
-    size_t count = value_length(list), texts = 0;
+    size_t count = value_length(list);
     if (count < 2 || count > MOST_CHOICES) {
         bad_input(error, "the choices must be a list of 2 to %d entries", MOST_CHOICES);
         return NULL;
     }
-    while (texts < count && list->members[texts].kind == VALUE_TEXT)
-        texts++;
-    if (texts == count)
-        return list;
     value *spelt = arena_new(memory, value, count);
     for (size_t i = 0; i < count; i++) {
         tm_text text = value_spell(memory, &list->members[i]);
@@ -64,19 +57,11 @@ struct meanings {
     size_t choice[READING_COUNT];
 };
 
-static tm_text trimmed(tm_text text) {
-    while (text.size > 0 && g_ascii_isspace(text.data[text.size - 1]))
-        text.size--;
-    while (text.size > 0 && g_ascii_isspace(*text.data))
-        text = (tm_text){text.data + 1, text.size - 1};
-    return text;
-}
-
 /* Letter case decides only between choices that differ in nothing else, such as Co and CO. */
 static size_t find_text(const value *choices, tm_text wanted, arena *memory) {
     size_t count = value_length(choices), found = count;
     for (size_t i = 0; i < count; i++) {
-        tm_text text = trimmed(value_spell(memory, &choices->members[i]));
+        tm_text text = text_trimmed(value_spell(memory, &choices->members[i]));
         if (text.size != wanted.size || g_ascii_strncasecmp(text.data, wanted.data, text.size) != 0)
             continue;
         if (memcmp(text.data, wanted.data, text.size) == 0)
@@ -92,7 +77,7 @@ static struct meanings meanings_of(const value *choices, const value *reference)
     struct meanings found = {0, {count, count, count, count}};
     if (!reference)
         return found;
-    tm_text key = trimmed(value_spell(&memory, reference));
+    tm_text key = text_trimmed(value_spell(&memory, reference));
     found.choice[value_is_number(reference) ? BY_NUMBER : BY_TEXT] =
         find_text(choices, key, &memory);
     if (key.size == 1 && g_ascii_isalpha(*key.data))

@@ -57,7 +57,7 @@ static bool check_effects(const struct loader *self, GError **error) {
 static template *compile(struct loader *self, const char *source, struct place place,
                          GError **error) {
     template *made = template_compile(source, place, error);
-    g_ptr_array_add(self->task->memory->templates, made);
+    g_ptr_array_add(self->task->templates, made);
     return made;
 }
 

@@ -1,14 +1,7 @@
-/* What the parts of task_load share. Each part checks its keys and fills its members of the task.
- */
+/* What the parts of task_load share. Each checks its keys and fills its members of the task. */
 #pragma once
 
 #include "task/task.h"
-
-struct task_memory {
-    arena texts;
-    json_t *content, *lines; /* the file's */
-    GPtrArray *templates;
-};
 
 struct loader {
     task *task;

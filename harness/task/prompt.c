@@ -1,5 +1,6 @@
 #include "task/prompt.h"
 
+#include "data/texts.h"
 #include "task/fewshot.h"
 #include "task/question.h"
 
@@ -29,23 +30,12 @@ static value message(const char *role, const value *content, arena *memory) {
     return (value){VALUE_MAP, 2, .members = members, .keys = keys};
 }
 
-static value joined(const tm_text *parts, size_t count, arena *memory) {
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++)
-        size += parts[i].size;
-    char *whole = arena_alloc(memory, size + 1), *end = whole;
-    for (size_t i = 0; i < count; i++)
-        end = mempcpy(end, parts[i].data, parts[i].size);
-    *end = '\0';
-    return (value){VALUE_TEXT, (guint32)size, .text = whole};
-}
-
 /* An answer as it continues a text: after a space, unless white space parts them already. */
 static value continuation(const value *text, const value *answer, arena *memory) {
     if (!text->size || g_ascii_isspace(text->text[text->size - 1]) ||
         g_ascii_isspace(*answer->text))
         return *answer;
-    return joined((tm_text[]){{" ", 1}, {answer->text, answer->size}}, 2, memory);
+    return *text_joined((tm_text[]){{" ", 1}, text_of(answer)}, 2, memory);
 }
 
 static struct preamble *preamble_new(const value *examples, arena *memory) {
@@ -141,9 +131,7 @@ static bool build_prompt(const prompts *self, const value *record, arena *memory
     if (self->task->system &&
         !(system = template_fill(self->task->system, record, NULL, memory, error)))
         return false;
-    size_t system_size = system->size;
-    while (system_size > 0 && g_ascii_isspace(system->text[system_size - 1]))
-        system_size--;
+    size_t system_size = text_chomped(text_of(system)).size;
     const struct preamble *examples =
         g_hash_table_lookup(self->preambles, fewshot_kind(self->task, record, memory));
     if (!examples)
@@ -156,8 +144,8 @@ static bool build_prompt(const prompts *self, const value *record, arena *memory
         tm_text parts[] = {{system->text, system_size},
                            {"\n\n", system_size > 0 ? 2 : 0},
                            examples->text,
-                           {question.text->text, question.text->size}};
-        prompt->text = value_new(memory, joined(parts, G_N_ELEMENTS(parts), memory));
+                           text_of(question.text)};
+        prompt->text = text_joined(parts, G_N_ELEMENTS(parts), memory);
     }
     size_t count = examples->message_count + 1;
     value *messages = arena_new(memory, value, count);

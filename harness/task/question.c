@@ -1,19 +1,18 @@
 #include "task/question.h"
 
+#include "data/texts.h"
 #include "task/choices.h"
 
 /* "A. first", and so on, a line each. */
 static const value *lettered(const value *choices, arena *memory) {
-    size_t size = 0;
-    for (size_t i = 0; i < choices->size; i++)
-        size += choices->members[i].size + strlen("A. \n");
-    char *list = arena_alloc(memory, size), *end = list;
+    tm_text parts[4 * MOST_CHOICES], *part = parts;
     for (size_t i = 0; i < choices->size; i++) {
-        *end++ = *choice_letter(i)->text;
-        end = mempcpy(mempcpy(end, ". ", 2), choices->members[i].text, choices->members[i].size);
-        *end++ = i + 1 < choices->size ? '\n' : '\0';
+        *part++ = (tm_text){"\n", i > 0};
+        *part++ = text_of(choice_letter(i));
+        *part++ = (tm_text){". ", 2};
+        *part++ = text_of(&choices->members[i]);
     }
-    return value_new(memory, (value){VALUE_TEXT, (guint32)size - 1, .text = list});
+    return text_joined(parts, (size_t)(part - parts), memory);
 }
 
 static bool are_letters(const value *choices) {
@@ -45,13 +44,10 @@ bool question_render(const task *self, const value *record, arena *memory,
     /* A chat model answers with a letter, so it must be shown what the letters stand for. */
     if (choices && !are_letters(choices) &&
         !memmem(chat->text, chat->size, list->text, list->size)) {
-        g_autoptr(GString) whole = g_string_new_len(chat->text, chat->size);
-        while (whole->len > 0 && g_ascii_isspace(whole->str[whole->len - 1]))
-            g_string_truncate(whole, whole->len - 1);
-        g_string_append(whole, "\n\n");
-        value_append_text(whole, list);
-        g_string_append(whole, "\n\nAnswer with the letter of the right choice.");
-        chat = value_new_text(memory, whole->str, whole->len);
+        static const char request[] = "\n\nAnswer with the letter of the right choice.";
+        tm_text parts[] = {
+            text_chomped(text_of(chat)), {"\n\n", 2}, text_of(list), {request, sizeof request - 1}};
+        chat = text_joined(parts, G_N_ELEMENTS(parts), memory);
     }
     *question = (struct question){text, chat, choices};
     return true;

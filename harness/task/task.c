@@ -90,26 +90,25 @@ static bool read_text(const char *name, char **text, size_t *size, GError **erro
 
 /* Reads the file at the task's path, and takes the task's name from it. */
 static bool read_file(task *self, GError **error) {
-    struct task_memory *memory = self->memory;
     g_autofree char *text = NULL;
     size_t size = 0;
     if (!read_text(self->path, &text, &size, error))
         return false;
-    self->text = arena_copy(&memory->texts, text, size);
-    memory->content = yaml_parse(self->path, text, size, memory->lines, error);
-    if (!memory->content)
+    self->text = arena_copy(&self->memory, text, size);
+    self->content = yaml_parse(self->path, text, size, self->lines, error);
+    if (!self->content)
         return false;
-    if (!json_is_object(memory->content))
+    if (!json_is_object(self->content))
         return bad_input(error, "%s: a task is a mapping of keys; `assay init` writes one",
                          self->path);
-    self->description = json_text_at(memory->content, "description");
-    self->name = json_text_at(memory->content, "name");
+    self->description = json_text_at(self->content, "description");
+    self->name = json_text_at(self->content, "name");
     if (self->name && *self->name)
         return true;
     g_autofree char *base = g_path_get_basename(self->path);
     const char *dot = strrchr(base, '.');
     g_autofree char *stem = g_utf8_make_valid(base, dot && dot != base ? dot - base : -1);
-    self->name = arena_copy(&memory->texts, stem, strlen(stem));
+    self->name = arena_copy(&self->memory, stem, strlen(stem));
     return true;
 }
 
@@ -180,12 +179,11 @@ static bool load_items(struct loader *self, GError **error) {
 
 static task *task_new(const char *path) {
     task *self = g_new0(task, 1);
-    self->memory = g_new0(struct task_memory, 1);
-    self->memory->lines = json_object();
-    self->memory->templates = g_ptr_array_new_with_free_func((GDestroyNotify)template_free);
+    self->lines = json_object();
+    self->templates = g_ptr_array_new_with_free_func((GDestroyNotify)template_free);
     g_autofree char *folder = g_path_get_dirname(path);
-    self->name = self->path = arena_copy(&self->memory->texts, path, strlen(path));
-    self->folder = arena_copy(&self->memory->texts, folder, strlen(folder));
+    self->name = self->path = arena_copy(&self->memory, path, strlen(path));
+    self->folder = arena_copy(&self->memory, folder, strlen(folder));
     self->scorers = g_array_new(false, false, sizeof(struct scorer_spec));
     self->generation = no_options.generation;
     self->generation.stops = g_ptr_array_new_with_free_func(g_free);
@@ -193,11 +191,10 @@ static task *task_new(const char *path) {
 }
 
 static struct loader loader_for(task *self, const struct task_options *options) {
-    struct task_memory *memory = self->memory;
     return (struct loader){self,
                            options ? options : &no_options,
-                           {memory->content, "", self->path, memory->lines},
-                           &memory->texts};
+                           {self->content, "", self->path, self->lines},
+                           &self->memory};
 }
 
 task *task_load(const char *name, const struct task_options *options, GError **error) {
@@ -229,10 +226,9 @@ void task_free(task *self) {
     g_ptr_array_unref(self->generation.stops);
     g_array_unref(self->scorers);
     json_decref(self->prompt_description);
-    g_ptr_array_unref(self->memory->templates);
-    json_decref(self->memory->content);
-    json_decref(self->memory->lines);
-    arena_release(&self->memory->texts);
-    g_free(self->memory);
+    g_ptr_array_unref(self->templates);
+    json_decref(self->content);
+    json_decref(self->lines);
+    arena_release(&self->memory);
     g_free(self);
 }

@@ -21,8 +21,7 @@ struct generation {
     size_t samples, max_tokens, window, stride;
     double reasoning_tokens, temperature, top_p, seed;
     const char *prefix; /* as typed */
-    /* In a task: the strings themselves, never NULL. In the options: as typed, with \n spelt out.
-     */
+    /* In a task: the strings themselves, never NULL. In the options: as typed, with escapes. */
     GPtrArray *stops;
     /* Set by the loader: the stops were written for the bare prompt, and do not suit a chat. */
     bool stops_for_text_only;
@@ -99,7 +98,10 @@ typedef struct task {
      * its digest, so its shape must not change. */
     json_t *prompt_description;
 
-    struct task_memory *memory; /* the loader's */
+    /* The loader's: what the members above point into. */
+    arena memory;
+    json_t *content, *lines;
+    GPtrArray *templates;
 } task;
 
 /* `name` is a built-in task or a path. `options` may be NULL; their texts are borrowed. */

@@ -1,5 +1,6 @@
 #include "task/template.h"
 
+#include "data/texts.h"
 #include "task/jinja.h"
 
 enum { LONGEST_PATH = 200 };
@@ -98,7 +99,7 @@ const value *template_field(const value *record, const char *path, GError **erro
 const value *template_fill(const template *self, const value *record, const value *extra,
                            arena *memory, GError **error) {
     size_t count = self->pieces->len, size = 0;
-    tm_text *texts = NULL;
+    tm_text *texts = arena_new(memory, tm_text, count);
     for (size_t i = 0; i < count; i++) {
         const struct piece *piece = &g_array_index(self->pieces, struct piece, i);
         const value *part = piece->path ? value_at(extra, piece->path) : piece->text;
@@ -108,8 +109,6 @@ const value *template_fill(const template *self, const value *record, const valu
         }
         if (count == 1 && part->kind == VALUE_TEXT)
             return part;
-        if (!texts)
-            texts = arena_new(memory, tm_text, count);
         texts[i] = value_spell(memory, part);
         size += texts[i].size;
     }
@@ -117,11 +116,7 @@ const value *template_fill(const template *self, const value *record, const valu
         fail_at(self->place, error, "the template comes to more than 2 GB");
         return NULL;
     }
-    char *whole = arena_alloc(memory, size + 1), *end = whole;
-    for (size_t i = 0; i < count; i++)
-        end = mempcpy(end, texts[i].data, texts[i].size);
-    *end = '\0';
-    return value_new(memory, (value){VALUE_TEXT, (guint32)size, .text = whole});
+    return text_joined(texts, count, memory);
 }
 
 char *template_render(const template *self, const value *record, const value *extra,

@@ -46,7 +46,7 @@ struct row_file {
     /* For the format to set. */
     void *state;
     arena memory; /* lasts as long as the file */
-    bool held;    /* it keeps all the records, and a record's text only tells it which one */
+    bool held;    /* it keeps all the records, so a raw record only says which one */
 
     /* For field_choice.c to set. */
     size_t first_line; /* of facts.first */

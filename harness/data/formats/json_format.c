@@ -7,7 +7,6 @@
 struct json_file {
     enum { ONE_A_LINE, INDENTED, IN_ARRAY, IN_DOCUMENT } arrangement;
     const value *records; /* of a document */
-    size_t position;      /* of the one that was cut last */
 };
 
 static tm_text after_space(tm_text text, size_t from) {
@@ -117,11 +116,9 @@ static bool find_element(row_file *self, bool *closed, GError **error) {
 static bool cut_json(row_file *self, struct raw_record *raw, GError **error) {
     struct json_file *file = self->state;
     struct input *input = &self->input;
-    if (file->arrangement == IN_DOCUMENT) { /* a record's text is its position */
-        file->position = self->taken;
+    if (file->arrangement == IN_DOCUMENT) { /* a record's line is its number, from 1 */
         if (self->taken < file->records->size)
-            *raw = (struct raw_record){{(const char *)&file->position, sizeof(size_t)},
-                                       self->taken + 1};
+            *raw = (struct raw_record){{"", 0}, self->taken + 1};
         return true;
     }
     bool closed = false;
@@ -152,9 +149,7 @@ static const value *parse_json(const row_file *self, const struct raw_record *ra
     const struct json_file *file = self->state;
     if (file->arrangement != IN_DOCUMENT)
         return json_text_parse(memory, raw->text, (struct place){self->name, raw->line}, error);
-    size_t position = 0;
-    memcpy(&position, raw->text.data, sizeof position);
-    return value_member(file->records, position);
+    return value_member(file->records, raw->line - 1);
 }
 
 /* ---- Opening -------------------------------------------------------------------------------- */

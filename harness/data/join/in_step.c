@@ -2,7 +2,6 @@
  * Files read side by side. Whatever is in doubt here fails the pass, and the index then decides it
  * or words the error.
  */
-#include "base/limits.h"
 #include "data/join/passes.h"
 
 #include <pthread.h>
@@ -41,18 +40,16 @@ struct watch {
 };
 
 struct step {
-    row_file *items; /* NULL where the outputs hold them */
-    pthread_mutex_t lock;
+    row_file *items;      /* NULL where the outputs hold them */
+    pthread_mutex_t lock; /* for all that follows, which pieces add to as they are loaded */
     fingerprint_set item_ids;
-    size_t count;
-    struct watch watches[];
+    struct watch watches[]; /* one for each partner */
 };
 
 bool step_begin(join *self, GError **error) {
     size_t count = self->partner_count;
     struct step *step = self->step = g_malloc0(sizeof *step + count * sizeof *step->watches);
     pthread_mutex_init(&step->lock, NULL);
-    step->count = count;
     step->items = self->request.set ? items_stream(self->request.set) : NULL;
     for (size_t i = 0; i < count; i++)
         if (!row_file_rewind(self->partners[i].file, error))
@@ -60,8 +57,11 @@ bool step_begin(join *self, GError **error) {
     return !step->items || row_file_rewind(step->items, error);
 }
 
-void step_free(struct step *step) {
-    for (size_t i = 0; i < step->count; i++)
+void step_free(join *self) {
+    struct step *step = g_steal_pointer(&self->step);
+    if (!step)
+        return;
+    for (size_t i = 0; i < self->partner_count; i++)
         fingerprint_set_clear(&step->watches[i].ids);
     fingerprint_set_clear(&step->item_ids);
     pthread_mutex_destroy(&step->lock);
@@ -73,7 +73,7 @@ static bool fail_out_of_step(join *self, GError **error) {
     return bad_input(error, "%s is not in step with its items", self->partners->facts->name);
 }
 
-/* From a partner's first rows, before any piece is loaded. */
+/* Takes the witnesses and the first id from a partner's first rows, before any piece is loaded. */
 static bool start_watch(join *self, size_t which, const struct join_piece *piece, arena *memory,
                         GError **error) {
     const struct partner *partner = &self->partners[which];
@@ -145,7 +145,8 @@ bool step_take(join *self, arena *memory, struct join_piece *piece, size_t *byte
         return true;
     }
 
-    /* Any of the files may hold the large records, so the piece grows in rounds. */
+    /* Any of the files may hold the large records, so the piece grows in rounds. Each at most
+     * quadruples it, and asks for no more records than would fit if they were like those so far. */
     struct cut *round = arena_new(memory, struct cut, files);
     for (size_t i = 0; i < files; i++)
         piece->cuts[i].records = arena_new(memory, struct raw_record, most);
@@ -177,11 +178,11 @@ static void sketch_add(sketch self, guint64 hash) {
 /* Adds a piece to what has been seen of a clue. False where only the index can tell what it means.
  */
 static bool watch_clue(struct step *step, const struct clue *clue, struct watched_clue *watched,
-                       const struct row *const *rows, const struct item *beside, size_t count,
+                       const struct rows *rows, const struct item *beside, size_t count,
                        arena *memory) {
     struct sighting part = {0}, *whole = &watched->seen;
     for (size_t i = 0; i < count; i++) {
-        const value *own = value_get(rows[i]->record, clue->key);
+        const value *own = value_get(rows[i].list->record, clue->key);
         if (clue->item_key && !watched->witness_count &&
             value_equal(own, value_get(beside[i].row.record, clue->item_key)))
             continue;
@@ -223,14 +224,14 @@ static bool casts_doubt(const struct watched_clue *watched) {
 }
 
 /* Notes the ids of a partner whose items have none. False where one is repeated. */
-static bool watch_ids(struct step *step, struct watch *watch, const struct row *const *rows,
+static bool watch_ids(struct step *step, struct watch *watch, const struct rows *rows,
                       const struct join_piece *piece, arena *memory) {
     fingerprint *ids = arena_new(memory, fingerprint, piece->count);
     struct id_parts *parts = arena_new0(memory, struct id_parts, piece->count);
     for (size_t i = 0; i < piece->count; i++) {
-        ids[i] = fingerprint_of(rows[i]->fields[FIELD_ID], memory);
+        ids[i] = fingerprint_of(rows[i].list->fields[FIELD_ID], memory);
         if (watch->first_id.stem)
-            parts[i] = id_split(id_text(rows[i]->fields[FIELD_ID], memory));
+            parts[i] = id_split(id_text(rows[i].list->fields[FIELD_ID], memory));
     }
     pthread_mutex_lock(&step->lock);
     for (size_t i = 0; watch->first_id.stem && i < piece->count; i++)
@@ -243,74 +244,48 @@ static bool watch_ids(struct step *step, struct watch *watch, const struct row *
     return distinct;
 }
 
-/* Whether a partner's rows may yet belong to the items that they stand beside. */
-static bool watch_rows(const join *self, size_t which, const struct join_piece *piece,
-                       const struct row *const *rows, const struct item *beside,
-                       const fingerprint *item_ids, arena *memory) {
-    const struct partner *partner = &self->partners[which];
+struct item *step_read_items(join *self, struct join_piece *piece, arena *memory, GError **error) {
     struct step *step = self->step;
-    struct watch *watch = &step->watches[which];
-    for (size_t i = 0; partner->has_ids && item_ids && i < piece->count; i++)
-        if (fingerprint_of(rows[i]->fields[FIELD_ID], memory) != item_ids[i])
-            return false;
-    if (partner->has_ids && !item_ids && !watch_ids(step, watch, rows, piece, memory))
-        return false;
-    for (size_t k = 0; k < partner->clue_count; k++)
-        if (!watch_clue(step, &partner->clues[k], &watch->clues[k], rows, beside, piece->count,
-                        memory))
-            return false;
-    return true;
-}
-
-/* Reads the items, unless the outputs hold them. Sets *ids where they have ids. */
-static bool load_items(join *self, const struct join_piece *piece, arena *memory,
-                       struct item *beside, fingerprint **ids, GError **error) {
-    struct step *step = self->step;
-    for (size_t i = 0; step->items && i < piece->count; i++)
-        if (!items_parse(self->request.set, &piece->cuts[self->partner_count].records[i],
-                         piece->first + i, memory, &beside[i], error))
-            return false;
-    if (!self->items_have_ids)
-        return true;
-    *ids = arena_new(memory, fingerprint, piece->count);
+    const struct raw_record *raws = piece->cuts[self->partner_count].records;
+    struct item *list = arena_new(memory, struct item, piece->count);
     for (size_t i = 0; i < piece->count; i++)
-        (*ids)[i] = fingerprint_of_id(beside[i].id);
+        if (!items_parse(self->request.set, &raws[i], piece->first + i, memory, &list[i], error))
+            return NULL;
+    if (!self->items_have_ids)
+        return list;
+    piece->item_ids = arena_new(memory, fingerprint, piece->count);
+    for (size_t i = 0; i < piece->count; i++)
+        piece->item_ids[i] = fingerprint_of_id(list[i].id);
     pthread_mutex_lock(&step->lock);
-    bool distinct = fingerprint_set_add_all(&step->item_ids, *ids, piece->count);
+    bool distinct = fingerprint_set_add_all(&step->item_ids, piece->item_ids, piece->count);
     pthread_mutex_unlock(&step->lock);
-    return distinct || fail_out_of_step(self, error);
+    if (distinct)
+        return list;
+    fail_out_of_step(self, error);
+    return NULL;
 }
 
-bool step_load(join *self, const struct join_piece *piece, arena *memory, struct joined *list,
-               GError **error) {
-    struct item *beside = arena_new(memory, struct item, piece->count);
-    const struct row **rows = arena_new(memory, const struct row *, piece->count);
-    fingerprint *item_ids = NULL;
-    if (!load_items(self, piece, memory, beside, &item_ids, error))
-        return false;
-    for (size_t which = 0; which < self->partner_count; which++) {
-        for (size_t i = 0; i < piece->count; i++) {
-            struct rows read;
-            if (!row_file_read(self->partners[which].file, &piece->cuts[which].records[i], memory,
-                               &read, error))
-                return false;
-            rows[i] = read.list;
-            if (which) {
-                join_add_reference(&beside[i], read.list, memory);
-                continue;
-            }
-            if (read.count > LIMIT_SAMPLES)
-                return join_fail_samples(read.list->place, error);
-            if (!self->step->items)
-                join_make_item(&beside[i], piece->first + i, read.list, memory);
-            else if (self->lends_ids)
-                beside[i].id = id_text(read.list->fields[FIELD_ID], memory);
-            list[i] = (struct joined){&beside[i], read.list, read.count};
-        }
-        if (!watch_rows(self, which, piece, rows, beside, item_ids, memory))
-            return fail_out_of_step(self, error);
-    }
-    return true;
+struct rows *step_read_rows(join *self, size_t which, const struct join_piece *piece,
+                            const struct item *beside, arena *memory, GError **error) {
+    const struct partner *partner = &self->partners[which];
+    struct watch *watch = &self->step->watches[which];
+    struct rows *rows = arena_new(memory, struct rows, piece->count);
+    for (size_t i = 0; i < piece->count; i++)
+        if (!row_file_read(partner->file, &piece->cuts[which].records[i], memory, &rows[i], error))
+            return NULL;
+
+    bool in_step = true;
+    if (partner->has_ids && !piece->item_ids)
+        in_step = watch_ids(self->step, watch, rows, piece, memory);
+    for (size_t i = 0; in_step && partner->has_ids && piece->item_ids && i < piece->count; i++)
+        in_step = fingerprint_of(rows[i].list->fields[FIELD_ID], memory) == piece->item_ids[i];
+    for (size_t k = 0; in_step && k < partner->clue_count; k++)
+        in_step = watch_clue(self->step, &partner->clues[k], &watch->clues[k], rows, beside,
+                             piece->count, memory);
+    if (in_step)
+        return rows;
+    fail_out_of_step(self, error);
+    return NULL;
 }
 
 /* A task's outputs may stop at the limit, but never outnumber its items. */
@@ -335,8 +310,9 @@ static bool check_beyond_limit(join *self, GError **error) {
 
 bool step_end(join *self, GError **error) {
     const struct step *step = self->step;
-    for (size_t which = 0; which < step->count; which++) {
+    for (size_t which = 0; which < self->partner_count; which++) {
         const struct watch *watch = &step->watches[which];
+        /* The index would place rows by such ids, or refuse them for being out of order. */
         bool may_be_positions = watch->first_id.is_number && watch->series.highest <= self->taken;
         if (watch->jumps && (may_be_positions || id_series_is_counting(&watch->series)))
             return fail_out_of_step(self, error);

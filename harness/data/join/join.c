@@ -1,4 +1,3 @@
-#include "base/limits.h"
 #include "data/join/passes.h"
 
 #define ID TM_ROLE(FIELD_ID)
@@ -20,8 +19,8 @@ join *join_open(const struct join_request *request) {
 }
 
 void join_free(join *self) {
-    g_clear_pointer(&self->step, step_free);
-    g_clear_pointer(&self->index, index_free);
+    step_free(self);
+    index_free(self);
     g_free(self->partners);
     g_free(self);
 }
@@ -31,7 +30,7 @@ field_set join_offers(const join *self) {
     if (!self->request.set)
         return outputs;
     return (outputs & ~REFERENCE_FIELDS) |
-           (row_file_facts(items_file(self->request.set))->offered & REFERENCE_FILE_FIELDS);
+           (items_facts(self->request.set)->offered & REFERENCE_FILE_FIELDS);
 }
 
 field_set join_fields(const join *self) {
@@ -49,7 +48,7 @@ bool join_fail_lacking(const join *self, int field, GError **error) {
 /* A path that the user gave need be in only one of the files. */
 static bool choose_beside_items(join *self, field_set wanted, GError **error) {
     const items *set = self->request.set;
-    field_set given = row_file_facts(items_file(set))->given;
+    field_set given = items_facts(set)->given;
     field_set references = items_fields(set) & REFERENCE_FIELDS;
     for (struct partner *more = self->partners + 1; more < self->partners + self->partner_count;
          more++) {
@@ -70,7 +69,7 @@ static bool choose_beside_items(join *self, field_set wanted, GError **error) {
 bool join_choose(join *self, struct join_choice choice, GError **error) {
     const items *set = self->request.set;
     self->choice = choice;
-    g_clear_pointer(&self->index, index_free);
+    index_free(self);
     if (set ? !choose_beside_items(self, choice.wanted, error)
             : !row_file_choose(self->request.outputs, choice.wanted | ID, ALL_FIELDS, error))
         return false;
@@ -82,7 +81,7 @@ bool join_choose(join *self, struct join_choice choice, GError **error) {
     }
     self->lends_ids = set && !self->items_have_ids && self->partners->has_ids &&
                       !self->partners->facts->importer &&
-                      row_file_facts(items_file(set))->request.side == SIDE_REFERENCES;
+                      items_facts(set)->request.side == SIDE_REFERENCES;
     return true;
 }
 
@@ -104,13 +103,17 @@ bool join_begin(join *self, GError **error) {
     row_file_set_import(request->outputs, (struct import_settings){request->filter, request->stops,
                                                                    request->raw_outputs,
                                                                    self->choice.matches_exactly});
-    g_clear_pointer(&self->step, step_free);
+    step_free(self);
     self->out_of_step = false;
     self->taken = 0;
     if (self->index)
         return true;
     self->total = 0;
-    return can_go_in_step(self) ? step_begin(self, error) : index_build(self, error);
+    if (can_go_in_step(self))
+        return step_begin(self, error);
+    if (!index_build(self, error))
+        index_free(self);
+    return self->index != NULL;
 }
 
 bool join_restart(join *self) {
@@ -138,19 +141,79 @@ bool join_take(join *self, arena *memory, struct join_piece **piece, size_t *byt
     return true;
 }
 
+/* The references of two files as one cell. */
+static const value *merged(const value *first, const value *second, arena *memory) {
+    const value *both[] = {first, second};
+    bool graded = first->kind == VALUE_MAP && second->kind == VALUE_MAP;
+    for (size_t i = 0; graded && i < second->size; i++)
+        first = value_with(memory, first, second->keys[i], &second->members[i]);
+    if (graded)
+        return first;
+    value *members = arena_new(memory, value, (value_length(first) + value_length(second) + 2));
+    guint32 count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
+        for (size_t k = 0; k < value_length(both[i]); k++)
+            members[count++] = both[i]->members[k];
+        /* An empty line means that the item has one reference fewer. */
+        if (both[i]->kind != VALUE_LIST && (both[i]->kind != VALUE_TEXT || both[i]->size))
+            members[count++] = *both[i];
+    }
+    return count ? value_new(memory, (value){VALUE_LIST, count, .members = members}) : first;
+}
+
+/* Adds the references on a row of a further file to an item's. */
+static void add_references(struct item *item, const struct row *row, arena *memory) {
+    for (field_set rest = REFERENCE_FIELDS; rest; rest &= rest - 1) {
+        const value **cell = &item->row.fields[first_field(rest)];
+        const value *more = row->fields[first_field(rest)];
+        if (*cell && more)
+            *cell = merged(*cell, more, memory);
+    }
+}
+
 bool join_load(join *self, struct join_piece *piece, arena *memory, struct joined **list,
                size_t *count, GError **error) {
+    const items *set = self->request.set;
+    struct item *beside = NULL;
+    if (!set)
+        beside = arena_new(memory, struct item, piece->count);
+    else if (self->step)
+        beside = step_read_items(self, piece, memory, error);
+    else
+        beside = items_read_range(set, piece->first, piece->count, memory, error);
+    if (!beside)
+        return false;
     *list = arena_new(memory, struct joined, piece->count);
     *count = piece->count;
-    return (self->step ? step_load : index_load)(self, piece, memory, *list, error);
+    for (size_t which = 0; which < self->partner_count; which++) {
+        const struct rows *rows = self->step
+                                      ? step_read_rows(self, which, piece, beside, memory, error)
+                                      : index_read_rows(&self->index[which], piece, memory, error);
+        if (!rows)
+            return false;
+        for (size_t i = 0; i < piece->count; i++) {
+            struct item *item = &beside[i];
+            const struct row *row = rows[i].list;
+            if (which) {
+                add_references(item, row, memory);
+                continue;
+            }
+            if (!set)
+                *item = (struct item){piece->first + i, NULL, 0, *row};
+            if ((!set || self->lends_ids) && rows[i].count && row->fields[FIELD_ID])
+                item->id = id_text(row->fields[FIELD_ID], memory);
+            (*list)[i] = (struct joined){item, row, rows[i].count};
+        }
+    }
+    return true;
 }
 
 bool join_end(join *self, GError **error) {
     if (self->step && !step_end(self, error))
         return false;
     /* Metrics need the most memory as they finish, which comes next. */
-    g_clear_pointer(&self->step, step_free);
-    g_clear_pointer(&self->index, index_free);
+    step_free(self);
+    index_free(self);
     if (self->request.set)
         items_return_index(self->request.set);
     return true;
@@ -190,37 +253,4 @@ bool join_survey(join *self, bool (*visit)(void *context, const struct joined *e
         g_clear_error(error);
     }
     return true;
-}
-
-/* The references of two files as one cell. */
-static const value *merged(const value *first, const value *second, arena *memory) {
-    const value *both[] = {first, second};
-    bool graded = first->kind == VALUE_MAP && second->kind == VALUE_MAP;
-    for (size_t i = 0; graded && i < second->size; i++)
-        first = value_with(memory, first, second->keys[i], &second->members[i]);
-    if (graded)
-        return first;
-    value *members = arena_new(memory, value, (value_length(first) + value_length(second) + 2));
-    guint32 count = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
-        for (size_t k = 0; k < value_length(both[i]); k++)
-            members[count++] = both[i]->members[k];
-        /* An empty line means that the item has one reference fewer. */
-        if (both[i]->kind != VALUE_LIST && (both[i]->kind != VALUE_TEXT || both[i]->size))
-            members[count++] = *both[i];
-    }
-    return count ? value_new(memory, (value){VALUE_LIST, count, .members = members}) : first;
-}
-
-void join_add_reference(struct item *item, const struct row *row, arena *memory) {
-    for (field_set rest = REFERENCE_FIELDS; rest; rest &= rest - 1) {
-        const value **cell = &item->row.fields[first_field(rest)];
-        const value *more = row->fields[first_field(rest)];
-        if (*cell && more)
-            *cell = merged(*cell, more, memory);
-    }
-}
-
-bool join_fail_samples(struct place place, GError **error) {
-    return fail_at(place, error, "this item has more than the limit of %d samples", LIMIT_SAMPLES);
 }

@@ -1,5 +1,4 @@
-/* One look through a partner, which keeps each record's place and whatever may tie it to an item.
- */
+/* One look through a partner, to keep each record's place and whatever may tie it to an item. */
 #include "base/terminal.h"
 #include "data/join/passes.h"
 #include "data/parallel_read.h"
@@ -17,8 +16,13 @@ struct looking {
     size_t left_out;
 };
 
-enum fate { KEPT, PASSED_OVER, LEFT_OUT };
+enum fate {
+    KEPT,
+    PASSED_OVER, /* it is for no item that is indexed, and that is no mistake */
+    LEFT_OUT,    /* the same, because of the task's range of ids, which is worth a warning */
+};
 
+/* What read_record learns of a record, on any thread, for keep_record. */
 struct note {
     enum fate fate;
     size_t item; /* where the listing is placed */
@@ -39,7 +43,7 @@ static bool place_by_id(const struct looking *work, const char *id, struct place
     note->fate = items_leave_out(set, id) ? LEFT_OUT : PASSED_OVER;
     if (note->fate == LEFT_OUT || work->leading || work->listing->partner->facts->spare_outputs)
         return true;
-    const struct file_facts *facts = row_file_facts(items_file(set));
+    const struct file_facts *facts = items_facts(set);
     if (facts->request.side == SIDE_REFERENCES)
         return fail_at(place, error, "no row of %s has the id '%s' (its first has '%s')",
                        facts->name, id, items_id(set, 0));
@@ -179,6 +183,7 @@ void listing_clear(struct listing *listing) {
     g_clear_pointer(&listing->owners, g_array_unref);
     g_clear_pointer(&listing->values, g_array_unref);
     g_clear_pointer(&listing->numbers, g_array_unref);
+    g_clear_pointer(&listing->first, g_free);
 }
 
 const char *listing_id(const struct listing *listing, size_t record, arena *memory) {

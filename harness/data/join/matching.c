@@ -9,19 +9,19 @@ enum { ITEMS_AT_ONCE = 32 };
 
 /* What the values of one clue, or of several together, are like. */
 struct evidence {
-    const struct clue *clue;
+    const struct clue *clue; /* NULL for several together */
     const fingerprint *of_items;
     guint32 *found; /* for each record, the first item with its value, or NO_ITEM */
     bool unique;    /* each item has a value of its own */
     bool varied;    /* most do */
     bool numbering; /* and they count the items, as any file's row numbers would */
-    bool all_found;
+    bool all_found; /* each record has the value of some item */
 };
 
 struct matching {
     const join *join;
     const struct listing *listing;
-    const char *name; /* of the items' file */
+    const struct file_facts *facts; /* of the items' file */
     size_t items, records, clues;
     guint32 *owners;       /* the listing's */
     fingerprint *of_items; /* each clue's in turn */
@@ -30,7 +30,8 @@ struct matching {
     _Atomic(GError *) error;
 };
 
-/* How much the records' items rest on, from least to most. */
+/* What gave the records their items, from the weakest reason to the strongest. The stronger it is,
+ * the more a clue must show to overturn it. */
 enum ground {
     BY_ROW_ORDER,
     BY_ROW_NUMBERS, /* a shared numbering that follows the rows' order */
@@ -63,7 +64,7 @@ static bool matching_start(struct matching *self, const join *files, const struc
                            size_t count, GError **error) {
     *self = (struct matching){files,
                               listing,
-                              row_file_facts(items_file(files->request.set))->name,
+                              items_facts(files->request.set),
                               count,
                               listing->owners->len,
                               listing->partner->clue_count,
@@ -76,7 +77,7 @@ static bool matching_start(struct matching *self, const join *files, const struc
     return !self->error;
 }
 
-/* Records' values are `stride` apart. */
+/* Compares the items' values with the records', which are `stride` apart. */
 static struct evidence weigh(struct matching *self, const fingerprint *of_items,
                              const fingerprint *of_records, size_t stride) {
     g_auto(fingerprint_set) distinct = {0};
@@ -104,10 +105,12 @@ static struct evidence weigh(struct matching *self, const fingerprint *of_items,
     return made;
 }
 
+/* Whether it tells which item each record is for. */
 static bool identifies(const struct evidence *self) {
     return self->unique && self->all_found && (!self->clue || clue_can_match(self->clue));
 }
 
+/* Whether each record is for the item at its own position. */
 static bool follows_rows(const guint32 *owners, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (owners[i] != i)
@@ -137,11 +140,11 @@ static struct evidence combine(struct matching *self, bool with_reference) {
 /* ---- Objections ----------------------------------------------------------------------------- */
 
 /* Whether a clue shows that the records are with the wrong items. *record is one of those. */
-static bool objects(const struct matching *self, size_t clue, const guint32 *owners,
-                    enum ground ground, size_t *record) {
+static bool objects(const struct matching *self, size_t clue, enum ground ground, size_t *record) {
     const struct evidence *each = &self->evidence[clue];
+    const guint32 *owners = self->owners;
     struct tally tally = {0};
-    size_t misplaced = 0;
+    size_t misplaced = 0; /* records that have another item's value, and not their own item's */
     for (size_t i = 0; i < self->records; i++) {
         if (owners[i] == NO_ITEM)
             continue;
@@ -166,16 +169,17 @@ static bool objects(const struct matching *self, size_t clue, const guint32 *own
                          (ground != BY_IDENTITY && 4 * tally.differing > tally.compared));
 }
 
-/* `key` is what gave the records these items; NULL for their order. */
-static bool hear_clues(const struct matching *self, const guint32 *owners, enum ground ground,
-                       const char *key, GError **error) {
+/* Refuses the records' items if any clue objects. `key` is the field that gave them; NULL for the
+ * order of the rows. */
+static bool check_clues(const struct matching *self, enum ground ground, const char *key,
+                        GError **error) {
     const items *set = self->join->request.set;
     for (size_t k = 0, record = 0; k < self->clues; k++) {
-        if (!objects(self, k, owners, ground, &record))
+        if (!objects(self, k, ground, &record))
             continue;
         const struct evidence *each = &self->evidence[k];
         struct place place = record_store_place(self->listing->store, record);
-        struct place given = items_place(set, owners[record]);
+        struct place given = items_place(set, self->owners[record]);
         struct place named = items_place(set, each->found[record]);
         if (key)
             return fail_at(
@@ -199,7 +203,7 @@ static bool check_length(const struct matching *self, GError **error) {
     size_t rows = CLAMP(self->items, listing->groups - listing->blank_end, listing->groups);
     size_t limit = self->join->request.limit;
     const char *name = listing->partner->facts->name;
-    bool of_task = row_file_facts(items_file(self->join->request.set))->request.side == SIDE_ITEMS;
+    bool of_task = self->facts->request.side == SIDE_ITEMS;
     if (rows == self->items ||
         (limit && MIN(rows, self->items) >= limit && (rows < self->items || !of_task)))
         return true;
@@ -212,11 +216,11 @@ static bool check_length(const struct matching *self, GError **error) {
     return bad_input(error,
                      "%s has %zu row%s but %s has %zu; without ids in both they are joined by "
                      "position, so they must be equally long",
-                     name, rows, PLURAL(rows), self->name, self->items);
+                     name, rows, PLURAL(rows), self->facts->name, self->items);
 }
 
-/* Ids that count the items, from 0 or from 1 with no gap, hold in any order. Other numbers within
- * that range may be either with the first left out, and the order of the file would hide that. */
+/* Ids that count the items hold in any order. Without an id 0 they must run from 1 with no gap, or
+ * else they could as well count from 0 with the first item left out. */
 static bool place_by_position_ids(struct matching *self, GError **error) {
     const struct listing *listing = self->listing;
     size_t base = listing->series.lowest > 0;
@@ -231,7 +235,8 @@ static bool place_by_position_ids(struct matching *self, GError **error) {
         self->owners[i] = g_array_index(listing->numbers, guint32, self->owners[i]) - (guint32)base;
         if (self->owners[i] == self->items)
             return fail_at(record_store_place(listing->store, i), error,
-                           "%s has no row with the id or position '%zu'", self->name, self->items);
+                           "%s has no row with the id or position '%zu'", self->facts->name,
+                           self->items);
     }
     return true;
 }
@@ -243,7 +248,7 @@ static bool check_ids_in_order(struct matching *self, GError **error) {
     return fail_at(record_store_place(listing->store, listing->descent), error,
                    "the id '%s' comes after a higher one, so the rows may be in another order than "
                    "those of %s, which have no ids; give them ids too, or sort these rows",
-                   listing_id(listing, listing->descent, &self->memory), self->name);
+                   listing_id(listing, listing->descent, &self->memory), self->facts->name);
 }
 
 /* Whether the items' ids do no more than count them. */
@@ -264,7 +269,7 @@ static bool go_by(struct matching *self, const struct evidence *chosen, enum gro
                   const char **key, GError **error) {
     memcpy(self->owners, chosen->found, self->records * sizeof *self->owners);
     *key = chosen->clue ? chosen->clue->key : "shared fields";
-    return hear_clues(self, self->owners, ground, *key, error);
+    return check_clues(self, ground, *key, error);
 }
 
 /* `numbered` is a clue that numbers the records just as they stand; it may be NULL. */
@@ -275,7 +280,7 @@ static bool go_by_row_order(struct matching *self, const struct evidence *number
             self->owners[i] = numbered ? (guint32)i : NO_ITEM;
     g_autoptr(GError) objection = NULL;
     if ((numbered || check_length(self, &objection)) && check_ids_in_order(self, &objection) &&
-        hear_clues(self, self->owners, numbered ? BY_ROW_NUMBERS : BY_ROW_ORDER, NULL, &objection))
+        check_clues(self, numbered ? BY_ROW_NUMBERS : BY_ROW_ORDER, NULL, &objection))
         return true;
     struct evidence together = combine(self, true);
     if (identifies(&together))
@@ -284,12 +289,13 @@ static bool go_by_row_order(struct matching *self, const struct evidence *number
     return false;
 }
 
+/* Tries the kinds of evidence in the order of the table in docs/joining.md. */
 static bool decide(struct matching *self, const char **key, GError **error) {
     const struct listing *listing = self->listing;
     const char *id = listing->partner->facts->paths[FIELD_ID];
     if (listing->placed)
-        return hear_clues(self, self->owners,
-                          ids_are_numbering(self) ? BY_NUMBERED_IDS : BY_IDENTITY, id, error);
+        return check_clues(self, ids_are_numbering(self) ? BY_NUMBERED_IDS : BY_IDENTITY, id,
+                           error);
 
     const struct evidence *numbered = NULL;
     for (const struct evidence *each = self->evidence; each < self->evidence + self->clues;
@@ -307,8 +313,7 @@ static bool decide(struct matching *self, const char **key, GError **error) {
     /* Ids that the items hold under another name are not their positions. */
     bool renamed = numbered && g_strcmp0(numbered->clue->key, id) == 0;
     if (listing->all_numbers && listing->series.highest <= self->items && !renamed)
-        return place_by_position_ids(self, error) &&
-               hear_clues(self, self->owners, BY_NUMBERED_IDS, id, error);
+        return place_by_position_ids(self, error) && check_clues(self, BY_NUMBERED_IDS, id, error);
     if (numbered && (renamed || !follows_rows(numbered->found, self->records)))
         return go_by(self, numbered, BY_NUMBERING, key, error);
     return go_by_row_order(self, numbered, key, error);

@@ -2,6 +2,9 @@
  * Inside the join. A pass goes in step (in_step.c) or by an index (by_index.c). The index decides
  * the result, by the rules in matching.c; a pass in step succeeds only where it can show that the
  * index would have paired the rows in the same way.
+ *
+ * The index is a listing of each partner (listing.c), whose records are given their items
+ * (matching.c) and then chained item by item (by_index.c).
  */
 #pragma once
 
@@ -14,8 +17,7 @@
 
 #define NO_ITEM NO_RECORD
 
-/* A file whose records are given to items: the outputs, and then each further file of references.
- */
+/* A file whose records are matched to items: the outputs, or a further file of references. */
 struct partner {
     row_file *file;
     const struct file_facts *facts;
@@ -27,56 +29,45 @@ struct partner {
 struct join {
     struct join_request request;
     struct join_choice choice;
-    struct partner *partners;
+    struct partner *partners; /* the outputs come first */
     size_t partner_count;
     bool items_have_ids;
-    bool lends_ids; /* references with no ids are known by those of the outputs */
-    bool needs_index;
+    bool lends_ids;   /* references with no ids are known by those of the outputs */
+    bool needs_index; /* a pass in step has failed, or would not do */
     atomic_bool out_of_step;
-    bool warned;         /* of outputs that the range of ids leaves out */
-    atomic_size_t taken; /* items, in this pass */
-    atomic_size_t total; /* items within the limit, once an index has counted them; else 0 */
-    struct step *step;   /* during a pass in step */
-    struct index *index; /* kept until join_end, or until the fields are chosen again */
+    bool warned;           /* of outputs that the range of ids leaves out */
+    atomic_size_t taken;   /* items, in this pass */
+    atomic_size_t total;   /* items within the limit, once an index has counted them; else 0 */
+    struct step *step;     /* during a pass in step */
+    struct listing *index; /* one for each partner; kept until join_end or join_choose */
 };
 
 struct join_piece {
-    size_t first, count; /* its items */
-    struct cut *cuts;    /* in step: each partner's records, and then the items' */
+    size_t first, count;   /* its items */
+    struct cut *cuts;      /* in step: each partner's records, and then the items' */
+    fingerprint *item_ids; /* in step, once loaded; NULL where the items have none */
 };
 
-/* The item of a file that holds both, from its first output. */
-static inline void join_make_item(struct item *item, size_t position, const struct row *output,
-                                  arena *memory) {
-    const value *id = output->fields[FIELD_ID];
-    item->position = position;
-    item->id = id ? id_text(id, memory) : NULL;
-    item->digest = 0;
-    item->row = *output;
-}
-
-/* Adds the reference on a row of a further file to an item's. */
-void join_add_reference(struct item *item, const struct row *row, arena *memory);
-
-/* Sets the error for an item with too many outputs, and returns false. */
-bool join_fail_samples(struct place place, GError **error);
+/* Each kind of pass can take a piece, and read a partner's rows for each of the piece's items. What
+ * they read is in the arena, and NULL on an error. */
 
 /* ---- in_step.c ------------------------------------------------------------------------------ */
 
 bool step_begin(join *self, GError **error);
-void step_free(struct step *step);
+void step_free(join *self);
 bool step_take(join *self, arena *memory, struct join_piece *piece, size_t *bytes, GError **error);
-bool step_load(join *self, const struct join_piece *piece, arena *memory, struct joined *list,
-               GError **error);
+struct item *step_read_items(join *self, struct join_piece *piece, arena *memory, GError **error);
+struct rows *step_read_rows(join *self, size_t which, const struct join_piece *piece,
+                            const struct item *beside, arena *memory, GError **error);
 bool step_end(join *self, GError **error);
 
 /* ---- by_index.c ----------------------------------------------------------------------------- */
 
 bool index_build(join *self, GError **error);
-void index_free(struct index *index);
+void index_free(join *self);
 void index_take(join *self, struct join_piece *piece, size_t *bytes);
-bool index_load(join *self, const struct join_piece *piece, arena *memory, struct joined *list,
-                GError **error);
+struct rows *index_read_rows(const struct listing *listing, const struct join_piece *piece,
+                             arena *memory, GError **error);
 bool index_fewest_samples(join *self, size_t *fewest, GError **error);
 
 /* ---- listing.c ------------------------------------------------------------------------------ */
@@ -98,6 +89,10 @@ struct listing {
     bool all_numbers;        /* each is a number and nothing else */
     struct id_series series; /* those with the stem of the first */
     size_t descent;          /* the first record at which that series goes down; 0 if none */
+
+    /* Once matched, the records of each item are a chain, which ends with NO_RECORD. */
+    guint32 *first; /* for each item */
+    guint32 *next;  /* for each record; it is `owners`, written over */
 };
 
 /* With `leading`, only the leading items are indexed: records for others are passed over, and ids

@@ -65,7 +65,7 @@ static bool find_asking_item(const struct row *row, const items *set, arena *mem
     if (!batch_id_parse(custom_id(row->record), position, &sample))
         return true;
     /* A file of references need not have the ids of the items that asked. */
-    const struct file_facts *facts = row_file_facts(items_file(set));
+    const struct file_facts *facts = items_facts(set);
     if (facts->request.side == SIDE_REFERENCES)
         return *position < items_count(set) ||
                fail_at(row->place, error, "%s has no row with the id or position '%zu'",

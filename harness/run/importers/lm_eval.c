@@ -212,13 +212,13 @@ static bool is_same_document(const value *document, const value *item, const cha
 static bool find_document(const struct row *row, const items *set, arena *memory, size_t *position,
                           GError **error) {
     const value *document = value_get(row->record, "doc");
-    const char *key = value_is(document, VALUE_MAP) ? field_key(document, NULL, FIELD_ID) : NULL;
+    const char *key = value_is(document, VALUE_MAP) ? field_key(document, FIELD_ID) : NULL;
     if (key && items_fields(set) & TM_ROLE(FIELD_ID) &&
         items_find(set, id_text(field_get(document, key), memory), position))
         return true;
 
     /* References are brought to a log because they are not its own. */
-    const struct file_facts *facts = row_file_facts(items_file(set));
+    const struct file_facts *facts = items_facts(set);
     const char *excused =
         facts->request.side == SIDE_REFERENCES ? facts->paths[TM_REFERENCE] : NULL;
     const char *number = id_text(row->fields[FIELD_ID], memory);
