@@ -2,7 +2,6 @@
 #include "cli/shared_options.h"
 #include "store/results_folder.h"
 #include "views/compare/compare.h"
-#include "views/compare/compare_runs.h"
 
 struct compare_options {
     const char *metrics;

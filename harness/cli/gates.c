@@ -1,7 +1,5 @@
 #include "cli/gates.h"
 
-#include "base/arena.h"
-
 #include <math.h>
 
 const struct option_spec gate_option_specs[] = {
@@ -20,26 +18,26 @@ const struct option_spec regression_option_specs[] = {
     {0},
 };
 
-struct gate {
-    const char *target; /* METRIC or TASK:METRIC, where a metric's own name may hold a colon */
-    double limit;
-};
+/* A gate is the text TARGET=LIMIT. Its target is METRIC or TASK:METRIC, where a metric's own name
+ * may hold a colon. */
 
-static bool gate_parse(const char *option, const char *text, arena *memory, struct gate *self,
-                       GError **error) {
-    const char *equals = strrchr(text, '=');
+/* NaN when the gate is malformed. */
+static double limit_of(const char *gate) {
+    const char *equals = strrchr(gate, '=');
     char *end = NULL;
-    *self = (struct gate){"", equals ? g_ascii_strtod(equals + 1, &end) : NAN};
-    if (!isfinite(self->limit) || end == equals + 1 || *end)
-        return bad_input(error, "%s takes a metric, '=' and a number, such as f1=0.05, not '%s'",
-                         option, text);
-    self->target = g_strstrip(arena_copy(memory, text, (size_t)(equals - text)));
-    return true;
+    const double limit = equals ? g_ascii_strtod(equals + 1, &end) : NAN;
+    return isfinite(limit) && end > equals + 1 && !*end ? limit : NAN;
 }
 
-static bool gate_applies(struct gate self, const char *task_name, const char *metric) {
+/* New. The gate is well formed. */
+static char *target_of(const char *gate) {
+    return g_strstrip(g_strndup(gate, (size_t)(strrchr(gate, '=') - gate)));
+}
+
+static bool gate_applies(const char *gate, const char *task_name, const char *metric) {
+    g_autofree char *target = target_of(gate);
     g_autofree char *qualified = g_strconcat(task_name ? task_name : "", ":", metric, NULL);
-    return g_str_equal(self.target, metric) || g_str_equal(self.target, qualified);
+    return g_str_equal(target, metric) || g_str_equal(target, qualified);
 }
 
 /* Whether `value` is at most `limit`. A mean that equals its limit on paper may miss it by
@@ -49,35 +47,34 @@ static bool at_most(double value, double limit) {
 }
 
 /* Refuses the first of an option's gates that is malformed or meets none of the planned metrics. */
-static bool validate(const char *option, const GPtrArray *texts, const json_t *planned,
+static bool validate(const char *option, const GPtrArray *gates, const json_t *planned,
                      GError **error) {
-    g_auto(arena) memory = {0};
-    for (size_t i = 0; texts && i < texts->len; i++) {
-        struct gate gate;
-        if (!gate_parse(option, texts->pdata[i], &memory, &gate, error))
-            return false;
+    for (size_t i = 0; gates && i < gates->len; i++) {
+        const char *gate = gates->pdata[i], *task_name;
+        if (isnan(limit_of(gate)))
+            return bad_input(error,
+                             "%s takes a metric, '=' and a number, such as f1=0.05, not '%s'",
+                             option, gate);
+        g_autofree char *target = target_of(gate);
         g_autoptr(json_t) known = json_object();
-        bool met = false;
         size_t k;
-        const char *task_name;
         const json_t *metrics, *name;
         json_object_foreach ((json_t *)planned, task_name, metrics) {
             json_array_foreach (metrics, k, name) {
-                const char *metric = json_string_value(name);
-                met |= gate_applies(gate, task_name, metric);
-                json_object_set_new(known, metric, json_null());
-                if (strchr(gate.target, ':'))
-                    json_object_set_new(known, arena_printf(&memory, "%s:%s", task_name, metric),
-                                        json_null());
+                g_autofree char *qualified =
+                    g_strjoin(":", task_name, json_string_value(name), NULL);
+                json_object_set_new(known, json_string_value(name), json_null());
+                if (strchr(target, ':'))
+                    json_object_set_new(known, qualified, json_null());
             }
         }
-        if (met)
+        if (json_object_get(known, target))
             continue;
         if (json_object_size(known) == 0)
             return bad_input(error, "%s %s meets no score, because no run was scored", option,
-                             (const char *)texts->pdata[i]);
+                             gate);
         g_autofree const char **names = json_keys(known);
-        fail_unknown(error, "metric", gate.target, names);
+        fail_unknown(error, "metric", target, names);
         g_prefix_error(error, "%s can watch only what is being scored: ", option);
         return false;
     }
@@ -107,16 +104,14 @@ json_t *gates_planned(const GPtrArray *summaries) {
 
 /* Adds a line for each of a run's scores that breaks a gate. `sign` is 1 for maxima and -1 for
  * minima. */
-static void check_bounds(const GPtrArray *texts, double sign, const summary *run,
+static void check_bounds(const GPtrArray *gates, double sign, const summary *run,
                          GString *failures) {
-    g_auto(arena) memory = {0};
-    for (size_t i = 0; texts && i < texts->len; i++) {
-        struct gate gate;
-        gate_parse("", texts->pdata[i], &memory, &gate, NULL);
+    for (size_t i = 0; gates && i < gates->len; i++) {
+        const char *gate = gates->pdata[i];
         for (size_t k = 0; k < run->scores->len; k++) {
             const struct score *score = summary_score_at(run, k);
             if (!gate_applies(gate, run->task, score->name) ||
-                at_most(sign * score->value, sign * gate.limit))
+                at_most(sign * score->value, sign * limit_of(gate)))
                 continue;
             g_string_append_printf(failures, "\n  %s on %s: %s is ", run->model, run->task,
                                    score->name);
@@ -125,7 +120,7 @@ static void check_bounds(const GPtrArray *texts, double sign, const summary *run
             else
                 g_string_append_printf(failures, "%.8g, %s of %.8g", score->value,
                                        sign > 0 ? "above the maximum" : "below the minimum",
-                                       gate.limit);
+                                       limit_of(gate));
         }
     }
 }
@@ -157,7 +152,6 @@ bool regression_validate(const struct regression_options *options, const json_t 
 bool regression_check(const struct regression_options *options, const json_t *comparison,
                       bool watch_all, GError **error) {
     g_autoptr(GString) failures = g_string_new(NULL);
-    g_auto(arena) memory = {0};
     bool watched = options->fail_on_regression;
     const char *metric;
     const json_t *test;
@@ -172,17 +166,16 @@ bool regression_check(const struct regression_options *options, const json_t *co
         const double rise = number_or_nan(json_at(test, "difference"));
         const double drop = json_is_true(json_at(test, "lower_is_better")) ? rise : -rise;
         for (size_t i = 0; i < options->max_drop->len; i++) {
-            struct gate gate;
-            gate_parse("", options->max_drop->pdata[i], &memory, &gate, NULL);
+            const char *gate = options->max_drop->pdata[i];
             if (!gate_applies(gate, json_text_at(comparison, "task"), metric) ||
-                at_most(drop, gate.limit))
+                at_most(drop, limit_of(gate)))
                 continue;
             if (isnan(drop))
                 g_string_append_printf(failures, "\n  the difference in %s is undefined", metric);
             else
                 g_string_append_printf(failures,
                                        "\n  %s is worse by %.8g, and --max-drop allows %.8g",
-                                       metric, drop, gate.limit);
+                                       metric, drop, limit_of(gate));
         }
     }
     return failures->len == 0 || fail(error, STATUS_GATE, "gate failed:%s", failures->str);

@@ -1,6 +1,5 @@
 #include "cli/shared_options.h"
 #include "views/board/leaderboard.h"
-#include "views/board/leaderboard_print.h"
 
 struct leaderboard_options {
     const char *format;
@@ -30,13 +29,13 @@ static bool run_leaderboard(void *context, const GPtrArray *words, GError **erro
         return bad_input(error, "--json and --format %s ask for different things; give one",
                          options->format);
     const char *usual = options->output.json ? "json" : "table";
-    const struct leaderboard_format *format =
-        leaderboard_format_find(options->format ? options->format : usual, error);
-    g_autoptr(json_t) leaderboard =
-        format ? leaderboard_update(results_folder(&options->results), error) : NULL;
+    const char *format = options->format ? options->format : usual;
+    if (!g_strv_contains(leaderboard_formats, format))
+        return fail_unknown(error, "format", format, leaderboard_formats);
+    g_autoptr(json_t) leaderboard = leaderboard_update(results_folder(&options->results), error);
     if (!leaderboard)
         return false;
-    format->print(leaderboard);
+    leaderboard_print(leaderboard, format);
     leaderboard_warn(leaderboard);
     return true;
 }

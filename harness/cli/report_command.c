@@ -2,7 +2,6 @@
 #include "base/terminal.h"
 #include "cli/shared_options.h"
 #include "views/board/leaderboard.h"
-#include "views/board/leaderboard_print.h"
 #include "views/report/content.h"
 #include "views/report/page.h"
 

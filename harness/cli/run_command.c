@@ -6,7 +6,6 @@
 #include "run/saved.h"
 #include "store/results_folder.h"
 #include "views/board/leaderboard.h"
-#include "views/board/leaderboard_print.h"
 #include "views/summary_print.h"
 
 /* What the runs of one command have come to so far. */

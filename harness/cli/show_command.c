@@ -1,6 +1,6 @@
 #include "cli/shared_options.h"
 #include "store/results_folder.h"
-#include "views/show/show.h"
+#include "views/show.h"
 
 struct show_options {
     struct show_request request;

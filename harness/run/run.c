@@ -89,7 +89,7 @@ bool run_store(run *self, struct items_sum sum, GError **error) {
     made->api = g_strdup(json_text_at(record, "endpoint.api"));
     made->endpoint_model = g_strdup(json_text_at(record, "endpoint.model"));
     made->sampling = json_incref(json_object_get(record, "sampling"));
-    summary_set_served_models(made, json_object_get(record, "served_models"));
+    made->served_models = json_incref(json_object_get(record, "served_models"));
 
     size_t step = MAX(made->shard.count, 1);
     size_t own = (sum.count + step - 1 - made->shard.index) / step;

@@ -26,7 +26,7 @@ char *time_now(void) {
 
 /* ---- Listing -------------------------------------------------------------------------------- */
 
-static int by_text(const void *a, const void *b) {
+int texts_in_order(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
@@ -42,7 +42,7 @@ GPtrArray *subfolders(const char *folder, GError **error) {
         if (g_file_test(path, G_FILE_TEST_IS_DIR))
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
-    g_ptr_array_sort(paths, by_text);
+    g_ptr_array_sort(paths, texts_in_order);
     return paths;
 }
 

@@ -51,6 +51,7 @@ static tm_settings read_settings(const json_t *stored) {
 static void meter_clear(void *data) {
     struct meter *self = data;
     json_decref(self->settings);
+    g_ptr_array_unref(self->metrics);
     tm_evaluator_free(self->evaluator);
 }
 
@@ -60,30 +61,22 @@ static void measure_clear(void *data) {
     g_free(self->metric);
 }
 
-/* New: the library's names for a meter's measures, which it borrows, ending with NULL. */
-static const char **metrics_of(const statistics *self, size_t meter) {
-    const char **metrics = g_new0(const char *, self->measures->len + 1);
-    for (size_t i = 0; i < self->measures->len; i++) {
-        const struct measure *each = statistics_measure(self, i);
-        if (each->meter == meter)
-            metrics[each->index] = each->metric;
-    }
-    return metrics;
-}
-
 /* Puts it on the first meter that has its settings and lacks its metric, or else on a new one. */
 static void add_measure(statistics *self, const struct measure_request *request) {
     struct measure added = {g_strdup(request->name), g_strdup(request->metric)};
     for (; added.meter < self->meters->len; added.meter++) {
-        g_autofree const char **metrics = metrics_of(self, added.meter);
-        if (statistics_meter(self, added.meter)->settings == request->settings &&
-            !g_strv_contains(metrics, request->metric)) {
-            added.index = g_strv_length((char **)metrics);
+        const struct meter *each = statistics_meter(self, added.meter);
+        if (each->settings == request->settings &&
+            !g_ptr_array_find_with_equal_func(each->metrics, added.metric, g_str_equal, NULL))
             break;
-        }
     }
-    if (added.meter == self->meters->len)
-        g_array_append_vals(self->meters, &(struct meter){json_incref(request->settings)}, 1);
+    if (added.meter == self->meters->len) {
+        const struct meter fresh = {json_incref(request->settings), g_ptr_array_new()};
+        g_array_append_val(self->meters, fresh);
+    }
+    GPtrArray *metrics = statistics_meter(self, added.meter)->metrics;
+    added.index = metrics->len;
+    g_ptr_array_add(metrics, added.metric);
     g_array_append_val(self->measures, added);
 }
 
@@ -101,13 +94,12 @@ statistics *statistics_new(const struct measure_request *requests, size_t count,
 
     for (size_t i = 0; i < self->meters->len; i++) {
         struct meter *each = &g_array_index(self->meters, struct meter, i);
-        g_autofree const char **metrics = metrics_of(self, i);
         tm_settings settings = read_settings(each->settings);
         settings.keep_stats = keep;
         settings.jobs = (unsigned)jobs;
         tm_error cause;
-        each->evaluator =
-            tm_evaluator_new(metrics, g_strv_length((char **)metrics), &settings, &cause);
+        each->evaluator = tm_evaluator_new((const char **)each->metrics->pdata, each->metrics->len,
+                                           &settings, &cause);
         if (!each->evaluator) {
             if (problem)
                 *problem = cause;
@@ -225,15 +217,16 @@ statistics *statistics_select(const statistics *self, const GArray *positions, G
     g_autofree tm_table *tables = g_new(tm_table, count);
     for (size_t i = 0; i < count; i++) {
         const struct measure *each = statistics_measure(self, i);
-        const struct meter *source = statistics_meter(self, each->meter);
-        requests[i] = (struct measure_request){each->name, each->metric, source->settings};
-        tables[i] = *tm_evaluator_stats(source->evaluator, each->index);
+        requests[i] = (struct measure_request){each->name, each->metric,
+                                               statistics_meter(self, each->meter)->settings};
+        tables[i] = *statistics_table(self, i);
     }
     g_autoptr(statistics) selection = statistics_new(requests, count, true, 0, NULL, error);
     if (!selection)
         return NULL;
     const struct item_tables from = {tables, (char **)self->ids->pdata};
     const size_t *position = (const size_t *)positions->data;
+    /* Each stretch of consecutive positions goes in one call. */
     for (size_t start = 0, end = 0; start < positions->len; start = end) {
         for (end++; end < positions->len && position[end] == position[end - 1] + 1;)
             end++;

@@ -10,7 +10,8 @@
 #include "base/json.h"
 
 struct meter {
-    json_t *settings; /* as meter_settings gives them */
+    json_t *settings;   /* as meter_settings gives them */
+    GPtrArray *metrics; /* the library's names for its measures */
     tm_evaluator *evaluator;
 };
 
@@ -41,13 +42,19 @@ static inline tm_evaluator *statistics_evaluator(const statistics *self, size_t 
     return statistics_meter(self, statistics_measure(self, measure)->meter)->evaluator;
 }
 
+/* A measure's statistics, where they were kept, with a row for each item. */
+static inline const tm_table *statistics_table(const statistics *self, size_t measure) {
+    return tm_evaluator_stats(statistics_evaluator(self, measure),
+                              statistics_measure(self, measure)->index);
+}
+
 /* New: what a run stores of the library's settings. It borrows nothing. */
 json_t *meter_settings(const tm_settings *settings);
 
+/* Requests whose `settings` are the same pointer share a meter, unless they repeat a metric. */
 struct measure_request {
     const char *name, *metric;
-    json_t
-        *settings; /* requests with the same pointer share a meter, unless they repeat a metric */
+    json_t *settings;
 };
 
 /* No items yet. Meters come in the order of their first measures. With `keep`, each item's

@@ -20,17 +20,21 @@ struct array {
 struct writer {
     new_file *file;
     GString *pending; /* what comes before the next array */
+    GError *error;    /* after which nothing more is written */
+};
+
+/* The values of an array that are spelt at once. */
+struct stretch {
     struct array array;
-    size_t first; /* of the values being spelt */
+    size_t first;
     GString *pieces[PIECES];
 };
 
 static void spell_piece(void *context, size_t index) {
-    const struct writer *self = context;
+    struct stretch *self = context;
     const struct array array = self->array;
     const size_t first = self->first + index * PIECE_VALUES;
-    /* A copy, since the pieces' own structs lie too near each other for threads to share. */
-    GString piece = *self->pieces[index], *out = g_string_truncate(&piece, 0);
+    GString *out = self->pieces[index] = g_string_new(NULL);
     for (size_t i = first; i < MIN(first + PIECE_VALUES, array.count); i++) {
         if (i > 0)
             g_string_append_c(out, ',');
@@ -45,7 +49,6 @@ static void spell_piece(void *context, size_t index) {
         else
             json_append_number(out, array.numbers[i]);
     }
-    *self->pieces[index] = piece;
 }
 
 /* Appends a key of the object that `pending` has open. */
@@ -56,44 +59,45 @@ static void append_key(GString *pending, const char *key) {
     g_string_append_c(pending, ':');
 }
 
-static bool write_array(struct writer *self, const char *key, struct array array, GError **error) {
-    append_key(self->pending, key);
-    g_string_append_c(self->pending, '[');
-    if (!new_file_write(self->file, self->pending->str, self->pending->len, error))
-        return false;
-    self->array = array;
-    for (self->first = 0; self->first < array.count; self->first += (size_t)PIECES * PIECE_VALUES) {
-        const size_t count = MIN(PIECES, (array.count - self->first - 1) / PIECE_VALUES + 1);
-        parallel_for(count, spell_piece, self);
-        for (size_t i = 0; i < count; i++)
-            if (!new_file_write(self->file, self->pieces[i]->str, self->pieces[i]->len, error))
-                return false;
-    }
-    g_string_assign(self->pending, "]");
-    return true;
+static void write_text(struct writer *self, const GString *text) {
+    if (!self->error)
+        new_file_write(self->file, text->str, text->len, &self->error);
 }
 
-static bool write_measure(struct writer *self, const char *name, const tm_table *table,
-                          GError **error) {
+static void write_array(struct writer *self, const char *key, struct array array) {
+    append_key(self->pending, key);
+    write_text(self, g_string_append_c(self->pending, '['));
+    for (size_t first = 0; first < array.count; first += (size_t)PIECES * PIECE_VALUES) {
+        const size_t count = MIN(PIECES, (array.count - first - 1) / PIECE_VALUES + 1);
+        struct stretch spelt = {array, first};
+        parallel_for(count, spell_piece, &spelt);
+        for (size_t i = 0; i < count; i++) {
+            write_text(self, spelt.pieces[i]);
+            g_string_free(spelt.pieces[i], true);
+        }
+    }
+    g_string_assign(self->pending, "]");
+}
+
+static void write_measure(struct writer *self, const char *name, const tm_table *table) {
     g_string_append(self->pending, "{\"metric\":");
     json_append_string(self->pending, name, strlen(name));
     g_string_append(self->pending, ",\"columns\":{");
     for (size_t i = 0; i < table->count; i++) {
         const tm_column *column = &table->columns[i];
         const size_t count = column->offsets ? column->offsets[table->rows] : table->rows;
-        const struct array numbers = {count, .numbers = column->numbers},
-                           texts = {count, .texts = column->texts},
-                           offsets = {table->rows + 1, .offsets = column->offsets};
         append_key(self->pending, table->names[i]);
         g_string_append_c(self->pending, '{');
-        if ((column->numbers && !write_array(self, "numbers", numbers, error)) ||
-            (column->texts && !write_array(self, "texts", texts, error)) ||
-            (column->offsets && !write_array(self, "offsets", offsets, error)))
-            return false;
+        if (column->numbers)
+            write_array(self, "numbers", (struct array){count, .numbers = column->numbers});
+        if (column->texts)
+            write_array(self, "texts", (struct array){count, .texts = column->texts});
+        if (column->offsets)
+            write_array(self, "offsets",
+                        (struct array){table->rows + 1, .offsets = column->offsets});
         g_string_append_c(self->pending, '}');
     }
     g_string_append(self->pending, "}}\n");
-    return true;
 }
 
 static void append_header(GString *out, const statistics *kept) {
@@ -117,35 +121,24 @@ static void append_header(GString *out, const statistics *kept) {
     json_append_line(out, header);
 }
 
-static bool write_lines(struct writer *self, const statistics *kept, GError **error) {
-    append_header(self->pending, kept);
-    g_string_append_c(self->pending, '{');
-    const struct array ids = {kept->ids->len, .labels = (char **)kept->ids->pdata},
-                       groups = {ids.count,
-                                 .labels = kept->groups ? (char **)kept->groups->pdata : NULL};
-    if (!write_array(self, "ids", ids, error) ||
-        (groups.labels && !write_array(self, "groups", groups, error)))
-        return false;
-    g_string_append(self->pending, "}\n");
-    for (size_t i = 0; i < kept->measures->len; i++) {
-        const struct measure *each = statistics_measure(kept, i);
-        const tm_table *table = tm_evaluator_stats(statistics_evaluator(kept, i), each->index);
-        if (!write_measure(self, each->name, table, error))
-            return false;
-    }
-    return new_file_write(self->file, self->pending->str, self->pending->len, error);
-}
-
 bool statistics_write(const statistics *kept, const char *path, GError **error) {
     g_autoptr(new_file) file = new_file_open(path, error);
     if (!file)
         return false;
     g_autoptr(GString) pending = g_string_new(NULL);
     struct writer self = {file, pending};
-    for (size_t i = 0; i < PIECES; i++)
-        self.pieces[i] = g_string_new(NULL);
-    const bool written = write_lines(&self, kept, error);
-    for (size_t i = 0; i < PIECES; i++)
-        g_string_free(self.pieces[i], true);
-    return written && new_file_commit(file, error);
+    append_header(pending, kept);
+    g_string_append_c(pending, '{');
+    const size_t count = kept->ids->len;
+    write_array(&self, "ids", (struct array){count, .labels = (char **)kept->ids->pdata});
+    if (kept->groups)
+        write_array(&self, "groups", (struct array){count, .labels = (char **)kept->groups->pdata});
+    g_string_append(pending, "}\n");
+    for (size_t i = 0; i < kept->measures->len; i++)
+        write_measure(&self, statistics_measure(kept, i)->name, statistics_table(kept, i));
+    write_text(&self, pending);
+    if (!self.error)
+        return new_file_commit(file, error);
+    g_propagate_error(error, self.error);
+    return false;
 }

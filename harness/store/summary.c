@@ -9,10 +9,10 @@
 
 /* ---- Scores --------------------------------------------------------------------------------- */
 
-/* The direction that a reader takes for a score that states none. */
-static bool name_says_lower(const char *name) {
-    const tm_metric *known = tm_metric_find(name, &(tm_error){0});
-    return known && known->lower_is_better;
+/* A stored score states its direction only where the library's metric of that name does not give
+ * it. NULL for a scorer's name. */
+static const tm_metric *metric_named(const char *name) {
+    return tm_metric_find(name, &(tm_error){0});
 }
 
 static void add_score(summary *self, const char *name, json_t *stored, bool lower_is_better) {
@@ -40,12 +40,14 @@ static void score_clear(void *data) {
     json_decref(self->details);
 }
 
+json_t *json_interval(double low, double high) {
+    return isnan(low) ? json_null() : json_pack("[oo]", json_finite(low), json_finite(high));
+}
+
 json_t *score_estimate(const struct score *self) {
-    json_t *interval = isnan(self->low)
-                           ? json_null()
-                           : json_pack("[oo]", json_finite(self->low), json_finite(self->high));
     return json_pack("{so ss* so so}", "value", json_finite(self->value), "reason", self->reason,
-                     "stderr", json_finite(self->standard_error), "ci95", interval);
+                     "stderr", json_finite(self->standard_error), "ci95",
+                     json_interval(self->low, self->high));
 }
 
 const struct score *summary_score(const summary *self, const char *name) {
@@ -81,30 +83,34 @@ const char **summary_names(const summary *self) {
 
 /* ---- The struct ----------------------------------------------------------------------------- */
 
-/* The members that are stored as they are, in the order of the file. */
-#define TEXT(key, member)                                                                          \
-    { key, offsetof(summary, member), true }
-#define JSON(key, member)                                                                          \
-    { key, offsetof(summary, member), false }
-static const struct plain_member {
-    const char *key;
+/* The members that a summary owns, by their paths in the file and in its order. */
+enum member_type { TEXT, JSON };
+static const struct member {
+    const char *path;
+    enum member_type type;
     size_t offset;
-    bool is_text; /* a char *; otherwise a json_t * */
-} plain_members[] = {
-    JSON("groups", groups),
-    JSON("verdicts", verdicts),
-    TEXT("api", api),
-    TEXT("endpoint_model", endpoint_model),
-    JSON("sampling", sampling),
-    JSON("usage", usage),
-    JSON("judge_usage", judge_usage),
-    JSON("sandbox", sandbox),
-    JSON("merged", merged),
-    TEXT("run_dir", run_dir),
-    TEXT("created", created),
-    TEXT("finished", finished),
-    JSON("settings", settings),
-    TEXT("stats", statistics_file),
+} members[] = {
+    {"task", TEXT, offsetof(summary, task)},
+    {"model", TEXT, offsetof(summary, model)},
+    {"groups", JSON, offsetof(summary, groups)},
+    {"verdicts", JSON, offsetof(summary, verdicts)},
+    {"api", TEXT, offsetof(summary, api)},
+    {"endpoint_model", TEXT, offsetof(summary, endpoint_model)},
+    {"sampling", JSON, offsetof(summary, sampling)},
+    {"usage", JSON, offsetof(summary, usage)},
+    {"judge_usage", JSON, offsetof(summary, judge_usage)},
+    {"sandbox", JSON, offsetof(summary, sandbox)},
+    {"merged", JSON, offsetof(summary, merged)},
+    {"run_dir", TEXT, offsetof(summary, run_dir)},
+    {"created", TEXT, offsetof(summary, created)},
+    {"finished", TEXT, offsetof(summary, finished)},
+    {"settings", JSON, offsetof(summary, settings)},
+    {"stats", TEXT, offsetof(summary, statistics_file)},
+    {"served_models", JSON, offsetof(summary, served_models)},
+    {"on_error.policy", TEXT, offsetof(summary, on_error)},
+    {"setup.items", TEXT, offsetof(summary, setup.items)},
+    {"setup.prompt", TEXT, offsetof(summary, setup.prompt)},
+    {"setup.examples", TEXT, offsetof(summary, setup.examples)},
 };
 #define TEXT_OF(self, member) G_STRUCT_MEMBER(char *, self, (member).offset)
 #define JSON_OF(self, member) G_STRUCT_MEMBER(json_t *, self, (member).offset)
@@ -119,20 +125,13 @@ static summary *blank_summary(void) {
 void summary_free(summary *self) {
     if (!self)
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(plain_members); i++) {
-        if (plain_members[i].is_text)
-            g_free(TEXT_OF(self, plain_members[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
+        if (members[i].type == TEXT)
+            g_free(TEXT_OF(self, members[i]));
         else
-            json_decref(JSON_OF(self, plain_members[i]));
+            json_decref(JSON_OF(self, members[i]));
     }
-    g_free(self->task);
-    g_free(self->model);
     g_array_unref(self->scores);
-    g_free(self->on_error);
-    g_free(self->setup.items);
-    g_free(self->setup.prompt);
-    g_free(self->setup.examples);
-    g_strfreev(self->served_models);
     g_free(self);
 }
 
@@ -183,23 +182,14 @@ json_t *summary_counts(const summary *self) {
     return counts;
 }
 
-json_t *summary_served_models(const summary *self) {
-    if (!self->served_models || !self->served_models[0])
-        return NULL;
-    json_t *names = json_array();
-    for (char **name = self->served_models; *name; name++)
-        json_array_append_new(names, json_string(*name));
-    return names;
-}
-
 json_t *summary_to_json(const summary *self) {
     json_t *metrics = json_object();
     for (size_t i = 0; i < self->scores->len; i++) {
         const struct score *each = summary_score_at(self, i);
         json_t *written = score_estimate(each);
         json_object_set_new(written, "signature", json_string(each->signature));
-        if (each->lower_is_better != name_says_lower(each->name) ||
-            !tm_metric_find(each->name, &(tm_error){0}))
+        const tm_metric *known = metric_named(each->name);
+        if (!known || known->lower_is_better != each->lower_is_better)
             json_object_set_new(written, "lower_is_better", json_boolean(each->lower_is_better));
         json_object_update(written, each->details);
         json_object_set_new(metrics, each->name, written);
@@ -209,17 +199,15 @@ json_t *summary_to_json(const summary *self) {
                             self->complete, "metrics", metrics, "counts", summary_counts(self));
 
     /* Setting a key to NULL does nothing, so what does not apply is left out. */
-    for (size_t i = 0; i < G_N_ELEMENTS(plain_members); i++) {
-        const struct plain_member member = plain_members[i];
-        json_object_set_new(out, member.key,
-                            member.is_text ? json_string(TEXT_OF(self, member))
-                                           : json_incref(JSON_OF(self, member)));
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
+        if (!strchr(members[i].path, '.'))
+            json_object_set_new(out, members[i].path,
+                                members[i].type == TEXT ? json_string(TEXT_OF(self, members[i]))
+                                                        : json_incref(JSON_OF(self, members[i])));
     if (self->on_error)
         json_object_set_new(out, "on_error",
                             json_pack("{ss sI}", "policy", self->on_error, "count",
                                       (json_int_t)summary_gaps(self)));
-    json_object_set_new(out, "served_models", summary_served_models(self));
     if (self->samples)
         json_object_set_new(out, "samples", json_integer((json_int_t)self->samples));
     if (self->shard.count)
@@ -293,42 +281,27 @@ static const char *lacking(const json_t *stored) {
     return json_object_get(metrics, json_text_at(stored, "metric")) ? NULL : "metrics";
 }
 
-void summary_set_served_models(summary *self, const json_t *names) {
-    g_strfreev(self->served_models);
-    self->served_models =
-        json_array_size(names) ? g_new0(char *, json_array_size(names) + 1) : NULL;
-    for (size_t i = 0; i < json_array_size(names); i++)
-        self->served_models[i] = json_to_text(json_array_get(names, i));
-}
-
 static void read_score(summary *self, const char *name, json_t *stored) {
     const json_t *stated = json_at(stored, "lower_is_better");
-    add_score(self, name, stored, stated ? json_is_true(stated) : name_says_lower(name));
+    const tm_metric *known = metric_named(name);
+    add_score(self, name, stored, stated ? json_is_true(stated) : known && known->lower_is_better);
 }
 
 static summary *from_json(const json_t *stored) {
     summary *self = blank_summary();
-    for (size_t i = 0; i < G_N_ELEMENTS(plain_members); i++) {
-        const struct plain_member member = plain_members[i];
-        if (member.is_text)
-            TEXT_OF(self, member) = g_strdup(json_text_at(stored, member.key));
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
+        if (members[i].type == TEXT)
+            TEXT_OF(self, members[i]) = g_strdup(json_text_at(stored, members[i].path));
         else
-            JSON_OF(self, member) = json_incref(json_at(stored, member.key));
+            JSON_OF(self, members[i]) = json_incref(json_at(stored, members[i].path));
     }
-    self->task = g_strdup(json_text_at(stored, "task"));
-    self->model = g_strdup(json_text_at(stored, "model"));
     self->items = count_at(stored, "n");
     self->complete = json_is_true(json_at(stored, "complete"));
-    self->on_error = g_strdup(json_text_at(stored, "on_error.policy"));
     self->samples = count_at(stored, "samples");
     self->shard = (struct shard){count_at(stored, "shard.index"), count_at(stored, "shard.count")};
-    self->setup = (struct setup){.items = g_strdup(json_text_at(stored, "setup.items")),
-                                 .count = count_at(stored, "setup.count"),
-                                 .prompt = g_strdup(json_text_at(stored, "setup.prompt")),
-                                 .examples = g_strdup(json_text_at(stored, "setup.examples"))};
+    self->setup.count = count_at(stored, "setup.count");
     for (enum sample_status status = 0; status < SAMPLE_STATUS_COUNT; status++)
         self->counts[status] = count_at(json_at(stored, "counts"), sample_status_name(status));
-    summary_set_served_models(self, json_at(stored, "served_models"));
 
     const char *ranking = json_text_at(stored, "metric"), *name;
     json_t *metrics = json_at(stored, "metrics"), *each;

@@ -11,7 +11,7 @@
 struct score {
     char *name;
     double value, standard_error, low, high; /* NaN where undefined */
-    char *reason;                            /* why the value is */
+    char *reason;                            /* why the value is undefined */
     char *signature;
     bool lower_is_better;
     json_t *details; /* what the metric adds, such as precision, a confusion matrix or a curve */
@@ -45,10 +45,10 @@ typedef struct summary {
     char *run_dir, *created, *finished;
     struct setup setup;
     struct shard shard;
-    size_t samples;       /* asked for each item */
-    char *api;            /* the dialect */
-    char *endpoint_model; /* the model asked for */
-    char **served_models; /* those that the server named */
+    size_t samples;        /* asked for each item */
+    char *api;             /* the dialect */
+    char *endpoint_model;  /* the model asked for */
+    json_t *served_models; /* a list of those that the server named */
     json_t *sampling, *usage, *judge_usage, *sandbox;
     char *statistics_file;
     json_t *settings; /* those of the first meter */
@@ -74,6 +74,11 @@ bool summary_store(summary *self, const statistics *kept, GError **error);
 /* Writes summary.json in its run_dir as it stands, for a run whose statistics are there already. */
 bool summary_write(const summary *self, GError **error);
 
+/* A member of an array of summaries. */
+static inline const summary *summary_at(const GPtrArray *runs, size_t index) {
+    return runs->pdata[index];
+}
+
 /* Score number `index`; number 0 ranks. */
 static inline const struct score *summary_score_at(const summary *self, size_t index) {
     return &g_array_index(self->scores, struct score, index);
@@ -91,12 +96,8 @@ bool summary_require_complete(const summary *self, GError **error);
 /* New: the names of its metrics, ending with NULL. The names themselves are borrowed. */
 const char **summary_names(const summary *self);
 
-/* New: these members as they are stored; the second is NULL where there are none. */
+/* New: its `counts` as they are stored. */
 json_t *summary_counts(const summary *self);
-json_t *summary_served_models(const summary *self);
-
-/* From a list of names, or NULL. */
-void summary_set_served_models(summary *self, const json_t *names);
 
 /* The samples that met an error or are missing. */
 static inline size_t summary_gaps(const summary *self) {
@@ -107,6 +108,9 @@ static inline size_t summary_gaps(const summary *self) {
 static inline bool finished_later(const summary *self, const summary *other) {
     return !other || strcmp(self->finished, other->finished) > 0;
 }
+
+/* New: a `ci95`, which is [low, high], or null where it is undefined. */
+json_t *json_interval(double low, double high);
 
 /* New: {value, reason, stderr, ci95}, as a score begins in the summary. */
 json_t *score_estimate(const struct score *self);

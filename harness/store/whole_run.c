@@ -15,15 +15,6 @@ static new_file *draft_in(const run_folder *target, const char *name, GError **e
     return new_file_open(path, error);
 }
 
-static bool append_file(new_file *out, const line_file *from, size_t size, GError **error) {
-    for (size_t at = 0; at < size; at += WRITE_BYTES) {
-        if (!new_file_write(out, from->text + at, MIN(WRITE_BYTES, size - at), error))
-            return false;
-        line_file_forget(from, at, at + WRITE_BYTES);
-    }
-    return true;
-}
-
 /* Joins the whole lines of the runs' files of one name. With `starts`, every run must have the
  * file, and the offset at which each begins is put there. */
 static bool join_lines(const run_folder *target, const summary *const *runs, size_t count,
@@ -37,8 +28,13 @@ static bool join_lines(const run_folder *target, const summary *const *runs, siz
         else if (!folder_holds(runs[i]->run_dir, name))
             continue;
         g_autoptr(line_file) from = line_file_open(runs[i]->run_dir, name, 0, error);
-        if (!from || !append_file(out, from, from->size, error))
+        if (!from)
             return false;
+        for (size_t at = 0; at < from->size; at += WRITE_BYTES) {
+            if (!new_file_write(out, from->text + at, MIN(WRITE_BYTES, from->size - at), error))
+                return false;
+            line_file_forget(from, at, at + WRITE_BYTES);
+        }
     }
     return new_file_commit(out, error);
 }
@@ -84,7 +80,7 @@ static run_folder *make_target(const char *results, const summary *source, summa
     for (size_t i = 0; i < G_N_ELEMENTS(of_the_source); i++)
         json_object_del(record, of_the_source[i]);
     json_object_set_new(record, "count", json_integer((json_int_t)whole->setup.count));
-    json_object_set_new(record, "served_models", summary_served_models(whole));
+    json_object_set(record, "served_models", whole->served_models);
     json_object_set_new(record, "examples", json_string(whole->setup.examples));
     run_folder *target = run_folder_make(results, record, error);
     if (target) {

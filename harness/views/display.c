@@ -1,6 +1,7 @@
 #include "views/display.h"
 
 #include "base/terminal.h"
+#include "store/results_folder.h"
 
 char *format_settings(const json_t *settings) {
     GString *out = g_string_new(NULL);
@@ -16,21 +17,14 @@ char *format_settings(const json_t *settings) {
     return g_string_free(out, false);
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Sorted, since a router's replies name its models in any order. */
 char *describe_served_models(const summary *run) {
-    if (!run->served_models || !run->served_models[0])
+    if (json_array_size(run->served_models) == 0)
         return NULL;
-    g_auto(GStrv) names = g_strdupv(run->served_models);
-    qsort(names, g_strv_length(names), sizeof *names, by_text);
+    g_autofree char *lines = json_to_text(run->served_models);
+    g_auto(GStrv) names = g_strsplit(lines, "\n", -1);
+    qsort(names, g_strv_length(names), sizeof *names, texts_in_order);
     return g_strjoinv(" and ", names);
-}
-
-char *describe_dialect(const summary *run) {
-    return g_strdup(run->api);
 }
 
 char *describe_interpreter(const summary *run) {

@@ -7,9 +7,10 @@
 /* An object of settings as "key=value, key=value". */
 char *format_settings(const json_t *settings);
 
-/* One fact about how a run was made; NULL where the run does not know it or it does not apply. */
-typedef char *describe_fn(const summary *run);
-describe_fn describe_served_models, describe_dialect, describe_interpreter, describe_layers;
+/* Facts about how a run was made; NULL where the run does not know one or it does not apply. */
+char *describe_served_models(const summary *run);
+char *describe_interpreter(const summary *run);
+char *describe_layers(const summary *run);
 
 /* The metrics of one family share details such as "confusion", so the first that has one speaks for
  * all. NULL when none has. */

@@ -2,121 +2,88 @@
 
 #include "base/terminal.h"
 #include "views/display.h"
+#include "views/table.h"
 
 /* Past this many rows or columns a table is left to --json and the report. */
 enum { WIDEST_MATRIX = 12, LONGEST_TABLE = 100 };
 
-static char *format_value(const json_t *figure) {
-    if (json_is_string(figure) || json_is_integer(figure))
-        return json_to_text(figure);
-    return format_score(number_or_nan(figure));
-}
-
-static void add_value(text_table *table, const json_t *figure) {
-    g_autofree char *text = format_value(figure);
-    text_table_add(table, "%s", text);
-}
-
-/* The score's further numbers, such as precision and recall, or why it has no value. */
-static void add_notes(text_table *table, const struct score *score) {
+/* New: the score's further numbers, such as precision and recall, or why it has no value. */
+static json_t *score_notes(const struct score *score) {
     g_autoptr(GString) notes = g_string_new(score->reason);
     const char *key;
     const json_t *detail;
     json_object_foreach (score->details, key, detail) {
-        g_autofree char *text = format_value(detail);
+        g_autofree char *text = format_cell(detail);
         if (json_is_number(detail))
             g_string_append_printf(notes, "%s %s  ", key, text);
     }
     if (json_at(score->details, "best_f1.f1")) {
-        g_autofree char *f1 = format_value(json_at(score->details, "best_f1.f1"));
-        g_autofree char *threshold = format_value(json_at(score->details, "best_f1.threshold"));
+        g_autofree char *f1 = format_cell(json_at(score->details, "best_f1.f1"));
+        g_autofree char *threshold = format_cell(json_at(score->details, "best_f1.threshold"));
         g_string_append_printf(notes, "best F1 %s at %s", f1, threshold);
     }
-    text_table_add(table, "%s", notes->str);
+    return json_string(notes->str);
 }
 
 static void print_scores(const summary *self) {
-    static const char *const headings[] = {"metric", "value", "stderr", "95% interval", ""};
-    g_autoptr(text_table) table = text_table_new("lrrrl");
-    for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
-        text_table_add(table, "%s", headings[i]);
+    g_autoptr(json_t) table =
+        json_pack("[[sssss]]", "metric", "value", "stderr", "95% interval", "");
     for (size_t i = 0; i < self->scores->len; i++) {
         const struct score *score = summary_score_at(self, i);
-        g_autoptr(json_t) estimate = score_estimate(score);
-        g_autofree char *interval = format_interval(json_at(estimate, "ci95"));
-        text_table_add(table, "%s", score->name);
-        add_value(table, json_at(estimate, "value"));
-        add_value(table, json_at(estimate, "stderr"));
-        text_table_add(table, "%s", interval);
-        add_notes(table, score);
+        json_array_append_new(table, json_pack("[soooo]", score->name, json_finite(score->value),
+                                               json_finite(score->standard_error),
+                                               json_interval(score->low, score->high),
+                                               score_notes(score)));
     }
-    text_table_print(table);
-}
-
-static text_table *labelled_table(const char *corner, size_t columns) {
-    g_autofree char *alignment = g_strnfill(columns + 1, 'r');
-    alignment[0] = 'l';
-    text_table *table = text_table_new(alignment);
-    text_table_add(table, "%s", corner);
-    return table;
+    table_print(table, "lrrrl");
 }
 
 /* Prints a mapping of rows, each a mapping with the same keys. */
 static void print_grid(const char *corner, json_t *rows) {
-    json_t *first = json_object_iter_value(json_object_iter(rows));
-    if (!first)
+    if (json_object_size(rows) > LONGEST_TABLE)
+        say("\n%zu %s rows: see --json\n", json_object_size(rows), corner);
+    if (json_object_size(rows) > LONGEST_TABLE || json_object_size(rows) == 0)
         return;
-    say("\n");
-    if (json_object_size(rows) > LONGEST_TABLE) {
-        say("%zu %s rows: see --json\n", json_object_size(rows), corner);
-        return;
-    }
-    g_autoptr(text_table) table = labelled_table(corner, json_object_size(first));
-    const char *name = NULL;
-    const char *key = NULL;
-    json_t *row = NULL;
-    json_t *cell = NULL;
-    json_object_foreach (first, key, cell) {
-        text_table_add(table, "%s", key);
-    }
+    json_t *first = json_object_iter_value(json_object_iter(rows)), *row, *cell;
+    g_autoptr(json_t) table = json_pack("[[s]]", corner);
+    const char *name, *key;
+    json_object_foreach (first, key, cell)
+        json_array_append_new(json_array_get(table, 0), json_string(key));
     json_object_foreach (rows, name, row) {
-        text_table_add(table, "%s", name);
-        json_object_foreach (first, key, cell) {
-            add_value(table, json_object_get(row, key));
-        }
+        json_t *cells = json_pack("[s]", name);
+        json_object_foreach (first, key, cell)
+            json_array_append_new(cells, json_pack("O?", json_object_get(row, key)));
+        json_array_append_new(table, cells);
     }
-    text_table_print(table);
+    say("\n");
+    table_print(table, "l");
 }
 
 static void print_confusion(const json_t *confusion) {
-    const json_t *labels = json_at(confusion, "labels");
-    size_t size = json_array_size(labels);
-    if (size == 0 || size > WIDEST_MATRIX)
+    json_t *labels = json_at(confusion, "labels"), *label;
+    if (json_array_size(labels) == 0 || json_array_size(labels) > WIDEST_MATRIX)
         return;
-    g_autoptr(text_table) table = labelled_table("reference \\ prediction", size);
-    for (size_t column = 0; column < size; column++)
-        add_value(table, json_array_get(labels, column));
-    for (size_t row = 0; row < size; row++) {
-        const json_t *counts = json_array_get(json_at(confusion, "counts"), row);
-        add_value(table, json_array_get(labels, row));
-        for (size_t column = 0; column < size; column++)
-            add_value(table, json_array_get(counts, column));
+    g_autoptr(json_t) table = json_pack("[[s]]", "reference \\ prediction");
+    json_array_extend(json_array_get(table, 0), labels);
+    size_t i;
+    json_array_foreach (labels, i, label) {
+        json_t *cells = json_pack("[O]", label);
+        json_array_extend(cells, json_array_get(json_at(confusion, "counts"), i));
+        json_array_append_new(table, cells);
     }
     say("\n");
-    text_table_print(table);
+    table_print(table, "l");
 }
 
 static void print_groups(json_t *groups) {
     g_autoptr(json_t) rows = json_object();
-    const char *label = NULL;
-    const char *name = NULL;
-    json_t *group = NULL;
-    json_t *score = NULL;
+    const char *label, *name;
+    const json_t *group, *score;
     json_object_foreach (groups, label, group) {
         json_t *row = json_pack("{sO}", "n", json_at(group, "n"));
         json_object_foreach (json_at(group, "metrics"), name, score) {
-            g_autofree char *figure = format_value(json_at(score, "value"));
-            g_autofree char *error = format_value(json_at(score, "stderr"));
+            g_autofree char *figure = format_cell(json_at(score, "value"));
+            g_autofree char *error = format_cell(json_at(score, "stderr"));
             json_object_set_new(row, name,
                                 json_is_number(json_at(score, "stderr"))
                                     ? json_sprintf("%s (%s)", figure, error)

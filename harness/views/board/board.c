@@ -38,30 +38,23 @@ static int best_first(const void *left, const void *right) {
 
 /* ---- Notes ---------------------------------------------------------------------------------- */
 
-/* What an entry notes only on a board whose entries differ in it. */
-static const struct {
-    const char *key, *label;
-    describe_fn *describe;
-} circumstances[] = {
-    {"api", "--api ", describe_dialect},
-    {"interpreter", "", describe_interpreter},
-    {"layers", "sandbox ", describe_layers},
-};
-
-static bool runs_differ(const GPtrArray *runs, describe_fn *describe) {
-    g_autofree char *first = NULL;
-    for (size_t i = 0; i < runs->len; i++) {
-        g_autofree char *text = describe(runs->pdata[i]);
-        if (text && first && !g_str_equal(text, first))
+static bool entries_differ(const json_t *entries, const char *key) {
+    const json_t *first = NULL, *entry;
+    size_t i;
+    json_array_foreach (entries, i, entry) {
+        const json_t *own = json_object_get(entry, key);
+        if (own && first && !json_equal(own, first))
             return true;
-        if (!first)
-            first = g_steal_pointer(&text);
+        first = first ? first : own;
     }
     return false;
 }
 
 /* Sets what a reader should know of an entry beside its score. */
-static void add_notes(json_t *entry, const summary *run, const bool *differing) {
+static void add_notes(json_t *entry, const summary *run, const json_t *entries) {
+    /* The keys that are noted only on a board whose entries differ in them, with their labels. */
+    static const char *const telling[][2] = {
+        {"api", "--api "}, {"interpreter", ""}, {"layers", "sandbox "}};
     g_autoptr(GString) notes = g_string_new(NULL);
     if (summary_score_at(run, 0)->reason)
         g_string_append_printf(notes, ", %s", summary_score_at(run, 0)->reason);
@@ -77,11 +70,10 @@ static void add_notes(json_t *entry, const summary *run, const bool *differing) 
     g_autofree char *served = describe_served_models(run);
     if (served && !g_str_equal(served, run->model))
         g_string_append_printf(notes, ", served by %s", served);
-    for (size_t i = 0; i < G_N_ELEMENTS(circumstances); i++) {
-        g_autofree char *text = circumstances[i].describe(run);
-        json_object_set_new(entry, circumstances[i].key, json_string(text));
-        if (text && differing[i])
-            g_string_append_printf(notes, ", %s%s", circumstances[i].label, text);
+    for (size_t i = 0; i < G_N_ELEMENTS(telling); i++) {
+        const char *text = json_text_at(entry, telling[i][0]);
+        if (text && entries_differ(entries, telling[i][0]))
+            g_string_append_printf(notes, ", %s%s", telling[i][1], text);
     }
     json_object_set_new(entry, "notes", json_string(notes->str + MIN(notes->len, strlen(", "))));
 }
@@ -122,22 +114,23 @@ static json_t *entry_json(const struct ranking *self, size_t index) {
     json_object_set_new(entry, "tied_with", ties);
     g_autoptr(json_t) stored = summary_to_json(run);
     json_copy_keys(entry, stored, from_summary, G_N_ELEMENTS(from_summary));
+    g_autofree char *interpreter = describe_interpreter(run);
+    g_autofree char *layers = describe_layers(run);
+    json_object_update_new(entry, json_pack("{ss* ss* ss*}", "api", run->api, "interpreter",
+                                            interpreter, "layers", layers));
     return entry;
 }
 
 static json_t *board_json(const GPtrArray *runs, const struct ranking *ranking) {
-    bool differing[G_N_ELEMENTS(circumstances)];
-    for (size_t i = 0; i < G_N_ELEMENTS(circumstances); i++)
-        differing[i] = runs_differ(runs, circumstances[i].describe);
     const summary *first = ranking->runs[0];
     const char *examples = NULL;
     json_t *entries = json_array(), *matrix = json_array();
     for (size_t i = 0; i < runs->len; i++) {
-        json_t *entry = entry_json(ranking, i);
-        add_notes(entry, ranking->runs[i], differing);
-        json_array_append_new(entries, entry);
+        json_array_append_new(entries, entry_json(ranking, i));
         examples = examples ? examples : ranking->runs[i]->setup.examples;
     }
+    for (size_t i = 0; i < runs->len; i++)
+        add_notes(json_array_get(entries, i), ranking->runs[i], entries);
     for (size_t row = 0; row < ranking->count; row++) {
         json_t *cells = json_array();
         for (size_t column = 0; column < ranking->count; column++)
@@ -170,7 +163,7 @@ json_t *board_rank(GPtrArray *runs, json_t *unranked) {
             g_error_free(errors[i]);
             g_ptr_array_remove_index(runs, i);
         }
-        /* The correction depends on the number of tests, so a loss means testing again. */
+        /* The matrix has a row for each run tried, so when one drops out it is made again. */
         if (runs->len == tried)
             return board_json(runs, &ranking);
     }

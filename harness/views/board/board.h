@@ -3,8 +3,7 @@
 
 #include "base/json.h"
 
-/* Part of every stamp. A change to what a board holds changes it, so that no older one is reused.
- */
+/* Part of every stamp. Raise it when what a board holds changes, so that none is reused. */
 #define BOARD_EDITION "2"
 
 /* New: a digest of an array of summaries, which changes when any is scored again. */

@@ -1,12 +1,14 @@
 #include "views/board/leaderboard.h"
 
 #include "base/digest.h"
-#include "store/leaderboard_file.h"
+#include "base/file.h"
 #include "store/results_folder.h"
 #include "store/run_folder.h"
 #include "store/summary.h"
 #include "views/board/board.h"
 #include "views/board/overall.h"
+
+#include <unistd.h>
 
 /* The leaderboard's two lists, or the part of them that comes from one task's folder. */
 struct lists {
@@ -53,45 +55,42 @@ static int earliest_first(const void *left, const void *right) {
                   (*(const summary *const *)right)->finished);
 }
 
-/* Whether two runs agree in all that decides their board, other than their examples. */
-static bool are_alike(const summary *a, const summary *b) {
-    const struct score *first = summary_score_at(a, 0), *second = summary_score_at(b, 0);
-    return g_str_equal(a->setup.items, b->setup.items) &&
-           g_str_equal(a->setup.prompt, b->setup.prompt) && g_str_equal(a->task, b->task) &&
-           g_str_equal(first->name, second->name) &&
-           g_str_equal(first->signature, second->signature);
+/* Whether a run belongs on the board of these runs. One that does not know its examples agrees
+ * with any. */
+static bool belongs_with(const summary *run, const GPtrArray *board) {
+    const summary *other = board->pdata[0];
+    const struct score *own = summary_score_at(run, 0), *theirs = summary_score_at(other, 0);
+    const char *examples = NULL;
+    for (size_t i = 0; !examples && i < board->len; i++)
+        examples = summary_at(board, i)->setup.examples;
+    return g_str_equal(run->setup.items, other->setup.items) &&
+           g_str_equal(run->setup.prompt, other->setup.prompt) &&
+           g_str_equal(run->task, other->task) && g_str_equal(own->name, theirs->name) &&
+           g_str_equal(own->signature, theirs->signature) &&
+           (!run->setup.examples || !examples || g_str_equal(run->setup.examples, examples));
 }
 
-/* The runs of one board so far. */
-struct lineup {
-    GPtrArray *runs;
-    const char *examples; /* of the first of its runs that knew them */
-};
-
-/* New: the struct lineup of each board, with each name's latest run there. The runs come earliest
+/* New: an array of runs for each board, with each name's latest run there. Runs are taken earliest
  * first, so one that does not know its examples joins the board of the earliest set. */
-static GArray *sort_into_boards(const GPtrArray *complete) {
-    GArray *lineups = g_array_new(false, false, sizeof(struct lineup));
+static GPtrArray *sort_into_boards(GPtrArray *complete) {
+    g_ptr_array_sort(complete, earliest_first);
+    GPtrArray *boards = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (size_t i = 0; i < complete->len; i++) {
-        summary *run = complete->pdata[i];
-        const char *examples = run->setup.examples;
-        size_t board = 0;
-        for (; board < lineups->len; board++) {
-            const struct lineup *each = &g_array_index(lineups, struct lineup, board);
-            if (are_alike(run, each->runs->pdata[0]) &&
-                (!examples || !each->examples || g_str_equal(examples, each->examples)))
-                break;
-        }
-        if (board == lineups->len)
-            g_array_append_vals(lineups, &(struct lineup){g_ptr_array_new()}, 1);
-        struct lineup *own = &g_array_index(lineups, struct lineup, board);
-        own->examples = own->examples ? own->examples : examples;
-        for (size_t k = own->runs->len; k-- > 0;)
-            if (g_str_equal(((const summary *)own->runs->pdata[k])->model, run->model))
-                g_ptr_array_remove_index(own->runs, k);
-        g_ptr_array_add(own->runs, run);
+        size_t own = 0;
+        while (own < boards->len && !belongs_with(complete->pdata[i], boards->pdata[own]))
+            own++;
+        if (own == boards->len)
+            g_ptr_array_add(boards, g_ptr_array_new());
+        g_ptr_array_add(boards->pdata[own], complete->pdata[i]);
     }
-    return lineups;
+    for (size_t i = 0; i < boards->len; i++) {
+        GPtrArray *runs = boards->pdata[i];
+        g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+        for (guint k = runs->len; k-- > 0;)
+            if (!g_hash_table_add(names, summary_at(runs, k)->model))
+                g_ptr_array_remove_index(runs, k);
+    }
+    return boards;
 }
 
 /* Whether a later complete run of that name has taken the place of an unranked one. */
@@ -125,10 +124,9 @@ static void rank_task(const GPtrArray *folders, const json_t *earlier, struct li
         if (is_superseded(json_array_get(out.unranked, i), complete))
             json_array_remove(out.unranked, i);
 
-    g_ptr_array_sort(complete, earliest_first);
-    g_autoptr(GArray) lineups = sort_into_boards(complete);
+    g_autoptr(GPtrArray) lineups = sort_into_boards(complete);
     for (size_t i = 0; i < lineups->len; i++) {
-        g_autoptr(GPtrArray) runs = g_array_index(lineups, struct lineup, i).runs;
+        GPtrArray *runs = lineups->pdata[i];
         g_autofree char *stamp = board_stamp(runs);
         json_t *board = json_copy(json_list_find(json_at(earlier, "boards"), "stamp", stamp));
         if (!board && !(board = board_rank(runs, out.unranked)))
@@ -184,17 +182,60 @@ static void add_task(const char *folder, const json_t *earlier, struct lists all
     json_array_extend(all.unranked, unranked);
 }
 
-static json_t *make_leaderboard(const char *results, const json_t *earlier, GError **error) {
-    g_autoptr(GPtrArray) folders = subfolders(results, error);
+/* New: what the file holds, without its `digest`; an empty object unless that digest is right. */
+static json_t *read_earlier(const char *path, GError **error) {
+    g_autoptr(json_t) earlier = json_load_file(path, JSON_ALLOW_NUL, NULL);
+    if (json_integer_value(json_at(earlier, "format")) > FORMAT) {
+        json_check_format(earlier, path, error);
+        return NULL;
+    }
+    g_autofree char *stated = g_strdup(json_text_at(earlier, "digest"));
+    if (!stated)
+        return json_object();
+    json_object_del(earlier, "digest");
+    g_autofree char *digest = json_digest(earlier);
+    return g_str_equal(stated, digest) ? g_steal_pointer(&earlier) : json_object();
+}
+
+static json_t *update(const char *results, bool writable, GError **error) {
+    g_autofree char *path = g_build_filename(results, "leaderboard.json", NULL);
+    g_autoptr(json_t) earlier = read_earlier(path, error);
+    g_autoptr(GPtrArray) folders = earlier ? subfolders(results, error) : NULL;
     if (!folders)
         return NULL;
     const struct lists all = {json_array(), json_array()};
     for (size_t i = 0; i < folders->len; i++)
         add_task(folders->pdata[i], earlier, all);
-    return json_pack("{si so so? so}", "format", FORMAT, "boards", all.boards, "overall",
-                     overall_rank(all.boards), "unranked", all.unranked);
+    g_autoptr(json_t) made =
+        json_pack("{si so so? so}", "format", FORMAT, "boards", all.boards, "overall",
+                  overall_rank(all.boards), "unranked", all.unranked);
+    const bool changed = !json_equal(made, earlier);
+    g_autofree char *digest = json_digest(made);
+    json_object_set_new(made, "digest", json_string(digest));
+    if (writable && changed && !json_write_stored(path, made, error))
+        return NULL;
+    return g_steal_pointer(&made);
 }
 
 json_t *leaderboard_update(const char *results, GError **error) {
-    return leaderboard_file_update(results, make_leaderboard, error);
+    if (!g_file_test(results, G_FILE_TEST_IS_DIR)) {
+        bad_input(error,
+                  "there is no results folder %s; `assay run` makes it, and -o names another",
+                  results);
+        return NULL;
+    }
+    if (is_run_folder(results)) {
+        bad_input(error, "%s is one run's folder; give -o the results folder that holds it",
+                  results);
+        return NULL;
+    }
+    if (access(results, W_OK) != 0)
+        return update(results, false, error);
+    g_autofree char *lock_path = g_build_filename(results, ".leaderboard.lock", NULL);
+    const int lock = file_lock(lock_path, true, error);
+    if (lock < 0)
+        return NULL;
+    json_t *made = update(results, true, error);
+    close(lock);
+    return made;
 }

@@ -13,3 +13,13 @@
  * Only what has changed is read again. A run folder that cannot be read is listed in `unranked`,
  * with `unreadable`. A results folder that cannot be written is ranked all the same. */
 json_t *leaderboard_update(const char *results, GError **error);
+
+/* `format` is one of leaderboard_formats, which ends with NULL. */
+extern const char *const leaderboard_formats[];
+void leaderboard_print(const json_t *leaderboard, const char *format);
+
+/* For the end of a run: the boards that hold any of an array of summaries, as tables. */
+void leaderboard_print_runs(const json_t *leaderboard, const GPtrArray *summaries);
+
+/* A line on standard error for each run folder that could not be read. */
+void leaderboard_warn(const json_t *leaderboard);

@@ -1,42 +1,5 @@
 #include "views/board/overall.h"
 
-/* New: the position of each task's first board. */
-static json_t *main_boards(const json_t *boards) {
-    json_t *positions = json_array();
-    g_autoptr(json_t) tasks = json_array();
-    size_t i;
-    const json_t *board;
-    json_array_foreach (boards, i, board) {
-        if (!json_list_has(tasks, json_at(board, "task"))) {
-            json_array_append(tasks, json_at(board, "task"));
-            json_array_append_new(positions, json_integer((json_int_t)i));
-        }
-    }
-    return positions;
-}
-
-/* New: maps each model that is ranked on all those boards to the list of its entries. */
-static json_t *shared_models(const json_t *boards, const json_t *positions) {
-    json_t *models = json_object(), *position, *entry, *entries;
-    size_t i, k;
-    json_array_foreach (positions, i, position) {
-        const json_t *board = json_array_get(boards, (size_t)json_integer_value(position));
-        json_array_foreach (json_at(board, "entries"), k, entry) {
-            const char *model = json_text_at(entry, "model");
-            if (i == 0)
-                json_object_set_new(models, model, json_array());
-            if (json_is_integer(json_at(entry, "rank")))
-                json_array_append(json_object_get(models, model), entry);
-        }
-    }
-    const char *model;
-    void *next;
-    json_object_foreach_safe (models, next, model, entries)
-        if (json_array_size(entries) < json_array_size(positions))
-            json_object_del(models, model);
-    return models;
-}
-
 /* The sum over boards of 1 where the rival is ahead, and a half where the two are level. */
 static double places_lost(const json_t *entries, const json_t *rival) {
     double lost = 0;
@@ -68,7 +31,7 @@ static json_t *overall_entry(json_t *models, const char *model, const json_t *en
         if (tied_everywhere(entries, json_at(rival, "0.model")))
             json_array_append_new(ties, json_string(name));
     }
-    return json_pack("{s:n, s:s, s:f, s:o, s:o}", "rank", "model", model, "mean_rank",
+    return json_pack("{sn ss sf so so}", "rank", "model", model, "mean_rank",
                      1 + lost / (double)json_array_size(entries), "values", values, "tied_with",
                      ties);
 }
@@ -78,12 +41,32 @@ static double mean_rank(const json_t *entry) {
 }
 
 json_t *overall_rank(const json_t *boards) {
-    g_autoptr(json_t) positions = main_boards(boards);
-    g_autoptr(json_t) models = shared_models(boards, positions);
-    if (json_array_size(positions) < 2 || json_object_size(models) == 0)
-        return NULL;
-    json_t *rows = json_array(), *entries, *row;
+    g_autoptr(json_t) used = json_array();
+    g_autoptr(json_t) positions = json_array();
+    g_autoptr(json_t) models = json_object(); /* each to the list of its ranked entries */
+    json_t *board, *entry, *entries, *row;
+    size_t i, k;
+    json_array_foreach (boards, i, board) {
+        if (json_list_find(used, "task", json_text_at(board, "task")))
+            continue;
+        json_array_append(used, board);
+        json_array_append_new(positions, json_integer((json_int_t)i));
+        json_array_foreach (json_at(board, "entries"), k, entry) {
+            if (i == 0)
+                json_object_set_new(models, json_text_at(entry, "model"), json_array());
+            if (json_is_integer(json_at(entry, "rank")))
+                json_array_append(json_object_get(models, json_text_at(entry, "model")), entry);
+        }
+    }
     const char *model;
+    void *next;
+    json_object_foreach_safe (models, next, model, entries)
+        if (json_array_size(entries) < json_array_size(used))
+            json_object_del(models, model);
+    if (json_array_size(used) < 2 || json_object_size(models) == 0)
+        return NULL;
+
+    json_t *rows = json_array();
     json_object_foreach (models, model, entries) {
         row = overall_entry(models, model, entries);
         size_t place = json_array_size(rows);
@@ -91,11 +74,11 @@ json_t *overall_rank(const json_t *boards) {
             place--;
         json_array_insert_new(rows, place, row);
     }
-    size_t i, first_level = 0;
+    size_t first_level = 0;
     json_array_foreach (rows, i, row) {
         if (mean_rank(row) != mean_rank(json_array_get(rows, first_level)))
             first_level = i;
         json_object_set_new(row, "rank", json_integer((json_int_t)first_level + 1));
     }
-    return json_pack("{s:O, s:o}", "boards", positions, "entries", rows);
+    return json_pack("{sO so}", "boards", positions, "entries", rows);
 }

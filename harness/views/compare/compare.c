@@ -13,7 +13,7 @@ static json_t *changed_items(const pairing *pair, size_t measure, double sign) {
     const double *after = statistics_item_scores(pair->candidate, measure);
     if (!before || !after)
         return NULL;
-    size_t count = 0, largest[ITEMS_LISTED + 1]; /* in order; the last place is for a loser */
+    size_t count = 0, largest[ITEMS_LISTED + 1]; /* in order, and a spare place at the end */
     for (size_t item = 0; item < pair->base->ids->len; item++) {
         const double change = sign * (after[item] - before[item]);
         if (!(change > 0))
@@ -65,14 +65,12 @@ static bool add_test(json_t *comparison, const pairing *pair, size_t index, GErr
     if (!(test.p < SIGNIFICANCE))
         outcome = isnan(test.p) ? "untested" : "inconclusive";
 
-    json_t *interval = isnan(test.low)
-                           ? json_null()
-                           : json_pack("[oo]", json_finite(test.low), json_finite(test.high));
-    json_t *result = json_pack(
-        "{so so so so so so ss? so ss*}", "base", json_finite(test.base), "new",
-        json_finite(test.candidate), "difference", json_finite(test.difference), "stderr",
-        json_finite(test.standard_error), "ci95", interval, "p", json_finite(test.p), "test",
-        test.test, "detectable", json_finite(test.detectable), "reason", test.reason);
+    json_t *result =
+        json_pack("{so so so so so so ss? so ss*}", "base", json_finite(test.base), "new",
+                  json_finite(test.candidate), "difference", json_finite(test.difference), "stderr",
+                  json_finite(test.standard_error), "ci95", json_interval(test.low, test.high), "p",
+                  json_finite(test.p), "test", test.test, "detectable",
+                  json_finite(test.detectable), "reason", test.reason);
     json_object_update_new(result, json_pack("{sb ss so so* so*}", "lower_is_better", direction < 0,
                                              "outcome", outcome, "verdict",
                                              verdict_of(comparison, &test, measure->name, outcome),

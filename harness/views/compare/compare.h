@@ -22,5 +22,13 @@ struct contender {
 json_t *compare_statistics(const char *task, struct contender base, struct contender candidate,
                            GError **error);
 
+/*
+ * New: the same for two stored runs, with `base_dir`, `new_dir` and `differences`, a list of what
+ * else sets them apart. `metrics` are separated by commas; NULL is all that both runs have.
+ * A refusal suggests a command that makes them comparable, with `results` as its folder.
+ */
+json_t *compare_runs(const char *results, const summary *base, const summary *candidate,
+                     const char *metrics, GError **error);
+
 /* One line of JSON, or a table and verdicts for a person. */
 void comparison_print(const json_t *comparison, bool json);

@@ -1,8 +1,7 @@
-#include "views/compare/compare_runs.h"
+#include "views/compare/compare.h"
 
 #include "store/run_folder.h"
 #include "store/statistics_file.h"
-#include "views/compare/compare.h"
 #include "views/compare/differences.h"
 
 /* ---- The command that makes two runs comparable --------------------------------------------- */
@@ -32,7 +31,7 @@ static char *rescoring_command(const char *results, const summary *run, const su
     /* A run that is scored again keeps its own limit unless it is given another. */
     if (json_at(record, "limit"))
         g_string_append_printf(command, " --limit %zu", model->setup.count);
-    append_word(command, "-o");
+    g_string_append(command, " -o");
     append_word(command, results);
     return g_string_free(command, false);
 }

@@ -2,19 +2,6 @@
 
 #include "views/display.h"
 
-static char *describe_items(const summary *run) {
-    return g_strdup_printf("%zu with digest %s", run->setup.count, run->setup.items);
-}
-
-static char *describe_shard(const summary *run) {
-    return run->shard.count ? g_strdup_printf("%zu/%zu", run->shard.index, run->shard.count)
-                            : g_strdup("all");
-}
-
-static char *describe_shard_count(const summary *run) {
-    return g_strdup_printf("%zu", run->shard.count);
-}
-
 /* With its keys sorted, since their order is no difference. */
 static char *describe_sampling(const summary *run) {
     if (json_object_size(run->sampling) == 0)
@@ -24,59 +11,62 @@ static char *describe_sampling(const summary *run) {
     return format_settings(sorted);
 }
 
-static char *describe_samples(const summary *run) {
-    return run->samples ? g_strdup_printf("%zu", run->samples) : g_strdup("none");
-}
-
-static char *describe_metrics(const summary *run) {
+/* New: each fact of these aspects that the run knows, by the words for it in a message. */
+static json_t *facts_of(const summary *run, unsigned aspects) {
+    g_auto(arena) memory = {0};
     g_autofree const char **names = summary_names(run);
-    return g_strjoinv(",", (char **)names);
-}
-
-static char *describe_model_asked(const summary *run) {
-    return g_strdup(run->endpoint_model ? run->endpoint_model : "none");
-}
-
-#define TEXT(member) NULL, offsetof(summary, member)
-static const struct facet {
-    enum aspect aspect;
-    const char *name;
-    describe_fn *describe;
-    size_t text; /* without `describe`: the offset of a char * in the summary */
-} facets[] = {
-    {ASPECT_ITEMS, "the items", describe_items},
-    {ASPECT_SHARD, "the shard", describe_shard},
-    {ASPECT_METHOD, "the task", TEXT(task)},
-    {ASPECT_METHOD, "the prompt or shots", TEXT(setup.prompt)},
-    {ASPECT_METHOD, "the few-shot examples", TEXT(setup.examples)},
-    {ASPECT_METHOD, "the dialect", describe_dialect},
-    {ASPECT_METHOD, "sampling", describe_sampling},
-    {ASPECT_METHOD, "samples for each item", describe_samples},
-    {ASPECT_METHOD, "the metrics", describe_metrics},
-    {ASPECT_MACHINERY, "the served model", describe_served_models},
-    {ASPECT_MACHINERY, "the interpreter", describe_interpreter},
-    {ASPECT_LAYERS, "the sandbox layers", describe_layers},
-    {ASPECT_ENSEMBLE, "the name", TEXT(model)},
-    {ASPECT_ENSEMBLE, "the model asked", describe_model_asked},
-    {ASPECT_ENSEMBLE, "the number of shards", describe_shard_count},
-    {ASPECT_ENSEMBLE, "the choice of --on-error", TEXT(on_error)},
-};
-
-static char *describe(const struct facet *facet, const summary *run) {
-    return facet->describe ? facet->describe(run)
-                           : g_strdup(G_STRUCT_MEMBER(char *, run, facet->text));
+    g_autofree char *metrics = g_strjoinv(",", (char **)names);
+    g_autofree char *sampling = describe_sampling(run);
+    g_autofree char *served = describe_served_models(run);
+    g_autofree char *interpreter = describe_interpreter(run);
+    g_autofree char *layers = describe_layers(run);
+    const struct shard shard = run->shard;
+    const struct {
+        enum aspect aspect;
+        const char *name, *text;
+    } facts[] = {
+        {ASPECT_ITEMS, "the items",
+         arena_printf(&memory, "%zu with digest %s", run->setup.count, run->setup.items)},
+        {ASPECT_SHARD, "the shard",
+         shard.count ? arena_printf(&memory, "%zu/%zu", shard.index, shard.count) : "all"},
+        {ASPECT_METHOD, "the task", run->task},
+        {ASPECT_METHOD, "the prompt or shots", run->setup.prompt},
+        {ASPECT_METHOD, "the few-shot examples", run->setup.examples},
+        {ASPECT_METHOD, "the dialect", run->api},
+        {ASPECT_METHOD, "sampling", sampling},
+        {ASPECT_METHOD, "samples for each item",
+         run->samples ? arena_printf(&memory, "%zu", run->samples) : "none"},
+        {ASPECT_METHOD, "the metrics", metrics},
+        {ASPECT_MACHINERY, "the served model", served},
+        {ASPECT_MACHINERY, "the interpreter", interpreter},
+        {ASPECT_LAYERS, "the sandbox layers", layers},
+        {ASPECT_ENSEMBLE, "the name", run->model},
+        {ASPECT_ENSEMBLE, "the model asked", run->endpoint_model ? run->endpoint_model : "none"},
+        {ASPECT_ENSEMBLE, "the number of shards", arena_printf(&memory, "%zu", shard.count)},
+        {ASPECT_ENSEMBLE, "the choice of --on-error", run->on_error},
+    };
+    json_t *known = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
+        if (aspects & facts[i].aspect)
+            json_object_set_new(known, facts[i].name, json_string(facts[i].text));
+    return known;
 }
 
 void differences_add(json_t *list, const summary *run, const summary *const *others, size_t count,
                      unsigned aspects) {
-    for (const struct facet *facet = facets; facet < facets + G_N_ELEMENTS(facets); facet++) {
-        g_autofree char *own = aspects & facet->aspect ? describe(facet, run) : NULL;
-        g_autofree char *other = NULL;
-        for (size_t i = 0; own && !other && i < count; i++)
-            other = describe(facet, others[i]);
-        if (other && !g_str_equal(own, other))
+    g_autoptr(json_t) own = facts_of(run, aspects);
+    g_autoptr(json_t) theirs = json_object();
+    size_t asked = 0;
+    const char *name;
+    const json_t *fact;
+    json_object_foreach (own, name, fact) {
+        while (!json_object_get(theirs, name) && asked < count)
+            json_object_update_missing_new(theirs, facts_of(others[asked++], aspects));
+        const json_t *other = json_object_get(theirs, name);
+        if (other && !json_equal(fact, other))
             json_array_append_new(list,
-                                  json_sprintf("%s (%s against %s)", facet->name, own, other));
+                                  json_sprintf("%s (%s against %s)", name, json_string_value(fact),
+                                               json_string_value(other)));
     }
 }
 

@@ -9,7 +9,7 @@
 
 struct merge {
     const struct merge_request *request;
-    GPtrArray *held; /* the summaries of the runs in the results folder */
+    GPtrArray *held; /* the summaries of the runs in the results folder, borrowed */
     GPtrArray *made;
     struct shard_sets shards;
     GError *error; /* the last */
@@ -51,8 +51,8 @@ static bool read_source(struct merge *self, const char *source, GPtrArray *found
     return true;
 }
 
-/* Among some runs, one of the same task and name that was merged from the shards that finished at
- * these times or, without them, that finished when this one did. */
+/* The run among `runs` that has this one's task and name, and was merged from the shards that
+ * finished at these `times`. Without `times`, a copy of it: one that finished when it did. */
 static const summary *find_same(const GPtrArray *runs, const summary *like, const json_t *times) {
     for (size_t i = 0; i < runs->len; i++) {
         const summary *run = runs->pdata[i];
@@ -68,7 +68,9 @@ static summary *join_set(const struct merge *self, const GPtrArray *set, GError 
     g_autoptr(GPtrArray) shards = shard_set_order(&self->shards, set, error);
     if (!shards)
         return NULL;
-    g_autoptr(json_t) times = shard_times(shards);
+    g_autoptr(json_t) times = json_array();
+    for (size_t i = 0; i < shards->len; i++)
+        json_array_append_new(times, json_string(summary_at(shards, i)->finished));
     const summary *first = shards->pdata[0], *before = find_same(self->held, first, times);
     if (before)
         return summary_read(before->run_dir, error);
@@ -81,15 +83,19 @@ static summary *join_set(const struct merge *self, const GPtrArray *set, GError 
             warn("%s/%s: shard %zu differs from shard 0 in %s", first->task, first->model, i, text);
     }
     g_autoptr(summary) whole = shard_totals(shards, error);
-    if (!whole || !whole_run_join(self->request->results, shards, whole, error))
+    if (!whole)
         return NULL;
-    return g_steal_pointer(&whole);
+    json_decref(whole->merged);
+    whole->merged = g_steal_pointer(&times);
+    return whole_run_join(self->request->results, shards, whole, error) ? g_steal_pointer(&whole)
+                                                                        : NULL;
 }
 
 static void join_sets(struct merge *self) {
+    /* A shard is known by when it finished. The keys are those of the shards merged before. */
     g_autoptr(json_t) merged = json_object();
     for (size_t i = 0; i < self->held->len; i++) {
-        const json_t *times = ((const summary *)self->held->pdata[i])->merged;
+        const json_t *times = summary_at(self->held, i)->merged;
         for (size_t k = 0; k < json_array_size(times); k++)
             json_object_set_new(merged, json_string_value(json_array_get(times, k)), json_null());
     }
@@ -106,8 +112,7 @@ static void join_sets(struct merge *self) {
         /* Shards that were once joined with --allow-mixed need not ask for it again. */
         bool all_merged = true;
         for (size_t k = 0; k < set->len; k++)
-            all_merged &=
-                json_object_get(merged, ((const summary *)set->pdata[k])->finished) != NULL;
+            all_merged &= json_object_get(merged, summary_at(set, k)->finished) != NULL;
         if (cause && all_merged) {
             g_error_free(cause);
             continue;
@@ -119,7 +124,8 @@ static void join_sets(struct merge *self) {
 
 bool merge_runs(const struct merge_request *request, GPtrArray *made, GError **error) {
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
-    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
+    g_autoptr(GPtrArray) stored = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
+    g_autoptr(GPtrArray) held = g_ptr_array_new();
     g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     struct merge self = {request, held, made, {sets, request->allow_mixed}};
     for (size_t i = 0; i < request->sources->len; i++) {
@@ -132,8 +138,9 @@ bool merge_runs(const struct merge_request *request, GPtrArray *made, GError **e
     for (size_t i = 0; folders && i < folders->len; i++) {
         summary *run = summary_read(folders->pdata[i], NULL);
         if (run)
-            g_ptr_array_add(held, run);
+            g_ptr_array_add(stored, run);
     }
+    g_ptr_array_extend(held, stored, NULL, NULL);
 
     for (size_t i = 0; i < found->len; i++) {
         summary *run = found->pdata[i];
@@ -143,9 +150,8 @@ bool merge_runs(const struct merge_request *request, GPtrArray *made, GError **e
             GError *cause = NULL;
             summary *copy = whole_run_copy(request->results, run, &cause);
             note_result(&self, copy, cause);
-            summary *again = copy ? summary_read(copy->run_dir, NULL) : NULL;
-            if (again)
-                g_ptr_array_add(held, again);
+            if (copy)
+                g_ptr_array_add(held, copy);
         }
     }
     join_sets(&self);

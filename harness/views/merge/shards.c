@@ -44,8 +44,9 @@ static bool find_shard(const GPtrArray *set, size_t index, summary **found, GErr
     return true;
 }
 
-/* Fails if another set of this task has a shard in place of one that the set lacks. A set under
- * another name is another model's, unless the two are all there is. */
+/* Where the set lacks a shard, the likeliest cause is that it was run differently and so fell into
+ * another set of the task. This then fails with what differs. A set under another name is taken for
+ * another model's, unless there are only the two and it is partial as well. */
 static bool check_no_stand_in(const struct shard_sets *self, const GPtrArray *set, size_t index,
                               GError **error) {
     const summary *first = set->pdata[0];
@@ -69,7 +70,7 @@ static bool check_no_stand_in(const struct shard_sets *self, const GPtrArray *se
 }
 
 GPtrArray *shard_set_order(const struct shard_sets *self, const GPtrArray *set, GError **error) {
-    const size_t count = ((const summary *)set->pdata[0])->shard.count;
+    const size_t count = summary_at(set, 0)->shard.count;
     g_autoptr(GPtrArray) ordered = g_ptr_array_new();
     g_autoptr(GString) missing = g_string_new(NULL);
     size_t absent = 0;
@@ -127,14 +128,14 @@ bool shard_set_is_stale(const struct shard_sets *self, const GPtrArray *set) {
 void shard_set_drop_merged(GPtrArray *set, const json_t *merged) {
     bool sharded_again = false;
     for (size_t i = 0; i < set->len; i++) {
-        const summary *old = set->pdata[i];
-        for (size_t k = 0; json_object_get(merged, old->finished) && k < set->len; k++) {
-            const summary *fresh = set->pdata[k];
-            sharded_again |=
-                fresh->shard.index == old->shard.index && !json_object_get(merged, fresh->finished);
+        for (size_t k = 0; k < set->len; k++) {
+            const summary *old = set->pdata[i], *fresh = set->pdata[k];
+            sharded_again |= fresh->shard.index == old->shard.index &&
+                             json_object_get(merged, old->finished) &&
+                             !json_object_get(merged, fresh->finished);
         }
     }
     for (size_t i = set->len; sharded_again && i-- > 0;)
-        if (json_object_get(merged, ((const summary *)set->pdata[i])->finished))
+        if (json_object_get(merged, summary_at(set, i)->finished))
             g_ptr_array_remove_index(set, i);
 }

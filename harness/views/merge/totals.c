@@ -1,12 +1,5 @@
 #include "views/merge/totals.h"
 
-json_t *shard_times(const GPtrArray *shards) {
-    json_t *times = json_array();
-    for (size_t i = 0; i < shards->len; i++)
-        json_array_append_new(times, json_string(((const summary *)shards->pdata[i])->finished));
-    return times;
-}
-
 /* New: two values as one. Numbers add up at any depth, and lists take each other's elements; of
  * anything else the first is kept. Either may be NULL. */
 static json_t *sum_of(const json_t *first, const json_t *second) {
@@ -32,7 +25,6 @@ static json_t *sum_of(const json_t *first, const json_t *second) {
 static void add_to(json_t **total, const json_t *part) {
     g_autoptr(json_t) before = *total;
     *total = sum_of(before, part);
-    json_object_del(*total, "latency_ms"); /* percentiles do not add up */
 }
 
 static void take_if_unknown(char **fact, const char *known) {
@@ -40,8 +32,7 @@ static void take_if_unknown(char **fact, const char *known) {
         *fact = g_strdup(known);
 }
 
-/* The whole had the layers that every shard had, and names each interpreter that any of them used.
- */
+/* The whole has the layers that every shard had, and names each interpreter that any used. */
 static void add_sandbox(json_t *total, const json_t *part) {
     static const char *const keys[] = {"tool", "version"};
     json_t *layers = json_at(total, "layers");
@@ -57,12 +48,9 @@ static void add_sandbox(json_t *total, const json_t *part) {
 }
 
 summary *shard_totals(const GPtrArray *shards, GError **error) {
-    summary *whole = summary_read(((const summary *)shards->pdata[0])->run_dir, error);
+    summary *whole = summary_read(summary_at(shards, 0)->run_dir, error);
     if (!whole)
         return NULL;
-    g_autoptr(json_t) served = summary_served_models(whole);
-    json_object_del(whole->usage, "latency_ms");
-    json_object_del(whole->judge_usage, "latency_ms");
     for (size_t i = 1; i < shards->len; i++) {
         const summary *part = shards->pdata[i];
         for (enum sample_status status = 0; status < SAMPLE_STATUS_COUNT; status++)
@@ -70,16 +58,15 @@ summary *shard_totals(const GPtrArray *shards, GError **error) {
         add_to(&whole->verdicts, part->verdicts);
         add_to(&whole->usage, part->usage);
         add_to(&whole->judge_usage, part->judge_usage);
+        add_to(&whole->served_models, part->served_models);
         add_sandbox(whole->sandbox, part->sandbox);
         take_if_unknown(&whole->on_error, part->on_error);
         take_if_unknown(&whole->setup.examples, part->setup.examples);
         take_if_unknown(&whole->api, part->api);
-        g_autoptr(json_t) named = summary_served_models(part);
-        add_to(&served, named);
     }
-    summary_set_served_models(whole, served);
+    /* Percentiles do not add up. */
+    json_object_del(whole->usage, "latency_ms");
+    json_object_del(whole->judge_usage, "latency_ms");
     whole->shard = (struct shard){0};
-    json_decref(whole->merged);
-    whole->merged = shard_times(shards);
     return whole;
 }

@@ -3,8 +3,5 @@
 
 #include "store/summary.h"
 
-/* New: the `merged` of the run that an array of shards makes: the time at which each finished. */
-json_t *shard_times(const GPtrArray *shards);
-
 /* New: the first shard's summary, with the counts, usage and circumstances of them all. */
 summary *shard_totals(const GPtrArray *shards, GError **error);

@@ -4,7 +4,6 @@
 #include "base/terminal.h"
 #include "views/report/details.h"
 #include "views/report/item_choice.h"
-#include "views/report/pass_curve.h"
 
 enum { ITEM_BYTES = 12000000 }; /* shared among the boards */
 
@@ -53,8 +52,7 @@ static void describe_board(json_t *content, size_t budget) {
     g_autofree GError **errors = g_new0(GError *, count);
     parallel_for(count, read_run, &(struct reading){entries, summaries, indexes, errors});
 
-    /* One run's ROUGE can be all zeros; only when every run's scores are 0 or 1 are they verdicts.
-     */
+    /* Scores are verdicts only when every run's are 0 or 1: one run's ROUGE can be all zeros. */
     struct board_samples board = {indexes, count};
     bool pass_or_fail = true;
     for (size_t i = 0; i < count; i++) {

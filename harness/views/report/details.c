@@ -2,6 +2,8 @@
 
 #include "views/display.h"
 
+#include <stdint.h>
+
 enum { MOST_CLASSES = 24, MOST_GROUPS = 60 };
 
 static int largest_first(const void *left, const void *right, void *sizes) {
@@ -87,4 +89,71 @@ json_t *summary_details(const summary *run) {
                                largest_groups(run->groups, summary_score_at(run, 0)->name),
                                "group_count", (json_int_t)json_object_size(run->groups)));
     return details;
+}
+
+/* ---- pass@k --------------------------------------------------------------------------------- */
+
+static bool is_gap(const char *outcome) {
+    return g_str_equal(outcome, sample_status_name(SAMPLE_ERROR)) ||
+           g_str_equal(outcome, sample_status_name(SAMPLE_MISSING));
+}
+
+/* Outcomes follow a run's first scorer, which among several need not be one that runs tests. */
+static bool outcomes_are_verdicts(sample_index *run) {
+    if (!run->run->verdicts)
+        return false;
+    g_auto(arena) memory = {0};
+    for (size_t i = 0; i < run->samples->len; i++)
+        if (!is_gap(sample_index_outcome(run, i)))
+            return value_get(sample_index_line(run, i, &memory, NULL), "verdict") != NULL;
+    return false;
+}
+
+/* New: pass@k of the items' verdicts, for the usual values of k below `most` and for that. */
+static json_t *curve_of(const tm_batch *batch, size_t most) {
+    static const size_t usual[] = {1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, SIZE_MAX};
+    const tm_settings settings = {.roles = TM_ROLE(TM_VERDICT), .jobs = 1};
+    json_t *curve = json_array();
+    for (size_t i = 0, k = 0; k < most; i++) {
+        k = MIN(usual[i], most);
+        g_autofree char *name = g_strdup_printf("pass@%zu", k);
+        tm_error error;
+        tm_evaluator *evaluator = tm_evaluator_new((const char *[]){name}, 1, &settings, &error);
+        const bool added = evaluator && tm_evaluator_add(evaluator, batch, &error);
+        const tm_result *result = added ? tm_evaluator_finish(evaluator, &error) : NULL;
+        json_t *point = result ? json_from_node(result->metrics->first) : NULL;
+        json_object_del(point, "signature");
+        json_object_set_new(point, "k", json_integer((json_int_t)k));
+        json_array_append_new(curve, point);
+        tm_evaluator_free(evaluator);
+    }
+    return curve;
+}
+
+json_t *pass_curve(sample_index *run) {
+    if (!outcomes_are_verdicts(run))
+        return NULL;
+    g_autoptr(GArray) verdicts = g_array_new(false, false, sizeof(double));
+    g_autoptr(GArray) offsets = g_array_new(false, true, sizeof(size_t));
+    g_array_set_size(offsets, 1);
+    const bool skip_gaps = g_strcmp0(run->run->on_error, "skip") == 0;
+    size_t fewest = SIZE_MAX;
+    for (size_t i = 0; i < run->items->len; i++) {
+        const struct indexed_item *item = sample_index_item(run, i);
+        const size_t start = verdicts->len;
+        for (size_t line = item->first; line < item->first + item->count; line++) {
+            const char *outcome = sample_index_outcome(run, line);
+            const double passed = g_str_equal(outcome, "passed");
+            if (!skip_gaps || !is_gap(outcome))
+                g_array_append_val(verdicts, passed);
+        }
+        const size_t end = verdicts->len;
+        if (end > start) {
+            g_array_append_val(offsets, end);
+            fewest = MIN(fewest, end - start);
+        }
+    }
+    tm_batch batch = {.items = offsets->len - 1, .samples = (const size_t *)offsets->data};
+    batch.columns[TM_VERDICT].numbers = (const double *)verdicts->data;
+    return curve_of(&batch, fewest);
 }

@@ -148,18 +148,16 @@ static GArray *strongest(const struct board_samples *board, enum reason reason) 
     void *by = GINT_TO_POINTER(reason);
     const size_t total = board->first->items->len;
     GArray *kept = g_array_new(false, false, sizeof(struct candidate));
-    const struct candidate *weakest = NULL; /* of those kept at the last sort */
-    struct candidate bar;
     for (size_t item = 0; item < total; item++) {
+        /* The array is sorted and halved whenever it is full, which leaves the weakest to beat. */
         const struct candidate next = weigh(board, item);
-        if (!weakest || strongest_first(&next, weakest, by) < 0)
+        if (item < (size_t)2 * MOST_ITEMS ||
+            strongest_first(&next, &g_array_index(kept, struct candidate, MOST_ITEMS - 1), by) < 0)
             g_array_append_val(kept, next);
-        if (kept->len < 2 * MOST_ITEMS && item + 1 < total)
-            continue;
-        g_array_sort_with_data(kept, strongest_first, by);
-        g_array_set_size(kept, MIN(kept->len, MOST_ITEMS));
-        bar = g_array_index(kept, struct candidate, kept->len - 1);
-        weakest = &bar;
+        if (kept->len == 2 * MOST_ITEMS || item + 1 == total) {
+            g_array_sort_with_data(kept, strongest_first, by);
+            g_array_set_size(kept, MIN(kept->len, MOST_ITEMS));
+        }
     }
     return kept;
 }

@@ -52,6 +52,19 @@ START_TEST(a_selection_holds_the_items_where_models_differ) {
 }
 END_TEST
 
+/* The choice is made a few thousand items at a time, and late ones must still displace others. */
+START_TEST(a_selection_from_many_items_holds_the_last_that_differ) {
+    enum { ITEMS = 9000, DIFFERING = 600 };
+    g_autofree char *marks = g_strnfill(ITEMS, '1');
+    write_quiz("quiz", ITEMS);
+    store_quiz("quiz", "a", marks, "");
+    memset(marks + ITEMS - DIFFERING, '0', DIFFERING);
+    store_quiz("quiz", "b", marks, "");
+    g_autoptr(json_t) data = report_data();
+    assert_json(json_at(data, "boards.0.items.-600.id"), "'q8400'");
+}
+END_TEST
+
 START_TEST(a_run_whose_samples_are_lost_is_named_and_still_ranked) {
     assert_fails("mkdir results; assay report", 2, "no complete run");
     write_quiz("quiz", 2);
@@ -82,6 +95,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, counts_where_the_losses_came_from);
     tcase_add_test(tests, keeps_the_commonest_classes_and_largest_groups);
     tcase_add_test(tests, a_selection_holds_the_items_where_models_differ);
+    tcase_add_test(tests, a_selection_from_many_items_holds_the_last_that_differ);
     tcase_add_test(tests, a_run_whose_samples_are_lost_is_named_and_still_ranked);
     tcase_add_test(tests, a_sample_has_its_own_prompt_only_where_that_differs);
 }
