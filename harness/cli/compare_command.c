@@ -56,9 +56,8 @@ static bool run_compare(void *context, const GPtrArray *words, GError **error) {
             ranking, candidate->run_dir);
     g_autoptr(GPtrArray) gated = g_ptr_array_new();
     g_ptr_array_add(gated, candidate);
-    g_autoptr(json_t) planned = gates_planned(gated);
     if (!regression_validate(&options->regression, comparison, error) ||
-        !gates_validate(&options->gates, planned, error))
+        !gates_validate_scored(&options->gates, gated, error))
         return false;
     comparison_print(comparison, options->output.json);
     return regression_check(&options->regression, comparison, options->metrics != NULL, error) &&

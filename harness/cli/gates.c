@@ -88,8 +88,9 @@ bool gates_validate(const struct gate_options *options, const json_t *planned, G
            validate("--max", options->max, planned, error);
 }
 
-json_t *gates_planned(const GPtrArray *summaries) {
-    json_t *planned = json_object();
+bool gates_validate_scored(const struct gate_options *options, const GPtrArray *summaries,
+                           GError **error) {
+    g_autoptr(json_t) planned = json_object();
     for (size_t i = 0; i < summaries->len; i++) {
         const summary *run = summaries->pdata[i];
         const char *task_name = run->task ? run->task : "";
@@ -99,7 +100,7 @@ json_t *gates_planned(const GPtrArray *summaries) {
             json_array_append_new(json_object_get(planned, task_name),
                                   json_string(summary_score_at(run, k)->name));
     }
-    return planned;
+    return gates_validate(options, planned, error);
 }
 
 /* Adds a line for each of a run's scores that breaks a gate. `sign` is 1 for maxima and -1 for
@@ -126,8 +127,7 @@ static void check_bounds(const GPtrArray *gates, double sign, const summary *run
 }
 
 bool gates_check(const struct gate_options *options, const GPtrArray *summaries, GError **error) {
-    g_autoptr(json_t) scored = gates_planned(summaries);
-    if (!gates_validate(options, scored, error))
+    if (!gates_validate_scored(options, summaries, error))
         return false;
     g_autoptr(GString) failures = g_string_new(NULL);
     for (size_t i = 0; i < summaries->len; i++) {

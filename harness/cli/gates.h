@@ -14,8 +14,9 @@ extern const struct option_spec gate_option_specs[];
  * `planned` maps each task's name to the list of its metrics' names. */
 bool gates_validate(const struct gate_options *options, const json_t *planned, GError **error);
 
-/* New: such a map for an array of summaries. */
-json_t *gates_planned(const GPtrArray *summaries);
+/* The same for the metrics of an array of summaries. */
+bool gates_validate_scored(const struct gate_options *options, const GPtrArray *summaries,
+                           GError **error);
 
 /* Checks an array of summaries. A null never passes, and a gate that meets no score is bad input.
  * The error names every gate that failed. */

@@ -2,8 +2,7 @@
 #include "base/terminal.h"
 #include "cli/shared_options.h"
 #include "views/board/leaderboard.h"
-#include "views/report/content.h"
-#include "views/report/page.h"
+#include "views/report/report.h"
 
 #include <math.h>
 
@@ -49,8 +48,8 @@ static bool run_report(void *context, const GPtrArray *words, GError **error) {
     if (!json_at(leaderboard, "boards.0"))
         return bad_input(error, "%s has no complete run to report on; see `assay leaderboard`",
                          results);
-    g_autoptr(json_t) content = report_content(leaderboard);
-    g_autoptr(GString) page = report_page(content);
+    report_add_content(leaderboard);
+    g_autoptr(GString) page = report_page(leaderboard);
     g_autofree char *path =
         options->file ? g_strdup(options->file) : g_build_filename(results, "report.html", NULL);
     if (!file_replace(path, page->str, page->len, error))

@@ -29,7 +29,8 @@ void line_file_free(line_file *self) {
     g_free(self);
 }
 
-/* Reading a byte maps the pages around it too, even those that were given back before. */
+/* Reading a byte maps its neighbouring pages too, even those given back before, hence the margin.
+ */
 void line_file_forget(const line_file *self, size_t start, size_t end) {
     const size_t margin = 2 << 20;
     if (self->size <= margin)

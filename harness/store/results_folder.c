@@ -133,8 +133,9 @@ static void latest_clear(latest *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(latest, latest_clear)
 
-/* Sorts a run of the name among those that are complete and whole, or among the others. One with
- * no summary to read counts from when it was created. */
+/* If the folder holds a run of that name, and a later one than was found so far, notes it: in
+ * `complete` where it is complete and no shard, or else in `other`. A run with no summary to read
+ * counts from when it was created. */
 static void consider(const char *folder, const char *name, latest *complete, latest *other) {
     g_autoptr(json_t) record = run_record_read(folder, NULL);
     g_autofree char *recorded =

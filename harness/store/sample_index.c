@@ -152,8 +152,9 @@ void sample_index_free(sample_index *self) {
     g_free(self);
 }
 
-/* The summary tells, so that one item is judged as it would be among all the others. Scores of 0
- * and 1 fill only the outer bins of their distribution, and their mean is the last bin's share. */
+/* This reads the summary and not the index, which may hold only the items of `show --id`. Scores of
+ * 0 and 1 fill only the outer bins of their distribution, and their mean is the last bin's share.
+ */
 bool sample_index_is_pass_or_fail(const sample_index *self) {
     if (!self->score || self->score->lower_is_better)
         return false;

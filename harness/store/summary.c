@@ -15,7 +15,9 @@ static const tm_metric *metric_named(const char *name) {
     return tm_metric_find(name, &(tm_error){0});
 }
 
-static void add_score(summary *self, const char *name, json_t *stored, bool lower_is_better) {
+static void add_score(summary *self, const char *name, json_t *stored) {
+    const json_t *stated = json_at(stored, "lower_is_better");
+    const tm_metric *known = metric_named(name);
     static const char *const own_keys[] = {"value", "reason",    "stderr",
                                            "ci95",  "signature", "lower_is_better"};
     const struct score added = {.name = g_strdup(name),
@@ -25,7 +27,8 @@ static void add_score(summary *self, const char *name, json_t *stored, bool lowe
                                 .high = number_or_nan(json_at(stored, "ci95.1")),
                                 .reason = g_strdup(json_text_at(stored, "reason")),
                                 .signature = g_strdup(json_text_at(stored, "signature")),
-                                .lower_is_better = lower_is_better,
+                                .lower_is_better =
+                                    stated ? json_is_true(stated) : known && known->lower_is_better,
                                 .details = json_copy(stored)};
     for (size_t i = 0; i < G_N_ELEMENTS(own_keys); i++)
         json_object_del(added.details, own_keys[i]);
@@ -156,20 +159,27 @@ static void add_group_scores(summary *self, const struct measure *source, const 
     }
 }
 
-summary *summary_new(statistics *kept, GError **error) {
+bool summary_take_scores(summary *self, statistics *kept, GError **error) {
     if (!statistics_finish(kept, error))
-        return NULL;
-    summary *self = blank_summary();
+        return false;
+    g_array_set_size(self->scores, 0);
+    g_clear_pointer(&self->groups, json_decref);
     for (size_t i = 0; i < kept->measures->len; i++) {
         const struct measure *each = statistics_measure(kept, i);
         const tm_result *result = tm_evaluator_finish(statistics_evaluator(kept, i), NULL);
         g_autoptr(json_t) given = nth_as_json(result->metrics, each->index);
-        add_score(self, each->name, given, measure_prefers_lower(each));
+        json_object_set_new(given, "lower_is_better", json_boolean(measure_prefers_lower(each)));
+        add_score(self, each->name, given);
         if (result->groups)
             add_group_scores(self, each, result->groups);
         self->items = result->items;
     }
-    return self;
+    return true;
+}
+
+summary *summary_new(statistics *kept, GError **error) {
+    g_autoptr(summary) self = blank_summary();
+    return summary_take_scores(self, kept, error) ? g_steal_pointer(&self) : NULL;
 }
 
 /* ---- Writing -------------------------------------------------------------------------------- */
@@ -281,12 +291,6 @@ static const char *lacking(const json_t *stored) {
     return json_object_get(metrics, json_text_at(stored, "metric")) ? NULL : "metrics";
 }
 
-static void read_score(summary *self, const char *name, json_t *stored) {
-    const json_t *stated = json_at(stored, "lower_is_better");
-    const tm_metric *known = metric_named(name);
-    add_score(self, name, stored, stated ? json_is_true(stated) : known && known->lower_is_better);
-}
-
 static summary *from_json(const json_t *stored) {
     summary *self = blank_summary();
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
@@ -305,10 +309,10 @@ static summary *from_json(const json_t *stored) {
 
     const char *ranking = json_text_at(stored, "metric"), *name;
     json_t *metrics = json_at(stored, "metrics"), *each;
-    read_score(self, ranking, json_object_get(metrics, ranking));
+    add_score(self, ranking, json_object_get(metrics, ranking));
     json_object_foreach (metrics, name, each)
         if (!g_str_equal(name, ranking))
-            read_score(self, name, each);
+            add_score(self, name, each);
     return self;
 }
 

@@ -60,6 +60,9 @@ summary *summary_new(statistics *kept, GError **error);
 void summary_free(summary *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(summary, summary_free)
 
+/* The same for a summary that exists, whose items, scores and groups it replaces. */
+bool summary_take_scores(summary *self, statistics *kept, GError **error);
+
 /* New. */
 json_t *summary_to_json(const summary *self);
 

@@ -209,31 +209,18 @@ static statistics *join_items(const run_folder *target, const GPtrArray *shards,
     return g_steal_pointer(&whole);
 }
 
-static bool join_into(const run_folder *target, const GPtrArray *shards, summary *whole,
-                      GError **error) {
-    g_autofree size_t *log_starts = g_new(size_t, shards->len);
-    if (!gather_files(target, (const summary **)shards->pdata, shards->len, log_starts, error))
-        return false;
-    g_autoptr(statistics) joined = join_items(target, shards, log_starts, error);
-    g_autoptr(summary) scored = joined ? summary_new(joined, error) : NULL;
-    if (!scored)
-        return false;
-    whole->items = scored->items;
-    g_array_unref(whole->scores);
-    whole->scores = g_array_ref(scored->scores);
-    json_decref(whole->groups);
-    whole->groups = json_incref(scored->groups);
-    g_free(whole->created);
-    whole->created = g_strdup(json_text_at(target->record, "created"));
-    return summary_store(whole, joined, error);
-}
-
 bool whole_run_join(const char *results, const GPtrArray *shards, summary *whole, GError **error) {
     g_autoptr(run_folder) target = make_target(results, shards->pdata[0], whole, error);
     if (!target)
         return false;
-    const bool joined = join_into(target, shards, whole, error);
-    if (!joined)
-        run_folder_discard(target);
-    return joined;
+    g_free(whole->created);
+    whole->created = g_strdup(json_text_at(target->record, "created"));
+    g_autofree size_t *log_starts = g_new(size_t, shards->len);
+    g_autoptr(statistics) joined = NULL;
+    if (gather_files(target, (const summary **)shards->pdata, shards->len, log_starts, error))
+        joined = join_items(target, shards, log_starts, error);
+    if (joined && summary_take_scores(whole, joined, error) && summary_store(whole, joined, error))
+        return true;
+    run_folder_discard(target);
+    return false;
 }

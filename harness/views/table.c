@@ -11,7 +11,8 @@ char *format_cell(const json_t *cell) {
 void table_print(const json_t *table, const char *alignment) {
     const size_t width = json_array_size(json_array_get(table, 0));
     g_autofree char *sides = g_strnfill(width, 'r');
-    memcpy(sides, alignment, MIN(width, strlen(alignment)));
+    for (size_t i = 0; i < width && alignment[i]; i++)
+        sides[i] = alignment[i];
     g_autoptr(text_table) aligned = text_table_new(sides);
     for (size_t i = 0; i < json_array_size(table) * width; i++) {
         g_autofree char *text =

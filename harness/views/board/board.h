@@ -15,3 +15,12 @@ json_t *board_rank(GPtrArray *runs, json_t *unranked);
 
 /* New: a row of the leaderboard's `unranked` for a folder that cannot be read. */
 json_t *unreadable_run(const char *folder, const GError *cause);
+
+/*
+ * One ranking across tasks. Their metrics share no scale, so it is made of ranks.
+ *
+ * New: {boards, entries: [{rank, model, mean_rank, values, tied_with}]} for the models that ran
+ * every task, or NULL with under two tasks or no such model. `boards` are the positions of the
+ * boards used: each task's first. Models are tied when they are tied on all of those.
+ */
+json_t *overall_rank(const json_t *boards);

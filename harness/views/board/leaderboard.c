@@ -6,7 +6,6 @@
 #include "store/run_folder.h"
 #include "store/summary.h"
 #include "views/board/board.h"
-#include "views/board/overall.h"
 
 #include <unistd.h>
 
@@ -51,8 +50,7 @@ static void read_run(const char *folder, GPtrArray *complete, json_t *unranked) 
 }
 
 static int earliest_first(const void *left, const void *right) {
-    return strcmp((*(const summary *const *)left)->finished,
-                  (*(const summary *const *)right)->finished);
+    return strcmp((*(summary *const *)left)->finished, (*(summary *const *)right)->finished);
 }
 
 /* Whether a run belongs on the board of these runs. One that does not know its examples agrees
@@ -106,10 +104,8 @@ static bool is_superseded(const json_t *row, const GPtrArray *complete) {
 
 /* More entries first, then more items, so that a trial with --limit comes after the real board. */
 static bool comes_before(const json_t *a, const json_t *b) {
-    const size_t entries[] = {json_array_size(json_at(a, "entries")),
-                              json_array_size(json_at(b, "entries"))};
-    if (entries[0] != entries[1])
-        return entries[0] > entries[1];
+    if (json_array_size(json_at(a, "entries")) != json_array_size(json_at(b, "entries")))
+        return json_array_size(json_at(a, "entries")) > json_array_size(json_at(b, "entries"));
     return json_integer_value(json_at(a, "setup.count")) >
            json_integer_value(json_at(b, "setup.count"));
 }
@@ -150,8 +146,8 @@ static json_t *made_from(const json_t *list, const char *stamp) {
     return found;
 }
 
-/* Nothing is read from a folder that has not changed, unless one of its runs could not be read and
- * so may since have been mended. */
+/* Each board and unranked row has a `source`, the stamp of its task's folder. While that is the
+ * same they are taken from `earlier`, unless a run could not be read and may have been mended. */
 static void add_task(const char *folder, const json_t *earlier, struct lists all) {
     g_autoptr(GError) cause = NULL;
     g_autoptr(GPtrArray) runs = subfolders(folder, &cause);

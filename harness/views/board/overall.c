@@ -1,4 +1,4 @@
-#include "views/board/overall.h"
+#include "views/board/board.h"
 
 /* The sum over boards of 1 where the rival is ahead, and a half where the two are level. */
 static double places_lost(const json_t *entries, const json_t *rival) {

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* The items of all the runs whose statistics are in memory at once, beside one run more. */
+/* Bounds memory: runs are held until they have this many items, and the rest read one by one. */
 enum { ITEMS_HELD = 2000000 };
 
 static int smallest_first(const void *left, const void *right) {
@@ -51,11 +51,11 @@ static void test_column(void *context, size_t index) {
     const struct matrix *self = context;
     const size_t column = self->first + index;
     for (size_t row = 0; self->loaded[column] && row < column; row++) {
-        if (!self->loaded[row])
-            continue;
-        g_autoptr(pairing) pair = pairing_new(self->loaded[row], self->loaded[column], NULL);
+        g_auto(pairing) pair = {0};
         tm_comparison test;
-        if (pair && pairing_test(pair, 0, &test, NULL))
+        if (self->loaded[row] &&
+            pairing_init(&pair, self->loaded[row], self->loaded[column], NULL) &&
+            pairing_test(&pair, 0, &test, NULL))
             self->p[row * self->count + column] = test.p;
     }
 }

@@ -92,16 +92,16 @@ json_t *compare_statistics(const char *task, struct contender base, struct conte
                   base.name, candidate.name);
         return NULL;
     }
-    g_autoptr(pairing) pair = pairing_new(base.statistics, candidate.statistics, error);
-    if (!pair)
+    g_auto(pairing) pair = {0};
+    if (!pairing_init(&pair, base.statistics, candidate.statistics, error))
         return NULL;
-    const json_int_t paired = pair->base->ids->len;
+    const json_int_t paired = pair.base->ids->len;
     const json_int_t both = (json_int_t)base.statistics->ids->len + candidate.statistics->ids->len;
     g_autoptr(json_t) comparison =
         json_pack("{si ss? ss ss sI sI s{}}", "format", FORMAT, "task", task, "base", base.name,
                   "new", candidate.name, "n", paired, "unpaired", both - 2 * paired, "metrics");
     for (size_t i = 0; i < measures->len; i++)
-        if (!add_test(comparison, pair, i, error))
+        if (!add_test(comparison, &pair, i, error))
             return NULL;
     return g_steal_pointer(&comparison);
 }

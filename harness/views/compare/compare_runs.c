@@ -41,8 +41,8 @@ static bool was_limited(const summary *run) {
     return json_at(record, "limit") != NULL;
 }
 
-/* Adds the way out to an error that is set. The older run is scored like the newer, except that a
- * trial with --limit has no outputs for the other's further items. Returns false. */
+/* Adds a remedy to an error that is set, and returns false. It is to score the older run again like
+ * the newer; but an older trial with --limit lacks outputs, so the newer is then cut down to it. */
 static bool advise(const char *results, const summary *a, const summary *b, GError **error) {
     const summary *older = finished_later(a, b) ? b : a, *newer = older == a ? b : a;
     const bool turned = older->setup.count < newer->setup.count && was_limited(older);

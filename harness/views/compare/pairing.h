@@ -11,11 +11,12 @@ typedef struct pairing {
     statistics *selections[2]; /* what those point to where items had to be left out or moved */
 } pairing;
 
-/* Borrows finished statistics of the same measures. Two without ids are taken to hold the same
- * items. Any thread. */
-pairing *pairing_new(const statistics *base, const statistics *candidate, GError **error);
-void pairing_free(pairing *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(pairing, pairing_free)
+/* Fills a zeroed struct. It borrows finished statistics of the same measures. Two without ids are
+ * taken to hold the same items. Any thread. */
+bool pairing_init(pairing *self, const statistics *base, const statistics *candidate,
+                  GError **error);
+void pairing_clear(pairing *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(pairing, pairing_clear)
 
 /* The test's texts are static. */
 bool pairing_test(const pairing *self, size_t measure, tm_comparison *test, GError **error);

@@ -5,7 +5,6 @@
 #include "store/whole_run.h"
 #include "views/compare/differences.h"
 #include "views/merge/shards.h"
-#include "views/merge/totals.h"
 
 struct merge {
     const struct merge_request *request;

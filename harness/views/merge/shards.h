@@ -20,3 +20,6 @@ GPtrArray *shard_set_order(const struct shard_sets *self, const GPtrArray *set, 
 /* Where a run was sharded again after a merge, its shards are there twice. This then drops from
  * the set all those that finished at one of the `merged` times, which are an object's keys. */
 void shard_set_drop_merged(GPtrArray *set, const json_t *merged);
+
+/* New: the first shard's summary, with the counts, usage and circumstances of them all. */
+summary *shard_totals(const GPtrArray *shards, GError **error);

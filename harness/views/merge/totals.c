@@ -1,4 +1,4 @@
-#include "views/merge/totals.h"
+#include "views/merge/shards.h"
 
 /* New: two values as one. Numbers add up at any depth, and lists take each other's elements; of
  * anything else the first is kept. Either may be NULL. */

@@ -1,4 +1,4 @@
-#include "views/report/content.h"
+#include "views/report/report.h"
 
 #include "base/parallel.h"
 #include "base/terminal.h"
@@ -86,14 +86,13 @@ static void describe_board(json_t *content, size_t budget) {
     }
 }
 
-json_t *report_content(const json_t *leaderboard) {
-    json_t *content = json_deep_copy(leaderboard), *board;
-    const json_t *boards = json_at(content, "boards");
+void report_add_content(json_t *leaderboard) {
+    json_t *boards = json_at(leaderboard, "boards"), *board;
     size_t i;
     json_array_foreach (boards, i, board)
         describe_board(board, ITEM_BYTES / json_array_size(boards));
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *date = g_date_time_format(now, "%F");
-    json_object_update_new(content, json_pack("{ss ss}", "version", tm_version(), "date", date));
-    return content;
+    json_object_update_new(leaderboard,
+                           json_pack("{ss ss}", "version", tm_version(), "date", date));
 }

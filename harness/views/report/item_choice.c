@@ -2,7 +2,7 @@
 
 #include "base/terminal.h"
 #include "views/display.h"
-#include "views/report/page.h"
+#include "views/report/report.h"
 
 #include <math.h>
 

@@ -1,17 +1,7 @@
-#include "views/report/page.h"
+#include "views/report/report.h"
 
 #include "base/digest.h"
 #include "report_assets.h"
-
-/* The page's security policy lets only scripts with these hashes run. */
-static void append_hash(GString *hashes, const struct embedded_file *script) {
-    g_autoptr(digester) hasher = digester_new();
-    guint8 digest[DIGEST_BYTES];
-    digester_add(hasher, script->text, script->size);
-    digester_finish(hasher, digest);
-    g_autofree char *text = g_base64_encode(digest, sizeof digest);
-    g_string_append_printf(hashes, " 'sha256-%s'", text);
-}
 
 /* Replaces the tag that links to an asset with an element that holds it. */
 static void inline_asset(GString *page, const struct embedded_file *asset, GString *hashes) {
@@ -21,8 +11,15 @@ static void inline_asset(GString *page, const struct embedded_file *asset, GStri
                : g_strdup_printf("<link rel=\"stylesheet\" href=\"%s\">", asset->name);
     const char *tag = script ? "script" : "style";
     g_autofree char *element = g_strdup_printf("<%s>%s</%s>", tag, asset->text, tag);
-    if (g_string_replace(page, link, element, 1) > 0 && script)
-        append_hash(hashes, asset);
+    if (g_string_replace(page, link, element, 1) == 0 || !script)
+        return;
+    /* The page's security policy lets only scripts with these hashes run. */
+    g_autoptr(digester) hasher = digester_new();
+    guint8 digest[DIGEST_BYTES];
+    digester_add(hasher, asset->text, asset->size);
+    digester_finish(hasher, digest);
+    g_autofree char *text = g_base64_encode(digest, sizeof digest);
+    g_string_append_printf(hashes, " 'sha256-%s'", text);
 }
 
 /* With no '<' in it, no text can close the script element or open a comment. */

@@ -1,0 +1,20 @@
+/* The report: one HTML page, whose size is bounded whatever the runs hold. */
+#pragma once
+
+#include "base/json.h"
+
+/*
+ * Adds to a leaderboard the rest of what the page's scripts draw:
+ *
+ *     each entry  code, metrics, confusion, groups, group_count, outcomes, pass_curve
+ *     each board  lower_is_better_in, item_metric, items
+ *
+ * A run whose files cannot be read is named on standard error, and shown without its items.
+ */
+void report_add_content(json_t *leaderboard);
+
+/* New: assets/report.html with its styles, its scripts and that content set into it. */
+GString *report_page(const json_t *content);
+
+/* The bytes that an object or list takes in the page. */
+size_t report_page_cost(const json_t *value);
