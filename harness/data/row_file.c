@@ -20,6 +20,7 @@ row_file *row_file_open(const struct read_request *request, GError **error) {
     file->format = format_choose(file, error);
     if (!file->format || !file->format->open(file, error))
         return NULL;
+    file->facts.text_cells = file->format->text_cells;
     file->facts.spare_outputs = file->format->spare_outputs;
     file->start_offset = input_offset(input, input->data);
     file->start_line = input->line;

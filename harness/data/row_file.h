@@ -52,6 +52,7 @@ struct file_facts {
     const char *name;   /* for messages; never freed */
     const value *first; /* the record that fields are learnt from: the first with no fault */
     bool bare;          /* its records are bare values */
+    bool text_cells;    /* every value is a text, as in a table */
     bool spare_outputs; /* it may hold outputs for items that are not scored, as a TREC run does */
     const struct importer *importer; /* NULL unless another program's layout was recognised */
     struct import_settings import;   /* those of the join's latest pass */

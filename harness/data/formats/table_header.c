@@ -154,12 +154,15 @@ static size_t count_as_wide(const struct candidate *rows, size_t count, size_t c
     return same;
 }
 
-/* A title is narrower than the rows below it, or leaves most of its cells empty. */
+/* A title is narrower than the rows below it, or leaves most of its cells empty. But pandas leaves
+ * its index without a name, so ",prediction" is a header. */
 static bool spans_table(const struct candidate *rows, size_t count) {
     size_t width = 0;
     for (size_t i = 1; i < count; i++)
         width = MAX(width, rows[i].width);
-    return 2 * count_as_wide(rows, count, rows->cells) > count && 2 * rows->filled > width;
+    bool after_index = rows->known && rows->width == 2 && width == 2;
+    return 2 * count_as_wide(rows, count, rows->cells) > count &&
+           (2 * rows->filled > width || after_index);
 }
 
 /* Two fields' names mark a header for certain. One might be a word in a title or in the data, so

@@ -192,7 +192,9 @@ bool index_fewest_samples(join *self, size_t *fewest, GError **error) {
             index_read_rows(outputs, &(struct join_piece){item, 1}, &memory, error);
         if (!rows)
             return false;
-        least = MIN(least, rows->count);
+        for (size_t i = 0; i < rows->count; i++)
+            if (!rows->list[i].fields[FIELD_ERROR])
+                least = MIN(least, rows->count);
     }
     *fewest = least;
     return true;

@@ -2,18 +2,19 @@
 #pragma once
 
 #include "data/fingerprint.h"
-#include "data/row_file.h"
+#include "data/items.h"
 
 enum { MOST_CLUES = 32 };
 
 /* A field of a partner that may say the same as one of the items. Only their values can tell. */
 struct clue {
-    const char *key;
+    const char *key;      /* or a path, for value_at */
     const char *item_key; /* NULL: the item's position, counted from `base` */
     size_t base;
     /* It is the items' reference. Outputs may hold the model's own answer under that name, so it
      * can show that rows are out of order, but never alone which item a row is for. */
     bool is_reference;
+    bool by_chance; /* nothing ties the two fields but a short text that both hold */
 };
 
 /* Whether it may tell which item a row is for, and not only that rows are out of order. */
@@ -21,8 +22,15 @@ static inline bool clue_can_match(const struct clue *self) {
     return self->item_key && !self->is_reference;
 }
 
-/* Fills `clues` and returns their number. Fields must have been chosen in both files. */
-size_t clues_find(const row_file *partner, const row_file *of_items, struct clue clues[MOST_CLUES]);
+/* A partner's clues. */
+struct clues {
+    struct clue list[MOST_CLUES];
+    size_t count;
+};
+
+/* By their names, and unless both files have ids, by the texts in their first rows too. Fields must
+ * have been chosen in both. It reads the files, so call it between passes. */
+bool clues_find(row_file *partner, items *set, struct clues *found, GError **error);
 
 fingerprint clue_of_item(const struct clue *self, const struct item *item, arena *memory);
 

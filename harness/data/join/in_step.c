@@ -16,6 +16,9 @@ typedef guint64 sketch[SKETCH_BUCKETS];
 struct sighting {
     struct tally tally;
     sketch of_items, of_differing_rows; /* only for a clue with witnesses */
+    /* Only for a clue to positions. A piece's first row counts as a rise. */
+    struct id_series values;
+    size_t rises, falls; /* from one row to the next */
 };
 
 /*
@@ -89,10 +92,10 @@ static bool start_watch(join *self, size_t which, const struct join_piece *piece
             partner->has_ids ? field_get(record, partner->facts->paths[FIELD_ID]) : NULL;
         if (id && !i)
             watch->first_id = id_split(id_text(id, memory));
-        for (size_t k = 0; k < partner->clue_count; k++) {
-            const struct clue *clue = &partner->clues[k];
+        for (size_t k = 0; k < partner->clues.count; k++) {
+            const struct clue *clue = &partner->clues.list[k];
             struct watched_clue *watched = &watch->clues[k];
-            fingerprint own = fingerprint_of(value_get(record, clue->key), memory);
+            fingerprint own = fingerprint_of(value_at(record, clue->key), memory);
             if (own && clue_can_match(clue) && own != clue_of_item(clue, &item, memory))
                 watched->witnesses[watched->witness_count++] = own;
         }
@@ -181,14 +184,21 @@ static bool watch_clue(struct step *step, const struct clue *clue, struct watche
                        const struct rows *rows, const struct item *beside, size_t count,
                        arena *memory) {
     struct sighting part = {0}, *whole = &watched->seen;
+    fingerprint previous = 0;
     for (size_t i = 0; i < count; i++) {
-        const value *own = value_get(rows[i].list->record, clue->key);
+        const value *own = value_at(rows[i].list->record, clue->key);
         if (clue->item_key && !watched->witness_count &&
             value_equal(own, value_get(beside[i].row.record, clue->item_key)))
             continue;
         fingerprint of_row = fingerprint_of(own, memory);
         fingerprint of_item = clue_of_item(clue, &beside[i], memory);
         tally_add(&part.tally, of_row, of_item);
+        if (!clue->item_key) {
+            id_series_add(&part.values, of_row);
+            part.rises += of_row > previous;
+            part.falls += of_row < previous;
+            previous = of_row;
+        }
         if (!watched->witness_count)
             continue;
         for (size_t k = 0; k < watched->witness_count; k++)
@@ -202,6 +212,10 @@ static bool watch_clue(struct step *step, const struct clue *clue, struct watche
     whole->tally.compared += part.tally.compared;
     whole->tally.differing += part.tally.differing;
     whole->tally.balance += part.tally.balance;
+    id_series_add(&whole->values, part.values.lowest);
+    id_series_add(&whole->values, part.values.highest);
+    whole->rises += part.rises;
+    whole->falls += part.falls;
     for (size_t k = 0; watched->witness_count && k < SKETCH_BUCKETS; k++) {
         sketch_add(whole->of_items, part.of_items[k]);
         sketch_add(whole->of_differing_rows, part.of_differing_rows[k]);
@@ -211,8 +225,13 @@ static bool watch_clue(struct step *step, const struct clue *clue, struct watche
 }
 
 /* After the last piece: whether the index might take a clue to show that rows are out of order. */
-static bool casts_doubt(const struct watched_clue *watched) {
+static bool casts_doubt(const struct clue *clue, const struct watched_clue *watched, size_t rows) {
     const struct sighting *seen = &watched->seen;
+    /* Positions that go up with repeats, such as 0, 0, 1, 1, may be those of samples. */
+    if (!clue->item_key && seen->tally.differing && !seen->falls && 2 * seen->rises >= rows &&
+        seen->values.lowest >= fingerprint_of_number(clue->base) &&
+        seen->values.highest < fingerprint_of_number(clue->base + rows))
+        return true;
     for (size_t k = 0; k < SKETCH_BUCKETS; k++)
         if (seen->of_items[k] && seen->of_items[k] == seen->of_differing_rows[k])
             return true;
@@ -279,8 +298,8 @@ struct rows *step_read_rows(join *self, size_t which, const struct join_piece *p
         in_step = watch_ids(self->step, watch, rows, piece, memory);
     for (size_t i = 0; in_step && partner->has_ids && piece->item_ids && i < piece->count; i++)
         in_step = fingerprint_of(rows[i].list->fields[FIELD_ID], memory) == piece->item_ids[i];
-    for (size_t k = 0; in_step && k < partner->clue_count; k++)
-        in_step = watch_clue(self->step, &partner->clues[k], &watch->clues[k], rows, beside,
+    for (size_t k = 0; in_step && k < partner->clues.count; k++)
+        in_step = watch_clue(self->step, &partner->clues.list[k], &watch->clues[k], rows, beside,
                              piece->count, memory);
     if (in_step)
         return rows;
@@ -316,8 +335,8 @@ bool step_end(join *self, GError **error) {
         bool may_be_positions = watch->first_id.is_number && watch->series.highest <= self->taken;
         if (watch->jumps && (may_be_positions || id_series_is_counting(&watch->series)))
             return fail_out_of_step(self, error);
-        for (size_t k = 0; k < self->partners[which].clue_count; k++)
-            if (casts_doubt(&watch->clues[k]))
+        for (size_t k = 0; k < self->partners[which].clues.count; k++)
+            if (casts_doubt(&self->partners[which].clues.list[k], &watch->clues[k], self->taken))
                 return fail_out_of_step(self, error);
     }
     return !self->request.limit || !step->items || !holds_task_items(step->items) ||

@@ -67,7 +67,7 @@ static bool choose_beside_items(join *self, field_set wanted, GError **error) {
 }
 
 bool join_choose(join *self, struct join_choice choice, GError **error) {
-    const items *set = self->request.set;
+    items *set = self->request.set;
     self->choice = choice;
     index_free(self);
     if (set ? !choose_beside_items(self, choice.wanted, error)
@@ -77,7 +77,8 @@ bool join_choose(join *self, struct join_choice choice, GError **error) {
     for (struct partner *each = self->partners; each < self->partners + self->partner_count;
          each++) {
         each->has_ids = each->facts->fields & ID;
-        each->clue_count = set ? clues_find(each->file, items_file(set), each->clues) : 0;
+        if (set && !clues_find(each->file, set, &each->clues, error))
+            return false;
     }
     self->lends_ids = set && !self->items_have_ids && self->partners->has_ids &&
                       !self->partners->facts->importer &&
@@ -93,7 +94,7 @@ static bool can_go_in_step(const join *self) {
         return false;
     /* An item's rows may lie beyond the limit, unless nothing but position ties them to it. */
     for (size_t i = 0; self->request.limit && i < self->partner_count; i++)
-        if (outputs[i].clue_count || (outputs[i].has_ids && (set || self->choice.repeats)))
+        if (outputs[i].clues.count || (outputs[i].has_ids && (set || self->choice.repeats)))
             return false;
     return true;
 }

@@ -51,8 +51,9 @@ field_set join_fields(const join *self);
 /* Sets the error for a field that no file has. */
 bool join_fail_lacking(const join *self, int field, GError **error);
 
-/* The fewest outputs that any item within the limit has, not counting items with none; a list of
- * several texts counts as several. SIZE_MAX if no item has any. Later passes use the index. */
+/* The fewest outputs that any item within the limit has, where a list of several texts counts as
+ * several. Items with none, or only faults, do not count, and SIZE_MAX means that no item does.
+ * Later passes use the index. */
 bool join_fewest_samples(join *self, size_t *fewest, GError **error);
 
 /* Starts a pass from the first item. */

@@ -59,7 +59,7 @@ static bool read_record(void *context, const struct raw_record *raw, arena *memo
     const struct importer *importer = partner->facts->importer;
     const items *set = work->join->request.set;
     struct note *note = written;
-    size_t clues = partner->clue_count, keys = importer ? 0 : clues + partner->has_ids;
+    size_t clues = partner->clues.count, keys = importer ? 0 : clues + partner->has_ids;
     const value *members[MOST_CLUES + 1];
     members[clues] = NULL;
     if (keys && !row_file_peek(partner->file, raw, work->keys, keys, memory, members, error))
@@ -129,7 +129,7 @@ static bool keep_record(void *context, const struct raw_record *raw, const void 
     if (!listing->placed)
         owner = (guint32)(listing->partner->has_ids ? group_by_id(work, note) : listing->groups++);
     g_array_append_val(listing->owners, owner);
-    g_array_append_vals(listing->values, note->values, (guint)listing->partner->clue_count);
+    g_array_append_vals(listing->values, note->values, (guint)listing->partner->clues.count);
     return record_store_add(listing->store, listing->partner->file, raw, error);
 }
 
@@ -152,15 +152,15 @@ bool listing_make(join *self, const struct partner *partner, bool leading, struc
         .all_numbers = partner->has_ids,
     };
     struct looking looking = {self, listing, leading};
-    for (size_t k = 0; k < partner->clue_count; k++)
-        looking.keys[k] = partner->clues[k].key;
-    looking.keys[partner->clue_count] = partner->facts->paths[FIELD_ID];
+    for (size_t k = 0; k < partner->clues.count; k++)
+        looking.keys[k] = partner->clues.list[k].key;
+    looking.keys[partner->clues.count] = partner->facts->paths[FIELD_ID];
     struct parallel_read work = {
         partner->file,
         self->request.jobs,
         .blank_end = self->request.set ? &listing->blank_end : NULL,
         .context = &looking,
-        .note_size = sizeof(struct note) + partner->clue_count * sizeof(fingerprint),
+        .note_size = sizeof(struct note) + partner->clues.count * sizeof(fingerprint),
         .read = read_record,
         .use = keep_record,
     };

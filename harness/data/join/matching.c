@@ -7,17 +7,6 @@
 
 enum { ITEMS_AT_ONCE = 32 };
 
-/* What the values of one clue, or of several together, are like. */
-struct evidence {
-    const struct clue *clue; /* NULL for several together */
-    const fingerprint *of_items;
-    guint32 *found; /* for each record, the first item with its value, or NO_ITEM */
-    bool unique;    /* each item has a value of its own */
-    bool varied;    /* most do */
-    bool numbering; /* and they count the items, as any file's row numbers would */
-    bool all_found; /* each record has the value of some item */
-};
-
 struct matching {
     const join *join;
     const struct listing *listing;
@@ -54,7 +43,7 @@ static void read_some_items(void *context, size_t part) {
     for (size_t i = 0; list && i < count; i++)
         for (size_t k = 0; k < self->clues; k++)
             self->of_items[k * self->items + first + i] =
-                clue_of_item(&self->listing->partner->clues[k], &list[i], &memory);
+                clue_of_item(&self->listing->partner->clues.list[k], &list[i], &memory);
     if (error && !atomic_compare_exchange_strong(&self->error, &none, error))
         g_error_free(error);
 }
@@ -67,7 +56,7 @@ static bool matching_start(struct matching *self, const join *files, const struc
                               items_facts(files->request.set),
                               count,
                               listing->owners->len,
-                              listing->partner->clue_count,
+                              listing->partner->clues.count,
                               (guint32 *)listing->owners->data};
     self->of_items = arena_new(&self->memory, fingerprint, (self->clues * count));
     if (self->clues)
@@ -75,39 +64,6 @@ static bool matching_start(struct matching *self, const join *files, const struc
     if (self->error)
         g_propagate_error(error, self->error);
     return !self->error;
-}
-
-/* Compares the items' values with the records', which are `stride` apart. */
-static struct evidence weigh(struct matching *self, const fingerprint *of_items,
-                             const fingerprint *of_records, size_t stride) {
-    g_auto(fingerprint_set) distinct = {0};
-    g_autofree guint32 *firsts = g_new(guint32, self->items);
-    struct id_series numbers = {0};
-    for (size_t item = 0, number = 0; item < self->items; item++) {
-        if (!of_items[item] || !fingerprint_set_add(&distinct, of_items[item], &number))
-            continue;
-        firsts[number] = (guint32)item;
-        if (fingerprint_is_number(of_items[item]))
-            id_series_add(&numbers, of_items[item]);
-    }
-    struct evidence made = {.of_items = of_items,
-                            .found = arena_new(&self->memory, guint32, self->records),
-                            .unique = distinct.count == self->items,
-                            .varied = 2 * distinct.count > self->items,
-                            .all_found = true};
-    made.numbering =
-        made.varied && numbers.count == distinct.count && id_series_is_counting(&numbers);
-    for (size_t i = 0, number = 0; i < self->records; i++) {
-        bool found = fingerprint_set_find(&distinct, of_records[i * stride], &number);
-        made.found[i] = found ? firsts[number] : NO_ITEM;
-        made.all_found &= found;
-    }
-    return made;
-}
-
-/* Whether it tells which item each record is for. */
-static bool identifies(const struct evidence *self) {
-    return self->unique && self->all_found && (!self->clue || clue_can_match(self->clue));
 }
 
 /* Whether each record is for the item at its own position. */
@@ -134,10 +90,35 @@ static struct evidence combine(struct matching *self, bool with_reference) {
         for (size_t i = 0; i < self->records; i++)
             of_records[i] = fingerprint_mix(of_records[i] + value_of_record(self, i, k) + parts);
     }
-    return parts > 1 ? weigh(self, of_items, of_records, 1) : (struct evidence){0};
+    if (parts < 2)
+        return (struct evidence){0};
+    return evidence_weigh(NULL, of_items, self->items, of_records, self->records, 1, &self->memory);
 }
 
 /* ---- Objections ----------------------------------------------------------------------------- */
+
+/* Whether numbers that are too doubtful to go by may all the same be those of the records' items,
+ * so that the order of the rows cannot be trusted. */
+static bool may_name_items(const struct matching *self, const struct evidence *each) {
+    size_t limit = self->join->request.limit;
+    if (!each->all_found || each->reached < 2)
+        return false;
+    /* A field that the items have too, row for row, says something else. */
+    for (size_t k = 0; k < self->clues; k++) {
+        const struct evidence *other = &self->evidence[k];
+        bool same = other->clue->key == each->clue->key && other->clue->item_key;
+        for (size_t i = 0; same && i < MIN(self->records, self->items); i++)
+            same = value_of_record(self, i, k) == other->of_items[i];
+        if (same)
+            return false;
+    }
+    /* The files' lengths speak for the order, unless the numbers are such as 0, 0, 1, 1. */
+    if (self->records == self->items)
+        return each->ascending && 2 * each->reached >= self->records;
+    if (self->records == limit && each->counts_rows && each->found[0] == 1)
+        return false; /* they count from 1 */
+    return each->ascending || 2 * each->reached >= MIN(limit, self->records);
+}
 
 /* Whether a clue shows that the records are with the wrong items. *record is one of those. */
 static bool objects(const struct matching *self, size_t clue, enum ground ground, size_t *record) {
@@ -154,16 +135,23 @@ static bool objects(const struct matching *self, size_t clue, enum ground ground
             *record = i;
     }
     bool reordered = tally_is_reordering(&tally), is_reference = each->clue->is_reference;
-    if (!misplaced || !each->clue->item_key)
-        return reordered && ground == BY_ROW_ORDER;
+    if (!misplaced)
+        return false;
+    if (!each->clue->item_key || (each->scant && !reordered))
+        return ground == BY_ROW_ORDER && (reordered || may_name_items(self, each));
+    /* The rows of a part of the items, under a limit, are never a reordering of them all. */
+    if (ground == BY_ROW_ORDER && self->records != self->items && each->all_found &&
+        !is_reference && 4 * misplaced > tally.compared)
+        return true;
     if (each->numbering && !is_reference) {
         /* It may be each file's own row number, so it counts only against other numbers. */
         if (ground == BY_NUMBERING)
-            return identifies(each) && !follows_rows(each->found, self->records);
+            return evidence_identifies(each) && !each->counts_rows &&
+                   !follows_rows(each->found, self->records);
         return reordered && ground != BY_IDENTITY && follows_rows(owners, self->records);
     }
     if (each->varied && !is_reference)
-        return reordered || identifies(each) || 2 * misplaced > tally.compared;
+        return reordered || evidence_identifies(each) || 2 * misplaced > tally.compared;
     /* A few of a model's own answers may be a reordering of the right ones by chance. */
     return reordered && (each->unique || ground <= BY_ROW_NUMBERS ||
                          (ground != BY_IDENTITY && 4 * tally.differing > tally.compared));
@@ -185,8 +173,13 @@ static bool check_clues(const struct matching *self, enum ground ground, const c
             return fail_at(
                 place, error,
                 "by its '%s' this row is for %s:%zu, but by its '%s' for %s:%zu; mend or "
-                "remove whichever of the two is wrong",
+                "remove whichever of the two is wrong, or name the right one with --id-field",
                 key, given.path, given.line, each->clue->key, named.path, named.line);
+        if (!each->clue->item_key || each->scant)
+            return fail_at(place, error,
+                           "by its '%s' this row is not for %s:%zu; if that field tells each row's "
+                           "item, say so with --id-field '%s', and if not, remove it",
+                           each->clue->key, given.path, given.line, each->clue->key);
         return fail_at(place, error,
                        "by its '%s' this row is not for %s:%zu, so the rows are in another order "
                        "than the items, and no field tells which is for which; give both files "
@@ -219,6 +212,25 @@ static bool check_length(const struct matching *self, GError **error) {
                      name, rows, PLURAL(rows), self->facts->name, self->items);
 }
 
+/* A limit lets a file of another length join by position. Its ids may then show that rows are lost:
+ * they count with a gap, or start late. Those from 1 to the limit are taken to be whole. */
+static bool check_none_lost(const struct matching *self, GError **error) {
+    const struct listing *listing = self->listing;
+    const struct id_series *ids = &listing->series;
+    if (listing->groups == self->items || ids->count != listing->groups ||
+        !id_series_is_counting(ids))
+        return true;
+    size_t latest_start = listing->groups == self->join->request.limit ? 1 : 0;
+    bool starts_late = ids->lowest > latest_start && ids->highest <= self->items;
+    if (!starts_late && ids->highest - ids->lowest < ids->count)
+        return true;
+    return bad_input(error,
+                     "the %zu ids of %s count from %zu to %zu, so rows may be missing, and the %zu "
+                     "items have no ids to tell which; give them ids too",
+                     ids->count, listing->partner->facts->name, ids->lowest, ids->highest,
+                     self->items);
+}
+
 /* Ids that count the items hold in any order. Without an id 0 they must run from 1 with no gap, or
  * else they could as well count from 0 with the first item left out. */
 static bool place_by_position_ids(struct matching *self, GError **error) {
@@ -231,6 +243,8 @@ static bool place_by_position_ids(struct matching *self, GError **error) {
                          "the ids of %s have gaps, and may count the items from 0 or from 1; give "
                          "the items ids too",
                          listing->partner->facts->name);
+    if (base && !check_none_lost(self, error))
+        return false;
     for (size_t i = 0; i < self->records; i++) {
         self->owners[i] = g_array_index(listing->numbers, guint32, self->owners[i]) - (guint32)base;
         if (self->owners[i] == self->items)
@@ -279,14 +293,39 @@ static bool go_by_row_order(struct matching *self, const struct evidence *number
         if (numbered || self->owners[i] >= self->items)
             self->owners[i] = numbered ? (guint32)i : NO_ITEM;
     g_autoptr(GError) objection = NULL;
-    if ((numbered || check_length(self, &objection)) && check_ids_in_order(self, &objection) &&
+    if ((numbered || (check_length(self, &objection) && check_none_lost(self, &objection))) &&
+        check_ids_in_order(self, &objection) &&
         check_clues(self, numbered ? BY_ROW_NUMBERS : BY_ROW_ORDER, NULL, &objection))
         return true;
     struct evidence together = combine(self, true);
-    if (identifies(&together))
+    if (evidence_identifies(&together))
         return go_by(self, &together, BY_IDENTITY, key, error);
     g_propagate_error(error, g_steal_pointer(&objection));
     return false;
+}
+
+/* The records are numbered in order and the items are not. Either the items kept their old numbers
+ * when they were shuffled, or the records were sorted, and only another field can tell which. */
+static bool settle_numbers(struct matching *self, const struct evidence *numbers, const char **key,
+                           GError **error) {
+    for (guint32 i = 0; i < self->records; i++)
+        self->owners[i] = i;
+    bool order_fits = check_clues(self, BY_NUMBERING, NULL, NULL);
+    if (self->records == self->items &&
+        order_fits != go_by(self, numbers, BY_NUMBERING, key, NULL)) {
+        for (guint32 i = 0; order_fits && i < self->records; i++)
+            self->owners[i] = i;
+        *key = order_fits ? NULL : *key;
+        return true;
+    }
+    const struct clue *clue = numbers->clue;
+    const struct file_facts *facts = self->listing->partner->facts;
+    return bad_input(
+        error,
+        "the '%s' of %s counts its rows in order, but the '%s' of %s is in another order; to match "
+        "rows by it, give --id-field '%s', and to match them by position, remove it",
+        clue->key, facts->name, clue->item_key, self->facts->name,
+        g_strcmp0(clue->key, facts->paths[FIELD_ID]) == 0 ? clue->item_key : clue->key);
 }
 
 /* Tries the kinds of evidence in the order of the table in docs/joining.md. */
@@ -297,22 +336,29 @@ static bool decide(struct matching *self, const char **key, GError **error) {
         return check_clues(self, ids_are_numbering(self) ? BY_NUMBERED_IDS : BY_IDENTITY, id,
                            error);
 
-    const struct evidence *numbered = NULL;
+    const struct evidence *numbered = NULL, *in_doubt = NULL;
     for (const struct evidence *each = self->evidence; each < self->evidence + self->clues;
          each++) {
-        if (!identifies(each))
+        if (!evidence_identifies(each))
             continue;
         if (!each->numbering)
             return go_by(self, each, BY_IDENTITY, key, error);
-        if (!numbered || follows_rows(numbered->found, self->records))
+        if (each->counts_rows && !each->sorted && !follows_rows(each->found, self->records))
+            in_doubt = each;
+        else if (!numbered || follows_rows(numbered->found, self->records))
             numbered = each;
     }
     struct evidence together = self->clues > 1 ? combine(self, false) : (struct evidence){0};
-    if (identifies(&together))
+    if (evidence_identifies(&together))
         return go_by(self, &together, BY_IDENTITY, key, error);
+    bool are_positions = listing->all_numbers && listing->series.highest <= self->items;
+    if (in_doubt && numbered && !numbered->counts_rows)
+        return go_by(self, numbered, BY_NUMBERING, key, error);
+    if (in_doubt && (!are_positions || g_strcmp0(in_doubt->clue->key, id) == 0))
+        return settle_numbers(self, in_doubt, key, error);
     /* Ids that the items hold under another name are not their positions. */
     bool renamed = numbered && g_strcmp0(numbered->clue->key, id) == 0;
-    if (listing->all_numbers && listing->series.highest <= self->items && !renamed)
+    if (are_positions && !renamed)
         return place_by_position_ids(self, error) && check_clues(self, BY_NUMBERED_IDS, id, error);
     if (numbered && (renamed || !follows_rows(numbered->found, self->records)))
         return go_by(self, numbered, BY_NUMBERING, key, error);
@@ -323,11 +369,11 @@ bool match_records(const join *files, struct listing *listing, size_t count, con
                    GError **error) {
     struct matching self;
     bool sound = matching_start(&self, files, listing, count, error);
-    for (size_t k = 0; sound && k < self.clues; k++) {
-        self.evidence[k] = weigh(&self, self.of_items + k * count,
-                                 &g_array_index(listing->values, fingerprint, k), self.clues);
-        self.evidence[k].clue = &listing->partner->clues[k];
-    }
+    for (size_t k = 0; sound && k < self.clues; k++)
+        self.evidence[k] =
+            evidence_weigh(&listing->partner->clues.list[k], self.of_items + k * count, count,
+                           &g_array_index(listing->values, fingerprint, k), self.records,
+                           self.clues, &self.memory);
     *key = NULL;
     sound = sound && decide(&self, key, error);
     arena_release(&self.memory);

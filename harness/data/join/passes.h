@@ -9,21 +9,17 @@
 #pragma once
 
 #include "data/fields.h"
-#include "data/join/clues.h"
+#include "data/join/evidence.h"
 #include "data/join/join.h"
-#include "data/record_store.h"
 
 #include <stdatomic.h>
-
-#define NO_ITEM NO_RECORD
 
 /* A file whose records are matched to items: the outputs, or a further file of references. */
 struct partner {
     row_file *file;
     const struct file_facts *facts;
     bool has_ids;
-    struct clue clues[MOST_CLUES];
-    size_t clue_count;
+    struct clues clues;
 };
 
 struct join {

@@ -132,6 +132,8 @@ static const struct sample readable[] = {
     {"t.jsonl", "[\n " A ",\n " C "\n]\n", AB},
     {"out", "{\n'prediction':'a',\n'reference':'b'\n}\n{\n'prediction':'c',\n'reference':'d'}", AB},
     {"t.json", A, "['a','b']"},
+    {"t.csv", ",prediction\n0,a\n1,c\n", "['a']['c']"},
+    {"t.tsv", "\toutput\n7\ta\n", "['a']"},
     {"t.json", "[{'prediction':'],\\'{\\\\','reference':'['}]", "['],\\'{\\\\','[']"},
     {"t.jsonl", "{'Model Output':1,' OUTPUT':'a','Target':'b'}\n{'output':'c','target':'d'}", AB},
     {"t.jsonl", "{'y_pred':'a','y_true':'b'}", "['a','b']"},

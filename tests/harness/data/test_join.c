@@ -78,6 +78,9 @@ static char *joined(struct trial *trial) {
 #define OPENAI(id, reason)                                                                         \
     "{'custom_id':'" id "','error':null,'response':{'status_code':200,'body':{'choices':"          \
     "[{'message':{'content':'a'},'finish_reason':'" reason "'}]}}}\n"
+#define FOUR THREE "\n{'answer':4}"
+#define NUMBERED "id,answer\n1,1\n2,2\n3,3\n4,4\n"
+#define ABCD "0.0=a 1.0=b 2.0=c 3.0=d "
 #define ABC "0.0=a 1.0=b 2.0=c "
 
 /* An expected text that ends with a space is the whole result, and any other is part of it. */
@@ -162,6 +165,59 @@ static const struct {
     {"id,row,answer\n0,0,1\n1,1,2\n2,2,3\n", "id,row,output\n2,0,c\n0,1,a\n1,2,b\n", ABC},
     {"output,answer\nb,1\nc,2\na,3\n", "output,time\na,1\nb,1\nc,1\n", ABC},
 
+    /* Outputs numbered in order, against items that are not */
+    {",answer\n2,1\n0,1\n1,1\n", ",output\n0,a\n1,b\n2,c\n", "give --id-field '#1'"},
+    {"id,answer\n3,1\n1,1\n2,1\n", "index,output\n1,a\n2,b\n3,c\n", "give --id-field 'index'"},
+    {"row_id,answer\n2,1\n0,1\n1,1\n", "id,output\n0,a\n1,b\n2,c\n", "give --id-field 'row_id'"},
+    {"idx,answer\n2,1\n0,1\n1,1\n", "idx,output\n0,a\n1,b\n", "counts its rows in order", 2},
+    {"id,answer\n2,1\n0,1\n1,1\n", "id,output\n0,b\n1,c\n2,a\n", ABC},
+    {"n,answer\n2,x\n0,y\n1,z\n", "n,answer,output\n0,x,a\n1,y,b\n2,z,c\n", ABC},
+    {"n,answer\n2,x\n0,y\n1,z\n", "n,answer,output\n0,y,b\n1,z,c\n2,x,a\n", ABC},
+    {"n,m,answer\n2,1,1\n0,0,1\n1,2,1\n", "n,m,output\n0,1,a\n1,0,b\n2,2,c\n", ABC},
+
+    /* Numbers that repeat */
+    {NUMBERED, "run_id,output\n1,a\n1,b\n1,c\n1,d\n", ABCD},
+    {NUMBERED, "gpu_id,output\n1,a\n2,b\n1,c\n2,d\n", ABCD},
+    {NUMBERED, "run_id,output\n1,a\n1,b\n", "has 2 outputs for 4 items"},
+    {NUMBERED, "batch_idx,output\n1,a\n1,b\n2,c\n2,d\n", "say so with --id-field 'batch_idx'"},
+    {"id,answer\n1,1\n50,2\n90,3\n", "seed_id,output\n1,a\n1,b\n1,c\n", ABC},
+    {NUMBERED, "sample_id,problem_id,output\n1,3,c\n2,3,d\n1,1,a\n1,2,b\n",
+     "0.0=a 1.0=b 2.0=c 2.1=d "},
+    {FOUR, "idx,output\n0,a\n0,b\n1,c\n1,d\n", "say so with --id-field 'idx'"},
+    {FOUR, "label_id,output\n0,a\n1,b\n1,c\n0,d\n", ABCD},
+    {"doc_id,answer\n0,1\n0,2\n1,3\n1,4\n", "doc_id,output\n0,a\n0,b\n1,c\n1,d\n", ABCD},
+
+    /* What a limit must not hide */
+    {FOUR, "idx,output\n0,a\n0,b\n1,c\n1,d\n", "--id-field 'idx'", 2},
+    {FOUR, "idx,output\n0,a\n0,b\n1,c\n", "--id-field 'idx'", 2},
+    {FOUR, "idx,output\n0,a\n2,c\n3,d\n", "--id-field 'idx'", 2},
+    {FOUR, "idx,output\n1,b\n2,c\n3,d\n", "--id-field 'idx'", 2},
+    {FOUR, "id,output\nq0,a\nq2,c\nq3,d\n", "count from 0 to 3, so rows may be missing", 2},
+    {FOUR, "id,output\nq2,c\nq3,d\n", "count from 2 to 3", 2},
+    {FOUR, "id,output\n1,b\n2,c\n3,d\n", "count from 1 to 3", 2},
+    {"topic,answer\nart,1\nart,2\nlaw,3\n", "topic,output\nlaw,c\nart,a\n", "by its 'topic'", 2},
+    {FOUR, "id,output\n1,a\n2,b\n", "0.0=a 1.0=b ", 2},
+    {FOUR, "idx,output\n1,a\n2,b\n", "0.0=a 1.0=b ", 2},
+    {FOUR, "idx,run_id,output\n0,1,a\n1,1,b\n2,1,c\n", "0.0=a 1.0=b ", 2},
+    {FOUR, "id,output\nq0,a\nq1,b\nq2,c\n", "0.0=a 1.0=b ", 2},
+
+    /* Shared fields under other names */
+    {ASKED, "prompt,output\nhow,c\nwho,a\nwhy,b\n", ABC},
+    {ASKED,
+     "{'doc':{'q':'who'},'output':'a'}\n{'doc':{'q':'how'},'output':'c'}\n{'doc':{'q':'why'},'"
+     "output':'b'}",
+     ABC},
+    {ASKED,
+     "{'messages':[{'role':'user','content':'how'},{'role':'assistant','content':'c'}]}\n{'"
+     "messages':[{'role':'user','content':'who'},{'role':'assistant','content':'a'}]}",
+     "0.0=a 2.0=c "},
+    {THREE, "gold,output\n2,b\n1,a\n3,c\n", "out:2: by its 'gold' this row is not for items:1"},
+    {"file,answer\nart,1\nart,2\nlaw,3\n", "subject,output\nlaw,c\nart,a\nart,b\n",
+     "by its 'subject'"},
+    {THREE, "problem_id,output\n2,c\n0,a\n1,b\n", "say so with --id-field 'problem_id'"},
+    {ASKED, "status,output\nwho,a\nwho,b\nwho,c\n", ABC},
+    {"n,answer\n1,x\n1,y\n1,z\n", "extracted,output\ny,a\nx,b\nz,c\n", ABC},
+
     /* Batch results */
     {NAMED, OPENAI("y", "length") OPENAI("x", "stop"), "0.0=a 1.0=a... "},
     {NAMED, "{'custom_id':'x','response':null,'error':{'code':'c','message':'too late'}}",
@@ -201,6 +257,9 @@ static const struct {
     {"id,model,answer", "%d,old,%d", "id,model,output", "%d,new,%d"},
     {"question,answer", "why %d,%d", "id,output", "%d,%d"},
     {"question,answer", "why %d,%d", "id,output", "%x-cafe4,%d"},
+    {"question,answer", "why %d,%d", "prompt,output", "why %d,%d"},
+    {"question,answer", "why %d,%d", "prompt,output", "Q: why %d,%d"},
+    {"question,answer", "why %d,%d", "run_id,idx,output", "1,%d,%d"},
     {"question,answer", "why %d,%d", "answer,output", "%d0,%d"},
 };
 
@@ -262,10 +321,10 @@ START_TEST(pieces_are_bounded_in_bytes_whichever_file_is_large) {
 }
 END_TEST
 
-START_TEST(the_fewest_samples_count_lists_and_not_missing_items) {
-    write_file("items", "id,answer\nx,1\ny,1\nz,1\n");
+START_TEST(the_fewest_samples_count_lists_and_not_missing_or_failed_items) {
+    write_file("items", "id,answer\nx,1\ny,1\nz,1\nw,1\n");
     write_json("out", "{'id':'x','output':['a','b','c','d']}\n{'id':'z','output':['a','b']}\n"
-                      "{'id':'z','output':'c'}");
+                      "{'id':'z','output':'c'}\n{'id':'w','output':null,'error':'late'}");
     struct trial all = {{"items"}, "out"}, first = {{"items"}, "out", 1};
     g_free(joined(&all));
     g_free(joined(&first));
@@ -327,7 +386,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_limit_reads_only_the_leading_items_and_finds_all_their_samples, 0,
                         2);
     tcase_add_loop_test(tests, pieces_are_bounded_in_bytes_whichever_file_is_large, 0, 4);
-    tcase_add_test(tests, the_fewest_samples_count_lists_and_not_missing_items);
+    tcase_add_test(tests, the_fewest_samples_count_lists_and_not_missing_or_failed_items);
     tcase_add_test(tests, evalplus_samples_join_a_range_of_numbered_items);
     tcase_add_loop_test(tests, outputs_arrive_in_order_and_the_earliest_fault_is_named, 0, 2);
     tcase_add_loop_test(tests, batch_results_find_the_items_that_asked, 0, 2);

@@ -128,6 +128,17 @@ static void shuffle(GArray *array, GRand *random) {
     }
 }
 
+/* Whether the outputs' numbers count their rows, while the items have them in another order. */
+static bool may_be_row_numbers(const GArray *outputs, const GArray *items) {
+    bool moved = false;
+    for (guint i = 0; i < outputs->len; i++) {
+        if (g_array_index(outputs, struct line, i).item != (int)i)
+            return false;
+        moved |= g_array_index(items, struct line, i).item != (int)i;
+    }
+    return moved;
+}
+
 static bool one_in(GRand *random, int chances) {
     return g_rand_int_range(random, 0, chances) == 0;
 }
@@ -188,6 +199,7 @@ START_TEST(score_and_run_agree_with_the_generator) {
     /* Where the items' own order says nothing, it may change too. */
     if (matches && *columns[tie].of_items && !limit && one_in(random, 3))
         shuffle(items, random);
+    expected.refused |= tie == SHARED_NUMBER && may_be_row_numbers(outputs, items);
 
     const char *stamp = one_in(random, 2) ? "s" : "";
     g_autofree char *of_items = g_strconcat(columns[tie].of_items, stamp, "a", NULL);
