@@ -76,7 +76,7 @@ static bool visit_for_paths(row_file *file, const value *record, size_t line, vo
     return *unseen != 0;
 }
 
-/* Of the prediction and the reference, as columns of texts. */
+/* Which of a table's prediction and reference are vectors, spelt as text. */
 struct vector_survey {
     field_set numeric;    /* every cell that is not empty spells a list of numbers */
     field_set fractional; /* and one of them is not whole */
@@ -127,7 +127,7 @@ static const char *lone_key(const row_file *file) {
     return has_id || !file->format->text_cells ? lone : NULL;
 }
 
-/* The field, of those wanted, that such a value is; or 0. */
+/* Which of the wanted fields lone_key's value stands for; or 0. */
 static field_set lone_field(const row_file *file, field_set wanted) {
     if (!holds_outputs(file))
         return wanted & TM_ROLE(TM_REFERENCE);

@@ -165,13 +165,16 @@ static bool spans_table(const struct candidate *rows, size_t count) {
            (2 * rows->filled > width || after_index);
 }
 
+/* How sure it is that a row is the header. */
+enum confidence { GUESSED, SPANS_TABLE, NAMES_A_FIELD, NAMES_TWO_FIELDS };
+
 /* Two fields' names mark a header for certain. One might be a word in a title or in the data, so
  * it counts only in the first row that spans the table, or among the few above a lone column. */
-static size_t choose_row(const struct candidate *rows, size_t count, unsigned *confidence) {
+static size_t choose_row(const struct candidate *rows, size_t count, enum confidence *confidence) {
     size_t chosen = count;
     for (size_t i = 0; i < count; i++) {
         if (rows[i].known >= 2) {
-            *confidence = 3;
+            *confidence = NAMES_TWO_FIELDS;
             return i;
         }
         if (chosen < count && rows[chosen].known)
@@ -180,8 +183,13 @@ static size_t choose_row(const struct candidate *rows, size_t count, unsigned *c
         if ((chosen == count || lone_name) && spans_table(rows + i, count - i))
             chosen = i;
     }
-    *confidence = chosen == count ? 0 : rows[chosen].known ? 2 : rows[chosen].cells > 1;
-    return chosen == count ? 0 : chosen;
+    if (chosen == count)
+        return 0;
+    if (rows[chosen].known)
+        *confidence = NAMES_A_FIELD;
+    else if (rows[chosen].cells > 1)
+        *confidence = SPANS_TABLE;
+    return chosen;
 }
 
 static bool is_padded(tm_text row, char separator) {
@@ -196,14 +204,14 @@ static bool is_padded(tm_text row, char separator) {
 struct table_header table_header_find(tm_text head, char line_end,
                                       const struct field_names *names) {
     struct table_header best = {.style = {',', line_end}};
-    unsigned best_confidence = 0;
+    enum confidence best_confidence = GUESSED;
     for (const char *separator = ",\t;|"; *separator; separator++) {
         struct table_style style = {*separator, line_end};
         struct candidate rows[ROWS_SEARCHED];
         size_t count = weigh_rows(head, &style, names, rows);
         if (!count)
             continue;
-        unsigned confidence = 0;
+        enum confidence confidence = GUESSED;
         const struct candidate *row = &rows[choose_row(rows, count, &confidence)];
         if (confidence < best_confidence ||
             (confidence == best_confidence && row->cells <= best.columns))

@@ -192,9 +192,8 @@ static bool read_sample(const row_file *file, const value *record, struct place 
 
 /* ---- Which item a line is for --------------------------------------------------------------- */
 
-/* Whether the texts that a document and an item both have are the same, but for the `excused` one.
- * A task may rewrite some fields of its documents, so one will do, if it is too long for a label.
- */
+/* Whether the texts that a document and an item share are equal, apart from the `excused` one. A
+ * task may rewrite some fields, so one equal text is enough if it is too long to be a label. */
 static bool is_same_document(const value *document, const value *item, const char *excused) {
     enum { TELLING_BYTES = 16 };
     bool differs = false;

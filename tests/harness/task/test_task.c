@@ -177,7 +177,7 @@ END_TEST
 START_TEST(shots_need_examples) {
     struct task_options options = no_options;
     options.num_fewshot = 0;
-    g_autoptr(task) loaded = load("prompt: x\n", &options);
+    task_free(load("prompt: x\n", &options));
     g_autoptr(GError) error = NULL;
     options.num_fewshot = 2;
     ck_assert_ptr_null(task_load("sub/t.yaml", &options, &error));
