@@ -4,6 +4,7 @@
 #include "cli/scoring_options.h"
 #include "cli/shared_options.h"
 #include "cli/system_names.h"
+#include "data/fingerprint.h"
 #include "run/importers/importers.h"
 #include "run/saved.h"
 #include "views/compare/compare.h"
@@ -51,6 +52,24 @@ struct systems {
     json_t *comparisons; /* each later one against it */
 };
 
+/* Files that hold their own references are paired by id or position, so those must agree. */
+static bool check_same_items(const scored *base, const scored *other, GError **error) {
+    const GPtrArray *ids = other->statistics->ids;
+    g_autoptr(GHashTable) references = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < base->references->len; i++)
+        g_hash_table_insert(references, base->statistics->ids->pdata[i],
+                            &g_array_index(base->references, fingerprint, i));
+    for (guint i = 0; i < ids->len; i++) {
+        const fingerprint *first = g_hash_table_lookup(references, ids->pdata[i]);
+        if (first && *first != g_array_index(other->references, fingerprint, i))
+            return bad_input(error,
+                             "item %s has one reference in %s and another in %s, so the two cannot "
+                             "be paired; give the references once with -r, or ids to every row",
+                             (char *)ids->pdata[i], base->summary->model, other->summary->model);
+    }
+    return true;
+}
+
 /* Scores a system, or one filter chain of it, and compares that with the first system's. */
 static bool score_chain(struct systems *all, saved *file, const char *name, const char *filter,
                         GError **error) {
@@ -63,6 +82,8 @@ static bool score_chain(struct systems *all, saved *file, const char *name, cons
         g_hash_table_insert(all->bases, g_strdup(filter ? filter : ""), result);
     if (!base || base->gap || result->gap)
         return true;
+    if (!all->options->references->len && !check_same_items(base, result, error))
+        return false;
     json_t *comparison =
         compare_statistics(TASK_NAME, (struct contender){base->summary->model, base->statistics},
                            (struct contender){name, result->statistics}, error);

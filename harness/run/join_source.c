@@ -19,6 +19,19 @@ static bool take(struct source *source, struct chunk *chunk, GError **error) {
     return true;
 }
 
+/* A copy of the row, whose output is a number if it was digits. */
+static const struct row *read_index(const struct row *reply, arena *memory) {
+    const char *text = value_text(reply->fields[TM_PREDICTION]);
+    char *end = NULL;
+    gint64 index = text ? g_ascii_strtoll(text, &end, 10) : 0;
+    if (end == text)
+        return reply;
+    struct row *copy = arena_new(memory, struct row, 1);
+    *copy = *reply;
+    copy->fields[TM_PREDICTION] = value_new(memory, (value){VALUE_INTEGER, .integer = index});
+    return copy;
+}
+
 static bool load(struct source *source, struct chunk *chunk, GError **error) {
     const struct join_source *self = (struct join_source *)source;
     struct piece *piece = chunk->piece;
@@ -37,6 +50,8 @@ static bool load(struct source *source, struct chunk *chunk, GError **error) {
             sample->item = each->item;
             sample->number = number;
             sample->transcript.reply = each->count ? &each->outputs[number] : NULL;
+            if (self->indexes && each->count)
+                sample->transcript.reply = read_index(sample->transcript.reply, &chunk->memory);
         }
     }
     if (!self->log)

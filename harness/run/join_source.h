@@ -10,6 +10,7 @@ struct join_source {
     join *files;
     struct selection selection;
     new_file *log; /* receives each output as it is scored; may be NULL */
+    bool indexes;  /* the outputs are choices' indexes, which their file can only hold as texts */
     gint64 log_size;
     struct items_sum sum; /* with a log: of the items so far, those of other shards too */
 };

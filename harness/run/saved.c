@@ -86,8 +86,29 @@ static bool narrow_keys(void *context, const struct joined *each) {
     return *keys;
 }
 
+/* The ways in which every output so far names a choice. */
+struct answer_survey {
+    const task *task;
+    key_readings shared;
+};
+
+static bool narrow_answers(void *context, const struct joined *each) {
+    struct answer_survey *self = context;
+    g_auto(arena) memory = {0};
+    for (const struct row *reply = each->outputs; reply < each->outputs + each->count; reply++) {
+        struct sample sample = {each->item, .transcript.reply = reply};
+        const value *answer = reply->fields[TM_PREDICTION];
+        const value *choices = task_has_choices(self->task)
+                                   ? choices_of(self->task, each->item->row.record, &memory, NULL)
+                                   : sample_field(&sample, TM_CHOICES);
+        if (value_text(answer) && answer->size > 0)
+            self->shared &= choices_readings(choices, answer);
+    }
+    return self->shared & KEY_AS_INDEX;
+}
+
 /* New: a join whose fields suit the metrics. *samples is the fewest that any item has. */
-static join *prepare_join(const saved *self, const char *filter, size_t *samples, GError **error) {
+static join *prepare_join(saved *self, const char *filter, size_t *samples, GError **error) {
     const plan *planned = self->plan;
     scheme *rules = planned->scheme;
     const task *source = planned->task;
@@ -119,6 +140,12 @@ static join *prepare_join(const saved *self, const char *filter, size_t *samples
         if (!join_survey(files, narrow_keys, &rules->keys, error))
             return NULL;
     }
+    if (row_file_facts(self->outputs)->text_cells && scheme_reads_keys(rules, request.fields)) {
+        struct answer_survey answers = {source, KEY_AS_TEXT | KEY_AS_INDEX};
+        if (!join_survey(files, narrow_answers, &answers, error))
+            return NULL;
+        self->indexes = answers.shared == KEY_AS_INDEX;
+    }
     /* Only a task's default metrics depend on the count, or sandboxes that it would spare. */
     *samples = SIZE_MAX;
     if (source->text && scheme_counts_samples(rules) && !join_fewest_samples(files, samples, error))
@@ -149,6 +176,7 @@ scored *saved_score(saved *self, const char *name, const char *filter, bool keep
     scored *result = NULL;
     do {
         struct join_source from = join_source(files, request->selection, NULL);
+        from.indexes = self->indexes;
         result = join_begin(files, error) ? score_source(&job, &from.source, error) : NULL;
     } while (!result && start_again(files, request->per_item, written, error));
     return result;
@@ -179,6 +207,7 @@ run *saved_run(saved *self, const char *name, struct items_sum *sum, GError **er
         if (!log)
             return NULL;
         struct join_source from = join_source(files, request->selection, log);
+        from.indexes = self->indexes;
         if (join_begin(files, error) && run_score(made, &from.source, samples, false, error)) {
             *sum = from.sum;
             return new_file_commit(log, error) ? g_steal_pointer(&made) : NULL;

@@ -9,6 +9,7 @@ typedef struct saved {
     row_file *outputs;
     GPtrArray *references; /* the files after the first */
     char **stops;
+    bool indexes; /* as in struct join_source; known once it is scored */
 } saved;
 
 /* Reads the file's head. For `score`, the first file completes the plan. */

@@ -37,6 +37,24 @@ static bool read_key(const scheme *rules, const value *choices, const value **re
     return true;
 }
 
+/* Where nothing extracts a letter, an output that names a choice is spelt as the reference is, so
+ * that "B" is right beside the index 1. Digits in a text may count from 0 or 1, so they stay. */
+static const value *spell_as_key(const scheme *rules, const value *choices, const value *answer,
+                                 const value *reference, arena *memory) {
+    key_readings ways = choices_readings(choices, reference);
+    ways = ways & rules->keys ? ways & rules->keys : ways;
+    key_readings way = ways & -ways, own = choices_readings(choices, answer);
+    size_t index = 0;
+    if (!way || own & way || (own == KEY_AS_INDEX && !value_is_number(answer)) ||
+        !choices_find(choices, answer, own & KEY_AS_LETTER ? KEY_AS_LETTER : own, &index, NULL))
+        return answer;
+    if (way == KEY_AS_LETTER)
+        return index < MOST_CHOICES ? choice_letter(index) : answer;
+    if (way == KEY_AS_INDEX)
+        return value_new(memory, (value){VALUE_INTEGER, .integer = (gint64)index});
+    return &choices->members[index];
+}
+
 /* In OpenAI's words, or in Anthropic's and Google's. */
 static bool was_cut_short(const value *finish_reason) {
     const char *word = value_text(finish_reason);
@@ -84,7 +102,10 @@ static bool read_sample(const scheme *rules, bool reads_keys, struct marked *sel
     if (task_has_choices(rules->task) &&
         !(sample->choices = choices_of(rules->task, sample->item->row.record, memory, error)))
         return place_locate(sample->item->row.place, error);
-    if (reads_keys && reference && !read_key(rules, sample->choices, &reference, error))
+    bool has_key = reads_keys && reference;
+    bool picks = task_has_choices(rules->task) || sample_field(sample, TM_LOGLIKELIHOODS) ||
+                 extractor_is(rules->extractors->pdata[0], "letter");
+    if (has_key && picks && !read_key(rules, sample->choices, &reference, error))
         return sample_locate(sample, TM_REFERENCE, error);
 
     for (size_t i = 0; i < rules->extractors->len; i++) {
@@ -94,6 +115,8 @@ static bool read_sample(const scheme *rules, bool reads_keys, struct marked *sel
         if (!extract_references(rules->extractors->pdata[i], &read.reference, sample->choices,
                                 memory, error))
             return sample_locate(sample, TM_REFERENCE, error);
+        if (has_key && !picks && read.answer)
+            read.answer = spell_as_key(rules, sample->choices, read.answer, read.reference, memory);
         if (i > 0) {
             self->readings[i][index] = read;
         } else {

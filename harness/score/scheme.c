@@ -298,9 +298,6 @@ bool scheme_counts_samples(const scheme *self) {
 }
 
 bool scheme_reads_keys(const scheme *self, field_set fields) {
-    if (!(fields & TM_ROLE(TM_REFERENCE)))
-        return false;
-    return task_has_choices(self->task) ||
-           (fields & TM_ROLE(TM_CHOICES) && (fields & TM_ROLE(TM_LOGLIKELIHOODS) ||
-                                             extractor_is(self->extractors->pdata[0], "letter")));
+    return fields & TM_ROLE(TM_REFERENCE) &&
+           (task_has_choices(self->task) || fields & TM_ROLE(TM_CHOICES));
 }

@@ -1,6 +1,7 @@
 #include "score/scoring.h"
 
 #include "base/terminal.h"
+#include "data/fingerprint.h"
 #include "score/columns.h"
 #include "score/screening.h"
 #include "store/sample_line.h"
@@ -28,6 +29,7 @@ struct pass {
     struct source *source;
     enum on_error policy;
     statistics *statistics;
+    GArray *references;
     size_t *scorer_of;  /* each meter */
     const char **marks; /* the scorers' names */
     screen *screen;
@@ -262,6 +264,11 @@ static bool commit_chunk(void *context, void *taken) {
         if (pass->source->fields & TM_ROLE(TM_GROUP))
             group = value_spell(&chunk->memory, sample_field(first, TM_GROUP)).data;
         statistics_name_item(pass->statistics, item_name(first->item, &chunk->memory), group);
+        if (pass->references)
+            g_array_append_vals(
+                pass->references,
+                &(fingerprint){fingerprint_of(sample_field(first, TM_REFERENCE), &chunk->memory)},
+                1);
     }
     count_samples(pass, work);
     progress_update(pass->bar, pass->samples, pass->source->fraction(pass->source),
@@ -342,6 +349,8 @@ scored *score_source(const struct scoring_job *job, struct source *from, GError 
     if (!spare)
         return NULL;
 
+    if (job->meters.keep && !job->folder)
+        result->references = g_array_new(false, false, sizeof(fingerprint));
     g_autofree size_t *scorer_of = g_new(size_t, spare->meters->len);
     for (size_t i = 0; i < spare->meters->len; i++)
         scorer_of[i] = meter_scorer(rules, spare, i);
@@ -354,6 +363,7 @@ scored *score_source(const struct scoring_job *job, struct source *from, GError 
                         from,
                         ON_ERROR_INCOMPLETE,
                         result->statistics,
+                        result->references,
                         scorer_of,
                         marks,
                         screen_new(rules, spare, job->on_error),
@@ -382,6 +392,7 @@ scored *score_source(const struct scoring_job *job, struct source *from, GError 
 void scored_free(scored *self) {
     g_clear_pointer(&self->summary, summary_free);
     g_clear_pointer(&self->statistics, statistics_free);
+    g_clear_pointer(&self->references, g_array_unref);
     g_free(self->gap);
     g_free(self);
 }

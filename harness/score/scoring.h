@@ -19,6 +19,8 @@ struct scoring_job {
 typedef struct scored {
     summary *summary; /* while it is not complete, its scores cover the whole items only */
     statistics *statistics;
+    /* With `keep`, outside a run: the fingerprint of each kept item's reference. */
+    GArray *references;
     char *gap; /* when incomplete: what is lacking and what to do */
 } scored;
 

@@ -118,7 +118,72 @@ START_TEST(one_bad_sample_does_not_stop_the_others) {
 }
 END_TEST
 
+/* Of three items, one passes among two samples, one does not, and one has no output. */
+static const char *const gaps[] = {"", "{\"id\":\"c\",\"error\":\"timeout\"}\n"};
+
+START_TEST(an_item_without_output_counts_as_wrong_for_any_k) {
+    write_file("t.yaml", "data: i.csv\n");
+    write_file("i.csv", "id,answer\na,x\nb,y\nc,z\n");
+    g_autofree char *outputs = g_strconcat("{\"id\":\"a\",\"output\":[\"x\",\"no\"]}\n"
+                                           "{\"id\":\"b\",\"output\":[\"no\",\"no\"]}\n",
+                                           gaps[_i], NULL);
+    write_file("m.jsonl", outputs);
+    g_autoptr(json_t) summary = shell_json(RUN "-m pass@2,pass^2 --on-error wrong");
+    ck_assert_double_eq_tol(score_of(summary, "pass@2"), 1 / 3.0, 1e-12);
+    ck_assert(score_of(summary, "pass^2") == 0 && number_at(summary, "n") == 3);
+    assert_fails(RUN "-m pass@3 --on-error wrong", STATUS_BAD_INPUT, "at least 3 samples");
+}
+END_TEST
+
+/* The keys are the first, second and third choice. Each file picks the first, second and first. */
+static const char *const keys[][3] = {
+    {"0", "1", "2"}, {"\"A\"", "\"B\"", "\"C\""}, {"\"red\"", "\"green\"", "\"blue\""}};
+static const char *const picks[][2] = {
+    {"m.jsonl", "{\"output\":\"A\"}\n{\"output\":\"B\"}\n{\"output\":\"A\"}\n"},
+    {"m.jsonl", "{\"output\":0}\n{\"output\":1}\n{\"output\":0}\n"},
+    {"m.txt", "red\ngreen\nred\n"},
+    {"m.csv", "output,note\n0,x\n1,x\n0,x\n"},
+};
+
+START_TEST(a_choice_may_be_named_in_any_way) {
+    write_file("t.yaml", "data: i.jsonl\nchoices: choices\n");
+    write_file(picks[_i][0], picks[_i][1]);
+    for (size_t way = 0; way < G_N_ELEMENTS(keys); way++) {
+        g_autoptr(GString) items = g_string_new(NULL);
+        for (size_t i = 0; i < G_N_ELEMENTS(*keys); i++)
+            g_string_append_printf(
+                items, "{\"choices\":[\"red\",\"green\",\"blue\"],\"answer\":%s}\n", keys[way][i]);
+        write_file("i.jsonl", items->str);
+        g_autoptr(json_t) scored =
+            shell_json("assay score -p %s -r i.jsonl -m accuracy --json", picks[_i][0]);
+        g_autoptr(json_t) ran = shell_json("assay run t.yaml --outputs %s --json", picks[_i][0]);
+        g_autoptr(json_t) again = shell_json("assay run t.yaml --outputs t/m --json");
+        ck_assert_double_eq_tol(score_of(scored, "accuracy"), 2 / 3.0, 1e-12);
+        ck_assert_double_eq_tol(score_of(ran, "accuracy"), 2 / 3.0, 1e-12);
+        ck_assert_double_eq_tol(score_of(again, "accuracy"), 2 / 3.0, 1e-12);
+    }
+}
+END_TEST
+
+START_TEST(files_with_their_own_references_are_paired_only_in_one_order) {
+    write_file("a.csv", "prediction,reference\nx,x\nno,y\n");
+    write_file("b.csv", "prediction,reference\nno,y\nx,x\n");
+    write_file("c.jsonl",
+               "{\"output\":\"x\",\"answer\":\"x\"}\n{\"output\":\"y\",\"answer\":\"y\"}\n");
+    assert_fails("assay score a.csv b.csv -m exact_match", STATUS_BAD_INPUT,
+                 "item 0 has one reference in a and another in b");
+    g_autoptr(json_t) paired =
+        shell_json("assay score a.csv c.jsonl -m exact_match --json | tail -n 1");
+    ck_assert(number_at(paired, "metrics.exact_match.base") == 0.5);
+    ck_assert(number_at(paired, "metrics.exact_match.new") == 1);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, an_item_without_output_counts_as_wrong_for_any_k, 0,
+                        G_N_ELEMENTS(gaps));
+    tcase_add_loop_test(tests, a_choice_may_be_named_in_any_way, 0, G_N_ELEMENTS(picks));
+    tcase_add_test(tests, files_with_their_own_references_are_paired_only_in_one_order);
     tcase_add_test(tests, each_scorer_is_a_metric_and_others_can_be_bound_to_it);
     tcase_add_test(tests, shards_of_several_scorers_merge_and_compare);
     tcase_add_test(tests, a_scorer_may_read_answers_its_own_way);

@@ -187,8 +187,11 @@ static double chance_all_from(size_t some, size_t samples, size_t k) {
 static bool reduce(const tm_instance *metric, const double *samples, size_t count, double *item,
                    tm_slice *slice, size_t row) {
     const tm_descriptor *descriptor = metric->descriptor;
-    size_t k = metric->parameter;
-    if (k > count)
+    size_t k = metric->parameter, failures = 0;
+    /* An item with no output at all fails, however few rows stand for it. */
+    while (k > count && failures < count && tm_row_failed(slice, row + failures))
+        failures++;
+    if (k > count && failures < count)
         return tm_slice_fail(slice, TM_ROLE_COUNT, row,
                              "%s needs at least %zu samples of every item, and this one has %zu; "
                              "lower k, or generate more samples",
@@ -199,7 +202,7 @@ static bool reduce(const tm_instance *metric, const double *samples, size_t coun
     if (descriptor->kind == SUCCESS_RATE) {
         item[0] = (double)passes;
         item[1] = (double)count;
-    } else if (descriptor->kind == PASS_ALL || k == 1) {
+    } else if (descriptor->kind == PASS_ALL || k == 1 || passes == 0) {
         item[0] = chance_all_from(passes, count, k);
     } else {
         item[0] = 1 - chance_all_from(count - passes, count, k);
