@@ -1,7 +1,7 @@
 /* Numbers distinct texts from 0, in the order met. A zeroed struct is an empty dictionary. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/tm_arena.h"
 
 #include <stdint.h>
 

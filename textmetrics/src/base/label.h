@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/arena.h"
+#include "base/tm_arena.h"
 
 tm_text tm_label_key(tm_text label, tm_arena *arena);
 bool tm_labels_match(tm_text a, tm_text b, tm_arena *arena);

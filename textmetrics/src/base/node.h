@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/arena.h"
+#include "base/tm_arena.h"
 
 /* A map or list that is being filled. A zeroed one discards what it is given. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Sorting by a number, in time that is close to linear. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/tm_arena.h"
 
 #include <stdint.h>
 #include <string.h>

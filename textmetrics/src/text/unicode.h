@@ -1,7 +1,7 @@
 /* What Unicode says of characters: their categories, letter case and normal form. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/tm_arena.h"
 #include "base/utf8.h"
 
 /* The common Chinese characters: letters with no case, no mark and no other spelling. */

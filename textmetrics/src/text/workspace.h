@@ -1,7 +1,7 @@
 /* What one thread keeps from row to row, so that scoring a pair allocates nothing. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/tm_arena.h"
 #include "text/kernels/kernels.h"
 
 /* A function that takes a workspace and returns bool fails only when out of memory. */
