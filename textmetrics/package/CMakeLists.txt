@@ -13,8 +13,9 @@ set_target_properties(textmetrics_static PROPERTIES EXPORT_NAME static)
 add_library(textmetrics_shared SHARED textmetrics.o)
 target_link_libraries(textmetrics_shared PRIVATE PkgConfig::UTF8PROC Threads::Threads m)
 add_dependencies(textmetrics_shared textmetrics_static) # so that the object is made once
+# SOVERSION rises only with a change that breaks programs linked to an earlier release.
 set_target_properties(textmetrics_shared PROPERTIES EXPORT_NAME textmetrics
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  VERSION ${PROJECT_VERSION} SOVERSION 0.1)
 
 set_target_properties(textmetrics_static textmetrics_shared PROPERTIES
                       OUTPUT_NAME textmetrics LINKER_LANGUAGE C)
@@ -26,7 +27,7 @@ include(CMakePackageConfigHelpers)
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/textmetrics)
 install(EXPORT textmetrics NAMESPACE textmetrics:: FILE textmetrics-config.cmake
         DESTINATION ${cmake_folder})
-write_basic_package_version_file(textmetrics-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(textmetrics-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/textmetrics-config-version.cmake"
         DESTINATION ${cmake_folder})
 
