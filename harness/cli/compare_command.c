@@ -42,7 +42,18 @@ static bool run_compare(void *context, const GPtrArray *words, GError **error) {
     g_autoptr(summary) candidate = base ? open_run(results, words->pdata[1], error) : NULL;
     if (!candidate)
         return false;
-    g_autoptr(json_t) comparison = compare_runs(results, base, candidate, options->metrics, error);
+    if ((options->regression.fail_on_regression || options->regression.max_drop->len > 0) &&
+        is_same_run(base, candidate))
+        return bad_input(error,
+                         "BASE (%s) and NEW (%s) are the same run, so a gate on their difference "
+                         "could never fail; make the new run first, or give its folder",
+                         base->run_dir, candidate->run_dir);
+    g_autoptr(GArray) given = options_given(groups, context);
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < given->len; i++)
+        option_append_arguments(arguments, g_array_index(given, struct option_value, i));
+    const struct compare_request request = {options->metrics, results, arguments};
+    g_autoptr(json_t) comparison = compare_runs(&request, base, candidate, error);
     if (!comparison)
         return false;
 

@@ -156,16 +156,18 @@ static bool check_task_settings(const plan *self, const GArray *given, GError **
     return true;
 }
 
+bool check_effect(const struct option_spec *spec, unsigned modes, const GPtrArray *plans,
+                  GError **error) {
+    for (const struct option_spec *each = field_option_specs; each->name; each++)
+        if (each == spec)
+            return check_field_option(spec, modes, plans, error);
+    return check_option(spec->name, modes, plans, error);
+}
+
 bool check_effects(const GArray *given, unsigned modes, const GPtrArray *plans, GError **error) {
-    for (size_t i = 0; i < given->len; i++) {
-        const struct option_spec *spec = g_array_index(given, struct option_value, i).spec;
-        bool names_field = false;
-        for (const struct option_spec *each = field_option_specs; each->name; each++)
-            names_field |= each == spec;
-        if (!(names_field ? check_field_option(spec, modes, plans, error)
-                          : check_option(spec->name, modes, plans, error)))
+    for (size_t i = 0; i < given->len; i++)
+        if (!check_effect(g_array_index(given, struct option_value, i).spec, modes, plans, error))
             return false;
-    }
     for (size_t i = 0; i < plans->len; i++)
         if (!check_task_settings(plans->pdata[i], given, error))
             return false;

@@ -16,3 +16,7 @@ enum mode {
 /* `given` is from options_given, and `modes` a set of enum mode. An option need have an effect on
  * only one of the plans. */
 bool check_effects(const GArray *given, unsigned modes, const GPtrArray *plans, GError **error);
+
+/* The same for one option, without the tasks' own settings. */
+bool check_effect(const struct option_spec *spec, unsigned modes, const GPtrArray *plans,
+                  GError **error);

@@ -14,7 +14,7 @@ struct merge_options {
 
 static const struct option_spec merge_option_specs[] = {
     {"allow-mixed", 0, OPTION_FLAG, offsetof(struct merge_options, allow_mixed), NULL,
-     "join shards that differ in served model or interpreter; the run then lists each"},
+     "join shards that differ in served model, served judge or interpreter; the run lists each"},
     {0},
 };
 

@@ -103,24 +103,28 @@ static bool parse_shard(const char *text, struct shard *shard, GError **error) {
     return true;
 }
 
-/* New: the options that would have another run's outputs scored as these are. */
-static json_t *rescoring_options(struct run_options *options) {
+/* New: the options that would have another run's outputs scored as this plan's are. */
+static json_t *rescoring_options(struct run_options options, plan *planned) {
     static const char *const shaping =
         " metrics stem compat extract positive tokenizer min-grade on-error language python "
         "timeout id-field reference-field relevant-field group-field pair-field text-field "
         "vector-field choices-field judge-model judge-base-url judge-api judge-api-key-env "
-        "judge-extra-body ";
-    g_autoptr(GArray) given = options_given(run_option_groups, options);
+        "judge-header judge-extra-body ";
+    /* That command names no model's server, from which the judge could take its options. */
+    struct server_options *servers = &options.scoring.request.servers;
+    servers->judge = judge_options(servers);
+    g_autoptr(GArray) given = options_given(run_option_groups, &options);
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, planned);
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
+    if (options.scoring.task.data)
+        g_ptr_array_add(arguments, g_strconcat("--data=", options.scoring.task.data, NULL));
     for (size_t i = 0; i < given->len; i++) {
         struct option_value option = g_array_index(given, struct option_value, i);
         g_autofree char *word = g_strconcat(" ", option.spec->name, " ", NULL);
-        if (strstr(shaping, word))
+        if (strstr(shaping, word) && check_effect(option.spec, FROM_RUNS, alone, NULL))
             option_append_arguments(arguments, option);
     }
-    const struct server_options *servers = &options->scoring.request.servers;
-    if (servers->judge.model && !servers->judge.base_url && servers->model.base_url)
-        g_ptr_array_add(arguments, g_strconcat("--judge-base-url=", servers->model.base_url, NULL));
     return command_without_secrets((int)arguments->len, (char **)arguments->pdata, servers);
 }
 
@@ -138,13 +142,11 @@ bool run_options_settle(struct run_options *options, const GPtrArray *tasks, GEr
     request->quiet = options->output.quiet;
     request->command = command_without_secrets(options->argc, options->argv, &request->servers);
     json_array_insert_new(request->command, 0, json_string("assay"));
-    request->rescore = rescoring_options(options);
     return !options->shard || parse_shard(options->shard, &request->selection.shard, error);
 }
 
 void run_options_clear(struct run_options *options) {
     json_decref(options->scoring.request.command);
-    json_decref(options->scoring.request.rescore);
 }
 
 /* Takes a task's --data argument out of `unused`, and gives its path; or NULL. */
@@ -220,7 +222,7 @@ GPtrArray *run_options_plans(struct run_options *options, const GPtrArray *tasks
         plan *planned = plan_new(loaded, &options->scoring.request, error);
         if (!planned)
             return NULL;
-        planned->data = data[i];
+        planned->rescore = rescoring_options(*options, planned);
         g_ptr_array_add(plans, planned);
     }
     return check_plans(options, plans, error) ? g_steal_pointer(&plans) : NULL;

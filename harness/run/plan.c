@@ -89,6 +89,7 @@ plan *plan_new(task *loaded, const struct request *request, GError **error) {
 void plan_free(plan *self) {
     g_clear_pointer(&self->scheme, scheme_free);
     g_clear_pointer(&self->set, items_free);
+    json_decref(self->rescore);
     task_free(self->task);
     g_free(self);
 }

@@ -26,8 +26,7 @@ struct request {
     /* For `run`. */
     const char *results;
     bool resume;
-    /* For the record, and free of secrets: all the arguments, and the options that shape scores. */
-    json_t *command, *rescore;
+    json_t *command; /* all the arguments, for the record and free of secrets */
 
     /* For `score`. */
     const GPtrArray *references; /* paths; the first holds the items */
@@ -37,8 +36,8 @@ struct request {
 typedef struct plan {
     const struct request *request;
     task *task;
-    const char *data; /* its --data, for the record; the caller sets this */
-    items *set;       /* NULL where each file of outputs holds its items */
+    json_t *rescore; /* the options that shape its scores, for the record; the caller sets this */
+    items *set;      /* NULL where each file of outputs holds its items */
     scheme *scheme;
     struct scorer_context context;
 } plan;

@@ -220,6 +220,8 @@ static run *start_run(const plan *self, struct selection selection, const char *
     json_copy_keys(record, earlier, inherited, G_N_ELEMENTS(inherited));
     g_autofree char *shown = g_utf8_make_valid(from, -1);
     json_object_set_new(record, "rescored_from", json_string(shown));
+    if (records_agree(record, earlier, "model"))
+        json_object_set_new(record, "as_of", run_as_of(from, earlier));
     run_folder *folder = resume_saved(self, record, error);
     if (!folder)
         return NULL;

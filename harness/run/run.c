@@ -9,15 +9,11 @@ json_t *run_record_new(const plan *self, struct selection selection, const char 
         return NULL;
     }
     const task *source = self->task;
-    json_t *rescore = json_array();
-    if (self->data)
-        json_array_append_new(rescore, json_sprintf("--data=%s", self->data));
-    json_array_extend(rescore, self->request->rescore);
     g_autofree char *file = g_utf8_make_valid(source->path, -1);
     json_t *record =
-        json_pack("{ss ss ss sO* ss so sO}", "task", source->name, "model", name, "version",
+        json_pack("{ss ss ss sO* ss sO* sO}", "task", source->name, "model", name, "version",
                   tm_version(), "command", self->request->command, "task_file", file, "rescore",
-                  rescore, "prompt", source->prompt_description);
+                  self->rescore, "prompt", source->prompt_description);
     if (selection.limit)
         json_object_set_new(record, "limit", json_integer((json_int_t)selection.limit));
     if (selection.shard.count)
@@ -81,6 +77,7 @@ bool run_store(run *self, struct items_sum sum, GError **error) {
     summary *made = self->result->summary;
     made->run_dir = g_strdup(self->folder->path);
     made->created = g_strdup(json_text_at(record, "created"));
+    made->as_of = g_strdup(json_text_at(record, "as_of"));
     made->setup = (struct setup){plan_items_digest(self->plan, sum), sum.count,
                                  json_digest(json_object_get(record, "prompt")),
                                  g_strdup(json_text_at(record, "examples"))};

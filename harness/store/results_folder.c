@@ -123,19 +123,26 @@ bool names_a_run(const char *results, const char *argument) {
 /* The latest of some runs of one name. */
 typedef struct latest {
     const char *folder;
-    char *time;
+    char *order;
     GError *obstacle; /* why it cannot be used */
 } latest;
 
 static void latest_clear(latest *self) {
-    g_free(self->time);
+    g_free(self->order);
     g_clear_error(&self->obstacle);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(latest, latest_clear)
 
-/* If the folder holds a run of that name, and a later one than was found so far, notes it: in
- * `complete` where it is complete and no shard, or else in `other`. A run with no summary to read
- * counts from when it was created. */
+/* Takes the run's order and its obstacle. */
+static void keep_later(latest *self, latest run) {
+    bool is_later = g_strcmp0(run.order, self->order) > 0;
+    latest_clear(is_later ? self : &run);
+    if (is_later)
+        *self = run;
+}
+
+/* If the folder holds a run of that name, notes it: in `complete` where it is complete and no
+ * shard, or else in `other`. A complete run whose extension has not finished is in both. */
 static void consider(const char *folder, const char *name, latest *complete, latest *other) {
     g_autoptr(json_t) record = run_record_read(folder, NULL);
     g_autofree char *recorded =
@@ -152,12 +159,15 @@ static void consider(const char *folder, const char *name, latest *complete, lat
     else if (run)
         summary_require_complete(run, &obstacle);
 
-    latest *kind = obstacle ? other : complete;
-    const char *time = run ? run->finished : json_text_at(record, "created");
-    if (kind->folder && g_strcmp0(time, kind->time) <= 0)
-        return;
-    latest_clear(kind);
-    *kind = (latest){folder, g_strdup(time), g_steal_pointer(&obstacle)};
+    if (!obstacle) {
+        keep_later(complete, (latest){folder, run_order(NULL, run)});
+        if (g_strcmp0(json_text_at(record, "resumed"), run->finished) <= 0)
+            return;
+        fail(&obstacle, STATUS_INCOMPLETE,
+             "%s was resumed and has not finished; let it finish, or run its command again",
+             folder);
+    }
+    keep_later(other, (latest){folder, run_order(record, run), g_steal_pointer(&obstacle)});
 }
 
 char *run_resolve(const char *results, const char *name, enum run_choice choice, GError **error) {
@@ -169,7 +179,8 @@ char *run_resolve(const char *results, const char *name, enum run_choice choice,
     for (size_t i = 0; folders && i < folders->len; i++)
         consider(folders->pdata[i], name, &complete, &other);
 
-    if (choice == LATEST_IF_COMPLETE && other.folder && g_strcmp0(other.time, complete.time) >= 0) {
+    if (choice == LATEST_IF_COMPLETE && other.folder &&
+        g_strcmp0(other.order, complete.order) >= 0) {
         fail(error, error_status(other.obstacle), "the newest run of %s cannot be used: %s%s%s",
              name, other.obstacle->message,
              complete.folder ? ". To use the earlier complete run, give its folder, " : "",

@@ -41,6 +41,7 @@ bool is_scored(const char *folder);
 /* Whether an argument means a run, as a folder or as TASK/NAME, rather than a file. */
 bool names_a_run(const char *results, const char *argument);
 
+/* Which run of a name is the latest is told by run_order, in store/summary.h. */
 enum run_choice {
     LATEST_COMPLETE,
     /* The same, unless that name has a later run: one that is incomplete, unscored or still in

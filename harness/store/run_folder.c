@@ -186,6 +186,8 @@ run_folder *run_folder_reopen(const struct earlier_run *earlier, bool *busy, GEr
 
 bool run_folder_continue(run_folder *self, const json_t *record, GError **error) {
     set_record(self, record, json_text_at(self->record, "created"));
+    g_autofree char *now = time_now();
+    json_object_set_new(self->record, "resumed", json_string(now));
     return run_folder_save_record(self, error);
 }
 

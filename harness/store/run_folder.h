@@ -68,7 +68,7 @@ int earlier_runs_lock(const char *results, const json_t *record, GError **error)
 /* Locks an earlier run's folder. Where another process has it, *busy is set with the error. */
 run_folder *run_folder_reopen(const struct earlier_run *earlier, bool *busy, GError **error);
 
-/* Replaces its record, keeping `created`. */
+/* Replaces its record, keeping `created` and setting `resumed`. */
 bool run_folder_continue(run_folder *self, const json_t *record, GError **error);
 
 /* Removes the summary and samples, which point into a log that is about to be replaced. */

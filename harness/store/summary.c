@@ -107,6 +107,7 @@ static const struct member {
     {"run_dir", TEXT, offsetof(summary, run_dir)},
     {"created", TEXT, offsetof(summary, created)},
     {"finished", TEXT, offsetof(summary, finished)},
+    {"as_of", TEXT, offsetof(summary, as_of)},
     {"settings", JSON, offsetof(summary, settings)},
     {"stats", TEXT, offsetof(summary, statistics_file)},
     {"served_models", JSON, offsetof(summary, served_models)},
@@ -349,4 +350,20 @@ summary *summary_read(const char *folder, GError **error) {
         self->api = g_strdup(json_text_at(record, "endpoint.api"));
     }
     return self;
+}
+
+/* ---- Which run is the latest ---------------------------------------------------------------- */
+
+char *run_order(const json_t *record, const summary *run) {
+    const char *time = run ? run->finished : json_text_at(record, "created");
+    const char *as_of = run ? run->as_of : json_text_at(record, "as_of");
+    if (g_strcmp0(json_text_at(record, "resumed"), time) > 0)
+        time = json_text_at(record, "resumed");
+    return g_strjoin(" ", as_of ? as_of : time, time, NULL);
+}
+
+json_t *run_as_of(const char *folder, const json_t *record) {
+    g_autoptr(summary) run = summary_read(folder, NULL);
+    g_autofree char *order = run_order(record, run);
+    return json_stringn(order, strcspn(order, " "));
 }

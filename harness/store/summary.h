@@ -43,6 +43,7 @@ typedef struct summary {
 
     /* Only a stored run has the rest. */
     char *run_dir, *created, *finished;
+    char *as_of; /* the date of outputs that were scored again under their name */
     struct setup setup;
     struct shard shard;
     size_t samples;        /* asked for each item */
@@ -111,6 +112,21 @@ static inline size_t summary_gaps(const summary *self) {
 static inline bool finished_later(const summary *self, const summary *other) {
     return !other || strcmp(self->finished, other->finished) > 0;
 }
+
+/* Whether these are one run, or copies of it. */
+static inline bool is_same_run(const summary *a, const summary *b) {
+    return g_str_equal(a->finished, b->finished) && g_str_equal(a->task, b->task) &&
+           g_str_equal(a->model, b->model);
+}
+
+/* New: a text by which the runs of one name sort, the latest last: the date of the outputs, a
+ * space, and when the run finished. So scoring old outputs again never displaces newer ones. With
+ * its record, a run that is unscored or has been resumed counts from then. One of the two may be
+ * NULL. */
+char *run_order(const json_t *record, const summary *run);
+
+/* New: the date of a run's outputs, which is the `as_of` of a run that scores them again. */
+json_t *run_as_of(const char *folder, const json_t *record);
 
 /* New: a `ci95`, which is [low, high], or null where it is undefined. */
 json_t *json_interval(double low, double high);

@@ -76,10 +76,12 @@ static run_folder *make_target(const char *results, const summary *source, summa
     g_autoptr(json_t) record = run_record_read(source->run_dir, error);
     if (!record)
         return NULL;
-    static const char *const of_the_source[] = {"format", "created", "shard", "key", "together"};
+    static const char *const of_the_source[] = {"format", "created", "resumed", "as_of",
+                                                "shard",  "key",     "together"};
     for (size_t i = 0; i < G_N_ELEMENTS(of_the_source); i++)
         json_object_del(record, of_the_source[i]);
     json_object_set_new(record, "count", json_integer((json_int_t)whole->setup.count));
+    json_object_set_new(record, "as_of", json_string(whole->as_of));
     json_object_set(record, "served_models", whole->served_models);
     json_object_set_new(record, "examples", json_string(whole->setup.examples));
     run_folder *target = run_folder_make(results, record, error);

@@ -18,13 +18,21 @@ char *format_settings(const json_t *settings) {
 }
 
 /* Sorted, since a router's replies name its models in any order. */
-char *describe_served_models(const summary *run) {
-    if (json_array_size(run->served_models) == 0)
+static char *describe_models(const json_t *served) {
+    if (json_array_size(served) == 0)
         return NULL;
-    g_autofree char *lines = json_to_text(run->served_models);
+    g_autofree char *lines = json_to_text(served);
     g_auto(GStrv) names = g_strsplit(lines, "\n", -1);
     qsort(names, g_strv_length(names), sizeof *names, texts_in_order);
     return g_strjoinv(" and ", names);
+}
+
+char *describe_served_models(const summary *run) {
+    return describe_models(run->served_models);
+}
+
+char *describe_served_judges(const summary *run) {
+    return describe_models(json_at(run->judge_usage, "served_models"));
 }
 
 char *describe_interpreter(const summary *run) {

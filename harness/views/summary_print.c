@@ -147,7 +147,8 @@ static void print_usage(const char *whose, const json_t *usage) {
     if (json_is_number(cost))
         say("%scost: %.4f\n", whose, json_number_value(cost));
     else if (cost)
-        say("%scost: unknown, because the server reported no tokens\n", whose);
+        say("%scost: unknown, because the server reported no tokens or a shard had no price\n",
+            whose);
     g_autofree char *dropped = json_to_text(json_at(usage, "dropped"));
     if (*dropped)
         say("not sent, because the %s refuses them: %s\n", *whose ? "judge" : "model",
@@ -181,5 +182,8 @@ void summary_print(const summary *self, bool json) {
     if (served)
         say("served model: %s\n", served);
     print_usage("", self->usage);
+    g_autofree char *judges = describe_served_judges(self);
+    if (judges)
+        say("judge served model: %s\n", judges);
     print_usage("judge ", self->judge_usage);
 }

@@ -172,7 +172,7 @@ endpoint *endpoint_of_model(const struct server_options *servers, const struct d
     return endpoint_new(servers, servers->model, dialect, false, error);
 }
 
-endpoint *endpoint_of_judge(const struct server_options *servers, GError **error) {
+struct endpoint_options judge_options(const struct server_options *servers) {
     const struct endpoint_options *model = &servers->model;
     struct endpoint_options own = servers->judge;
     if (!own.base_url)
@@ -185,6 +185,11 @@ endpoint *endpoint_of_judge(const struct server_options *servers, GError **error
         if (!own.headers || !own.headers->len)
             own.headers = model->headers;
     }
+    return own;
+}
+
+endpoint *endpoint_of_judge(const struct server_options *servers, GError **error) {
+    struct endpoint_options own = judge_options(servers);
     const struct dialect *dialect = dialect_find(own.api, error);
     return dialect ? endpoint_new(servers, own, dialect, true, error) : NULL;
 }

@@ -26,3 +26,6 @@ struct server_options {
     struct endpoint_options model, judge;
     struct pacing_options pacing;
 };
+
+/* The judge's options, with those that it takes from the model's when it is on the same server. */
+struct endpoint_options judge_options(const struct server_options *servers);

@@ -103,6 +103,8 @@ void usage_add_summary(json_t *total, const json_t *part) {
             json_object_set_new(total, name, json_deep_copy(member));
         else if (json_is_integer(sum))
             json_integer_set(sum, json_integer_value(sum) + json_integer_value(member));
+        else if (json_is_null(member)) /* an unknown cost */
+            json_object_set(total, name, member);
         else if (json_is_real(sum))
             json_real_set(sum, json_real_value(sum) + json_number_value(member));
         for (size_t i = 0; json_is_array(sum) && i < json_array_size(member); i++)

@@ -53,8 +53,10 @@ static bool entries_differ(const json_t *entries, const char *key) {
 /* Sets what a reader should know of an entry beside its score. */
 static void add_notes(json_t *entry, const summary *run, const json_t *entries) {
     /* The keys that are noted only on a board whose entries differ in them, with their labels. */
-    static const char *const telling[][2] = {
-        {"api", "--api "}, {"interpreter", ""}, {"layers", "sandbox "}};
+    static const char *const telling[][2] = {{"api", "--api "},
+                                             {"judged_by", "judged by "},
+                                             {"interpreter", ""},
+                                             {"layers", "sandbox "}};
     g_autoptr(GString) notes = g_string_new(NULL);
     if (summary_score_at(run, 0)->reason)
         g_string_append_printf(notes, ", %s", summary_score_at(run, 0)->reason);
@@ -114,10 +116,11 @@ static json_t *entry_json(const struct ranking *self, size_t index) {
     json_object_set_new(entry, "tied_with", ties);
     g_autoptr(json_t) stored = summary_to_json(run);
     json_copy_keys(entry, stored, from_summary, G_N_ELEMENTS(from_summary));
+    g_autofree char *judges = describe_served_judges(run);
     g_autofree char *interpreter = describe_interpreter(run);
     g_autofree char *layers = describe_layers(run);
-    json_object_update_new(entry, json_pack("{ss* ss* ss*}", "api", run->api, "interpreter",
-                                            interpreter, "layers", layers));
+    json_object_update_new(entry, json_pack("{ss* ss* ss* ss*}", "api", run->api, "judged_by",
+                                            judges, "interpreter", interpreter, "layers", layers));
     return entry;
 }
 

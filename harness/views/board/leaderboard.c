@@ -16,41 +16,42 @@ struct lists {
 
 /* ---- One task's folder ---------------------------------------------------------------------- */
 
-static json_t *unranked_run(const char *task, const char *model, const char *folder, json_t *reason,
-                            const char *time) {
-    return json_pack("{ss? ss? ss so ss?}", "task", task, "model", model, "run_dir", folder,
-                     "reason", reason, "finished", time);
-}
-
-/* Adds the folder's summary to `complete`, or else a row that says why not to `unranked`. A run
- * with no scores counts as finished when it was created. */
+/* Adds the folder's summary to `complete`, or else a row that says why not to `unranked`, with the
+ * run's `order` for is_superseded. A run with no scores counts as finished when it was created. */
 static void read_run(const char *folder, GPtrArray *complete, json_t *unranked) {
     g_autoptr(GError) cause = NULL;
     const bool scored = is_scored(folder);
     g_autoptr(summary) run = scored ? summary_read(folder, &cause) : NULL;
-    g_autoptr(json_t) record = scored ? NULL : run_record_read(folder, &cause);
+    if (run && run->complete && !run->shard.count) {
+        g_ptr_array_add(complete, g_steal_pointer(&run));
+        return;
+    }
+    g_autoptr(json_t) record = run_record_read(folder, scored ? NULL : &cause);
     if (cause) {
         json_array_append_new(unranked, unreadable_run(folder, cause));
-    } else if (!run) {
-        json_array_append_new(
-            unranked, unranked_run(json_text_at(record, "task"), json_text_at(record, "model"),
-                                   folder, json_string("running, or stopped before its end"),
-                                   json_text_at(record, "created")));
-    } else if (run->shard.count || !run->complete) {
-        json_t *reason =
-            run->shard.count
-                ? json_sprintf("shard %zu of %zu; `assay merge` joins the shards", run->shard.index,
-                               run->shard.count)
-                : json_string("incomplete; run its command again, or choose --on-error");
-        json_array_append_new(unranked,
-                              unranked_run(run->task, run->model, folder, reason, run->finished));
-    } else {
-        g_ptr_array_add(complete, g_steal_pointer(&run));
+        return;
     }
+    json_t *reason;
+    if (!run)
+        reason = json_string("running, or stopped before its end");
+    else if (run->shard.count)
+        reason = json_sprintf("shard %zu of %zu; `assay merge` joins the shards", run->shard.index,
+                              run->shard.count);
+    else
+        reason = json_string("incomplete; run its command again, or choose --on-error");
+    g_autofree char *order = run_order(record, run);
+    json_array_append_new(
+        unranked,
+        json_pack("{ss ss ss so ss? ss}", "task", run ? run->task : json_text_at(record, "task"),
+                  "model", run ? run->model : json_text_at(record, "model"), "run_dir", folder,
+                  "reason", reason, "finished",
+                  run ? run->finished : json_text_at(record, "created"), "order", order));
 }
 
 static int earliest_first(const void *left, const void *right) {
-    return strcmp((*(summary *const *)left)->finished, (*(summary *const *)right)->finished);
+    g_autofree char *a = run_order(NULL, *(summary *const *)left);
+    g_autofree char *b = run_order(NULL, *(summary *const *)right);
+    return strcmp(a, b);
 }
 
 /* Whether a run belongs on the board of these runs. One that does not know its examples agrees
@@ -95,8 +96,10 @@ static GPtrArray *sort_into_boards(GPtrArray *complete) {
 static bool is_superseded(const json_t *row, const GPtrArray *complete) {
     for (size_t i = 0; i < complete->len; i++) {
         const summary *run = complete->pdata[i];
-        if (g_strcmp0(run->model, json_text_at(row, "model")) == 0 &&
-            g_strcmp0(run->finished, json_text_at(row, "finished")) > 0)
+        if (g_strcmp0(run->model, json_text_at(row, "model")) != 0)
+            continue;
+        g_autofree char *order = run_order(NULL, run);
+        if (g_strcmp0(order, json_text_at(row, "order")) > 0)
             return true;
     }
     return false;
@@ -119,6 +122,8 @@ static void rank_task(const GPtrArray *folders, const json_t *earlier, struct li
     for (size_t i = json_array_size(out.unranked); i-- > 0;)
         if (is_superseded(json_array_get(out.unranked, i), complete))
             json_array_remove(out.unranked, i);
+        else
+            json_object_del(json_array_get(out.unranked, i), "order");
 
     g_autoptr(GPtrArray) lineups = sort_into_boards(complete);
     for (size_t i = 0; i < lineups->len; i++) {

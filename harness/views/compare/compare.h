@@ -22,13 +22,17 @@ struct contender {
 json_t *compare_statistics(const char *task, struct contender base, struct contender candidate,
                            GError **error);
 
-/*
- * New: the same for two stored runs, with `base_dir`, `new_dir` and `differences`, a list of what
- * else sets them apart. `metrics` are separated by commas; NULL is all that both runs have.
- * A refusal suggests a command that makes them comparable, with `results` as its folder.
- */
-json_t *compare_runs(const char *results, const summary *base, const summary *candidate,
-                     const char *metrics, GError **error);
+struct compare_request {
+    const char *metrics; /* separated by commas; NULL is all that both runs have */
+    /* For the commands that a refusal suggests: the folder, and the options given to `compare`. */
+    const char *results;
+    const GPtrArray *options;
+};
+
+/* New: the same for two stored runs, with `base_dir`, `new_dir` and `differences`, a list of what
+ * else sets them apart. */
+json_t *compare_runs(const struct compare_request *request, const summary *base,
+                     const summary *candidate, GError **error);
 
 /* One line of JSON, or a table and verdicts for a person. */
 void comparison_print(const json_t *comparison, bool json);

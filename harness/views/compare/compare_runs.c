@@ -1,10 +1,11 @@
 #include "views/compare/compare.h"
 
+#include "store/results_folder.h"
 #include "store/run_folder.h"
 #include "store/statistics_file.h"
 #include "views/compare/differences.h"
 
-/* ---- The command that makes two runs comparable --------------------------------------------- */
+/* ---- The commands that make two runs comparable --------------------------------------------- */
 
 static void append_word(GString *command, const char *word) {
     bool plain = *word != '\0';
@@ -14,53 +15,83 @@ static void append_word(GString *command, const char *word) {
     g_string_append_printf(command, " %s", plain ? word : quoted);
 }
 
-/* New: the command that scores `run` again as `model` was scored; NULL when the record of that one
- * does not say how, as in 0.1.0. */
-static char *rescoring_command(const char *results, const summary *run, const summary *model) {
-    g_autoptr(json_t) record = run_record_read(model->run_dir, NULL);
-    if (!json_text_at(record, "task_file"))
-        return NULL;
-    GString *command = g_string_new("assay run");
-    append_word(command, json_text_at(record, "task_file"));
-    append_word(command, "--outputs");
-    append_word(command, run->run_dir);
+/* New: the name to score a run again under, so that TASK/NAME then means it. That is its own,
+ * unless that means another run. */
+static char *rescored_name(const char *results, const char *task, const summary *run) {
+    g_autofree char *label = g_strjoin("/", task, run->model, NULL);
+    g_autofree char *folder = run_resolve(results, label, LATEST_IF_COMPLETE, NULL);
+    g_autoptr(summary) meant = folder ? summary_read(folder, NULL) : NULL;
+    return meant && is_same_run(meant, run) ? g_strdup(run->model)
+                                            : g_strjoin("@", run->model, run->finished, NULL);
+}
+
+/* Appends the command that scores `run` again as a record says, and returns its new TASK/NAME. */
+static char *append_rescoring(GString *out, const char *results, const summary *run,
+                              const json_t *record, size_t limit) {
+    g_string_append(out, "\n  assay run");
+    append_word(out, json_text_at(record, "task_file"));
+    append_word(out, "--outputs");
+    append_word(out, run->run_dir);
+    g_autofree char *name = rescored_name(results, json_text_at(record, "task"), run);
+    if (!g_str_equal(name, run->model)) {
+        append_word(out, "--name");
+        append_word(out, name);
+    }
     size_t i;
     const json_t *word;
     json_array_foreach (json_at(record, "rescore"), i, word)
-        append_word(command, json_is_string(word) ? json_string_value(word) : "");
-    /* A run that is scored again keeps its own limit unless it is given another. */
-    if (json_at(record, "limit"))
-        g_string_append_printf(command, " --limit %zu", model->setup.count);
-    g_string_append(command, " -o");
-    append_word(command, results);
-    return g_string_free(command, false);
-}
-
-static bool was_limited(const summary *run) {
-    g_autoptr(json_t) record = run_record_read(run->run_dir, NULL);
-    return json_at(record, "limit") != NULL;
+        append_word(out, json_is_string(word) ? json_string_value(word) : "");
+    if (limit < SIZE_MAX)
+        g_string_append_printf(out, " --limit %zu", limit);
+    append_word(out, "-o");
+    append_word(out, results);
+    return g_strjoin("/", json_text_at(record, "task"), name, NULL);
 }
 
 /* Adds a remedy to an error that is set, and returns false. It is to score the older run again like
- * the newer; but an older trial with --limit lacks outputs, so the newer is then cut down to it. */
-static bool advise(const char *results, const summary *a, const summary *b, GError **error) {
-    const summary *older = finished_later(a, b) ? b : a, *newer = older == a ? b : a;
-    const bool turned = older->setup.count < newer->setup.count && was_limited(older);
-    const summary *run = turned ? newer : older, *model = turned ? older : newer;
-    g_autofree char *command = rescoring_command(results, run, model);
-    if (!command && !turned)
-        command = rescoring_command(results, run = newer, model = older);
-
+ * the newer. A trial with --limit lacks outputs, so the other is cut down to it. */
+static bool advise(const struct compare_request *request, const summary *a, const summary *b,
+                   GError **error) {
     g_autoptr(GError) cause = g_steal_pointer(error);
     if (a->shard.count != b->shard.count || a->shard.index != b->shard.index)
         return bad_input(error, "%s; `assay merge` joins shards into a whole run", cause->message);
-    if (!command)
+    const summary *const runs[] = {a, b}, *model = NULL;
+    g_autoptr(json_t) record = NULL;
+    size_t limit = SIZE_MAX;
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+        g_autoptr(json_t) own = run_record_read(runs[i]->run_dir, NULL);
+        if (json_at(own, "limit"))
+            limit = MIN(limit, runs[i]->setup.count);
+        /* A record of 0.1.0 does not say how its run was scored. */
+        if (json_text_at(own, "task_file") && finished_later(runs[i], model)) {
+            model = runs[i];
+            json_decref(record);
+            record = g_steal_pointer(&own);
+        }
+    }
+    if (!model)
         return bad_input(error,
                          "%s; `assay run TASK --outputs RUN_FOLDER` scores a run again with other "
                          "data, metrics or settings",
                          cause->message);
-    return bad_input(error, "%s. This scores %s again as %s was scored:\n  %s", cause->message,
-                     run->run_dir, model->run_dir, command);
+
+    g_autoptr(GString) commands = g_string_new(NULL);
+    g_autoptr(GString) next = g_string_new("assay compare");
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+        g_autofree char *label = NULL;
+        if (runs[i] != model || model->setup.count > limit)
+            label = append_rescoring(commands, request->results, runs[i], record, limit);
+        append_word(next, label ? label : runs[i]->run_dir);
+    }
+    for (size_t i = 0; i < request->options->len; i++)
+        append_word(next, request->options->pdata[i]);
+    return bad_input(error,
+                     "%s. To score both as %s was scored and compare them, run this%s:%s\n  %s",
+                     cause->message, model->run_dir,
+                     strstr(commands->str, "[hidden]")
+                         ? ", with each [hidden] filled in, since secrets are not stored"
+                         : "",
+                     commands->str, next->str);
 }
 
 /* ---- Checks --------------------------------------------------------------------------------- */
@@ -77,12 +108,12 @@ static GPtrArray *choose_metrics(const summary *base, const summary *candidate, 
     return names;
 }
 
-static bool check_comparable(const char *results, const summary *base, const summary *candidate,
-                             const GPtrArray *metrics, GError **error) {
+static bool check_comparable(const struct compare_request *request, const summary *base,
+                             const summary *candidate, const GPtrArray *metrics, GError **error) {
     if (metrics->len == 0) {
         bad_input(error, "the runs share no metric: one ranks by %s and the other by %s",
                   summary_score_at(base, 0)->name, summary_score_at(candidate, 0)->name);
-        return advise(results, base, candidate, error);
+        return advise(request, base, candidate, error);
     }
     g_autoptr(json_t) differences = json_array();
     differences_add(differences, base, &candidate, 1, ASPECT_ITEMS | ASPECT_SHARD);
@@ -98,7 +129,7 @@ static bool check_comparable(const char *results, const summary *base, const sum
     g_autofree char *text = differences_join(differences);
     bad_input(error, "%s and %s cannot be compared: they differ in %s", base->run_dir,
               candidate->run_dir, text);
-    return advise(results, base, candidate, error);
+    return advise(request, base, candidate, error);
 }
 
 /* ---- Comparing ------------------------------------------------------------------------------ */
@@ -122,16 +153,16 @@ static json_t *compare_on(const summary *base, const summary *candidate, const c
                               (struct contender){candidate_name, after}, error);
 }
 
-json_t *compare_runs(const char *results, const summary *base, const summary *candidate,
-                     const char *metrics, GError **error) {
+json_t *compare_runs(const struct compare_request *request, const summary *base,
+                     const summary *candidate, GError **error) {
     if (!summary_require_complete(base, error) || !summary_require_complete(candidate, error))
         return NULL;
-    g_autoptr(GPtrArray) names = choose_metrics(base, candidate, metrics);
-    if (metrics && names->len == 0) {
+    g_autoptr(GPtrArray) names = choose_metrics(base, candidate, request->metrics);
+    if (request->metrics && names->len == 0) {
         bad_input(error, "the list of metrics is empty; leave -m out to compare all of them");
         return NULL;
     }
-    if (!check_comparable(results, base, candidate, names, error))
+    if (!check_comparable(request, base, candidate, names, error))
         return NULL;
 
     /* A metric at a time, so that memory does not grow with their number. */

@@ -18,6 +18,7 @@ static json_t *facts_of(const summary *run, unsigned aspects) {
     g_autofree char *metrics = g_strjoinv(",", (char **)names);
     g_autofree char *sampling = describe_sampling(run);
     g_autofree char *served = describe_served_models(run);
+    g_autofree char *judges = describe_served_judges(run);
     g_autofree char *interpreter = describe_interpreter(run);
     g_autofree char *layers = describe_layers(run);
     const struct shard shard = run->shard;
@@ -38,6 +39,7 @@ static json_t *facts_of(const summary *run, unsigned aspects) {
          run->samples ? arena_printf(&memory, "%zu", run->samples) : "none"},
         {ASPECT_METHOD, "the metrics", metrics},
         {ASPECT_MACHINERY, "the served model", served},
+        {ASPECT_MACHINERY, "the judge's served model", judges},
         {ASPECT_MACHINERY, "the interpreter", interpreter},
         {ASPECT_LAYERS, "the sandbox layers", layers},
         {ASPECT_ENSEMBLE, "the name", run->model},

@@ -8,7 +8,7 @@ enum aspect {
     ASPECT_ITEMS = 1,     /* the items chosen */
     ASPECT_SHARD = 2,     /* which part of them */
     ASPECT_METHOD = 4,    /* task, prompt, examples, dialect, sampling and the list of metrics */
-    ASPECT_MACHINERY = 8, /* the served model and the interpreter */
+    ASPECT_MACHINERY = 8, /* the served model, the judge's, and the interpreter */
     ASPECT_LAYERS = 16,   /* the sandbox's */
     ASPECT_ENSEMBLE = 32, /* what else the shards of one run share, such as their name */
 };

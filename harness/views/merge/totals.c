@@ -27,6 +27,14 @@ static void add_to(json_t **total, const json_t *part) {
     *total = sum_of(before, part);
 }
 
+/* A cost is known only where both parts know theirs. */
+static void add_usage(json_t **total, const json_t *part) {
+    bool known = json_is_number(json_at(*total, "cost")) && json_is_number(json_at(part, "cost"));
+    add_to(total, part);
+    if (!known && json_at(*total, "cost"))
+        json_object_set_new(*total, "cost", json_null());
+}
+
 static void take_if_unknown(char **fact, const char *known) {
     if (!*fact)
         *fact = g_strdup(known);
@@ -56,13 +64,18 @@ summary *shard_totals(const GPtrArray *shards, GError **error) {
         for (enum sample_status status = 0; status < SAMPLE_STATUS_COUNT; status++)
             whole->counts[status] += part->counts[status];
         add_to(&whole->verdicts, part->verdicts);
-        add_to(&whole->usage, part->usage);
-        add_to(&whole->judge_usage, part->judge_usage);
+        add_usage(&whole->usage, part->usage);
+        add_usage(&whole->judge_usage, part->judge_usage);
         add_to(&whole->served_models, part->served_models);
         add_sandbox(whole->sandbox, part->sandbox);
         take_if_unknown(&whole->on_error, part->on_error);
         take_if_unknown(&whole->setup.examples, part->setup.examples);
         take_if_unknown(&whole->api, part->api);
+        /* The whole is as new as its newest outputs. */
+        if (whole->as_of && (!part->as_of || strcmp(part->as_of, whole->as_of) > 0)) {
+            g_free(whole->as_of);
+            whole->as_of = g_strdup(part->as_of);
+        }
     }
     /* Percentiles do not add up. */
     json_object_del(whole->usage, "latency_ms");

@@ -1,3 +1,4 @@
+#include "support/fake_model.h"
 #include "support/quiz.h"
 
 /* Ten items gain and one loses, so McNemar's exact p is 2 * (1 + 11) / 2^11. */
@@ -92,7 +93,9 @@ static const struct {
     const char *message;
 } gates[] = {
     {"compare quiz/weak quiz/strong --fail-on-regression", 0, ""},
-    {"compare quiz/weak quiz/weak --fail-on-regression", 0, ""},
+    {"compare quiz/weak quiz/weak --fail-on-regression", 2, "are the same run"},
+    {"compare results/quiz/weak-* quiz/weak --max-drop exact_match=0", 2, "are the same run"},
+    {"compare quiz/weak quiz/weak --min exact_match=0.45", 0, ""},
     {"compare quiz/strong quiz/weak --fail-on-regression", 4, "weak is worse than strong"},
     {"compare quiz/strong quiz/weak --fail-on-regression -m levenshtein", 4, "on levenshtein"},
     {"compare quiz/strong quiz/weak --max-drop exact_match=0.45", 0, ""},
@@ -245,6 +248,8 @@ static const char *const unlike[][2] = {
     {"--limit 10", ""},
     {"--limit 5", "--limit 10"},
     {"", "--data \"it's mended.jsonl\""},
+    {"--limit 10", "--data \"it's mended.jsonl\""},
+    {"--limit 10 -m rouge1", "-m rouge1 --stem"},
 };
 
 START_TEST(the_command_in_a_refusal_makes_the_runs_comparable) {
@@ -260,6 +265,136 @@ START_TEST(the_command_in_a_refusal_makes_the_runs_comparable) {
     assert_contains(refusal->err, ":\n  assay run quiz.yaml --outputs 'my runs/quiz/");
     assert_succeeds(strstr(refusal->err, "  assay run quiz.yaml"));
     assert_succeeds("assay compare quiz/old quiz/new -o 'my runs'");
+}
+END_TEST
+
+/* New: the commands that a refused comparison gives. */
+static char *advice(const char *arguments) {
+    g_autoptr(outcome) refusal = shell("assay compare %s", arguments);
+    ck_assert_int_eq(refusal->status, 2);
+    assert_contains(refusal->err, ":\n  assay run ");
+    return g_strdup(strstr(refusal->err, "\n  assay run "));
+}
+
+/* Once q19 wants "no", strong has 19 of 20 right and weak 10. Ten items lose and one gains. */
+static void store_regression(void) {
+    write_quiz("quiz", 20);
+    store_quiz("quiz", "prod", strong, "");
+    assert_succeeds("cp -r results/quiz/prod-* baseline");
+    assert_fails("assay compare baseline quiz/prod --fail-on-regression", 2, "are the same run");
+    assert_succeeds("sed -i 20s/yes/no/ quiz.jsonl");
+    store_quiz("quiz", "prod", weak, "");
+}
+
+static void assert_prod_scores(const char *expected) {
+    g_autoptr(json_t) result = shell_json("assay compare quiz/prod quiz/prod --json");
+    assert_json(json_at(result, "metrics.exact_match.new"), expected);
+}
+
+START_TEST(the_advice_for_two_runs_of_one_name_ends_in_the_same_gate) {
+    store_regression();
+    g_autofree char *commands = advice("baseline quiz/prod --max-drop exact_match=0.1");
+    assert_fails(commands, 4, "exact_match is worse by 0.45");
+    assert_prod_scores("0.5");
+}
+END_TEST
+
+static const char *const rescorings[] = {
+    "assay run quiz.yaml --outputs baseline",
+    "assay run quiz.yaml --outputs baseline -o once && assay run quiz.yaml --outputs once/quiz/p*",
+    "assay run quiz.yaml --outputs baseline --shard 0/2",
+    "for i in 0 1; do assay run quiz.yaml --outputs baseline --shard $i/2 -o parts; done && "
+    "assay merge parts",
+};
+
+START_TEST(old_outputs_scored_again_do_not_displace_newer_ones) {
+    store_regression();
+    assert_succeeds(rescorings[_i]);
+    assert_prod_scores("0.5");
+    g_autoptr(json_t) board = shell_json("assay leaderboard --json");
+    assert_json(json_at(board, "boards.1.entries.0.value"), "0.5");
+    assert_json(json_at(board, "unranked"), "[]");
+}
+END_TEST
+
+START_TEST(the_newest_outputs_scored_again_or_a_renamed_run_become_the_latest) {
+    store_regression();
+    assert_succeeds("sed -i 20s/no/yes/ quiz.jsonl; assay run quiz.yaml --outputs quiz/prod");
+    assert_prod_scores("0.45");
+    assert_succeeds("assay run quiz.yaml --outputs kept=baseline");
+    store_quiz("quiz", "prod", weak, "");
+    assert_succeeds("assay run quiz.yaml --outputs prod=quiz/kept");
+    assert_prod_scores("0.9");
+}
+END_TEST
+
+START_TEST(a_trial_of_the_first_release_is_scored_again_with_its_limit) {
+    write_quiz("quiz", 20);
+    store_quiz("quiz", "old", weak, "--limit 4");
+    assert_succeeds(
+        "sed -i /task_file/d results/quiz/old-*/run.json; sed -i 1s/yes/no/ quiz.jsonl");
+    store_quiz("quiz", "new", strong, "");
+    g_autofree char *commands = advice("quiz/old quiz/new --min exact_match=1");
+    assert_fails(commands, 4, "exact_match is 0.75");
+}
+END_TEST
+
+/* Gives the model's and the judge's reply alike, unless *refusing. */
+static void approve(struct fake_call *call, void *refusing) {
+    if (refusing && g_atomic_int_get((gint *)refusing) && strstr(fake_prompt(call), "Is 1 "))
+        fake_send_json(call, 400, json_pack("{ss}", "error", "no"));
+    else
+        fake_answer(call, (struct fake_answer){.text = "Verdict: 5"});
+}
+
+START_TEST(the_advice_has_the_options_of_its_own_task_alone) {
+    write_quiz("quiz", 2);
+    write_quiz("judged", 2);
+    assert_succeeds("sed -i 's/^metrics.*/metrics: [judge_score, rouge1]/' judged.yaml; "
+                    "echo 'judge: {scale: [1, 5], rubric: \"{{reference}} {{output}}\"}' >> "
+                    "judged.yaml");
+    g_autoptr(fake_server) server = fake_server_start(approve, NULL, true);
+    g_autoptr(outcome) runs =
+        shell("for name in old new; do sed -i 1s/yes/yes,/ quiz.jsonl judged.jsonl; "
+              "assay run quiz.yaml judged.yaml --base-url %s --model $name --stem --judge-model j "
+              "--header 'X-Team: swordfish' || exit; done",
+              fake_server_url(server));
+    ck_assert_msg(runs->status == 0, "%s", runs->err);
+    g_autofree char *plain = advice("quiz/old quiz/new");
+    assert_succeeds(plain);
+    assert_fails("assay compare judged/old judged/new", 2, "each [hidden] filled in");
+    g_autofree char *hidden = advice("judged/old judged/new");
+    assert_contains(hidden, " '--judge-header=X-Team: [hidden]'");
+    g_autoptr(GString) filled = g_string_new(hidden);
+    g_string_replace(filled, "[hidden]", "swordfish", 0);
+    assert_succeeds(filled->str);
+}
+END_TEST
+
+static void kill_the_caller(struct fake_call *call, void *refusing) {
+    if (g_file_test("pid", G_FILE_TEST_EXISTS))
+        outcome_free(shell("kill -KILL $(cat pid); rm pid"));
+    approve(call, refusing);
+}
+
+/* The first run is incomplete, or is complete and then extended. */
+static const char *const resumed[][2] = {{"", ""}, {"--limit 1", "--resume"}};
+
+START_TEST(a_run_that_was_resumed_and_killed_is_the_newest) {
+    write_quiz("quiz", 2);
+    store_quiz("quiz", "base", "11", "");
+    gint refusing = true;
+    g_autoptr(fake_server) server = fake_server_start(kill_the_caller, &refusing, false);
+    g_autofree char *run = g_strdup_printf("assay run quiz.yaml --base-url %s --model a --name x",
+                                           fake_server_url(server));
+    outcome_free(shell("%s %s", run, resumed[_i][0]));
+    store_quiz("quiz", "x", "11", "");
+    assert_succeeds("assay compare quiz/base quiz/x --max-drop exact_match=0");
+    outcome_free(shell("echo $$ > pid; exec %s %s", run, resumed[_i][1]));
+    assert_fails("assay compare quiz/base quiz/x --max-drop exact_match=0", 3, "newest run of");
+    g_atomic_int_set(&refusing, false);
+    outcome_free(shell("%s %s", run, resumed[_i][1]));
+    assert_fails("assay compare quiz/base quiz/x --max-drop exact_match=0", 4, "worse by 1,");
 }
 END_TEST
 
@@ -281,6 +416,14 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_scorers_metrics_are_compared_and_gated_by_their_names);
     tcase_add_loop_test(tests, the_command_in_a_refusal_makes_the_runs_comparable, 0,
                         G_N_ELEMENTS(unlike));
+    tcase_add_test(tests, the_advice_for_two_runs_of_one_name_ends_in_the_same_gate);
+    tcase_add_loop_test(tests, old_outputs_scored_again_do_not_displace_newer_ones, 0,
+                        G_N_ELEMENTS(rescorings));
+    tcase_add_test(tests, the_newest_outputs_scored_again_or_a_renamed_run_become_the_latest);
+    tcase_add_test(tests, a_trial_of_the_first_release_is_scored_again_with_its_limit);
+    tcase_add_test(tests, the_advice_has_the_options_of_its_own_task_alone);
+    tcase_add_loop_test(tests, a_run_that_was_resumed_and_killed_is_the_newest, 0,
+                        G_N_ELEMENTS(resumed));
     if (have_reference_data())
         tcase_add_test(tests, gpt_4_beats_gpt_3_5_on_humaneval);
 }
