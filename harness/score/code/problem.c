@@ -22,8 +22,8 @@ static const char *render(problem *self, const value *record, GError **error) {
 
 static problem *problem_without_frame(const testbed *bed, const struct item *item, GError **error) {
     g_auto(arena) memory = {0};
-    g_autoptr(problem) self = g_atomic_rc_box_new(problem);
-    *self = (problem){bed, item->position, g_strdup(item_name(item, &memory))};
+    g_autoptr(problem) self = g_new(problem, 1);
+    *self = (problem){bed, item->position, g_strdup(item_name(item, &memory)), .holders = 1};
     const char *failed = render(self, item->row.record, error);
     if (!failed)
         return g_steal_pointer(&self);
@@ -47,11 +47,13 @@ problem *problem_new(const testbed *bed, const struct item *item, GError **error
 }
 
 problem *problem_ref(problem *self) {
-    return g_atomic_rc_box_acquire(self);
+    g_atomic_int_inc(&self->holders);
+    return self;
 }
 
-static void clear_problem(void *data) {
-    problem *self = data;
+void problem_unref(problem *self) {
+    if (!g_atomic_int_dec_and_test(&self->holders))
+        return;
     g_free(self->name);
     g_free(self->starter);
     g_free(self->before);
@@ -60,10 +62,7 @@ static void clear_problem(void *data) {
     g_clear_pointer(&self->cases, cases_free);
     g_clear_pointer(&self->files, g_array_unref);
     frame_free(self->frame);
-}
-
-void problem_unref(problem *self) {
-    g_atomic_rc_box_release_full(self, clear_problem);
+    g_free(self);
 }
 
 char *problem_code(const problem *self, tm_text output) {

@@ -15,6 +15,7 @@ typedef struct problem {
     cases *cases;  /* may be NULL */
     GArray *files; /* struct sb_file: those made from the item */
     frame *frame;
+    gint holders; /* counted here, since TSan cannot see into GLib's counted boxes */
 } problem;
 
 /* Checks that the item has all that the tests name, at less cost than problem_new. */
