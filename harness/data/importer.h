@@ -20,8 +20,8 @@ struct importer {
 
     /* Sets *position to that of the indexed item which a record answers, or leaves it alone for
      * the row's id to tell. Any thread. */
-    bool (*find_item)(const struct row *row, const struct items *set, arena *memory,
-                      size_t *position, GError **error);
+    bool (*find_item)(const row_file *file, const struct row *row, const struct items *set,
+                      arena *memory, size_t *position, GError **error);
 
     /* Optional: the metrics, separated by commas, for when the user names none. */
     const char *(*metrics)(const value *first);

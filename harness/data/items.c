@@ -315,6 +315,12 @@ guint64 items_digest(const items *set, size_t position) {
     return set->request.digests ? g_array_index(set->digests, guint64, position) : 0;
 }
 
+guint64 items_digest_less_id(const items *set, guint64 digest, const char *id) {
+    g_autoptr(digester) hasher = digester_new();
+    return digest -
+           member_digest(hasher, items_facts(set)->paths[FIELD_ID], (tm_text){id, strlen(id)});
+}
+
 size_t items_size(const items *set, size_t position) {
     return record_store_size(set->store, position);
 }

@@ -72,6 +72,9 @@ const char *items_id(const items *set, size_t position);
 bool items_find(const items *set, const char *id, size_t *position);
 guint64 items_digest(const items *set, size_t position);
 
+/* What an item's digest would be had its record not held this id. For items with ids. */
+guint64 items_digest_less_id(const items *set, guint64 digest, const char *id);
+
 /* Fails only when a large file has been written over since it was indexed. */
 bool items_read(const items *set, size_t position, arena *memory, struct item *item,
                 GError **error);

@@ -18,6 +18,7 @@ enum side {
 };
 
 struct importer;
+struct batch_origin;
 
 /* What the join asks of an importer. */
 struct import_settings {
@@ -25,6 +26,7 @@ struct import_settings {
     const char *const *stops; /* that end a batch service's replies; may be NULL */
     bool raw_outputs;         /* a task will extract the answers, so take them before any filter */
     bool matches_exactly;     /* texts will be matched as they stand, so a log's marks must agree */
+    const struct batch_origin *batch; /* how the task would ask for a batch; may be NULL */
 };
 
 /* Everything in it is borrowed for the file's life. */

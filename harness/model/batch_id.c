@@ -1,25 +1,60 @@
 #include "model/batch_id.h"
 
-#include <glib.h>
-#include <string.h>
+#include "model/request_digest.h"
 
-enum { HASH_DIGITS = 8 };
+struct batch_origin {
+    char **question_paths;
+    char *prompt; /* its digest */
+};
 
-char *batch_id_new(const char *id, size_t item, size_t sample) {
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, id, -1);
-    return g_strdup_printf("assay-%zu-%zu-%.*s", item, sample, HASH_DIGITS, hash);
+batch_origin *batch_origin_new(const json_t *prompt) {
+    g_autoptr(json_t) record = json_pack("{sO}", "prompt", prompt);
+    batch_origin *self = g_new(batch_origin, 1);
+    *self = (batch_origin){question_paths(record), json_digest(prompt)};
+    return self;
 }
 
-bool batch_id_parse(const char *text, size_t *item, size_t *sample) {
+void batch_origin_free(batch_origin *self) {
+    g_strfreev(self->question_paths);
+    g_free(self->prompt);
+    g_free(self);
+}
+
+/* New. */
+static char *question_hash(const batch_origin *origin, const struct item *item) {
+    return g_strdup_printf("%08x", (guint32)question_digest(origin->question_paths, item));
+}
+
+char *batch_id_new(const batch_origin *origin, const struct item *item, size_t sample) {
+    g_autofree char *question = question_hash(origin, item);
+    return g_strdup_printf("assay-%zu-%zu-%s-%.*s", item->position, sample, question,
+                           BATCH_HASH_DIGITS, origin->prompt);
+}
+
+bool batch_id_parse(const char *text, struct batch_id *id) {
     if (!g_str_has_prefix(text, "assay-"))
         return false;
     g_auto(GStrv) parts = g_strsplit(text, "-", 5);
     guint64 position, repeat;
-    if (g_strv_length(parts) != 4 || strlen(parts[3]) != HASH_DIGITS ||
+    if (g_strv_length(parts) < 4 || strlen(parts[3]) != BATCH_HASH_DIGITS ||
+        (parts[4] && strlen(parts[4]) != BATCH_HASH_DIGITS) ||
         !g_ascii_string_to_unsigned(parts[1], 10, 0, G_MAXUINT32, &position, NULL) ||
         !g_ascii_string_to_unsigned(parts[2], 10, 0, G_MAXUINT32, &repeat, NULL))
         return false;
-    *item = position;
-    *sample = repeat;
+    *id = (struct batch_id){position, repeat};
+    g_strlcpy(id->hash, parts[3], sizeof id->hash);
+    g_strlcpy(id->prompt, parts[4] ? parts[4] : "", sizeof id->prompt);
     return true;
+}
+
+bool batch_id_has_prompt(const struct batch_id *id, const batch_origin *origin) {
+    return g_str_has_prefix(origin->prompt, id->prompt);
+}
+
+bool batch_id_has_item(const struct batch_id *id, const batch_origin *origin,
+                       const struct item *item, arena *memory) {
+    g_autofree char *hash =
+        *id->prompt ? question_hash(origin, item)
+                    : g_compute_checksum_for_string(G_CHECKSUM_SHA256, item_name(item, memory), -1);
+    return g_str_has_prefix(hash, id->hash);
 }

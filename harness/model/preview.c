@@ -6,12 +6,14 @@
 
 struct batch {
     const model *source;
+    const batch_origin *origin;
     new_file *file;
     bool one_document;
     size_t requests, bytes;
 };
 
-typedef bool (*request_sink)(void *context, struct output_key key, json_t *body, GError **error);
+typedef bool (*request_sink)(void *context, const struct item *item, size_t sample, json_t *body,
+                             GError **error);
 
 static bool each_request(model *self, request_sink sink, void *context, GError **error) {
     for (guint i = 0; i < self->job.chosen->len; i++) {
@@ -26,15 +28,15 @@ static bool each_request(model *self, request_sink sink, void *context, GError *
                 return false;
             json_t *body;
             json_array_foreach (requests, key.request, body)
-                if (!sink(context, key, body, error))
+                if (!sink(context, &inquiry.item, key.sample, body, error))
                     return false;
         }
     }
     return true;
 }
 
-static bool print_request(void *target, struct output_key key G_GNUC_UNUSED, json_t *body,
-                          GError **error G_GNUC_UNUSED) {
+static bool print_request(void *target, const struct item *item G_GNUC_UNUSED,
+                          size_t sample G_GNUC_UNUSED, json_t *body, GError **error G_GNUC_UNUSED) {
     g_autoptr(json_t) request = endpoint_show_request(target, body);
     g_autofree char *line = json_dumps(request, JSON_COMPACT | JSON_REAL_PRECISION(15));
     say("%s\n", line);
@@ -47,11 +49,11 @@ bool model_print_requests(model *self, GError **error) {
     return each_request(self, print_request, self->target, error);
 }
 
-static bool write_request(void *context, struct output_key key, json_t *body, GError **error) {
+static bool write_request(void *context, const struct item *item, size_t sample, json_t *body,
+                          GError **error) {
     struct batch *self = context;
     const struct dialect *dialect = self->source->target->dialect;
-    g_autofree char *id =
-        batch_id_new(items_id(self->source->job.set, key.item), key.item, key.sample);
+    g_autofree char *id = batch_id_new(self->origin, item, sample);
     g_autoptr(json_t) line = dialect->batch_line(dialect, id, body);
     g_autoptr(GString) text = g_string_new(self->one_document && self->requests ? "," : "");
     json_append_line(text, line);
@@ -85,7 +87,9 @@ bool model_write_batch(model *self, const char *path, GError **error) {
     if (!file)
         return false;
     self->generator = generator_for(self->target, &self->sampling, true);
-    struct batch batch = {self, file, dialect->batch_list && g_str_has_suffix(path, ".json")};
+    g_autoptr(batch_origin) origin = batch_origin_new(self->job.task->prompt_description);
+    struct batch batch = {self, origin, file,
+                          dialect->batch_list && g_str_has_suffix(path, ".json")};
     g_autofree char *opening =
         batch.one_document ? g_strdup_printf("{\"%s\":[\n", dialect->batch_list) : g_strdup("");
     const char *closing = batch.one_document ? "]}\n" : "";

@@ -28,6 +28,7 @@ void matching_put(matching *self, const struct log_line *line, size_t position) 
 void matching_put_stray(matching *self, const struct log_line *line, guint64 digest) {
     struct stray stray = {g_string_chunk_insert_const(self->ids, line->id),
                           digest,
+                          line->item_digest,
                           line->key,
                           line->place,
                           line->number,

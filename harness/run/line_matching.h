@@ -7,6 +7,7 @@
 struct stray {
     const char *id;
     guint64 digest; /* by which it may be found elsewhere; 0 if it has none */
+    guint64 item_digest;
     struct output_key key;
     struct log_place place;
     size_t number;

@@ -4,9 +4,17 @@
 #include "base/terminal.h"
 #include "model/request_digest.h"
 #include "run/format_1.h"
+#include "run/importers/importers.h"
 #include "run/log_source.h"
 #include "run/resume.h"
 #include "store/results_folder.h"
+
+/* A line with no digest of its question, whose item has changed. */
+struct doubt {
+    guint64 digest;  /* of the item as it was */
+    size_t position; /* of the item that has its id */
+    size_t number;
+};
 
 /*
  * Finding the item that each stored output answers. An item whose content is unchanged needs no
@@ -21,19 +29,26 @@ typedef struct replay {
     matching *lines;
     field_set fields;
     bool has_questions; /* its lines do */
+    bool shows_part;    /* its samples' prompts leave out a part of the question */
     size_t unchecked;   /* lines whose item has changed, with nothing to show how */
+    bool *unchanged;    /* by position: a line has that very item's digest */
+    GArray *doubts;     /* struct doubt */
     arena memory;
 
     /* Made when the first changed item is met. */
     guint64 *questions, *item_digests; /* today's, by position */
     GHashTable *present;               /* those item digests */
-    GHashTable *shown;                 /* digests of the samples' prompts, by id */
+    guint64 *contents; /* the same less the id; 0 for an item with only an id and a reference */
+    GHashTable *shown; /* digests of the samples' prompts, by id */
 } replay;
 
 static void replay_clear(replay *self) {
     g_strfreev(self->question_paths);
     g_clear_pointer(&self->lines, matching_free);
     arena_release(&self->memory);
+    g_free(self->unchanged);
+    g_array_unref(self->doubts);
+    g_free(self->contents);
     g_free(self->questions);
     g_free(self->item_digests);
     g_clear_pointer(&self->present, g_hash_table_unref);
@@ -55,6 +70,9 @@ static bool note_item(void *context, const struct item *item, GError **error G_G
             : prompt_digest(prompt_preview(self->plan->task, item->row.record, &self->memory));
     self->item_digests[item->position] = items_digest(self->plan->set, item->position);
     g_hash_table_add(self->present, &self->item_digests[item->position]);
+    if (!self->has_questions && item->id && item->row.record->size > 2)
+        self->contents[item->position] =
+            items_digest_less_id(self->plan->set, item->digest, item->id);
     return true;
 }
 
@@ -71,6 +89,7 @@ static bool gather_evidence(replay *self, bool has_questions, GError **error) {
     self->has_questions = has_questions;
     self->questions = g_new(guint64, count);
     self->item_digests = g_new(guint64, count);
+    self->contents = g_new0(guint64, count);
     self->present = g_hash_table_new(g_int64_hash, g_int64_equal);
     self->shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return items_each(self->plan->set, note_item, self, error) &&
@@ -84,6 +103,8 @@ static bool match_output(void *context, const struct log_line *line, GError **er
     bool has_id = items_find(set, line->id, &position);
     self->fields |= transcript_fields(line->content);
     bool unchanged = has_id && items_digest(set, position) == line->item_digest;
+    if (unchanged)
+        self->unchanged[position] = true;
     /* Which field is the text to weigh is not in the record. */
     bool may_differ =
         self->reads_other_fields || (self->plan->task->weighs_text && line->question_digest);
@@ -102,14 +123,47 @@ static bool match_output(void *context, const struct log_line *line, GError **er
     bool fits = has_id && !has_moved;
     if (fits && question && self->questions[position]) {
         fits = question == self->questions[position];
+        self->unchecked += fits && self->shows_part && !self->has_questions;
     } else if (fits && line->item_digest) {
         fits = !self->plan->task->weighs_text;
         self->unchecked++;
+    }
+    if (fits && !unchanged && !self->has_questions && items_fields(set) & TM_ROLE(FIELD_ID)) {
+        struct doubt doubt = {line->item_digest, position, line->number};
+        g_array_append_val(self->doubts, doubt);
     }
     if (fits)
         matching_put(self->lines, line, position);
     else
         matching_put_stray(self->lines, line, question);
+    return true;
+}
+
+/* Refuses a line whose item is, but for its id, just what one other item has become. That may be
+ * a renumbering or an exchange of references, so it is not followed. */
+static bool check_doubts(const replay *self, const output_log *log, GError **error) {
+    const items *set = self->plan->set;
+    /* The one changed item with a content, or NULL. */
+    g_autoptr(GHashTable) holders = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t position = 0; self->doubts->len && position < items_count(set); position++) {
+        guint64 *content = &self->contents[position];
+        bool tells =
+            *content && !self->unchanged[position] && !g_hash_table_contains(holders, content);
+        g_hash_table_insert(holders, content, tells ? content : NULL);
+    }
+    for (guint i = 0; i < self->doubts->len; i++) {
+        const struct doubt *doubt = &g_array_index(self->doubts, struct doubt, i);
+        guint64 content = items_digest_less_id(set, doubt->digest, items_id(set, doubt->position));
+        const guint64 *holder = g_hash_table_lookup(holders, &content);
+        if (!holder) /* the items may have had no ids then */
+            holder = g_hash_table_lookup(holders, &doubt->digest);
+        if (holder && holder != &self->contents[doubt->position])
+            return fail_at((struct place){output_log_path(log), doubt->number}, error,
+                           "what was item %s in this run now has the id %s, and no prompt tells "
+                           "the items apart; give --data the items with their earlier ids",
+                           items_id(set, doubt->position),
+                           items_id(set, (size_t)(holder - self->contents)));
+    }
     return true;
 }
 
@@ -143,6 +197,10 @@ static bool check_prompt(replay *self, const json_t *earlier, GError **error) {
         self->reads_other_fields = true;
     }
     self->question_paths = question_paths(record);
+    const char *system = json_text_at(record, "prompt.system");
+    self->shows_part = json_at(earlier, "endpoint") && ((system && strstr(system, "{{")) ||
+                                                        json_at(record, "endpoint.body_template") ||
+                                                        json_at(record, "prompt.fewshot.same"));
     return true;
 }
 
@@ -152,7 +210,12 @@ static bool check_strays(const replay *self, const GArray *chosen, const output_
     const GArray *strays = self->lines->strays;
     if (!strays->len)
         return true;
-    bool all_answered = self->has_questions;
+    /* Without questions, an output may be with the item that took a dropped one's place. The line
+     * of that item is then the one left over. */
+    bool all_answered = self->has_questions || !self->unchecked;
+    for (guint i = 0; i < strays->len && all_answered && !self->has_questions; i++)
+        all_answered = !g_hash_table_contains(self->present,
+                                              &g_array_index(strays, struct stray, i).item_digest);
     for (guint i = 0; i < chosen->len && all_answered; i++)
         all_answered =
             output_index_item(self->lines->index, g_array_index(chosen, size_t, i)).samples;
@@ -180,6 +243,42 @@ static bool check_strays(const replay *self, const GArray *chosen, const output_
                    "the question of item %s has changed since this run, so its output answers "
                    "another; give --data the earlier items, or ask the model again",
                    first->id);
+}
+
+/* The fields that a file holds. */
+static field_set fields_in_file(const plan *self, const char *path) {
+    struct read_request request = {path, SIDE_OUTPUTS, self->task->output_fields, ALL_FIELDS,
+                                   .importers = importers};
+    g_autoptr(row_file) file = row_file_open(&request, NULL);
+    return file ? row_file_facts(file)->offered : 0;
+}
+
+/* A run keeps only the fields of a file that its metrics read. Other metrics may have a use for the
+ * rest, and fall back on something else without them, as roc_auc does on the predicted labels. */
+static bool check_fields_kept(const replay *self, const json_t *earlier, GError **error) {
+    const plan *planned = self->plan;
+    const char *path = json_text_at(earlier, "file");
+    field_set lacking = plan_output_fields(planned) & ~self->fields & ~items_fields(planned->set) &
+                        ~OPTIONAL_FIELDS & ~TM_ROLE(FIELD_ID);
+    if (!path || !lacking)
+        return true;
+    const json_t *names = json_object_get(earlier, "unread");
+    field_set unread = 0;
+    for (int field = 0; field < FIELD_COUNT; field++)
+        for (size_t i = 0; i < json_array_size(names); i++)
+            if (g_strcmp0(json_string_value(json_array_get(names, i)), field_name(field)) == 0)
+                unread |= TM_ROLE(field);
+    /* Release 0.1.0 did not list them. */
+    if (!names && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        unread = fields_in_file(planned, path);
+    else if (!names && lacking & TM_ROLE(TM_SCORE))
+        warn("%s holds no scores; if %s had any, give --outputs that file itself", self->folder,
+             path);
+    return !(lacking & unread) ||
+           bad_input(error,
+                     "these metrics read the field '%s', which %s had no use for and did not keep; "
+                     "give --outputs the file itself, %s",
+                     field_name(first_field(lacking & unread)), self->folder, path);
 }
 
 static size_t count_at(const json_t *record, const char *path) {
@@ -211,8 +310,9 @@ static size_t fewest_samples(output_index *index, const GArray *chosen) {
  */
 static run *start_run(const plan *self, struct selection selection, const char *from,
                       const json_t *earlier, const char *name, GError **error) {
-    static const char *const inherited[] = {"prompt",  "file",   "endpoint",      "sampling",
-                                            "samples", "method", "served_models", "examples"};
+    static const char *const inherited[] = {"prompt",        "file",     "endpoint",
+                                            "sampling",      "samples",  "method",
+                                            "served_models", "examples", "unread"};
     g_autoptr(json_t) record =
         run_record_new(self, selection, name ? name : json_text_at(earlier, "model"), error);
     if (!record)
@@ -227,8 +327,8 @@ static run *start_run(const plan *self, struct selection selection, const char *
         return NULL;
     g_autoptr(json_t) examples = run_examples_read(from);
     g_autoptr(run) made = run_new(self, selection, folder, examples, error);
-    if (!made ||
-        (folder->is_new && !carry_verdicts(self, from, earlier, folder->path, false, error)))
+    if (!made || (!holds_verdicts(folder) &&
+                  !carry_verdicts(self, from, earlier, folder->path, false, error)))
         return NULL;
     return g_steal_pointer(&made);
 }
@@ -245,17 +345,21 @@ run *replay_run(const plan *self, const char *earlier, const char *name, struct 
     if (!log)
         return NULL;
 
-    g_auto(replay) scan = {self, from, .lines = matching_new(items_count(self->set))};
-    if (!check_prompt(&scan, record, error) || !output_log_scan(log, match_output, &scan, error))
+    g_auto(replay) scan = {self, from, .lines = matching_new(items_count(self->set)),
+                           .unchanged = g_new0(bool, items_count(self->set)),
+                           .doubts = g_array_new(false, false, sizeof(struct doubt))};
+    if (!check_prompt(&scan, record, error) || !output_log_scan(log, match_output, &scan, error) ||
+        !check_doubts(&scan, log, error) || !check_fields_kept(&scan, record, error))
         return NULL;
     matching_follow(scan.lines, scan.questions, scan.has_questions);
     size_t samples = MIN(count_at(record, "samples"), LIMIT_SAMPLES);
     size_t fewest = samples ? samples : fewest_samples(scan.lines->index, chosen);
     if (!check_strays(&scan, chosen, log, error) || !plan_check(self, scan.fields, fewest, error))
         return NULL;
-    if (scan.unchecked && json_at(record, "endpoint"))
-        warn("items have changed since %s, which does not show what it asked; its outputs are "
-             "joined by id, so be sure that the questions are the same",
+    bool followed_blindly = scan.lines->followed && scan.shows_part && !scan.has_questions;
+    if ((scan.unchecked || followed_blindly) && json_at(record, "endpoint"))
+        warn("items have changed since %s, which does not show all that it asked; its outputs are "
+             "joined by what it does show, so be sure that the questions are the same",
              from);
 
     g_autoptr(run) made = start_run(self, selection, from, record, name, error);

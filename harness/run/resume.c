@@ -3,6 +3,7 @@
 #include "base/terminal.h"
 #include "model/generation/sampling.h"
 #include "run/format_1.h"
+#include "store/results_folder.h"
 
 #include <unistd.h>
 
@@ -126,7 +127,8 @@ static bool find_donor(const struct live_wish *wish, const GArray *runs, donor *
     for (guint i = 0; i < runs->len; i++) {
         const struct earlier_run *earlier = &g_array_index(runs, struct earlier_run, i);
         const json_t *other = earlier->record;
-        if (!json_at(other, "key") || json_at(other, "file") || json_at(other, "rescored_from"))
+        if (!json_at(other, "endpoint") || json_at(other, "file") ||
+            json_at(other, "rescored_from"))
             continue;
         bool is_same = asked_the_same(wish, other);
         bool same_address = records_agree(record, other, "endpoint.url");
@@ -194,8 +196,10 @@ static void warn_of_fresh_start(const struct live_wish *wish, const struct earli
     bool otherwise_alike = !differences->len;
     if (!wish->plan->request->resume)
         name_difference(differences, record, earlier, "endpoint.url", "address", true);
+    const char *rest =
+        is_from_first_release(earlier) ? "first item, few-shot examples or questions" : "questions";
     warn("starting afresh: the unfinished run %s cannot be continued, since it differs in its %s%s",
-         nearest->path, differences->len ? differences->str : "questions",
+         nearest->path, differences->len ? differences->str : rest,
          otherwise_alike && differences->len ? "; --resume reuses replies from another address"
                                              : "");
 }
@@ -296,9 +300,25 @@ bool holds_verdicts(const run_folder *folder) {
     return has_verdicts(folder->path);
 }
 
+/* Whether another of the runs that this record's command made was left incomplete. */
+static bool command_has_gap(const char *results, const json_t *record) {
+    g_autoptr(GPtrArray) folders = run_folders_within(results, NULL);
+    for (guint i = 0; folders && i < folders->len; i++) {
+        g_autoptr(json_t) other = run_record_read(folders->pdata[i], NULL);
+        if (!other || !records_agree(record, other, "command"))
+            continue;
+        g_autoptr(summary) scored = summary_read(folders->pdata[i], NULL);
+        if (scored && !scored->complete)
+            return true;
+    }
+    return false;
+}
+
 /* Verdicts are found by their requests, so it need not be known that the outputs are the same. */
-static const struct earlier_run *find_judged(const GArray *runs, const json_t *record) {
+static const struct earlier_run *find_judged(const char *results, const GArray *runs,
+                                             const json_t *record) {
     const char *origin = json_at(record, "rescored_from") ? "rescored_from" : "file";
+    const struct earlier_run *finished = NULL;
     for (guint i = 0; i < runs->len; i++) {
         const struct earlier_run *earlier = &g_array_index(runs, struct earlier_run, i);
         const json_t *other = earlier->record;
@@ -309,8 +329,10 @@ static const struct earlier_run *find_judged(const GArray *runs, const json_t *r
                       (json_at(other, "limit") && !asks_fewer(record, other, "limit"));
         if (!earlier->complete && covers && has_verdicts(earlier->path))
             return earlier;
+        if (!finished && earlier->complete && records_agree(record, other, "command"))
+            finished = earlier;
     }
-    return NULL;
+    return finished && command_has_gap(results, record) ? finished : NULL;
 }
 
 run_folder *resume_saved(const plan *self, const json_t *record, GError **error) {
@@ -321,9 +343,10 @@ run_folder *resume_saved(const plan *self, const json_t *record, GError **error)
     if (lock < 0)
         return NULL;
     g_autoptr(GArray) runs = earlier_runs(results, record);
-    const struct earlier_run *earlier = find_judged(runs, record);
-    g_autoptr(run_folder) folder = earlier ? run_folder_reopen(earlier, &(bool){false}, error)
-                                           : run_folder_make(results, record, error);
+    const struct earlier_run *earlier = find_judged(results, runs, record);
+    g_autoptr(run_folder) folder = earlier && !earlier->complete
+                                       ? run_folder_reopen(earlier, &(bool){false}, error)
+                                       : run_folder_make(results, record, error);
     close(lock);
     if (!folder || !earlier)
         return g_steal_pointer(&folder);

@@ -28,7 +28,9 @@ matching *match_requests(const struct live_wish *wish, output_log *log, GError *
 
 /* For saved outputs, whose record has `file` or `rescored_from`. Only a judge's verdicts are paid
  * for, so it is a new folder unless the plan has a judge and such outputs have an unfinished run
- * with verdicts under this name. The caller writes the outputs afresh either way. */
+ * with verdicts under this name. A new one gets the verdicts of the same command's finished run,
+ * while another run of that command is incomplete. The caller writes the outputs afresh either way.
+ */
 run_folder *resume_saved(const plan *self, const json_t *record, GError **error);
 
 /* Whether a folder holds any of a judge's verdicts. */

@@ -1,9 +1,12 @@
 #include "run/saved.h"
 
+#include "base/terminal.h"
+#include "model/request_digest.h"
 #include "run/default_metrics.h"
 #include "run/importers/importers.h"
 #include "run/join_source.h"
 #include "run/resume.h"
+#include "store/output_log.h"
 
 static row_file *open_file(const plan *self, const char *path, enum side side, field_set wanted,
                            GError **error) {
@@ -27,6 +30,7 @@ static join *open_join(const saved *self, const char *filter) {
         .filter = filter,
         .stops = (const char *const *)self->stops,
         .raw_outputs = planned->task->text != NULL,
+        .batch = self->batch,
     };
     if (planned->scheme && plan_is_slow(planned)) {
         request.piece_bytes = SLOW_CHUNK_BYTES;
@@ -47,9 +51,15 @@ saved *saved_open(plan *self, const char *path, GError **error) {
         open_file(self, path, self->set || references ? SIDE_OUTPUTS : SIDE_BOTH, wanted, error);
     if (!made->outputs)
         return NULL;
-    if (self->task->text && row_file_facts(made->outputs)->importer &&
-        !(made->stops = batch_stops(self, error)))
-        return NULL;
+    if (self->task->text && row_file_facts(made->outputs)->importer) {
+        made->batch = batch_origin_new(self->task->prompt_description);
+        if (!(made->stops = batch_stops(self, error)))
+            return NULL;
+        if (is_batch_of_first_release(made->outputs))
+            warn("%s: a batch of release 0.1.0 does not show what it asked, so be sure that the "
+                 "questions, their order and the prompt are those that wrote it",
+                 path);
+    }
 
     /* Four words a line are judgements only beside a ranking. */
     if (!self->scheme && !(row_file_facts(made->outputs)->offered & TM_ROLE(TM_RETRIEVED)))
@@ -76,6 +86,7 @@ void saved_free(saved *self) {
     g_clear_pointer(&self->outputs, row_file_free);
     g_ptr_array_unref(self->references);
     g_strfreev(self->stops);
+    g_clear_pointer(&self->batch, batch_origin_free);
     g_free(self);
 }
 
@@ -182,6 +193,47 @@ scored *saved_score(saved *self, const char *name, const char *filter, bool keep
     return result;
 }
 
+struct log_check {
+    char **question_paths;
+    GError *error;
+};
+
+static bool check_log_lines(void *context, const struct joined *each) {
+    struct log_check *self = context;
+    for (const struct row *row = each->outputs; row < each->outputs + each->count; row++) {
+        struct log_line line = log_line_digests(row->record);
+        if (line.item_digest && line.item_digest != each->item->digest &&
+            line.question_digest != question_digest(self->question_paths, each->item))
+            return fail_at(row->place, &self->error,
+                           "this is a run's log, and the item with this id has changed since; give "
+                           "--outputs the run's folder, so that its items are followed");
+    }
+    return true;
+}
+
+/* A run's own log may be given as a file. It is then joined by id, which its digests can check. */
+static bool check_if_log(const saved *self, join *files, const json_t *record, GError **error) {
+    if (!log_line_digests(row_file_facts(self->outputs)->first).item_digest)
+        return true;
+    g_auto(GStrv) paths = question_paths(record);
+    struct log_check check = {paths};
+    if (!join_survey(files, check_log_lines, &check, error))
+        return false;
+    if (check.error)
+        g_propagate_error(error, check.error);
+    return !check.error;
+}
+
+/* New: the names of the fields that the file holds and the run's log will not. */
+static json_t *unread_fields(const saved *self) {
+    const struct file_facts *facts = row_file_facts(self->outputs);
+    json_t *names = json_array();
+    field_set unread = facts->offered & ~facts->fields & ~OPTIONAL_FIELDS & ~REFERENCE_FIELDS;
+    for (; unread; unread &= unread - 1)
+        json_array_append_new(names, json_string(field_name(first_field(unread))));
+    return names;
+}
+
 run *saved_run(saved *self, const char *name, struct items_sum *sum, GError **error) {
     const plan *planned = self->plan;
     const struct request *request = planned->request;
@@ -190,10 +242,11 @@ run *saved_run(saved *self, const char *name, struct items_sum *sum, GError **er
     if (!files)
         return NULL;
     g_autoptr(json_t) record = run_record_new(planned, request->selection, name, error);
-    if (!record)
+    if (!record || !check_if_log(self, files, record, error))
         return NULL;
     g_autofree char *path = g_utf8_make_valid(row_file_facts(self->outputs)->request.path, -1);
     json_object_set_new(record, "file", json_string(path));
+    json_object_set_new(record, "unread", unread_fields(self));
     run_folder *folder = resume_saved(planned, record, error);
     if (!folder)
         return NULL;

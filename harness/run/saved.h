@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/join/join.h"
+#include "model/batch_id.h"
 #include "run/run.h"
 
 typedef struct saved {
@@ -9,7 +10,8 @@ typedef struct saved {
     row_file *outputs;
     GPtrArray *references; /* the files after the first */
     char **stops;
-    bool indexes; /* as in struct join_source; known once it is scored */
+    batch_origin *batch; /* NULL for `score` */
+    bool indexes;        /* as in struct join_source; known once it is scored */
 } saved;
 
 /* Reads the file's head. For `score`, the first file completes the plan. */

@@ -85,6 +85,16 @@ static bool read_count(const value *content, const char *key, size_t limit, size
     return *count <= limit;
 }
 
+struct log_line log_line_digests(const value *record) {
+    const value *item = value_get(record, "item");
+    if (!value_text(item) || item->size != DIGEST_DIGITS || !value_get(record, "format") ||
+        !value_get(record, "sample"))
+        return (struct log_line){0};
+    return (struct log_line){.item_digest = digest_from_value(item),
+                             .question_digest =
+                                 digest_from_value(value_get(record, "question_digest"))};
+}
+
 /* Returns whether the line is sound. Its `content` is set either way. */
 static bool parse_line(tm_text text, struct log_place place, arena *memory, struct log_line *line) {
     const value *content = json_text_parse(memory, text, (struct place){0}, NULL);

@@ -34,6 +34,9 @@ struct log_line {
 /* Appends the line's text. Its members replace any of the same names in its content. */
 void log_line_append(GString *out, const struct log_line *line);
 
+/* The digests alone of a record; all are 0 unless it is a log's line. */
+struct log_line log_line_digests(const value *record);
+
 /* A digest as lines spell it, and back; 0 for any other value. */
 const value *digest_to_value(arena *memory, guint64 digest);
 guint64 digest_from_value(const value *text);

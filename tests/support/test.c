@@ -10,6 +10,11 @@ void write_file(const char *path, const char *text) {
     ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
+void write_json(const char *path, const char *text) {
+    g_autofree char *quoted = g_strdelimit(g_strdup(text), "'", '"');
+    write_file(path, quoted);
+}
+
 char *read_file(const char *path) {
     char *text = NULL;
     ck_assert_msg(g_file_get_contents(path, &text, NULL, NULL), "cannot read %s", path);

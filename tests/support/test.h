@@ -13,6 +13,9 @@ void add_tests(TCase *tests);
 /* Writes a file in the test's folder, making its parent folders. */
 void write_file(const char *path, const char *text);
 
+/* The same, for JSON that is written with ' for ". */
+void write_json(const char *path, const char *text);
+
 /* New: a file's text. */
 char *read_file(const char *path);
 

@@ -101,9 +101,9 @@ static bool can_go_in_step(const join *self) {
 
 bool join_begin(join *self, GError **error) {
     const struct join_request *request = &self->request;
-    row_file_set_import(request->outputs, (struct import_settings){request->filter, request->stops,
-                                                                   request->raw_outputs,
-                                                                   self->choice.matches_exactly});
+    row_file_set_import(request->outputs, (struct import_settings){
+                                              request->filter, request->stops, request->raw_outputs,
+                                              self->choice.matches_exactly, request->batch});
     step_free(self);
     self->out_of_step = false;
     self->taken = 0;

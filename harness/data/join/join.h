@@ -25,6 +25,7 @@ struct join_request {
     const char *filter;       /* the chain to read from a log that has several; may be NULL */
     const char *const *stops; /* that end a batch service's replies; may be NULL */
     bool raw_outputs;         /* a task will extract the answers, so take them before any filter */
+    const struct batch_origin *batch; /* how the task would ask for a batch; may be NULL */
 };
 
 typedef struct join join;

@@ -79,7 +79,7 @@ static bool read_record(void *context, const struct raw_record *raw, arena *memo
         }
         id = rows.list->fields[FIELD_ID];
         if (importer && work->listing->placed && !(partner->facts->given & TM_ROLE(FIELD_ID)) &&
-            !importer->find_item(rows.list, set, memory, &note->item, error))
+            !importer->find_item(partner->file, rows.list, set, memory, &note->item, error))
             return false;
     }
     if (partner->has_ids && note->item == SIZE_MAX) {

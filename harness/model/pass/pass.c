@@ -69,14 +69,17 @@ static bool note_model(pass *self, const char *name, GError **error) {
     json_array_foreach (self->served, index, known)
         if (g_strcmp0(json_string_value(known), name) == 0)
             return true;
+    /* A run that is scored again brings its verdicts along, under any name. */
+    const char *afresh = self->target->is_judge
+                             ? "have all judged afresh by naming the second with --judge-model"
+                             : "start afresh under another --name";
     if (name && json_array_size(self->served) && !self->target->pacing->allow_model_change)
-        return bad_input(
-            error,
-            "the %s's replies name two models, '%s' and then '%s', so the run has "
-            "stopped; serve the first again and repeat the command, start afresh under "
-            "another --name, or give --allow-model-change if the server is a router",
-            self->target->is_judge ? "judge" : "server",
-            json_string_value(json_array_get(self->served, 0)), name);
+        return bad_input(error,
+                         "the %s's replies name two models, '%s' and then '%s', so the run has "
+                         "stopped; serve the first again and repeat the command, %s, or give "
+                         "--allow-model-change if the server is a router",
+                         self->target->is_judge ? "judge" : "server",
+                         json_string_value(json_array_get(self->served, 0)), name, afresh);
     json_array_append_new(self->served, json_string(name));
     return true;
 }

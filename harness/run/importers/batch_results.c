@@ -46,37 +46,51 @@ static bool read_result(const row_file *file, const value *record, struct place 
         row->fields[first_field(rest)] = cell ? value_from_json(memory, cell) : NULL;
     }
     /* An item's samples were separate requests, and share only its position. */
-    size_t item = 0, sample = 0;
-    row->fields[FIELD_ID] = batch_id_parse(custom_id(record), &item, &sample)
-                                ? value_new(memory, (value){VALUE_INTEGER, .integer = (gint64)item})
-                                : value_get(record, "custom_id");
+    struct batch_id id;
+    row->fields[FIELD_ID] =
+        batch_id_parse(custom_id(record), &id)
+            ? value_new(memory, (value){VALUE_INTEGER, .integer = (gint64)id.item})
+            : value_get(record, "custom_id");
     return true;
 }
 
 static bool was_written_by_us(const value *first) {
-    size_t item = 0, sample = 0;
-    return batch_id_parse(custom_id(first), &item, &sample);
+    return batch_id_parse(custom_id(first), &(struct batch_id){0});
 }
 
-static bool find_asking_item(const struct row *row, const items *set, arena *memory,
-                             size_t *position, GError **error) {
-    (void)memory;
-    size_t sample = 0;
-    if (!batch_id_parse(custom_id(row->record), position, &sample))
+bool is_batch_of_first_release(const row_file *file) {
+    const struct file_facts *facts = row_file_facts(file);
+    struct batch_id id;
+    return facts->importer == &batch_importer && batch_id_parse(custom_id(facts->first), &id) &&
+           !*id.prompt;
+}
+
+static bool find_asking_item(const row_file *file, const struct row *row, const items *set,
+                             arena *memory, size_t *position, GError **error) {
+    struct batch_id id;
+    if (!batch_id_parse(custom_id(row->record), &id))
         return true;
-    /* A file of references need not have the ids of the items that asked. */
+    *position = id.item;
+    /* A file of references need not have the questions. */
     const struct file_facts *facts = items_facts(set);
     if (facts->request.side == SIDE_REFERENCES)
         return *position < items_count(set) ||
                fail_at(row->place, error, "%s has no row with the id or position '%zu'",
                        facts->name, *position);
-    g_autofree char *expected = *position < items_count(set)
-                                    ? batch_id_new(items_id(set, *position), *position, sample)
-                                    : NULL;
-    return g_strcmp0(expected, custom_id(row->record)) == 0 ||
+    const batch_origin *origin = row_file_facts(file)->import.batch;
+    if (!batch_id_has_prompt(&id, origin))
+        return fail_at(row->place, error,
+                       "'%s' answers a request made with another prompt; use the task file, "
+                       "--num-fewshot, --system and --permute that wrote the batch",
+                       custom_id(row->record));
+    struct item item;
+    bool exists = *position < items_count(set);
+    if (exists && !items_read(set, *position, memory, &item, error))
+        return false;
+    return (exists && batch_id_has_item(&id, origin, &item, memory)) ||
            fail_at(row->place, error,
-                   "'%s' answers a request made from other items; use the task and --data that "
-                   "wrote the batch",
+                   "'%s' answers a request made from other items; give --data the questions that "
+                   "wrote the batch, in the same order",
                    custom_id(row->record));
 }
 

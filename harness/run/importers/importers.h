@@ -13,6 +13,9 @@ extern const struct importer *const importers[];
  * for any other file. */
 const char *importer_metrics(const row_file *file);
 
+/* Whether a file holds the results of a batch that release 0.1.0 wrote. */
+bool is_batch_of_first_release(const row_file *file);
+
 /* New: the filter chains of an lm-evaluation-harness log, ending with NULL; none for any other
  * file. It reads the whole log. */
 char **lm_eval_filters(row_file *file, GError **error);

@@ -208,8 +208,8 @@ static bool is_same_document(const value *document, const value *item, const cha
     return !differs;
 }
 
-static bool find_document(const struct row *row, const items *set, arena *memory, size_t *position,
-                          GError **error) {
+static bool find_document(const row_file *file G_GNUC_UNUSED, const struct row *row,
+                          const items *set, arena *memory, size_t *position, GError **error) {
     const value *document = value_get(row->record, "doc");
     const char *key = value_is(document, VALUE_MAP) ? field_key(document, FIELD_ID) : NULL;
     if (key && items_fields(set) & TM_ROLE(FIELD_ID) &&

@@ -198,7 +198,13 @@ static bool find_stored(hearing *self, struct judge_case *wanted, arena *memory,
         return true;
     if (!output_log_read(self->log, line.place, memory, &line, error))
         return false;
+    /* The rubric may give its verdicts other values than it did. */
+    const char *words = value_text(value_get(line.content, "prediction"));
+    double score;
     wanted->verdict = line.content;
+    if (words && rubric_read_verdict(self->request.rubric, words, &score))
+        wanted->verdict = value_with(memory, line.content, "score",
+                                     value_new(memory, (value){VALUE_REAL, .real = score}));
     pass_reuse(self->work, line.content, 1);
     return true;
 }

@@ -159,12 +159,28 @@ static bool end(void *context, summary *result, GError **error) {
     return true;
 }
 
+/* New: the digest that names its log. What a verdict is worth is left out, since no request shows
+ * that; but release 0.1.0 counted it, and such a log is kept on with. */
+static char *log_name(const judge *self, const char *folder) {
+    g_autoptr(json_t) description = describe(self);
+    g_autofree char *whole = json_digest(description);
+    g_auto(GStrv) logs = run_judges(folder);
+    for (char **name = logs; *name; name++)
+        if (g_str_has_prefix(whole, *name))
+            return g_steal_pointer(&whole);
+    json_t *labels = json_object_get(description, "labels"), *worth;
+    const char *label;
+    json_object_foreach (labels, label, worth)
+        json_object_set_new(labels, label, json_null());
+    json_object_del(description, "scale");
+    return json_digest(description);
+}
+
 static bool begin(void *context, const run_folder *folder, GError **error) {
     judge *self = context;
     if (!end(self, NULL, error))
         return false;
-    g_autoptr(json_t) description = describe(self);
-    g_autofree char *digest = json_digest(description);
+    g_autofree char *digest = log_name(self, folder->path);
     struct hearing_request request = {self->context,         &self->generator, self->rubric,
                                       shows_reference(self), folder->path,     digest};
     self->hearing = hearing_open(&request, error);

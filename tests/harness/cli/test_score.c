@@ -4,12 +4,6 @@
 #define LOGS SOURCE_DIR "/tests/harness/data/lm_eval/"
 #define MATCH " -m exact_match --json"
 
-/* ' stands for ". */
-static void write_json(const char *path, const char *text) {
-    g_autofree char *quoted = g_strdelimit(g_strdup(text), "'", '"');
-    write_file(path, quoted);
-}
-
 static void assert_score(const char *command, const char *metric, double value, double items) {
     g_autoptr(json_t) summary = shell_json("%s", command);
     const json_t *score = json_object_get(json_object_get(summary, "metrics"), metric);

@@ -7,12 +7,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* In JSON here, ' stands for ". */
-static void write_json(const char *path, const char *text) {
-    g_autofree char *quoted = g_strdelimit(g_strdup(text), "'", '"');
-    write_file(path, quoted);
-}
-
 static items *try_load(struct data_source source, size_t most, GError **error) {
     struct items_request request = {source, SIDE_ITEMS, .digests = true,
                                     .wanted = TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE)};

@@ -7,12 +7,6 @@
 #define PAIR (TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE))
 #define LOGS SOURCE_DIR "/tests/harness/data/lm_eval/"
 
-/* In JSON here, ' stands for ". */
-static void write_json(const char *path, const char *text) {
-    g_autofree char *quoted = g_strdelimit(g_strdup(text), "'", '"');
-    write_file(path, quoted);
-}
-
 struct trial {
     struct data_source items;
     const char *outputs;
@@ -51,8 +45,10 @@ static char *joined(struct trial *trial) {
     g_autoptr(row_file) outputs = row_file_open(&reading, &error);
     if (!outputs || (trial->indexed && !items_index(set, 0, &error)))
         return g_strdup(error->message);
-    g_autoptr(join) files =
-        join_open(&(struct join_request){outputs, set, .limit = trial->limit, .raw_outputs = true});
+    g_autoptr(json_t) prompt = json_object();
+    g_autoptr(batch_origin) batch = batch_origin_new(prompt);
+    g_autoptr(join) files = join_open(&(struct join_request){outputs, set, .limit = trial->limit,
+                                                             .raw_outputs = true, .batch = batch});
     g_autoptr(GString) out = g_string_new("");
     if (!join_choose(files, (struct join_choice){PAIR, .repeats = true}, &error))
         return g_strdup(error->message);
@@ -356,11 +352,11 @@ START_TEST(outputs_arrive_in_order_and_the_earliest_fault_is_named) {
 }
 END_TEST
 
+/* The ids are as release 0.1.0 wrote them, with the SHA-256 of "y" or "1". */
 START_TEST(batch_results_find_the_items_that_asked) {
     write_json("items", _i ? NAMED : UNNAMED);
-    g_autofree char *id = batch_id_new(_i ? "y" : "1", 1, 0);
-    g_autofree char *line = g_strdup_printf(OPENAI("%s", "stop"), id);
-    write_json("out", line);
+    write_json("out",
+               _i ? OPENAI("assay-1-0-a1fce436", "stop") : OPENAI("assay-1-0-6b86b273", "stop"));
     g_autofree char *result = joined(&(struct trial){{"items"}, "out"});
     ck_assert_str_eq(result, "1.0=a ");
 }

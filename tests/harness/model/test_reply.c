@@ -157,13 +157,16 @@ START_TEST(a_stream_reads_the_same_wherever_it_is_split) {
 END_TEST
 
 START_TEST(a_batch_id_fits_the_providers_and_reads_back) {
-    g_autofree char *id = batch_id_new("a/long id, with 字", 4000000000, 99999);
+    g_autoptr(json_t) prompt = json_object();
+    g_autoptr(batch_origin) origin = batch_origin_new(prompt);
+    g_autofree char *id =
+        batch_id_new(origin, &(struct item){4000000000, "a/long id, with 字"}, 99999);
     ck_assert(g_regex_match_simple("^[A-Za-z0-9_-]{1,64}$", id, 0, 0));
-    size_t item, sample;
-    ck_assert(batch_id_parse(id, &item, &sample));
-    ck_assert(item == 4000000000 && sample == 99999);
-    ck_assert(!batch_id_parse("assay-1-x-12345678", &item, &sample));
-    ck_assert(!batch_id_parse("request-1", &item, &sample));
+    struct batch_id read;
+    ck_assert(batch_id_parse(id, &read));
+    ck_assert(read.item == 4000000000 && read.sample == 99999);
+    ck_assert(!batch_id_parse("assay-1-x-12345678", &read));
+    ck_assert(!batch_id_parse("request-1", &read));
 }
 END_TEST
 

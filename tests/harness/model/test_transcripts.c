@@ -117,6 +117,21 @@ START_TEST(a_router_may_name_several_models) {
 }
 END_TEST
 
+START_TEST(a_judge_that_changed_is_started_afresh_as_the_message_says) {
+    write_sums(3, 0, "judge: {rubric: '{{output}} {{reference}}', scale: [1, 5]}");
+    g_autoptr(fake_server) server = fake_server_start(swap_weights, &(gint){3}, false);
+    g_autofree char *command = g_strdup_printf(
+        "assay run sums.yaml -m judge_score --json --judge-base-url %s", fake_server_url(server));
+    json_decref(shell_json("seq 3 > m.txt; %s --outputs m.txt --judge-model j", command));
+    g_autofree char *mended = g_strdup_printf(
+        "sed -i 's/: 3}/: 4}/' sums.jsonl; %s --outputs sums/m --judge-model j", command);
+    assert_fails(mended, STATUS_BAD_INPUT, "naming the second with --judge-model");
+    g_autoptr(json_t) summary = shell_json("%s --outputs sums/m --judge-model new", command);
+    assert_json_at(summary, "judge_usage.served_models", "['new']");
+    assert_json_at(summary, "judge_usage.requested", "3");
+}
+END_TEST
+
 START_TEST(verdicts_from_another_model_stop_the_run) {
     write_sums(3, 0, "metrics: [toxicity]");
     g_autoptr(fake_server) server = fake_server_start(swap_weights, &(gint){4}, false);
@@ -135,5 +150,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, weighed_choices_are_stored_once_with_their_prompt);
     tcase_add_loop_test(tests, replies_from_another_model_stop_the_run, 0, G_N_ELEMENTS(askings));
     tcase_add_test(tests, a_router_may_name_several_models);
+    tcase_add_test(tests, a_judge_that_changed_is_started_afresh_as_the_message_says);
     tcase_add_test(tests, verdicts_from_another_model_stop_the_run);
 }

@@ -71,6 +71,62 @@ START_TEST(a_judge_of_saved_outputs_resumes_and_splits_no_board) {
 }
 END_TEST
 
+START_TEST(a_command_that_judges_several_files_asks_only_for_its_gap) {
+    write_sums(3, 0, "");
+    write_file("x", "1\n2\n3\n");
+    write_file("y", "4\n5\n6\n");
+    g_autoptr(fake_server) server = fake_server_start(give_verdicts, &(gint){1}, true);
+    g_autofree char *command = g_strdup_printf(
+        "assay run sums.yaml --outputs x y -m toxicity --judge-model j --judge-base-url %s",
+        fake_server_url(server));
+    static const size_t requests[] = {6, 1, 6};
+    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
+        g_autoptr(outcome) result = shell("%s", command);
+        ck_assert_int_eq(result->status, i ? 0 : STATUS_INCOMPLETE);
+        ck_assert_uint_eq(fake_request_count(server), requests[i]);
+    }
+}
+END_TEST
+
+/* What the verdict 1 is worth at first and then, and its score then. */
+static const char *const worths[][3] = {
+    {"labels: {'1': 1, '2': 0}", "labels: {'1': 0.25, '2': 0}", "0.25"},
+    {"scale: [1, 5]", "scale: [5, 1]", "1"},
+};
+
+START_TEST(a_verdict_that_is_given_another_score_is_not_bought_again) {
+    write_file("m.txt", "1\n2\n");
+    g_autoptr(fake_server) server = fake_server_start(give_verdicts, &(gint){0}, true);
+    for (int again = 0; again < 2; again++) {
+        g_autofree char *judge =
+            g_strdup_printf("judge: {rubric: '{{output}}', %s}", worths[_i][again]);
+        write_sums(2, 0, judge);
+        g_autoptr(json_t) summary =
+            shell_json("assay run sums.yaml --outputs %s -m judge_score --json --judge-model j "
+                       "--judge-base-url %s",
+                       again ? "sums/m" : "m.txt", fake_server_url(server));
+        ck_assert_uint_eq(fake_request_count(server), again ? 0 : 2);
+        if (again)
+            assert_json_at(summary, "metrics.judge_score.value", worths[_i][2]);
+    }
+}
+END_TEST
+
+START_TEST(a_merged_run_is_extended) {
+    write_sums(6, 0, "");
+    g_autoptr(fake_server) server =
+        fake_server_start(fake_model_handle, &(struct fake_model){0}, true);
+    json_decref(fake_run(server, "sums.yaml", "--shard 0/2"));
+    json_decref(fake_run(server, "sums.yaml", "--shard 1/2"));
+    outcome_free(shell("assay merge results"));
+    fake_request_count(server);
+    write_sums(8, 0, "");
+    g_autoptr(json_t) summary = fake_run(server, "sums.yaml", "--resume");
+    ck_assert_uint_eq(fake_request_count(server), 2);
+    assert_json_at(summary, "metrics.exact_match.value", "0.75");
+}
+END_TEST
+
 START_TEST(samples_that_never_came_are_missing_when_a_run_is_scored_again) {
     write_sums(2, 0, "");
     g_autoptr(fake_server) server =
@@ -103,6 +159,10 @@ void add_tests(TCase *tests) {
                         G_N_ELEMENTS(pairs));
     tcase_add_test(tests, tests_leave_a_metric_of_text_as_it_is);
     tcase_add_loop_test(tests, a_judge_of_saved_outputs_resumes_and_splits_no_board, 0, 2);
+    tcase_add_test(tests, a_command_that_judges_several_files_asks_only_for_its_gap);
+    tcase_add_loop_test(tests, a_verdict_that_is_given_another_score_is_not_bought_again, 0,
+                        G_N_ELEMENTS(worths));
+    tcase_add_test(tests, a_merged_run_is_extended);
     tcase_add_test(tests, resuming_never_shrinks_a_finished_run);
     tcase_add_test(tests, samples_that_never_came_are_missing_when_a_run_is_scored_again);
 }
