@@ -11,11 +11,14 @@ hundreds of times as long as an ordinary program, and lowers the ratio.
 
 import sys
 
+from bench import run
 from code_runs import compare, distinct, terminating
 from peers import environment
 
 
 def rows():
+    # Under human-eval's guard, matplotlib cannot build its cache of fonts, and fails to import.
+    run(sys.executable, "-c", "import matplotlib.pyplot")
     samples = terminating(distinct(per_problem=12))
     pythons = {"numpy alone": environment("code") / "python", "scientific packages": sys.executable}
     for packages, python in pythons.items():
