@@ -1,7 +1,6 @@
 #include "run/format_1.h"
 
 #include "base/digest.h"
-#include "base/reasoning.h"
 #include "run/resume.h"
 #include "score/judge/verdicts.h"
 
@@ -80,7 +79,7 @@ static bool note_output(void *context, const struct log_line *line, GError **err
     if (!items_read(self->plan->set, position, &self->memory, &item, error))
         return false;
     tm_text answer =
-        after_reasoning(value_spell(&self->memory, value_get(line->content, "prediction")));
+        tm_without_reasoning(value_spell(&self->memory, value_get(line->content, "prediction")));
     struct judged_digests digests = {
         judged_digest(line->item_digest, answer, NULL),
         judged_digest(line->item_digest, answer, item.row.fields[TM_REFERENCE])};

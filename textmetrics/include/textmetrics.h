@@ -125,6 +125,12 @@ typedef struct {
     char message[256];
 } tm_error;
 
+/* ---- Reading answers: every text here is valid UTF-8 ---------------------------------------- */
+
+/* The part of an output that is its answer: all of it, less any reasoning and end tokens. Reasoning
+ * that never closes leaves an empty text. It points into the output. */
+TM_API tm_text tm_without_reasoning(tm_text output);
+
 /* ---- The metric table ----------------------------------------------------------------------- */
 
 typedef struct {

@@ -1,6 +1,5 @@
 #include "score/extract/extract.h"
 
-#include "base/reasoning.h"
 #include "score/extract/finders.h"
 
 /* Frees the text, which may be NULL. */
@@ -108,7 +107,7 @@ bool extract_answer(const extractor *self, const value *output, const value *cho
         return true;
     tm_text text = {output->text, output->size};
     if (!self->keeps_reasoning)
-        text = after_reasoning(text);
+        text = tm_without_reasoning(text);
     if (text.size != output->size)
         found->answer =
             value_new(memory, (value){VALUE_TEXT, (guint32)text.size, .text = text.data});

@@ -1,5 +1,4 @@
 #include "base/json_text.h"
-#include "base/reasoning.h"
 #include "score/extract/extract.h"
 #include "support/test.h"
 
@@ -144,7 +143,7 @@ START_TEST(reasoning_is_set_apart) {
         {"a < b", "a < b"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
-        tm_text rest = after_reasoning((tm_text){outputs[i][0], strlen(outputs[i][0])});
+        tm_text rest = tm_without_reasoning((tm_text){outputs[i][0], strlen(outputs[i][0])});
         ck_assert_str_eq(rest.data, outputs[i][1]);
     }
 }

@@ -1,6 +1,7 @@
-#include "base/reasoning.h"
+/* A reasoning model's thinking is not its answer. */
+#include "metric.h"
 
-#include <glib.h>
+#include <string.h>
 
 static const struct {
     const char *open, *close;
@@ -29,12 +30,12 @@ static tm_text after_tag(tm_text rest) {
     return from(rest, line > rest.data ? line : word);
 }
 
-tm_text after_reasoning(tm_text output) {
+tm_text tm_without_reasoning(tm_text output) {
     if (output.size == 0 ||
         (!memchr(output.data, '<', output.size) && !memchr(output.data, '[', output.size)))
         return output;
     tm_text start = without_leading(output, " \t\r\n");
-    for (size_t i = 0; i < G_N_ELEMENTS(tags); i++) {
+    for (size_t i = 0; i < TM_COUNT(tags); i++) {
         size_t open_size = strlen(tags[i].open);
         size_t close_size = strlen(tags[i].close);
         const char *open = memmem(start.data, start.size, tags[i].open, open_size);
