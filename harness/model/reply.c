@@ -115,7 +115,7 @@ static bool read_choice(const json_t *choice, GString *text, GString *thinking) 
 }
 
 static void move_tagged_thinking(GString *text, GString *thinking) {
-    tm_text answer = tm_without_reasoning((tm_text){text->str, text->len});
+    tm_text answer = tm_after_reasoning((tm_text){text->str, text->len});
     size_t before = answer.size ? (size_t)(answer.data - text->str) : text->len;
     g_string_append_len(thinking, text->str, (gssize)before);
     /* The blank line that follows thinking would otherwise meet a stop at once. */

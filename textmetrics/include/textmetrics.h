@@ -127,8 +127,12 @@ typedef struct {
 
 /* ---- Reading answers: every text here is valid UTF-8 ---------------------------------------- */
 
-/* The part of an output that is its answer: all of it, less any reasoning and end tokens. Reasoning
- * that never closes leaves an empty text. It points into the output. */
+/* The end of an output, from where its reasoning closes: all of it if there is none, and nothing if
+ * it never closes. */
+TM_API tm_text tm_after_reasoning(tm_text output);
+
+/* The part of an output that is its answer: what follows any reasoning, less end tokens and tags
+ * such as <answer> around it. It points into the output, and may end before the output does. */
 TM_API tm_text tm_without_reasoning(tm_text output);
 
 /* ---- The metric table ----------------------------------------------------------------------- */

@@ -105,12 +105,13 @@ bool extract_answer(const extractor *self, const value *output, const value *cho
     *found = (struct extraction){output, .blank = value_is(output, VALUE_NULL)};
     if (!value_is(output, VALUE_TEXT))
         return true;
-    tm_text text = {output->text, output->size};
-    if (!self->keeps_reasoning)
-        text = tm_without_reasoning(text);
-    if (text.size != output->size)
-        found->answer =
-            value_new(memory, (value){VALUE_TEXT, (guint32)text.size, .text = text.data});
+    tm_text whole = {output->text, output->size};
+    tm_text text = self->keeps_reasoning ? whole : tm_without_reasoning(whole);
+    if (text.size != whole.size) {
+        /* A copy, since a text value ends in a NUL. */
+        found->answer = value_new_text(memory, text.data, text.size);
+        text.data = found->answer->text;
+    }
     size_t spaces = 0;
     while (spaces < text.size && (g_ascii_isspace(text.data[spaces]) || !text.data[spaces]))
         spaces++;
@@ -120,6 +121,10 @@ bool extract_answer(const extractor *self, const value *output, const value *cho
 
     const value *answer = NULL;
     if (!search_text(self, text, choices, memory, &answer, error))
+        return false;
+    /* A pattern may name the very tags that were taken from around the answer. */
+    if (!answer && self->pattern && text.size != whole.size &&
+        !search_text(self, tm_after_reasoning(whole), choices, memory, &answer, error))
         return false;
     found->unparsed = !answer;
     if (answer)

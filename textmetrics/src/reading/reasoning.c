@@ -30,7 +30,7 @@ static tm_text after_tag(tm_text rest) {
     return from(rest, line > rest.data ? line : word);
 }
 
-tm_text tm_without_reasoning(tm_text output) {
+tm_text tm_after_reasoning(tm_text output) {
     if (output.size == 0 ||
         (!memchr(output.data, '<', output.size) && !memchr(output.data, '[', output.size)))
         return output;
@@ -47,4 +47,8 @@ tm_text tm_without_reasoning(tm_text output) {
             return from(output, output.data + output.size);
     }
     return output;
+}
+
+tm_text tm_without_reasoning(tm_text output) {
+    return tm_after_reasoning(output);
 }
