@@ -148,11 +148,34 @@ static bool extract_reference(const extractor *self, const value **reference, co
     return true;
 }
 
+/* A reference may be written as an output is, in <answer> tags say, and must then equal it. */
+static const value *unwrapped(const value *reference, arena *memory) {
+    if (value_is(reference, VALUE_TEXT)) {
+        tm_text text = tm_without_reasoning((tm_text){reference->text, reference->size});
+        bool is_changed = text.size > 0 && text.size < reference->size;
+        return is_changed ? value_new_text(memory, text.data, text.size) : reference;
+    }
+    value *members = NULL;
+    for (size_t i = 0; value_is(reference, VALUE_LIST) && i < reference->size; i++) {
+        const value *member = unwrapped(&reference->members[i], memory);
+        if (member == &reference->members[i])
+            continue;
+        if (!members)
+            members = memcpy(arena_new(memory, value, reference->size), reference->members,
+                             reference->size * sizeof *members);
+        members[i] = *member;
+    }
+    return members ? value_new(memory, (value){VALUE_LIST, reference->size, .members = members})
+                   : reference;
+}
+
 bool extract_references(const extractor *self, const value **references, const value *choices,
                         arena *memory, GError **error) {
     const value *list = *references;
-    if (!self->kind->find)
+    if (!self->kind->find) {
+        *references = self->keeps_reasoning ? list : unwrapped(list, memory);
         return true;
+    }
     if (!value_is(list, VALUE_LIST))
         return extract_reference(self, references, choices, memory, error);
     value *members = arena_new(memory, value, list->size);
