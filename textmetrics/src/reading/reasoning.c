@@ -1,54 +1,332 @@
-/* A reasoning model's thinking is not its answer. */
+/* A reasoning model's thinking is not its answer, and nor are the tokens around that answer. */
+#include "reading/tags.h"
+
 #include "metric.h"
+#include "text/unicode.h"
 
-#include <string.h>
+/* ---- Reasoning ------------------------------------------------------------------------------- */
 
-static const struct {
-    const char *open, *close;
-} tags[] = {
-    {"<think>", "</think>"},
-    {"<thinking>", "</thinking>"},
-    {"[THINK]", "[/THINK]"},
+enum form_kind {
+    /* Tags. A chat template may have written the first, so the second is enough; it must be one
+     * that tm_next_tag finds. */
+    TAGS,
+    BLOCK,  /* tags of which the second has other uses, and means nothing alone */
+    PHRASE, /* plain words, which mean nothing unless both are there */
+    CHANNEL /* the same, but the first is enough where it runs straight into a sentence */
 };
 
+/* Of the rows that an output opens, the first that it closes is taken. */
+static const struct form {
+    const char *open, *close;
+    enum form_kind kind;
+} forms[] = {
+    {"<think>", "</think>"},
+    {"<thinking>", "</thinking>"},
+    {"<thought>", "</thought>"},
+    {"[THINK]", "[/THINK]"},
+    {"◁think▷", "◁/think▷"},
+    {"<think:*>", "</think:*>"},
+    {"<seed:think>", "</seed:think>"},
+    {"<mm:think>", "</mm:think>"},
+    {"<ernie:think>", "</ernie:think>"},
+    {"<ifm|think*>", "</ifm|think*>"},
+    {"<|begin_of_thought|>", "<|end_of_thought|>"},
+    {"<|START_THINKING|>", "<|END_THINKING|>"},
+    {"<|inner_prefix|>", "<|inner_suffix|>"},
+    {"<|open|>think<|sep|>", "<|close|>think<|sep|>"},
+    {"<|plamo:begin_think:plamo|>", "<|plamo:end_think:plamo|>"},
+    {"<|channel>", "<channel|>"},
+    {"<ctrl1>", "<ctrl2>"},
+    {"<|channel|>analysis", "<|channel|>final*<|message|>"},
+    {"<|channel|>analysis", "<|end|>", BLOCK},
+    {"<|content_thinking|>", "<|end_message|>", BLOCK},
+    {"to=self<|message|>", "to=user<|message|>", BLOCK},
+    {"to=self<|message|>", "<|eom|>", BLOCK},
+    /* gpt-oss's channels, decoded without their special tokens. */
+    {"analysis", "assistantfinal", CHANNEL},
+    {"assistantanalysis", "assistantfinal", CHANNEL},
+    {"assistant", "assistantfinal", PHRASE},
+    {"commentary", "assistantfinal", PHRASE},
+    {"Here*s my thought process:", "Here*s my response:", PHRASE},
+};
+
+/* What starts a model's turn, or the next message in it. */
+static const char *const turn_starts[] = {"<|start|>assistant", "<|message_model|>", "<ctrl0>"};
+
+/* A text with more mentions of tags than this is about them. */
+enum { MAX_MENTIONS = 16 };
+
 static tm_text from(tm_text text, const char *start) {
-    return (tm_text){start, text.size - (size_t)(start - text.data)};
+    return tm_text_between(start, tm_end_of(text));
 }
 
-static tm_text without_leading(tm_text text, const char *characters) {
-    while (text.size > 0 && *text.data && strchr(characters, *text.data))
+static tm_text without_leading_space(tm_text text) {
+    while (text.size > 0 && tm_is_ascii_space((uint8_t)*text.data))
         text = from(text, text.data + 1);
     return text;
 }
 
 /* Blank lines after the tag go, but the indentation of a first line of code stays. */
-static tm_text after_tag(tm_text rest) {
-    const char *word = without_leading(rest, " \t\r\n").data;
+static tm_text after_tag(tm_text text, const char *tag_end) {
+    const char *word = without_leading_space(from(text, tag_end)).data;
     const char *line = word;
-    while (line > rest.data && line[-1] != '\n')
+    while (line > tag_end && line[-1] != '\n')
         line--;
-    return from(rest, line > rest.data ? line : word);
+    return from(text, line > tag_end ? line : word);
+}
+
+/* The size of whichever of the tags the text starts with, or 0. */
+static size_t any_tag_size(tm_text text, const char *const *tags, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count && !size; i++)
+        size = tm_tag_size(text, tags[i]);
+    return size;
+}
+
+/* Tells "analysisWe need" from "analysis of" and from the code "analysisResult = 1". */
+static bool starts_sentence(tm_text text) {
+    const char *at = text.data, *end = tm_end_of(text);
+    if (at == end || *at < 'A' || *at > 'Z')
+        return false;
+    for (at++; at < end && *at >= 'a' && *at <= 'z';)
+        at++;
+    tm_text rest = from(text, at);
+    if (tm_tag_size(rest, "'") || tm_tag_size(rest, "’") || tm_tag_size(rest, ", "))
+        return true;
+    if (tm_tag_size(rest, ": ")) { /* "Question: what is", but not "Type: string" */
+        while (++at + 1 < end && at[1] != '\n')
+            if (at[1] == ' ')
+                return true;
+        return false;
+    }
+    return rest.size > 1 && at[0] == ' ' && !strchr("=+-*/%<>|&^?:{", at[1]);
+}
+
+/* Reasoning may speak of its own closing tag before it closes. */
+static tm_text find_close(tm_text text, const struct form *form) {
+    tm_text first = tm_find_tag(text, form->close), close = first;
+    for (int i = 0; close.data && i < MAX_MENTIONS; i++) {
+        /* Where a line starts it closes, which spares most outputs the look for mentions. */
+        if (close.data == text.data || close.data[-1] == '\n' || !tm_tag_is_mentioned(text, close))
+            return close;
+        close = tm_find_tag(from(text, tm_end_of(close)), form->close);
+    }
+    return form->kind <= BLOCK ? first : (tm_text){0};
+}
+
+/* Whether a form, or a turn, may start with these two bytes. Unrolled, it is a few comparisons. */
+static bool may_open(tm_text text) {
+    bool found = false;
+#pragma GCC unroll 64
+    for (size_t i = 0; i < TM_COUNT(forms); i++)
+        found |= memcmp(text.data, forms[i].open, 2) == 0;
+    return found;
+}
+
+/* Moves past reasoning that opens where the text starts. Returns whether there was any. */
+static bool skip_opened(tm_text *text) {
+    tm_text start = without_leading_space(*text);
+    if (start.size < 2 || !may_open(start))
+        return false;
+    start = from(start, start.data + any_tag_size(start, turn_starts, TM_COUNT(turn_starts)));
+    start = without_leading_space(start);
+    bool is_cut_short = false;
+    for (const struct form *form = forms; form < forms + TM_COUNT(forms); form++) {
+        size_t size = tm_tag_size(start, form->open);
+        tm_text close = size ? find_close(start, form) : (tm_text){0};
+        if (close.data) {
+            *text = after_tag(start, tm_end_of(close));
+            return true;
+        }
+        is_cut_short |=
+            size && (form->kind <= BLOCK ||
+                     (form->kind == CHANNEL && starts_sentence(from(start, start.data + size))));
+    }
+    if (is_cut_short)
+        *text = from(start, tm_end_of(start));
+    return is_cut_short;
+}
+
+/* Moves past reasoning that the prompt opened. `tag` is the first that the text may hold. */
+static void skip_unopened(tm_text *text, const char *tag) {
+    for (int mentions = 0; tag && mentions < MAX_MENTIONS;
+         tag = tm_next_tag(from(*text, tag + 1))) {
+        for (const struct form *form = forms; form < forms + TM_COUNT(forms); form++) {
+            tm_text close = {tag, tm_tag_size(from(*text, tag), form->close)};
+            if (!close.size || form->kind != TAGS)
+                continue;
+            /* An opening tag further in is text about tags, such as code that strips them. */
+            if (!tm_find_tag(tm_text_between(text->data, tag), form->open).data &&
+                !tm_tag_is_mentioned(*text, close)) {
+                *text = after_tag(*text, tm_end_of(close));
+                return;
+            }
+            mentions++;
+        }
+    }
+}
+
+/* Returns false for a text that surely holds no reasoning, closing tag or special token. */
+static bool skip_reasoning(tm_text *text) {
+    if (!skip_opened(text)) {
+        /* Every tag has one of the two, and memchr passes over plain text the fastest. */
+        if (!memchr(text->data, '<', text->size) && !memchr(text->data, '/', text->size))
+            return false;
+        const char *tag = tm_next_tag(*text);
+        if (!tag)
+            return false;
+        skip_unopened(text, tag);
+    }
+    /* Each look for a closing tag may read to the end, so only so many blocks are followed. */
+    for (int blocks = 0; blocks < MAX_MENTIONS && skip_opened(text);)
+        blocks++;
+    return true;
 }
 
 tm_text tm_after_reasoning(tm_text output) {
-    if (output.size == 0 ||
-        (!memchr(output.data, '<', output.size) && !memchr(output.data, '[', output.size)))
-        return output;
-    tm_text start = without_leading(output, " \t\r\n");
-    for (size_t i = 0; i < TM_COUNT(tags); i++) {
-        size_t open_size = strlen(tags[i].open);
-        size_t close_size = strlen(tags[i].close);
-        const char *open = memmem(start.data, start.size, tags[i].open, open_size);
-        const char *close = memmem(start.data, start.size, tags[i].close, close_size);
-        /* An opening tag further in is text about tags, such as code that strips them. */
-        if (close && (!open || open == start.data || open > close))
-            return after_tag(from(output, close + close_size));
-        if (open == start.data)
-            return from(output, output.data + output.size);
-    }
+    if (output.size > 0)
+        skip_reasoning(&output);
     return output;
 }
 
+/* ---- What surrounds the answer --------------------------------------------------------------- */
+
+static const char *const answer_starts[] = {
+    "<|begin_of_solution|>",
+    "<|START_RESPONSE|>",
+    "<|START_TEXT|>",
+    "<|open|>response<|sep|>",
+    "<|content_text|>",
+    "to=user<|message|>",
+    "<|channel|>commentary<|message|>",
+};
+
+/* Whatever follows one of these is another turn or document, or padding. */
+static const char *const end_tokens[] = {
+    "<|endoftext|>",
+    "<|end_of_text|>",
+    "<|im_end|>",
+    "<|eot_id|>",
+    "<|eom_id|>",
+    "<|EOT|>",
+    "<|eot|>",
+    "<|eom|>",
+    "<|end|>",
+    "<|return|>",
+    "<|call|>",
+    "<|user|>",
+    "<|endofturn|>",
+    "<|end_of_turn|>",
+    "<|end_of_msg|>",
+    "<|end_message|>",
+    "<|message_sep|>",
+    "<|ernie:im_end|>",
+    "<|plamo:tag|>",
+    "<|end_of_solution|>",
+    "<|END_RESPONSE|>",
+    "<|END_TEXT|>",
+    "<|END_OF_TURN_TOKEN|>",
+    "<|close|>response<|sep|>",
+    "<|close|>message<|sep|>",
+    "<|content_model_end_sampling|>",
+    "<｜end▁of▁sentence｜>",
+};
+
+/* These could be markup, so they count only at the very end. */
+static const char *const last_tokens[] = {
+    "</s>",      "<eos>", "<pad>", "<end_of_turn>", "<turn|>",       "<seed:eos>",
+    "<ctrl100>", "<eop>", "[EOS]", "[EOT]",         "[|endofturn|]",
+};
+
+static const struct wrapper {
+    const char *open, *close;
+    bool needs_reasoning; /* without any before it, it is the root of a document */
+} wrappers[] = {
+    {"<answer>", "</answer>"},
+    {"<response>", "</response>", .needs_reasoning = true},
+};
+
+static tm_text without_trailing_space(tm_text text) {
+    while (text.size > 0 && tm_is_ascii_space((uint8_t)text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+static tm_text without_first(tm_text text, const char *const *tags, size_t count) {
+    tm_text start = without_leading_space(text);
+    size_t size = any_tag_size(start, tags, count);
+    return size ? after_tag(start, start.data + size) : text;
+}
+
+/* A model that was not stopped writes on past its end token. Only the first special token is
+ * looked at: a text with others before it shows a chat template. */
+static tm_text before_end_token(tm_text text) {
+    const char *at = tm_next_tag(text);
+    while (at && at[1] != '|' && !tm_tag_size(from(text, at), "<｜"))
+        at = tm_next_tag(from(text, at + 1));
+    if (!at || at == text.data || strchr(" ([{=", at[-1]))
+        return text;
+    tm_text token = {at, any_tag_size(from(text, at), end_tokens, TM_COUNT(end_tokens))};
+    return token.size && !tm_tag_is_mentioned(text, token) ? tm_text_between(text.data, at) : text;
+}
+
+/* The size of whichever of the tokens the text ends with, or 0. */
+static size_t last_token_size(tm_text text, const char *const *tokens, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        size_t size = strlen(tokens[i]);
+        if (size <= text.size && memcmp(tm_end_of(text) - size, tokens[i], size) == 0)
+            return size;
+    }
+    return 0;
+}
+
+static tm_text without_last_tokens(tm_text text) {
+    bool is_html = tm_find_tag(text, "<s>").data; /* where </s> ends struck-out text */
+    for (;;) {
+        tm_text rest = without_trailing_space(text);
+        size_t size = last_token_size(rest, last_tokens, TM_COUNT(last_tokens));
+        if (!size)
+            size = last_token_size(rest, end_tokens, TM_COUNT(end_tokens));
+        if (!size || (is_html && tm_tag_size(from(rest, tm_end_of(rest) - size), "</s>")))
+            return text;
+        text.size = rest.size - size;
+    }
+}
+
+/* After reasoning, a stop may have taken the closing tag, or remarks may follow it. */
+static tm_text unwrapped(tm_text text, const struct wrapper *wrapper, bool has_reasoned) {
+    tm_text whole = without_trailing_space(without_leading_space(text));
+    size_t size = tm_tag_size(whole, wrapper->open);
+    if (!size)
+        return text;
+    tm_text inside = after_tag(whole, whole.data + size);
+    tm_text close = tm_find_tag(inside, wrapper->close);
+    bool is_only_text = close.data && tm_end_of(close) == tm_end_of(whole) &&
+                        *without_leading_space(inside).data != '<';
+    if (tm_find_tag(inside, wrapper->open).data ||
+        !(has_reasoned || (is_only_text && !wrapper->needs_reasoning)))
+        return text;
+    return close.data ? without_trailing_space(tm_text_between(inside.data, close.data)) : inside;
+}
+
+static bool may_end_in_token(tm_text text) {
+    text = without_trailing_space(text);
+    if (text.size < 2)
+        return false;
+    const char *last = tm_end_of(text) - 1;
+    return *last == '>' ||
+           (*last == ']' && last_token_size(text, last_tokens, TM_COUNT(last_tokens)));
+}
+
 tm_text tm_without_reasoning(tm_text output) {
-    return tm_after_reasoning(output);
+    tm_text text = output;
+    if (output.size < sizeof "</s>" - 1 || (!skip_reasoning(&text) && !may_end_in_token(text)))
+        return output;
+    bool has_reasoned = text.size < output.size;
+    text = without_first(text, turn_starts, TM_COUNT(turn_starts));
+    text = without_first(text, answer_starts, TM_COUNT(answer_starts));
+    text = without_last_tokens(before_end_token(text));
+    for (size_t i = 0; i < TM_COUNT(wrappers); i++)
+        text = unwrapped(text, &wrappers[i], has_reasoned);
+    return text;
 }

@@ -1,0 +1,30 @@
+/*
+ * Finding the tags and special tokens that models write around their answers. In the spelling of a
+ * tag, a * after the first few bytes stands for a short run of anything, such as a suffix that
+ * differs from model to model. The texts need not be valid UTF-8.
+ */
+#pragma once
+
+#include "base/utf8.h"
+
+static inline const char *tm_end_of(tm_text text) {
+    return text.data + text.size;
+}
+
+static inline tm_text tm_text_between(const char *start, const char *end) {
+    return (tm_text){start, (size_t)(end - start)};
+}
+
+/* The size of the tag if the text starts with it, else 0. */
+size_t tm_tag_size(tm_text text, const char *spelling);
+
+/* The tag's first occurrence. Its `data` is NULL if there is none. */
+tm_text tm_find_tag(tm_text text, const char *spelling);
+
+/* The first place where a closing tag or a special token may start, or NULL: at "</", "<|", "<c",
+ * "<｜", "[/" or "◁/". One quick pass serves for all tags. */
+const char *tm_next_tag(tm_text text);
+
+/* Whether the text only speaks of a tag in it: the tag is quoted, in a fenced block of code, or a
+ * word of a sentence. It may read all the text, so ask about only a few tags. */
+bool tm_tag_is_mentioned(tm_text text, tm_text tag);
