@@ -7,11 +7,11 @@ add_custom_command(OUTPUT textmetrics.o
   DEPENDS textmetrics VERBATIM)
 
 add_library(textmetrics_static STATIC textmetrics.o)
-target_link_libraries(textmetrics_static INTERFACE utf8proc pthread m)
+target_link_libraries(textmetrics_static INTERFACE utf8proc gmp pthread m)
 set_target_properties(textmetrics_static PROPERTIES EXPORT_NAME static)
 
 add_library(textmetrics_shared SHARED textmetrics.o)
-target_link_libraries(textmetrics_shared PRIVATE PkgConfig::UTF8PROC Threads::Threads m)
+target_link_libraries(textmetrics_shared PRIVATE PkgConfig::UTF8PROC PkgConfig::GMP Threads::Threads m)
 add_dependencies(textmetrics_shared textmetrics_static) # so that the object is made once
 # SOVERSION rises only with a change that breaks programs linked to an earlier release.
 set_target_properties(textmetrics_shared PROPERTIES EXPORT_NAME textmetrics
