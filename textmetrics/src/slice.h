@@ -9,6 +9,9 @@
 #include "base/dictionary.h"
 #include "base/failure.h"
 
+/* In place of a family's variant, where each row has its own and they are not all alike. */
+enum { TM_MIXED_VARIANTS = 7 };
+
 typedef struct {
     size_t rows;
     const bool *failed; /* NULL when no row of the slice failed */

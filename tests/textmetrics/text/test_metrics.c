@@ -3,6 +3,8 @@
 
 #include "base/bounds.h"
 
+#include <math.h>
+
 #define ALWAYS(value) value, value
 
 /* Google's Machine Learning Glossary has these two pairs. */
@@ -56,6 +58,11 @@ static const text_case cases[] = {
     {"rougeLsum", "c d\na b", {"a b\nc d"}, ALWAYS(1)},
     {"rougeLsum", "Dogs run. Cats nap.", {"Cats nap. Dogs run."}, 1, 0.5},
     {"rougeLsum", "", {"a\nb"}, ALWAYS(0)},
+    {"rougeLsum", "c d<n>e f", {"e f<q>c d"}, 1, 0.4},
+    {"rouge2", "c d e", {"<s> c d </s> <t>e</t>"}, 1, 2. / 8},
+    {"rouge1", "List<T> <b>", {"list t b"}, ALWAYS(1)},
+    {"rouge1", "İyi bi\u0307r", {"iyi BİR"}, 1, 4. / 7},
+    {"rouge1", "kır", {"kir"}, ALWAYS(0)},
     {"rougeSU4", "a x", {"a b"}, ALWAYS(0.5)},
     {"rougeSU4", "x b", {"a b"}, ALWAYS(0)},
     {"rougeSU4", "a", {"a"}, ALWAYS(0)},
@@ -85,6 +92,15 @@ static const text_case cases[] = {
     {"bleu", "a b c d", {"a b c d e", "a b c"}, ALWAYS(100)},
     {"bleu", "a b c d", {"", "a b c d e f g h i j"}, 22.313016014842983, 100},
     {"bleu", "猫在睡觉", {"猫在睡着"}, ALWAYS(59.460355750136046)},
+    /* Four characters, of which the last differs, as in the first of these rows. */
+    {"bleu", "ねこです", {"ねこでも"}, 59.460355750136046, 0},
+    {"bleu", "กขคง", {"กขคจ"}, 59.460355750136046, 0},
+    {"bleu", "ກຂຄງ", {"ກຂຄຈ"}, 59.460355750136046, 0},
+    {"bleu", "កខគឃ", {"កខគង"}, 59.460355750136046, 0},
+    {"bleu", "ကခဂဃ", {"ကခဂင"}, 59.460355750136046, 0},
+    {"bleu", "ཀཁགང", {"ཀཁགཅ"}, 59.460355750136046, 0},
+    {"bleu", "a b c 北京", {"a b c 北海"}, ALWAYS(59.460355750136046)},
+    {"bleu", "가 나 다 라마", {"가 나 다 라바"}, ALWAYS(59.460355750136046)},
     {"chrf", "ab", {"abc"}, ALWAYS(700. / 11)},
     {"chrf", "a b", {"xyz", "a\u00A0b"}, ALWAYS(100)},
     {"chrf", "", {"abc"}, ALWAYS(0)},
@@ -98,7 +114,18 @@ static const text_case cases[] = {
     {"contains", "Par", {"Paris"}, ALWAYS(0)},
     {"contains", "anything", {""}, 0, 1},
     {"squad_em", "The 1.5 cats!", {"x", "15  cats"}, ALWAYS(1)},
-    {"squad_em", "“cats”", {"cats"}, ALWAYS(0)},
+    {"squad_em", "“cats”", {"cats"}, 1, 0},
+    {"squad_em", "東京。", {"東 京"}, 1, 0},
+    {"squad_em", "İzmir", {"i\u0307zmir"}, ALWAYS(1)},
+    {"squad_em", "İzmir", {"izmir"}, 1, 0},
+    {"squad_f1", "1964年の東京", {"東京"}, 4. / 7, 0},
+    {"squad_f1", "แมวดำ", {"แมว"}, 0.75, 0},
+    {"squad_f1", "", {""}, 1, 0},
+    {"squad_f1", "Bern", {""}, ALWAYS(0)},
+    {"squad_em", "", {"Bern", ""}, 0, 1},
+    {"squad_em", "", {"Bern", "."}, 0, 1},
+    {"squad_em", "A", {"vitamin A", "A"}, ALWAYS(1)},
+    {"contains", "i\u0307zmir'de", {"İzmir"}, 1, 0},
     {"squad_em", "the", {"a"}, ALWAYS(1)},
     {"squad_f1", "the", {"a"}, 1, 0},
     {"squad_f1", "red red fox", {"a red dog", "cat"}, ALWAYS(0.4)},
@@ -114,6 +141,37 @@ START_TEST(error_rates_are_ratios_of_sums) {
     g_autoptr(json_t) score =
         score_texts("wer", (tm_settings){0}, predictions, references, 2, 1, NULL);
     ck_assert_double_eq(number_at(score, "value"), 0.25);
+}
+END_TEST
+
+/* Each row has 3 of 4 words right, 2 of 3 pairs, 1 of 2 triples and none of 1 run of four. */
+START_TEST(bleu_splits_each_row_by_its_own_script) {
+    static const char *const pairs[][2] = {
+        {"aa bb cc dd", "aa bb cc xx"}, {"猫在睡觉", "猫在睡着"}, {"กขคง", "กขคจ"}};
+    enum { EACH = 300, ROWS = 3 * EACH };
+    const char *predictions[ROWS], *references[ROWS];
+    for (size_t row = 0; row < ROWS; row++) {
+        predictions[row] = pairs[(row / EACH + _i) % 3][0];
+        references[row] = pairs[(row / EACH + _i) % 3][1];
+    }
+    g_autoptr(json_t) score =
+        score_texts("bleu", (tm_settings){0}, predictions, references, ROWS, 1, NULL);
+    double smoothed = 0.5 / ROWS;
+    ck_assert_double_eq_tol(number_at(score, "value"), 100 * pow(0.25 * smoothed, 0.25), 1e-9);
+}
+END_TEST
+
+START_TEST(a_question_without_references_has_no_answer) {
+    write_file("a.jsonl", "{\"prediction\": \"\", \"reference\": []}\n"
+                          "{\"prediction\": \"Bern\", \"reference\": []}\n"
+                          "{\"prediction\": \"\", \"reference\": [\"Bern\"]}\n"
+                          "{\"prediction\": \"Bern\", \"reference\": [\"Bern\"]}\n");
+    g_autoptr(json_t) result =
+        shell_json(_i ? "assay score a.jsonl -m exact_match,squad_em,squad_f1 --json --compat"
+                      : "assay score a.jsonl -m exact_match,squad_em,squad_f1 --json");
+    ck_assert_double_eq(number_at(result, "metrics.exact_match.value"), 0.5);
+    ck_assert_double_eq(number_at(result, "metrics.squad_em.value"), 0.5);
+    ck_assert_double_eq(number_at(result, "metrics.squad_f1.value"), 0.5);
 }
 END_TEST
 
@@ -137,6 +195,7 @@ START_TEST(signatures_name_the_settings) {
                   "text:compat|stem:yes");
     assert_signed("bleu", (tm_settings){0}, "Beijing is written 北京", "tok:13a");
     assert_signed("bleu", (tm_settings){0}, "我的iPhone在北京", "tok:zh");
+    assert_signed("bleu", (tm_settings){0}, "東京に行きます", "tok:char");
     assert_signed("bleu", (tm_settings){.tokenizer = "char"}, "北京", "tok:char");
 }
 END_TEST
@@ -184,6 +243,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, rouge_reports_precision_and_recall, 0, G_N_ELEMENTS(overlaps));
     tcase_add_loop_test(tests, items_score_as_expected, 0, G_N_ELEMENTS(cases));
     tcase_add_test(tests, error_rates_are_ratios_of_sums);
+    tcase_add_loop_test(tests, bleu_splits_each_row_by_its_own_script, 0, 3);
+    tcase_add_loop_test(tests, a_question_without_references_has_no_answer, 0, 2);
     tcase_add_test(tests, an_items_bleu_uses_the_orders_that_it_has);
     tcase_add_test(tests, signatures_name_the_settings);
     tcase_add_test(tests, unknown_settings_are_refused);

@@ -144,7 +144,7 @@ START_TEST(squality_and_squad) {
     g_auto(corpus) answers = read_corpus("squad/bert-ensemble.jsonl");
     g_autoptr(json_t) expected = json_pack("{sOsO}", "squad_em", json_at(all, "squad.exact_match"),
                                            "squad_f1", json_at(all, "squad.f1"));
-    check_values(&answers, (tm_settings){0}, expected);
+    check_values(&answers, (tm_settings){.compat = true}, expected);
 }
 END_TEST
 

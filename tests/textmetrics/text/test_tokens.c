@@ -8,6 +8,7 @@
 #include "text/tokens/plain_words.h"
 #include "text/tokens/porter.h"
 #include "text/tokens/rouge_words.h"
+#include "text/tokens/squad_words.h"
 
 static const char *const paths[] = {"avx512", "avx2", "portable"};
 
@@ -59,7 +60,10 @@ static const struct {
     {tm_zh_words, ".5猫，ねこa…b 𠀀𠀁 &amp; 1.", ".5|猫|，|ねこa|…|b|𠀀𠀁|&|amp|;|1."},
     {tm_chrf_words, "(hi) 'a b, . é!", "(hi|)|'|a|b|,|.|é|!"},
 
-    {tm_squad_words, "The a-n ant, the’s ΟΔΟΣ ΣΑ İ thé", "ant|’s|οδος|σα|i\u0307|thé"},
+    {tm_squad_script_words, "The a-n ant, the’s ΟΔΟΣ ΣΑ İ thé", "ant|’s|οδος|σα|i\u0307|thé"},
+    {tm_squad_words, "„The ant’s“ 9–18 € İ ¿sí? co\u00ADop", "ants|918|€|i|sí|coop"},
+    {tm_squad_words, "维生素A、B12和「ねこ」", "维|生|素|a|b12|和|ね|こ"},
+    {tm_squad_words, "ที่๑๒ བོད་སྐད། 서울 시", "ที่|๑๒|བོད|སྐད|서울|시"},
     {tm_jiwer_words, "a\tb c\u2003\td\n", "a\tb|c|d"},
     {tm_wer_words, "a\tb\u3000c\u00A0d\u00A0 e", "a|b|c\u00A0d|e"},
 };

@@ -104,7 +104,8 @@ START_TEST(no_character_outgrows_its_buffer) {
     for (int32_t code = 0x80; code < 0x30000; code++) {
         uint8_t plain[5] = {0}, folded[16];
         ptrdiff_t size = utf8proc_encode_char(code, plain);
-        REQUIRE(tm_put_folded(folded, code) - folded <= TM_MAX_GROWTH * size, (char *)plain);
+        REQUIRE(tm_put_folded(folded, folded, code) - folded <= TM_MAX_GROWTH * size,
+                (char *)plain);
     }
 }
 END_TEST

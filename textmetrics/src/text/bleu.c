@@ -3,6 +3,7 @@
 
 #include "text/match/match.h"
 #include "text/tokens/bleu_words.h"
+#include "text/tokens/census.h"
 #include "text/tokens/intern.h"
 
 #include <math.h>
@@ -13,15 +14,15 @@ enum { ORDERS = 4 };
 enum { MATCHES = 0, TOTALS = ORDERS, LENGTH = TOTALS, REFERENCE_LENGTH = 2 * ORDERS };
 
 /* Runs store the index, so new rows go last. */
-enum { TOKENIZER_13A, TOKENIZER_ZH };
+enum { TOKENIZER_13A, TOKENIZER_ZH, TOKENIZER_INTL, TOKENIZER_CHAR };
 static const struct {
     const char *name;
     tm_split_fn *split; /* NULL for characters */
 } tokenizers[] = {
     [TOKENIZER_13A] = {"13a", tm_13a_words},
     [TOKENIZER_ZH] = {"zh", tm_zh_words},
-    {"intl", tm_intl_words},
-    {"char", NULL},
+    [TOKENIZER_INTL] = {"intl", tm_intl_words},
+    [TOKENIZER_CHAR] = {"char", NULL},
 };
 
 /* ---- Settings -------------------------------------------------------------------------------- */
@@ -39,6 +40,20 @@ static bool setup(tm_instance *metric, tm_error *error) {
         return tm_fail(error, TM_ERROR_METRIC,
                        "BLEU has no tokenizer '%.32s'; choose 13a, intl, zh or char", name);
     return true;
+}
+
+/* sacreBLEU has one tokenizer for all rows, so with `compat` the first rows settle it. */
+static bool is_chosen_by_row(const tm_settings *settings) {
+    return !settings->tokenizer && !settings->compat;
+}
+
+/* It rests on the references alone, so that all systems are measured alike. Comparing with the
+ * spaces leaves room for Latin names in Chinese, and for a Chinese name in English. */
+static unsigned row_tokenizer(const tm_text *references, size_t count) {
+    tm_census census = tm_take_census(references, count);
+    if (census.chinese + census.other_unspaced <= census.spaces)
+        return TOKENIZER_13A;
+    return 4 * census.other_unspaced > census.chinese ? TOKENIZER_CHAR : TOKENIZER_ZH;
 }
 
 /* Whether a quarter of the characters are Chinese, which leaves room for names and numbers. */
@@ -63,15 +78,23 @@ static bool choose(tm_slice *slice, const tm_settings *settings, unsigned *varia
     const tm_text *references = tm_slice_references(slice);
     if (!references)
         return false;
-    size_t count = tm_row_start(slice, TM_REFERENCE, slice->rows);
-    *variant = are_chinese(references, count) ? TOKENIZER_ZH : TOKENIZER_13A;
+    if (settings->compat) {
+        size_t count = tm_row_start(slice, TM_REFERENCE, slice->rows);
+        *variant = are_chinese(references, count) ? TOKENIZER_ZH : TOKENIZER_13A;
+        return true;
+    }
+    for (size_t row = 0; row < slice->rows; row++) {
+        unsigned own = row_tokenizer(references + tm_row_start(slice, TM_REFERENCE, row),
+                                     tm_row_size(slice, TM_REFERENCE, row));
+        *variant = row == 0 || own == *variant ? own : TM_MIXED_VARIANTS;
+    }
     return true;
 }
 
 static void sign(const tm_instance *metric, tm_signature *signature) {
-    bool known = metric->variant < TM_COUNT(tokenizers); /* it may come from a file */
+    bool is_one = metric->variant < TM_COUNT(tokenizers);
     tm_sign_text(metric, signature);
-    tm_sign(signature, "tok", known ? tokenizers[metric->variant].name : "unknown");
+    tm_sign(signature, "tok", is_one ? tokenizers[metric->variant].name : "by-row");
     tm_sign(signature, "case", "mixed");
     tm_sign(signature, "smooth", "exp");
 }
@@ -107,7 +130,10 @@ static bool measure_row(const tm_text_row *row) {
     const tm_instance *metric = row->requests[0].metric;
     tm_symbols words;
     tm_ngram_hits pooled, *each = TM_NEW(&row->workspace->row, tm_ngram_hits, row->text_count - 1);
-    if (!each || !tm_check_characters(row, metric) || !tokenize(row, metric->variant, &words) ||
+    unsigned tokenizer = is_chosen_by_row(metric->settings)
+                             ? row_tokenizer(row->texts + 1, row->text_count - 1)
+                             : metric->variant;
+    if (!each || !tm_check_characters(row, metric) || !tokenize(row, tokenizer, &words) ||
         !tm_match_ngrams(row->workspace, &words, ORDERS, each, &pooled))
         return false;
     for (size_t i = 0; i < row->request_count; i++) {

@@ -30,7 +30,9 @@ static bool load_row(tm_text_row *row, const tm_text *predictions, const tm_text
     tm_arena *arena = row->slice->arena;
     tm_arena_empty(&row->workspace->row);
     references += tm_row_start(row->slice, TM_REFERENCE, row->index);
-    row->text_count = 1 + tm_row_size(row->slice, TM_REFERENCE, row->index);
+    size_t given = tm_row_size(row->slice, TM_REFERENCE, row->index);
+    references = given ? references : &TM_TEXT_OF("");
+    row->text_count = 1 + tm_max(given, 1);
     row->texts = TM_NEW(arena, tm_text, row->text_count);
     if (!row->texts)
         return false;
@@ -43,10 +45,10 @@ static bool load_row(tm_text_row *row, const tm_text *predictions, const tm_text
     return true;
 }
 
-bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count, tm_row_fn *measure,
-                     void *context) {
+bool tm_measure_any_rows(tm_slice *slice, const tm_request *requests, size_t count,
+                         tm_row_fn *measure, void *context) {
     const tm_text *predictions = tm_slice_texts(slice, TM_PREDICTION);
-    const tm_text *references = predictions ? tm_slice_references(slice) : NULL;
+    const tm_text *references = predictions ? tm_slice_text_lists(slice, TM_REFERENCE) : NULL;
     tm_workspace *workspace = references ? tm_workspace_of(slice) : NULL;
     if (!workspace)
         return false;
@@ -58,6 +60,12 @@ bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count, 
                     slice->arena->failed) &&
                    tm_slice_out_of_memory(slice);
     return true;
+}
+
+bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count, tm_row_fn *measure,
+                     void *context) {
+    return tm_slice_texts(slice, TM_PREDICTION) && tm_slice_references(slice) &&
+           tm_measure_any_rows(slice, requests, count, measure, context);
 }
 
 static bool refuse(const tm_text_row *row, const tm_instance *metric, size_t text, size_t count,

@@ -36,6 +36,9 @@ tm_workspace *tm_workspace_of(tm_slice *slice);
 /* For a family's `measure` and `free_scratch`. */
 bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count, tm_row_fn *measure,
                      void *context);
+/* The same, but a row with no references is not refused: it has one that is blank. */
+bool tm_measure_any_rows(tm_slice *slice, const tm_request *requests, size_t count,
+                         tm_row_fn *measure, void *context);
 void tm_free_workspace(void *scratch);
 
 static inline double *tm_row_stats(const tm_text_row *row, const tm_request *request) {

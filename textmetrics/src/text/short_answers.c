@@ -2,7 +2,7 @@
 #include "text/rows.h"
 
 #include "text/match/match.h"
-#include "text/tokens/plain_words.h"
+#include "text/tokens/squad_words.h"
 
 enum { EXACT_MATCH, CONTAINS, SQUAD_EM, SQUAD_F1 };
 
@@ -46,10 +46,23 @@ static bool same_words(tm_sequence a, tm_sequence b) {
     return a.count == b.count && memcmp(a.ids, b.ids, a.count * sizeof *a.ids) == 0;
 }
 
+/* Saying nothing is right only where there is no answer, and not where a blank or a lone "." stands
+ * beside real references. */
+static bool is_passed_over(const tm_text_row *row, const tm_symbols *words, size_t reference) {
+    if (row->compat || words->references[reference].count > 0 ||
+        (tm_utf8_trim(row->texts[0]).size && tm_utf8_trim(row->texts[reference + 1]).size))
+        return false;
+    for (size_t i = 0; i < words->reference_count; i++)
+        if (words->references[i].count > 0)
+            return true;
+    return false;
+}
+
 static bool score_squad(const tm_text_row *row, const tm_instance *metric, squad_scores *best) {
     tm_symbols words;
     tm_ngram_hits *hits = TM_NEW(&row->workspace->row, tm_ngram_hits, row->text_count - 1);
-    if (!hits || !tm_check_characters(row, metric) || !tm_row_words(row, tm_squad_words, &words) ||
+    tm_split_fn *split = row->compat ? tm_squad_script_words : tm_squad_words;
+    if (!hits || !tm_check_characters(row, metric) || !tm_row_words(row, split, &words) ||
         !tm_match_ngrams(row->workspace, &words, 1, hits, NULL))
         return false;
     best->known = true;
@@ -58,11 +71,13 @@ static bool score_squad(const tm_text_row *row, const tm_instance *metric, squad
         double f1 = tm_f1(tm_share(shared, words.prediction.count),
                           tm_share(shared, words.references[i].count));
         best->f1 = f1 > best->f1 ? f1 : best->f1;
-        if (same_words(words.prediction, words.references[i]))
+        if (same_words(words.prediction, words.references[i]) && !is_passed_over(row, &words, i))
             best->exact = 1;
     }
-    /* The script of SQuAD 1.1 gives two empty answers an F1 of 0, which that of 2.0 mends. */
-    if (best->exact == 1 && !row->compat)
+    /* The script of SQuAD 1.1 gives two empty answers an F1 of 0, which that of 2.0 mends. Only
+     * 2.0 has questions without references. */
+    if (best->exact == 1 &&
+        (!row->compat || tm_row_size(row->slice, TM_REFERENCE, row->index) == 0))
         best->f1 = 1;
     return true;
 }
@@ -86,7 +101,11 @@ static bool measure_row(const tm_text_row *row) {
     return true;
 }
 
+/* SQuAD's metrics show that a row without references is a question that has no answer. */
 static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (requests[i].metric->descriptor->kind >= SQUAD_EM)
+            return tm_measure_any_rows(slice, requests, count, measure_row, NULL);
     return tm_measure_rows(slice, requests, count, measure_row, NULL);
 }
 

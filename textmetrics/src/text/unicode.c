@@ -26,12 +26,27 @@ tm_category tm_category_of(int32_t code) {
     return category == UTF8PROC_CATEGORY_CF ? TM_FORMAT : TM_OTHER;
 }
 
+/* Thai, Lao, Burmese, Khmer, the Tai scripts, Balinese, Han, kana, Bopomofo, Yi and Javanese. */
+static const tm_code_range unspaced_scripts[] = {
+    {0x0E00, 0x0EFF}, {0x1000, 0x109F}, {0x1780, 0x17FF}, {0x1950, 0x19DF},   {0x1A20, 0x1AAF},
+    {0x1B00, 0x1B7F}, {0x3005, 0x312F}, {0x31A0, 0x31FF}, {0x3400, 0xA4CF},   {0xA980, 0xA9FF},
+    {0xAA60, 0xAADF}, {0xF900, 0xFAFF}, {0xFF66, 0xFF9F}, {0x1AFF0, 0x1B16F}, {0x20000, 0x3FFFF},
+};
+
+bool tm_is_unspaced(int32_t code, tm_category category) {
+    if (category == TM_NUMBER)
+        return code >= 0x3007 && code <= 0x303A; /* Han numerals */
+    return category == TM_LETTER && TM_IN_RANGES(code, unspaced_scripts);
+}
+
 /* ---- Letter case ---------------------------------------------------------------------------- */
 
-uint8_t *tm_put_folded(uint8_t *out, int32_t code) {
+uint8_t *tm_put_folded(const uint8_t *start, uint8_t *out, int32_t code) {
     /* Unicode keeps the dot as a mark, and so would tell İstanbul from istanbul. */
     if (code == DOTTED_CAPITAL_I)
         code = 'i';
+    if (code == DOT_ABOVE && out > start && tm_ascii_lower(out[-1]) == 'i')
+        return out;
     int32_t folded[TM_MAX_GROWTH];
     utf8proc_ssize_t count =
         utf8proc_decompose_char(code, folded, TM_MAX_GROWTH, UTF8PROC_CASEFOLD, NULL);
@@ -84,7 +99,8 @@ static bool change_case(tm_arena *arena, tm_text *text, bool fold) {
         if (size == 1)
             *out++ = tm_ascii_lower(code);
         else
-            out = fold ? tm_put_folded(out, code) : put_lower(out, code, *text, at, at + size);
+            out =
+                fold ? tm_put_folded(copy, out, code) : put_lower(out, code, *text, at, at + size);
         at += size;
     }
     *text = (tm_text){(const char *)copy, out - copy};

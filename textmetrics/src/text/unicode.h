@@ -35,11 +35,15 @@ typedef enum {
 
 tm_category tm_category_of(int32_t code);
 
+/* Whether a character of this category is a letter of a script written without spaces. */
+bool tm_is_unspaced(int32_t code, tm_category category);
+
 /* Neither case folding nor NFC makes a text longer than this many times its size. */
 enum { TM_MAX_GROWTH = 3 };
 
-/* Writes a character's full case folding, and returns the end. */
-uint8_t *tm_put_folded(uint8_t *out, int32_t code);
+/* Writes a character's full case folding after what has been written from `start`, and returns the
+ * end. İ folds to a plain i, and so does the i with a second dot that lower-casing makes of it. */
+uint8_t *tm_put_folded(const uint8_t *start, uint8_t *out, int32_t code);
 
 /* These replace the text, with a copy in the arena where need be. False when out of memory. */
 bool tm_fold_case(tm_arena *arena, tm_text *text);

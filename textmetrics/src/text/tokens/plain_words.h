@@ -11,6 +11,3 @@ bool tm_jiwer_words(tm_workspace *workspace, tm_text text, tm_words *words);
 
 /* chrF++'s: a word sheds one ASCII punctuation mark, from its end or else from its start. */
 bool tm_chrf_words(tm_workspace *workspace, tm_text text, tm_words *words);
-
-/* SQuAD's: in lower case, without ASCII punctuation and without "a", "an" and "the". */
-bool tm_squad_words(tm_workspace *workspace, tm_text text, tm_words *words);

@@ -6,13 +6,6 @@
 
 enum { DOTTED_CAPITAL_I = 0x130, ZERO_WIDTH_SPACE = 0x200B, KELVIN_SIGN = 0x212A };
 
-/* Thai, Lao, Burmese, Khmer, the Tai scripts, Balinese, Han, kana, Bopomofo, Yi and Javanese. */
-static const tm_code_range unspaced_scripts[] = {
-    {0x0E00, 0x0EFF}, {0x1000, 0x109F}, {0x1780, 0x17FF}, {0x1950, 0x19DF},   {0x1A20, 0x1AAF},
-    {0x1B00, 0x1B7F}, {0x3005, 0x312F}, {0x31A0, 0x31FF}, {0x3400, 0xA4CF},   {0xA980, 0xA9FF},
-    {0xAA60, 0xAADF}, {0xF900, 0xFAFF}, {0xFF66, 0xFF9F}, {0x1AFF0, 0x1B16F}, {0x20000, 0x3FFFF},
-};
-
 /* Line breaks, and marks that end a sentence and nothing else. */
 static const tm_code_range sentence_ends[] = {
     {0x0085, 0x0085}, {0x0589, 0x0589}, {0x061F, 0x061F}, {0x06D4, 0x06D4}, {0x0964, 0x0965},
@@ -36,11 +29,11 @@ typedef enum {
 static role role_of(int32_t code) {
     if (tm_is_han(code))
         return ALONE;
-    switch (tm_category_of(code)) {
+    tm_category category = tm_category_of(code);
+    switch (category) {
     case TM_LETTER:
-        return TM_IN_RANGES(code, unspaced_scripts) ? ALONE : IN_WORD;
     case TM_NUMBER:
-        return code >= 0x3007 && code <= 0x303A ? ALONE : IN_WORD; /* Han numerals */
+        return tm_is_unspaced(code, category) ? ALONE : IN_WORD;
     case TM_MARK:
         return TM_IN_RANGES(code, variation_selectors) ? INVISIBLE : ATTACHED;
     case TM_FORMAT:
@@ -57,7 +50,7 @@ static uint8_t ascii_separator(int32_t code) {
 }
 
 typedef struct {
-    uint8_t *out;
+    uint8_t *start, *out;
     role last; /* IN_WORD, ALONE or SEPARATOR */
 } rewriter;
 
@@ -65,21 +58,22 @@ static void put_bytes(rewriter *writer, const uint8_t *bytes, size_t size, role 
     if (writer->last == ALONE || last == ALONE)
         *writer->out++ = ' ';
     memcpy(writer->out, bytes, size);
-    *writer = (rewriter){writer->out + size, last};
+    writer->out += size;
+    writer->last = last;
 }
 
 static void put_character(rewriter *writer, const uint8_t *bytes, size_t size, int32_t code) {
     switch (role_of(code)) {
     case IN_WORD:
         put_bytes(writer, bytes, 0, IN_WORD);
-        writer->out = tm_put_folded(writer->out, code);
+        writer->out = tm_put_folded(writer->start, writer->out, code);
         break;
     case ALONE:
         put_bytes(writer, bytes, size, ALONE);
         break;
     case ATTACHED:
         if (writer->last != SEPARATOR)
-            writer->out = tm_put_folded(writer->out, code);
+            writer->out = tm_put_folded(writer->start, writer->out, code);
         break;
     case INVISIBLE:
         break;
@@ -110,7 +104,7 @@ static bool rewrite(tm_arena *arena, tm_text *text, bool compat) {
     uint8_t *copy = tm_arena_alloc(arena, text->size, TM_MAX_GROWTH + 1);
     if (!copy)
         return false;
-    rewriter writer = {copy, SEPARATOR};
+    rewriter writer = {copy, copy, SEPARATOR};
     for (const uint8_t *at = tm_bytes(*text), *end = at + text->size; at < end;) {
         int32_t code;
         size_t size = tm_decode(at, &code);
@@ -140,6 +134,16 @@ static bool needs_rewriting(tm_text text, bool compat) {
     return !tm_utf8_is_ascii(text) && (!compat || tm_any_byte(text, may_lower_into_ascii));
 }
 
+/* Summarisers and their data sets part sentences with these. They become newlines. */
+static void replace_sentence_markers(const tm_scan *scan) {
+    static const char *const markers[] = {"<n>", "<q>", "<t>", "</t>", "<s>", "</s>"};
+    uint8_t *end = scan->bytes + scan->size;
+    for (uint8_t *at = scan->bytes; (at = memchr(at, '<', end - at)); at++)
+        for (size_t i = 0; i < sizeof markers / sizeof markers[0]; i++)
+            if (memcmp(at, markers[i], strlen(markers[i])) == 0)
+                memset(at, '\n', strlen(markers[i]));
+}
+
 bool tm_rouge_words(tm_workspace *workspace, tm_text text, bool compat, tm_words *words,
                     tm_sentences *sentences) {
     tm_scan scan;
@@ -147,6 +151,8 @@ bool tm_rouge_words(tm_workspace *workspace, tm_text text, bool compat, tm_words
         return false;
     if (!tm_scan_start(&scan, workspace, text))
         return false;
+    if (!compat)
+        replace_sentence_markers(&scan);
     tm_scan_lower_ascii(&scan);
     const uint64_t *gaps =
         tm_scan_mark(&scan, compat ? TM_BYTES("\0/:`{\xFF") : TM_BYTES("\0/:`{\x7F"));

@@ -6,8 +6,8 @@
 /*
  * With `compat`, lower-cased runs of ASCII letters and digits, and sentences that end at newlines.
  * Otherwise case-folded runs of any letters and digits with their marks, a word for each letter in
- * scripts written without spaces, and sentences that also end at their punctuation.
- * `sentences` may be NULL.
+ * scripts written without spaces, and sentences that also end at their punctuation and at markers
+ * such as <n>. `sentences` may be NULL.
  */
 bool tm_rouge_words(tm_workspace *workspace, tm_text text, bool compat, tm_words *words,
                     tm_sentences *sentences);
