@@ -53,35 +53,75 @@ static char plain_letter(char c) {
     return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
 }
 
-/* Insertions, deletions, substitutions and swaps between names shorter than MAX_NAME_SIZE. */
+static bool is_letter(char c) {
+    return plain_letter(c) >= 'a' && plain_letter(c) <= 'z';
+}
+
+/* The slips that people often make cost little. Any other change tends to make another word. */
+enum { COMMON_SLIP = 1, RARE_SLIP = 2 };
+
+static int cost_of_change(char typed, char meant) {
+    static const char keyboard[] = "qwertyuiop asdfghjkl zxcvbnm";
+    typed = plain_letter(typed);
+    meant = plain_letter(meant);
+    if (typed == meant)
+        return 0;
+    const char *key = strchr(keyboard, typed);
+    bool is_beside = key && (key[1] == meant || (key > keyboard && key[-1] == meant));
+    bool are_vowels = strchr("aeiou", typed) && strchr("aeiou", meant);
+    bool are_marks = strchr("_@^:. ", typed) && strchr("_@^:. ", meant);
+    return is_beside || are_vowels || are_marks ? COMMON_SLIP : RARE_SLIP;
+}
+
+/* A letter typed twice, a plural, and a stray digit or mark are common. "@05" is as good as "@5".
+ */
+static int cost_of_extra(const char *name, size_t at) {
+    if (name[at] == '0' && at > 0 && name[at - 1] == '@')
+        return 0;
+    bool is_common = !is_letter(name[at]) || (at > 0 && name[at - 1] == name[at]) ||
+                     (name[at] == 's' && !is_letter(name[at + 1]));
+    return is_common ? COMMON_SLIP : RARE_SLIP;
+}
+
+static int lesser(int a, int b) {
+    return a < b ? a : b;
+}
+
+/* The cost of the extra, missing, changed and swapped characters in `a`, if `b` was meant. Both are
+ * shorter than MAX_NAME_SIZE. */
 static size_t typing_distance(const char *a, size_t a_size, const char *b, size_t b_size) {
     uint8_t cost[MAX_NAME_SIZE][MAX_NAME_SIZE];
-    for (size_t i = 0; i <= a_size; i++)
-        for (size_t j = 0; j <= b_size; j++) {
-            if (i == 0 || j == 0) {
-                cost[i][j] = (uint8_t)(i + j);
-                continue;
-            }
-            int best = cost[i - 1][j - 1] + (plain_letter(a[i - 1]) != plain_letter(b[j - 1]));
-            int gap = 1 + (cost[i - 1][j] < cost[i][j - 1] ? cost[i - 1][j] : cost[i][j - 1]);
-            bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
-            if (swapped && cost[i - 2][j - 2] + 1 < best)
-                best = cost[i - 2][j - 2] + 1;
-            cost[i][j] = (uint8_t)(gap < best ? gap : best);
+    for (size_t j = 0; j <= b_size; j++)
+        cost[0][j] = (uint8_t)(j * COMMON_SLIP);
+    for (size_t i = 1; i <= a_size; i++) {
+        int extra = cost_of_extra(a, i - 1);
+        cost[i][0] = (uint8_t)(cost[i - 1][0] + extra);
+        for (size_t j = 1; j <= b_size; j++) {
+            int best = lesser(cost[i - 1][j - 1] + cost_of_change(a[i - 1], b[j - 1]),
+                              lesser(cost[i - 1][j] + extra, cost[i][j - 1] + COMMON_SLIP));
+            if (i > 1 && j > 1 && plain_letter(a[i - 1]) == plain_letter(b[j - 2]) &&
+                plain_letter(a[i - 2]) == plain_letter(b[j - 1]))
+                best = lesser(best, cost[i - 2][j - 2] + COMMON_SLIP);
+            cost[i][j] = (uint8_t)best;
         }
+    }
     return cost[a_size][b_size];
 }
 
-/* SIZE_MAX when the names are too far apart for one to be a slip for the other. */
+/* SIZE_MAX when the names are too far apart for one to be a slip for the other. Only letters earn
+ * leeway, since a shared "@10" or "--" is no likeness. */
 static size_t slip_size(const char *name, const char *candidate) {
     size_t size = strlen(name);
     size_t candidate_size = strlen(candidate);
     if (size >= MAX_NAME_SIZE || candidate_size >= MAX_NAME_SIZE)
         return SIZE_MAX;
+    size_t letters = 0;
+    for (size_t i = 0; i < size; i++)
+        letters += is_letter(name[i]);
+    size_t leeway = letters < 5 ? letters / 3 : letters / 2;
     size_t distance = typing_distance(name, size, candidate, candidate_size);
-    size_t longer = size > candidate_size ? size : candidate_size;
-    bool is_start = size >= 3 && strncmp(name, candidate, size) == 0;
-    return is_start || (distance < longer && distance <= (longer + 2) / 3) ? distance : SIZE_MAX;
+    bool is_start = letters >= 3 && strncmp(name, candidate, size) == 0;
+    return is_start || distance <= leeway ? distance : SIZE_MAX;
 }
 
 size_t tm_nearest_name(const char *name, const char *const *candidates, size_t count) {
