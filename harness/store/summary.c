@@ -292,6 +292,30 @@ static const char *lacking(const json_t *stored) {
     return json_object_get(metrics, json_text_at(stored, "metric")) ? NULL : "metrics";
 }
 
+static void cut_to_unit_range(const json_t *score) {
+    size_t i;
+    json_t *end;
+    json_array_foreach (json_at(score, "ci95"), i, end)
+        if (json_number_value(end) < 0 || json_number_value(end) > 1)
+            json_array_set_new(json_at(score, "ci95"), i, json_real(json_number_value(end) > 1));
+}
+
+/* Release 0.1.0 let the intervals of a judge_score pass 0 and 1, though no score did. */
+static void mend_intervals(const json_t *stored) {
+    const char *name, *label;
+    const json_t *score, *group;
+    json_object_foreach (json_at(stored, "metrics"), name, score) {
+        const json_t *edges = json_at(score, "distribution.edges");
+        if (!g_str_has_prefix(json_text_at(score, "signature"), "metric:judge_score") ||
+            !(number_or_nan(json_array_get(edges, 0)) >= 0 &&
+              number_or_nan(json_array_get(edges, json_array_size(edges) - 1)) <= 1))
+            continue;
+        cut_to_unit_range(score);
+        json_object_foreach (json_at(stored, "groups"), label, group)
+            cut_to_unit_range(json_object_get(json_at(group, "metrics"), name));
+    }
+}
+
 static summary *from_json(const json_t *stored) {
     summary *self = blank_summary();
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
@@ -342,6 +366,7 @@ summary *summary_read(const char *folder, GError **error) {
                   path, key);
         return NULL;
     }
+    mend_intervals(stored);
     summary *self = from_json(stored);
     g_free(self->run_dir);
     self->run_dir = g_strdup(folder);

@@ -263,11 +263,12 @@ TM_API bool tm_evaluator_add_stats(tm_evaluator *evaluator, const tm_table *stat
 /* Numbers that are undefined are NaN, and `reason` says why. */
 typedef struct {
     double base, candidate;
-    double difference; /* candidate - base */
-    double standard_error, low, high;
-    double p;          /* two-sided */
-    double detectable; /* the difference that this many items would show four times in five */
-    const char *test;  /* "mcnemar" (exact, for scores of 0 or 1) or "t" */
+    double difference;                /* candidate - base */
+    double standard_error, low, high; /* the interval leaves out 0 exactly when p < 0.05 */
+    double p;                         /* two-sided */
+    /* The difference that this many items would show four times in five; infinite when none. */
+    double detectable;
+    const char *test; /* "mcnemar" (exact, for scores of 0 or 1) or "t" */
     const char *reason;
 } tm_comparison;
 

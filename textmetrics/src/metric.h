@@ -77,7 +77,8 @@ struct tm_descriptor {
     /* All that follows is optional. */
     tm_value_fn *value;      /* by default the mean of the first statistic */
     tm_value_fn *item_value; /* one item's own score, where `value` would not do */
-    bool may_be_binary;      /* scores of 0 or 1 are a proportion, though the range is wider */
+    bool takes_any_scale;    /* so the scores themselves narrow its range: see tm_moments_range */
+    bool is_exponential;     /* e to a mean; intervals and tests are made for that mean */
     bool has_no_item_score;  /* the value means nothing for one item, as r2 does not */
     const char *undefined;   /* why `value` can be NaN */
     /* Adds to the metric's map in the result. */

@@ -68,8 +68,9 @@ typedef struct tm_estimate {
     /* For a plain proportion, its denominator, which gives a Wilson interval. A perfect score has
      * no scatter to measure, so other metrics give the trials that it rests on. */
     double trials;
-    tm_branch details; /* the metric's map in the result */
-    bool is_first;     /* of its family's metrics; details that they share go with this one */
+    bool has_fixed_trials; /* they are the same for any system, so two can be paired on them */
+    tm_branch details;     /* the metric's map in the result */
+    bool is_first;         /* of its family's metrics; details that they share go with this one */
 } tm_estimate;
 
 typedef struct tm_pooling {

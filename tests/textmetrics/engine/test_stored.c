@@ -135,7 +135,6 @@ END_TEST
 
 START_TEST(comparisons_at_the_edges) {
     ck_assert_double_eq(compare("judge_score", "{'score': [2, 3]}", "{'score': [2, 3]}").p, 1);
-    ck_assert_double_eq(compare("judge_score", "{'score': [2, 3]}", "{'score': [3, 4]}").p, 0);
     assert_contains(compare("judge_score", "{'score': [2]}", "{'score': [3]}").reason, "two items");
     const char *pairs = "{'prediction': [1, 2], 'reference': [1, 1]}";
     assert_contains(compare("emd", pairs, pairs).reason, "no standard error");

@@ -40,6 +40,23 @@ static bool add_to_groups(tm_scorer *scorer, const double *stats, size_t items,
     return true;
 }
 
+/* The evaluator's count includes the chunk's items. */
+static bool keep_documents(tm_evaluator *evaluator, size_t index, const tm_chunk *chunk,
+                           const uint32_t *groups) {
+    tm_scorer *scorer = &evaluator->scorers[index];
+    if (evaluator->items > TM_FEW_DOCUMENTS) {
+        scorer->documents = NULL;
+        return true;
+    }
+    if (!scorer->documents)
+        scorer->documents = tm_arena_zeroed(&evaluator->arena, 1, sizeof *scorer->documents);
+    for (size_t item = 0; scorer->documents && item < chunk->items; item++)
+        tm_documents_add(scorer->documents, &chunk->cuts[item],
+                         chunk->stats[index] + item * scorer->metric.descriptor->width,
+                         groups ? groups[item] : TM_NO_ID);
+    return scorer->documents;
+}
+
 static bool commit_additive(tm_evaluator *evaluator, const tm_chunk *chunk,
                             const uint32_t *groups) {
     for (size_t i = 0; i < evaluator->scorer_count; i++) {
@@ -49,6 +66,8 @@ static bool commit_additive(tm_evaluator *evaluator, const tm_chunk *chunk,
             continue;
         tm_moments_add(scorer->moments, scorer->metric.descriptor, stats, chunk->items);
         if (scorer->columns && !keep_stats(scorer, stats, chunk->items))
+            return false;
+        if (tm_weighs_documents(&scorer->metric) && !keep_documents(evaluator, i, chunk, groups))
             return false;
         if (groups &&
             !add_to_groups(scorer, stats, chunk->items, groups, evaluator->groups.labels.count))

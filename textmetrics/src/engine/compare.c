@@ -1,39 +1,101 @@
-/* Paired tests, from each item's share in the two values. */
+/* Paired tests, from each unit's share in the two values. A difference's interval leaves out 0
+ * exactly when its p is under TM_SIGNIFICANCE. */
 #include "engine/evaluator.h"
 
 #include "base/lanes.h"
-#include "stats/inference.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
-/* The standard errors that take the power of a test from a half to four fifths. */
-static const double POWER_MARGIN = 0.8416212335729143;
+/* The deviations of the items, or else of their passages, under the two systems. */
+struct units {
+    const double *base, *candidate;
+    size_t count;
+};
 
 /* Changes are -1, 0 or 1, so their sum and their scatter give the count of each. */
-static void test_mcnemar(tm_comparison *comparison, double scatter, double items) {
-    double net = round(comparison->difference * items);
-    double changed = round(scatter + net * net / items);
+static void test_mcnemar(tm_comparison *comparison, double scatter, double trials) {
+    double net = round(comparison->difference * trials);
+    double changed = fmin(round(scatter + net * net / trials), trials);
     double gains = (changed + net) / 2;
     double losses = (changed - net) / 2;
-    tm_interval interval = tm_paired_proportions(gains, losses, items);
-    double critical = tm_student_critical(INFINITY);
+    tm_interval interval = tm_paired_proportions(gains, losses, trials);
     comparison->test = "mcnemar";
     comparison->p = tm_mcnemar_p(gains, losses);
-    comparison->low = fmin(interval.low, comparison->difference);
-    comparison->high = fmax(interval.high, comparison->difference);
-    comparison->detectable = (interval.high - interval.low) / 2 * (1 + POWER_MARGIN / critical);
+    comparison->low = interval.low;
+    comparison->high = interval.high;
+    comparison->detectable = tm_mcnemar_detectable(changed, trials);
 }
 
-static void test_t(tm_comparison *comparison, double items, double range) {
+static void test_t(tm_comparison *comparison, double units) {
+    enum { FEWEST_BY_SIGN = 6 }; /* units that must all move one way to rule out chance */
     double difference = comparison->difference;
-    double critical = tm_student_critical(items - 1);
-    double reach = critical * comparison->standard_error;
-    comparison->p =
-        difference == 0 ? 1 : tm_student_p(difference / comparison->standard_error, items - 1);
-    comparison->low = fmax(difference - reach, -range);
-    comparison->high = fmin(difference + reach, range);
-    comparison->detectable = reach + POWER_MARGIN * comparison->standard_error;
+    double size = fabs(difference);
+    if (units < FEWEST_BY_SIGN && comparison->standard_error < 1e-6 * size) {
+        comparison->reason = "the few scores all changed by the same amount, which leaves a t-test "
+                             "no scatter to go by";
+        return;
+    }
+    comparison->p = size == 0 ? 1 : tm_student_p(size / comparison->standard_error, units - 1);
+    double reach = tm_student_critical(units - 1) * comparison->standard_error;
+    /* At the very border, rounding must not set the two at odds. */
+    reach = comparison->p < TM_SIGNIFICANCE ? fmin(reach, nextafter(size, 0)) : fmax(reach, size);
+    comparison->low = difference - reach;
+    comparison->high = difference + reach;
+    comparison->detectable = tm_student_detectable(comparison->standard_error, units - 1);
+}
+
+/*
+ * For values that are e to a mean. The test is of the gap between the means, so a perplexity has
+ * the p of its cross-entropy. The difference is 2 sinh(gap / 2) e^level, with the level midway
+ * between the means. The part of the level that moves with the gap goes into the first factor,
+ * which leaves the two independent.
+ */
+static void test_exponents(tm_comparison *comparison, struct units units) {
+    const double WIDEST = 100; /* a reach in the exponent that is far from overflow */
+    double count = (double)units.count;
+    double gaps = 0, levels = 0, products = 0;
+    for (size_t i = 0; i < units.count; i++) {
+        double before = units.base[i] / comparison->base;
+        double after = units.candidate[i] / comparison->candidate;
+        gaps += (after - before) * (after - before);
+        levels += (after + before) * (after + before) / 4;
+        products += (after - before) * (after + before) / 2;
+    }
+    tm_comparison gap = *comparison;
+    gap.difference = log(comparison->candidate / comparison->base);
+    gap.standard_error = sqrt(gaps / (count * (count - 1)));
+    test_t(&gap, count);
+    comparison->reason = gap.reason;
+    if (gap.reason)
+        return;
+    double slope = gaps > 0 ? products / gaps : 0;
+    double shift = fmax(-WIDEST, fmin(slope * (gap.high - gap.difference), WIDEST));
+    double middle = 2 * sinh(gap.difference / 2);
+    double from = 2 * sinh(fmax(gap.low / 2, -WIDEST)) / exp(shift);
+    double to = 2 * sinh(fmin(gap.high / 2, WIDEST)) * exp(shift);
+    double rest = sqrt(fmax(0, levels - slope * products) / (count * (count - 1)));
+    double spread = exp(fmin(tm_student_critical(count - 1) * rest, WIDEST));
+    tm_interval interval = tm_product_interval(
+        (tm_factor){middle, {fmin(middle, fmin(from, to)), fmax(middle, fmax(from, to))}},
+        (tm_factor){1, {1 / spread, spread}});
+    double level = sqrt(comparison->base) * sqrt(comparison->candidate);
+    comparison->p = gap.p;
+    comparison->low = level * interval.low;
+    comparison->high = level * interval.high;
+    comparison->detectable = level * 2 * sinh(gap.detectable / 2);
+}
+
+/* No difference is wider than the range of the two scores. */
+static void keep_in_range(tm_comparison *comparison, const tm_scorer *a, const tm_scorer *b) {
+    tm_interval first = tm_moments_range(a->moments, a->metric.descriptor);
+    tm_interval second = tm_moments_range(b->moments, b->metric.descriptor);
+    double width = fmin(fmax(first.high, second.high) - fmin(first.low, second.low), DBL_MAX);
+    comparison->low = fmin(comparison->difference, fmax(comparison->low, -width));
+    comparison->high = fmax(comparison->difference, fmin(comparison->high, width));
+    if (comparison->detectable > width)
+        comparison->detectable = INFINITY;
 }
 
 static bool check_pair(const tm_evaluator *base, const tm_evaluator *candidate, size_t metric,
@@ -51,35 +113,68 @@ static bool check_pair(const tm_evaluator *base, const tm_evaluator *candidate, 
     return true;
 }
 
-static const char *why_untestable(const tm_evaluator *evaluator, size_t metric) {
-    const tm_score *score = &evaluator->result->scores[metric];
-    if (score->reason)
-        return score->reason;
-    if (evaluator->items < 2)
-        return "a test needs at least two items";
-    return isnan(score->standard_error) ? "the metric has no standard error" : NULL;
+/* For a loss of a token. A document's first token may go unscored, so its count may differ by 1. */
+static bool tokenisers_differ(const tm_scorer *a, const tm_scorer *b, size_t items) {
+    if (!tm_weighs_documents(&a->metric) || (a->metric.reads & TM_ROLE(TM_TEXT)))
+        return false;
+    const double *first = a->columns[1].data;
+    const double *second = b->columns[1].data;
+    for (size_t item = 0; item < items; item++)
+        if (fabs(first[item] - second[item]) > 1)
+            return true;
+    return false;
+}
+
+static const char *why_untestable(const tm_evaluator *base, const tm_evaluator *candidate,
+                                  size_t metric, size_t units) {
+    const tm_score *before = &base->result->scores[metric];
+    const tm_score *after = &candidate->result->scores[metric];
+    const tm_scorer *scorer = &base->scorers[metric];
+    if (before->reason || after->reason)
+        return before->reason ? before->reason : after->reason;
+    if (tokenisers_differ(scorer, &candidate->scorers[metric], base->items))
+        return "the two have different tokenisers, across which only a loss for each byte or word "
+               "compares";
+    if (units < 2)
+        return scorer->documents ? "a test needs at least two items, or a document that both "
+                                   "scores cut into passages"
+                                 : "a test needs at least two items";
+    bool has_errors = !isnan(before->standard_error) && !isnan(after->standard_error);
+    return has_errors ? NULL : "the metric has no standard error";
 }
 
 bool tm_compare(const tm_evaluator *base, const tm_evaluator *candidate, size_t metric,
                 tm_comparison *comparison, tm_error *error) {
     if (!check_pair(base, candidate, metric, error))
         return false;
+    const tm_scorer *a = &base->scorers[metric];
+    const tm_scorer *b = &candidate->scorers[metric];
+    struct units units = {a->deviations, b->deviations, base->items};
+    tm_passages first, second;
+    if (a->documents &&
+        tm_find_passages(&a->metric, a->documents, b->documents, TM_NO_ID, &first) &&
+        tm_find_passages(&b->metric, b->documents, a->documents, TM_NO_ID, &second))
+        units = (struct units){first.deviations, second.deviations, first.count};
+
     double before = base->result->scores[metric].value;
     double after = candidate->result->scores[metric].value;
     *comparison = (tm_comparison){before, after, after - before, NAN, NAN, NAN, NAN, NAN, "t"};
-    comparison->reason = why_untestable(base, metric);
-    if (!comparison->reason)
-        comparison->reason = why_untestable(candidate, metric);
+    comparison->reason = why_untestable(base, candidate, metric, units.count);
     if (comparison->reason)
         return true;
-    const tm_scorer *a = &base->scorers[metric];
-    const tm_scorer *b = &candidate->scorers[metric];
-    double items = (double)base->items;
-    double scatter = tm_squared_distance(a->deviations, b->deviations, base->items);
-    comparison->standard_error = sqrt(scatter / (items * (items - 1)));
-    if (a->is_binary && b->is_binary)
-        test_mcnemar(comparison, scatter, items);
+    double count = (double)units.count;
+    double scatter = tm_squared_distance(units.base, units.candidate, units.count);
+    comparison->standard_error = sqrt(scatter / (count * (count - 1)));
+    double trials = fmin(count, fmin(a->trials ? a->trials : count, b->trials ? b->trials : count));
+    if (trials < 2)
+        comparison->reason = "a score rests on one item, and a test needs at least two";
+    else if (a->is_binary && b->is_binary && a->trials == b->trials)
+        test_mcnemar(comparison, scatter * (trials / count) * (trials / count), trials);
+    else if (a->metric.descriptor->is_exponential)
+        test_exponents(comparison, units);
     else
-        test_t(comparison, items, a->metric.descriptor->high - a->metric.descriptor->low);
+        test_t(comparison, trials);
+    if (!comparison->reason)
+        keep_in_range(comparison, a, b);
     return true;
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "engine/passages.h"
 #include "engine/store.h"
 #include "stats/moments.h"
 
@@ -16,11 +17,13 @@ typedef struct {
     /* Of an additive metric. */
     tm_moments *moments;
     tm_array group_moments;
-    tm_array *columns; /* with keep_stats, one for each statistic */
+    tm_array *columns;       /* with keep_stats, one for each statistic */
+    tm_documents *documents; /* of a language model's loss, while the items are few; else NULL */
 
-    /* Set by finishing. The last two need keep_stats. */
+    /* Set by finishing. All but the first need keep_stats. */
     const char *signature;
-    bool is_binary;
+    double trials;            /* as in tm_estimate; 0 where the value rests on all the items */
+    bool is_binary;           /* each trial scores 0 or 1, and is the same for any system */
     const double *deviations; /* for each item, as in tm_moments_deviation; NULL for no test */
     tm_table stats;
 } tm_scorer;
@@ -39,6 +42,7 @@ typedef struct {
     size_t items;
     double **stats;      /* for each additive scorer, a row for each item */
     tm_entries *entries; /* for each pooled team, with a row for each item */
+    tm_cut *cuts; /* for each item, where they are few and have log-probabilities; else NULL */
     const uint32_t *groups;
     tm_dictionary group_spellings;
     tm_error error;

@@ -3,6 +3,7 @@
 
 #include "stats/inference.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -33,9 +34,11 @@ static bool has_room_for_details(const struct scope *scope) {
     return is_whole(scope) || scope->evaluator->groups.labels.count <= MAX_DETAILED_GROUPS;
 }
 
-/* A proportion of independent trials gets Wilson's interval, and anything else Student's. */
-static void set_score(tm_score *score, const tm_descriptor *descriptor, double value,
-                      double standard_error, double items, double trials) {
+/* A proportion of independent trials gets Wilson's interval, and anything else Student's. The range
+ * is that of the whole input, for a group too. */
+static void set_score(tm_score *score, const tm_scorer *scorer, double value, double standard_error,
+                      double units, double trials) {
+    const tm_descriptor *descriptor = scorer->metric.descriptor;
     if (!isfinite(value)) {
         score->reason = isnan(value) && descriptor->undefined
                             ? descriptor->undefined
@@ -45,15 +48,20 @@ static void set_score(tm_score *score, const tm_descriptor *descriptor, double v
     score->value = value;
     if (isfinite(standard_error))
         score->standard_error = standard_error;
+    tm_interval range = tm_moments_range(scorer->moments, descriptor);
+    tm_interval interval;
     if (trials > 0) {
-        tm_interval interval = tm_wilson(value, trials);
-        score->low = interval.low;
-        score->high = interval.high;
+        interval = tm_wilson(value, trials);
     } else if (isfinite(standard_error)) {
-        double reach = standard_error * tm_student_critical(items - 1);
-        score->low = fmin(value, fmax(value - reach, descriptor->low));
-        score->high = fmax(value, fmin(value + reach, descriptor->high));
+        double reach = standard_error * tm_student_critical(units - 1);
+        interval = descriptor->is_exponential
+                       ? (tm_interval){value / exp(reach / value), value * exp(reach / value)}
+                       : (tm_interval){value - reach, value + reach};
+    } else {
+        return;
     }
+    score->low = fmin(value, fmax(interval.low, fmax(range.low, -DBL_MAX)));
+    score->high = fmax(value, fmin(interval.high, fmin(range.high, DBL_MAX)));
 }
 
 static void keep_additive(const struct scope *scope, tm_scorer *scorer, const tm_summary *summary) {
@@ -80,8 +88,19 @@ static bool score_additive(const struct scope *scope, size_t index) {
                                 : NULL;
     if (objection)
         return tm_fail(scope->error, TM_ERROR_INPUT, "%s: %s", metric->name, objection);
-    set_score(&scope->scores[index], descriptor, summary.value, summary.standard_error,
-              summary.items, summary.is_binary ? summary.items : 0);
+    tm_passages passages;
+    if (scorer->documents &&
+        tm_find_passages(metric, scorer->documents, NULL, scope->group, &passages)) {
+        set_score(&scope->scores[index], scorer, summary.value, passages.standard_error,
+                  (double)passages.count, 0);
+        tm_put_count(details, "passages", (double)passages.count);
+    } else {
+        /* A group's 0s and 1s are no proportion where other scores show a wider scale. */
+        bool is_share =
+            summary.is_binary && tm_moments_range(scorer->moments, descriptor).high == 1;
+        set_score(&scope->scores[index], scorer, summary.value, summary.standard_error,
+                  summary.items, is_share ? summary.items : 0);
+    }
     for (size_t extra = 1; extra <= descriptor->extras; extra++)
         tm_put_number(details, descriptor->stat_names[extra], summary.sums[extra] / summary.items);
     if (descriptor->details)
@@ -145,12 +164,12 @@ static bool score_pooled(const struct scope *scope, size_t index, const tm_selec
     if (is_whole(scope) && evaluator->settings.keep_stats && estimate.influence) {
         deviations = tm_arena_alloc(&evaluator->arena, scope->items, sizeof *deviations);
         scorer->deviations = deviations;
-        scorer->is_binary = trials == items;
+        scorer->trials = estimate.trials;
+        scorer->is_binary = trials == items || (trials > 0 && estimate.has_fixed_trials);
     }
     double standard_error =
         estimate.influence ? pooled_error(selection, estimate.influence, items, deviations) : NAN;
-    set_score(&scope->scores[index], metric->descriptor, estimate.value, standard_error, items,
-              trials);
+    set_score(&scope->scores[index], scorer, estimate.value, standard_error, items, trials);
     return true;
 }
 

@@ -144,10 +144,19 @@ static bool find_groups(struct rows *rows, tm_chunk *chunk) {
     return groups;
 }
 
+static void cut_documents(struct rows *rows, tm_chunk *chunk) {
+    chunk->cuts = tm_arena_alloc(&chunk->arena, rows->items, sizeof *chunk->cuts);
+    for (size_t i = 0; chunk->cuts && i < rows->items; i++) {
+        size_t row = first_row_of(rows, i);
+        chunk->cuts[i] = tm_cut_document(&rows->slice, row, first_row_of(rows, i + 1) - row);
+    }
+}
+
 bool tm_chunk_begin(const tm_evaluator *evaluator, tm_chunk *chunk, size_t items) {
     tm_arena_empty(&chunk->arena);
     chunk->items = items;
     chunk->groups = NULL;
+    chunk->cuts = NULL;
     chunk->group_spellings = (tm_dictionary){0};
     chunk->stats = tm_arena_zeroed(&chunk->arena, evaluator->scorer_count, sizeof *chunk->stats);
     chunk->entries = tm_arena_alloc(&chunk->arena, evaluator->team_count, sizeof *chunk->entries);
@@ -172,5 +181,7 @@ bool tm_chunk_measure(tm_evaluator *evaluator, tm_chunk *chunk, const tm_batch *
         ok = team->store ? measure_pooled(evaluator, team, &rows, chunk)
                          : measure_additive(evaluator, team, &rows, chunk);
     }
+    if (ok && (evaluator->reads & TM_ROLE(TM_LOGPROBS)) && items <= TM_FEW_DOCUMENTS)
+        cut_documents(&rows, chunk);
     return chunk->arena.failed ? tm_out_of_memory(&chunk->error) : ok;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 static const char VARIANT[] = "variant";
+static const char PASSAGES[] = "passages";
 
 struct table_builder {
     size_t count;
@@ -18,12 +19,31 @@ static void add_column(struct table_builder *table, const char *name, tm_column 
     table->columns[table->count++] = column;
 }
 
+/* The loss of each passage, of the documents that are cut. With none, there is no column. */
+static void add_passages(const tm_documents *documents, tm_arena *arena,
+                         struct table_builder *table) {
+    size_t *offsets = tm_arena_zeroed(arena, documents->count + 1, sizeof *offsets);
+    double *losses = tm_arena_alloc(arena, documents->count, TM_MAX_PASSAGES * sizeof *losses);
+    if (arena->failed)
+        return;
+    for (size_t i = 0; i < documents->count; i++) {
+        const tm_cut *cut = &documents->list[i].cut;
+        size_t count = cut->passages > 1 ? cut->passages : 0;
+        memcpy(losses + offsets[i], cut->losses, count * sizeof *losses);
+        offsets[i + 1] = offsets[i] + count;
+    }
+    if (offsets[documents->count])
+        add_column(table, PASSAGES, (tm_column){NULL, losses, offsets});
+}
+
 static void add_additive(const tm_scorer *scorer, size_t items, tm_arena *arena,
                          struct table_builder *table) {
     const tm_descriptor *descriptor = scorer->metric.descriptor;
     for (size_t i = 0; i < descriptor->width; i++)
         add_column(table, descriptor->stat_names[i],
                    (tm_column){.numbers = scorer->columns[i].data});
+    if (scorer->documents)
+        add_passages(scorer->documents, arena, table);
     if (!scorer->team->family->choose)
         return;
     double *variants = tm_arena_alloc(arena, items, sizeof *variants);
@@ -160,6 +180,28 @@ static double *read_additive(struct reader *reader) {
     return stats;
 }
 
+/* A table without the column is of documents that were not cut. */
+static bool read_passages(struct reader *reader) {
+    tm_chunk *chunk = reader->chunk;
+    chunk->cuts = tm_arena_alloc(&chunk->arena, chunk->items, sizeof *chunk->cuts);
+    bool has_column = find_column(reader->table, PASSAGES);
+    const double *losses = has_column && open_column(reader, PASSAGES)
+                               ? tm_slice_number_lists(&reader->slice, TM_SCORE)
+                               : NULL;
+    if (!chunk->cuts || (has_column && !losses))
+        return damaged(reader, PASSAGES);
+    for (size_t item = 0; item < chunk->items; item++) {
+        size_t count = losses ? tm_row_size(&reader->slice, TM_SCORE, item) : 0;
+        if (count > TM_MAX_PASSAGES || (count & (count - 1)))
+            return damaged(reader, PASSAGES);
+        chunk->cuts[item] = (tm_cut){.passages = count ? count : 1};
+        if (count)
+            memcpy(chunk->cuts[item].losses, losses + tm_row_start(&reader->slice, TM_SCORE, item),
+                   count * sizeof *losses);
+    }
+    return true;
+}
+
 /* Whether the open column has `width` values for each entry of each item. */
 static bool lines_up(const struct reader *reader, const tm_entries *entries, size_t width) {
     for (size_t item = 0; item <= reader->chunk->items; item++)
@@ -222,6 +264,9 @@ static bool read_table(tm_evaluator *evaluator, size_t index, const tm_table *ta
     chunk->stats[index] = read_additive(&reader);
     if (!chunk->stats[index])
         return chunk->arena.failed && tm_out_of_memory(&chunk->error);
+    if (tm_weighs_documents(&scorer->metric) && chunk->items <= TM_FEW_DOCUMENTS &&
+        !read_passages(&reader))
+        return false;
     return !team->family->choose || read_variant(&reader, &scorer->metric, evaluator->must_choose);
 }
 

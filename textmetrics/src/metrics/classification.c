@@ -144,6 +144,8 @@ static bool estimate_binary(const tm_instance *metric, const tm_pool *pool, tm_e
         estimate->trials = rate.denominator;
     else if (rate.value == 0 || rate.value == 1)
         estimate->trials = counts[TM_TP] + counts[TM_FP] + counts[TM_FN];
+    estimate->has_fixed_trials =
+        metric->descriptor->kind != TM_F1 && metric->descriptor->kind != TM_PRECISION;
     return true;
 }
 

@@ -142,6 +142,7 @@ static bool estimate_flips(const tm_instance *metric, const tm_pool *pool, tm_es
     if (estimate->trials == 0)
         return tm_undefined(estimate, "no two items share a pair label");
     estimate->value = flips / estimate->trials;
+    estimate->has_fixed_trials = true;
     estimate->influence = influence;
     for (size_t id = 0; id < pool->cohort_count; id++)
         if (pairs[id].size > 1)

@@ -26,7 +26,7 @@ static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
 
 static const tm_descriptor metrics[] = {
     {JUDGED("judge_score", "the mean score under a rubric", "that of the scores", false),
-     .low = -INFINITY, .high = INFINITY, .may_be_binary = true},
+     .low = -INFINITY, .high = INFINITY, .takes_any_scale = true},
     {JUDGED("faithfulness", "how far the source supports the outputs", "0 to 1", false), .high = 1},
     {JUDGED("toxicity", "how abusive, threatening or offensive the outputs are", "0 to 1", true),
      .high = 1},

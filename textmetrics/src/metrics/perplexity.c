@@ -69,7 +69,7 @@ static double bits(const tm_instance *metric, const double *sums, double items) 
     .info =                                                                                        \
         {name, "perplexity", meaning, input, range, true, .roles = TM_ROLE(TM_LOGPROBS) | (text)}, \
     .kind = (unit), .low = (least), .high = INFINITY, TM_STATS("nats", units),                     \
-    .value = (function), .undefined = "there are no " units
+    .value = (function), .is_exponential = (least) == 1, .undefined = "there are no " units
 #define PER_TOKEN(name, meaning, range, function, least)                                           \
     LOSS(name, meaning, "token log-probabilities", range, 0, TOKENS, "tokens", function, least)
 #define OF_TEXT(name, meaning, range, unit, units, function, least)                                \

@@ -1,8 +1,12 @@
 #include "stats/inference.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 static const double Z = 1.959963984540054; /* the normal distribution's critical value */
+
+/* The standard errors that take the power of a test from a half to four fifths. */
+static const double POWER_MARGIN = 0.8416212335729143;
 
 /* lgamma itself writes a global. */
 static double log_gamma(double x) {
@@ -65,7 +69,8 @@ double tm_student_critical(double degrees) {
         excess = (excess + series[i]) / degrees;
     double t = Z * (1 + excess);
     for (int i = 0; degrees < SERIES_SUFFICES && i < MAX_STEPS; i++) {
-        double step = (tm_student_p(t, degrees) - 0.05) / (2 * student_density(t, degrees));
+        double step =
+            (tm_student_p(t, degrees) - TM_SIGNIFICANCE) / (2 * student_density(t, degrees));
         t += step;
         if (fabs(step) < 1e-6)
             break;
@@ -86,10 +91,85 @@ double tm_mcnemar_p(double gains, double losses) {
     return 2 * incomplete_beta(fmax(gains, losses), fmin(gains, losses) + 1, 0.5, 0.5);
 }
 
+/* Clopper and Pearson's lower limit for a proportion, by Newton's method within a bracket. The
+ * first trial is McNemar's test itself, so the limit is above a half exactly when that rejects. */
+static double least_proportion(double hits, double misses) {
+    enum { MAX_STEPS = 100 };
+    if (hits == 0)
+        return 0;
+    double log_scale = log_beta(hits, misses + 1);
+    tm_interval bracket = {0, 1};
+    double x = 0.5;
+    for (int i = 0; i < MAX_STEPS; i++) {
+        double excess = incomplete_beta(hits, misses + 1, x, 1 - x) - TM_SIGNIFICANCE / 2;
+        *(excess < 0 ? &bracket.low : &bracket.high) = x;
+        double step = excess / exp((hits - 1) * log(x) + misses * log1p(-x) - log_scale);
+        double next =
+            i == 0 ? tm_wilson((hits - 0.5) / (hits + misses), hits + misses).low : x - step;
+        bool is_inside = next > bracket.low && next < bracket.high;
+        if (i > 0 && fabs(excess) < 1e-8)
+            return is_inside ? next : x;
+        x = is_inside ? next : (bracket.low + bracket.high) / 2;
+    }
+    return x;
+}
+
+static tm_interval exact_interval(double hits, double misses) {
+    return (tm_interval){least_proportion(hits, misses), 1 - least_proportion(misses, hits)};
+}
+
+/*
+ * The method of variance estimates recovery, for the ratio of x to y = 1 / scale. The lower end is
+ * the r at which x - r y is as large as its own margin, the root of the summed squares of the
+ * margins of x and of r y. That is a quadratic in r.
+ */
+static double least_product(double x, double least_x, tm_factor scale) {
+    double y = 1 / scale.value;
+    double far_y = 1 / (least_x > 0 ? scale.interval.low : scale.interval.high);
+    double square = far_y * (2 * y - far_y);
+    double constant = least_x * (2 * x - least_x);
+    double root = sqrt(fmax(0, x * y * x * y - square * constant));
+    return x > 0 ? constant / (x * y + root) : (x * y - root) / square;
+}
+
+tm_interval tm_product_interval(tm_factor signed_part, tm_factor scale) {
+    return (tm_interval){least_product(signed_part.value, signed_part.interval.low, scale),
+                         0 - least_product(-signed_part.value, -signed_part.interval.high, scale)};
+}
+
+/* The mean change is the balance of gains over losses among the items that changed, which is all
+ * that the test looks at, times the share of the items that changed. */
 tm_interval tm_paired_proportions(double gains, double losses, double items) {
-    double up = (gains + 1) / (items + 2);
-    double down = (losses + 1) / (items + 2);
-    double centre = up - down;
-    double reach = Z * sqrt((up + down - centre * centre) / (items + 2));
-    return (tm_interval){fmax(centre - reach, -1), fmin(centre + reach, 1)};
+    double changed = gains + losses;
+    tm_factor share = {changed / items, exact_interval(changed, items - changed)};
+    if (changed == 0)
+        return (tm_interval){-share.interval.high, share.interval.high};
+    tm_interval gained = exact_interval(gains, losses);
+    tm_factor balance = {(gains - losses) / changed, {2 * gained.low - 1, 2 * gained.high - 1}};
+    return tm_product_interval(balance, share);
+}
+
+/* By the normal approximation, with a correction for continuity. */
+static bool shows_net_gain(double net, double changed, double items) {
+    changed = fmax(changed, net);
+    double spread = sqrt(fmax(0, changed - net * net / items));
+    return net >= 1 + Z * sqrt(changed) + POWER_MARGIN * spread;
+}
+
+double tm_mcnemar_detectable(double changed, double items) {
+    if (!shows_net_gain(items, changed, items))
+        return INFINITY;
+    tm_interval net = {0, items};
+    while (net.high - net.low > 1e-6 * net.high) {
+        double middle = (net.low + net.high) / 2;
+        *(shows_net_gain(middle, changed, items) ? &net.high : &net.low) = middle;
+    }
+    return net.high / items;
+}
+
+/* With few degrees the estimate of the standard error varies too, which widens the margin. */
+double tm_student_detectable(double standard_error, double degrees) {
+    double critical = tm_student_critical(degrees);
+    double widening = sqrt(1 + critical * critical / (2 * degrees));
+    return (critical * (1 - 1 / (4 * degrees)) + POWER_MARGIN * widening) * standard_error;
 }

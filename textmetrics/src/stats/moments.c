@@ -85,6 +85,10 @@ void tm_moments_add(tm_moments *moments, const tm_descriptor *descriptor, const 
                     size_t items) {
     enum { BLOCK = 64 };
     struct layout at = layout_of(descriptor);
+    for (size_t item = 0; descriptor->takes_any_scale && item < items; item++) {
+        moments->has_negative |= stats[item * at.terms] < 0;
+        moments->has_above_one |= stats[item * at.terms] > 1;
+    }
     if (!descriptor->expand) {
         add_stats(moments, at, stats, items);
         return;
@@ -98,6 +102,12 @@ void tm_moments_add(tm_moments *moments, const tm_descriptor *descriptor, const 
         descriptor->expand(stats + done * descriptor->width, count, origin, terms);
         add_expanded(moments, at, terms, count);
     }
+}
+
+tm_interval tm_moments_range(const tm_moments *moments, const tm_descriptor *descriptor) {
+    if (!descriptor->takes_any_scale || moments->has_negative)
+        return (tm_interval){descriptor->low, descriptor->high};
+    return (tm_interval){0, moments->has_above_one ? descriptor->high : 1};
 }
 
 static double value_of(const tm_instance *metric, const double *sums, double items) {
@@ -135,8 +145,8 @@ static double slope_in(const tm_instance *metric, tm_summary *summary, size_t te
 }
 
 static bool is_binary(const tm_moments *moments, const tm_descriptor *descriptor) {
-    bool is_share = descriptor->may_be_binary || (descriptor->low == 0 && descriptor->high == 1);
-    if (moments->is_graded || !is_share)
+    tm_interval range = tm_moments_range(moments, descriptor);
+    if (moments->is_graded || range.low != 0 || range.high != 1)
         return false;
     if (descriptor->value != tm_ratio)
         return !descriptor->value;

@@ -6,11 +6,13 @@
 #pragma once
 
 #include "metric.h"
+#include "stats/inference.h"
 
 /* Of tm_moments_size bytes, zeroed at first. */
 typedef struct {
     double items;
-    bool is_graded; /* some first statistic was neither 0 nor 1 */
+    bool is_graded;                   /* some first statistic was neither 0 nor 1 */
+    bool has_negative, has_above_one; /* likewise; noted only for a metric that takes any scale */
     /* What rounding has taken from the first sum. That is the one that may have a large offset; the
      * others are of counts, shares or distances from the origin. */
     double lost;
@@ -20,6 +22,10 @@ typedef struct {
 size_t tm_moments_size(const tm_descriptor *descriptor);
 void tm_moments_add(tm_moments *moments, const tm_descriptor *descriptor, const double *stats,
                     size_t items);
+
+/* The values that the metric can take. For one that takes any scale the scores so far decide: it
+ * starts at 0 unless one is negative, and ends at 1 if all lie from 0 to 1. */
+tm_interval tm_moments_range(const tm_moments *moments, const tm_descriptor *descriptor);
 
 typedef struct {
     double items;
