@@ -1,5 +1,5 @@
 name: perplexity
-description: How well a model predicts any text. Each item is a document, in `text` or on a line of its own.
+description: How well a model predicts any text. A text file is one document; in JSON or CSV, each `text` is one.
 text: text
 # Bits per byte ranks the board, because it compares across tokenisers.
 metrics: [bits_per_byte, perplexity, word_perplexity, byte_perplexity, cross_entropy]

@@ -19,7 +19,7 @@ static void write_tasks(void) {
     outcome_free(shell("sed 's/\"answer.*/\"answer\": 0}/' sums.jsonl > choices.jsonl"));
     write_file("choices.yaml", "name: choices\ndata: choices.jsonl\nprompt: \"{{sum}} =\"\n"
                                "choices: [one, two é]\nreference: answer\nmetrics: [accuracy]\n");
-    outcome_free(shell("seq -f '%%g is a long line of text, é' 80 > texts.txt"));
+    outcome_free(shell("seq -f '{\"text\": \"%%g is a long line of text, é\"}' 80 > texts.jsonl"));
 }
 
 static const struct {
@@ -33,9 +33,9 @@ static const struct {
     {"sums.yaml", IMPATIENT "--api anthropic", FAKE_NO_LOGPROBS, 18},
     {"choices.yaml", IMPATIENT "--api completions --limit 30", FAKE_ECHO_IDS, 16},
     {"choices.yaml", IMPATIENT "--api completions --limit 12", FAKE_FORCING, 14},
-    {"perplexity --data texts.txt", IMPATIENT "--window 6", FAKE_ECHO_IDS, 16},
-    {"perplexity --data texts.txt", IMPATIENT "--window 6", FAKE_ECHO_SHIFTED, 16},
-    {"perplexity --data texts.txt", IMPATIENT "--window 6 --limit 6", FAKE_FORCING, 14},
+    {"perplexity --data texts.jsonl", IMPATIENT "--window 6", FAKE_ECHO_IDS, 16},
+    {"perplexity --data texts.jsonl", IMPATIENT "--window 6", FAKE_ECHO_SHIFTED, 16},
+    {"perplexity --data texts.jsonl", IMPATIENT "--window 6 --limit 6", FAKE_FORCING, 14},
 };
 
 /* New: what the run stored to be scored, by item and request. The run is then removed. */

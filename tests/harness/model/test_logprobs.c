@@ -142,7 +142,7 @@ static void fail_last_window(struct fake_call *call, void *failing) {
 }
 
 START_TEST(a_text_resumes_at_the_window_that_it_lacks) {
-    write_file("t.txt", "a b c d e f g h i\n");
+    write_file("t.txt", "a b c d e f g h i");
     gint failing = 1;
     g_autoptr(fake_server) server = fake_server_start(fail_last_window, &failing, false);
     fake_run_fails(server, "perplexity --data t.txt", "--window 4 --max-retries 0", 3, "HTTP 500");
