@@ -200,6 +200,14 @@ static bool check_plans(struct run_options *options, const GPtrArray *plans, GEr
            check_written_file("--write-batch", options->write_batch, outputs, plans, error);
 }
 
+static bool has_option(const char *name) {
+    for (const struct option_group *group = run_option_groups; group->title; group++)
+        for (const struct option_spec *spec = group->specs; spec->name; spec++)
+            if (g_str_equal(spec->name, name))
+                return true;
+    return false;
+}
+
 GPtrArray *run_options_plans(struct run_options *options, const GPtrArray *tasks, GError **error) {
     g_autoptr(GPtrArray) unused = g_ptr_array_copy(options->data, NULL, NULL);
     g_autofree const char **data = g_new(const char *, tasks->len);
@@ -216,6 +224,7 @@ GPtrArray *run_options_plans(struct run_options *options, const GPtrArray *tasks
     g_autoptr(GPtrArray) plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
     for (size_t i = 0; i < tasks->len; i++) {
         options->scoring.task.data = data[i];
+        options->scoring.task.has_option = has_option;
         task *loaded = task_load(tasks->pdata[i], &options->scoring.task, error);
         if (!loaded)
             return NULL;

@@ -9,7 +9,7 @@ static const struct key_spec fewshot_keys[] = {
     {"answer", KEY_TEXT}, {"same", KEY_TEXT},           {0},
 };
 
-static const struct key_spec generation_keys[] = {
+const struct key_spec generation_keys[] = {
     {"max_tokens", KEY_COUNT}, {"reasoning_tokens", KEY_COUNT}, {"temperature", KEY_NUMBER},
     {"top_p", KEY_NUMBER},     {"stop", KEY_TEXT | KEY_LIST},   {"n_samples", KEY_COUNT},
     {"window", KEY_COUNT},     {"stride", KEY_COUNT},           {0},

@@ -22,3 +22,5 @@ bool load_asking(struct loader *self, GError **error);
 
 /* A part of the file as a person would write it: 5 gives "5". NULL gives NULL. */
 const char *load_spelling(struct loader *self, const json_t *content);
+
+extern const struct key_spec generation_keys[];

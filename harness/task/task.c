@@ -197,12 +197,48 @@ static struct loader loader_for(task *self, const struct task_options *options) 
                            &self->memory};
 }
 
+static bool is_among(const char *key, const struct key_spec *keys) {
+    while (keys && keys->name && !g_str_equal(key, keys->name))
+        keys++;
+    return keys && keys->name;
+}
+
+/* Refuses a key that is no slip of the hand, but belongs elsewhere, and says where. */
+static bool check_misplaced_keys(const struct loader *self, GError **error) {
+    static const struct {
+        const char *path, *option_prefix;
+        const struct key_spec *keys;
+    } places[] = {{"", "", task_keys}, {"generation", "", generation_keys}, {"judge", "judge-"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        const char *key;
+        const json_t *content;
+        json_object_foreach (json_at(self->file.content, places[i].path), key, content) {
+            if (is_among(key, places[i].keys))
+                continue;
+            const char *path =
+                arena_printf(self->memory, "%s%s%s", places[i].path, i ? "." : "", key);
+            char *option = arena_printf(self->memory, "%s%s", places[i].option_prefix, key);
+            if (is_among(path, generation_keys))
+                return section_fail(&self->file, path, error,
+                                    "unknown key '%s'; it goes under `generation`", key);
+            if (self->options->has_option &&
+                self->options->has_option(g_strdelimit(option, "_", '-')))
+                return section_fail(&self->file, path, error,
+                                    "unknown key '%s'; that is the command's option --%s, which a "
+                                    "task does not hold",
+                                    key, option);
+        }
+    }
+    return true;
+}
+
 task *task_load(const char *name, const struct task_options *options, GError **error) {
     g_autoptr(task) self = task_new(name);
     if (!read_file(self, error))
         return NULL;
     struct loader loader = loader_for(self, options);
-    if (!section_check_keys(&loader.file, "", task_keys, error) || !load_items(&loader, error) ||
+    if (!check_misplaced_keys(&loader, error) ||
+        !section_check_keys(&loader.file, "", task_keys, error) || !load_items(&loader, error) ||
         !load_scoring(&loader, error) || !load_asking(&loader, error))
         return NULL;
     return g_steal_pointer(&self);

@@ -39,6 +39,8 @@ struct task_options {
     const char *system, *permute;
     double num_fewshot; /* NaN: the task's */
     struct generation generation;
+    /* Optional: whether the command has an option of this name, such as "base-url". */
+    bool (*has_option)(const char *name);
 };
 
 /* Which extractor; score/ knows the names. */

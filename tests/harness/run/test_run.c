@@ -215,13 +215,33 @@ START_TEST(a_mistyped_field_is_not_replaced_by_the_usual_one) {
 }
 END_TEST
 
-START_TEST(blank_lines_are_no_documents) {
-    write_file("text.txt", "\nab\n \n\ncd\n\n");
-    write_file("m.jsonl", "{\"logprobs\":[-1]}\n{\"logprobs\":[-3]}\n");
+/* Each is these eight bytes: a, b, two line ends, a space, c, d and a line end. */
+START_TEST(a_text_file_is_one_document) {
+    static const char *const texts[] = {"ab\n\n cd\n", "\357\273\277ab\r\n\r\n cd\r\n",
+                                        "ab\r\r cd\r"};
+    write_file("text.txt", texts[_i]);
+    write_file("m.jsonl", "{\"logprobs\":[-1,-3]}\n");
     g_autoptr(json_t) summary =
         shell_json("assay run perplexity --data text.txt --outputs m.jsonl --json");
-    ck_assert(number_at(summary, "n") == 2);
-    ck_assert_double_eq_tol(number_at(summary, "metrics.bits_per_byte.value"), 1 / M_LN2, 1e-12);
+    ck_assert(number_at(summary, "n") == 1);
+    ck_assert_double_eq_tol(number_at(summary, "metrics.bits_per_byte.value"), 0.5 / M_LN2, 1e-12);
+    assert_fails(
+        "printf ' \\n\\n' > text.txt; assay run perplexity --data text.txt --outputs m.jsonl",
+        STATUS_BAD_INPUT, "is empty");
+}
+END_TEST
+
+START_TEST(a_key_that_belongs_elsewhere_is_told_where) {
+    static const char *const cases[][2] = {
+        {"api: chat", "t.yaml:2: unknown key 'api'; that is the command's option --api,"},
+        {"base_url: x", "option --base-url,"},
+        {"generation: {seed: 1}", "option --seed,"},
+        {"judge: {rubric: toxicity, model: m}", "option --judge-model,"},
+        {"max_tokens: 5", "it goes under `generation`"},
+    };
+    g_autofree char *text = g_strdup_printf("name: t\n%s\n", cases[_i][0]);
+    write_file("t.yaml", text);
+    assert_fails("assay run t.yaml --outputs m.jsonl", STATUS_BAD_INPUT, cases[_i][1]);
 }
 END_TEST
 
@@ -304,7 +324,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, batch_results_end_at_the_stops_as_live_replies_do);
     tcase_add_test(tests, mistakes_are_named);
     tcase_add_test(tests, a_mistyped_field_is_not_replaced_by_the_usual_one);
-    tcase_add_test(tests, blank_lines_are_no_documents);
+    tcase_add_loop_test(tests, a_text_file_is_one_document, 0, 3);
+    tcase_add_loop_test(tests, a_key_that_belongs_elsewhere_is_told_where, 0, 5);
     tcase_add_loop_test(tests, built_in_tasks_take_data, 0, G_N_ELEMENTS(builtins));
     if (have_reference_data()) {
         tcase_add_loop_test(tests, gsm8k_agrees_with_its_publisher, 0, 2);
