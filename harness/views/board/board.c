@@ -66,6 +66,13 @@ static void add_notes(json_t *entry, const summary *run, const json_t *entries) 
                                    sample_status_name(status));
     if (run->on_error)
         g_string_append_printf(notes, ", --on-error %s for %zu", run->on_error, summary_gaps(run));
+    size_t place;
+    const json_t *rival;
+    json_array_foreach (entries, place, rival)
+        if (number_or_nan(json_at(rival, "rank")) >= number_or_nan(json_at(entry, "rank")) &&
+            json_list_has(json_at(entry, "beaten_by"), json_at(rival, "model")))
+            g_string_append_printf(notes, ", loses to %s on the items that both have",
+                                   json_text_at(rival, "model"));
     g_autofree char *sampling = format_settings(run->sampling);
     if (*sampling)
         g_string_append_printf(notes, ", %s", sampling);
@@ -85,15 +92,19 @@ static void add_notes(json_t *entry, const summary *run, const json_t *entries) 
 struct ranking {
     const summary *const *runs; /* best first */
     size_t count;               /* of those, at the front, whose score is defined */
-    const double *p;
+    const double *p, *rises;    /* as from pairwise_p */
 };
 
-/* Where there is no paired test, only intervals that do not meet tell two entries apart. */
-static bool are_tied(const struct ranking *self, size_t a, size_t b) {
-    const double p = self->p[a * self->count + b];
-    const struct score *first = summary_score_at(self->runs[a], 0);
-    const struct score *second = summary_score_at(self->runs[b], 0);
-    return isnan(p) ? !(first->high < second->low || second->high < first->low) : p >= SIGNIFICANCE;
+/* The key of the list in which one entry names another, or NULL where it beats the other. The test
+ * decides that, and not the ranks, which items that only one has can turn round. */
+static const char *relation(const struct ranking *self, size_t own, size_t other) {
+    const size_t cell = own * self->count + other;
+    if (isnan(self->p[cell]))
+        return "untested_with";
+    if (self->p[cell] >= SIGNIFICANCE)
+        return "tied_with";
+    const bool falls = self->rises[cell] < 0;
+    return falls == summary_score_at(self->runs[own], 0)->lower_is_better ? "beaten_by" : NULL;
 }
 
 static json_t *entry_json(const struct ranking *self, size_t index) {
@@ -104,16 +115,19 @@ static json_t *entry_json(const struct ranking *self, size_t index) {
     size_t ahead = index;
     while (ahead > 0 && merit(self->runs[ahead - 1]) == merit(run))
         ahead--;
-    json_t *ties = json_array();
-    for (size_t other = 0; ranked && other < self->count; other++)
-        if (other != index && are_tied(self, index, other))
-            json_array_append_new(ties, json_string(self->runs[other]->model));
 
     json_t *entry =
         json_pack("{so? ss}", "rank", ranked ? json_integer((json_int_t)ahead + 1) : NULL, "model",
                   run->model);
     json_object_update_new(entry, score_estimate(summary_score_at(run, 0)));
-    json_object_set_new(entry, "tied_with", ties);
+    json_object_update_new(entry,
+                           json_pack("{s[] s[] s[]}", "tied_with", "untested_with", "beaten_by"));
+    for (size_t other = 0; ranked && other < self->count; other++) {
+        const char *key = other == index ? NULL : relation(self, index, other);
+        if (key)
+            json_array_append_new(json_object_get(entry, key),
+                                  json_string(self->runs[other]->model));
+    }
     g_autoptr(json_t) stored = summary_to_json(run);
     json_copy_keys(entry, stored, from_summary, G_N_ELEMENTS(from_summary));
     g_autofree char *judges = describe_served_judges(run);
@@ -156,8 +170,10 @@ json_t *board_rank(GPtrArray *runs, json_t *unranked) {
         while (ranking.count < runs->len && !isnan(merit(ranking.runs[ranking.count])))
             ranking.count++;
         g_autofree GError **errors = g_new0(GError *, runs->len);
-        g_autofree double *p = pairwise_p(ranking.runs, ranking.count, errors);
+        g_autofree double *rises = g_new(double, (ranking.count * ranking.count));
+        g_autofree double *p = pairwise_p(ranking.runs, ranking.count, rises, errors);
         ranking.p = p;
+        ranking.rises = rises;
         const size_t tried = runs->len;
         for (size_t i = tried; i-- > 0;) {
             if (!errors[i])

@@ -4,7 +4,7 @@
 #include "base/json.h"
 
 /* Part of every stamp. Raise it when what a board holds changes, so that none is reused. */
-#define BOARD_EDITION "3"
+#define BOARD_EDITION "4"
 
 /* New: a digest of an array of summaries, which changes when any is scored again. */
 char *board_stamp(const GPtrArray *runs);
@@ -17,10 +17,12 @@ json_t *board_rank(GPtrArray *runs, json_t *unranked);
 json_t *unreadable_run(const char *folder, const GError *cause);
 
 /*
- * One ranking across tasks. Their metrics share no scale, so it is made of ranks.
+ * One ranking across tasks. Their metrics share no scale, so it is made of ranks, and a task orders
+ * only the models that it can tell apart.
  *
- * New: {boards, entries: [{rank, model, mean_rank, values, tied_with}]} for the models that ran
- * every task, or NULL with under two tasks or no such model. `boards` are the positions of the
- * boards used: each task's first. Models are tied when they are tied on all of those.
+ * New: {boards, entries: [{rank, model, mean_rank, values, tied_with, untested_with}]} for the
+ * models that ran every task, or NULL with under two tasks or no such model. `boards` are the
+ * positions of the boards used: each task's first. Models that none of those tells apart are tied,
+ * or untested if one of them has no test.
  */
 json_t *overall_rank(const json_t *boards);

@@ -45,12 +45,11 @@ static void markdown_section(const char *title, const char *detail, const json_t
     }
 }
 
-/* New: the ranks that an entry is tied with, as "1-3, 5". */
-static json_t *ties_cell(const json_t *entries, const json_t *entry) {
+/* New: the ranks of the entries that a list names, as "1-3, 5". */
+static json_t *ranks_cell(const json_t *entries, const json_t *names) {
     g_autoptr(GString) out = g_string_new(NULL);
-    const json_t *ties = json_at(entry, "tied_with");
     for (size_t start = 0, end; start < json_array_size(entries); start = end + 1) {
-        for (end = start; json_list_has(ties, json_at(json_array_get(entries, end), "model"));)
+        for (end = start; json_list_has(names, json_at(json_array_get(entries, end), "model"));)
             end++;
         if (end == start)
             continue;
@@ -63,21 +62,43 @@ static json_t *ties_cell(const json_t *entries, const json_t *entry) {
     return json_string(out->str);
 }
 
+/* Whether any entry has a text or a list under the key that is not empty. */
+static bool any_has(const json_t *entries, const char *key) {
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *own = json_at(json_array_get(entries, i), key);
+        if (json_array_size(own) || json_string_length(own))
+            return true;
+    }
+    return false;
+}
+
+/* Adds to a table that has a row for each entry: whom each cannot be told from, and its notes. */
+static void add_remarks(json_t *table, const json_t *entries) {
+    static const char *const columns[][2] = {
+        {"tied_with", "tied with"}, {"untested_with", "untested with"}, {"notes", "notes"}};
+    for (size_t k = 0; k < G_N_ELEMENTS(columns); k++) {
+        /* The first is always there, unless the second takes its place. */
+        if (!any_has(entries, columns[k][0]) && (k > 0 || any_has(entries, columns[1][0])))
+            continue;
+        json_array_append_new(json_array_get(table, 0), json_string(columns[k][1]));
+        for (size_t i = 0; i < json_array_size(entries); i++) {
+            json_t *own = json_at(json_array_get(entries, i), columns[k][0]);
+            json_array_append_new(json_array_get(table, i + 1),
+                                  json_is_array(own) ? ranks_cell(entries, own) : json_incref(own));
+        }
+    }
+}
+
 static void print_board(const json_t *leaderboard, const json_t *board, section_fn *section) {
-    g_autoptr(json_t) table = json_pack("[[ssOss]]", "rank", "model", json_at(board, "metric"),
-                                        "95% interval", "tied with");
+    g_autoptr(json_t) table =
+        json_pack("[[ssOs]]", "rank", "model", json_at(board, "metric"), "95% interval");
     const json_t *entries = json_at(board, "entries"), *each;
     size_t i, boards_of_task = 0;
-    bool noted = false;
-    json_array_foreach (entries, i, each) {
+    json_array_foreach (entries, i, each)
         json_array_append_new(table,
-                              json_pack("[OOOOoO]", json_at(each, "rank"), json_at(each, "model"),
-                                        json_at(each, "value"), json_at(each, "ci95"),
-                                        ties_cell(entries, each), json_at(each, "notes")));
-        noted |= json_string_length(json_at(each, "notes")) > 0;
-    }
-    if (noted)
-        json_array_append_new(json_array_get(table, 0), json_string("notes"));
+                              json_pack("[OOOO]", json_at(each, "rank"), json_at(each, "model"),
+                                        json_at(each, "value"), json_at(each, "ci95")));
+    add_remarks(table, entries);
 
     const json_int_t count = json_integer_value(json_at(board, "setup.count"));
     g_autofree char *title = g_strdup_printf(
@@ -92,7 +113,7 @@ static void print_board(const json_t *leaderboard, const json_t *board, section_
                         examples ? examples : "", json_text_at(board, "signature"));
     json_array_foreach (json_at(leaderboard, "boards"), i, each)
         boards_of_task += json_equal(json_at(each, "task"), json_at(board, "task"));
-    section(title, boards_of_task > 1 ? detail : NULL, table, "rlrlll");
+    section(title, boards_of_task > 1 ? detail : NULL, table, "rlrllll");
 }
 
 static void print_overall(const json_t *leaderboard, section_fn *section) {
@@ -106,22 +127,25 @@ static void print_overall(const json_t *leaderboard, section_fn *section) {
         json_array_append(json_array_get(table, 0), json_at(board, "task"));
         g_string_append_c(alignment, 'r');
     }
-    json_array_append_new(json_array_get(table, 0), json_string("tied with"));
-    g_string_append_c(alignment, 'l');
+    g_string_append(alignment, "ll");
     json_array_foreach (entries, i, each) {
         json_t *row = json_pack("[OOo]", json_at(each, "rank"), json_at(each, "model"),
                                 json_sprintf("%.2f", number_or_nan(json_at(each, "mean_rank"))));
         json_array_extend(row, json_at(each, "values"));
-        json_array_append_new(row, ties_cell(entries, each));
         json_array_append_new(table, row);
     }
+    add_remarks(table, entries);
     section("Overall: the models that ran every task", NULL, table, alignment->str);
 }
 
 static void print_sections(const json_t *leaderboard, section_fn *section) {
     size_t i;
     const json_t *each;
+    bool has_untested = false, has_tested = false;
     json_array_foreach (json_at(leaderboard, "boards"), i, each) {
+        const bool untested = any_has(json_at(each, "entries"), "untested_with");
+        has_untested |= untested;
+        has_tested |= !untested || any_has(json_at(each, "entries"), "tied_with");
         print_board(leaderboard, each, section);
         say("\n");
     }
@@ -139,9 +163,12 @@ static void print_sections(const json_t *leaderboard, section_fn *section) {
         section("Not ranked", NULL, unranked, "ll");
         say("\n");
     }
-    say("%s\n", json_at(leaderboard, "boards.0")
-                    ? "Tied: a paired test cannot tell them apart (5% level, Holm's correction)."
-                    : "No run is ranked yet.");
+    if (has_tested)
+        say("Tied: a paired test cannot tell them apart (5%% level, Holm's correction).\n");
+    if (has_untested)
+        say("Untested: no test can be made, and `assay compare` says why.\n");
+    if (!has_tested && !has_untested)
+        say("No run is ranked yet.\n");
 }
 
 void leaderboard_print_runs(const json_t *leaderboard, const GPtrArray *summaries) {
@@ -184,6 +211,7 @@ static void print_csv_row(const json_t *board, const json_t *entry) {
     static const char *const numbers[] = {"value", "stderr", "ci95.0", "ci95.1", "n"};
     g_autofree char *rank = json_to_text(json_at(entry, "rank"));
     g_autofree char *ties = json_to_text(json_at(entry, "tied_with"));
+    g_autofree char *untested = json_to_text(json_at(entry, "untested_with"));
     say_csv_text(json_text_at(board, "task"), ",");
     say_csv_text(json_text_at(board, "metric"), ",");
     say("%s,", rank);
@@ -195,12 +223,13 @@ static void print_csv_row(const json_t *board, const json_t *entry) {
     say_csv_text(g_strdelimit(ties, "\n", '|'), ",");
     say_csv_text(json_text_at(entry, "notes"), ",");
     say_csv_text(json_text_at(board, "signature"), ",");
-    say_csv_text(json_text_at(entry, "run_dir"), "\n");
+    say_csv_text(json_text_at(entry, "run_dir"), ",");
+    say_csv_text(g_strdelimit(untested, "\n", '|'), "\n");
 }
 
 static void print_csv(const json_t *leaderboard) {
     say("task,metric,rank,model,value,stderr,ci95_low,ci95_high,n,tied_with,notes,signature,"
-        "run_dir\n");
+        "run_dir,untested_with\n");
     size_t i, k;
     const json_t *board, *entry;
     json_array_foreach (json_at(leaderboard, "boards"), i, board)

@@ -1,39 +1,34 @@
 #include "views/board/board.h"
 
-/* The sum over boards of 1 where the rival is ahead, and a half where the two are level. */
-static double places_lost(const json_t *entries, const json_t *rival) {
-    double lost = 0;
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const json_int_t own = json_integer_value(json_at(json_array_get(entries, i), "rank"));
-        const json_int_t other = json_integer_value(json_at(json_array_get(rival, i), "rank"));
-        lost += other == own ? 0.5 : other < own;
-    }
-    return lost;
-}
-
-static bool tied_everywhere(const json_t *entries, const json_t *rival_name) {
+/* On how many boards a model's entry names the rival in the list under `key`. */
+static size_t boards_naming(const json_t *entries, const char *key, const json_t *rival) {
+    const json_t *name = json_at(rival, "0.model");
+    size_t count = 0;
     for (size_t i = 0; i < json_array_size(entries); i++)
-        if (!json_list_has(json_at(json_array_get(entries, i), "tied_with"), rival_name))
-            return false;
-    return true;
+        count += json_list_has(json_object_get(json_array_get(entries, i), key), name);
+    return count;
 }
 
+/* On each board a model loses a place to each rival that beats it, and half a place to each that
+ * it cannot be told from. */
 static json_t *overall_entry(json_t *models, const char *model, const json_t *entries) {
-    json_t *values = json_array(), *ties = json_array();
-    for (size_t i = 0; i < json_array_size(entries); i++)
+    const size_t boards = json_array_size(entries);
+    json_t *values = json_array(), *ties = json_array(), *untested = json_array();
+    for (size_t i = 0; i < boards; i++)
         json_array_append(values, json_at(json_array_get(entries, i), "value"));
     double lost = 0;
     const char *name;
     const json_t *rival;
     json_object_foreach (models, name, rival) {
-        if (rival != entries)
-            lost += places_lost(entries, rival);
-        if (tied_everywhere(entries, json_at(rival, "0.model")))
-            json_array_append_new(ties, json_string(name));
+        const size_t tied = boards_naming(entries, "tied_with", rival);
+        const size_t level = tied + boards_naming(entries, "untested_with", rival);
+        lost += (double)boards_naming(entries, "beaten_by", rival) + (double)level / 2;
+        if (level == boards)
+            json_array_append_new(tied == boards ? ties : untested, json_string(name));
     }
-    return json_pack("{sn ss sf so so}", "rank", "model", model, "mean_rank",
-                     1 + lost / (double)json_array_size(entries), "values", values, "tied_with",
-                     ties);
+    return json_pack("{sn ss sf so so so}", "rank", "model", model, "mean_rank",
+                     1 + lost / (double)boards, "values", values, "tied_with", ties,
+                     "untested_with", untested);
 }
 
 static double mean_rank(const json_t *entry) {

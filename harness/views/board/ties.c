@@ -34,7 +34,7 @@ struct matrix {
     statistics **loaded; /* for each run; NULL while it is not in memory */
     GError **errors;
     size_t first; /* the run that index 0 of a parallel loop means */
-    double *p;
+    double *p, *rises;
 };
 
 static void load(void *context, size_t index) {
@@ -55,8 +55,11 @@ static void test_column(void *context, size_t index) {
         tm_comparison test;
         if (self->loaded[row] &&
             pairing_init(&pair, self->loaded[row], self->loaded[column], NULL) &&
-            pairing_test(&pair, 0, &test, NULL))
+            pairing_test(&pair, 0, &test, NULL)) {
             self->p[row * self->count + column] = test.p;
+            self->rises[row * self->count + column] = test.difference;
+            self->rises[column * self->count + row] = -test.difference;
+        }
     }
 }
 
@@ -75,12 +78,16 @@ static void test_rows(struct matrix *self, size_t start, size_t end) {
         g_clear_pointer(&self->loaded[i], statistics_free);
 }
 
-double *pairwise_p(const summary *const *runs, size_t count, GError **errors) {
+double *pairwise_p(const summary *const *runs, size_t count, double *rises, GError **errors) {
     g_autofree statistics **loaded = g_new0(statistics *, count);
-    struct matrix self = {runs, count, .loaded = loaded, .errors = errors,
-                          .p = g_new(double, (count * count))};
+    struct matrix self = {runs,
+                          count,
+                          .loaded = loaded,
+                          .errors = errors,
+                          .p = g_new(double, (count * count)),
+                          .rises = rises};
     for (size_t i = 0; i < count * count; i++)
-        self.p[i] = NAN;
+        self.p[i] = rises[i] = NAN;
     if (count < 2)
         return self.p;
     /* Runs that skip no item hold the same ones in one order, and their ids need not be read. */

@@ -46,13 +46,18 @@ static json_t *verdict_of(const json_t *comparison, const tm_comparison *test, c
         return json_sprintf("%s is %s than %s on %s, by %s.", candidate, outcome, base, metric,
                             size);
     }
+    g_autofree char *opening =
+        g_strdup_printf("%s and %s cannot be told apart on %s", candidate, base, metric);
     if (!(test->detectable > 0))
-        return json_sprintf("%s and %s cannot be told apart on %s.", candidate, base, metric);
+        return json_sprintf("%s.", opening);
+    const json_int_t count = json_integer_value(json_at(comparison, "n"));
+    const char *verb = count == 1 ? "shows" : "show";
+    if (isinf(test->detectable))
+        return json_sprintf("%s: %lld item%s reliably %s no difference, however large.", opening,
+                            count, PLURAL(count), verb);
     g_autofree char *size = format_score(test->detectable);
-    return json_sprintf("%s and %s cannot be told apart on %s: %lld items reliably show only a "
-                        "difference of %s or more.",
-                        candidate, base, metric, json_integer_value(json_at(comparison, "n")),
-                        size);
+    return json_sprintf("%s: %lld item%s reliably %s only a difference of %s or more.", opening,
+                        count, PLURAL(count), verb, size);
 }
 
 static bool add_test(json_t *comparison, const pairing *pair, size_t index, GError **error) {

@@ -1,13 +1,17 @@
 #include "views/compare/compare.h"
 
 #include "base/terminal.h"
+#include "views/compare/pairing.h"
 #include "views/table.h"
 
 #include <math.h>
 
 static json_t *p_cell(double p) {
     if (isnan(p))
-        return json_null();
+        return json_string("untested");
+    /* Rounding must not carry it across the level that decides. */
+    if (p < SIGNIFICANCE)
+        p = fmin(p, SIGNIFICANCE - 0.0001);
     return p < 0.0001 ? json_string("<0.0001") : json_sprintf("%.4f", p);
 }
 

@@ -6,14 +6,16 @@ const LARGEST_LABELLED_MATRIX = 16;
 const LARGEST_PHONE_MATRIX = 4;
 
 const isTied = (entry, other) => entry.tied_with.includes(other.model);
+const isUntested = (entry, other) => entry.untested_with.includes(other.model);
+const isBeaten = (entry, other) => entry.beaten_by.includes(other.model);
 const rankedEntries = (board) => board.entries.filter((entry) => entry.rank != null);
 
-// The ranks that an entry is tied with, as "1–3, 5".
-function tiedRanks(entries, entry) {
+// The ranks that an entry is so related to, as "1–3, 5".
+function relatedRanks(entries, entry, isRelated) {
   const runs = [];
   entries.forEach((other, i) => {
-    if (!isTied(entry, other)) return;
-    if (i > 0 && isTied(entry, entries[i - 1])) runs.at(-1)[1] = other.rank;
+    if (!isRelated(entry, other)) return;
+    if (i > 0 && isRelated(entry, entries[i - 1])) runs.at(-1)[1] = other.rank;
     else runs.push([other.rank, other.rank]);
   });
   return runs.map((run) => distinct(run).join("–")).join(", ") || "–";
@@ -24,12 +26,18 @@ function headline(board) {
   if (!best) return `No model has a defined ${board.metric}.`;
   const name = el("b", {}, best.model);
   const score = `${board.metric} ${formatScore(best.value)}`;
-  const tied = rest.filter((other) => isTied(best, other));
   if (rest.length === 0) return [name, ` scores ${score}.`];
-  if (tied.length === 0) return [name, ` leads with ${score}, and is ahead of every other model.`];
-  const names = tied.map((other) => other.model).join(", ");
-  const rivals = tied.length > 3 ? plural(tied.length, "other model") : names;
-  return [name, ` ranks first with ${score}, but these items cannot tell it from ${rivals}.`];
+  const doubts = [
+    [isTied, (rivals) => `these items cannot tell it from ${rivals}`],
+    [isUntested, (rivals) => `it is untested against ${rivals}`],
+    [isBeaten, (rivals) => `it loses to ${rivals} on the items that they share`],
+  ].flatMap(([isRelated, words]) => {
+    const names = rest.filter((other) => isRelated(best, other)).map((other) => other.model);
+    if (names.length === 0) return [];
+    return words(names.length > 3 ? plural(names.length, "other model") : names.join(", "));
+  });
+  if (doubts.length === 0) return [name, ` leads with ${score}, and is ahead of every other model.`];
+  return [name, ` ranks first with ${score}, but ${doubts.join(", and ")}.`];
 }
 
 const rankColumn = { title: "#", kind: "rank", key: (e) => e.rank, cell: (e) => e.rank ?? "–" };
@@ -39,8 +47,13 @@ function modelColumn(notes = () => "") {
   return { title: "Model", kind: "model", key: (e) => e.model, cell };
 }
 
-function tiesColumn(entries) {
-  return { title: "Tied with", kind: "quiet", cell: (e) => tiedRanks(entries, e) };
+function tieColumns(entries) {
+  const column = (title, isRelated) => {
+    return { title, kind: "quiet", cell: (e) => relatedRanks(entries, e, isRelated) };
+  };
+  const [tied, untested] = [column("Tied with", isTied), column("Untested with", isUntested)];
+  if (entries.every((e) => e.untested_with.length === 0)) return [tied];
+  return entries.some((e) => e.tied_with.length > 0) ? [tied, untested] : [untested];
 }
 
 // `scoreIn` gives a row's {value, ci95, reason}, if it has one.
@@ -66,7 +79,7 @@ function rankingCard(board) {
     { ...scoreColumn(board.metric, board.lower_is_better, (e) => e), kind: "number main" },
     { title: intervalScale(axis), kind: "bar", cell: (e) => intervalBar(axis, e, leads(e)) },
     { title: "95% interval", kind: "quiet", cell: (e) => formatInterval(e.ci95) },
-    tiesColumn(entries),
+    ...tieColumns(entries),
     ...others.map((m) => scoreColumn(m, board.lower_is_better_in.includes(m), (e) => e.metrics[m])),
   ];
   return card(
@@ -77,14 +90,24 @@ function rankingCard(board) {
   );
 }
 
+function duelOutcome(a, b) {
+  if (isUntested(a, b)) return ["untested", "is untested against"];
+  if (isTied(a, b)) return ["tie", "is tied with"];
+  return isBeaten(a, b) ? ["loss", "loses to"] : ["win", "beats"];
+}
+
+// Rounding must not carry it across the level that decides.
+function formatP(p) {
+  return p < 0.001 ? "p < 0.001" : `p = ${(p < 0.05 ? Math.min(p, 0.049) : p).toFixed(3)}`;
+}
+
 function duelCell(board, row, column, labelled) {
   const [a, b] = [board.entries[row], board.entries[column]];
   if (row === column) return el("td.self");
   const difference = a.value - b.value;
-  const decided = row < column ? ["win", "beats"] : ["loss", "loses to"];
-  const [kind, relation] = isTied(a, b) ? ["tie", "is tied with"] : decided;
+  const [kind, relation] = duelOutcome(a, b);
   const p = board.p[row][column];
-  const test = p == null ? "no paired test" : p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
+  const test = p == null ? "no paired test" : formatP(p);
   const title = `${a.model} ${relation} ${b.model}: ${formatSigned(difference)}, ${test}`;
   return el(`td.${kind}`, { title, "aria-label": title }, labelled && formatSigned(difference));
 }
@@ -107,10 +130,12 @@ function headToHeadCard(board) {
   const entries = rankedEntries(board);
   if (entries.length < 2) return null;
   const keys = [swatch("row is better", "--win"), swatch("row is worse", "--loss")];
+  const untested = entries.some((e) => e.untested_with.length > 0);
   return card(
     "Head to head",
     `Each cell is the row's ${board.metric} minus the column's. It is coloured where a paired ` +
-      "test finds the difference real, at the 5% level after Holm's correction.",
+      "test finds the difference real, at the 5% level after Holm's correction." +
+      (untested ? " A dashed cell is untested: no test can be made." : ""),
     duelMatrix(board, entries),
     el("p.legend", {}, keys, swatch("tied", "--line")),
   );
@@ -129,12 +154,12 @@ function overallCard(report) {
     modelColumn(),
     { title: "Mean rank", kind: "number main", ...meanRank },
     ...boards.map(taskColumn),
-    tiesColumn(entries),
+    ...tieColumns(entries),
   ];
   return card(
     "Overall",
-    "The models that ran every task, by their mean rank among one another. They are tied here " +
-      "when they are tied on every task.",
+    "The models that ran every task, by their mean rank among one another. A task orders " +
+      "only the models that it can tell apart. They are tied here when they are tied on every task.",
     sortableTable("Overall", columns, entries),
   );
 }

@@ -108,6 +108,97 @@ START_TEST(the_overall_table_holds_those_that_ran_every_task) {
 }
 END_TEST
 
+/* On "noise" the ranks run against the other task's, and no test parts any two. */
+START_TEST(a_task_orders_only_the_models_that_it_tells_apart) {
+    static const char *const runs[][3] = {{"a", "11111111111111111111", "11111111110000000000"},
+                                          {"b", "11111111110000000000", "11111111111110000000"},
+                                          {"c", "00000000000000000000", "11111111111100000000"}};
+    write_quiz("clear", 20);
+    write_quiz("noise", 20);
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+        store_quiz("clear", runs[i][0], runs[i][1], "");
+        store_quiz("noise", runs[i][0], runs[i][2], "");
+    }
+    g_autoptr(json_t) result = shell_json("assay leaderboard --json");
+    assert_column(json_at(result, "overall.entries"), "model", "['a', 'b', 'c']");
+    assert_column(json_at(result, "overall.entries"), "mean_rank", "[1.5, 2.0, 2.5]");
+}
+END_TEST
+
+START_TEST(a_pair_with_no_test_is_untested_and_not_tied) {
+    write_quiz("one", 1);
+    write_quiz("two", 20);
+    store_quiz("one", "a", "1", "");
+    store_quiz("one", "b", "0", "");
+    store_quiz("two", "a", top, "");
+    store_quiz("two", "b", near, "");
+    g_autoptr(json_t) result = shell_json("assay leaderboard --json");
+    static const char *const tables[] = {"boards.0.entries", "overall.entries"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        assert_column(json_at(result, tables[i]), "tied_with", "[[], []]");
+        assert_column(json_at(result, tables[i]), "untested_with", "[['b'], ['a']]");
+    }
+    g_autoptr(outcome) table = shell("rm -r results/two; assay leaderboard");
+    assert_contains(table->out, "untested with");
+    ck_assert(!strstr(table->out, "tied") && !strstr(table->out, "Tied"));
+    g_autoptr(outcome) csv = shell("assay leaderboard --format csv");
+    assert_contains(csv->out, ",\"b\"\n");
+}
+END_TEST
+
+/* "picky" skipped the items that "whole" got wrong, and of the rest lost six and gained none. */
+START_TEST(the_test_and_not_the_rank_says_who_beats_whom) {
+    write_quiz("quiz", 30);
+    store_quiz("quiz", "whole", "111111111111111110000000000000", "");
+    store_quiz("quiz", "picky", "00000011111111111-------------", "--on-error skip");
+    g_autoptr(json_t) result = shell_json("assay leaderboard --json");
+    assert_column(json_at(result, "boards.0.entries"), "beaten_by", "[['whole'], []]");
+    assert_contains(json_text_at(result, "boards.0.entries.0.notes"), "loses to whole");
+}
+END_TEST
+
+static void write_losses(const char *path, size_t tokens, double nats) {
+    g_autoptr(GString) out = g_string_new("{\"token_logprobs\": [null");
+    for (size_t i = 0; i < tokens; i++)
+        g_string_append_printf(out, ", %g", -nats / (double)tokens * (double)(i % 7) / 3);
+    write_file(path, g_string_append(out, "]}\n")->str);
+}
+
+START_TEST(one_long_document_tells_models_apart) {
+    assert_succeeds("seq 1000 > book.txt");
+    write_losses("a.jsonl", 700, 2000);
+    write_losses("b.jsonl", 1400, 2000);
+    write_losses("c.jsonl", 2100, 3000);
+    g_autoptr(json_t) result = shell_json(
+        "assay run perplexity --data book.txt --outputs ?.jsonl >&2 && assay leaderboard --json");
+    const json_t *last = json_at(result, "boards.0.entries.2");
+    ck_assert_uint_eq(json_array_size(json_at(last, "beaten_by")), 2);
+    ck_assert_uint_eq(json_array_size(json_at(result, "boards.0.entries.0.tied_with")), 1);
+    ck_assert(number_at(last, "ci95.0") < number_at(last, "value"));
+    assert_fails("assay compare perplexity/a perplexity/c --fail-on-regression", 4,
+                 "c is worse than a on bits_per_byte");
+}
+END_TEST
+
+/* The second run is merged from shards, and the third is as release 0.1.0 stored it. */
+START_TEST(scores_from_0_to_1_have_intervals_from_0_to_1) {
+    write_file("t.yaml", "name: t\ndata: items.csv\nmetrics: [judge_score]\n");
+    write_file("items.csv", "id,question\na,x\nb,y\nc,z\n");
+    write_file("m.csv", "id,score\na,1\nb,0.25\nc,1\n");
+    g_autoptr(json_t) result = shell_json(
+        "(assay run t.yaml --outputs a=m.csv c=m.csv && "
+        "for i in 0 1; do assay run t.yaml --outputs b=m.csv --shard $i/2; done && "
+        "assay merge results/t/b-*) >&2 && "
+        "sed -i -z 's/\"ci95\": [^]]*]/\"ci95\": [-0.33, 1.83]/' results/t/c-*/summary.json && "
+        "rm results/leaderboard.json && assay leaderboard --json");
+    const json_t *entries = json_at(result, "boards.0.entries");
+    ck_assert_uint_eq(json_array_size(entries), 3);
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        ck_assert(number_at(json_array_get(entries, i), "ci95.0") == 0 &&
+                  number_at(json_array_get(entries, i), "ci95.1") == 1);
+}
+END_TEST
+
 START_TEST(names_stay_text_in_every_format) {
     write_quiz("quiz", 20);
     store_quiz("quiz", "=SUM(1,\"2\")", top, "");
@@ -290,6 +381,11 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, only_items_prompt_and_ranking_metric_split_boards);
     tcase_add_test(tests, shards_and_incomplete_runs_are_mentioned_but_not_ranked);
     tcase_add_test(tests, the_overall_table_holds_those_that_ran_every_task);
+    tcase_add_test(tests, a_task_orders_only_the_models_that_it_tells_apart);
+    tcase_add_test(tests, a_pair_with_no_test_is_untested_and_not_tied);
+    tcase_add_test(tests, the_test_and_not_the_rank_says_who_beats_whom);
+    tcase_add_test(tests, one_long_document_tells_models_apart);
+    tcase_add_test(tests, scores_from_0_to_1_have_intervals_from_0_to_1);
     tcase_add_test(tests, names_stay_text_in_every_format);
     tcase_add_test(tests, writers_at_once_lose_no_entry);
     tcase_add_loop_test(tests, a_damaged_run_is_named_and_the_rest_are_ranked, 0,
