@@ -36,59 +36,6 @@ static int best_first(const void *left, const void *right) {
     return strcmp(a->model, b->model);
 }
 
-/* ---- Notes ---------------------------------------------------------------------------------- */
-
-static bool entries_differ(const json_t *entries, const char *key) {
-    const json_t *first = NULL, *entry;
-    size_t i;
-    json_array_foreach (entries, i, entry) {
-        const json_t *own = json_object_get(entry, key);
-        if (own && first && !json_equal(own, first))
-            return true;
-        first = first ? first : own;
-    }
-    return false;
-}
-
-/* Sets what a reader should know of an entry beside its score. */
-static void add_notes(json_t *entry, const summary *run, const json_t *entries) {
-    /* The keys that are noted only on a board whose entries differ in them, with their labels. */
-    static const char *const telling[][2] = {{"api", "--api "},
-                                             {"judged_by", "judged by "},
-                                             {"interpreter", ""},
-                                             {"layers", "sandbox "}};
-    g_autoptr(GString) notes = g_string_new(NULL);
-    if (summary_score_at(run, 0)->reason)
-        g_string_append_printf(notes, ", %s", summary_score_at(run, 0)->reason);
-    for (enum sample_status status = SAMPLE_OK + 1; status < SAMPLE_STATUS_COUNT; status++)
-        if (run->counts[status] > 0)
-            g_string_append_printf(notes, ", %zu %s", run->counts[status],
-                                   sample_status_name(status));
-    if (run->on_error)
-        g_string_append_printf(notes, ", --on-error %s for %zu", run->on_error, summary_gaps(run));
-    size_t place;
-    const json_t *rival;
-    json_array_foreach (entries, place, rival)
-        if (number_or_nan(json_at(rival, "rank")) >= number_or_nan(json_at(entry, "rank")) &&
-            json_list_has(json_at(entry, "beaten_by"), json_at(rival, "model")))
-            g_string_append_printf(notes, ", loses to %s on the items that both have",
-                                   json_text_at(rival, "model"));
-    g_autofree char *sampling = format_settings(run->sampling);
-    if (*sampling)
-        g_string_append_printf(notes, ", %s", sampling);
-    g_autofree char *served = describe_served_models(run);
-    if (served && !g_str_equal(served, run->model))
-        g_string_append_printf(notes, ", served by %s", served);
-    for (size_t i = 0; i < G_N_ELEMENTS(telling); i++) {
-        const char *text = json_text_at(entry, telling[i][0]);
-        if (text && entries_differ(entries, telling[i][0]))
-            g_string_append_printf(notes, ", %s%s", telling[i][1], text);
-    }
-    json_object_set_new(entry, "notes", json_string(notes->str + MIN(notes->len, strlen(", "))));
-}
-
-/* ---- Ranking -------------------------------------------------------------------------------- */
-
 struct ranking {
     const summary *const *runs; /* best first */
     size_t count;               /* of those, at the front, whose score is defined */
@@ -107,13 +54,65 @@ static const char *relation(const struct ranking *self, size_t own, size_t other
     return falls == summary_score_at(self->runs[own], 0)->lower_is_better ? "beaten_by" : NULL;
 }
 
+/* ---- Notes ---------------------------------------------------------------------------------- */
+
+static bool entries_differ(const json_t *entries, const char *key) {
+    const json_t *first = NULL, *entry;
+    size_t i;
+    json_array_foreach (entries, i, entry) {
+        const json_t *own = json_object_get(entry, key);
+        if (own && first && !json_equal(own, first))
+            return true;
+        first = first ? first : own;
+    }
+    return false;
+}
+
+/* Sets what a reader should know of an entry beside its score. */
+static void add_notes(const struct ranking *self, size_t index, const json_t *entries) {
+    json_t *entry = json_array_get(entries, index);
+    const summary *run = self->runs[index];
+    /* The keys that are noted only on a board whose entries differ in them, with their labels. */
+    static const char *const telling[][2] = {{"api", "--api "},
+                                             {"judged_by", "judged by "},
+                                             {"interpreter", ""},
+                                             {"layers", "sandbox "}};
+    g_autoptr(GString) notes = g_string_new(NULL);
+    if (summary_score_at(run, 0)->reason)
+        g_string_append_printf(notes, ", %s", summary_score_at(run, 0)->reason);
+    for (enum sample_status status = SAMPLE_OK + 1; status < SAMPLE_STATUS_COUNT; status++)
+        if (run->counts[status] > 0)
+            g_string_append_printf(notes, ", %zu %s", run->counts[status],
+                                   sample_status_name(status));
+    if (run->on_error)
+        g_string_append_printf(notes, ", --on-error %s for %zu", run->on_error, summary_gaps(run));
+    for (size_t below = index + 1; below < self->count; below++)
+        if (g_strcmp0(relation(self, index, below), "beaten_by") == 0)
+            g_string_append_printf(notes, ", loses to %s on the items that both have",
+                                   self->runs[below]->model);
+    g_autofree char *sampling = format_settings(run->sampling);
+    if (*sampling)
+        g_string_append_printf(notes, ", %s", sampling);
+    g_autofree char *served = describe_served_models(run);
+    if (served && !g_str_equal(served, run->model))
+        g_string_append_printf(notes, ", served by %s", served);
+    for (size_t i = 0; i < G_N_ELEMENTS(telling); i++) {
+        const char *text = json_text_at(entry, telling[i][0]);
+        if (text && entries_differ(entries, telling[i][0]))
+            g_string_append_printf(notes, ", %s%s", telling[i][1], text);
+    }
+    json_object_set_new(entry, "notes", json_string(notes->str + MIN(notes->len, strlen(", "))));
+}
+
+/* ---- Ranking -------------------------------------------------------------------------------- */
+
 static json_t *entry_json(const struct ranking *self, size_t index) {
     static const char *const from_summary[] = {"n",        "counts",  "on_error",     "sampling",
                                                "finished", "run_dir", "served_models"};
     const summary *run = self->runs[index];
     const bool ranked = index < self->count;
     size_t ahead = index;
-    while (ahead > 0 && merit(self->runs[ahead - 1]) == merit(run))
+    while (ahead > 0 && scores_are_level(merit(self->runs[ahead - 1]), merit(run)))
         ahead--;
 
     json_t *entry =
@@ -147,7 +146,7 @@ static json_t *board_json(const GPtrArray *runs, const struct ranking *ranking) 
         examples = examples ? examples : ranking->runs[i]->setup.examples;
     }
     for (size_t i = 0; i < runs->len; i++)
-        add_notes(json_array_get(entries, i), ranking->runs[i], entries);
+        add_notes(ranking, i, entries);
     for (size_t row = 0; row < ranking->count; row++) {
         json_t *cells = json_array();
         for (size_t column = 0; column < ranking->count; column++)

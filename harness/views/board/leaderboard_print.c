@@ -45,19 +45,24 @@ static void markdown_section(const char *title, const char *detail, const json_t
     }
 }
 
-/* New: the ranks of the entries that a list names, as "1-3, 5". */
+/* New: the ranks of the entries that a list names, as "1-3, 5". Those that share a rank count once.
+ */
 static json_t *ranks_cell(const json_t *entries, const json_t *names) {
     g_autoptr(GString) out = g_string_new(NULL);
+    json_int_t written = 0;
     for (size_t start = 0, end; start < json_array_size(entries); start = end + 1) {
-        for (end = start; json_list_has(names, json_at(json_array_get(entries, end), "model"));)
-            end++;
-        if (end == start)
+        json_int_t first = 0, last = 0;
+        for (end = start; json_list_has(names, json_at(json_array_get(entries, end), "model"));
+             end++) {
+            last = json_integer_value(json_at(json_array_get(entries, end), "rank"));
+            first = first > written ? first : last;
+        }
+        if (last <= written)
             continue;
-        g_autofree char *first = format_cell(json_at(json_array_get(entries, start), "rank"));
-        g_autofree char *last = format_cell(json_at(json_array_get(entries, end - 1), "rank"));
-        g_string_append_printf(out, "%s%s", out->len ? ", " : "", first);
-        if (!g_str_equal(first, last))
-            g_string_append_printf(out, "-%s", last);
+        g_string_append_printf(out, "%s%lld", out->len ? ", " : "", first);
+        if (last > first)
+            g_string_append_printf(out, "-%lld", last);
+        written = last;
     }
     return json_string(out->str);
 }

@@ -16,7 +16,7 @@ static json_t *changed_items(const pairing *pair, size_t measure, double sign) {
     size_t count = 0, largest[ITEMS_LISTED + 1]; /* in order, and a spare place at the end */
     for (size_t item = 0; item < pair->base->ids->len; item++) {
         const double change = sign * (after[item] - before[item]);
-        if (!(change > 0))
+        if (!(change > 0) || scores_are_level(before[item], after[item]))
             continue;
         size_t place = MIN(count, ITEMS_LISTED);
         for (;

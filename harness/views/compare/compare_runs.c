@@ -108,6 +108,27 @@ static GPtrArray *choose_metrics(const summary *base, const summary *candidate, 
     return names;
 }
 
+/* New: the parts of a signature that belong to the outputs, so that no scoring can change them. */
+static char *how_asked(const struct score *score) {
+    g_auto(GStrv) parts = g_strsplit(score->signature, "|", -1);
+    g_autoptr(GString) own = g_string_new(NULL);
+    for (char **part = parts; *part; part++)
+        if (g_regex_match_simple("^(window|stride|prefix|choice):", *part, 0, 0))
+            g_string_append_printf(own, "%s%s", own->len ? "|" : "", *part);
+    return g_strdup(own->len ? own->str : "not stated");
+}
+
+static bool check_asked_alike(const summary *base, const summary *candidate, const char *metric,
+                              GError **error) {
+    g_autofree char *first = how_asked(summary_score(base, metric));
+    g_autofree char *second = how_asked(summary_score(candidate, metric));
+    return g_str_equal(first, second) ||
+           bad_input(error,
+                     "%s and %s cannot be compared: their models were asked in different ways (%s "
+                     "against %s); ask one again as the other was asked",
+                     base->run_dir, candidate->run_dir, first, second);
+}
+
 static bool check_comparable(const struct compare_request *request, const summary *base,
                              const summary *candidate, const GPtrArray *metrics, GError **error) {
     if (metrics->len == 0) {
@@ -120,7 +141,8 @@ static bool check_comparable(const struct compare_request *request, const summar
     for (size_t i = 0; i < metrics->len; i++) {
         const char *name = metrics->pdata[i];
         if (!summary_require_score(base, name, error) ||
-            !summary_require_score(candidate, name, error))
+            !summary_require_score(candidate, name, error) ||
+            !check_asked_alike(base, candidate, name, error))
             return false;
         differences_add_metric(differences, base, candidate, name);
     }

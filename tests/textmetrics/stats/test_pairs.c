@@ -140,6 +140,27 @@ START_TEST(a_rate_is_tested_on_the_items_that_it_counts) {
 }
 END_TEST
 
+/* Five errors more of eight, and none fewer: p is twice 1/32, as it is for accuracy. */
+START_TEST(any_scores_of_0_or_1_get_the_exact_test) {
+#define ZEROS "[0, 0, 0, 0, 0, 0, 0, 0]"
+    tm_comparison found =
+        compare("mae", "{'prediction': " ZEROS ", 'reference': " ZEROS "}",
+                "{'prediction': [1, 1, 1, 1, 1, 0, 0, 0], 'reference': " ZEROS "}");
+    ck_assert_double_eq_tol(found.p, 0.0625, 1e-12);
+}
+END_TEST
+
+START_TEST(rounding_is_no_difference) {
+    json_t *inputs[] = {json_object(), json_object()};
+    for (int i = 0; i < 20; i++) {
+        add_cell(inputs[0], "score", json_real(0.3));
+        add_cell(inputs[1], "score", json_real(nextafter(0.3, 1)));
+    }
+    tm_comparison found = compare_inputs("judge_score", inputs[0], inputs[1]);
+    ck_assert(found.difference == 0 && found.p == 1 && found.high == 0);
+}
+END_TEST
+
 START_TEST(a_few_equal_changes_prove_nothing) {
     assert_contains(compare("judge_score", "{'score': [0.1, 0.2]}", "{'score': [0.2, 0.3]}").reason,
                     "same amount");
@@ -186,6 +207,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, what_is_detectable_allows_for_few_items);
     tcase_add_loop_test(tests, any_metric_stays_in_range_and_agrees_with_its_test, 0, RANDOM_KINDS);
     tcase_add_test(tests, a_rate_is_tested_on_the_items_that_it_counts);
+    tcase_add_test(tests, any_scores_of_0_or_1_get_the_exact_test);
+    tcase_add_test(tests, rounding_is_no_difference);
     tcase_add_test(tests, a_few_equal_changes_prove_nothing);
     tcase_add_test(tests, scores_of_any_scale_show_their_own_range);
 }

@@ -8,6 +8,9 @@
 #include <math.h>
 #include <string.h>
 
+/* The same numbers added in another order differ by less than this share of their sum. */
+static const double ROUNDING = 1e-14;
+
 /* The deviations of the items, or else of their passages, under the two systems. */
 struct units {
     const double *base, *candidate;
@@ -64,8 +67,8 @@ static void test_exponents(tm_comparison *comparison, struct units units) {
         products += (after - before) * (after + before) / 2;
     }
     tm_comparison gap = *comparison;
-    gap.difference = log(comparison->candidate / comparison->base);
-    gap.standard_error = sqrt(gaps / (count * (count - 1)));
+    gap.difference = comparison->difference ? log(comparison->candidate / comparison->base) : 0;
+    gap.standard_error = comparison->standard_error ? sqrt(gaps / (count * (count - 1))) : 0;
     test_t(&gap, count);
     comparison->reason = gap.reason;
     if (gap.reason)
@@ -159,11 +162,16 @@ bool tm_compare(const tm_evaluator *base, const tm_evaluator *candidate, size_t 
     double before = base->result->scores[metric].value;
     double after = candidate->result->scores[metric].value;
     *comparison = (tm_comparison){before, after, after - before, NAN, NAN, NAN, NAN, NAN, "t"};
+    double noise = ROUNDING * fmax(fabs(before), fabs(after));
+    if (fabs(comparison->difference) <= noise)
+        comparison->difference = 0;
     comparison->reason = why_untestable(base, candidate, metric, units.count);
     if (comparison->reason)
         return true;
     double count = (double)units.count;
     double scatter = tm_squared_distance(units.base, units.candidate, units.count);
+    if (sqrt(scatter / count) <= noise)
+        scatter = 0;
     comparison->standard_error = sqrt(scatter / (count * (count - 1)));
     double trials = fmin(count, fmin(a->trials ? a->trials : count, b->trials ? b->trials : count));
     if (trials < 2)

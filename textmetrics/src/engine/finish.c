@@ -95,9 +95,9 @@ static bool score_additive(const struct scope *scope, size_t index) {
                   (double)passages.count, 0);
         tm_put_count(details, "passages", (double)passages.count);
     } else {
-        /* A group's 0s and 1s are no proportion where other scores show a wider scale. */
-        bool is_share =
-            summary.is_binary && tm_moments_range(scorer->moments, descriptor).high == 1;
+        /* Scores of 0 or 1 are a proportion only where none could have been more. */
+        tm_interval range = tm_moments_range(scorer->moments, descriptor);
+        bool is_share = summary.is_binary && range.low == 0 && range.high == 1;
         set_score(&scope->scores[index], scorer, summary.value, summary.standard_error,
                   summary.items, is_share ? summary.items : 0);
     }

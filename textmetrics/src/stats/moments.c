@@ -145,8 +145,7 @@ static double slope_in(const tm_instance *metric, tm_summary *summary, size_t te
 }
 
 static bool is_binary(const tm_moments *moments, const tm_descriptor *descriptor) {
-    tm_interval range = tm_moments_range(moments, descriptor);
-    if (moments->is_graded || range.low != 0 || range.high != 1)
+    if (moments->is_graded)
         return false;
     if (descriptor->value != tm_ratio)
         return !descriptor->value;

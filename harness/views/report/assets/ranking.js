@@ -13,11 +13,15 @@ const rankedEntries = (board) => board.entries.filter((entry) => entry.rank != n
 // The ranks that an entry is so related to, as "1–3, 5".
 function relatedRanks(entries, entry, isRelated) {
   const runs = [];
-  entries.forEach((other, i) => {
-    if (!isRelated(entry, other)) return;
-    if (i > 0 && isRelated(entry, entries[i - 1])) runs.at(-1)[1] = other.rank;
-    else runs.push([other.rank, other.rank]);
-  });
+  let isOpen = false;
+  for (const other of entries) {
+    if (!isRelated(entry, other)) isOpen = false;
+    else if (isOpen) runs.at(-1)[1] = other.rank;
+    else if (other.rank !== runs.at(-1)?.[1]) {
+      runs.push([other.rank, other.rank]);
+      isOpen = true;
+    }
+  }
   return runs.map((run) => distinct(run).join("–")).join(", ") || "–";
 }
 
@@ -36,8 +40,8 @@ function headline(board) {
     if (names.length === 0) return [];
     return words(names.length > 3 ? plural(names.length, "other model") : names.join(", "));
   });
-  if (doubts.length === 0) return [name, ` leads with ${score}, and is ahead of every other model.`];
-  return [name, ` ranks first with ${score}, but ${doubts.join(", and ")}.`];
+  if (doubts.length) return [name, ` ranks first with ${score}, but ${doubts.join(", and ")}.`];
+  return [name, ` leads with ${score}, and is ahead of every other model.`];
 }
 
 const rankColumn = { title: "#", kind: "rank", key: (e) => e.rank, cell: (e) => e.rank ?? "–" };
@@ -159,7 +163,7 @@ function overallCard(report) {
   return card(
     "Overall",
     "The models that ran every task, by their mean rank among one another. A task orders " +
-      "only the models that it can tell apart. They are tied here when they are tied on every task.",
+      "only the models that it can tell apart. They are tied here when tied on every task.",
     sortableTable("Overall", columns, entries),
   );
 }

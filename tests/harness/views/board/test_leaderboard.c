@@ -199,6 +199,21 @@ START_TEST(scores_from_0_to_1_have_intervals_from_0_to_1) {
 }
 END_TEST
 
+/* The same three samples of each item, whose sum depends on their order. */
+START_TEST(scores_that_differ_by_rounding_are_level) {
+    write_file("t.yaml", "name: t\ndata: items.csv\nmetrics: [judge_score]\n");
+    write_file("items.csv", "id,question\na,x\nb,y\n");
+    write_file("up.csv", "id,score\na,.1\na,.2\na,.3\nb,.1\nb,.2\nb,.3\n");
+    write_file("down.csv", "id,score\na,.3\na,.2\na,.1\nb,.3\nb,.2\nb,.1\n");
+    g_autoptr(json_t) result = shell_json(
+        "assay run t.yaml --outputs up.csv down.csv too=up.csv >&2 && assay leaderboard --json");
+    assert_column(json_at(result, "boards.0.entries"), "rank", "[1, 1, 1]");
+    g_autoptr(outcome) table = shell("assay leaderboard; assay compare t/up t/down");
+    assert_contains(table->out, "cannot be told apart");
+    ck_assert(!strstr(table->out, "1, 1") && !strstr(table->out, "lost"));
+}
+END_TEST
+
 START_TEST(names_stay_text_in_every_format) {
     write_quiz("quiz", 20);
     store_quiz("quiz", "=SUM(1,\"2\")", top, "");
@@ -386,6 +401,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_test_and_not_the_rank_says_who_beats_whom);
     tcase_add_test(tests, one_long_document_tells_models_apart);
     tcase_add_test(tests, scores_from_0_to_1_have_intervals_from_0_to_1);
+    tcase_add_test(tests, scores_that_differ_by_rounding_are_level);
     tcase_add_test(tests, names_stay_text_in_every_format);
     tcase_add_test(tests, writers_at_once_lose_no_entry);
     tcase_add_loop_test(tests, a_damaged_run_is_named_and_the_rest_are_ranked, 0,

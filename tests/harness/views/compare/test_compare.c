@@ -1,4 +1,5 @@
 #include "support/fake_model.h"
+#include "support/fake_task.h"
 #include "support/quiz.h"
 
 /* Ten items gain and one loses, so McNemar's exact p is 2 * (1 + 11) / 2^11. */
@@ -140,6 +141,17 @@ START_TEST(a_difference_with_no_test_does_not_pass) {
     store_quiz("quiz", "new", "0", "");
     assert_fails("assay compare quiz/old quiz/new -m levenshtein --fail-on-regression", 4,
                  "cannot be tested");
+}
+END_TEST
+
+START_TEST(scoring_again_is_not_advised_where_it_cannot_help) {
+    write_file("t.txt", "a b c d e f");
+    struct fake_model model = {.logprobs = FAKE_ECHO_IDS};
+    g_autoptr(fake_server) server = fake_server_start(fake_model_handle, &model, false);
+    json_decref(fake_run(server, "perplexity --data t.txt", "--name a --window 4"));
+    json_decref(fake_run(server, "perplexity --data t.txt", "--name b --window 8"));
+    assert_fails("assay compare perplexity/a perplexity/b", 2,
+                 "(window:4|stride:4 against window:8|stride:8); ask one again");
 }
 END_TEST
 
@@ -407,6 +419,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_incomplete_run_comes_before_any_gate);
     tcase_add_test(tests, gates_set_the_exit_status);
     tcase_add_test(tests, a_regression_gate_does_not_move_to_another_metric);
+    tcase_add_test(tests, scoring_again_is_not_advised_where_it_cannot_help);
     tcase_add_test(tests, a_difference_with_no_test_does_not_pass);
     tcase_add_loop_test(tests, an_older_run_never_stands_in_for_the_newest, 0,
                         G_N_ELEMENTS(newest));

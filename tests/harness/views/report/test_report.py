@@ -209,3 +209,11 @@ def test_pages_fit_a_phone_in_either_theme(report, browser, scheme, other):
     browser.press("Tab")
     browser.press("Enter")
     assert (browser.evaluate(theme), browser.evaluate(overflow)) == (other, 0)
+
+
+def test_a_pair_with_no_test_is_untested(report, browser):
+    items, outputs = summaries(count=1)
+    report(items, outputs, ["rouge1"])
+    assert "it is untested against half, none" in browser.evaluate("document.body.innerText")
+    assert browser.evaluate("document.querySelectorAll('.matrix .untested').length") == 6
+    assert browser.evaluate("document.querySelectorAll('.matrix :is(.tie, .win)').length") == 0
