@@ -114,19 +114,22 @@ static tm_text find_close(tm_text text, const struct form *form) {
     return form->kind <= BLOCK ? first : (tm_text){0};
 }
 
-/* Whether a form, or a turn, may start with these two bytes. Unrolled, it is a few comparisons. */
-static bool may_open(tm_text text) {
-    bool found = false;
+/* Whether a form, or any tag, may start the text. Unrolled, the loop is a few comparisons. */
+TM_INLINE bool may_open(tm_text text) {
+    enum { HEAD = 4 }; /* no opening is shorter, or has its * sooner */
+    if (text.size < HEAD)
+        return false;
+    bool found = text.data[0] == '<';
 #pragma GCC unroll 64
     for (size_t i = 0; i < TM_COUNT(forms); i++)
-        found |= memcmp(text.data, forms[i].open, 2) == 0;
+        found = found || (forms[i].open[0] != '<' && memcmp(text.data, forms[i].open, HEAD) == 0);
     return found;
 }
 
 /* Moves past reasoning that opens where the text starts. Returns whether there was any. */
 static bool skip_opened(tm_text *text) {
     tm_text start = without_leading_space(*text);
-    if (start.size < 2 || !may_open(start))
+    if (!may_open(start))
         return false;
     start = from(start, start.data + any_tag_size(start, turn_starts, TM_COUNT(turn_starts)));
     start = without_leading_space(start);
@@ -169,10 +172,7 @@ static void skip_unopened(tm_text *text, const char *tag) {
 /* Returns false for a text that surely holds no reasoning, closing tag or special token. */
 static bool skip_reasoning(tm_text *text) {
     if (!skip_opened(text)) {
-        /* Every tag has one of the two, and memchr passes over plain text the fastest. */
-        if (!memchr(text->data, '<', text->size) && !memchr(text->data, '/', text->size))
-            return false;
-        const char *tag = tm_next_tag(*text);
+        const char *tag = tm_has_angle_or_slash(*text) ? tm_next_tag(*text) : NULL;
         if (!tag)
             return false;
         skip_unopened(text, tag);
@@ -318,9 +318,9 @@ static bool may_end_in_token(tm_text text) {
            (*last == ']' && last_token_size(text, last_tokens, TM_COUNT(last_tokens)));
 }
 
-tm_text tm_without_reasoning(tm_text output) {
+__attribute__((noinline)) static tm_text find_answer(tm_text output) {
     tm_text text = output;
-    if (output.size < sizeof "</s>" - 1 || (!skip_reasoning(&text) && !may_end_in_token(text)))
+    if (!skip_reasoning(&text) && !may_end_in_token(text))
         return output;
     bool has_reasoned = text.size < output.size;
     text = without_first(text, turn_starts, TM_COUNT(turn_starts));
@@ -329,4 +329,14 @@ tm_text tm_without_reasoning(tm_text output) {
     for (size_t i = 0; i < TM_COUNT(wrappers); i++)
         text = unwrapped(text, &wrappers[i], has_reasoned);
     return text;
+}
+
+/* Every output comes here, and nearly all are plain, which takes a few nanoseconds to see. */
+tm_text tm_without_reasoning(tm_text output) {
+    if (output.size < strlen("</s>"))
+        return output;
+    char first = output.data[0], last = output.data[output.size - 1];
+    bool is_plain = (uint8_t)first > ' ' && (uint8_t)last > ' ' && last != ']' &&
+                    !may_open(output) && !tm_has_angle_or_slash(output);
+    return is_plain ? output : find_answer(output);
 }

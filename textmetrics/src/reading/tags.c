@@ -1,6 +1,5 @@
 #include "reading/tags.h"
 
-#include "base/chunks.h"
 #include "text/unicode.h"
 
 enum { MAX_WILDCARD = 32, MAX_QUOTATION = 160 };

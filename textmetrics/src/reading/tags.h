@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/utf8.h"
+#include "base/chunks.h"
 
 static inline const char *tm_end_of(tm_text text) {
     return text.data + text.size;
@@ -24,6 +24,22 @@ tm_text tm_find_tag(tm_text text, const char *spelling);
 /* The first place where a closing tag or a special token may start, or NULL: at "</", "<|", "<c",
  * "<｜", "[/" or "◁/". One quick pass serves for all tags. */
 const char *tm_next_tag(tm_text text);
+
+/* Quicker still, for a text that is likely to have neither. */
+TM_INLINE bool tm_has_angle_or_slash(tm_text text) {
+    enum { STEP = 4 * TM_CHUNK };
+    if (text.size < TM_CHUNK || text.size > 2 * (size_t)STEP)
+        return memchr(text.data, '<', text.size) || memchr(text.data, '/', text.size);
+    tm_chunk seen = {0};
+    for (size_t start = 0, last = text.size - TM_CHUNK; start < text.size; start += STEP) {
+#pragma GCC unroll 4
+        for (size_t at = start; at < start + STEP; at += TM_CHUNK) {
+            tm_chunk chunk = tm_chunk_at(tm_bytes(text) + (at < last ? at : last));
+            seen |= tm_chunk_is(chunk, '<') | tm_chunk_is(chunk, '/');
+        }
+    }
+    return tm_chunk_any(seen);
+}
 
 /* Whether the text only speaks of a tag in it: the tag is quoted, in a fenced block of code, or a
  * word of a sentence. It may read all the text, so ask about only a few tags. */

@@ -115,7 +115,7 @@ static char *put_composed(char *out, const uint8_t *bytes, size_t size) {
 }
 
 bool tm_normalize(tm_arena *arena, tm_text *text) {
-    if (tm_utf8_is_ascii(*text) || !tm_any_byte(*text, uncommon_bytes))
+    if (!tm_any_byte(*text, uncommon_bytes))
         return true;
     size_t doubt = next_doubt(*text, 0);
     if (doubt == text->size)

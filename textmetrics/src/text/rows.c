@@ -39,7 +39,7 @@ static bool load_row(tm_text_row *row, const tm_text *predictions, const tm_text
     for (size_t i = 0; i < row->text_count; i++) {
         tm_text text = i ? references[i - 1] : predictions[row->index];
         row->texts[i] = text.size ? text : (tm_text){"", 0};
-        if (!row->compat && !tm_normalize(arena, &row->texts[i]))
+        if (!row->compat && !tm_utf8_is_ascii(text) && !tm_normalize(arena, &row->texts[i]))
             return false;
     }
     return true;

@@ -6,10 +6,18 @@
 
 enum { EXACT_MATCH, CONTAINS, SQUAD_EM, SQUAD_F1 };
 
+/* Few texts have anything to trim, which their ends show without a call. */
+static inline tm_text trimmed(const tm_text_row *row, size_t index) {
+    tm_text text = row->texts[index];
+    bool is_tight =
+        text.size && (int8_t)text.data[0] > ' ' && (int8_t)text.data[text.size - 1] > ' ';
+    return row->compat || is_tight ? text : tm_utf8_trim(text);
+}
+
 static bool exact_match(const tm_text_row *row) {
-    tm_text prediction = row->compat ? row->texts[0] : tm_utf8_trim(row->texts[0]);
+    tm_text prediction = trimmed(row, 0);
     for (size_t i = 1; i < row->text_count; i++)
-        if (tm_same_text(prediction, row->compat ? row->texts[i] : tm_utf8_trim(row->texts[i])))
+        if (tm_same_text(prediction, trimmed(row, i)))
             return true;
     return false;
 }
