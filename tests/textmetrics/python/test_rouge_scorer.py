@@ -87,3 +87,13 @@ def test_bad_text_is_refused_and_the_scorer_lives_on():
     with pytest.raises(ValueError, match="not None"):
         RougeScorer(["rouge1"], tokenizer=Characters()).score(None, "a")
     assert scorer.score("a", "a")["rouge1"].fmeasure == 1
+
+
+@pytest.mark.parametrize("tokenizer", [None, SimpleNamespace(tokenize=str.split)])
+def test_reasoning_is_scored_only_with_compat(tokenizer):
+    output = "<think> cats </think> dogs run"
+    scorer = RougeScorer(["rouge1"], tokenizer=tokenizer)
+    assert scorer.score("dogs run", output)["rouge1"] == (1, 1, 1)
+    assert scorer.score_multi(["cats", "dogs run<|im_end|>"], output)["rouge1"] == (1, 1, 1)
+    whole = RougeScorer(["rouge1"], tokenizer=tokenizer, compat=True)
+    assert whole.score("dogs run", output)["rouge1"].precision == 0.4

@@ -40,6 +40,47 @@ def test_arrays_of_any_type_and_stride(dtype):
     assert value("accuracy", predictions, [1, 0, 0, 1]) == 0.75
 
 
+@pytest.mark.parametrize(
+    "first, second",
+    [("abc", "acb"), ([0, 1, 2], [2, 0, 1]), ("aab", "aba"), ([1, 2, 3], [2, 3, 4])],
+)
+def test_pandas_columns_in_different_orders_are_refused(first, second):
+    predictions = pandas.Series(PREDICTIONS, list(first))
+    other = pandas.Series(REFERENCES, list(second))
+    with pytest.raises(ValueError, match="predictions and references are in different orders"):
+        score(predictions, other)
+    with pytest.raises(ValueError, match="predictions and group are in different orders"):
+        score(predictions, REFERENCES, group=other)
+
+
+@pytest.mark.parametrize("first, second", [("cab", "cab"), ([0, 1, 2], [7, 2, 0]), ("abc", "xyz")])
+def test_pandas_columns_that_agree_or_are_unrelated_go_by_position(first, second):
+    columns = pandas.Series(PREDICTIONS, list(first)), pandas.Series(REFERENCES, list(second))
+    assert value("rouge1", *columns) == approx(0.5)
+
+
+def test_the_index_of_samples_must_follow_that_of_items():
+    outputs = pandas.Series(["1", "0", "2", "2"], list("aabb"))
+    assert value("pass@1", outputs, pandas.Series(["1", "2"], list("ab")), samples=2) == 0.75
+    with pytest.raises(ValueError, match="different orders"):
+        value("pass@1", outputs, pandas.Series(["2", "1"], list("ba")), samples=2)
+
+
+@pytest.mark.parametrize("container", [*CONTAINERS, lambda texts: map(str.encode, texts)])
+def test_reasoning_is_not_scored(container):
+    outputs = ["<think>Берн?</think>Рим", "Oslo<|im_end|>", "<think>Riga", "<answer>Baku</answer>"]
+    answers = ["Рим", ["Oslo"], "Riga", "<answer>Baku</answer>"]
+    scores = score(container(outputs), answers, "exact_match", per_item=True)
+    assert scores["per_item"]["exact_match"] == [1, 1, 0, 1]
+    assert value("exact_match", container(outputs), answers, compat=True) == 0.25
+
+
+def test_a_question_without_references_has_no_answer():
+    assert value("squad_f1", ["", "Oslo", ""], [[], [], []]) == approx(2 / 3)
+    with pytest.raises(ValueError, match=r"references\[0\]: the list of references is empty"):
+        value("exact_match", [""], [[]])
+
+
 def test_equals_the_command_line(build, run, tmp_path):
     groups = ["g", "g", "h"]
     rows = zip(PREDICTIONS, REFERENCES, groups, strict=True)

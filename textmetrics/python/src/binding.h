@@ -62,6 +62,10 @@ bool column_read(struct column *column, PyObject *values, tm_role role, tm_error
 /* The same for a column of one cell, which the caller keeps alive. */
 bool column_read_cell(struct column *column, PyObject *cell, tm_role role, tm_error *error);
 
+/* Reads the texts of a column of predictions or references as the command does by default: without
+ * reasoning, end tokens and <answer> tags. */
+void column_drop_reasoning(struct column *column, tm_role role);
+
 void column_release(struct column *column);
 
 /* ---- results.c: results to Python values. Each returns a new reference, or NULL. ---- */
@@ -69,7 +73,8 @@ void column_release(struct column *column);
 PyObject *node_to_python(const tm_node *node);
 PyObject *table_to_python(const tm_table *table);
 
-/* ---- evaluate.c, pair_scorer.c ---- */
+/* ---- answers.c, evaluate.c, pair_scorer.c ---- */
 
+PyObject *without_reasoning(PyObject *module, PyObject *string);
 PyObject *evaluate(PyObject *module, PyObject *arguments);
 extern PyType_Spec pair_scorer_spec;

@@ -313,6 +313,20 @@ bool column_read_cell(struct column *column, PyObject *cell, tm_role role, tm_er
     return cells && column_read(column, cells, role, error);
 }
 
+void column_drop_reasoning(struct column *column, tm_role role) {
+    bool is_single = column->view.texts == &column->only_text;
+    tm_text *texts = is_single ? &column->only_text : column->texts.data;
+    size_t count = is_single ? 1 : column->texts.count;
+    /* The keys of a dict, and the members of a ranking, are names. */
+    if (column->view.numbers || (role == TM_PREDICTION && column->view.offsets))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        tm_text answer = tm_without_reasoning(texts[i]);
+        if (answer.size != texts[i].size && (answer.size > 0 || role == TM_PREDICTION))
+            texts[i] = answer;
+    }
+}
+
 void column_release(struct column *column) {
     PyObject **strings = column->strings.data;
     for (size_t i = 0; i < column->strings.count; i++)

@@ -6,6 +6,7 @@ struct job {
     PyObject *values[TM_ROLE_COUNT]; /* borrowed; NULL for a role that was not given */
     struct column columns[TM_ROLE_COUNT];
     size_t *samples;
+    bool drops_reasoning;
     tm_batch batch;
     tm_error error;
 };
@@ -71,6 +72,8 @@ static bool read_columns(struct job *job, size_t rows) {
 
 static const tm_result *run(struct job *job) {
     PyThreadState *thread = PyEval_SaveThread();
+    for (tm_role role = TM_PREDICTION; job->drops_reasoning && role <= TM_REFERENCE; role++)
+        column_drop_reasoning(&job->columns[role], role);
     const tm_result *result = NULL;
     if (tm_evaluator_add(job->evaluator, &job->batch, &job->error))
         result = tm_evaluator_finish(job->evaluator, &job->error);
@@ -97,17 +100,18 @@ static PyObject *result_to_python(const struct job *job, const tm_result *result
 PyObject *evaluate(PyObject *module, PyObject *arguments) {
     PyObject *names = NULL, *columns = NULL, *samples = NULL;
     Py_ssize_t rows = 0;
-    int stem = 0, compat = 0, per_item = 0;
+    int stem = 0, compat = 0, per_item = 0, drops_reasoning = 0;
     tm_settings settings = {0};
-    if (!PyArg_ParseTuple(arguments, "O!O!nOpppIzzd:score", &PyTuple_Type, &names, &PyDict_Type,
+    if (!PyArg_ParseTuple(arguments, "O!O!nOpppIzzdpz:score", &PyTuple_Type, &names, &PyDict_Type,
                           &columns, &rows, &samples, &stem, &compat, &per_item, &settings.jobs,
-                          &settings.positive, &settings.tokenizer, &settings.min_grade))
+                          &settings.positive, &settings.tokenizer, &settings.min_grade,
+                          &drops_reasoning, &settings.context))
         return NULL;
     settings.stem = stem;
     settings.compat = compat;
     settings.keep_stats = per_item;
 
-    __attribute__((cleanup(job_release))) struct job job = {0};
+    __attribute__((cleanup(job_release))) struct job job = {.drops_reasoning = drops_reasoning};
     settings.roles = find_values(&job, columns);
     job.evaluator = new_evaluator(module, names, &settings);
     const tm_result *result = NULL;

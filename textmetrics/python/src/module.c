@@ -75,6 +75,7 @@ static int fill_module(PyObject *module) {
 
 static PyMethodDef functions[] = {
     {"evaluate", evaluate, METH_VARARGS},
+    {"without_reasoning", without_reasoning, METH_O},
     {"list_metrics", list_metrics, METH_NOARGS, "The metric table, a dict for each row."},
     {0},
 };

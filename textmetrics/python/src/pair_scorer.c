@@ -11,6 +11,7 @@ struct pair_scorer {
     PyObject *names;          /* a tuple of the metrics */
     PyTypeObject *score_type; /* a named tuple of precision, recall and F1 */
     size_t *columns;          /* where the library's table holds those three, for each metric */
+    bool compat;
 };
 
 static const char *const suffixes[] = {"_precision", "_recall", ""};
@@ -65,6 +66,7 @@ static PyObject *pair_scorer_new(PyTypeObject *type, PyObject *arguments, PyObje
     if (!object)
         return NULL;
     struct pair_scorer *self = (struct pair_scorer *)object;
+    self->compat = compat;
     self->names = Py_NewRef(names);
     self->score_type = (PyTypeObject *)Py_NewRef(score_type);
     tm_settings settings = {.roles = TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE),
@@ -137,8 +139,13 @@ static PyObject *pair_scorer_score(PyObject *object, PyObject *const *arguments,
     tm_error error;
     const tm_table *table = NULL;
     if (column_read_cell(&prediction, arguments[0], TM_PREDICTION, &error) &&
-        column_read_cell(&references, arguments[1], TM_REFERENCE, &error))
+        column_read_cell(&references, arguments[1], TM_REFERENCE, &error)) {
+        if (!self->compat) {
+            column_drop_reasoning(&prediction, TM_PREDICTION);
+            column_drop_reasoning(&references, TM_REFERENCE);
+        }
         table = score_pair(self, prediction.view, references.view, &error);
+    }
     return table ? scores_to_python(self, table)
                  : raise_error(PyType_GetModule(Py_TYPE(object)), &error);
 }

@@ -59,18 +59,17 @@ def score(
         if role not in KEYWORD_ROLES:
             known = ", ".join(KEYWORD_ROLES)
             raise TypeError(f"score() has no argument {role!r}; its further columns are {known}")
-    columns = {}
-    for role, values in (("prediction", predictions), ("reference", references), *roles.items()):
-        if values is not None:
-            columns[role] = cells(role, values)
+    given = {"prediction": predictions, "reference": references, **roles}
+    columns = {role: cells(role, values) for role, values in given.items() if values is not None}
     counts, origins = None, {}
     if samples is not None:
         counts = sample_counts(samples, max(map(len, columns.values()), default=0))
         origins = repeat_for_samples(columns, counts)
     rows = shared_length(columns)
+    check_indexes(given)
     names = tuple(metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics)
     label = None if positive is None else str(positive)
-    settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade)
+    settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade, not compat, None)
     try:
         return _core.evaluate(names, columns, rows, counts, *settings)
     except _core.Refusal as refusal:
@@ -144,6 +143,38 @@ def shared_length(columns: dict[str, Any]) -> int:
         position = f"{argument_name(short)}[{len(columns[short])}]"
         raise ValueError(f"{position} is missing: the columns differ in length ({lengths})")
     return distinct.pop() if distinct else 0
+
+
+def check_indexes(columns: dict[str, Any]) -> None:
+    """Columns are matched by position, so pandas columns must not say that they mean otherwise."""
+    indexed: dict[str, Any] = {}
+    for role, column in columns.items():
+        labels: Any = getattr(column, "index", None)
+        if not hasattr(labels, "equals"):
+            continue
+        for earlier, others in indexed.items():
+            if are_misaligned(others, labels):
+                first, second = argument_name(earlier), argument_name(role)
+                raise ValueError(
+                    f"the indexes of {first} and {second} are in different orders; match them by "
+                    f"label with {second}.loc[{first}.index], or by position with .to_numpy()"
+                )
+        indexed[role] = labels
+
+
+def are_misaligned(first: Any, second: Any) -> bool:
+    if len(first) != len(second):  # one has a label for each sample, the other for each item
+        first, second = first.unique(), second.unique()
+    if first.equals(second):
+        return False
+    if first.nlevels != second.nlevels:
+        return False
+    shared = first.isin(second)
+    if shared.all() and second.isin(first).all():
+        return True
+    # A new column's labels are only its positions, and may meet a subset's labels by chance.
+    is_new = any(list(labels) == list(range(len(labels))) for labels in (first, second))
+    return bool(shared.any()) and not is_new
 
 
 def explain(cause: str, role: str | None, row: int, origins: dict[str, list[int]]) -> str:

@@ -12,6 +12,7 @@ class Refusal(Exception):
     args: tuple[str, str | None, int]
 
 def list_metrics() -> list[Metric]: ...
+def without_reasoning(output: str, /) -> str: ...
 def evaluate(
     metrics: tuple[str, ...],
     columns: dict[str, Any],
@@ -24,6 +25,8 @@ def evaluate(
     positive: str | None,
     tokenizer: str | None,
     min_grade: float,
+    drops_reasoning: bool,
+    context: str | None,
     /,
 ) -> dict[str, Any]: ...
 

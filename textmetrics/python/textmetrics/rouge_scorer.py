@@ -22,8 +22,9 @@ class RougeScorer:
     """Scores one prediction at a time. For many, textmetrics.score() is faster.
 
     By default words are found in any script, and sentences end at sentence ends as well as at
-    newlines. With `compat=True` every value is rouge-score's. With that, or with a `tokenizer`
-    of your own, sentences end at newlines, or where NLTK says if `split_summaries` is set.
+    newlines, and a model's reasoning is not scored. With `compat=True` every value is
+    rouge-score's. With that, or with a `tokenizer` of your own, sentences end at newlines, or where
+    NLTK says if `split_summaries` is set.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class RougeScorer:
         self._tokenizer = tokenizer
         self._split_with_nltk = split_summaries and (compat or tokenizer is not None)
         self._rewrites = tokenizer is not None or self._split_with_nltk
+        self._drops_reasoning = not compat
         if tokenizer is not None:
             use_stemmer, compat = False, True
         names = tuple(dict.fromkeys(self.rouge_types))
@@ -75,6 +77,10 @@ class RougeScorer:
     def _score_rewritten(self, texts: list[str]) -> dict[str, Score]:
         """A tokenizer can cut a sentence otherwise than it cuts the whole text, so the types that
         read sentences are scored apart."""
+        if self._drops_reasoning:
+            prediction, *answers = map(_core.without_reasoning, texts)
+            targets = zip(answers, texts[1:], strict=True)
+            texts = [prediction, *(answer or whole for answer, whole in targets)]
         scores = self._score_pieces([[text] for text in texts])
         if by_sentence := [name for name in scores if name in ("rougeLsum", "rougeLmean")]:
             split = self._score_pieces([self._sentences(text) for text in texts])
