@@ -1,4 +1,4 @@
-"""Runs slurm/assay-slurm on a real one-node Slurm, with one shard killed and requeued.
+"""Runs slurm/assay-slurm on a real one-node Slurm, with a shard killed, and with sbatch's options.
 
 The cluster lives in network and process namespaces of its own. It has only a loopback interface,
 and every daemon ends when this script does. Slurm's node daemon needs root.
@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
+SCRIPT = SOURCE / "slurm/assay-slurm"
 ITEMS, SHARDS, KILLED = 60, 3, 1
 ANSWERED_BEFORE_KILL = 12
 
@@ -124,15 +125,8 @@ def write_task():
     Path("task.json").write_text(json.dumps(task | {"metrics": ["exact_match"]}))
 
 
-def check(folder):
-    start_cluster(folder)
-    write_task()
-    server = Server(("127.0.0.1", 0), Model)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    address = f"http://127.0.0.1:{server.server_port}/v1"
-    arguments = ["task.json", "--base-url", address, "--model", "example"]
-    script = SOURCE / "slurm/assay-slurm"
-    array, merge = run(script, str(SHARDS), "--", *arguments, "--min", "exact_match=0.8").split()
+def check_requeue(arguments):
+    array, merge = run(SCRIPT, str(SHARDS), "--", *arguments, "--min", "exact_match=0.8").split()
 
     before_kill = ITEMS - ITEMS // SHARDS + ANSWERED_BEFORE_KILL
     wait_for("one shard to stall", lambda: stored_outputs("results") == before_kill)
@@ -158,6 +152,49 @@ def check(folder):
         f"{ANSWERED_BEFORE_KILL} outputs, requeued and resumed. Each of {ITEMS} items was answered "
         "once, and the merged scores equal the unsharded run's."
     )
+
+
+def check_options(arguments):
+    """Each spelling holds four shards behind another job, two at a time, with no environment."""
+    first = run("sbatch", "--parsable", "--hold", "--output=/dev/null", "--wrap=true").strip()
+    spellings = [
+        f"--dependency=afterok:{first} --array=0-3%2 --export=NONE",
+        f"--dependency afterok:{first} --array 0,1,2,3%2 --export NIL",
+        f"-d afterok:{first} -a 0-3%2 --export=HOME",
+        f"-dafterok:{first} -a%2 --export none",
+        f"--dep=afterok:{first} --arr=0-3:1%2 --export=NONE",
+    ]
+    jobs = [
+        run(SCRIPT, "4", *options.split(), "--", *arguments, "-o", f"spelling-{number}").split()
+        for number, options in enumerate(spellings)
+    ]
+    for array, merge in jobs:
+        assert job(array)["ArrayTaskThrottle"] == "2"
+        assert job(array)["Dependency"].startswith(f"afterok:{first}")
+        assert job(merge)["Dependency"].startswith(f"afterany:{array}")
+        assert "ArrayJobId" not in job(merge), "the merge became an array"
+    assert not any(Path().glob("spelling-*/.slurm/*.log")), "a job did not wait"
+    run("scontrol", "release", first)
+    wait_for("the merges", lambda: not run("squeue", "--noheader"), seconds=240)
+    for number, (_, merge) in enumerate(jobs):
+        assert job(merge)["JobState"] == "COMPLETED", spellings[number]
+        board = json.loads(Path(f"spelling-{number}/leaderboard.json").read_text())["boards"][0]
+        assert abs(board["entries"][0]["value"] - 51 / 60) < 1e-12
+
+    gated = [SCRIPT, "2", "--wait", "--", *arguments, "-o", "gated", "--min", "exact_match=0.9"]
+    assert subprocess.run(gated, stdout=subprocess.DEVNULL).returncode == 4
+    print(f"--dependency, --array and --export work in {len(spellings)} spellings, and --wait too.")
+
+
+def check(folder):
+    start_cluster(folder)
+    write_task()
+    server = Server(("127.0.0.1", 0), Model)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    address = f"http://127.0.0.1:{server.server_port}/v1"
+    arguments = ["task.json", "--base-url", address, "--model", "example"]
+    check_requeue(arguments)
+    check_options(arguments)
 
 
 def main():

@@ -15,13 +15,14 @@ START_TEST(saved_outputs_are_scored_in_shards_and_merged) {
 }
 END_TEST
 
-/* Stands in for sbatch: runs the jobs at once, and notes the exit status of the last. */
+/* Stands in for sbatch: runs the jobs at once, as under --export=NONE, and notes the exit status of
+ * the last. */
 static const char sbatch[] =
     "#!/bin/bash\n"
     "last=0\n"
     "while [[ $1 == --* ]]; do [[ $1 == --array=* ]] && last=${1#*=0-}; shift; done\n"
     "for i in $(seq 0 $last); do\n"
-    "    SLURM_JOB_ID=1 SLURM_ARRAY_TASK_ID=$i \"$@\" >&2; echo $? >status\n"
+    "    env -i SLURM_JOB_ID=1 SLURM_ARRAY_TASK_ID=$i \"$@\" >&2; echo $? >status\n"
     "done\n"
     "echo 1\n";
 
@@ -80,7 +81,49 @@ START_TEST(options_that_shards_cannot_serve_are_refused) {
 }
 END_TEST
 
+#define SUBMIT "PATH=$PWD/bin:$PATH " SOURCE_DIR "/slurm/assay-slurm 4 "
+
+/* What sbatch is given after the script's own options, for the shards and then for the merge. */
+static const struct {
+    const char *environment, *options, *given;
+} spellings[] = {
+    {"", "--dependency=afterok:5 -t 9",
+     "--dependency=afterok:5 -t 9 --array=0-3\n--dependency=afterany:7 -t 9\n"},
+    {"", "-d afterok:5", "-d afterok:5 --array=0-3\n--dependency=afterany:7\n"},
+    {"", "-Qdafterok:5", "-Qdafterok:5 --array=0-3\n--dependency=afterany:7 -Q\n"},
+    {"", "--dep 'after:5?after:6'", "--dep after:5?after:6 --array=0-3\n--dependency=afterany:7\n"},
+    {"", "--array=0-3%2", "--array=0-3%2\n--dependency=afterany:7\n"},
+    {"", "--arr 0,2,1-3:2%1 -A x", "-A x --array=0-3%1\n--dependency=afterany:7 -A x\n"},
+    {"", "-a %2 --account=y", "--account=y --array=0-3%2\n--dependency=afterany:7 --account=y\n"},
+    {"", "-a0-3 --wait", "--array=0-3\n--dependency=afterany:7 --wait\n"},
+    {"SBATCH_ARRAY_INX=0-3%3", "", "--array=0-3%3\n--dependency=afterany:7\n"},
+    {"ASSAY_MERGE_OPTIONS='-d after:6 -t 1'", "-d after:5",
+     "-d after:5 --array=0-3\n--dependency=afterany:7,after:6 -t 1\n"},
+};
+
+START_TEST(the_users_options_leave_the_array_and_the_merge_whole) {
+    write_file("bin/sbatch", "#!/bin/sh\necho \"$*$SBATCH_ARRAY_INX\" >>given; echo 7\n");
+    g_autoptr(outcome) result =
+        shell("chmod +x bin/sbatch; %s " SUBMIT "%s -- qa >&2 && "
+              "sed 's/.*\\.log //; s/.*--requeue //; s| " SOURCE_DIR "/.*||' given",
+              spellings[_i].environment, spellings[_i].options);
+    ck_assert_msg(result->status == 0, "%s", result->err);
+    ck_assert_str_eq(result->out, spellings[_i].given);
+}
+END_TEST
+
+START_TEST(an_array_that_is_not_the_shards_is_refused) {
+    write_file("bin/sbatch", "#!/bin/sh\necho 7\n");
+    assert_fails("chmod +x bin/sbatch; " SUBMIT "--array=1-4 -- qa", 2, "the shards 0-3");
+    assert_fails(SUBMIT "-a 0-2%2 -- qa", 2, "the shards 0-3");
+    assert_fails(SUBMIT "--array -- qa", 2, "--array needs a value");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, the_users_options_leave_the_array_and_the_merge_whole, 0,
+                        G_N_ELEMENTS(spellings));
+    tcase_add_test(tests, an_array_that_is_not_the_shards_is_refused);
     tcase_add_test(tests, saved_outputs_are_scored_in_shards_and_merged);
     tcase_add_test(tests, the_merge_is_told_to_allow_mixed_shards);
     tcase_add_test(tests, saved_outputs_get_no_option_that_has_no_effect);
