@@ -3,13 +3,13 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/terminal.h"
+#include "data/http.h"
 
-#include <curl/curl.h>
 #include <glob.h>
 
 /* ---- Data that a task names by address, fetched once into the user's cache ------------------ */
 
-enum { CONNECT_SECONDS = 20, STALL_SECONDS = 60, MOST_REDIRECTS = 10 };
+enum { STALL_SECONDS = 60, MOST_REDIRECTS = 10 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
 
@@ -27,13 +27,11 @@ static size_t receive(char *data, size_t size, size_t count, void *context) {
 
 static bool fetch(const char *url, struct transfer *transfer, GError **error) {
     char detail[CURL_ERROR_SIZE] = "";
-    g_autoptr(CURL) curl = curl_easy_init();
+    g_autoptr(CURL) curl = http_handle_new();
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
     curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
@@ -43,8 +41,8 @@ static bool fetch(const char *url, struct transfer *transfer, GError **error) {
     if (code == CURLE_OK || code == CURLE_WRITE_ERROR)
         return code == CURLE_OK;
     return fail(error, STATUS_FAILURE,
-                "cannot download %s: %s; fetch it another way and give it with --data", url,
-                *detail ? detail : curl_easy_strerror(code));
+                "cannot download %s: %s%s; fetch it another way and give it with --data", url,
+                *detail ? detail : curl_easy_strerror(code), http_hint(code));
 }
 
 static bool download(const char *url, const char *sha256, const char *path, GError **error) {
