@@ -91,6 +91,9 @@ static bool ask_model(struct tally *tally, const GPtrArray *plans, GError **erro
     if (options->dry_run)
         return true;
 
+    for (size_t i = 0; i < lives->len; i++)
+        if (!live_check(lives->pdata[i], error))
+            return false;
     live_continue_together(lives);
     for (size_t i = 0; i < lives->len; i++) {
         g_autoptr(run) done = live_run(lives->pdata[i], error);

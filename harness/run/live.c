@@ -22,6 +22,19 @@ struct live {
     GError *error; /* from asking */
 };
 
+/* A later metric may be null, but a run whose first is null would be paid for and never ranked. */
+static bool check_ranking(const live *self, GError **error) {
+    const struct binding *ranking = scheme_binding(self->plan->scheme, 0);
+    if (g_str_equal(ranking->metric, "acc_norm") &&
+        !(model_fields(self->model) & TM_ROLE(TM_LOGLIKELIHOODS)))
+        return bad_input(error,
+                         "%s would rank by %s, which needs each choice's log-likelihood, but these "
+                         "answers would be generated; give a task with `choices` and --api "
+                         "completions, or put accuracy first",
+                         self->plan->task->name, ranking->name);
+    return true;
+}
+
 live *live_new(const plan *self, const char *name, GError **error) {
     const struct request *request = self->request;
     const task *source = self->task;
@@ -38,7 +51,7 @@ live *live_new(const plan *self, const char *name, GError **error) {
     made->model = model_new(&(struct model_job){source, self->set, made->chosen, made->prompts,
                                                 &request->servers, request->quiet},
                             error);
-    return made->model ? g_steal_pointer(&made) : NULL;
+    return made->model && check_ranking(made, error) ? g_steal_pointer(&made) : NULL;
 }
 
 void live_free(live *self) {
@@ -163,15 +176,18 @@ static bool ask_and_score(live *self, run *made, GError **error) {
     return false;
 }
 
+bool live_check(live *self, GError **error) {
+    struct trial trial = {(const size_t *)self->chosen->data, MIN(self->chosen->len, TRIAL_ITEMS)};
+    return plan_check(self->plan, model_fields(self->model), model_samples(self->model), error) &&
+           model_requests(self->model, error) && plan_try_scorers(self->plan, trial, error);
+}
+
 run *live_run(live *self, GError **error) {
     const plan *planned = self->plan;
     struct selection selection = planned->request->selection;
-    struct trial trial = {(const size_t *)self->chosen->data, MIN(self->chosen->len, TRIAL_ITEMS)};
-    if (!plan_check(planned, model_fields(self->model), model_samples(self->model), error))
-        return NULL;
     const guint64 *requests = model_requests(self->model, error);
     g_autoptr(json_t) record = requests ? describe_run(self, requests, error) : NULL;
-    if (!record || !plan_try_scorers(planned, trial, error))
+    if (!record)
         return NULL;
 
     struct live_wish wish = {planned, record, self->model, self->prompts, requests};

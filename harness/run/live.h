@@ -11,6 +11,10 @@ live *live_new(const plan *self, const char *name, GError **error);
 void live_free(live *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(live, live_free)
 
+/* Comes before live_run, and asks the model nothing: whether every prompt can be made, the outputs
+ * will suit the metrics, and the scorers work. */
+bool live_check(live *self, GError **error);
+
 /* For the tasks of one command, before any runs: where the same command was left unfinished, has
  * those tasks that it did finish take up their runs again, so that only the gaps are asked for. */
 void live_continue_together(const GPtrArray *lives);
