@@ -17,7 +17,8 @@ const struct option_spec endpoint_option_specs[] = {
     {"api", 0, OPTION_TEXT, MODEL(api), "NAME",
      "chat (the default), completions, anthropic or json"},
     {"api-key-env", 0, OPTION_TEXT, MODEL(api_key_env), "VARIABLE",
-     "where the key is (default: OPENAI_API_KEY or ANTHROPIC_API_KEY)"},
+     "where the key is (default, for the provider or this machine: OPENAI_API_KEY or "
+     "ANTHROPIC_API_KEY)"},
     {"header", 0, OPTION_EACH, MODEL(headers), "'NAME: VALUE'", "a further HTTP header"},
     {"extra-body", 0, OPTION_TEXT, MODEL(extra_body), "JSON",
      "fields to add to each request (or @FILE); null removes one"},

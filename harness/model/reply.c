@@ -1,6 +1,7 @@
 #include "model/reply.h"
 
 #include "base/json_text.h"
+#include "store/finish_reason.h"
 
 #include <string.h>
 
@@ -26,7 +27,29 @@ const json_t *reply_error(const json_t *body) {
 
 char *reply_error_text(const json_t *error) {
     const json_t *message = json_object_get(error, "message");
-    return json_to_text(json_string_length(message) ? message : error);
+    g_autofree char *words = json_to_text(json_string_length(message) ? message : error);
+    /* OpenRouter says only "Provider returned error", and passes on that provider's body. */
+    const json_t *raw = json_at(error, "metadata.raw");
+    if (!json_string_length(message) || !(json_string_length(raw) || json_object_size(raw)))
+        return g_steal_pointer(&words);
+    g_autoptr(json_t) parsed =
+        json_is_string(raw) ? reply_parse(json_string_value(raw), json_string_length(raw)) : NULL;
+    const json_t *body = parsed ? parsed : raw;
+    const json_t *inner = reply_error(body) ? reply_error(body) : body;
+    const char *cause = json_text_at(inner, "message");
+    g_autofree char *whole =
+        json_is_string(inner) ? json_to_text(inner) : json_dumps(inner, JSON_ENCODE_ANY);
+    const char *provider = json_text_at(error, "metadata.provider_name");
+    return g_strdup_printf("%s (%s%s%s)", words, provider ? provider : "", provider ? ": " : "",
+                           cause ? cause : whole);
+}
+
+bool reply_ran_out(const json_t *body) {
+    const json_t *error = reply_error(body);
+    g_autofree char *words = error ? reply_error_text(error) : NULL;
+    return words && g_regex_match_simple("could not finish the message because max_|"
+                                         "try again with (a )?higher max_",
+                                         words, G_REGEX_CASELESS, 0);
 }
 
 /* Some providers bill for thinking that shows only in their total. */
@@ -55,6 +78,7 @@ json_t *reply_usage(const json_t *body) {
         {false, "cache_read_input_tokens", "input_tokens"},
         {false, "cache_read_input_tokens", "cached_tokens"},
         {false, "output_tokens", "output_tokens"},
+        {false, "output_tokens_details.thinking_tokens", "reasoning_tokens"},
     };
     const json_t *reported = json_object_get(body, "usage");
     if (!json_is_object(reported))
@@ -80,37 +104,59 @@ static void append_string(GString *out, const json_t *part) {
         g_string_append_len(out, json_string_value(part), (gssize)json_string_length(part));
 }
 
-/* Content is a string or a list of typed blocks. */
-static void read_content(const json_t *content, GString *text, GString *thinking) {
-    append_string(text, content);
+/* A thought is a string, or a block or list of blocks that holds one at any depth. */
+static void append_thought(GString *out, const json_t *thought) {
+    static const char *const keys[] = {"thinking", "text", "summary"};
+    append_string(out, thought);
     size_t index;
-    const json_t *block;
-    json_array_foreach (content, index, block) {
-        const json_t *thought = json_object_get(block, "thinking");
-        append_string(thinking, json_is_array(thought) ? json_at(thought, "0.text") : thought);
-        append_string(text, json_object_get(block, "text"));
+    const json_t *part;
+    json_array_foreach (thought, index, part)
+        append_thought(out, part);
+    for (size_t i = 0; json_is_object(thought) && i < G_N_ELEMENTS(keys); i++)
+        append_thought(out, json_object_get(thought, keys[i]));
+}
+
+static bool is_thinking_block(const json_t *block) {
+    const char *type = json_string_value(json_object_get(block, "type"));
+    return type && (strstr(type, "thinking") || g_str_has_prefix(type, "reasoning"));
+}
+
+void reply_read_block(const json_t *block, struct reply_texts *texts) {
+    if (is_thinking_block(block)) {
+        texts->thought = true;
+        append_thought(texts->thinking, block);
+        return;
     }
+    append_thought(texts->thinking, json_object_get(block, "thinking"));
+    append_string(texts->text, json_is_string(block) ? block : json_object_get(block, "text"));
 }
 
-static bool has_thinking_block(const json_t *content) {
-    return json_list_find(content, "type", "thinking") ||
-           json_list_find(content, "type", "redacted_thinking");
+void reply_read_message(const json_t *message, struct reply_texts *texts) {
+    /* Some servers send the same thinking under several of these. */
+    static const char *const thinking_keys[] = {"reasoning_content", "reasoning", "reasoning_text",
+                                                "thinking", "reasoning_details"};
+    size_t before = texts->thinking->len, index;
+    const json_t *content = json_object_get(message, "content"), *block;
+    if (!json_is_array(content))
+        reply_read_block(content, texts);
+    json_array_foreach (content, index, block)
+        reply_read_block(block, texts);
+    for (size_t i = 0; texts->thinking->len == before && i < G_N_ELEMENTS(thinking_keys); i++)
+        append_thought(texts->thinking, json_object_get(message, thinking_keys[i]));
 }
 
-/* Returns whether the choice has any place for text. */
-static bool read_choice(const json_t *choice, GString *text, GString *thinking) {
-    const json_t *message = json_object_get(choice, "message");
+/* Returns whether the body has any place for text. */
+static bool read_texts(const json_t *body, struct reply_texts *texts) {
+    const json_t *choice = json_at(body, "choices.0");
+    const json_t *message =
+        json_is_array(json_object_get(body, "content")) ? body : json_object_get(choice, "message");
     if (!json_is_object(message)) {
-        append_string(text, json_object_get(choice, "text"));
+        append_string(texts->text, json_object_get(choice, "text"));
         return json_is_string(json_object_get(choice, "text"));
     }
-    read_content(json_object_get(message, "content"), text, thinking);
-    if (!text->len)
-        append_string(text, json_object_get(message, "refusal"));
-    if (!thinking->len)
-        append_string(thinking, json_object_get(message, "reasoning_content"));
-    if (!thinking->len)
-        append_string(thinking, json_object_get(message, "reasoning"));
+    reply_read_message(message, texts);
+    if (!texts->text->len)
+        append_string(texts->text, json_object_get(message, "refusal"));
     return true;
 }
 
@@ -123,32 +169,15 @@ static void move_tagged_thinking(GString *text, GString *thinking) {
                    (gssize)(before + (thinking->len ? strspn(text->str + before, "\n") : 0)));
 }
 
-/* A word may be followed by details. */
-static const struct ending {
-    const char *word, *stored, *error;
-} endings[] = {
-    {"end_turn", "stop", NULL},
-    {"stop_sequence", "stop", NULL},
-    {"eos_token", "stop", NULL},
-    {"max_tokens", "length", NULL},
-    {"model_length", "length", NULL},
-    {"model_context_window_exceeded", "length", NULL},
-    {"pause_turn", "length", NULL},
-    {"content_filter", "content_filter", "the provider's content filter withheld the reply"},
-    {"refusal", "content_filter", "the provider's content filter withheld the reply"},
-    {"abort", "error", "the server aborted the reply"},
-    {"insufficient_system_resource", "error", "the server aborted the reply"},
-    {"error", "error", "the server failed part way through the reply"},
-};
-
-static struct ending find_ending(const json_t *body) {
-    const char *word = json_text_at(body, "choices.0.finish_reason");
-    if (!word)
-        word = json_text_at(body, "stop_reason");
-    for (size_t i = 0; word && i < G_N_ELEMENTS(endings); i++)
-        if (g_ascii_strncasecmp(word, endings[i].word, strlen(endings[i].word)) == 0)
-            return endings[i];
-    return (struct ending){word, word, NULL};
+const char *reply_finish_word(const json_t *body) {
+    const json_t *choice = json_at(body, "choices.0");
+    const char *word =
+        json_text_at(choice ? choice : body, choice ? "finish_reason" : "stop_reason");
+    /* A gateway may put "stop" for a failure that it has no word for, and keep the provider's. */
+    const char *native = json_text_at(choice, "native_finish_reason");
+    if (!native)
+        native = json_text_at(choice, "provider_specific_fields.native_finish_reason");
+    return finish_reason_find(native).error && !finish_reason_find(word).error ? native : word;
 }
 
 static void add_tool_call(json_t *calls, const json_t *name, const json_t *arguments) {
@@ -187,36 +216,39 @@ static void set_text(json_t *fields, const char *name, const GString *text) {
     json_object_set_new(fields, name, json_stringn_nocheck(text->str, text->len));
 }
 
+/* New: why a reply is no answer, or NULL. */
+static char *find_error(const json_t *body, bool answered, bool has_output) {
+    if (reply_error(body))
+        return reply_error_text(reply_error(body));
+    const char *word = reply_finish_word(body);
+    if (finish_reason_error(word, has_output))
+        return g_strdup_printf("%s (%s)", finish_reason_error(word, has_output), word);
+    if (!answered)
+        return g_strdup("the reply holds no choices");
+    if (!has_output && finish_reason_find(word).ending == ENDING_NONE)
+        return g_strdup("the reply holds no text, and no reason for ending");
+    return NULL;
+}
+
 json_t *reply_fields(const json_t *body) {
+    if (reply_ran_out(body))
+        return json_pack("{ss ss}", "prediction", "", "finish_reason", "length");
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) thinking = g_string_new(NULL);
-    const json_t *blocks = json_object_get(body, "content"), *choice = json_at(body, "choices.0");
-    bool answered = json_is_array(blocks);
-    if (answered)
-        read_content(blocks, text, thinking);
-    else
-        answered = read_choice(choice, text, thinking);
+    struct reply_texts texts = {text, thinking};
+    bool answered = read_texts(body, &texts);
     move_tagged_thinking(text, thinking);
-
-    struct ending ending = find_ending(body);
-    const json_t *carried = reply_error(body);
-    g_autofree char *words = carried ? reply_error_text(carried) : NULL;
-    const char *error = words ? words : ending.error;
-    if (!error && !answered)
-        error = "the reply holds no choices";
-    json_t *calls = read_tool_calls(choice, blocks);
-    if (!error && !text->len && !calls && !ending.word)
-        error = "the reply holds no text, and no reason for ending";
+    json_t *calls = read_tool_calls(json_at(body, "choices.0"), json_object_get(body, "content"));
+    g_autofree char *error = find_error(body, answered, text->len || calls);
 
     json_t *fields = json_object();
     if (!error || text->len)
         set_text(fields, error ? "partial" : "prediction", text);
-    if (thinking->len || has_thinking_block(blocks ? blocks : json_at(choice, "message.content")))
+    if (thinking->len || texts.thought)
         set_text(fields, "reasoning", thinking);
-    if (ending.stored)
-        json_object_set_new(fields, "finish_reason", json_string(ending.stored));
-    if (error)
-        json_object_set_new(fields, "error", json_string(error));
+    const char *word = reply_finish_word(body), *stored = finish_reason_find(word).stored;
+    json_object_set_new(fields, "finish_reason", json_string(stored ? stored : word));
+    json_object_set_new(fields, "error", json_string(error));
     json_object_set_new(fields, "tool_calls", calls);
     json_object_set_new(fields, "usage", reply_usage(body));
     reply_note_model(fields, body);

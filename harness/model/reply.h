@@ -11,7 +11,7 @@ json_t *reply_parse(const char *text, size_t size);
  *
  *     prediction     the answer, without any thinking
  *     reasoning      the thinking, where it was shown; "" for a block that hides it
- *     finish_reason  "stop", "length" for any truncation, "content_filter", or the server's word
+ *     finish_reason  as store/finish_reason.h has it: "stop", "length", or another word
  *     tool_calls     [{name, arguments}]; arguments that are not JSON stay a text
  *     served_model   the model that the server named
  *     usage          {input_tokens, output_tokens, reasoning_tokens, cached_tokens}, those reported
@@ -36,6 +36,24 @@ const json_t *reply_error(const json_t *body);
 
 /* New: the server's words for that error. */
 char *reply_error_text(const json_t *error);
+
+/* Whether that error says only that the tokens ran out before any text came. OpenAI answers so with
+ * a 400; reply_fields gives an empty, truncated reply. */
+bool reply_ran_out(const json_t *body);
+
+/* The provider's word for why the reply ended, or NULL. */
+const char *reply_finish_word(const json_t *body);
+
+/* The texts of a reply, as they are gathered. */
+struct reply_texts {
+    GString *text, *thinking;
+    bool thought; /* there was a block of thinking, even if it showed none */
+};
+
+/* These append what a message holds, and one block of its content. A stream's pieces have the same
+ * shapes. Both take NULL. */
+void reply_read_message(const json_t *message, struct reply_texts *texts);
+void reply_read_block(const json_t *block, struct reply_texts *texts);
 
 /* Ends `prediction` at the earliest of a list of strings, and keeps the rest as `after_stop`. */
 void reply_apply_stops(json_t *fields, const json_t *stops);

@@ -32,8 +32,21 @@ static const struct row *read_index(const struct row *reply, arena *memory) {
     return copy;
 }
 
+/* The lines are made on any thread, and only written in turn. */
+static void make_log_lines(struct chunk *chunk) {
+    struct piece *piece = chunk->piece;
+    GString *lines = piece->log_lines = g_string_sized_new(chunk->bytes / 2);
+    for (struct sample *sample = chunk->samples; sample < chunk->samples + chunk->count; sample++) {
+        size_t start = lines->len;
+        if (sample->transcript.reply)
+            transcript_append_saved(lines, sample->item, sample->number, sample->transcript.reply,
+                                    &chunk->memory);
+        sample->transcript.stored = (struct log_place){(gint64)start, lines->len - start};
+    }
+}
+
 static bool load(struct source *source, struct chunk *chunk, GError **error) {
-    const struct join_source *self = (struct join_source *)source;
+    struct join_source *self = (struct join_source *)source;
     struct piece *piece = chunk->piece;
     if (!join_load(self->files, piece->cut, &chunk->memory, &piece->items, &piece->count, error))
         return false;
@@ -54,17 +67,11 @@ static bool load(struct source *source, struct chunk *chunk, GError **error) {
                 sample->transcript.reply = read_index(sample->transcript.reply, &chunk->memory);
         }
     }
-    if (!self->log)
-        return true;
-
-    /* The lines are made here, on any thread, and only written in turn. */
-    GString *lines = piece->log_lines = g_string_sized_new(chunk->bytes / 2);
-    for (struct sample *sample = chunk->samples; sample < chunk->samples + chunk->count; sample++) {
-        size_t start = lines->len;
-        if (sample->transcript.reply)
-            transcript_append_saved(lines, sample->item, sample->number, sample->transcript.reply,
-                                    &chunk->memory);
-        sample->transcript.stored = (struct log_place){(gint64)start, lines->len - start};
+    if (self->log)
+        make_log_lines(chunk);
+    for (size_t i = 0; i < chunk->count; i++) {
+        struct transcript *each = &chunk->samples[i].transcript;
+        each->reply = endings_read(&self->endings, each->reply, &chunk->memory);
     }
     return true;
 }
@@ -92,8 +99,10 @@ static double fraction(struct source *source) {
 
 static bool end(struct source *source, GError **error) {
     const struct join_source *self = (struct join_source *)source;
-    return join_end(self->files, error) &&
-           (!self->log || selection_check(self->selection, self->sum.count, error));
+    if (!join_end(self->files, error))
+        return false;
+    endings_report(&self->endings);
+    return !self->log || selection_check(self->selection, self->sum.count, error);
 }
 
 struct join_source join_source(join *files, struct selection selection, new_file *log) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/join/join.h"
+#include "run/endings.h"
 #include "run/plan.h"
 #include "score/source.h"
 
@@ -12,6 +13,7 @@ struct join_source {
     new_file *log; /* receives each output as it is scored; may be NULL */
     bool indexes;  /* the outputs are choices' indexes, which their file can only hold as texts */
     gint64 log_size;
+    struct endings endings;
     struct items_sum sum; /* with a log: of the items so far, those of other shards too */
 };
 

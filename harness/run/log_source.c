@@ -38,7 +38,7 @@ static bool take(struct source *source, struct chunk *chunk, GError **error G_GN
     return true;
 }
 
-static bool load_sample(const struct log_source *self, struct piece *piece, struct sample *sample,
+static bool load_sample(struct log_source *self, struct piece *piece, struct sample *sample,
                         arena *memory, GError **error) {
     const struct item *item = sample->item;
     if (output_index_sample(self->index, item->position, sample->number) == OUTPUT_LACKING)
@@ -58,11 +58,12 @@ static bool load_sample(const struct log_source *self, struct piece *piece, stru
         lines[i].place = (struct log_place){(gint64)start, piece->copied->len - start};
     }
     sample->transcript = transcript_from_lines(lines, count, self->file, memory);
+    sample->transcript.reply = endings_read(&self->endings, sample->transcript.reply, memory);
     return true;
 }
 
 static bool load(struct source *source, struct chunk *chunk, GError **error) {
-    const struct log_source *self = (struct log_source *)source;
+    struct log_source *self = (struct log_source *)source;
     struct piece *piece = chunk->piece;
     /* Waiting for the last item first spares the client a wake-up for each reply. */
     chunk->count = 0;
@@ -107,12 +108,18 @@ static double fraction(struct source *source) {
     return (double)g_atomic_int_get(&self->taken) / self->chosen->len;
 }
 
+static bool end(struct source *source, GError **error G_GNUC_UNUSED) {
+    endings_report(&((struct log_source *)source)->endings);
+    return true;
+}
+
 struct source *log_source_start(struct log_source *self, field_set fields) {
     self->source = (struct source){.fields = fields | items_fields(self->plan->set),
                                    .take = take,
                                    .load = load,
                                    .commit = self->copy ? commit : NULL,
                                    .release = release,
-                                   .fraction = fraction};
+                                   .fraction = fraction,
+                                   .end = end};
     return &self->source;
 }

@@ -1,6 +1,7 @@
 /* A log of outputs as a source of samples. */
 #pragma once
 
+#include "run/endings.h"
 #include "run/plan.h"
 #include "score/source.h"
 #include "store/output_index.h"
@@ -18,6 +19,7 @@ struct log_source {
     new_file *copy;   /* optional: another run's log, which gets each line under its item's id */
 
     gint taken; /* of `chosen` */
+    struct endings endings;
 };
 
 /* `fields` are those that the outputs hold. */

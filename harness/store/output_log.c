@@ -4,6 +4,7 @@
 #include "base/json_text.h"
 #include "base/limits.h"
 #include "base/terminal.h"
+#include "store/finish_reason.h"
 #include "store/results_folder.h"
 #include "store/sample_index.h"
 
@@ -99,13 +100,15 @@ struct log_line log_line_digests(const value *record) {
 static bool parse_line(tm_text text, struct log_place place, arena *memory, struct log_line *line) {
     const value *content = json_text_parse(memory, text, (struct place){0}, NULL);
     const value *id = value_get(content, "id");
+    /* Release 0.1.0 stored some failures as answers. They too are asked for again. */
+    const char *ended_by = finish_reason_word(value_get(content, "finish_reason"));
     *line = (struct log_line){
         .id = id ? value_spell(memory, id).data : NULL,
         .item_digest = digest_from_value(value_get(content, "item")),
         .request_digest = digest_from_value(value_get(content, "request_digest")),
         .question_digest = digest_from_value(value_get(content, "question_digest")),
         .content = content,
-        .failed = value_get(content, "error") != NULL,
+        .failed = value_get(content, "error") || finish_reason_find(ended_by).error,
         .place = place,
     };
     struct output_key *key = &line->key;

@@ -41,9 +41,10 @@ static json_t *openai_body(const struct fake_call *call, struct fake_answer answ
                                       answer.thinking_field, answer.thinking));
     else
         json_object_set_new(choice, "text", json_string(answer.text ? answer.text : ""));
-    return json_pack("{ss ss si ss s[o] so}", "id", "reply", "object",
+    return json_pack("{ss ss si ss ss* s[o] so}", "id", "reply", "object",
                      chat ? "chat.completion" : "text_completion", "created", 0, "model",
-                     answer.model, "choices", choice, "usage", usage_of(call, answer, false));
+                     answer.model, "system_fingerprint", answer.fingerprint, "choices", choice,
+                     "usage", usage_of(call, answer, false));
 }
 
 static const char *anthropic_reason(struct fake_answer answer) {
@@ -72,7 +73,8 @@ static void add_event(GString *stream, json_t *event) {
 static void send_stream(struct fake_call *call, struct fake_answer answer, bool anthropic) {
     g_autoptr(GString) stream = g_string_new(": keep-alive\n\n");
     add_event(stream, anthropic ? json_pack("{s{ss}}", "message", "model", answer.model)
-                                : json_pack("{s[] ss}", "choices", "model", answer.model));
+                                : json_pack("{s[] ss ss*}", "choices", "model", answer.model,
+                                            "system_fingerprint", answer.fingerprint));
     for (const char *at = answer.text; at && *at;) {
         size_t size = strnlen(at, STREAMED_BYTES);
         add_event(stream,

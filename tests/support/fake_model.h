@@ -40,6 +40,7 @@ struct fake_answer {
     const char *thinking, *thinking_field;
     size_t prompt_tokens; /* 0: one for each word */
     const char *model;    /* that it names; NULL: "fake" */
+    const char *fingerprint;
 };
 
 /* Replies in the dialect that was called, as a stream if one was asked for. */

@@ -255,7 +255,7 @@ static void explain_delay(client *self, const struct slot *slot, struct fault *f
 static void retry(client *self, struct slot *slot, struct fault *fault, double hint) {
     if (fault->kind == FAULT_BUSY)
         pace_throttled(&self->pace, slot->started, now(), hint);
-    schedule(self, slot, isnan(hint) ? pace_backoff(&self->pace, slot->retries) : hint);
+    schedule(self, slot, pace_wait(&self->pace, slot->retries, fault->kind == FAULT_BUSY, hint));
     explain_delay(self, slot, fault);
     slot->retries++;
     slot->doubts += fault->kind == FAULT_DOUBTFUL;

@@ -2,10 +2,9 @@
 
 #include "base/json_text.h"
 #include "model/reply.h"
+#include "store/finish_reason.h"
 
 #include <string.h>
-
-enum part { PART_TEXT, PART_THINKING, PART_REFUSAL, PART_COUNT };
 
 struct tool_call {
     json_int_t index; /* by which its later pieces name it */
@@ -15,28 +14,28 @@ struct tool_call {
 struct event_stream {
     GString *line, *data;
     bool after_return; /* the LF of a CRLF may come in the next piece */
-    GString *parts[PART_COUNT];
-    json_t *blocks; /* their types alone, since a block may hide its thinking */
-    GArray *calls;  /* struct tool_call */
-    json_t *finish_reason, *usage, *model, *error;
+    struct reply_texts texts;
+    GString *refusal;
+    GArray *calls; /* struct tool_call */
+    json_t *finish_reason, *usage, *model, *fingerprint, *error;
 };
 
 event_stream *event_stream_new(void) {
     event_stream *self = g_new0(event_stream, 1);
     self->line = g_string_new(NULL);
     self->data = g_string_new(NULL);
-    self->blocks = json_array();
+    self->texts = (struct reply_texts){g_string_new(NULL), g_string_new(NULL)};
+    self->refusal = g_string_new(NULL);
     self->calls = g_array_new(false, false, sizeof(struct tool_call));
-    for (enum part part = 0; part < PART_COUNT; part++)
-        self->parts[part] = g_string_new(NULL);
     return self;
 }
 
 void event_stream_free(event_stream *self) {
     g_string_free(self->line, TRUE);
     g_string_free(self->data, TRUE);
-    for (enum part part = 0; part < PART_COUNT; part++)
-        g_string_free(self->parts[part], TRUE);
+    g_string_free(self->texts.text, TRUE);
+    g_string_free(self->texts.thinking, TRUE);
+    g_string_free(self->refusal, TRUE);
     for (guint i = 0; i < self->calls->len; i++) {
         g_string_free(g_array_index(self->calls, struct tool_call, i).name, TRUE);
         g_string_free(g_array_index(self->calls, struct tool_call, i).arguments, TRUE);
@@ -44,21 +43,16 @@ void event_stream_free(event_stream *self) {
     g_array_unref(self->calls);
     json_decref(self->model);
     json_decref(self->finish_reason);
-    json_decref(self->blocks);
+    json_decref(self->fingerprint);
     json_decref(self->usage);
     json_decref(self->error);
     g_free(self);
 }
 
-/* The first string that is not empty, of those at these paths. Some servers send the same thinking
- * under two names. */
-static json_t *first_text(const json_t *event, const char *const *paths) {
-    for (; *paths; paths++) {
-        json_t *text = json_at(event, *paths);
-        if (json_string_length(text))
-            return text;
-    }
-    return NULL;
+/* Keeps the first text that is given and is not empty. */
+static void keep_first(json_t **kept, json_t *text) {
+    if (!*kept && json_string_length(text))
+        *kept = json_incref(text);
 }
 
 static void merge_usage(event_stream *self, json_t *usage) {
@@ -104,31 +98,34 @@ static void read_tool_calls(event_stream *self, const json_t *event) {
         add_to_call(self, block, NULL, json_at(event, "delta.partial_json"));
 }
 
+static void read_texts(event_stream *self, const json_t *event) {
+    const json_t *choice = json_at(event, "choices.0"), *delta = json_object_get(choice, "delta");
+    size_t before = self->texts.text->len;
+    reply_read_message(delta, &self->texts);
+    /* Some servers send a chat's text under the completions' name too. */
+    if (self->texts.text->len == before)
+        reply_read_block(json_object_get(choice, "text"), &self->texts);
+    const json_t *refusal = json_object_get(delta, "refusal");
+    if (json_is_string(refusal))
+        json_append_text(self->refusal, refusal);
+    reply_read_block(json_object_get(event, "content_block"), &self->texts);
+    reply_read_block(json_object_get(event, "delta"), &self->texts);
+}
+
 static void read_event(event_stream *self, const json_t *event) {
-    static const char *const part_paths[PART_COUNT][5] = {
-        [PART_TEXT] = {"choices.0.delta.content", "choices.0.text", "delta.text",
-                       "content_block.text"},
-        [PART_THINKING] = {"choices.0.delta.reasoning_content", "choices.0.delta.reasoning",
-                           "delta.thinking"},
-        [PART_REFUSAL] = {"choices.0.delta.refusal"},
-    };
-    static const char *const finish_paths[] = {"choices.0.finish_reason", "delta.stop_reason",
-                                               NULL};
-    static const char *const model_paths[] = {"model", "message.model", NULL};
-    for (enum part part = 0; part < PART_COUNT; part++) {
-        const json_t *text = first_text(event, part_paths[part]);
-        if (text)
-            g_string_append_len(self->parts[part], json_string_value(text),
-                                (gssize)json_string_length(text));
-    }
-    json_t *type = json_at(event, "content_block.type");
-    if (type)
-        json_array_append_new(self->blocks, json_pack("{sO}", "type", type));
+    read_texts(self, event);
     read_tool_calls(self, event);
-    if (!self->model)
-        self->model = json_incref(first_text(event, model_paths));
-    if (!self->finish_reason)
-        self->finish_reason = json_incref(first_text(event, finish_paths));
+    keep_first(&self->model, json_object_get(event, "model"));
+    keep_first(&self->model, json_at(event, "message.model"));
+    keep_first(&self->fingerprint, json_object_get(event, "system_fingerprint"));
+    const json_t *delta = json_object_get(event, "delta");
+    const char *word = reply_finish_word(delta ? delta : event);
+    struct finish_reason reason = finish_reason_find(word);
+    /* A failure may be reported after the model has ended. */
+    if (reason.ending != ENDING_NONE && (!self->finish_reason || reason.error)) {
+        json_decref(self->finish_reason);
+        self->finish_reason = json_string(word);
+    }
     merge_usage(self, json_at(event, "message.usage"));
     merge_usage(self, json_object_get(event, "usage"));
     self->error = json_deep_copy(reply_error(event));
@@ -179,9 +176,6 @@ json_t *event_stream_finish(event_stream *self) {
         self->error = json_string("the stream ended before the reply did");
     if (self->error)
         return json_pack("{sO}", "error", self->error);
-    GString **parts = self->parts;
-    json_array_append_new(self->blocks,
-                          json_pack("{ss%}", "text", parts[PART_TEXT]->str, parts[PART_TEXT]->len));
     json_t *calls = self->calls->len ? json_array() : NULL;
     for (guint i = 0; i < self->calls->len; i++) {
         const struct tool_call *call = &g_array_index(self->calls, struct tool_call, i);
@@ -189,10 +183,14 @@ json_t *event_stream_finish(event_stream *self) {
                               json_pack("{s{ss ss%}}", "function", "name", call->name->str,
                                         "arguments", call->arguments->str, call->arguments->len));
     }
-    json_t *message =
-        json_pack("{sO ss% ss% so*}", "content", self->blocks, "reasoning",
-                  parts[PART_THINKING]->str, parts[PART_THINKING]->len, "refusal",
-                  parts[PART_REFUSAL]->str, parts[PART_REFUSAL]->len, "tool_calls", calls);
-    return json_pack("{s[{so sO}] sO* sO*}", "choices", "message", message, "finish_reason",
-                     self->finish_reason, "usage", self->usage, "model", self->model);
+    const GString *text = self->texts.text, *thinking = self->texts.thinking;
+    json_t *blocks = json_pack("[{ss%}]", "text", text->str, text->len);
+    if (thinking->len || self->texts.thought)
+        json_array_append_new(blocks, json_pack("{ss ss%}", "type", "thinking", "thinking",
+                                                thinking->str, thinking->len));
+    json_t *message = json_pack("{so ss% so*}", "content", blocks, "refusal", self->refusal->str,
+                                self->refusal->len, "tool_calls", calls);
+    return json_pack("{s[{so sO}] sO* sO* sO*}", "choices", "message", message, "finish_reason",
+                     self->finish_reason, "usage", self->usage, "model", self->model,
+                     "system_fingerprint", self->fingerprint);
 }

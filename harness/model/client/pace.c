@@ -2,7 +2,13 @@
 
 #include <math.h>
 
-enum { DEFAULT_CONCURRENCY = 16, MOST_DOUBLINGS = 4 };
+enum {
+    DEFAULT_CONCURRENCY = 16,
+    MOST_DOUBLINGS = 4,
+    /* By default ten retries then take two minutes, and so outlast a quota for each minute. */
+    MOST_DOUBLINGS_WHEN_BUSY = 6,
+    TRUSTED_HINTS = 3,
+};
 
 static const double DEFAULT_FIRST_WAIT = 0.5;
 
@@ -47,7 +53,9 @@ void pace_throttled(struct pace *self, double started, double now, double hint) 
     self->next_start = fmax(self->next_start, now + hint);
 }
 
-double pace_backoff(const struct pace *self, unsigned retry) {
-    return ldexp(self->first_wait, (int)MIN(retry, MOST_DOUBLINGS)) *
-           g_random_double_range(0.75, 1);
+double pace_wait(const struct pace *self, unsigned retry, bool busy, double hint) {
+    unsigned doublings = MIN(retry, busy ? MOST_DOUBLINGS_WHEN_BUSY : MOST_DOUBLINGS);
+    double backoff = ldexp(self->first_wait, (int)doublings) * g_random_double_range(0.75, 1);
+    /* Hints that keep proving too short would use up the retries within one spell of a quota. */
+    return isnan(hint) || (busy && retry >= TRUSTED_HINTS) ? fmax(backoff, hint) : hint;
 }

@@ -24,5 +24,6 @@ void pace_succeeded(struct pace *self);
 /* A request that began at `started` was told to slow down, for `hint` seconds (or NaN). */
 void pace_throttled(struct pace *self, double started, double now, double hint);
 
-/* The wait before a request's retry number `retry`, from 0. */
-double pace_backoff(const struct pace *self, unsigned retry);
+/* The wait before a request's retry number `retry`, from 0. `busy` says that the server asked for
+ * less traffic, and `hint` is the wait that it named, or NaN. */
+double pace_wait(const struct pace *self, unsigned retry, bool busy, double hint);

@@ -1,6 +1,7 @@
 #include "model/client/transfer.h"
 
 #include "base/limits.h"
+#include "data/http.h"
 #include "model/client/event_stream.h"
 #include "model/reply.h"
 
@@ -10,7 +11,6 @@
 enum {
     TIMEOUT_SECONDS = 600,
     SLOW_TOKENS_A_SECOND = 5,
-    CONNECT_SECONDS = 15,
     MOST_REDIRECTS = 3,
     KEPT_BUFFER_BYTES = 64 << 10,
 };
@@ -85,32 +85,21 @@ static size_t receive_header(const char *line, size_t one G_GNUC_UNUSED, size_t 
     return size;
 }
 
-static void set_connection_options(CURL *handle, const endpoint *target) {
-    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
-    curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
-    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(handle, CURLOPT_MAXFILESIZE, (long)LIMIT_REPLY_BYTES);
-    curl_easy_setopt(handle, CURLOPT_USERAGENT, "assay");
-    /* A proxy would see the key, and would take this address for its own. */
-    if (target->is_local)
-        curl_easy_setopt(handle, CURLOPT_PROXY, "");
-    /* The variable by which OpenSSL's users name a private certificate authority. */
-    const char *authorities = g_getenv("SSL_CERT_FILE");
-    if (authorities)
-        curl_easy_setopt(handle, CURLOPT_CAINFO, authorities);
-}
-
 transfer *transfer_new(const endpoint *target, void *owner) {
     transfer *self = g_new(transfer, 1);
     *self = (transfer){.target = target,
-                       .handle = curl_easy_init(),
+                       .handle = http_handle_new(),
                        .request = g_string_new(NULL),
                        .reply = g_string_new(NULL)};
     /* Without this, libcurl waits for a go-ahead before it sends a long prompt. */
     self->headers = curl_slist_append(NULL, "Expect:");
     for (guint i = 0; i < target->headers->len; i++)
         self->headers = curl_slist_append(self->headers, target->headers->pdata[i]);
-    set_connection_options(self->handle, target);
+    /* A proxy would see the key, and would take this address for its own. */
+    if (target->is_local)
+        curl_easy_setopt(self->handle, CURLOPT_PROXY, "");
+    curl_easy_setopt(self->handle, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(self->handle, CURLOPT_MAXFILESIZE, (long)LIMIT_REPLY_BYTES);
     curl_easy_setopt(self->handle, CURLOPT_HTTPHEADER, self->headers);
     curl_easy_setopt(self->handle, CURLOPT_PRIVATE, owner);
     curl_easy_setopt(self->handle, CURLOPT_ERRORBUFFER, self->reason);
@@ -187,21 +176,40 @@ CURL *transfer_follow(transfer *self) {
     return same_server(self->target->urls[ROUTE_MAIN], url) ? aim(self, url) : NULL;
 }
 
+/* Whether the request never left. libcurl's timers cannot tell: from 8.17 it sets them all, even
+ * when no connection is made. */
+static bool failed_to_connect(const transfer *self, CURLcode result) {
+    long tunnel_status = 0, bytes_sent = 0;
+    curl_easy_getinfo(self->handle, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
+    curl_easy_getinfo(self->handle, CURLINFO_REQUEST_SIZE, &bytes_sent);
+    switch (result) {
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_URL_MALFORMAT:
+    case CURLE_COULDNT_RESOLVE_PROXY:
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_SSL_CONNECT_ERROR:
+        return true;
+    default: /* A time-out, say, may come before the request or after it. */
+        return tunnel_status >= 300 || !bytes_sent;
+    }
+}
+
 static void read_failure(const transfer *self, CURLcode result, struct fault *fault) {
     const char *reason = *self->reason ? self->reason : curl_easy_strerror(result);
-    curl_off_t sent_after = 0;
-    curl_easy_getinfo(self->handle, CURLINFO_PRETRANSFER_TIME_T, &sent_after);
     if (result == CURLE_FILESIZE_EXCEEDED || self->received > LIMIT_REPLY_BYTES)
         fault_set(fault, FAULT_PASSING, "the reply is larger than the limit of %d MiB",
                   LIMIT_REPLY_BYTES >> 20);
-    else if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE)
-        fault_set(fault, FAULT_ADDRESS, "%s (SSL_CERT_FILE can name a private authority)", reason);
-    else if (result == CURLE_OPERATION_TIMEDOUT && sent_after)
+    else if (*http_hint(result))
+        fault_set(fault, FAULT_ADDRESS, "%s%s", reason, http_hint(result));
+    else if (failed_to_connect(self, result))
+        fault_set(fault, FAULT_UNREACHABLE, "%s", reason);
+    else if (result == CURLE_OPERATION_TIMEDOUT)
         fault_set(fault, FAULT_PASSING,
                   "%s (a slow server needs a longer --request-timeout or a lower --concurrency)",
                   reason);
     else
-        fault_set(fault, sent_after ? FAULT_PASSING : FAULT_UNREACHABLE, "%s", reason);
+        fault_set(fault, FAULT_PASSING, "%s", reason);
 }
 
 static void follow_advice(const transfer *self, struct fault *fault) {
@@ -224,7 +232,7 @@ static json_t *read_reply(transfer *self, struct fault *fault) {
                                           : reply_parse(self->reply->str, self->reply->len);
     if (status < 300 && !body) {
         fault_set(fault, FAULT_PASSING, "the reply is not JSON: %s", self->reply->str);
-    } else if (status >= 300 || reply_error(body)) {
+    } else if ((status >= 300 || reply_error(body)) && !reply_ran_out(body)) {
         fault_from_reply(fault, status, body, self->reply->str);
         follow_advice(self, fault);
     }

@@ -11,7 +11,8 @@ struct dialect {
     const char *name;
     const char *path;         /* below the base address; NULL when that is used as it is */
     const char *key_variable; /* NULL: only the one that the user names */
-    const char *home;         /* the provider whose keys that variable holds */
+    const char *home;         /* the host of the provider whose keys that variable holds */
+    const char *url_variable; /* in which the provider's own clients are given another address */
     const char *key_header;   /* the key follows this */
     const char *fixed_header;
     const char *stop_field, *seed_field; /* NULL where there is none */

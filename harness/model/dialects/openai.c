@@ -20,7 +20,7 @@ static json_t *batch_line(const struct dialect *self, const char *id, json_t *bo
 }
 
 #define OPENAI_FAMILY                                                                              \
-    .key_variable = "OPENAI_API_KEY", .home = "https://api.openai.com",                            \
+    .key_variable = "OPENAI_API_KEY", .home = "api.openai.com", .url_variable = "OPENAI_BASE_URL", \
     .key_header = "Authorization: Bearer ", .stop_field = "stop", .most_stops = 4,                 \
     .seed_field = "seed", .asks_for_usage = true, .weighs_with = "completions",                    \
     .decode = decode_usual_reply, .batch_line = batch_line, .batch_requests = 50000,               \

@@ -1,5 +1,6 @@
 #include "model/endpoint/address.h"
 
+#include <arpa/inet.h>
 #include <string.h>
 
 /* A query value this long is taken for a key, whatever its name. */
@@ -45,8 +46,41 @@ bool same_server(const char *url, const char *other) {
 }
 
 bool is_loopback(const char *host) {
-    return g_regex_match_simple("^(localhost|127(\\.\\d+){3}|0\\.0\\.0\\.0|::1)$", host,
-                                G_REGEX_CASELESS, 0);
+    struct in_addr four;
+    struct in6_addr six;
+    if (inet_pton(AF_INET, host, &four) == 1)
+        return ntohl(four.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET || !four.s_addr;
+    if (inet_pton(AF_INET6, host, &six) == 1)
+        return IN6_IS_ADDR_LOOPBACK(&six) || IN6_IS_ADDR_UNSPECIFIED(&six);
+    return g_ascii_strcasecmp(host, "localhost") == 0;
+}
+
+/* NULL unless the address has a host. */
+static GUri *parse_with_host(const char *url) {
+    g_autofree char *trimmed = g_strstrip(g_strdup(url ? url : ""));
+    g_autoptr(GUri) uri = g_uri_parse(trimmed, G_URI_FLAGS_ENCODED, NULL);
+    return uri && g_uri_get_host(uri) ? g_steal_pointer(&uri) : NULL;
+}
+
+static bool is_encrypted(GUri *uri) {
+    return strcmp(g_uri_get_scheme(uri), "https") == 0;
+}
+
+enum key_claim key_claim_of(const char *url, const struct dialect *dialect,
+                            const char *configured) {
+    g_autoptr(GUri) uri = parse_with_host(url), other = parse_with_host(configured);
+    if (!uri || !dialect->home)
+        return CLAIM_NONE;
+    const char *host = g_uri_get_host(uri);
+    /* A provider's regions are below its host, as eu.api.openai.com is. */
+    g_autofree char *home = g_strdup_printf("^([-a-z0-9]+\\.)*\\Q%s\\E\\.?\\z", dialect->home);
+    if (is_encrypted(uri) && g_regex_match_simple(home, host, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return CLAIM_OWNER;
+    /* One machine often has several servers, which only their ports tell apart. */
+    if (is_loopback(host))
+        return same_server(url, configured) ? CLAIM_OWNER : CLAIM_LOCAL;
+    bool is_configured = other && g_ascii_strcasecmp(host, g_uri_get_host(other)) == 0;
+    return is_configured && is_encrypted(uri) >= is_encrypted(other) ? CLAIM_OWNER : CLAIM_NONE;
 }
 
 static void add_escaped_secret(secrets *known, const char *escaped, bool is_credential) {

@@ -16,6 +16,16 @@ bool same_server(const char *url, const char *other);
 
 bool is_loopback(const char *host);
 
+/* How good a server's claim is to a key that the user has not named for it. */
+enum key_claim {
+    CLAIM_NONE,
+    CLAIM_LOCAL, /* it is on this machine */
+    CLAIM_OWNER, /* it is the provider's, or the one that the provider's clients are sent to */
+};
+
+/* `configured` is the value of the dialect's `url_variable`, or NULL. */
+enum key_claim key_claim_of(const char *url, const struct dialect *dialect, const char *configured);
+
 /* New: the query with its keys hidden, having noted them. */
 char *note_query(secrets *known, const char *query);
 

@@ -63,26 +63,29 @@ static const char *key_header(const endpoint *self, const char *key) {
     return azure && !strchr(key, '.') ? "api-key: " : self->dialect->key_header;
 }
 
-/* When a model and its judge are on two servers that would read the same variable, the key in it
- * is for one of them: the one that names it, else the provider's own, else the model. */
-static bool key_is_anothers(const endpoint *self, const struct server_options *servers) {
+/* Whether it gets the key in the dialect's usual variable. A server that is merely on this machine
+ * gives way to the run's other server, if that one names the variable or has a better claim; where
+ * the claims are equal, the model's wins. */
+static bool gets_usual_key(const endpoint *self, const struct server_options *servers) {
     const struct endpoint_options *other = self->is_judge ? &servers->model : &servers->judge;
-    const char *usual = self->dialect->key_variable, *home = self->dialect->home;
-    bool at_home = same_server(self->options.base_url, home);
-    if (!other->base_url || same_server(other->base_url, self->options.base_url))
-        return false;
-    if (other->api_key_env)
-        return strcmp(other->api_key_env, usual) == 0 && !at_home;
-    const struct dialect *theirs = dialect_find(other->api, NULL);
-    if (!theirs || g_strcmp0(theirs->key_variable, usual) != 0)
-        return false;
-    return self->is_judge ? !at_home : same_server(other->base_url, home);
+    const char *usual = self->dialect->key_variable;
+    const char *configured = g_getenv(self->dialect->url_variable);
+    enum key_claim own = key_claim_of(self->options.base_url, self->dialect, configured);
+    if (own != CLAIM_LOCAL || same_server(other->base_url, self->options.base_url))
+        return own != CLAIM_NONE;
+    if (other->base_url && other->api_key_env)
+        return strcmp(other->api_key_env, usual) != 0;
+    const struct dialect *dialect = dialect_find(other->api, NULL);
+    if (!dialect || g_strcmp0(dialect->key_variable, usual) != 0)
+        return true;
+    enum key_claim theirs = key_claim_of(other->base_url, dialect, configured);
+    return self->is_judge ? theirs < own : theirs <= own;
 }
 
 static bool add_key(endpoint *self, const struct server_options *servers, GError **error) {
     const char *named = self->options.api_key_env;
     self->key_variable = named ? named : self->dialect->key_variable;
-    if (!named && self->key_variable && key_is_anothers(self, servers))
+    if (!named && self->key_variable && !gets_usual_key(self, servers))
         self->key_variable = NULL;
     const char *given = self->key_variable ? g_getenv(self->key_variable) : NULL;
     g_autofree char *key = g_strstrip(g_strdup(given ? given : ""));
@@ -131,6 +134,13 @@ static bool read_object(endpoint *self, const char *option, const char *text, js
     return true;
 }
 
+static bool check_extra_body(const endpoint *self, GError **error) {
+    if (self->dialect->templated || json_number_value(json_object_get(self->extra_body, "n")) <= 1)
+        return true;
+    return bad_input(error, "`n` in %sextra-body would buy replies that are never read%s",
+                     self->flag, self->is_judge ? "" : "; use --n-samples");
+}
+
 static bool check_dialect_options(const endpoint *self, GError **error) {
     const struct endpoint_options *options = &self->options;
     if (self->dialect->templated && self->is_judge)
@@ -160,6 +170,7 @@ static endpoint *endpoint_new(const struct server_options *servers, struct endpo
                        .secrets = secrets_new()};
     if (check_dialect_options(self, error) &&
         read_object(self, "extra-body", options.extra_body, &self->extra_body, error) &&
+        check_extra_body(self, error) &&
         read_object(self, "body-template", options.body_template, &self->body_template, error) &&
         (!options.base_url || (set_addresses(self, error) && set_headers(self, servers, error))))
         return self;

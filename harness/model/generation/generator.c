@@ -2,16 +2,12 @@
 
 #include "model/pass/usage.h"
 #include "model/reply.h"
+#include "store/finish_reason.h"
 
 #include <math.h>
 #include <string.h>
 
-enum {
-    SMALLEST_ALLOWANCE = 256,
-    LONG_PROMPT_WORDS = 64,
-    SMALLEST_CONTEXT = 512,
-    MOST_BYTES_A_TOKEN = 5,
-};
+enum { SMALLEST_ALLOWANCE = 256, MOST_CUTS = 3 };
 
 struct generating {
     struct exchange exchange;
@@ -21,6 +17,10 @@ struct generating {
     quirks asked_under;
     json_t *dropped;
     json_t *superseded; /* a first reply that thinking cut short */
+
+    /* It has a strength while the reply in the exchange's fields waits for a test of its prompt. */
+    struct suspicion suspicion;
+    unsigned cuts; /* that tests have confirmed */
 };
 
 struct generator generator_for(const endpoint *target, const struct sampling *sampling,
@@ -49,11 +49,10 @@ static void add_stops(const struct generator *self, json_t *body) {
         json_object_set(body, dialect->stop_field, stops);
 }
 
-static void add_token_limit(const struct generator *self, size_t allowance, json_t *body) {
+static void set_token_limit(const struct generator *self, size_t tokens, json_t *body) {
     const char *field = self->target->options.max_tokens_field;
     if (!field)
         field = self->known & QUIRK_NEW_TOKEN_FIELD ? "max_completion_tokens" : "max_tokens";
-    size_t tokens = self->sampling->max_tokens + (self->known & QUIRK_THINKS ? allowance : 0);
     json_object_set_new(body, field, json_integer((json_int_t)tokens));
 }
 
@@ -80,7 +79,8 @@ static json_t *complete_body(const struct generator *self, json_t *base, size_t 
     json_t *body = json_copy(base);
     *dropped = NULL;
     if (!dialect->templated) {
-        add_token_limit(self, allowance, body);
+        size_t room = self->known & QUIRK_THINKS ? allowance : 0;
+        set_token_limit(self, self->sampling->max_tokens + room, body);
         add_sampling(self, sample, body);
         add_stops(self, body);
         *dropped = quirks_drop_fields(self->known, body);
@@ -91,9 +91,14 @@ static json_t *complete_body(const struct generator *self, json_t *base, size_t 
     return body;
 }
 
-static size_t full_allowance(const struct generator *self) {
+/* The tokens that --extra-body sets aside for thinking, which the limit must exceed; or 0. */
+static size_t thinking_budget(const struct generator *self) {
     double budget = json_number_value(json_at(self->target->extra_body, "thinking.budget_tokens"));
-    return budget >= 1 && budget <= G_MAXINT32 ? (size_t)budget : self->sampling->reasoning_tokens;
+    return budget >= 1 && budget <= G_MAXINT32 ? (size_t)budget : 0;
+}
+
+static size_t full_allowance(const struct generator *self) {
+    return thinking_budget(self) ? thinking_budget(self) : self->sampling->reasoning_tokens;
 }
 
 json_t *generator_request(const struct generator *self, json_t *base, size_t sample) {
@@ -113,6 +118,12 @@ json_t *generator_left_out(const struct generator *self) {
 
 static json_t *compose(struct exchange *exchange, enum route *route G_GNUC_UNUSED) {
     struct generating *self = (struct generating *)exchange;
+    if (self->suspicion.strength) {
+        g_autoptr(json_t) longer = cut_test_request(self->base);
+        json_t *test = generator_request(self->generator, longer, exchange->key.sample);
+        set_token_limit(self->generator, thinking_budget(self->generator) + 1, test);
+        return test;
+    }
     self->asked_under = self->generator->known;
     json_decref(self->dropped);
     return complete_body(self->generator, self->base, exchange->key.sample, self->allowance,
@@ -121,7 +132,7 @@ static json_t *compose(struct exchange *exchange, enum route *route G_GNUC_UNUSE
 
 static bool adapt(struct exchange *exchange, const struct fault *fault) {
     struct generating *self = (struct generating *)exchange;
-    if (self->generator->target->dialect->templated)
+    if (self->generator->target->dialect->templated || self->suspicion.strength)
         return false;
     quirks learnt = quirks_from_refusal(fault, self->asked_under);
     self->generator->known |= learnt;
@@ -138,61 +149,19 @@ static bool adapt(struct exchange *exchange, const struct fault *fault) {
 
 /* ---- Replies -------------------------------------------------------------------------------- */
 
-struct prompt_size {
-    size_t words, bytes;
-};
-
-static void measure_text(const json_t *string, struct prompt_size *size) {
-    const char *text = json_string_value(string);
-    size_t bytes = json_string_length(string);
-    for (size_t i = 1; i < bytes; i++)
-        size->words += text[i - 1] == ' ' && text[i] != ' ';
-    size->bytes += bytes;
-}
-
-static struct prompt_size measure_prompt(const json_t *body) {
-    struct prompt_size size = {0};
-    measure_text(json_object_get(body, "prompt"), &size);
-    measure_text(json_object_get(body, "system"), &size);
-    size_t index;
-    const json_t *message;
-    json_array_foreach (json_object_get(body, "messages"), index, message)
-        measure_text(json_object_get(message, "content"), &size);
-    return size;
-}
-
-/* Some servers cut a prompt to fit and say nothing. The signs are far fewer tokens than words, or
- * a count that is just a context's size. A server whose counts are all tiny is not counting. */
-static bool prompt_was_cut(struct generating *self, size_t tokens) {
-    struct prompt_size size = measure_prompt(self->base);
-    if (!tokens || size.words < LONG_PROMPT_WORDS)
-        return false;
-    if (tokens * 4 < size.words * 3)
-        return tokens >= SMALLEST_CONTEXT || self->generator->counts_tokens;
-    self->generator->counts_tokens = true;
-    bool fills_context = tokens >= SMALLEST_CONTEXT * 4 && (tokens & (tokens - 1)) == 0;
-    return fills_context && size.bytes > tokens * MOST_BYTES_A_TOKEN;
-}
-
 static bool finished_by(const json_t *fields, const char *reason) {
     return g_strcmp0(json_text_at(fields, "finish_reason"), reason) == 0;
 }
 
-static void find_fault(struct generating *self, json_t *fields, struct fault *fault) {
-    const char *error = json_text_at(fields, "error");
-    size_t tokens = (size_t)json_integer_value(json_at(fields, "usage.input_tokens"));
-    if (finished_by(fields, "content_filter")) {
-        fault_set(fault, FAULT_ITEM, "%s", error);
-    } else if (error) {
-        /* A service that answers without the path will do so again. */
-        bool templated = self->generator->target->dialect->templated;
-        fault_set(fault, templated ? FAULT_REJECTED : FAULT_PASSING, "%s", error);
-    } else if (prompt_was_cut(self, tokens)) {
-        fault_set(fault, FAULT_DOUBTFUL,
-                  "the server read only %zu tokens of a longer prompt; give it a larger context",
-                  tokens);
-        json_object_set(fields, "partial", json_object_get(fields, "prediction"));
-        json_object_del(fields, "prediction");
+static enum fault_kind kind_of_error(const struct dialect *dialect, const json_t *fields) {
+    switch (finish_reason_find(json_text_at(fields, "finish_reason")).ending) {
+    case ENDING_FILTERED:
+        return FAULT_ITEM;
+    case ENDING_UNUSABLE:
+    case ENDING_UNKNOWN:
+        return FAULT_DOUBTFUL;
+    default: /* A service that answers without the path will do so again. */
+        return dialect->templated ? FAULT_REJECTED : FAULT_PASSING;
     }
 }
 
@@ -228,21 +197,72 @@ static void replace_fields(struct generating *self, json_t *fields) {
         json_object_set(fields, "dropped", self->dropped);
 }
 
+static void rename_field(json_t *fields, const char *from, const char *to) {
+    json_object_set(fields, to, json_object_get(fields, from));
+    json_object_del(fields, from);
+}
+
+/* Settles the reply in the exchange's fields. Returns whether it must be asked for again. */
+static bool accept_reply(struct generating *self) {
+    json_t *fields = self->exchange.fields;
+    if (!thinking_was_cut(self, fields)) {
+        reply_apply_stops(fields, self->generator->sampling->stops);
+        return false;
+    }
+    self->superseded = json_deep_copy(fields);
+    json_object_del(fields, "prediction");
+    json_object_set(fields, "superseded", self->superseded);
+    return true;
+}
+
+static void set_cut_fault(const struct generating *self, enum fault_kind kind,
+                          struct fault *fault) {
+    fault_set(fault, kind,
+              "the server read only %zu tokens of a longer prompt; give it a larger context, as "
+              "OLLAMA_CONTEXT_LENGTH does for Ollama",
+              self->suspicion.tokens);
+}
+
+/* A cut is worth one more attempt, since behind a balancer only some servers may be too small. */
+static bool receive_test(struct generating *self, const json_t *usage, struct fault *fault) {
+    size_t tokens = (size_t)json_integer_value(json_object_get(usage, "input_tokens"));
+    bool was_cut = cut_confirmed(&self->generator->counts, self->suspicion, tokens);
+    self->suspicion.strength = SUSPICION_NONE;
+    usage_add_tokens(self->exchange.fields, usage);
+    if (was_cut) {
+        set_cut_fault(self, ++self->cuts < MOST_CUTS ? FAULT_DOUBTFUL : FAULT_TOO_LONG, fault);
+        return false;
+    }
+    rename_field(self->exchange.fields, "partial", "prediction");
+    return accept_reply(self);
+}
+
 static bool receive(struct exchange *exchange, const json_t *reply, struct fault *fault) {
     struct generating *self = (struct generating *)exchange;
-    const struct generator *generator = self->generator;
-    json_t *fields = generator->target->dialect->decode(generator->target, reply);
-    find_fault(self, fields, fault);
-    bool again = !fault->kind && thinking_was_cut(self, fields);
-    if (again) {
-        self->superseded = json_deep_copy(fields);
-        json_object_del(fields, "prediction");
+    const endpoint *target = self->generator->target;
+    g_autoptr(json_t) fields = target->dialect->decode(target, reply);
+    if (self->suspicion.strength)
+        return receive_test(self, json_object_get(fields, "usage"), fault);
+    struct token_count count = {
+        (size_t)json_integer_value(json_at(fields, "usage.input_tokens")),
+        g_strcmp0(json_text_at(reply, "system_fingerprint"), "fp_ollama") == 0, target->is_local};
+    replace_fields(self, json_incref(fields));
+    const char *error = json_text_at(fields, "error");
+    if (error) {
+        fault_set(fault, kind_of_error(target->dialect, fields), "%s", error);
+        return false;
     }
-    replace_fields(self, fields);
-    if (again || fault->kind)
-        return again;
-    reply_apply_stops(fields, generator->sampling->stops);
-    return false;
+    struct suspicion suspicion = cut_suspected(&self->generator->counts, self->base, count);
+    /* A service's request has the user's shape, and may not be what its model is given. */
+    if (!suspicion.strength || target->dialect->templated)
+        return accept_reply(self);
+    rename_field(fields, "prediction", "partial");
+    if (self->cuts && count.tokens == self->suspicion.tokens) {
+        set_cut_fault(self, FAULT_TOO_LONG, fault);
+        return false;
+    }
+    self->suspicion = suspicion;
+    return true;
 }
 
 static void clear(struct exchange *exchange) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/client/client.h"
+#include "model/generation/cut_prompt.h"
 #include "model/generation/quirks.h"
 #include "model/generation/sampling.h"
 
@@ -10,7 +11,7 @@ struct generator {
     const struct sampling *sampling;
     bool batch; /* the requests go to a file */
     quirks known;
-    bool counts_tokens; /* the server has reported a believable size for a long prompt */
+    struct token_counts counts;
 };
 
 struct generator generator_for(const endpoint *target, const struct sampling *sampling, bool batch);

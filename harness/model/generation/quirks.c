@@ -11,36 +11,51 @@ static const struct {
     {"seed", QUIRK_NO_SEED},   {"stream_options", QUIRK_NO_STREAM_OPTIONS},
 };
 
+#define NO_SAMPLING (QUIRK_NO_TEMPERATURE | QUIRK_NO_TOP_P)
+
+/* Names may come with a gateway's or a cloud's prefix, and with dots for dashes. */
 static const struct {
     const char *pattern;
     quirks certain, likely;
+    bool needs_chat; /* its base models go by the same name, and do not think */
 } families[] = {
-    {"^(o[134]|gpt-[5-9])\\b(?!.*chat)", QUIRK_THINKS | QUIRK_NEW_TOKEN_FIELD,
-     QUIRK_NO_TEMPERATURE | QUIRK_NO_TOP_P | QUIRK_NO_STOP},
-    {"^claude-[a-z]+-(4-[7-9]|[5-9])\\b", 0, QUIRK_NO_TEMPERATURE | QUIRK_NO_TOP_P},
-    {"^claude-[a-z]+-4", 0, QUIRK_NO_TOP_P},
+    {"^(ft:)?(o[134]|gpt-[5-9])\\b(?!.*chat)", QUIRK_THINKS | QUIRK_NEW_TOKEN_FIELD,
+     NO_SAMPLING | QUIRK_NO_STOP},
+    {"\\bclaude-(mythos|fable|[a-z]+-([5-9]|[1-9]\\d|latest))\\b", QUIRK_THINKS, NO_SAMPLING},
+    {"\\bclaude-[a-z]+-4[-.][7-9]\\b", 0, NO_SAMPLING},
+    {"\\bclaude-[a-z]+-4", 0, QUIRK_NO_TOP_P},
+    /* Their chat templates open the thinking, so a reply that is cut short shows no sign of it. */
+    {"\\b(deepseek-r1|qwq)\\b|(?<!non)-thinking\\b", QUIRK_THINKS, 0, true},
+    {"\\b(gpt-oss|magistral|deepseek-reasoner|gemini-(2\\.5|[3-9])|qwen3(?!.*(instruct|coder)))\\b",
+     0, QUIRK_THINKS, true},
 };
 
-/* Their chat templates open the thinking, so a reply that is cut short shows no sign of it. */
-static const char *const unmarked_thinkers = "\\b(deepseek-r1|qwq)\\b|(?<!non)-thinking\\b";
-
-static bool asks_for_thinking(const json_t *extra) {
-    const char *type = json_text_at(extra, "thinking.type");
-    const char *effort = json_text_at(extra, "reasoning_effort");
-    return (type && strcmp(type, "disabled") != 0) || (effort && strcmp(effort, "none") != 0);
-}
+/* The fields by which thinking is turned on, unless they have the value that turns it off. */
+static const struct {
+    const char *path, *off;
+    quirks likely;
+} thinking_switches[] = {
+    {"thinking.type", "disabled", NO_SAMPLING},
+    {"reasoning_effort", "none", NO_SAMPLING},
+    {"reasoning.effort", "none"},
+    {"reasoning.enabled", "false"},
+    {"enable_thinking", "false"},
+    {"chat_template_kwargs.enable_thinking", "false"},
+};
 
 quirks quirks_expected(const endpoint *target, bool said_to_think, bool batch) {
     const char *model = target->options.model;
     quirks expected = said_to_think ? QUIRK_THINKS : 0;
-    if (asks_for_thinking(target->extra_body))
-        expected |= QUIRK_THINKS | (batch ? QUIRK_NO_TEMPERATURE | QUIRK_NO_TOP_P : 0);
-    if (model && !target->dialect->continues_text &&
-        g_regex_match_simple(unmarked_thinkers, model, G_REGEX_CASELESS, 0))
-        expected |= QUIRK_THINKS;
     for (size_t i = 0; model && i < G_N_ELEMENTS(families); i++)
-        if (g_regex_match_simple(families[i].pattern, model, 0, 0))
+        if (!(families[i].needs_chat && target->dialect->continues_text) &&
+            g_regex_match_simple(families[i].pattern, model, G_REGEX_CASELESS, 0))
             expected |= families[i].certain | (batch ? families[i].likely : 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(thinking_switches); i++) {
+        const json_t *given = json_at(target->extra_body, thinking_switches[i].path);
+        g_autofree char *setting = given && !json_is_null(given) ? json_to_text(given) : NULL;
+        if (setting && strcmp(setting, thinking_switches[i].off) != 0)
+            expected |= QUIRK_THINKS | (batch ? thinking_switches[i].likely : 0);
+    }
     return expected;
 }
 

@@ -15,8 +15,8 @@ enum quirk {
 };
 typedef unsigned quirks;
 
-/* From the model's name and the options. Refused fields are guessed only for a batch, which gives
- * no second chance. */
+/* From the model's name and the options. What is only likely is assumed for a batch alone, which
+ * gives no second chance. */
 quirks quirks_expected(const endpoint *target, bool said_to_think, bool batch);
 
 /* The quirk that explains the refusal of a request made under `known`, or 0. */

@@ -138,6 +138,11 @@ static char *remedy(const endpoint *target, const struct fault *fault) {
     if (fault->kind == FAULT_KEY && target->key_variable)
         return g_strdup_printf("put the key in %s, or name a variable with %sapi-key-env",
                                target->key_variable, flag);
+    const char *usual = target->dialect->key_variable;
+    if (fault->kind == FAULT_KEY && usual && g_getenv(usual))
+        return g_strdup_printf("the key in %s was not sent, since it may be another server's; name "
+                               "this one's variable with %sapi-key-env",
+                               usual, flag);
     if (fault->kind == FAULT_KEY)
         return g_strdup_printf("no key was sent; name its variable with %sapi-key-env", flag);
     if (fault->kind == FAULT_REJECTED && target->dialect->templated)

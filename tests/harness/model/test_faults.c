@@ -65,6 +65,9 @@ static const struct script refusals[] = {
     {"2 +", 1, 400, "", "{'error':{'code':'content_filter'}}"},
     {"2 +", 1, 200, "", "{'choices':[{'message':{},'finish_reason':'content_filter'}]}"},
     {"2 +", 1, 200, "", "{'choices':[{'message':{},'finish_reason':'content_filter: SAFETY'}]}"},
+    {"2 +", 1, 200, "", "{'choices':[{'message':{'content':'3'},'finish_reason':'sensitive'}]}"},
+    {"2 +", 1, 400, "",
+     "{'error':{'message':'Provider returned error','metadata':{'raw':'prompt is too long'}}}"},
     {"2 +", 1, 403, "", "<html>Blocked by the firewall</html>"},
     {"2 +", 1, 500, "x-should-retry: false\r\n", "{}"},
 };
@@ -272,8 +275,8 @@ START_TEST(the_pace_halves_once_for_a_burst_and_recovers) {
     for (int i = 0; i < 1000; i++)
         pace_succeeded(&pace);
     ck_assert(pace_has_room(&pace, 63) && !pace_has_room(&pace, 64));
-    ck_assert_double_eq_tol(pace_backoff(&pace, 1), 0.875, 0.1251);
-    ck_assert_double_eq_tol(pace_backoff(&pace, 99), 7, 1.001);
+    ck_assert_double_eq_tol(pace_wait(&pace, 1, false, NAN), 0.875, 0.1251);
+    ck_assert_double_eq_tol(pace_wait(&pace, 99, false, NAN), 7, 1.001);
 }
 END_TEST
 
@@ -296,7 +299,37 @@ START_TEST(a_small_server_is_not_swamped) {
 }
 END_TEST
 
+/* With no hint, and with hints that are too short. */
+START_TEST(ten_retries_outlast_a_quota_for_each_minute) {
+    static const double hints[] = {NAN, 0, 0.02, 1};
+    struct pace pace = pace_from(&(struct pacing_options){.rpm = NAN, .retry_wait = NAN});
+    double waited = 0;
+    for (unsigned retry = 0; retry < 10; retry++)
+        waited += pace_wait(&pace, retry, true, hints[_i]);
+    /* Three quarters of 4 + 8 + 16 + 4 * 32, and all of that with the first three. */
+    ck_assert(waited >= 117 && waited <= 159.5);
+    ck_assert_double_eq(pace_wait(&pace, 0, true, 0.02), 0.02);
+    ck_assert_double_eq(pace_wait(&pace, 9, true, 50), 50);
+    ck_assert_double_eq(pace_wait(&pace, 9, false, 1), 1);
+}
+END_TEST
+
+/* A server that takes the request and hangs up is there, so it gets every retry. */
+static void hang_up(struct fake_call *call, void *unused G_GNUC_UNUSED) {
+    call->hang_up = true;
+}
+
+START_TEST(a_server_that_hangs_up_is_not_taken_for_a_wrong_address) {
+    write_sums(1, 0, "");
+    g_autoptr(fake_server) server = fake_server_start(hang_up, NULL, true);
+    fake_run_fails(server, "sums.yaml", "", 3, "met a fault");
+    ck_assert_uint_eq(requests_made(server), 1 + 10);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, ten_retries_outlast_a_quota_for_each_minute, 0, 4);
+    tcase_add_test(tests, a_server_that_hangs_up_is_not_taken_for_a_wrong_address);
     tcase_add_loop_test(tests, a_hopeless_run_stops_early_in_the_servers_words, 0,
                         G_N_ELEMENTS(dooms));
     tcase_add_test(tests, a_server_that_is_not_there_is_reported);

@@ -1,5 +1,5 @@
 /* Keys reach their server, and nothing else. Every key here holds the word "sesame". */
-#include "model/endpoint/secrets.h"
+#include "model/endpoint/endpoint.h"
 #include "support/fake_task.h"
 
 /* The last is the Base64 of me:sesame-in-user1. */
@@ -230,7 +230,118 @@ START_TEST(a_recorded_command_holds_no_key_under_any_spelling) {
 }
 END_TEST
 
+/* These addresses are only read: nothing connects to them. */
+static const struct {
+    const char *url, *configured;
+    enum key_claim claim;
+} hosts[] = {
+    {"https://api.openai.com/v1", NULL, CLAIM_OWNER},
+    {"HTTPS://EU.API.OpenAI.com:443", "https://gate.example", CLAIM_OWNER},
+    {"http://api.openai.com/v1", NULL, CLAIM_NONE},
+    {"https://api.anthropic.com", NULL, CLAIM_NONE},
+    {"https://api.openai.com.other.example", NULL, CLAIM_NONE},
+    {"https://myapi.openai.com", NULL, CLAIM_NONE},
+    {"https://apixopenai.com", NULL, CLAIM_NONE},
+    {"https://api.openai.com@other.example/api.openai.com", NULL, CLAIM_NONE},
+    {"https://other.example%2f.api.openai.com", NULL, CLAIM_NONE},
+    {"https://gate.example/a", " https://Gate.example/b ", CLAIM_OWNER},
+    {"https://gate.example", "http://gate.example:8000", CLAIM_OWNER},
+    {"http://gate.example:8000", "http://gate.example:8000/v1", CLAIM_OWNER},
+    {"http://gate.example", "https://gate.example", CLAIM_NONE},
+    {"https://in.gate.example", "https://gate.example", CLAIM_NONE},
+    {"https://gate.example", "", CLAIM_NONE},
+    {"http://LocalHost:8000", NULL, CLAIM_LOCAL},
+    {"http://127.8.0.1", NULL, CLAIM_LOCAL},
+    {"http://0.0.0.0:1", NULL, CLAIM_LOCAL},
+    {"http://[::1]:1", NULL, CLAIM_LOCAL},
+    {"http://localhost:1", "http://localhost:2", CLAIM_LOCAL},
+    {"http://localhost:2/v1", "http://localhost:2", CLAIM_OWNER},
+    {"http://localhost.other.example", NULL, CLAIM_NONE},
+    {"http://127.0.0.1.other.example", NULL, CLAIM_NONE},
+    {"http://127.0.0.999", NULL, CLAIM_NONE},
+    {"http://192.0.2.1:8000", NULL, CLAIM_NONE},
+    {NULL, NULL, CLAIM_NONE},
+};
+
+START_TEST(a_host_has_a_claim_to_a_key_or_none) {
+    ck_assert_int_eq(key_claim_of(hosts[_i].url, &chat_dialect, hosts[_i].configured),
+                     hosts[_i].claim);
+}
+END_TEST
+
+#define HERE "http://localhost:1"
+#define GATE "https://gate.example"
+#define OTHER "https://other.example"
+
+static const struct {
+    struct endpoint_options model, judge;
+    bool to_model, to_judge;
+} pairs[] = {
+    {{OTHER}, {0}, false, false},
+    {{OTHER, .api_key_env = "OPENAI_API_KEY"}, {0}, true, true},
+    {{OTHER}, {HERE}, false, true},
+    {{HERE}, {OTHER}, true, false},
+    {{HERE}, {GATE}, false, true},
+    {{GATE}, {"https://api.openai.com"}, true, true},
+    {{GATE}, {OTHER}, true, false},
+    {{0}, {OTHER}, false, false},
+    {{0}, {HERE}, false, true},
+    {{GATE, .api = "anthropic"}, {OTHER, .api = "anthropic"}, false, true},
+    {{"https://api.anthropic.com", .api = "anthropic"}, {0}, true, true},
+    {{"https://api.anthropic.com", .api = "anthropic"}, {.api = "chat"}, true, false},
+};
+
+/* The endpoints are made, and never asked. */
+START_TEST(a_key_that_is_not_named_goes_only_where_it_belongs) {
+    g_setenv("OPENAI_API_KEY", "sesame1", true);
+    g_setenv("ANTHROPIC_API_KEY", "sesame2", true);
+    g_setenv("OPENAI_BASE_URL", GATE "/v1", true);
+    g_setenv("ANTHROPIC_BASE_URL", OTHER, true);
+    struct server_options servers = {pairs[_i].model, pairs[_i].judge};
+    servers.model.model = servers.judge.model = "m";
+    endpoint *model = endpoint_of_model(&servers, dialect_find(servers.model.api, NULL), NULL);
+    endpoint *judge = endpoint_of_judge(&servers, NULL);
+    ck_assert_int_eq(model->has_key, pairs[_i].to_model);
+    ck_assert_int_eq(judge->has_key, pairs[_i].to_judge);
+    endpoint_free(model);
+    endpoint_free(judge);
+}
+END_TEST
+
+static void demand_key(struct fake_call *call, void *unused G_GNUC_UNUSED) {
+    if (strstr(call->head, "sesame"))
+        fake_model_handle(call, &(struct fake_model){0});
+    else
+        fake_send(call, 401, "", "{\"error\": \"who are you?\"}");
+}
+
+/* "localhost." stands for another's host: it is not in the form that counts as this machine, and
+ * the fake server answers for it as its proxy. */
+START_TEST(a_refusal_says_how_to_send_a_key_that_was_withheld) {
+    write_sums(1, 0, "");
+    g_autoptr(fake_server) server = fake_server_start(demand_key, NULL, true);
+    g_setenv("http_proxy", fake_server_url(server), true);
+    g_setenv("no_proxy", "unused", true);
+    g_setenv("OPENAI_API_KEY", "sesame1", true);
+    g_autofree char *url =
+        g_strdup_printf("http://localhost.%s", strrchr(fake_server_url(server), ':'));
+    g_autofree char *command = g_strdup_printf("assay run sums.yaml --model m --base-url %s", url);
+    assert_fails(command, 2,
+                 "OPENAI_API_KEY was not sent, since it may be another server's; name "
+                 "this one's variable with --api-key-env");
+    ck_assert(!received_key(server));
+    json_decref(shell_json("%s --json --api-key-env OPENAI_API_KEY", command));
+    ck_assert(received_key(server));
+    json_decref(shell_json("OPENAI_BASE_URL=%s/v1 %s --json", url, command));
+    ck_assert(received_key(server));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_host_has_a_claim_to_a_key_or_none, 0, G_N_ELEMENTS(hosts));
+    tcase_add_loop_test(tests, a_key_that_is_not_named_goes_only_where_it_belongs, 0,
+                        G_N_ELEMENTS(pairs));
+    tcase_add_test(tests, a_refusal_says_how_to_send_a_key_that_was_withheld);
     tcase_add_loop_test(tests, only_a_credential_is_hidden_in_an_answer_and_that_is_reported, 0,
                         G_N_ELEMENTS(headers));
     tcase_add_test(tests, a_recorded_command_holds_no_key_under_any_spelling);

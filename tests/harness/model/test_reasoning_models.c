@@ -125,7 +125,90 @@ START_TEST(an_entry_shows_its_extra_fields) {
 }
 END_TEST
 
+/* As OpenAI does, it refuses a reply whose tokens all went on thinking. */
+static void run_out(struct fake_call *call, void *needed) {
+    const json_t *limit = json_object_get(call->body, "max_tokens");
+    if (json_integer_value(limit ? limit : json_at(call->body, "max_completion_tokens")) >=
+        *(int *)needed)
+        fake_model_handle(call, &(struct fake_model){0});
+    else
+        fake_send(call, 400, "",
+                  "{\"error\":{\"message\":\"Could not finish the message because max_tokens or "
+                  "model output limit was reached. Please try again with higher max_tokens.\"}}");
+}
+
+static const struct {
+    const char *model;
+    int needed;
+    size_t requests;
+    const char *truncated;
+} runs_out[] = {
+    {"o3", 99999, 3, "3"},
+    {"o3 --stream", 99999, 3, "3"},
+    {"m", 99999, 1 + 3, "3"},
+    {"m", 500, 1 + 3, "0"},
+};
+
+START_TEST(a_refusal_that_asks_for_more_tokens_is_a_truncated_reply) {
+    write_sums(3, 0, "");
+    g_autoptr(fake_server) server = fake_server_start(run_out, &(int){runs_out[_i].needed}, true);
+    g_autoptr(json_t) summary =
+        shell_json("assay run sums.yaml --json --concurrency 1 --base-url %s --model %s",
+                   fake_server_url(server), runs_out[_i].model);
+    assert_json_at(summary, "counts.truncated", runs_out[_i].truncated);
+    ck_assert_uint_eq(fake_request_count(server), runs_out[_i].requests);
+}
+END_TEST
+
+static const struct {
+    const char *model;
+    bool thinks, takes_temperature;
+} batched[] = {
+    {"claude-opus-5 --api anthropic", true, false},
+    {"claude-haiku-5-5 --api anthropic", true, false},
+    {"claude-sonnet-12 --api anthropic", true, false},
+    {"claude-mythos-preview --api anthropic", true, false},
+    {"us.anthropic.claude-fable-5-1 --api anthropic", true, false},
+    {"anthropic/claude-opus-4.7", false, false},
+    {"claude-opus-4-20250514 --api anthropic", false, true},
+    {"claude-haiku-4-5 --api anthropic", false, true},
+    {"claude-3-5-haiku-latest --api anthropic", false, true},
+    {"gemini-2.5-flash", true, true},
+    {"Qwen/Qwen3-8B", true, true},
+    {"Qwen/Qwen3-8B --api completions", false, true},
+    {"Qwen/Qwen3-4B-Instruct-2507", false, true},
+    {"m --extra-body '{\"chat_template_kwargs\": {\"enable_thinking\": true}}'", true, true},
+    {"m --extra-body '{\"chat_template_kwargs\": {\"enable_thinking\": false}}'", false, true},
+};
+
+START_TEST(a_batch_leaves_room_for_a_model_that_thinks_by_default) {
+    write_sums(1, 0, "");
+    g_autoptr(json_t) line = shell_json(
+        "assay run sums.yaml --write-batch b.jsonl --model %s && cat b.jsonl", batched[_i].model);
+    const json_t *body = json_at(line, json_at(line, "body") ? "body" : "params");
+    assert_json_at(body, "max_tokens", batched[_i].thinks ? "16404" : "20");
+    ck_assert_int_eq(!!json_at(body, "temperature"), batched[_i].takes_temperature);
+}
+END_TEST
+
+START_TEST(replies_cut_in_thinking_are_reported_when_a_batch_is_read) {
+    write_sums(2, 0, "");
+    write_json("results.jsonl",
+               "{'custom_id':'q0','result':{'type':'succeeded','message':{'content':"
+               "[{'type':'thinking','thinking':''}],'stop_reason':'max_tokens'}}}\n"
+               "{'custom_id':'q1','result':{'type':'succeeded','message':{'content':"
+               "[{'type':'text','text':'It'}],'stop_reason':'max_tokens'}}}\n");
+    assert_fails("assay run sums.yaml --outputs results.jsonl", 0,
+                 "1 output ran out of tokens while thinking");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_refusal_that_asks_for_more_tokens_is_a_truncated_reply, 0,
+                        G_N_ELEMENTS(runs_out));
+    tcase_add_loop_test(tests, a_batch_leaves_room_for_a_model_that_thinks_by_default, 0,
+                        G_N_ELEMENTS(batched));
+    tcase_add_test(tests, replies_cut_in_thinking_are_reported_when_a_batch_is_read);
     tcase_add_loop_test(tests, thinking_that_is_not_shown_gets_its_allowance, 0,
                         G_N_ELEMENTS(unseen));
     tcase_add_test(tests, an_entry_shows_its_extra_fields);

@@ -16,7 +16,8 @@ static const char *const replies[][2] = {
     {"{'choices':[{'message':{'content':null}}]}",
      "{'error':'the reply holds no text, and no reason for ending'}"},
     {"{'choices':[{'text':'a','finish_reason':'insufficient_system_resource'}]}",
-     "{'partial':'a','finish_reason':'error','error':'the server aborted the reply'}"},
+     "{'partial':'a','finish_reason':'error',"
+     "'error':'the server aborted the reply (insufficient_system_resource)'}"},
     {"{'choices':[{'text':'a'}],'usage':{'prompt_tokens':5,'completion_tokens':1,'total_tokens':9}"
      "}",
      "{'prediction':'a','usage':{'input_tokens':5,'output_tokens':4,'reasoning_tokens':3}}"},
@@ -40,7 +41,33 @@ static const char *const replies[][2] = {
     {"{'error':'busy'}", "{'error':'busy'}"},
     {"{'object':'error','message':'bad','code':400}", "{'error':'bad'}"},
     {"{'choices':[{'text':'a','finish_reason':'abort'}]}",
-     "{'partial':'a','finish_reason':'error','error':'the server aborted the reply'}"},
+     "{'partial':'a','finish_reason':'error','error':'the server aborted the reply (abort)'}"},
+    {"{'choices':[{'text':'a','finish_reason':'stop','native_finish_reason':'SAFETY'}]}",
+     "{'partial':'a','finish_reason':'content_filter',"
+     "'error':'the provider\\u0027s content filter withheld the reply (SAFETY)'}"},
+    {"{'choices':[{'text':'a','finish_reason':'stop','native_finish_reason':'new_word'}]}",
+     "{'prediction':'a','finish_reason':'stop'}"},
+    {"{'choices':[{'message':{'content':[{'type':'thinking','thinking':[{'type':'text','text':'s'},"
+     "{'type':'reference'},{'type':'text','text':'t'}]},{'type':'text','text':'a'}]}}]}",
+     "{'prediction':'a','reasoning':'st'}"},
+    {"{'choices':[{'message':{'content':[{'type':'reasoning','text':'s','summary':[{'text':'t'}]},"
+     "{'type':'text','text':'a'}]}}]}",
+     "{'prediction':'a','reasoning':'st'}"},
+    {"{'choices':[{'message':{'content':'a','reasoning':null,'reasoning_details':"
+     "[{'type':'reasoning.text','text':'t'},{'type':'reasoning.encrypted','data':'x'}]}}]}",
+     "{'prediction':'a','reasoning':'t'}"},
+    {"{'content':[{'type':'text','text':'a'}],'stop_reason':'end_turn','usage':{'input_tokens':2,"
+     "'output_tokens':9,'output_tokens_details':{'thinking_tokens':6}}}",
+     "{'prediction':'a','finish_reason':'stop',"
+     "'usage':{'input_tokens':2,'output_tokens':9,'reasoning_tokens':6}}"},
+    {"{'error':{'message':'Provider returned error','metadata':{'provider_name':'P',"
+     "'raw':'{\\'error\\':{\\'message\\':\\'no such field\\'}}'}}}",
+     "{'error':'Provider returned error (P: no such field)'}"},
+    {"{'error':{'message':'m','metadata':{'raw':'overloaded'}}}", "{'error':'m (overloaded)'}"},
+    {"{'error':{'message':'m','metadata':{'raw':{'message':'n'}}}}", "{'error':'m (n)'}"},
+    {"{'error':{'message':'m','metadata':{'raw':null}}}", "{'error':'m'}"},
+    {"{'error':{'message':'Could not finish the message because max_tokens was reached.'}}",
+     "{'prediction':'','finish_reason':'length'}"},
 };
 
 START_TEST(a_body_gives_its_fields) {
@@ -134,6 +161,21 @@ static const char *const streams[][2] = {
     {"data: {'content_block':{'type':'thinking','thinking':''}}\n\n"
      "data: {'delta':{'text':'a','stop_reason':'max_tokens'}}\n\n",
      "{'prediction':'a','reasoning':'','finish_reason':'length'}"},
+    {"data: {'choices':[{'delta':{'content':[{'type':'thinking','thinking':[{'text':'s'},"
+     "{'text':'t'}]}]}}]}\n\ndata: {'choices':[{'delta':{'content':[{'type':'thinking','thinking':"
+     "[]},{'type':'text','text':'7'}]}}]}\n\n"
+     "data: {'choices':[{'text':'5','delta':{'content':'5'},'finish_reason':'stop'}]}\n\n",
+     "{'prediction':'75','reasoning':'st','finish_reason':'stop'}"},
+    {"data: {'delta':{'type':'thinking_delta','thinking':'t'}}\n\n"
+     "data: {'delta':{'type':'signature_delta','signature':'x'}}\n\n"
+     "data: {'delta':{'type':'text_delta','text':'a'}}\n\ndata: "
+     "{'delta':{'stop_reason':'end_turn'},"
+     "'usage':{'output_tokens':5,'output_tokens_details':{'thinking_tokens':3}}}\n\n",
+     "{'prediction':'a','reasoning':'t','finish_reason':'stop',"
+     "'usage':{'output_tokens':5,'reasoning_tokens':3}}"},
+    {"data: {'choices':[{'text':'a','finish_reason':'stop'}]}\n\n"
+     "data: {'choices':[{'finish_reason':'abort'}]}\n\n",
+     "{'partial':'a','finish_reason':'error','error':'the server aborted the reply (abort)'}"},
     {"data: {'choices':[{'text':'a'}]}\n\ndata: [DONE]\n\n",
      "{'error':'the stream ended before the reply did'}"},
     {"data: {'error':{'message':'lost'}}\n\ndata: {'choices':[{'finish_reason':'stop'}]}\n\n",
@@ -178,7 +220,46 @@ START_TEST(blank_lines_before_an_answer_do_not_stop_it) {
 }
 END_TEST
 
+/* New: a random piece of content, which is also added to the two texts. */
+static json_t *random_block(GRand *random, GString *text, GString *thinking) {
+    char word[] = {(char)g_rand_int_range(random, 'a', 'z'), ' ', 0};
+    bool is_thought = g_rand_boolean(random);
+    g_string_append(is_thought ? thinking : text, word);
+    json_t *plain = json_pack("{ss ss}", "type", "text", "text", word);
+    return is_thought ? json_pack("{ss s[o]}", "type", "thinking", "thinking", plain) : plain;
+}
+
+START_TEST(blocks_read_the_same_however_they_are_streamed) {
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
+    g_autoptr(GString) text = g_string_new(NULL), thinking = g_string_new(NULL);
+    g_autoptr(json_t) blocks = json_array();
+    g_autoptr(event_stream) stream = event_stream_new();
+    for (int left = 12; left-- > 0;) {
+        g_autoptr(json_t) some = json_array();
+        for (int count = g_rand_int_range(random, 1, 4); count > 0; count--)
+            json_array_append_new(some, random_block(random, text, thinking));
+        json_array_extend(blocks, some);
+        json_t *lone = json_array_size(some) == 1 ? json_at(some, "0.text") : NULL;
+        g_autoptr(json_t) event =
+            json_pack("{s[{s{sO} ss?}]}", "choices", "delta", "content", lone ? lone : some,
+                      "finish_reason", left ? NULL : "stop");
+        g_autoptr(GString) line = g_string_new("data: ");
+        json_append_line(line, event);
+        g_string_append_c(line, '\n');
+        event_stream_feed(stream, line->str, line->len);
+    }
+    g_autoptr(json_t) bodies = json_pack("[o {s[{s{sO}}]}]", event_stream_finish(stream), "choices",
+                                         "message", "content", blocks);
+    for (size_t i = 0; i < json_array_size(bodies); i++) {
+        g_autoptr(json_t) fields = reply_fields(json_array_get(bodies, i));
+        ck_assert_str_eq(json_text_at(fields, "prediction"), text->str);
+        ck_assert_str_eq(json_text_at(fields, "reasoning"), thinking->str);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, blocks_read_the_same_however_they_are_streamed, 0, 10);
     tcase_add_test(tests, blank_lines_before_an_answer_do_not_stop_it);
     tcase_add_loop_test(tests, a_body_gives_its_fields, 0, G_N_ELEMENTS(replies));
     tcase_add_test(tests, half_a_character_and_nan_are_read);

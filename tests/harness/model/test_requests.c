@@ -75,6 +75,7 @@ static const char *const refusals[][2] = {
     {DRY_RUN "--header \"$(printf 'A: b\\r\\nC: d')\"", "on one line"},
     {DRY_RUN "--api-key-env NO_SUCH_KEY", "NO_SUCH_KEY is not set"},
     {DRY_RUN "--extra-body '[1]'", "must be a JSON object"},
+    {DRY_RUN "--extra-body '{\"n\": 4}'", "use --n-samples"},
     {DRY_RUN "--extra-body @absent.json", "absent.json"},
     {DRY_RUN "--api json", "needs --body-template"},
     {DRY_RUN "--reply-path a", "need --api json"},
@@ -168,7 +169,42 @@ START_TEST(a_batchs_results_join_its_items) {
 }
 END_TEST
 
+static const char *const doomed[][2] = {
+    {"metrics: [acc_norm, accuracy]\nchoices: [a, b]\nprompt: \"{{sum}}\"", "--api completions"},
+    {"metrics: [pass@4]\nprompt: \"{{sum}}\"", "at least 4 samples"},
+    {"metrics: [exact_match]\nprompt: \"{{nowhere}}\"", "nowhere"},
+};
+
+START_TEST(a_later_task_that_cannot_be_ranked_is_refused_before_any_request) {
+    write_sums(1, 0, "");
+    g_autofree char *task = g_strconcat("name: later\ndata: sums.jsonl\n", doomed[_i][0], NULL);
+    write_file("later.yaml", task);
+    g_autoptr(fake_server) server =
+        fake_server_start(fake_model_handle, &(struct fake_model){0}, true);
+    fake_run_fails(server, "later.yaml", "", 2, doomed[_i][1]);
+    fake_run_fails(server, "sums.yaml later.yaml", "", 2, doomed[_i][1]);
+    ck_assert_uint_eq(fake_request_count(server), 0);
+}
+END_TEST
+
+START_TEST(acc_norm_ranks_only_by_likelihood) {
+    write_sums(1, 0, "");
+    write_file("pick.yaml", "name: pick\ndata: sums.jsonl\nprompt: \"{{sum}}\"\nchoices: [a, b]\n"
+                            "metrics: [acc_norm, accuracy]\n");
+    assert_fails("assay run pick.yaml --model m --write-batch b.jsonl", 2, "put accuracy first");
+    g_autoptr(fake_server) server =
+        fake_server_start(fake_model_handle, &(struct fake_model){FAKE_ECHO_IDS}, false);
+    g_autoptr(json_t) weighed = fake_run(server, "pick.yaml", "--api completions");
+    ck_assert(json_is_number(json_at(weighed, "metrics.acc_norm.value")));
+    g_autoptr(json_t) generated = fake_run(server, "pick.yaml", "-m accuracy,acc_norm");
+    assert_json_at(generated, "metrics.acc_norm.value", "null");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_later_task_that_cannot_be_ranked_is_refused_before_any_request, 0,
+                        G_N_ELEMENTS(doomed));
+    tcase_add_test(tests, acc_norm_ranks_only_by_likelihood);
     tcase_add_loop_test(tests, the_server_gets_what_a_dry_run_shows, 0, G_N_ELEMENTS(bodies));
     tcase_add_loop_test(tests, an_address_is_completed, 0, G_N_ELEMENTS(addresses));
     tcase_add_loop_test(tests, bad_options_are_refused, 0, G_N_ELEMENTS(refusals));
