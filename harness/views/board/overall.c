@@ -35,6 +35,40 @@ static double mean_rank(const json_t *entry) {
     return json_number_value(json_object_get(entry, "mean_rank"));
 }
 
+/* Whether any of the rows from `first` on beats this one on some task, and loses to it on none. */
+static bool is_outdone(const json_t *models, const json_t *row, const json_t *rows, size_t first) {
+    const json_t *own = json_object_get(models, json_text_at(row, "model"));
+    for (size_t i = first; i < json_array_size(rows); i++) {
+        const json_t *rival =
+            json_object_get(models, json_text_at(json_array_get(rows, i), "model"));
+        if (boards_naming(own, "beaten_by", rival) && !boards_naming(rival, "beaten_by", own))
+            return true;
+    }
+    return false;
+}
+
+/* New: the rows with their ranks. They are taken from `waiting`, which is in order of mean rank.
+ * Results against third models can lift a row above one that outdoes it, so such a row waits. Where
+ * all that wait are outdone, in a circle, the mean rank decides. */
+static json_t *rank_rows(const json_t *models, json_t *waiting) {
+    json_t *rows = json_array();
+    for (size_t first_level = 0; json_array_size(waiting) > 0;) {
+        size_t next = 0;
+        while (next < json_array_size(waiting) &&
+               is_outdone(models, json_array_get(waiting, next), waiting, 0))
+            next++;
+        next %= json_array_size(waiting);
+        json_t *row = json_array_get(waiting, next);
+        if (mean_rank(row) != mean_rank(json_array_get(rows, first_level)) ||
+            is_outdone(models, row, rows, first_level))
+            first_level = json_array_size(rows);
+        json_object_set_new(row, "rank", json_integer((json_int_t)first_level + 1));
+        json_array_append(rows, row);
+        json_array_remove(waiting, next);
+    }
+    return rows;
+}
+
 json_t *overall_rank(const json_t *boards) {
     g_autoptr(json_t) used = json_array();
     g_autoptr(json_t) positions = json_array();
@@ -61,7 +95,7 @@ json_t *overall_rank(const json_t *boards) {
     if (json_array_size(used) < 2 || json_object_size(models) == 0)
         return NULL;
 
-    json_t *rows = json_array();
+    g_autoptr(json_t) rows = json_array();
     json_object_foreach (models, model, entries) {
         row = overall_entry(models, model, entries);
         size_t place = json_array_size(rows);
@@ -69,11 +103,5 @@ json_t *overall_rank(const json_t *boards) {
             place--;
         json_array_insert_new(rows, place, row);
     }
-    size_t first_level = 0;
-    json_array_foreach (rows, i, row) {
-        if (mean_rank(row) != mean_rank(json_array_get(rows, first_level)))
-            first_level = i;
-        json_object_set_new(row, "rank", json_integer((json_int_t)first_level + 1));
-    }
-    return json_pack("{sO so}", "boards", positions, "entries", rows);
+    return json_pack("{sO so}", "boards", positions, "entries", rank_rows(models, rows));
 }

@@ -163,7 +163,8 @@ function overallCard(report) {
   return card(
     "Overall",
     "The models that ran every task, by their mean rank among one another. A task orders " +
-      "only the models that it can tell apart. They are tied here when tied on every task.",
+      "only the models that it can tell apart, and none is placed above one that beats it and " +
+      "never loses to it. They are tied here when they are tied on every task.",
     sortableTable("Overall", columns, entries),
   );
 }

@@ -1,4 +1,5 @@
 #include "support/quiz.h"
+#include "views/board/board.h"
 #include "views/board/ties.h"
 
 #include <math.h>
@@ -122,6 +123,39 @@ START_TEST(a_task_orders_only_the_models_that_it_tells_apart) {
     g_autoptr(json_t) result = shell_json("assay leaderboard --json");
     assert_column(json_at(result, "overall.entries"), "model", "['a', 'b', 'c']");
     assert_column(json_at(result, "overall.entries"), "mean_rank", "[1.5, 2.0, 2.5]");
+}
+END_TEST
+
+/* New: a board of the models a to f. `wins` holds pairs such as "ab", for a beats b; the rest tie.
+ */
+static json_t *board_of(const char *name, const char *wins) {
+    json_t *entries = json_array();
+    for (int own = 'a'; own <= 'f'; own++) {
+        json_t *entry = json_pack("{so si si s[] s[]}", "model", json_sprintf("%c", own), "rank", 1,
+                                  "value", 0, "tied_with", "beaten_by");
+        for (int rival = 'a'; rival <= 'f'; rival++) {
+            const bool loses = strstr(wins, (char[]){(char)rival, (char)own, 0});
+            if (rival != own && !strstr(wins, (char[]){(char)own, (char)rival, 0}))
+                json_array_append_new(json_at(entry, loses ? "beaten_by" : "tied_with"),
+                                      json_sprintf("%c", rival));
+        }
+        json_array_append_new(entries, entry);
+    }
+    return json_pack("{ss so}", "task", name, "entries", entries);
+}
+
+START_TEST(no_model_is_placed_above_one_that_outdoes_it) {
+    static const char *const cases[][3] = {
+        {"ab", "bc bd be bf", "[1, 2, 3, 3, 3, 3]"}, /* b has the better mean rank */
+        {"ab", "bc bd", "[1, 2, 3, 3, 5, 5]"},       /* they have the same */
+        {"ab cd ef", "bc de fa", "[1, 2, 3, 4, 5, 6]"},
+    };
+    g_autoptr(json_t) boards =
+        json_pack("[oo]", board_of("one", cases[_i][0]), board_of("two", cases[_i][1]));
+    g_autoptr(json_t) overall = overall_rank(boards);
+    assert_column(json_at(overall, "entries"), "rank", cases[_i][2]);
+    assert_json(json_at(overall, "entries.0.model"), "'a'");
+    assert_json(json_at(overall, "entries.1.model"), "'b'");
 }
 END_TEST
 
@@ -397,6 +431,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, shards_and_incomplete_runs_are_mentioned_but_not_ranked);
     tcase_add_test(tests, the_overall_table_holds_those_that_ran_every_task);
     tcase_add_test(tests, a_task_orders_only_the_models_that_it_tells_apart);
+    tcase_add_loop_test(tests, no_model_is_placed_above_one_that_outdoes_it, 0, 3);
     tcase_add_test(tests, a_pair_with_no_test_is_untested_and_not_tied);
     tcase_add_test(tests, the_test_and_not_the_rank_says_who_beats_whom);
     tcase_add_test(tests, one_long_document_tells_models_apart);
