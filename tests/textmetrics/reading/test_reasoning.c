@@ -164,19 +164,19 @@ END_TEST
 
 START_TEST(the_scan_agrees_with_a_plain_search) {
     static const char *const pieces[] = {"<", "/", "|", "[", "c", "◁", "｜", "ab", "     ", "\\"};
-    static const char *const starts[] = {"</", "<|", "<c", "<｜", "[/", "◁/"};
+    g_autoptr(GRegex) starts = g_regex_new("(<[/|c]|\\[/)[a-z]{2}|<｜|◁/", 0, 0, NULL);
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
     for (int round = 0; round < 5000; round++) {
         g_autoptr(GString) text = g_string_new(NULL);
-        for (int count = g_rand_int_range(random, 0, 30); count > 0; count--)
+        for (int count = g_rand_int_range(random, 0, 90); count > 0; count--)
             g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
-        g_string_append(text, "..."); /* every tag goes on at least so far */
-        const char *first = NULL;
-        for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
-            const char *found = strstr(text->str, starts[i]);
-            first = found && (!first || found < first) ? found : first;
-        }
-        ck_assert_ptr_eq(tm_next_tag((tm_text){text->str, text->len}), first);
+        g_autoptr(GMatchInfo) match = NULL;
+        int at = 0;
+        bool found = g_regex_match(starts, text->str, 0, &match) &&
+                     g_match_info_fetch_pos(match, 0, &at, NULL);
+        tm_text whole = {text->str, text->len};
+        ck_assert_ptr_eq(tm_next_tag(whole), found ? text->str + at : NULL);
+        ck_assert(!found || tm_may_hold_tag(whole));
     }
 }
 END_TEST

@@ -155,8 +155,10 @@ static void skip_unopened(tm_text *text, const char *tag) {
     for (int mentions = 0; tag && mentions < MAX_MENTIONS;
          tag = tm_next_tag(from(*text, tag + 1))) {
         for (const struct form *form = forms; form < forms + TM_COUNT(forms); form++) {
+            if (form->kind != TAGS || form->close[1] != tag[1])
+                continue;
             tm_text close = {tag, tm_tag_size(from(*text, tag), form->close)};
-            if (!close.size || form->kind != TAGS)
+            if (!close.size)
                 continue;
             /* An opening tag further in is text about tags, such as code that strips them. */
             if (!tm_find_tag(tm_text_between(text->data, tag), form->open).data &&
@@ -172,7 +174,7 @@ static void skip_unopened(tm_text *text, const char *tag) {
 /* Returns false for a text that surely holds no reasoning, closing tag or special token. */
 static bool skip_reasoning(tm_text *text) {
     if (!skip_opened(text)) {
-        const char *tag = tm_has_angle_or_slash(*text) ? tm_next_tag(*text) : NULL;
+        const char *tag = tm_may_hold_tag(*text) ? tm_next_tag(*text) : NULL;
         if (!tag)
             return false;
         skip_unopened(text, tag);
@@ -337,6 +339,6 @@ tm_text tm_without_reasoning(tm_text output) {
         return output;
     char first = output.data[0], last = output.data[output.size - 1];
     bool is_plain = (uint8_t)first > ' ' && (uint8_t)last > ' ' && last != ']' &&
-                    !may_open(output) && !tm_has_angle_or_slash(output);
+                    !may_open(output) && !tm_may_hold_tag(output);
     return is_plain ? output : find_answer(output);
 }

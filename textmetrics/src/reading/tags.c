@@ -36,11 +36,16 @@ enum { LOOKAHEAD = 3 };
 
 TM_INLINE tm_chunk tag_starts(const uint8_t *bytes) {
     tm_chunk first = tm_chunk_at(bytes), second = tm_chunk_at(bytes + 1);
-    tm_chunk slash = tm_chunk_is(second, '/');
-    tm_chunk after_angle =
-        slash | tm_chunk_is(second, '|') | tm_chunk_is(second, 'c') | tm_chunk_is(second, 0xEF);
-    tm_chunk triangle = tm_chunk_is(first, 0xE2) & tm_chunk_is(tm_chunk_at(bytes + 3), '/');
-    return (tm_chunk_is(first, '<') & after_angle) | (tm_chunk_is(first, '[') & slash) | triangle;
+    tm_chunk fourth = tm_chunk_at(bytes + 3);
+    tm_chunk angle = tm_chunk_is(first, '<'), slash = tm_chunk_is(second, '/');
+    tm_chunk opening = (angle & (slash | tm_chunk_is(second, '|') | tm_chunk_is(second, 'c'))) |
+                       (tm_chunk_is(first, '[') & slash);
+    /* Without these, mathematics such as a<c and x<|y| would stop the pass. */
+    tm_chunk letters = tm_chunk_within(tm_chunk_at(bytes + 2) | 0x20, 'a', 'z') &
+                       tm_chunk_within(fourth | 0x20, 'a', 'z');
+    tm_chunk wide_bar = angle & tm_chunk_is(second, (uint8_t) "｜"[0]);
+    tm_chunk triangle = tm_chunk_is(first, (uint8_t) "◁"[0]) & tm_chunk_is(fourth, '/');
+    return (opening & letters) | wide_bar | triangle;
 }
 
 static size_t first_flagged(tm_chunk flags) {

@@ -21,15 +21,17 @@ size_t tm_tag_size(tm_text text, const char *spelling);
 /* The tag's first occurrence. Its `data` is NULL if there is none. */
 tm_text tm_find_tag(tm_text text, const char *spelling);
 
-/* The first place where a closing tag or a special token may start, or NULL: at "</", "<|", "<c",
- * "<｜", "[/" or "◁/". One quick pass serves for all tags. */
+/* The first place where a closing tag or a special token may start, or NULL: at "<｜" or "◁/", or
+ * where two letters follow "</", "<|", "<c" or "[/". One quick pass serves for all tags. */
 const char *tm_next_tag(tm_text text);
 
-/* Quicker still, for a text that is likely to have neither. */
-TM_INLINE bool tm_has_angle_or_slash(tm_text text) {
+/* Quicker still: false if the text has no "<", "[/" or "◁/". */
+TM_INLINE bool tm_may_hold_tag(tm_text text) {
     enum { STEP = 4 * TM_CHUNK };
     if (text.size < TM_CHUNK || text.size > 2 * (size_t)STEP)
-        return memchr(text.data, '<', text.size) || memchr(text.data, '/', text.size);
+        return memchr(text.data, '<', text.size) ||
+               (memchr(text.data, '/', text.size) &&
+                (memchr(text.data, '[', text.size) || memchr(text.data, "◁"[1], text.size)));
     tm_chunk seen = {0};
     for (size_t start = 0, last = text.size - TM_CHUNK; start < text.size; start += STEP) {
 #pragma GCC unroll 4
