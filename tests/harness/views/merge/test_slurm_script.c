@@ -90,7 +90,7 @@ static const struct {
     {"", "--dependency=afterok:5 -t 9",
      "--dependency=afterok:5 -t 9 --array=0-3\n--dependency=afterany:7 -t 9\n"},
     {"", "-d afterok:5", "-d afterok:5 --array=0-3\n--dependency=afterany:7\n"},
-    {"", "-Qdafterok:5", "-Qdafterok:5 --array=0-3\n--dependency=afterany:7 -Q\n"},
+    {"", "-QHdafterok:5", "-H -dafterok:5 --array=0-3\n--dependency=afterany:7 -H\n"},
     {"", "--dep 'after:5?after:6'", "--dep after:5?after:6 --array=0-3\n--dependency=afterany:7\n"},
     {"", "--array=0-3%2", "--array=0-3%2\n--dependency=afterany:7\n"},
     {"", "--arr 0,2,1-3:2%1 -A x", "-A x --array=0-3%1\n--dependency=afterany:7 -A x\n"},
