@@ -128,7 +128,10 @@ void reply_read_block(const json_t *block, struct reply_texts *texts) {
         return;
     }
     append_thought(texts->thinking, json_object_get(block, "thinking"));
-    append_string(texts->text, json_is_string(block) ? block : json_object_get(block, "text"));
+    /* Some gateways take a piece of text such as 42 for JSON, and pass it on as that. */
+    const json_t *text = json_is_object(block) ? json_object_get(block, "text") : block;
+    if (!json_is_object(text) && !json_is_array(text))
+        json_append_text(texts->text, text);
 }
 
 void reply_read_message(const json_t *message, struct reply_texts *texts) {

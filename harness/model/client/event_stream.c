@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 struct tool_call {
     json_int_t index; /* by which its later pieces name it */
     GString *name, *arguments;
@@ -16,7 +18,8 @@ struct event_stream {
     bool after_return; /* the LF of a CRLF may come in the next piece */
     struct reply_texts texts;
     GString *refusal;
-    GArray *calls; /* struct tool_call */
+    json_t *message; /* the latest whole one, which some proxies send in place of pieces */
+    GArray *calls;   /* struct tool_call */
     json_t *finish_reason, *usage, *model, *fingerprint, *error;
 };
 
@@ -41,6 +44,7 @@ void event_stream_free(event_stream *self) {
         g_string_free(g_array_index(self->calls, struct tool_call, i).arguments, TRUE);
     }
     g_array_unref(self->calls);
+    json_decref(self->message);
     json_decref(self->model);
     json_decref(self->finish_reason);
     json_decref(self->fingerprint);
@@ -105,6 +109,10 @@ static void read_texts(event_stream *self, const json_t *event) {
     /* Some servers send a chat's text under the completions' name too. */
     if (self->texts.text->len == before)
         reply_read_block(json_object_get(choice, "text"), &self->texts);
+    if (json_object_size(json_object_get(choice, "message"))) {
+        json_decref(self->message);
+        self->message = json_incref(json_object_get(choice, "message"));
+    }
     const json_t *refusal = json_object_get(delta, "refusal");
     if (json_is_string(refusal))
         json_append_text(self->refusal, refusal);
@@ -143,7 +151,9 @@ static void end_event(event_stream *self) {
 }
 
 static void end_line(event_stream *self) {
-    const GString *line = self->line;
+    GString *line = self->line;
+    if (g_str_has_prefix(line->str, BYTE_ORDER_MARK))
+        g_string_erase(line, 0, strlen(BYTE_ORDER_MARK));
     if (!line->len) {
         end_event(self);
     } else if (g_str_has_prefix(line->str, "data:")) {
@@ -176,6 +186,8 @@ json_t *event_stream_finish(event_stream *self) {
         self->error = json_string("the stream ended before the reply did");
     if (self->error)
         return json_pack("{sO}", "error", self->error);
+    if (!self->texts.text->len && !self->texts.thinking->len)
+        reply_read_message(self->message, &self->texts);
     json_t *calls = self->calls->len ? json_array() : NULL;
     for (guint i = 0; i < self->calls->len; i++) {
         const struct tool_call *call = &g_array_index(self->calls, struct tool_call, i);

@@ -49,7 +49,7 @@ size_t fewest_tokens(const char *text, size_t size) {
     size_t tokens = 0, ideographs = 0, unspaced = 0, run = 0;
     enum character last = BLANK;
     for (const char *at = text; at < text + size; at = g_utf8_next_char(at)) {
-        enum character kind = kind_of(g_utf8_get_char(at));
+        enum character kind = kind_of((guchar)*at < 0x80 ? (guchar)*at : g_utf8_get_char(at));
         bool joins_sign = last == SIGN && run == 1 && kind == LETTER;
         run = kind == last ? run + 1 : 1;
         if (kind == DIGIT)

@@ -134,7 +134,8 @@ void pass_store(pass *self, struct output_key key, json_t *fields) {
 static char *remedy(const endpoint *target, const struct fault *fault) {
     const char *flag = target->flag;
     if (fault->kind == FAULT_KEY && target->has_key)
-        return g_strdup_printf("check the key in %s", target->key_variable);
+        return g_strdup_printf("check the key in %s, or name another variable with %sapi-key-env",
+                               target->key_variable, flag);
     if (fault->kind == FAULT_KEY && target->key_variable)
         return g_strdup_printf("put the key in %s, or name a variable with %sapi-key-env",
                                target->key_variable, flag);

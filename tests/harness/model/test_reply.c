@@ -176,6 +176,15 @@ static const char *const streams[][2] = {
     {"data: {'choices':[{'text':'a','finish_reason':'stop'}]}\n\n"
      "data: {'choices':[{'finish_reason':'abort'}]}\n\n",
      "{'partial':'a','finish_reason':'error','error':'the server aborted the reply (abort)'}"},
+    {"\ufeffdata: {'choices':[{'delta':{'content':'1'}}]}\n\n"
+     "data: {'choices':[{'delta':{'content':23},'finish_reason':'stop'}]}\n\n",
+     "{'prediction':'123','finish_reason':'stop'}"},
+    {"data: {'choices':[{'message':{'content':'a'}}]}\n\n"
+     "data: {'choices':[{'message':{'content':'ab'},'finish_reason':'stop'}]}\n\n",
+     "{'prediction':'ab','finish_reason':'stop'}"},
+    {"data: {'choices':[{'delta':{'content':'a'},'message':{'content':'a'},"
+     "'finish_reason':'stop'}]}\n\n",
+     "{'prediction':'a','finish_reason':'stop'}"},
     {"data: {'choices':[{'text':'a'}]}\n\ndata: [DONE]\n\n",
      "{'error':'the stream ended before the reply did'}"},
     {"data: {'error':{'message':'lost'}}\n\ndata: {'choices':[{'finish_reason':'stop'}]}\n\n",
