@@ -99,6 +99,9 @@ END_TEST
 /* A command that writes the second output, options, and the cause of that sample's error. */
 static const char *const bad_samples[][3] = {
     {"yes 'a b' | head -55000 | tr '\\n' ' '", "-m rougeLsum", "100"},
+    /* The fewest bytes that pass each limit. */
+    {"yes a | head -100000 | tr '\\n' ' '; printf a", "-m rouge1,rougeS4", "100001 words"},
+    {"yes a | head -1000001 | tr -d '\\n'", "-m wer,bleu,chrf,squad_f1", "1000001 characters"},
     {"yes '<a>' | head -90000 | tr -d '\\n'", "-m exact_match --extract 'pattern=<a>(.*?)</a>|^7$'",
      "steps"},
     {"printf 'no idea'", "-m mae --extract number", "number"},
