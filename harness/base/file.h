@@ -3,6 +3,12 @@
 
 #include "base/error.h"
 
+#include <unistd.h>
+
+/* For g_auto: an open file, or -1. */
+typedef int descriptor;
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(descriptor, close, -1)
+
 /* A file being written beside its final name. Freeing it uncommitted leaves the old file. "-" is
  * standard output, which like any pipe or device gets nothing before the commit. */
 typedef struct new_file new_file;

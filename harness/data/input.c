@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "data/conversion.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -122,8 +123,6 @@ static const struct {
     size_t size;
     const char *kind, *conversion;
 } foreign_files[] = {
-    {MAGIC("PAR1\x15"), "a Parquet file", WITH_PANDAS("read_parquet")},
-    {MAGIC("ARROW1\0"), "an Arrow file", WITH_PANDAS("read_feather")},
     {MAGIC("PK\3\4"), "an Excel workbook or another zip archive", WITH_PANDAS("read_excel")},
     {MAGIC("\xd0\xcf\x11\xe0"), "an Excel workbook", WITH_PANDAS("read_excel")},
     {MAGIC("\xff\xfe\0\0"), "UTF-32 text", "iconv -f UTF-32 -t UTF-8 FILE"},
@@ -131,11 +130,19 @@ static const struct {
     {MAGIC("\xfe\xff"), "UTF-16 text", "iconv -f UTF-16 -t UTF-8 FILE"},
     {MAGIC("\x28\xb5\x2f\xfd"), "compressed with zstd", "zstd -dc FILE"},
     {MAGIC("\xfd\x37zXZ"), "compressed with xz", "xz -dc FILE"},
+    {MAGIC("\x04\x22\x4d\x18"), "compressed with lz4", "lz4 -dc FILE"},
     {MAGIC("BZh91AY&SY"), "compressed with bzip2", "bzip2 -dc FILE"},
 };
 
 static bool starts_with(const struct input *input, const char *bytes, size_t size) {
     return input->size >= size && memcmp(input->data, bytes, size) == 0;
+}
+
+/* Parquet, an Arrow file (which Feather now is), the first Feather, or an Arrow stream. */
+static bool is_columnar(const struct input *input) {
+    return starts_with(input, MAGIC("PAR1\x15")) || starts_with(input, MAGIC("ARROW1\0")) ||
+           (starts_with(input, MAGIC("FEA1")) && memchr(input->data, 0, input->size)) ||
+           starts_with(input, MAGIC("\xff\xff\xff\xff"));
 }
 
 static bool check_is_text(const struct input *input, GError **error) {
@@ -161,38 +168,71 @@ static char find_line_end(const struct input *input) {
     return returns > count_byte(input->data, input->size, '\n') ? '\r' : '\n';
 }
 
-static bool open_descriptor(struct input *input, bool standard, GError **error) {
-    input->fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                         : open(input->name, O_RDONLY | O_CLOEXEC);
+static bool open_descriptor(struct input *input, GError **error) {
+    input->fd = input->path ? open(input->path, O_RDONLY | O_CLOEXEC)
+                            : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     return input->fd >= 0 || fail_errno(error, STATUS_BAD_INPUT, "read", input->name);
 }
 
-bool input_open(struct input *input, const char *path, GError **error) {
-    bool standard = g_str_equal(path, "-");
-    *input = (struct input){g_intern_string(standard ? "standard input" : path), .line = 1,
-                            .line_end = '\n', .spool = -1};
-    if (!open_descriptor(input, standard, error))
+/* Fills the window with the head of a file, or of standard input for a NULL path. */
+static bool open_head(struct input *input, const char *name, const char *path, GError **error) {
+    *input = (struct input){g_intern_string(name), .line = 1, .line_end = '\n',
+                            .path = g_intern_string(path), .spool = -1};
+    if (!open_descriptor(input, error))
         return false;
     struct stat status;
     input->is_pipe = fstat(input->fd, &status) != 0 || !S_ISREG(status.st_mode);
     if (input->is_pipe) {
+        input->path = NULL;
         input->spool = file_open_spool();
         input->spool_errno = input->spool < 0 ? errno : 0;
     } else {
-        input->has_path = !standard;
         input->origin = lseek(input->fd, 0, SEEK_CUR);
         input->stored_size = status.st_size - input->origin;
     }
     if (!input_more(input, LIMIT_ROW_BYTES, error))
         return false;
     input->gzipped = starts_with(input, MAGIC(GZIP_MAGIC));
-    if (input->gzipped) {
-        start_gzip(input, input->size);
-        memcpy(input->gzip->packed, input->data, input->size);
-        input->size = 0;
+    if (!input->gzipped)
+        return true;
+    start_gzip(input, input->size);
+    memcpy(input->gzip->packed, input->data, input->size);
+    input->size = 0;
+    return input_more(input, LIMIT_ROW_BYTES, error);
+}
+
+/* Writes all that is left of the input to a temporary file, which may have failed to open. */
+static bool copy_rest(struct input *input, int copy, GError **error) {
+    while (input->size) {
+        if (copy < 0 || !file_write_all(copy, input->data, input->size))
+            return fail_errno(error, STATUS_FAILURE, "write a temporary file in", g_get_tmp_dir());
+        input_skip(input, input->size);
         if (!input_more(input, LIMIT_ROW_BYTES, error))
             return false;
     }
+    return true;
+}
+
+/* Puts a columnar file's conversion in its place. pyarrow must be able to seek in the file. */
+static bool open_conversion(struct input *input, GError **error) {
+    bool in_place = input_is_on_disk(input);
+    g_auto(descriptor) copy = in_place ? -1 : file_open_spool();
+    if (!in_place && !copy_rest(input, copy, error))
+        return false;
+    g_autofree char *path = conversion_of(in_place ? input->fd : copy, input->name, error);
+    if (!path)
+        return false;
+    input_close(input);
+    input->converted = open_head(input, input->name, path, error);
+    return input->converted;
+}
+
+bool input_open(struct input *input, const char *path, GError **error) {
+    bool standard = g_str_equal(path, "-");
+    if (!open_head(input, standard ? "standard input" : path, standard ? NULL : path, error))
+        return false;
+    if (is_columnar(input))
+        return open_conversion(input, error);
     if (!check_is_text(input, error))
         return false;
     while (starts_with(input, MAGIC("\xef\xbb\xbf")))
@@ -203,7 +243,7 @@ bool input_open(struct input *input, const char *path, GError **error) {
 
 void input_rest(struct input *input) {
     forget_gzip(input);
-    if (input->has_path && input->fd >= 0) {
+    if (input->path && input->fd >= 0) {
         close(input->fd);
         input->fd = -1;
     }
@@ -234,7 +274,7 @@ bool input_return(struct input *input, gint64 offset, size_t line, GError **erro
                     "cannot keep a copy of %s to read it again: %s; set TMPDIR to a folder with "
                     "room, or give a file",
                     input->name, g_strerror(input->spool_errno));
-    if (input->fd < 0 && !open_descriptor(input, false, error))
+    if (input->fd < 0 && !open_descriptor(input, error))
         return false;
     input->buffer_offset = offset;
     input->data = input->buffer;

@@ -1,5 +1,5 @@
 /* A window that slides over a file or a pipe, gzipped or not, and can go back. For that, a pipe is
- * copied to a temporary file as it is read. */
+ * copied to a temporary file as it is read. A Parquet or Arrow file is seen as JSON Lines. */
 #pragma once
 
 #include "base/limits.h"
@@ -11,15 +11,16 @@ struct input {
     const char *name; /* for messages; never freed */
     const char *data; /* what has been read and not yet skipped; reading more may move it */
     size_t size;
-    bool ended;    /* the window holds all that is left */
-    size_t line;   /* of `data`, from 1 */
-    char line_end; /* '\n', or '\r' in a file that uses that alone */
+    bool ended;       /* the window holds all that is left */
+    size_t line;      /* of `data`, from 1 */
+    char line_end;    /* '\n', or '\r' in a file that uses that alone */
+    bool converted;   /* from Parquet or Arrow, so each line is a row of the user's file */
+    const char *path; /* of what is read, where that can be opened again; else NULL. Never freed */
 
     /* The rest is private. */
     char *buffer;
     size_t capacity;
     gint64 buffer_offset;
-    bool has_path; /* it can be opened again, by `name` */
     bool is_pipe, gzipped;
     int fd;
     gint64 origin, stored_size; /* of a file; standard input may start within one */
@@ -31,7 +32,7 @@ struct input {
 };
 
 /* Fills the window with the file's head, without its byte-order mark. "-" is standard input. A file
- * that is not text is refused. Close the input whether or not this succeeds. */
+ * of a foreign kind is refused. Close the input whether or not this succeeds. */
 bool input_open(struct input *input, const char *path, GError **error);
 void input_close(struct input *input);
 
@@ -84,7 +85,7 @@ static inline gint64 input_offset(const struct input *input, const char *byte) {
 
 /* Whether opening its path gives these very bytes, at input_offset. */
 static inline bool input_is_on_disk(const struct input *input) {
-    return input->has_path && !input->gzipped;
+    return input->path && !input->gzipped;
 }
 
 static inline struct place input_place(const struct input *input) {

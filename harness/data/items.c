@@ -174,9 +174,12 @@ static bool parse_item(const items *set, const row_file *file, const struct raw_
     if (digest) {
         /* A sum, so that the order of the members does not count. */
         g_autoptr(digester) hasher = digester_new();
+        /* pandas saves its index in Parquet unasked, and that makes the items no others. */
+        bool converted = row_file_facts(file)->converted;
         for (size_t i = 0; i < row->record->size; i++)
-            item->digest += member_digest(hasher, row->record->keys[i],
-                                          value_spell(memory, &row->record->members[i]));
+            if (!converted || !g_str_equal(row->record->keys[i], UNNAMED_MARK "1"))
+                item->digest += member_digest(hasher, row->record->keys[i],
+                                              value_spell(memory, &row->record->members[i]));
         if (stem)
             item->digest += member_digest(hasher, FILE_KEY, (tm_text){stem, strlen(stem)});
     }

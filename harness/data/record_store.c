@@ -78,11 +78,10 @@ static const struct stored_file *file_of(const record_store *store, size_t numbe
 }
 
 static void add_file(record_store *store, const row_file *file) {
-    const char *path = row_file_facts(file)->request.path;
+    const char *path = row_file_facts(file)->stored;
     struct stored_file added = {file, store->records->len, -1};
-    if (store->open_files < MOST_OPEN_FILES && !g_str_equal(path, "-") &&
-        stat(path, &added.found) == 0 && S_ISREG(added.found.st_mode) &&
-        added.found.st_size >= LARGE_FILE_BYTES)
+    if (store->open_files < MOST_OPEN_FILES && path && stat(path, &added.found) == 0 &&
+        S_ISREG(added.found.st_mode) && added.found.st_size >= LARGE_FILE_BYTES)
         added.fd = open(path, O_RDONLY | O_CLOEXEC);
     store->open_files += added.fd >= 0;
     g_array_append_val(store->files, added);

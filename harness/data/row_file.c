@@ -13,6 +13,8 @@ row_file *row_file_open(const struct read_request *request, GError **error) {
     if (!input_open(input, request->path, error))
         return NULL;
     file->name = file->facts.name = input->name;
+    file->facts.stored = input->path;
+    file->facts.converted = input->converted;
     if (!input->size) {
         bad_input(error, "%s is empty", input->name);
         return NULL;

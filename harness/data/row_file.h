@@ -52,6 +52,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(row_file, row_file_free)
 struct file_facts {
     struct read_request request;
     const char *name;   /* for messages; never freed */
+    const char *stored; /* the path of the file that records' offsets are in; may be NULL */
+    bool converted;     /* from Parquet or Arrow */
     const value *first; /* the record that fields are learnt from: the first with no fault */
     bool bare;          /* its records are bare values */
     bool text_cells;    /* every value is a text, as in a table */
@@ -84,7 +86,7 @@ bool row_file_fail_lacking(const row_file *file, int field, GError **error);
 struct raw_record {
     tm_text text; /* with a NUL after it */
     size_t line;
-    gint64 offset; /* of that very text in the file on disk; negative when it is not there as is */
+    gint64 offset; /* of that very text in the `stored` file; negative when it is not there as is */
 };
 
 struct cut {

@@ -38,6 +38,8 @@ char *file_stem(const char *path) {
 
 const struct format *format_choose(const row_file *self, GError **error) {
     const char *named = self->facts.request.format, *names[G_N_ELEMENTS(formats) + 1] = {0};
+    if (self->input.converted)
+        return &json_format;
     const struct format *usual = format_by_extension(self->facts.request.path);
     if (usual && !named)
         return usual;

@@ -195,6 +195,10 @@ static bool is_indented(const struct input *input, size_t extent) {
 static bool open_json(row_file *self, GError **error) {
     struct input *input = &self->input;
     struct json_file *file = self->state = arena_new0(&self->memory, struct json_file, 1);
+    if (input->converted) {
+        self->name = g_intern_string(arena_printf(&self->memory, "%s, row", input->name));
+        return true;
+    }
     if (!skip_space(input, error))
         return false;
     /* An array is the first of several rows only if more follows it, so its end must be seen. */

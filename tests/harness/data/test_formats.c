@@ -229,7 +229,6 @@ static const struct sample refused[] = {
     {"t.csv", "output,references\na,[`b` `c`]\n", "t.csv:2: cannot read the list"},
     {"t.csv", "output;label\n1;2\n25.000;7\n", "t.csv:3: the point in 25.000 could mark thousands"},
     {"t.csv", "id,output,label\nq,1,2\nTotal,1,2\n,,\n", "t.csv:3: the last row looks like totals"},
-    {"t.parquet", "PAR1\x15\x04", "a Parquet file; convert it with: python3 -c"},
     {"t.csv", "PK\3\4", "read_excel"},
     {"t.csv", "\xff\xfep", "UTF-16 text; convert it with: iconv -f UTF-16 -t UTF-8 't.csv'"},
     {"t.csv.gz", "\x1f\x8b\x08", "the gzip data is cut short"},
