@@ -8,7 +8,6 @@
 enum { LOOK_AHEAD_BYTES = 32 << 20 };
 
 #define PAIR_FIELDS (TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE))
-#define RANKING_FIELDS (TM_ROLE(TM_RETRIEVED) | TM_ROLE(TM_RELEVANT))
 
 static bool holds_outputs(const row_file *file) {
     return file->facts.request.side == SIDE_BOTH || file->facts.request.side == SIDE_OUTPUTS;

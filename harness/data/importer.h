@@ -22,7 +22,4 @@ struct importer {
      * the row's id to tell. Any thread. */
     bool (*find_item)(const row_file *file, const struct row *row, const struct items *set,
                       arena *memory, size_t *position, GError **error);
-
-    /* Optional: the metrics, separated by commas, for when the user names none. */
-    const char *(*metrics)(const value *first);
 };

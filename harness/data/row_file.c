@@ -1,10 +1,22 @@
 #include "data/cells.h"
-#include "data/formats/format.h"
+#include "data/formats/rankings.h"
 #include "data/importer.h"
 
 enum { FIRST_CUT_RECORDS = 1024 };
 
 const char *const bare_keys[] = {BARE_KEY};
+
+/* Sets the facts that follow from the format, once it stands before its first record. */
+static bool start_records(row_file *file, GError **error) {
+    file->facts.text_cells = file->format->text_cells;
+    file->facts.spare_outputs = file->format->spare_outputs;
+    file->facts.first = NULL;
+    file->start_offset = input_offset(&file->input, file->input.data);
+    file->start_line = file->input.line;
+    if (file->held)
+        input_rest(&file->input);
+    return learn_first_record(file, error);
+}
 
 row_file *row_file_open(const struct read_request *request, GError **error) {
     g_autoptr(row_file) file = g_new0(row_file, 1);
@@ -20,15 +32,12 @@ row_file *row_file_open(const struct read_request *request, GError **error) {
         return NULL;
     }
     file->format = format_choose(file, error);
-    if (!file->format || !file->format->open(file, error))
+    if (!file->format || !file->format->open(file, error) || !start_records(file, error))
         return NULL;
-    file->facts.text_cells = file->format->text_cells;
-    file->facts.spare_outputs = file->format->spare_outputs;
-    file->start_offset = input_offset(input, input->data);
-    file->start_line = input->line;
-    if (file->held)
-        input_rest(input);
-    return learn_first_record(file, error) ? g_steal_pointer(&file) : NULL;
+    const struct format *own = file->format;
+    if (!gather_pair_rows(file, error) || (file->format != own && !start_records(file, error)))
+        return NULL;
+    return g_steal_pointer(&file);
 }
 
 void row_file_free(row_file *file) {

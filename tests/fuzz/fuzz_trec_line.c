@@ -15,9 +15,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tm_text text = {(const char *)data, size};
     struct trec_line line;
     enum trec_kind kind = trec_line_parse(text, &line);
-    if (kind == TREC_RUN || kind == TREC_QRELS) {
-        check_word(line.query, text);
+    if (kind == TREC_RUN || kind == TREC_QRELS)
         check_word(line.iteration, text);
+    if (kind != TREC_NEITHER && kind != TREC_EMPTY) {
+        check_word(line.query, text);
         check_word(line.document, text);
         g_assert_true(isfinite(line.number));
     }

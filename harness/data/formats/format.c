@@ -1,5 +1,7 @@
 #include "data/formats/format.h"
 
+#include "data/formats/rankings.h"
+
 #define FORMAT_ADDRESS(name) &(name),
 static const struct format *const formats[] = {FORMATS(FORMAT_ADDRESS)};
 
@@ -41,8 +43,11 @@ const struct format *format_choose(const row_file *self, GError **error) {
     if (self->input.converted)
         return &json_format;
     const struct format *usual = format_by_extension(self->facts.request.path);
+    if ((!named || g_str_equal(named, json_format.name)) && query_map_format.recognise(self))
+        return &query_map_format;
+    /* MS MARCO names its files .tsv, though they have no header. */
     if (usual && !named)
-        return usual;
+        return usual == &table_format && trec_format.recognise(self) ? &trec_format : usual;
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         const struct format *format = formats[i];
         if (named ? g_str_equal(named, format->name)

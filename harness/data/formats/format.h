@@ -13,6 +13,8 @@
     (TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_SCORE) | TM_ROLE(TM_VERDICT) |                            \
      (LIST_FIELDS & ~(TM_ROLE(TM_CHOICES) | TM_ROLE(TM_RELEVANT))))
 
+#define RANKING_FIELDS (TM_ROLE(TM_RETRIEVED) | TM_ROLE(TM_RELEVANT))
+
 /* How a record becomes a row, as row_file_choose has settled it from the first record. */
 struct layout {
     field_set required;             /* every row has these, unless its request failed */

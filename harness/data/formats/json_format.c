@@ -1,4 +1,6 @@
 /* JSON Lines, a JSON array, indented values one after another, or one object that holds a table. */
+#include "data/formats/json_format.h"
+
 #include "base/json_text.h"
 #include "base/simdjson_adapter.h"
 #include "data/formats/document.h"
@@ -69,7 +71,7 @@ static bool recognise_json(const row_file *self) {
 
 /* ---- Cutting -------------------------------------------------------------------------------- */
 
-static bool skip_space(struct input *input, GError **error) {
+bool json_skip_space(struct input *input, GError **error) {
     size_t size = 0;
     if (input->size && !g_ascii_isspace(input->data[0]))
         return true;
@@ -79,8 +81,7 @@ static bool skip_space(struct input *input, GError **error) {
     return true;
 }
 
-/* Sets *size to that of the value at the window's start; one that never ends runs to the end. */
-static bool find_extent(struct input *input, size_t limit, size_t *size, GError **error) {
+bool json_find_extent(struct input *input, size_t limit, size_t *size, GError **error) {
     while (!(*size = json_text_extent((tm_text){input->data, input->size})) && !input->ended)
         if (!input_more(input, limit, error))
             return false;
@@ -95,7 +96,7 @@ static bool find_element(row_file *self, bool *closed, GError **error) {
     if (!separated && input->size && input->data[0] == ',') {
         separated = true;
         input_skip(input, 1);
-        if (!skip_space(input, error))
+        if (!json_skip_space(input, error))
             return false;
     }
     if (!input->size)
@@ -122,7 +123,7 @@ static bool cut_json(row_file *self, struct raw_record *raw, GError **error) {
         return true;
     }
     bool closed = false;
-    if (!skip_space(input, error) ||
+    if (!json_skip_space(input, error) ||
         (file->arrangement == IN_ARRAY && !find_element(self, &closed, error)))
         return false;
     if (closed || !input->size)
@@ -134,7 +135,7 @@ static bool cut_json(row_file *self, struct raw_record *raw, GError **error) {
             return false;
         raw->text = input_take_line(input, size);
     } else {
-        if (!find_extent(input, LIMIT_ROW_BYTES, &size, error))
+        if (!json_find_extent(input, LIMIT_ROW_BYTES, &size, error))
             return false;
         raw->text = (tm_text){input->data, size};
         input_skip(input, size);
@@ -159,7 +160,7 @@ static bool open_document(row_file *self, GError **error) {
     struct json_file *file = self->state;
     struct input *input = &self->input;
     size_t size = 0, next = 0;
-    if (!find_extent(input, LIMIT_DOCUMENT_BYTES, &size, error) ||
+    if (!json_find_extent(input, LIMIT_DOCUMENT_BYTES, &size, error) ||
         !input_find_text(input, size, &next, error))
         return false;
     if (next < input->size)
@@ -199,7 +200,7 @@ static bool open_json(row_file *self, GError **error) {
         self->name = g_intern_string(arena_printf(&self->memory, "%s, row", input->name));
         return true;
     }
-    if (!skip_space(input, error))
+    if (!json_skip_space(input, error))
         return false;
     /* An array is the first of several rows only if more follows it, so its end must be seen. */
     bool said_lines = has_extension(self->facts.request.path, ".jsonl");

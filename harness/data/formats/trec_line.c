@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { QRELS_WORDS = 4, RUN_WORDS = 6, LONGEST_NUMBER = 64 };
+enum { TRIPLE_WORDS = 3, QRELS_WORDS = 4, RUN_WORDS = 6, LONGEST_NUMBER = 64 };
 
-/* Stops at one word more than a line can have. */
+/* Stops at one word more than a line needs. */
 static size_t split_words(tm_text text, tm_text words[RUN_WORDS + 1]) {
     size_t count = 0;
     for (const char *at = text.data, *end = at + text.size; count <= RUN_WORDS;) {
@@ -22,14 +22,14 @@ static size_t split_words(tm_text text, tm_text words[RUN_WORDS + 1]) {
     return count;
 }
 
-static bool read_number(tm_text word, double *number) {
+bool trec_read_number(tm_text word, double *number) {
     char digits[LONGEST_NUMBER], *end = NULL;
     if (word.size >= sizeof digits)
         return false;
     memcpy(digits, word.data, word.size);
     digits[word.size] = '\0';
     *number = g_ascii_strtod(digits, &end);
-    return end == digits + word.size && isfinite(*number);
+    return word.size && end == digits + word.size && isfinite(*number);
 }
 
 enum trec_kind trec_line_parse(tm_text text, struct trec_line *line) {
@@ -37,10 +37,16 @@ enum trec_kind trec_line_parse(tm_text text, struct trec_line *line) {
     size_t count = split_words(text, words);
     if (count == 0 || words[0].data[0] == '#')
         return TREC_EMPTY;
-    if (count != QRELS_WORDS && count != RUN_WORDS)
+    if (count == TRIPLE_WORDS) {
+        *line = (struct trec_line){words[0], words[1], .in_digits = true};
+        for (size_t i = 0; i < words[2].size; i++)
+            line->in_digits &= g_ascii_isdigit(words[2].data[i]);
+        return trec_read_number(words[2], &line->number) ? TREC_TRIPLE : TREC_NEITHER;
+    }
+    if (count != QRELS_WORDS && count < RUN_WORDS)
         return TREC_NEITHER;
-    *line = (struct trec_line){words[0], words[1], words[2]};
-    if (!read_number(words[count == RUN_WORDS ? 4 : 3], &line->number))
+    *line = (struct trec_line){words[0], words[2], words[1], .goes_on = count > RUN_WORDS};
+    if (!trec_read_number(words[count == QRELS_WORDS ? 3 : 4], &line->number))
         return TREC_NEITHER;
-    return count == RUN_WORDS ? TREC_RUN : TREC_QRELS;
+    return count == QRELS_WORDS ? TREC_QRELS : TREC_RUN;
 }
