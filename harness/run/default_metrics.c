@@ -1,7 +1,6 @@
 #include "run/default_metrics.h"
 
 #include "data/fields.h"
-#include "run/importers/importers.h"
 #include "store/sample.h"
 
 #include <math.h>
@@ -56,9 +55,6 @@ static bool note_values(void *context, const struct joined *each) {
 const char *default_metrics(join *files, const row_file *outputs, items *set, GError **error) {
     const field_set pair = TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE);
     field_set offers = join_offers(files);
-    if (importer_metrics(outputs))
-        return importer_metrics(outputs);
-
     if ((offers & (LIST_FIELDS | pair)) == pair) {
         /* Every row has a say, since measurements may well begin with whole numbers. */
         struct survey seen = {0};

@@ -4,6 +4,7 @@
 #include "model/request_digest.h"
 #include "run/default_metrics.h"
 #include "run/importers/importers.h"
+#include "run/importers/lm_eval_marks.h"
 #include "run/join_source.h"
 #include "run/resume.h"
 #include "store/output_log.h"
@@ -39,11 +40,31 @@ static join *open_join(const saved *self, const char *filter) {
     return join_open(&request);
 }
 
+/* A name that the library lacks may be a log's own, which only the file can tell. */
+static bool are_library_metrics(char *const *names) {
+    while (names && *names && tm_metric_find(*names, &(tm_error){0}))
+        names++;
+    return names && !*names;
+}
+
+static bool bind_for_file(const saved *self, GError **error) {
+    plan *planned = self->plan;
+    char *const *asked = planned->task->metrics;
+    if (row_file_facts(self->outputs)->importer == &lm_eval_importer)
+        return lm_eval_bind(planned, self->outputs, asked, error);
+    if (asked)
+        return plan_bind(planned, asked, error);
+    g_autoptr(join) files = open_join(self, NULL);
+    const char *list = default_metrics(files, self->outputs, planned->set, error);
+    g_auto(GStrv) metrics = list ? g_strsplit(list, ",", -1) : NULL;
+    return metrics && plan_bind(planned, metrics, error);
+}
+
 saved *saved_open(plan *self, const char *path, GError **error) {
     g_autoptr(saved) made = g_new0(saved, 1);
     made->plan = self;
     made->references = g_ptr_array_new_with_free_func((GDestroyNotify)row_file_free);
-    if (!self->scheme && self->task->metrics && !plan_bind(self, self->task->metrics, error))
+    if (!self->scheme && are_library_metrics(self->task->metrics) && !plan_bind(self, self->task->metrics, error))
         return NULL;
     const GPtrArray *references = self->request->references;
     field_set wanted = self->scheme ? plan_output_fields(self) : ALL_FIELDS;
@@ -72,14 +93,7 @@ saved *saved_open(plan *self, const char *path, GError **error) {
             return NULL;
         g_ptr_array_add(made->references, more);
     }
-    if (!self->scheme) {
-        g_autoptr(join) files = open_join(made, NULL);
-        const char *list = default_metrics(files, made->outputs, self->set, error);
-        g_auto(GStrv) metrics = list ? g_strsplit(list, ",", -1) : NULL;
-        if (!metrics || !plan_bind(self, metrics, error))
-            return NULL;
-    }
-    return g_steal_pointer(&made);
+    return self->scheme || bind_for_file(made, error) ? g_steal_pointer(&made) : NULL;
 }
 
 void saved_free(saved *self) {
@@ -136,7 +150,7 @@ static join *prepare_join(saved *self, const char *filter, size_t *samples, GErr
     int lacking = FIELD_COUNT;
     struct meter_request request = {join_fields(files), .samples = SIZE_MAX, .jobs = 1};
     g_autoptr(statistics) trial = meters_new(rules, request, &lacking, error);
-    if (trial && plan_is_slow(planned) && !(request.fields & TM_ROLE(TM_PREDICTION)))
+    if (trial && source->text && plan_is_slow(planned) && !(request.fields & TM_ROLE(TM_PREDICTION)))
         lacking = TM_PREDICTION;
     if (lacking != FIELD_COUNT) {
         g_clear_error(error);

@@ -9,10 +9,6 @@ extern const struct importer lm_eval_importer, batch_importer;
 /* For read_request.importers. */
 extern const struct importer *const importers[];
 
-/* The metrics, separated by commas, that such a file is scored by when the user names none; NULL
- * for any other file. */
-const char *importer_metrics(const row_file *file);
-
 /* Whether a file holds the results of a batch that release 0.1.0 wrote. */
 bool is_batch_of_first_release(const row_file *file);
 

@@ -6,6 +6,7 @@
 #include "data/fields.h"
 #include "data/parallel_read.h"
 #include "run/importers/importers.h"
+#include "run/importers/lm_eval_marks.h"
 
 #include <math.h>
 
@@ -33,13 +34,16 @@ static enum request_kind kind_of(const value *record) {
     return second || !value_get(record, "bits_per_byte") ? GENERATION : ROLLING;
 }
 
-/* The log's own mark for the document, where its first metric gave one of 0 or 1. */
+const char *lm_eval_verdict_name(const value *record) {
+    /* Among choices, exact_match says only whether the right one was the greedy text. */
+    if (value_is_number(value_get(record, "exact_match")) && kind_of(record) != CHOICE)
+        return "exact_match";
+    return value_is_number(value_get(record, "acc")) ? "acc" : NULL;
+}
+
 static const value *logged_verdict(const value *record) {
-    static const char *const marks[] = {"exact_match", "acc"};
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (value_is_number(value_get(record, marks[i])))
-            return value_get(record, marks[i]);
-    return NULL;
+    const char *name = lm_eval_verdict_name(record);
+    return name ? value_get(record, name) : NULL;
 }
 
 /* Where the contexts differ and not the choices, the log does not say which is right. */
@@ -58,11 +62,11 @@ static field_set recognise_log(const value *first) {
            (kinds[kind_of(first)].fields & ~(lacks_target(first) ? REFERENCE_FIELDS : 0));
 }
 
-static const char *log_metrics(const value *first) {
+const char *lm_eval_usual_metrics(const value *record) {
     /* The log leaves out what that run's exact_match ignored, so only its marks give its score. */
-    if (logged_verdict(first) && (kind_of(first) == GENERATION || lacks_target(first)))
+    if (logged_verdict(record) && (kind_of(record) == GENERATION || lacks_target(record)))
         return "success_rate";
-    return kinds[kind_of(first)].metrics;
+    return kinds[kind_of(record)].metrics;
 }
 
 /* ---- Reading a line. The next few return false where it lacks what they need. --------------- */
@@ -100,7 +104,7 @@ static bool read_choices(const value *record, arena *memory, struct row *row) {
     row->fields[TM_LOGLIKELIHOODS] =
         value_new(memory, (value){VALUE_LIST, count, .members = weights});
 
-    /* The target is the right choice's index, or its text. */
+    /* The target is the right choice's index or its text, or a list of indices as Python prints it. */
     const value *target = value_get(record, "target");
     tm_text text = value_spell(memory, target);
     size_t index = 0;
@@ -110,7 +114,12 @@ static bool read_choices(const value *record, arena *memory, struct row *row) {
     row->fields[TM_REFERENCE] =
         index < count ? value_new(memory, (value){VALUE_INTEGER, .integer = (gint64)index})
                       : value_new_text(memory, text.data, text.size);
+    cell_read_list(&row->fields[TM_REFERENCE], false, (struct place){0}, memory, NULL);
     return true;
+}
+
+bool lm_eval_read_choices(const value *record, arena *memory, struct row *row) {
+    return kind_of(record) == CHOICE && !lacks_target(record) && read_choices(record, memory, row);
 }
 
 static bool read_likelihood(const value *record, const char *text_path, arena *memory,
@@ -238,8 +247,7 @@ static bool find_document(const row_file *file G_GNUC_UNUSED, const struct row *
                    number);
 }
 
-const struct importer lm_eval_importer = {recognise_log, read_sample, .find_item = find_document,
-                                          .metrics = log_metrics};
+const struct importer lm_eval_importer = {recognise_log, read_sample, .find_item = find_document};
 
 /* ---- Its filter chains ---------------------------------------------------------------------- */
 

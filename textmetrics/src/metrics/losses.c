@@ -1,4 +1,4 @@
-/* Losses of a classifier's or a discriminator's scores. */
+/* Losses of a classifier's or a discriminator's scores, and the share of checks passed. */
 #include "metrics/class_scores.h"
 
 #include "base/label.h"
@@ -6,9 +6,9 @@
 
 #include <float.h>
 
-enum kind { LOG_LOSS, HINGE, SQUARED_HINGE, BIAS, MINIMAX, WASSERSTEIN };
+enum kind { LOG_LOSS, HINGE, SQUARED_HINGE, BIAS, MINIMAX, WASSERSTEIN, CHECKS };
 
-/* Every metric's statistics end with whether the row is positive. */
+/* Every loss's statistics end with whether the row is positive. */
 enum { LOSS, IS_POSITIVE, LOSS_WIDTH };
 enum { REAL_TERM, FAKE_TERM, IS_REAL, ADVERSARIAL_WIDTH };
 
@@ -121,12 +121,35 @@ static bool measure_one(tm_slice *slice, const tm_request *request, const tm_cla
     return true;
 }
 
+static bool count_checks(tm_slice *slice, double *stats) {
+    const double *scores = tm_slice_number_lists(slice, TM_SCORE);
+    for (size_t row = 0; scores && row < slice->rows; row++, stats += 2) {
+        stats[0] = 0;
+        stats[1] = (double)tm_row_size(slice, TM_SCORE, row);
+        for (size_t i = 0; i < tm_row_size(slice, TM_SCORE, row); i++) {
+            double flag = scores[tm_row_start(slice, TM_SCORE, row) + i];
+            if (flag != 0 && flag != 1 && !tm_row_failed(slice, row))
+                return tm_slice_fail(slice, TM_SCORE, row, "a check must be 1, 0, true or false");
+            stats[0] += flag;
+        }
+    }
+    return scores;
+}
+
 static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
-    tm_class_scores scores;
-    bool ok = tm_class_scores_read(slice, requests[0].metric, &scores);
+    tm_class_scores scores = {0};
+    bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
-        ok = measure_one(slice, &requests[i], &scores);
+        if (requests[i].metric->descriptor->kind == CHECKS)
+            ok = count_checks(slice, requests[i].stats);
+        else
+            ok = (scores.scores || tm_class_scores_read(slice, requests[i].metric, &scores)) &&
+                 measure_one(slice, &requests[i], &scores);
     return ok;
+}
+
+static bool setup(tm_instance *metric, tm_error *error) {
+    return metric->descriptor->kind == CHECKS || tm_read_scores(metric, error);
 }
 
 /* A mistyped positive class would otherwise make every row a negative. */
@@ -178,6 +201,10 @@ static const tm_descriptor metrics[] = {
     {ADVERSARIAL("wasserstein_loss",
                  "a critic's mean score of real less that of generated examples",
                  "a critic's scores, and 1 for real", "any number", WASSERSTEIN, INFINITY)},
+    {.info = {"check_rate", "scores", "the share of all checks that pass, where a row has several",
+              "a list of flags as the score", "0 to 1", false, .roles = TM_ROLE(TM_SCORE)},
+     .kind = CHECKS, .high = 1, TM_STATS("passes", "checks"), .value = tm_ratio,
+     .undefined = "there are no checks"},
 };
 
-const tm_family tm_loss_family = {metrics, TM_COUNT(metrics), measure, .setup = tm_read_scores};
+const tm_family tm_loss_family = {metrics, TM_COUNT(metrics), measure, .setup = setup};
