@@ -4,6 +4,7 @@
 enum {
     LIMIT_ROW_BYTES = 64 << 20,
     LIMIT_DOCUMENT_BYTES = 256 << 20, /* a JSON file that must be parsed whole */
+    LIMIT_JSON_VALUES = 10000000,     /* in such a file, or in a row */
     LIMIT_REPLY_BYTES = 64 << 20,
     LIMIT_TASK_BYTES = 4 << 20,
     LIMIT_COLUMNS = 100000,     /* of a table */

@@ -3,7 +3,6 @@
 #include "base/simdjson_adapter.h"
 
 extern "C" {
-#include "base/limits.h"
 #include "base/memory.h"
 }
 
@@ -114,7 +113,7 @@ bool convert(arena *memory, element from, int levels, value *to) {
 
 } // namespace
 
-const value *simdjson_parse(arena *memory, const char *data, size_t size) {
+const value *simdjson_parse(arena *memory, const char *data, size_t size, int levels) {
     thread_local simdjson::dom::parser kept;
     simdjson::dom::parser for_one_use; // so that a large document's buffers do not stay
     element root;
@@ -123,8 +122,7 @@ const value *simdjson_parse(arena *memory, const char *data, size_t size) {
     if (code == simdjson::MEMALLOC)
         out_of_memory();
     value *parsed = arena_new(memory, value, 1);
-    return code == simdjson::SUCCESS && convert(memory, root, LIMIT_NESTING, parsed) ? parsed
-                                                                                     : nullptr;
+    return code == simdjson::SUCCESS && convert(memory, root, levels, parsed) ? parsed : nullptr;
 }
 
 bool simdjson_peek(tm_text text, const char *const *keys, size_t count, arena *memory,

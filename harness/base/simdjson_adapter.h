@@ -10,8 +10,8 @@ extern "C" {
 /* What stands before the digits of an integer that was put in quotes for being too large. */
 #define BIG_INTEGER_MARK "\0\0integer "
 
-/* NULL unless the text is strict JSON, within the limit on nesting and with no key repeated. */
-const value *simdjson_parse(arena *memory, const char *data, size_t size);
+/* NULL unless the text is strict JSON, nested at most `levels` deep and with no key repeated. */
+const value *simdjson_parse(arena *memory, const char *data, size_t size, int levels);
 
 /* Sets the members of an object that have these keys, and reads no more of it than it must. False
  * unless all are there, each a text or an integer of 64 bits: the caller then parses the whole. */
