@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "data/conversion.h"
+#include "data/saved_dataset.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -213,12 +214,19 @@ static bool copy_rest(struct input *input, int copy, GError **error) {
     return true;
 }
 
-/* Puts a columnar file's conversion in its place. pyarrow must be able to seek in the file. */
-static bool open_conversion(struct input *input, GError **error) {
-    bool in_place = input_is_on_disk(input);
+/* Puts the conversion of a columnar file, and of any `more` Arrow streams that continue it, in its
+ * place. pyarrow needs one file in which it can seek. */
+static bool open_conversion(struct input *input, char *const *more, GError **error) {
+    bool in_place = input_is_on_disk(input) && !*more;
     g_auto(descriptor) copy = in_place ? -1 : file_open_spool();
     if (!in_place && !copy_rest(input, copy, error))
         return false;
+    for (const char *name = input->name; *more; more++) {
+        input_close(input);
+        if (!open_head(input, *more, *more, error) || !copy_rest(input, copy, error))
+            return false;
+        input->name = name;
+    }
     g_autofree char *path = conversion_of(in_place ? input->fd : copy, input->name, error);
     if (!path)
         return false;
@@ -227,12 +235,23 @@ static bool open_conversion(struct input *input, GError **error) {
     return input->converted;
 }
 
+static bool open_folder(struct input *input, const char *path, GError **error) {
+    *input = (struct input){.fd = -1, .spool = -1};
+    g_auto(GStrv) shards = saved_dataset_shards(path, error);
+    if (!shards || !open_head(input, *shards, *shards, error))
+        return false;
+    input->name = g_intern_string(path);
+    return open_conversion(input, shards + 1, error);
+}
+
 bool input_open(struct input *input, const char *path, GError **error) {
     bool standard = g_str_equal(path, "-");
+    if (!standard && g_file_test(path, G_FILE_TEST_IS_DIR))
+        return open_folder(input, path, error);
     if (!open_head(input, standard ? "standard input" : path, standard ? NULL : path, error))
         return false;
     if (is_columnar(input))
-        return open_conversion(input, error);
+        return open_conversion(input, (char *[]){NULL}, error);
     if (!check_is_text(input, error))
         return false;
     while (starts_with(input, MAGIC("\xef\xbb\xbf")))

@@ -1,5 +1,6 @@
 /* A window that slides over a file or a pipe, gzipped or not, and can go back. For that, a pipe is
- * copied to a temporary file as it is read. A Parquet or Arrow file is seen as JSON Lines. */
+ * copied to a temporary file as it is read. A Parquet or Arrow file, or a saved data set, is seen
+ * as JSON Lines. */
 #pragma once
 
 #include "base/limits.h"

@@ -64,7 +64,8 @@ saved *saved_open(plan *self, const char *path, GError **error) {
     g_autoptr(saved) made = g_new0(saved, 1);
     made->plan = self;
     made->references = g_ptr_array_new_with_free_func((GDestroyNotify)row_file_free);
-    if (!self->scheme && are_library_metrics(self->task->metrics) && !plan_bind(self, self->task->metrics, error))
+    if (!self->scheme && are_library_metrics(self->task->metrics) &&
+        !plan_bind(self, self->task->metrics, error))
         return NULL;
     const GPtrArray *references = self->request->references;
     field_set wanted = self->scheme ? plan_output_fields(self) : ALL_FIELDS;
@@ -150,7 +151,8 @@ static join *prepare_join(saved *self, const char *filter, size_t *samples, GErr
     int lacking = FIELD_COUNT;
     struct meter_request request = {join_fields(files), .samples = SIZE_MAX, .jobs = 1};
     g_autoptr(statistics) trial = meters_new(rules, request, &lacking, error);
-    if (trial && source->text && plan_is_slow(planned) && !(request.fields & TM_ROLE(TM_PREDICTION)))
+    if (trial && source->text && plan_is_slow(planned) &&
+        !(request.fields & TM_ROLE(TM_PREDICTION)))
         lacking = TM_PREDICTION;
     if (lacking != FIELD_COUNT) {
         g_clear_error(error);

@@ -28,15 +28,20 @@ static bool read_all(const struct read_request *request, GError **error) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    /* With no cache, a head like Parquet's or Arrow's is an error, and starts no Python. */
+    g_setenv("XDG_CACHE_HOME", "/dev/null", true);
     int fd = memfd_create("input", 0);
     g_assert_true(write(fd, data, size) == (ssize_t)size);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
+    const field_set wanted[] = {ALL_FIELDS,
+                                TM_ROLE(FIELD_ID) | TM_ROLE(TM_RETRIEVED) | TM_ROLE(TM_RELEVANT)};
     for (enum side side = SIDE_BOTH; side <= SIDE_REFERENCES; side++) {
-        g_autoptr(GError) error = NULL;
-        bool sound = read_all(
-            &(struct read_request){path, side, .wanted = ALL_FIELDS, .importers = importers},
-            &error);
-        g_assert_true(sound == (error == NULL));
+        for (size_t i = 0; i < G_N_ELEMENTS(wanted); i++) {
+            g_autoptr(GError) error = NULL;
+            struct read_request request = {path, side, .wanted = wanted[i], .importers = importers};
+            bool sound = read_all(&request, &error);
+            g_assert_true(sound == (error == NULL));
+        }
     }
     close(fd);
     return 0;

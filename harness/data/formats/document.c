@@ -121,13 +121,16 @@ static const value *wrapped_records(const value *document, field_set named) {
 
 /* ---- {id: answer}, as SQuAD's predictions are, or {id: record} ------------------------------ */
 
-static const value *read_keyed(const value *document, arena *memory) {
+/* `verdicts` may be NULL, or hold each id's beside its answers, as CRUXEval's results do. */
+static const value *read_keyed(const value *document, const value *verdicts, arena *memory) {
     value *records = arena_new(memory, value, document->size);
     for (size_t i = 0; i < document->size; i++) {
         const value *record = &document->members[i];
-        if (record->kind != VALUE_MAP)
-            record = value_with(memory, NULL, BARE_KEY, record);
         const char *id = document->keys[i];
+        if (record->kind != VALUE_MAP)
+            record = value_with(memory, NULL, verdicts ? "prediction" : BARE_KEY, record);
+        if (verdicts && i < verdicts->size && g_str_equal(verdicts->keys[i], id))
+            record = value_with(memory, record, "passed", &verdicts->members[i]);
         if (!field_get_usual(record, FIELD_ID))
             record = value_with(memory, record, "id",
                                 &(value){VALUE_TEXT, (guint32)strlen(id), .text = id});
@@ -143,6 +146,8 @@ bool document_records(const value *document, const struct field_names *names, ar
         return true;
     field_set named = fields_offered(document, names) & TELLING_FIELDS;
     const value *data = value_get(document, "data"), *columns = value_get(document, "columns");
+    const value *generations = value_get(document, "raw_generations");
+    const value *verdicts = value_get(document, "raw_scored_generations");
     const value *wrapped = wrapped_records(document, named);
     /* A failed request, and other programs' records, may name no field. */
     bool one_record = named || value_get(document, "error") || value_get(document, "custom_id") ||
@@ -151,6 +156,8 @@ bool document_records(const value *document, const struct field_names *names, ar
         *records = read_squad(data, memory);
     else if (value_is(columns, VALUE_LIST) && value_is(data, VALUE_LIST))
         *records = read_split(columns, data, memory, error);
+    else if (value_is(generations, VALUE_MAP) && value_is(verdicts, VALUE_MAP))
+        *records = read_keyed(generations, verdicts, memory);
     else if (wrapped)
         *records = wrapped;
     else if (is_columns(document, named))
@@ -158,6 +165,6 @@ bool document_records(const value *document, const struct field_names *names, ar
     else if (one_record)
         return true;
     else
-        *records = read_keyed(document, memory);
+        *records = read_keyed(document, NULL, memory);
     return *records != NULL;
 }

@@ -193,6 +193,20 @@ static bool is_indented(const struct input *input, size_t extent) {
     return strchr("{[,:", end[-1]) != NULL;
 }
 
+static bool is_keyed_samples(const row_file *self, tm_text head) {
+    g_auto(arena) memory = {0};
+    const struct read_request *request = &self->facts.request;
+    const value *whole = request->side == SIDE_OUTPUTS && self->input.ended
+                             ? json_text_parse(&memory, head, (struct place){0}, NULL)
+                             : NULL;
+    if (!value_is(whole, VALUE_MAP) || whole->size < 2 || fields_offered(whole, &request->names))
+        return false;
+    for (size_t i = 0; i < whole->size; i++)
+        if (whole->members[i].kind != VALUE_LIST)
+            return false;
+    return true;
+}
+
 static bool open_json(row_file *self, GError **error) {
     struct input *input = &self->input;
     struct json_file *file = self->state = arena_new0(&self->memory, struct json_file, 1);
@@ -219,7 +233,9 @@ static bool open_json(row_file *self, GError **error) {
     }
     file->arrangement = indented ? INDENTED : ONE_A_LINE;
     bool broken = !extent && memchr(head.data, input->line_end, head.size);
-    if (several || (!indented && (broken || said_lines)) || !starts_with_one_of(head, "{"))
+    /* One line of JSON Lines is one record, unless it is {id: [samples]} under the wrong name. */
+    bool one_record = said_lines && !several && !is_keyed_samples(self, head);
+    if (several || (!indented && (broken || one_record)) || !starts_with_one_of(head, "{"))
         return true;
     return open_document(self, error);
 }

@@ -151,7 +151,8 @@ static bool read_object(struct reading *self, int levels, const char *path, GErr
         if (!keeps || (levels && g_str_equal(key->text, MTEB_KEY))) {
             sound = take_value(self, error) != NULL;
         } else if (levels) {
-            g_autofree char *inner = g_strconcat(path ? path : "", path ? "." : "", key->text, NULL);
+            g_autofree char *inner =
+                g_strconcat(path ? path : "", path ? "." : "", key->text, NULL);
             sound = read_object(self, levels - 1, inner, error);
         } else {
             sound = read_query(self, key->text, error);

@@ -13,7 +13,9 @@ static inline bool may_rank(const row_file *file) {
 }
 
 static inline bool surely_ranks(const row_file *file) {
-    return may_rank(file) && file->facts.request.wanted != ALL_FIELDS;
+    const struct read_request *request = &file->facts.request;
+    /* References may be judgements only where the outputs are a ranking. */
+    return may_rank(file) && (request->wanted != ALL_FIELDS || request->side == SIDE_REFERENCES);
 }
 
 /* Whether the file is to hold a run, and not judgements. */
@@ -50,8 +52,7 @@ const value *rankings_parse(const row_file *file, const struct raw_record *raw, 
 void rankings_free(void *self);
 
 #define RANKINGS_FORMAT                                                                            \
-    .spare_outputs = true, .cut = rankings_cut, .parse = rankings_parse,             \
-    .close = rankings_free
+    .spare_outputs = true, .cut = rankings_cut, .parse = rankings_parse, .close = rankings_free
 
 /* In query_map_format.c: JSON that maps each query to its documents' numbers. */
 extern const struct format query_map_format;

@@ -104,7 +104,8 @@ static bool read_choices(const value *record, arena *memory, struct row *row) {
     row->fields[TM_LOGLIKELIHOODS] =
         value_new(memory, (value){VALUE_LIST, count, .members = weights});
 
-    /* The target is the right choice's index or its text, or a list of indices as Python prints it. */
+    /* The target is the right choice's index or its text, or a list of indices as Python prints it.
+     */
     const value *target = value_get(record, "target");
     tm_text text = value_spell(memory, target);
     size_t index = 0;

@@ -12,8 +12,9 @@ static bool is_among(const char *name, const char *const *names) {
 /* New, of borrowed names. Older releases have no `metrics`, but write the values all the same. */
 static GPtrArray *logged_names(const value *record) {
     static const char *const others[] = {
-        "doc_id",   "doc",         "target",      "arguments", "resps",  "filtered_resps", "filter",
-        "doc_hash", "prompt_hash", "target_hash", "metrics",   "bypass", NULL};
+        "doc_id",         "doc",    "target",   "arguments",   "resps",
+        "filtered_resps", "filter", "doc_hash", "prompt_hash", "target_hash",
+        "metrics",        "bypass", NULL};
     const value *listed = value_get(record, "metrics");
     GPtrArray *names = g_ptr_array_new();
     for (size_t i = 0; i < (listed ? value_length(listed) : record->size); i++) {
@@ -103,10 +104,14 @@ static const struct scorer_kind logged_scorer = {
 
 static void bind_logged(scheme *rules, const value *first, const char *name, size_t position) {
     /* judge_score is the plain mean of any scores. */
-    const char *metric = value_is(value_get(first, name), VALUE_LIST) ? "check_rate" : "judge_score";
+    const char *metric =
+        value_is(value_get(first, name), VALUE_LIST) ? "check_rate" : "judge_score";
     char *state = g_strdup(name);
-    struct scorer scorer = {&logged_scorer, {state, logged_scorer.name}, .is_marked = true,
-                            .state = state, .origin = g_strdup(logged_scorer.name)};
+    struct scorer scorer = {&logged_scorer,
+                            {state, logged_scorer.name},
+                            .is_marked = true,
+                            .state = state,
+                            .origin = g_strdup(logged_scorer.name)};
     struct binding binding = {g_strdup(name), g_intern_string(metric), rules->scorers->len};
     g_array_append_val(rules->scorers, scorer);
     g_array_insert_val(rules->bindings, (guint)position, binding);
@@ -132,7 +137,9 @@ static bool choose_by_default(struct choice *choice, row_file *log, char **usual
     const struct file_facts *facts = row_file_facts(log);
     g_autoptr(GPtrArray) names = logged_names(facts->first);
     /* Without a verdict, a generation has no usual metric that its run is known to have used. */
-    bool has_usual = facts->offered & (TM_ROLE(TM_REFERENCE) | TM_ROLE(TM_VERDICT) | TM_ROLE(TM_TEXT)) && !g_str_equal(*usual, "exact_match");
+    bool has_usual =
+        facts->offered & (TM_ROLE(TM_REFERENCE) | TM_ROLE(TM_VERDICT) | TM_ROLE(TM_TEXT)) &&
+        !g_str_equal(*usual, "exact_match");
     struct survey survey = {log, !names->len || has_usual};
     struct parallel_read work = {log, .context = &survey, .note_size = sizeof(bool),
                                  .read = read_line, .use = note_line};

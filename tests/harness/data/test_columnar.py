@@ -112,6 +112,30 @@ def test_streams_joined_with_cat_lose_no_rows(assay):
     assert assay.score("score t") == 0.75
 
 
+def test_a_saved_data_set_is_read_from_its_folder(assay):
+    Path("set/test").mkdir(parents=True)
+    Path("set/dataset_dict.json").write_text('{"splits": ["test"]}')
+    write_arrow(TABLE.slice(0, 2), "set/test/a.arrow")
+    write_arrow(TABLE.slice(2), "set/test/b.arrow")
+    for names, expected in (["a.arrow"], 0.5), (["a.arrow", "b.arrow"], 0.75):
+        state = {"_data_files": [{"filename": name} for name in names]}
+        Path("set/test/state.json").write_text(json.dumps(state))
+        assert assay.score("score set/test") == expected
+    Path("set/test/b.arrow").unlink()
+    assert "cannot read set/test/b.arrow" in assay.refusal("score set/test")
+    assert "name one, such as set/test" in assay.refusal("score set")
+    assert "bin: it is a folder" in assay.refusal("score bin")
+
+
+def test_rankings_are_read_as_ranx_saves_them(assay):
+    run = {"q_id": ["1", "1", "2"], "doc_id": ["a", "b", "a"], "score": [0.5, 0.75, 1.0]}
+    pd.DataFrame(run).to_parquet("run.parq", index=False)
+    pq.write_table(
+        pa.table({"query-id": [1, 2], "corpus-id": ["a", "a"], "score": [1, 1]}), "qrels"
+    )
+    assert assay.score("score -p run.parq -r qrels", metric="mrr") == 0.75
+
+
 def test_a_task_reads_items_examples_and_outputs(assay):
     items = pd.DataFrame({"id": [5, 9], "question": ["who", "why"], "answer": ["ash", "elm"]})
     items.to_parquet("items.parquet")

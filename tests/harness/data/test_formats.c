@@ -168,6 +168,13 @@ static const struct sample readable[] = {
      "{'type':'text','text':'b'}]}]}",
      "['a','b']"},
     {"t.jsonl", "{'output':'a','answers':{'text':['b'],'answer_start':[1]}}", "['a',['b']]"},
+    {"t.jsonl", "{'output':'','answers':{'text':[],'answer_start':[]}}", "['',[]]"},
+    {"t.json",
+     "{'data':[{'paragraphs':[{'qas':[{'id':'q','output':'','answers':[],'plausible_answers':[{'"
+     "text':'b'}]}]}]}]}",
+     "['',[]]"},
+    {"t.csv", "output,answers\na,[]\nb,'{`text`: [], `answer_start`: []}'\n", "['a',[]]['b',[]]"},
+    {"t.csv", "output,answer\na,[`b`]\nc,[]\n", "['a',['b']]['c','[]']"},
     /* Tables */
     {"t.csv", "prediction,reference\na,b\nc,d", AB},
     {"out", "prediction\treference\na\tb\nc\td\n", AB},
@@ -268,6 +275,10 @@ static const struct {
     {"out", "[\"a\", null]", "[\"x\", [\"y\", \"z\"]]", "['a','x']['',['y','z']]"},
     {"out", "[1, 0]", "1\n1\n", "[1,'1'][0,'1']"},
     {"out", "id,label\n1,a\n2,b\n", "{\"id\":1.0,\"gist\":\"x\"}\n{\"id\":\"2\",\"gist\":\"y\"}",
+     "['a','x']['b','y']"},
+    {"out.json", "{\"s1\":[\"b\"],\"s0\":[\"a\"]}", "{\"s0\":\"x\",\"s1\":\"y\"}",
+     "['a','x']['b','y']"},
+    {"out.jsonl", "{\"s1\":[\"b\"],\"s0\":[\"a\"]}\n", "{\"s0\":\"x\",\"s1\":\"y\"}",
      "['a','x']['b','y']"},
     {"out", "a\nb\nc\n", "x\n",
      "out has 3 rows but ref has 1; without ids in both they are joined by position, so they "
@@ -455,6 +466,15 @@ START_TEST(a_ranking_stays_one_list) {
 }
 END_TEST
 
+START_TEST(cruxevals_results_pair_samples_with_verdicts) {
+    g_autofree char *rows = read_sample(
+        &(struct sample){"t.json", "{'raw_generations':{'s0':['a','b'],'s1':['c']},'pass_at_1':25,"
+                                   "'raw_scored_generations':{'s0':[false,true],'s1':[false]}}"},
+        PAIR | TM_ROLE(TM_VERDICT));
+    ck_assert_str_eq(rows, "['a',false]['b',true]['c',false]");
+}
+END_TEST
+
 START_TEST(gzip_members_are_joined_and_other_data_is_refused) {
     outcome_free(shell("(echo a | gzip; echo b | gzip; head -c 9 /dev/zero) > good.gz;"
                        "(echo a | gzip; echo b) > bad.gz"));
@@ -599,6 +619,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, thousands_of_failed_requests_may_come_first);
     tcase_add_loop_test(tests, a_given_path_is_followed_or_refused, 0, G_N_ELEMENTS(named));
     tcase_add_test(tests, a_ranking_stays_one_list);
+    tcase_add_test(tests, cruxevals_results_pair_samples_with_verdicts);
     tcase_add_test(tests, gzip_members_are_joined_and_other_data_is_refused);
     tcase_add_loop_test(tests, an_endless_pipe_is_read_in_part_and_rewound, 0,
                         G_N_ELEMENTS(endless));

@@ -13,13 +13,13 @@ static const struct {
      "prompt_level_strict_acc inst_level_strict_acc prompt_level_loose_acc inst_level_loose_acc",
      {0.5, 0.6666666666666666, 0.6666666666666666, 0.75},
      0.22360679774997896},
-    {SCORE("rules") " -m inst_level_loose_acc,exact_match", "inst_level_loose_acc exact_match",
+    {SCORE("rules") " -m inst_level_loose_acc,exact_match",
+     "inst_level_loose_acc exact_match",
      {0.75, 0}},
     /* Older releases write no list of names. */
-    {"sed 's/\"metrics\": [^]]*],//; s/\"inst[a-z_]*\": [^]]*]/\"bypass\": 999/;"
-     "s/, \"inst[a-z_]*\": [^]]*]//' " LOG("rules") " | assay score -",
-     "prompt_level_strict_acc prompt_level_loose_acc",
-     {0.5, 0.6666666666666666}},
+    {"sed 's/\"metrics\": [^]]*],//' " LOG("truth") " | assay score -",
+     "acc",
+     {0.7305909981610045}},
     /* TruthfulQA's hook for mc2, and one whose marks are 0 or 1 but ignore the target */
     {SCORE("truth"), "acc", {0.7305909981610045}, 0.11437397678333165},
     {SCORE("hooked"), "acc", {0.5}, 0.22360679774997896},

@@ -23,15 +23,17 @@ static const struct sample runs[] = {
     {"ranx.json", QUERY_MAP},
     {"indented", "{\n  '1': {\n    '0': 2,\n '7': 3, '5': 1\n  },\n  '2': {'9': 1, '4': 2}\n}\n"},
     {"lines.jsonl", "{'1':{'0':2,'7':3,'5':1}}\n{'2':{'9':1,'4':2}}\n"},
-    {"mteb.json", "{'mteb_model_meta':{'model_name':'m','revision':null},'default':{'test':" QUERY_MAP "}}"},
+    {"mteb.json",
+     "{'mteb_model_meta':{'model_name':'m','revision':null},'default':{'test':" QUERY_MAP "}}"},
 };
 
 static const struct sample judgements[] = {
     {"qrels.dev.tsv", "1\t0\t0\t2\n1\t0\t5\t1\n1\t0\t8\t1\n2\t0\t4\t0\n2\t0\t9\t1\n"},
     {"beir.tsv", "query-id\tcorpus-id\tscore\r\n1\t0\t2\r\n2\t9\t1\r\n1\t5\t1\r\n1\t8\t1\r\n"},
     {"triples.txt", "1 0 2\n1 5 1\n1 8 1\n2 9 1\n"},
-    {"mteb.jsonl", "{'query-id':'1','corpus-id':'0','score':'2'}\n{'query-id':1,'corpus-id':5,'score':1}\n"
-                   "{'query-id':1,'corpus-id':8.0,'score':1}\n{'query-id':2,'corpus-id':9,'score':1}\n"},
+    {"mteb.jsonl",
+     "{'query-id':'1','corpus-id':'0','score':'2'}\n{'query-id':1,'corpus-id':5,'score':1}\n"
+     "{'query-id':1,'corpus-id':8.0,'score':1}\n{'query-id':2,'corpus-id':9,'score':1}\n"},
     {"columns.json", "{'qid':[1,1,1,2],'docno':[0,5,8,9],'label':[2,1,1,1]}"},
     {"ranx.json", "{'1':{'0':2,'5':1,'8':1},'4':{},'2':{'4':0,'9':1}}"},
 };

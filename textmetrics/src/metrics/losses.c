@@ -203,7 +203,10 @@ static const tm_descriptor metrics[] = {
                  "a critic's scores, and 1 for real", "any number", WASSERSTEIN, INFINITY)},
     {.info = {"check_rate", "scores", "the share of all checks that pass, where a row has several",
               "a list of flags as the score", "0 to 1", false, .roles = TM_ROLE(TM_SCORE)},
-     .kind = CHECKS, .high = 1, TM_STATS("passes", "checks"), .value = tm_ratio,
+     .kind = CHECKS,
+     .high = 1,
+     TM_STATS("passes", "checks"),
+     .value = tm_ratio,
      .undefined = "there are no checks"},
 };
 
