@@ -220,10 +220,9 @@ static void set_text(json_t *fields, const char *name, const GString *text) {
 }
 
 /* New: why a reply is no answer, or NULL. */
-static char *find_error(const json_t *body, bool answered, bool has_output) {
-    if (reply_error(body))
-        return reply_error_text(reply_error(body));
-    const char *word = reply_finish_word(body);
+static char *find_error(const json_t *carried, const char *word, bool answered, bool has_output) {
+    if (carried)
+        return reply_error_text(carried);
     if (finish_reason_error(word, has_output))
         return g_strdup_printf("%s (%s)", finish_reason_error(word, has_output), word);
     if (!answered)
@@ -234,7 +233,8 @@ static char *find_error(const json_t *body, bool answered, bool has_output) {
 }
 
 json_t *reply_fields(const json_t *body) {
-    if (reply_ran_out(body))
+    const json_t *carried = reply_error(body);
+    if (carried && reply_ran_out(body))
         return json_pack("{ss ss}", "prediction", "", "finish_reason", "length");
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) thinking = g_string_new(NULL);
@@ -242,14 +242,14 @@ json_t *reply_fields(const json_t *body) {
     bool answered = read_texts(body, &texts);
     move_tagged_thinking(text, thinking);
     json_t *calls = read_tool_calls(json_at(body, "choices.0"), json_object_get(body, "content"));
-    g_autofree char *error = find_error(body, answered, text->len || calls);
+    const char *word = reply_finish_word(body), *stored = finish_reason_find(word).stored;
+    g_autofree char *error = find_error(carried, word, answered, text->len || calls);
 
     json_t *fields = json_object();
     if (!error || text->len)
         set_text(fields, error ? "partial" : "prediction", text);
     if (thinking->len || texts.thought)
         set_text(fields, "reasoning", thinking);
-    const char *word = reply_finish_word(body), *stored = finish_reason_find(word).stored;
     json_object_set_new(fields, "finish_reason", json_string(stored ? stored : word));
     json_object_set_new(fields, "error", json_string(error));
     json_object_set_new(fields, "tool_calls", calls);

@@ -63,10 +63,10 @@ size_t fewest_tokens(const char *text, size_t size) {
     return tokens + ideographs / 2 + unspaced / 4;
 }
 
+/* In tokens. */
 struct prompt_size {
-    size_t fewest;       /* tokens */
-    size_t turns;        /* but for the system prompt */
-    size_t longest_turn; /* bytes, of those before the last */
+    size_t fewest;
+    size_t one_turn; /* the most that a turn which can be dropped may have; 0 if there is none */
 };
 
 static size_t fewest_in(const json_t *string) {
@@ -87,26 +87,42 @@ static struct prompt_size measure_prompt(const json_t *request) {
     json_array_foreach (messages, index, message) {
         const json_t *content = json_object_get(message, "content");
         size.fewest += fewest_in(content);
-        size.turns += is_turn(message);
+        /* Hardly any text has fewer than two bytes a token. */
         if (is_turn(message) && index + 1 < json_array_size(messages))
-            size.longest_turn = MAX(size.longest_turn, json_string_length(content));
+            size.one_turn = MAX(size.one_turn, json_string_length(content) / 2 + TURN_TOKENS);
     }
     return size;
 }
 
 /* ---- Suspecting ----------------------------------------------------------------------------- */
 
-/* Whether the count is a context's size or half of it, or falls short of one by less than a turn.
- * A context smaller than one of the server's counts is ruled out. */
-static bool meets_a_limit(const struct token_counts *seen, struct prompt_size size, size_t tokens) {
-    size_t unit = SMALLEST_CONTEXT;
-    if (tokens + 1 >= unit && (tokens + 1) % unit <= KEPT_TOKENS + 1 && 2 * tokens >= seen->largest)
-        return true;
+/* Whether the count is a multiple of `unit`, as a context's size and half of it are. */
+static bool is_round(size_t tokens, size_t unit) {
+    return tokens + 1 >= unit && (tokens + 1) % unit <= KEPT_TOKENS + 1;
+}
+
+/* Whether the count is what a context of a usual size would leave: all or half of it, or less than
+ * a turn short of it. A context smaller than one of the server's counts is ruled out. */
+static bool meets_usual_limit(const struct token_counts *seen, struct prompt_size size,
+                              size_t tokens) {
     size_t context = SMALLEST_DEFAULT_CONTEXT;
     while (context < seen->largest)
         context *= 2;
-    /* Hardly any text has fewer than two bytes a token. */
-    return size.turns > 1 && tokens + size.longest_turn / 2 + TURN_TOKENS > context;
+    return (is_round(tokens, SMALLEST_CONTEXT) && 2 * tokens >= seen->largest) ||
+           tokens + size.one_turn > context;
+}
+
+/* The same for any round size that a user may have set. Many counts are near one, so only a prompt
+ * that is longer than all those known to fit is suspected. */
+static bool meets_other_limit(const struct token_counts *seen, struct prompt_size size,
+                              size_t tokens) {
+    static const size_t units[] = {1000, 1024};
+    size_t with_turn = tokens + size.one_turn;
+    for (size_t i = 0; size.fewest > seen->longest_whole && i < G_N_ELEMENTS(units); i++)
+        if (is_round(tokens, units[i] / 2) ||
+            (with_turn > SMALLEST_DEFAULT_CONTEXT && with_turn / units[i] > tokens / units[i]))
+            return true;
+    return false;
 }
 
 struct suspicion cut_suspected(struct token_counts *seen, const json_t *request,
@@ -126,8 +142,9 @@ struct suspicion cut_suspected(struct token_counts *seen, const json_t *request,
     }
     seen->are_real = true;
     /* A test costs the prompt again, so a server that may charge for it needs both signs. */
-    bool is_low = tokens < fewest, at_limit = meets_a_limit(seen, size, tokens);
-    if (count.by_ollama ? is_low || at_limit : at_limit && (is_low || count.is_local))
+    bool is_low = tokens < fewest, at_limit = meets_usual_limit(seen, size, tokens);
+    if (count.by_ollama ? is_low || at_limit || meets_other_limit(seen, size, tokens)
+                        : at_limit && (is_low || count.is_local))
         found.strength = SUSPICION_SLIGHT;
     return found;
 }
@@ -157,6 +174,7 @@ bool cut_confirmed(struct token_counts *seen, struct suspicion suspicion, size_t
     size_t more = tokens_in_test - suspicion.tokens;
     if (more < FURTHER_TOKENS * 3 / 4 || more > sizeof FURTHER_WORDS)
         return true;
+    seen->longest_whole = MAX(seen->longest_whole, suspicion.fewest);
     seen->thrift = MAX(seen->thrift, 1 - (double)suspicion.tokens / (double)suspicion.fewest);
     return false;
 }

@@ -12,9 +12,10 @@
 
 /* What a server's counts have shown so far. It begins zeroed. */
 struct token_counts {
-    bool are_real;  /* it has given a believable count for a long prompt */
-    size_t largest; /* its context is no smaller */
-    double thrift;  /* the greatest share by which a right count fell short of fewest_tokens */
+    bool are_real;        /* it has given a believable count for a long prompt */
+    size_t largest;       /* its context is no smaller */
+    size_t longest_whole; /* by fewest_tokens, of the prompts that a test found whole */
+    double thrift; /* the greatest share by which a right count fell short of fewest_tokens */
 };
 
 /* A reply's count of the prompt's tokens, and who gave it. */

@@ -91,7 +91,7 @@ END_TEST
 
 START_TEST(a_prompt_that_fits_is_asked_once) {
     for (size_t shots = 0; shots <= 10; shots += 10) {
-        write_long_task(styles[_i], 2600, shots);
+        write_long_task(styles[_i], 2300, shots);
         ck_assert_uint_eq(assert_read((struct small_server){4096, "fp_ollama"}, shots, "", false),
                           1);
     }
@@ -146,7 +146,17 @@ START_TEST(the_fewest_tokens_are_counted_by_hand) {
 }
 END_TEST
 
+START_TEST(a_context_of_an_unusual_size_is_noticed) {
+    struct small_server small = {_i ? 3000 : 6144, "fp_ollama"};
+    write_long_task(styles[0], small.context + 50, 10);
+    assert_read(small, 10, "", true);
+    write_long_task("internationalisation ", small.context + 50, 0);
+    assert_read(small, 0, "", true);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_context_of_an_unusual_size_is_noticed, 0, 2);
     tcase_add_loop_test(tests, a_cut_is_noticed_in_any_style, 0, 2 * G_N_ELEMENTS(styles));
     tcase_add_loop_test(tests, a_prompt_that_fits_is_asked_once, 0, G_N_ELEMENTS(styles));
     tcase_add_test(tests, a_whole_prompt_that_looks_cut_is_kept);
