@@ -1,9 +1,11 @@
 #include "score/judge/hearing.h"
 
 #include "base/limits.h"
+#include "base/terminal.h"
 #include "model/pass/pass.h"
 #include "score/judge/rubric.h"
 #include "score/judge/verdicts.h"
+#include "store/finish_reason.h"
 
 #include <pthread.h>
 
@@ -20,7 +22,8 @@ struct hearing {
     output_log *log;
     pass *work;
     pthread_t thread;
-    pthread_mutex_t lock; /* guards the rest */
+    bool met_unknown_ending; /* that thread's */
+    pthread_mutex_t lock;    /* guards the rest */
     pthread_cond_t changed;
     verdicts *stored;
     GQueue waiting;   /* struct open_case, not yet asked for */
@@ -63,10 +66,18 @@ static enum output_state request_state(void *context, struct output_key key) {
 }
 
 static void read_verdict(void *context, json_t *fields) {
-    const hearing *self = context;
+    hearing *self = context;
+    const char *ended_by = json_text_at(fields, "finish_reason");
+    enum ending ending = finish_reason_find(ended_by).ending;
+    if (ending == ENDING_UNKNOWN && !self->met_unknown_ending) {
+        self->met_unknown_ending = true;
+        warn("a reply of the judge's ended for a reason that assay does not know, '%s'; its "
+             "verdict is used",
+             ended_by);
+    }
     double score;
     /* A verdict in a reply that was cut off may be a quotation, or the 1 of 10. */
-    if (g_strcmp0(json_text_at(fields, "finish_reason"), "length") == 0)
+    if (ending == ENDING_TRUNCATED)
         json_object_set_new(fields, "error",
                             json_string("the judge ran out of tokens; raise judge.max_tokens"));
     else if (rubric_read_verdict(self->request.rubric, json_text_at(fields, "prediction"), &score))

@@ -92,7 +92,21 @@ START_TEST(a_stored_failure_is_an_error_when_scored_again_and_is_asked_for_again
 }
 END_TEST
 
+START_TEST(a_judges_reason_counts_too) {
+    write_sums(1, 0, "judge: {rubric: \"{{output}}\", scale: [0, 1]}\nmetrics: [judge_score]");
+    write_file("saved.txt", "1\n");
+    struct fake_answer answer = {"Verdict: 1", _i ? "network_error" : "stopped_for_tea"};
+    g_autoptr(fake_server) server = fake_server_start(end_with, &answer, false);
+    g_autofree char *command =
+        g_strdup_printf("assay run sums.yaml --outputs saved.txt "
+                        "--max-retries 0 --judge-model j --judge-base-url %s",
+                        fake_server_url(server));
+    assert_outcome(command, _i ? "error" : "ok", answer.finish_reason);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_judges_reason_counts_too, 0, 2);
     tcase_add_loop_test(tests, a_reason_means_the_same_everywhere, 0, G_N_ELEMENTS(reasons));
     tcase_add_test(tests, an_unknown_reason_with_no_text_is_no_answer);
     tcase_add_test(tests, a_stored_failure_is_an_error_when_scored_again_and_is_asked_for_again);
