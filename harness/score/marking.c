@@ -72,12 +72,16 @@ static const value *read_output(const scheme *rules, size_t extractor_index, str
         choices_find(sample->choices, output, KEY_AS_INDEX, &index, NULL))
         return choice_letter(index);
 
+    struct output given = {output, sample->choices, rules->task->generation.stops,
+                           was_cut_short(sample->transcript.reply->fields[FIELD_FINISH_REASON])};
     struct extraction found;
     GError *cause = NULL;
-    if (!extract_answer(extract, output, sample->choices, memory, &found, &cause)) {
+    if (!extract_answer(extract, &given, memory, &found, &cause)) {
         sample_fail(sample, cause->message, memory);
         g_error_free(cause);
     }
+    if (sample->status == SAMPLE_TRUNCATED && found.ran_on && extractor_index == 0)
+        sample->status = SAMPLE_OK;
     if (sample->status == SAMPLE_OK && found.blank && extractor_index == 0)
         sample->status = SAMPLE_EMPTY;
     else if (sample->status == SAMPLE_OK && found.unparsed)

@@ -14,7 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         struct extract_spec spec = {kind->name, "is (\\w+)|\\d"};
         g_autoptr(extractor) extract = extractor_new(&spec, NULL);
         struct extraction found;
-        if (!extract_answer(extract, output, &choices, &memory, &found, NULL) || found.unparsed)
+        if (!extract_answer(extract, &(struct output){output, &choices, .cut_off = size % 4 == 0},
+                            &memory, &found, NULL) ||
+            found.unparsed)
             continue;
         /* A reference is extracted too, so a number must be its own answer. */
         const value *again = found.answer;

@@ -135,6 +135,35 @@ TM_API tm_text tm_after_reasoning(tm_text output);
  * such as <answer> around it. It points into the output, and may end before the output does. */
 TM_API tm_text tm_without_reasoning(tm_text output);
 
+typedef enum { TM_FIND_NUMBER, TM_FIND_LETTER, TM_FIND_BOXED } tm_finder;
+
+/* A finder's name and the version of its rules, for the signatures of scores: "number-2". */
+TM_API const char *tm_finder_signature(tm_finder finder);
+
+/* Zero gives the default of every field but `finder`. */
+typedef struct {
+    tm_finder finder;
+    const tm_text *choices; /* optional, for letters: the texts of the item's choices */
+    size_t choice_count;
+    bool is_reference; /* so it needs no box, and is never given up as hedged */
+    bool cut_off;      /* the output met a token limit, so only a declared answer counts */
+} tm_search;
+
+typedef struct {
+    /* What to score. Where nothing is found it is the whole text; or empty, if the text's answer
+     * is rejected, hedged or cut off. It lasts as long as the text, and until it is released. */
+    tm_text text;
+    bool found;
+    void *memory;
+} tm_answer;
+
+/* Finds the final number, the letter of a choice or the content of the last \boxed{} in a text that
+ * holds no reasoning. Each number has one spelling: "$1,200.50" gives "1200.5". Read outputs and
+ * references alike, then compare them as texts. It fails only when out of memory. */
+TM_API bool tm_find_answer(const tm_search *search, tm_text text, tm_answer *answer,
+                           tm_error *error);
+TM_API void tm_answer_release(tm_answer *answer);
+
 /* ---- The metric table ----------------------------------------------------------------------- */
 
 typedef struct {

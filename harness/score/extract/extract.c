@@ -1,42 +1,55 @@
 #include "score/extract/extract.h"
 
+#include "base/memory.h"
 #include "score/extract/finders.h"
 
-/* Frees the text, which may be NULL. */
-static const value *taken(arena *memory, char *text) {
-    const value *copy = text ? value_new_text(memory, text, strlen(text)) : NULL;
-    g_free(text);
+static struct extraction by_library(const struct search *search) {
+    tm_search asked = {search->extractor->kind->finder, .is_reference = search->is_reference,
+                       .cut_off = search->cut_off};
+    if (asked.finder == TM_FIND_LETTER && value_length(search->choices)) {
+        asked.choice_count = value_length(search->choices);
+        tm_text *choices = arena_new(search->memory, tm_text, asked.choice_count);
+        for (size_t i = 0; i < asked.choice_count; i++)
+            choices[i] = value_spell(search->memory, value_member(search->choices, i));
+        asked.choices = choices;
+    }
+    tm_answer answer;
+    if (!tm_find_answer(&asked, search->text, &answer, &(tm_error){0}))
+        out_of_memory();
+    struct extraction found = {.unparsed = !answer.found};
+    if (answer.found || answer.text.size == 0)
+        found.answer = value_new_text(search->memory, answer.text.data, answer.text.size);
+    tm_answer_release(&answer);
+    return found;
+}
+
+/* For finders that read a C string: the text with a NUL after it, and spaces for any within. */
+static const char *as_string(const struct search *search) {
+    char *copy = arena_copy(search->memory, search->text.data, search->text.size);
+    for (char *at = copy; (at += strlen(at)) < copy + search->text.size;)
+        *at = ' ';
     return copy;
 }
 
-static const value *by_number(const struct search *search) {
-    return taken(search->memory, find_number(search->text));
+static struct extraction by_list(const struct search *search) {
+    const value *list = find_list(as_string(search), search->memory);
+    return (struct extraction){list, .unparsed = !list};
 }
 
-static const value *by_box(const struct search *search) {
-    return taken(search->memory, find_boxed(search->text));
-}
-
-static const value *by_letter(const struct search *search) {
-    return taken(search->memory, find_letter(search->text, search->choices));
-}
-
-static const value *by_list(const struct search *search) {
-    return find_list(search->text, search->memory);
-}
-
-static const value *by_pattern(const struct search *search) {
-    char *answer = NULL;
-    pattern_find(search->pattern, search->text, &answer, search->error);
-    return taken(search->memory, answer);
+static struct extraction by_pattern(const struct search *search) {
+    g_autofree char *answer = NULL;
+    pattern_find(search->extractor->pattern, as_string(search), &answer, search->error);
+    return (struct extraction){answer ? value_new_text(search->memory, answer, strlen(answer))
+                                      : NULL,
+                               .unparsed = !answer};
 }
 
 const struct extractor_kind extractor_kinds[] = {
     {"auto", "the output after any reasoning; a task's tests get the code in it"},
     {"none", "the output untouched; code is appended to the prompt as it is"},
-    {"number", "the number after ####, else in \\boxed{}, else the last one", by_number},
-    {"boxed", "the content of the last \\boxed{}", by_box, tidy_latex},
-    {"letter", "the letter of the choice made", by_letter},
+    {"number", "the number declared as the answer, else the last one", by_library, TM_FIND_NUMBER},
+    {"boxed", "the content of the last \\boxed{}", by_library, TM_FIND_BOXED},
+    {"letter", "the letter of the choice made", by_library, TM_FIND_LETTER},
     {"list", "the members of a numbered or bulleted list", by_list},
     {"pattern", "pattern=REGEX: the first group of a PCRE2 pattern's last match", by_pattern},
     {0},
@@ -54,7 +67,9 @@ static bool set_up(extractor *self, const struct extract_spec *spec, GError **er
         return fail_unknown(error, "extractor", name, names);
     self->keeps_reasoning = extractor_is(self, "none");
     if (self->kind->find != by_pattern) {
-        self->signature = g_strdup(self->kind->name);
+        bool is_library = self->kind->find == by_library;
+        self->signature =
+            g_strdup(is_library ? tm_finder_signature(self->kind->finder) : self->kind->name);
         return true;
     }
 
@@ -82,36 +97,38 @@ void extractor_free(extractor *self) {
     g_free(self);
 }
 
-/* Sets *answer to NULL where the text holds none. */
-static bool search_text(const extractor *self, tm_text text, const value *choices, arena *memory,
-                        const value **answer, GError **error) {
-    /* Finders read C strings, and would stop at a NUL. */
-    if (strlen(text.data) < text.size) {
-        char *copy = arena_copy(memory, text.data, text.size);
-        for (size_t i = 0; i < text.size; i++)
-            if (!copy[i])
-                copy[i] = ' ';
-        text.data = copy;
-    }
+/* An answer that is NULL leaves the text to be scored as it stands. */
+static bool search_text(struct search search, struct extraction *found, GError **error) {
     GError *cause = NULL;
-    *answer = self->kind->find(&(struct search){self->pattern, text.data, choices, memory, &cause});
+    search.error = &cause;
+    *found = search.extractor->kind->find(&search);
     if (cause)
         g_propagate_error(error, cause);
     return !cause;
 }
 
-bool extract_answer(const extractor *self, const value *output, const value *choices, arena *memory,
+/* The text before the first of the stop strings. A stop such as "\n" ends an answer, and not the
+ * blank lines before one. */
+static tm_text before_stops(tm_text text, size_t blanks, const GPtrArray *stops) {
+    size_t end = text.size;
+    for (size_t i = 0; stops && i < stops->len; i++) {
+        size_t size = strlen(stops->pdata[i]), from = blanks >= size ? blanks - size + 1 : 0;
+        const char *stop = memmem(text.data + from, text.size - from, stops->pdata[i], size);
+        end = stop ? MIN(end, (size_t)(stop - text.data)) : end;
+    }
+    return (tm_text){text.data, end};
+}
+
+bool extract_answer(const extractor *self, const struct output *given, arena *memory,
                     struct extraction *found, GError **error) {
+    const value *output = given->value;
     *found = (struct extraction){output, .blank = value_is(output, VALUE_NULL)};
     if (!value_is(output, VALUE_TEXT))
         return true;
     tm_text whole = {output->text, output->size};
     tm_text text = self->keeps_reasoning ? whole : tm_without_reasoning(whole);
-    if (text.size != whole.size) {
-        /* A copy, since a text value ends in a NUL. */
+    if (text.size != whole.size)
         found->answer = value_new_text(memory, text.data, text.size);
-        text.data = found->answer->text;
-    }
     size_t spaces = 0;
     while (spaces < text.size && (g_ascii_isspace(text.data[spaces]) || !text.data[spaces]))
         spaces++;
@@ -119,16 +136,28 @@ bool extract_answer(const extractor *self, const value *output, const value *cho
     if (!self->kind->find)
         return true;
 
-    const value *answer = NULL;
-    if (!search_text(self, text, choices, memory, &answer, error))
+    /* A chat reply may restate the question before it answers, so a stop ends only an answer. */
+    struct search search = {self, text, given->choices, .memory = memory};
+    struct extraction read = {.unparsed = true};
+    if (self->kind->find == by_library)
+        search.text = before_stops(text, spaces, given->stops);
+    if (search.text.size < text.size)
+        read = by_library(&search);
+    found->ran_on = search.text.size < text.size && (read.answer || !read.unparsed);
+    search.text = text;
+    /* An answer that a closing tag or an end token follows is whole. */
+    search.cut_off = given->cut_off && text.data + text.size == whole.data + whole.size;
+    if (!found->ran_on && !search_text(search, &read, error))
         return false;
     /* A pattern may name the very tags that were taken from around the answer. */
-    if (!answer && self->pattern && text.size != whole.size &&
-        !search_text(self, tm_after_reasoning(whole), choices, memory, &answer, error))
-        return false;
-    found->unparsed = !answer;
-    if (answer)
-        found->answer = answer;
+    if (read.unparsed && self->pattern && text.size != whole.size) {
+        search.text = tm_after_reasoning(whole);
+        if (!search_text(search, &read, error))
+            return false;
+    }
+    found->unparsed = read.unparsed;
+    if (read.answer)
+        found->answer = read.answer;
     return true;
 }
 
@@ -137,14 +166,13 @@ static bool extract_reference(const extractor *self, const value **reference, co
     /* A real such as 1e-05 must come to be spelt as the same number in an output would be. */
     if (!value_is(*reference, VALUE_TEXT) && !value_is(*reference, VALUE_REAL))
         return true;
-    tm_text text = value_spell(memory, *reference);
-    const value *answer = NULL;
-    if (!search_text(self, text, choices, memory, &answer, error))
+    struct search search = {self, value_spell(memory, *reference), choices, .is_reference = true,
+                            .memory = memory};
+    struct extraction found;
+    if (!search_text(search, &found, error))
         return false;
-    if (!answer && self->kind->tidy)
-        answer = taken(memory, self->kind->tidy(text.data));
-    if (answer)
-        *reference = answer;
+    if (!found.unparsed)
+        *reference = found.answer;
     return true;
 }
 

@@ -5,20 +5,29 @@
 
 /* One text to look through. */
 struct search {
-    const struct pattern *pattern;
-    const char *text;
+    const struct extractor *extractor;
+    tm_text text;
     const value *choices; /* the item's, or NULL */
+    bool is_reference, cut_off;
     arena *memory;
     GError **error;
+};
+
+struct extraction {
+    /* What was found; or else the output after any reasoning; or an empty text, where the output's
+     * answer is rejected, hedged or cut off. */
+    const value *answer;
+    bool blank;    /* nothing follows the reasoning */
+    bool unparsed; /* the extractor found nothing */
+    bool ran_on;   /* the answer ended at a stop string, so it is whole whatever came later */
 };
 
 struct extractor_kind {
     const char *name; /* NULL ends the table */
     const char *summary;
-    /* NULL when the text holds no answer, or on an error. Without it the text is its own answer. */
-    const value *(*find)(const struct search *search);
-    /* Optional, new: the spelling of a reference that holds no answer in the extractor's form. */
-    char *(*tidy)(const char *text);
+    /* Sets `unparsed`, and any `answer`. Without it the text is its own answer. */
+    struct extraction (*find)(const struct search *search);
+    tm_finder finder; /* for those that are the library's */
 };
 
 extern const struct extractor_kind extractor_kinds[];
@@ -40,14 +49,16 @@ static inline bool extractor_is(const extractor *self, const char *name) {
     return g_str_equal(self->kind->name, name);
 }
 
-struct extraction {
-    const value *answer; /* what was found; or else the output after any reasoning */
-    bool blank;          /* nothing follows the reasoning */
-    bool unparsed;       /* the extractor found nothing */
+/* An output, with what bears on reading it. */
+struct output {
+    const value *value;
+    const value *choices;   /* the item's, or NULL */
+    const GPtrArray *stops; /* the task's stop strings, or NULL */
+    bool cut_off;           /* it met the token limit */
 };
 
 /* An output that is not text is its own answer. It fails only for this output. */
-bool extract_answer(const extractor *self, const value *output, const value *choices, arena *memory,
+bool extract_answer(const extractor *self, const struct output *given, arena *memory,
                     struct extraction *found, GError **error);
 
 /* Replaces a reference, or each of a list, by the answer in it; one with none is its own. */

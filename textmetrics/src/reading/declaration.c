@@ -1,5 +1,6 @@
 #include "reading/declaration.h"
 
+#include "reading/context.h"
 #include "text/unicode.h"
 
 enum {
@@ -11,24 +12,6 @@ enum {
 };
 
 /* ---- Where a claim ends --------------------------------------------------------------------- */
-
-static bool ends_sentence(tm_text text, const char *at) {
-    if ((uint8_t)*at >= 0xE0) {
-        int32_t code = tm_code_at(text, at);
-        return code == 0x3002 || code == 0x964 || code == 0xFF01 || code == WIDE_QUESTION_MARK;
-    }
-    if (*at != '.' && *at != '?')
-        return *at == '\n';
-    int32_t next = tm_code_at(text, at + 1);
-    bool is_abbreviation = at - text.data >= 2 && at[-2] == 'R' && at[-1] == 's';
-    return !is_abbreviation && (!next || tm_is_one_of(next, " \t\r\n*\"<"));
-}
-
-const char *tm_sentence_end(tm_text text, const char *at) {
-    while (at < tm_end_of(text) && !ends_sentence(text, at))
-        at++;
-    return at;
-}
 
 /* A tag or a displayed formula may span lines and sentences. */
 static const char *claim_end(tm_text text, const char *at, tm_declaration_form form) {
@@ -214,7 +197,7 @@ static const char *claim_start(tm_text text, const char *at, tm_declaration *fou
     tm_script script = found->language->script;
     bool is_direct = (script != TM_LATIN || found->is_final) && at < tm_end_of(text) &&
                      tm_script_of(tm_code_at(text, at)) != script && !tm_is_one_of(*at, ".;)\n") &&
-                     !ends_sentence(text, at);
+                     !tm_ends_sentence(text, at);
     return gap.has_link || gap.has_colon || is_direct ? at : NULL;
 }
 
@@ -239,17 +222,20 @@ static bool read_worded(tm_text text, const char *at, const char *limit, tm_decl
  * An answer opens with no word, and has a few in lower case at most. */
 static bool is_heading(tm_text line) {
     size_t words = 0;
-    for (const char *at = line.data; at < tm_end_of(line); at++) {
-        if (tm_is_continuation(*at) || tm_script_of(tm_code_at(line, at)) == TM_NO_SCRIPT ||
-            tm_script_of(tm_code_before(line, at)) != TM_NO_SCRIPT ||
-            tm_code_before(line, at) == '\\')
+    for (const char *at = line.data, *end; at < tm_end_of(line); at = end) {
+        int32_t code = tm_code_at(line, at);
+        for (end = at; tm_script_of(tm_code_at(line, end)) != TM_NO_SCRIPT;)
+            end += tm_code_size(tm_code_at(line, end));
+        if (end == at) {
+            end += tm_code_size(code);
             continue;
-        int32_t next = tm_code_at(line, at + 1);
-        bool is_title = *at >= 'A' && *at <= 'Z' && next >= 'a' && next <= 'z';
-        if (at == line.data
-                ? line.size > 1
-                : is_title || ++words > 3 ||
-                      tm_is_one_of(tm_code_before(line, tm_before_decoration(line, at)), ".):"))
+        }
+        if (end - at == 1 || tm_code_before(line, at) == '\\' ||
+            tm_is_one_of(tm_code_before(line, at), "{") || tm_code_at(line, end) == '(')
+            continue;
+        bool is_title = code >= 'A' && code <= 'Z' && at[1] >= 'a';
+        int32_t before = tm_code_before(line, tm_before_decoration(line, at));
+        if (at == line.data || is_title || ++words > 3 || tm_is_one_of(before, ".):"))
             return true;
     }
     return false;

@@ -44,6 +44,3 @@ typedef struct {
 
 /* Replaces *found, which is zeroed at first, by the declaration before it. False at the start. */
 bool tm_previous_declaration(tm_text text, tm_declaration *found);
-
-/* The end of the sentence or line that `at` lies in, before its full stop. */
-const char *tm_sentence_end(tm_text text, const char *at);

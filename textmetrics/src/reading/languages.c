@@ -21,7 +21,7 @@ const tm_language tm_languages[] = {
         [TM_MAYBE] = WORDS("might", "may", "could", "can", "maybe", "perhaps", "possibly"),
         [TM_EITHER] = WORDS("either", "between", "one of", "both", "at least", "at most",
             "less than", "more than", "greater than"),
-        [TM_OR] = WORDS("or", "and/or"), [TM_AND] = WORDS("and"),
+        [TM_OR] = WORDS("or", "and/or"), [TM_AND] = WORDS("and", "to"),
         [TM_NOT] = WORDS("not", "never", "neither", "nor", "cannot", "can't", "can’t", "isn't",
             "isn’t", "wouldn't", "wouldn’t", "couldn't", "shouldn't", "won't", "don't think",
             "don’t think", "not think", "don't believe", "doubt", "rather than", "instead of",
@@ -36,7 +36,7 @@ const tm_language tm_languages[] = {
             "scratch that", "correction", "actually, it's", "actually it's", "actually, it is",
             "actually it is", "i mean", "i meant"),
         [TM_NO_ANSWER] = WORDS("none", "unknown", "undefined", "unclear", "impossible",
-            "undetermined", "indeterminate", "no solution"),
+            "undetermined", "indeterminate", "determined", "no solution"),
         [TM_OPTION] = WORDS("option", "choice", "letter", "statement", "alternative", "answer",
             "options", "choices"),
         [TM_PICK] = WORDS("choose", "pick", "select", "go with", "going with", "correct option",
@@ -55,7 +55,8 @@ const tm_language tm_languages[] = {
             "double-check", "note", "confidence"),
         [TM_CIRCUMSTANCE] = WORDS("for", "in", "after", "over", "from", "at", "per", "on", "during",
             "with", "within", "all", "the", "these", "those", "each", "every", "out of"),
-        [TM_QUESTION] = WORDS("question", "q", "problem"),
+        [TM_GUESS] = WORDS("say", "think", "guess", "believe", "it's", "it’s"),
+        [TM_MINUS] = WORDS("negative", "minus"), [TM_QUESTION] = WORDS("question", "q", "problem"),
         [TM_COMMON] = WORDS("the", "is", "are", "of", "and", "to", "it", "has"),
     }},
     /* German */
@@ -189,6 +190,7 @@ const tm_language tm_languages[] = {
         [TM_WRONG] = WORDS("неверен", "неверный", "неверно", "неправильный"),
         [TM_THEREFORE] = WORDS("итак", "значит", "итого"),
         [TM_QUESTION] = WORDS("вопрос", "задача"),
+        [TM_MINUS] = WORDS("минус"),
         [TM_COMMON] = WORDS("в", "и", "на", "у", "всего", "это", "рублей", "долларов"),
     }},
     /* Arabic */
@@ -272,6 +274,7 @@ const tm_language tm_languages[] = {
         [TM_RIGHT] = WORDS("正确", "正確", "对的", "對的", "符合题意"),
         [TM_WRONG] = WORDS("错", "錯", "不对", "不對", "不正确", "不正確", "不符合", "有误"),
         [TM_THEREFORE] = WORDS("所以", "因此"), [TM_QUESTION] = WORDS("问题", "問題", "题目"),
+        [TM_MINUS] = WORDS("负", "負", "零下"), [TM_CIRCUMSTANCE] = WORDS("比", "多", "少", "每", "第"),
     }},
     /* Japanese */
     {TM_HAN_OR_KANA, false, {
@@ -284,6 +287,7 @@ const tm_language tm_languages[] = {
         [TM_RIGHT] = WORDS("正しい", "正解"),
         [TM_WRONG] = WORDS("誤り", "間違", "不正解", "正しくな", "正しくありま", "正解では"),
         [TM_THEREFORE] = WORDS("したがって", "よって"), [TM_QUESTION] = WORDS("質問"),
+        [TM_MINUS] = WORDS("マイナス"),
     }},
     {TM_NO_SCRIPT, false, {0}},
 };

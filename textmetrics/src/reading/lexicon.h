@@ -28,6 +28,8 @@ typedef enum {
     TM_THEREFORE,    /* "so" */
     TM_ASIDE,        /* "check", "note": opens a line that is not the answer */
     TM_CIRCUMSTANCE, /* "after", "for": the number after it is not what a sentence reports */
+    TM_GUESS,        /* "I would say" */
+    TM_MINUS,        /* "negative" */
     TM_QUESTION,     /* "question" */
     TM_COMMON,       /* frequent words, which tell the language of a sentence */
     TM_WORD_KINDS

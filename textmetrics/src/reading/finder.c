@@ -1,0 +1,239 @@
+#include "reading/finder.h"
+
+#include "base/failure.h"
+#include "maths/spelling.h"
+#include "reading/box.h"
+#include "reading/context.h"
+
+enum { MOST_REJECTED = 8 };
+
+/* ---- Boxes ---------------------------------------------------------------------------------- */
+
+static const char *after_formula_marks(tm_text text, const char *at) {
+    for (;; at++) {
+        if (tm_code_at(text, at) == '\\' && tm_is_one_of(tm_code_at(text, at + 1), "()[],;"))
+            at++;
+        else if (!tm_is_one_of(tm_code_at(text, at), " $"))
+            return at;
+    }
+}
+
+/* Reads the last box, unless it is one of two: "\boxed{5} or \boxed{6}". */
+static tm_finding read_box(const tm_finder_rules *rules, const tm_inquiry *self, const tm_box *box,
+                           tm_text *answer) {
+    enum { NEARBY = 200 };
+    tm_finding finding = rules->read_box(self, box->content, answer);
+    const char *from =
+        box->start - self->text.data > NEARBY ? box->start - NEARBY : self->text.data;
+    tm_text before = tm_between(from, box->start), other;
+    tm_box earlier;
+    if (finding != TM_FOUND || self->search->is_reference ||
+        tm_last_box(before, &earlier) != TM_WHOLE_BOX)
+        return finding;
+    const char *at = after_formula_marks(before, earlier.end);
+    bool is_alternative = tm_read_joint(before, &at) == TM_ALTERNATIVE &&
+                          after_formula_marks(before, at) == box->start;
+    return is_alternative && rules->read_box(self, earlier.content, &other) == TM_FOUND &&
+                   !tm_same_text(other, *answer)
+               ? TM_WITHHELD
+               : TM_FOUND;
+}
+
+/* ---- Weighing declarations ------------------------------------------------------------------ */
+
+/* What the declarations passed so far, which are the later ones, have left behind. */
+struct doubts {
+    tm_text rejected[MOST_REJECTED];
+    size_t count;
+    bool any;
+    const char *supposition_end; /* prose up to here may only follow from a supposed answer */
+    bool is_cut;                 /* the text ends within a declaration */
+    tm_text stub;                /* what there is of its claim */
+};
+
+static bool is_rejected(const struct doubts *self, tm_text answer) {
+    for (size_t i = 0; i < self->count; i++)
+        if (tm_same_text(self->rejected[i], answer))
+            return true;
+    return false;
+}
+
+/* Reads the text from `at` on, where no declaration stands. */
+static tm_finding read_rest(const tm_finder_rules *rules, const tm_inquiry *self, const char *at,
+                            bool must_conclude, const struct doubts *doubts, tm_text *answer) {
+    if (doubts->is_cut)
+        return TM_WITHHELD;
+    at = doubts->supposition_end && doubts->supposition_end > at ? doubts->supposition_end : at;
+    tm_text rest = tm_between(at, tm_end_of(self->text));
+    tm_finding finding = rules->read_prose(self, rest, must_conclude, answer);
+    if (finding == TM_FOUND ? is_rejected(doubts, *answer) : doubts->any)
+        return TM_WITHHELD;
+    return finding;
+}
+
+/* By GSM8K's convention the first "####" ends the solution, and what follows is invented. */
+static void prefer_first_marker(const tm_finder_rules *rules, const tm_inquiry *self,
+                                tm_declaration found, tm_text *answer) {
+    tm_text earlier;
+    if (!memmem(self->text.data, (size_t)(found.start - self->text.data), "####", 4))
+        return;
+    while (tm_previous_declaration(self->text, &found))
+        if (found.form == TM_MARKER && found.stance == TM_ASSERTED &&
+            !memchr(found.claim.data, ' ', found.claim.size) &&
+            rules->read_claim(self, &found, &earlier) == TM_FOUND)
+            *answer = earlier;
+}
+
+/* What one declaration comes to, given what it claims. TM_NOTHING leaves it to the one before. */
+static tm_finding weigh(const tm_finder_rules *rules, const tm_inquiry *self,
+                        const tm_declaration *found, tm_finding claimed, struct doubts *doubts,
+                        tm_text *answer) {
+    const tm_language *language = found->language;
+    if (found->stance == TM_CUT_OFF ||
+        (found->is_open && self->search->cut_off && claimed == TM_WITHHELD)) {
+        doubts->is_cut = true;
+        doubts->stub = found->claim;
+        return TM_NOTHING;
+    }
+    bool abstains = found->stance != TM_ASSERTED &&
+                    tm_after_word(self->text, found->claim.data, TM_NO_ANSWER, &language);
+    if (claimed == TM_NOTHING && !abstains)
+        return TM_NOTHING;
+    doubts->any = true;
+    if (!abstains && (found->stance == TM_REJECTED || found->stance == TM_SUPPOSED)) {
+        if (found->stance == TM_SUPPOSED && !doubts->supposition_end)
+            doubts->supposition_end = tm_end_of(found->claim);
+        if (claimed == TM_FOUND && found->stance == TM_REJECTED && doubts->count < MOST_REJECTED)
+            doubts->rejected[doubts->count++] = *answer;
+        return TM_NOTHING;
+    }
+    if (claimed == TM_FOUND && found->stance == TM_ASSERTED && !is_rejected(doubts, *answer)) {
+        /* A model that loops is cut off in the same answer; one that changes its mind is not. */
+        tm_text stub = doubts->stub;
+        if (stub.size && !memmem(found->claim.data, found->claim.size, stub.data, stub.size) &&
+            !memmem(answer->data, answer->size, stub.data, stub.size))
+            return TM_WITHHELD;
+        if (found->form == TM_MARKER)
+            prefer_first_marker(rules, self, *found, answer);
+        return TM_FOUND;
+    }
+    bool is_hedged = abstains || claimed == TM_WITHHELD || found->stance == TM_HEDGED;
+    return read_rest(rules, self, tm_end_of(found->claim), is_hedged, doubts, answer);
+}
+
+/* Sets *finding from the last box or declaration that gives an answer; false if none does. */
+static bool read_declared(const tm_finder_rules *rules, const tm_inquiry *self,
+                          struct doubts *doubts, tm_finding *finding, tm_text *answer) {
+    tm_box box;
+    tm_box_state state = tm_last_box(self->text, &box);
+    bool box_waits = state == TM_WHOLE_BOX;
+    *finding = state == TM_CUT_BOX ? TM_WITHHELD : TM_NOTHING;
+    for (tm_declaration found = {0}; !*finding;) {
+        bool more = tm_previous_declaration(self->text, &found);
+        tm_finding claimed = TM_NOTHING;
+        if (box_waits && (!more || box.start >= found.start)) {
+            box_waits = false;
+            claimed = read_box(rules, self, &box, answer);
+            /* A box outside any claim is a declaration of its own. */
+            if (claimed &&
+                (!more || box.start >= tm_end_of(found.claim) ||
+                 box.start - found.claim.data > (ptrdiff_t)sizeof "\\[ \\displaystyle ")) {
+                tm_declaration own = {box.start, tm_between(box.start, box.end),
+                                      .language = tm_languages};
+                *finding = weigh(rules, self, &own, claimed, doubts, answer);
+                break;
+            }
+        }
+        if (!more)
+            break;
+        /* After a box, "the answer is about 0.33" only rounds what it holds. */
+        if (!claimed && rules->read_claim && !(box_waits && found.is_approximate))
+            claimed = rules->read_claim(self, &found, answer);
+        *finding = weigh(rules, self, &found, claimed, doubts, answer);
+    }
+    return *finding != TM_NOTHING;
+}
+
+/* ---- Outputs that run on -------------------------------------------------------------------- */
+
+/* The start of the first line, after the text's first, that opens with "Question:" or "Q:". */
+static const char *next_question(tm_text text) {
+    const char *at = text.data, *end = tm_end_of(text);
+    for (; at < end && (at = memchr(at, ':', (size_t)(end - at))); at++) {
+        const tm_language *language = NULL;
+        const char *word =
+            tm_before_word(text, tm_before_decoration(text, at), TM_QUESTION, &language);
+        if (word && tm_code_before(text, word = tm_before_decoration(text, word)) == '\n')
+            return word;
+    }
+    return NULL;
+}
+
+static tm_finding settle(const tm_finder_rules *rules, const tm_inquiry *self, tm_text *answer) {
+    tm_finding finding = TM_NOTHING;
+    /* A base model goes on to invent more questions, and answers those too. */
+    const char *question = self->search->is_reference ? NULL : next_question(self->text);
+    if (question) {
+        tm_inquiry first = {self->search, tm_between(self->text.data, question), self->arena};
+        if (read_declared(rules, &first, &(struct doubts){0}, &finding, answer))
+            return finding;
+    }
+    struct doubts doubts = {0};
+    if (read_declared(rules, self, &doubts, &finding, answer))
+        return finding;
+    return read_rest(rules, self, self->text.data, false, &doubts, answer);
+}
+
+/* ---- The boxed finder ----------------------------------------------------------------------- */
+
+static tm_finding spell_box(const tm_inquiry *self, tm_text content, tm_text *answer) {
+    *answer = tm_tidy_formula(content, self->arena);
+    return TM_FOUND;
+}
+
+static tm_finding spell_reference(const tm_inquiry *self, tm_text prose, bool must_conclude,
+                                  tm_text *answer) {
+    (void)must_conclude;
+    return self->search->is_reference ? spell_box(self, prose, answer) : TM_NOTHING;
+}
+
+static const tm_finder_rules boxed_rules = {.read_box = spell_box, .read_prose = spell_reference};
+
+/* ---- The public calls ----------------------------------------------------------------------- */
+
+static const struct {
+    const char *signature;
+    const tm_finder_rules *rules;
+} finders[] = {
+    [TM_FIND_NUMBER] = {"number-2", &tm_number_rules},
+    [TM_FIND_LETTER] = {"letter-2", &tm_letter_rules},
+    [TM_FIND_BOXED] = {"boxed-2", &boxed_rules},
+};
+
+const char *tm_finder_signature(tm_finder finder) {
+    return finders[finder].signature;
+}
+
+bool tm_find_answer(const tm_search *search, tm_text text, tm_answer *answer, tm_error *error) {
+    tm_arena arena = {0};
+    tm_inquiry reading = {search, text.size ? tm_utf8_trim_end(text) : TM_TEXT_OF(""), &arena};
+    /* White space after an answer shows that it is whole. */
+    if (search->cut_off && text.size)
+        reading.text = text;
+    tm_text spelt = {0};
+    tm_finding finding = settle(finders[search->finder].rules, &reading, &spelt);
+    bool is_void = !search->is_reference && (finding == TM_WITHHELD || search->cut_off);
+    *answer = (tm_answer){finding == TM_FOUND ? spelt
+                          : is_void           ? TM_TEXT_OF("")
+                                              : text,
+                          finding == TM_FOUND, arena.blocks};
+    if (!arena.failed)
+        return true;
+    tm_answer_release(answer);
+    return tm_out_of_memory(error);
+}
+
+void tm_answer_release(tm_answer *answer) {
+    tm_arena_release(&(tm_arena){answer->memory});
+    *answer = (tm_answer){0};
+}
