@@ -73,6 +73,70 @@ def test_reasoning_is_not_scored(container):
     scores = score(container(outputs), answers, "exact_match", per_item=True)
     assert scores["per_item"]["exact_match"] == [1, 1, 0, 1]
     assert value("exact_match", container(outputs), answers, compat=True) == 0.25
+    assert value("exact_match", container(outputs), answers, extract="none") == 0.25
+
+
+CITIES = ["Bern", "Oslo", "Riga"]
+# For each extractor: a prediction, its reference, and whether it is right (model-labelled).
+EXTRACTIONS = {
+    "auto": [("<think>8</think>7", "7", 1), ("so 7", "7", 0)],
+    "none": [("<think>8</think>7", "7", 0), ("7", "7", 1)],
+    "number": [
+        ("<think>Or 9?</think>It costs $1,200.50.", 1200.5, 1),
+        ("The answer is 18. I checked it 2 times.", "9 * 2 = 18\n#### 18", 1),
+        ("<think>Perhaps 4", 4, 0),
+        ("About 0.00001", 1e-05, 1),
+        (6.0, [5, "6"], 1),
+        ("No idea", 3, 0),
+    ],
+    "letter": [
+        ("The answer is (B).", "B", 1),
+        ("Answer: C", 2, 1),
+        ("Answer: C", "Riga", 1),
+        (1, "B", 1),
+        ("The answer is not B", "B", 0),
+    ],
+    "boxed": [("So \\boxed{1} or rather \\boxed{x+1}", "x+1", 1), ("\\boxed{3}", 4, 0)],
+}
+
+
+@pytest.mark.parametrize("extract", EXTRACTIONS)
+def test_extractors_give_the_commands_values(extract, build, run, tmp_path):
+    outputs, answers, marks = zip(*EXTRACTIONS[extract], strict=True)
+    more = {"choices": CITIES} if extract == "letter" else {}
+    metric = "accuracy" if more else "exact_match"
+    columns = {role: [cell] * len(outputs) for role, cell in more.items()}
+    scores = score(outputs, answers, metric, extract=extract, per_item=True, **columns)
+    assert scores["per_item"][metric] == list(marks)
+    rows = [{"prediction": p, "reference": r, **more} for p, r, _ in EXTRACTIONS[extract]]
+    path = tmp_path / "rows.jsonl"
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    options = ["-m", metric, "--extract", extract, "--json"]
+    printed = json.loads(run(build / "assay", "score", path, *options))["metrics"][metric]
+    for key in ("value", "ci95", "signature"):
+        assert scores[metric][key] == printed[key]
+
+
+def test_extractors_take_arrays_and_samples():
+    outputs = [b"It is 3.", b"4", b"I get 5.0", b"5"]
+    assert value("pass@1", outputs, numpy.array([3, 5]), extract="number", samples=2) == 0.75
+    assert value("mae", outputs, pandas.Series([3.0, 4, 5, 7]), extract="number") == 0.5
+
+
+@pytest.mark.parametrize(
+    "columns, options, message",
+    [
+        ((["1"], ["1"]), {"extract": "regex"}, "extract must be auto, none, number"),
+        ((None, ["1"]), {"extract": "number"}, "extract needs predictions"),
+        ((["1", None], ["1", "2"]), {"extract": "number"}, r"predictions\[1\]: the value is None"),
+        ((["1"], [math.nan]), {"extract": "number"}, r"references\[0\]: the value is NaN"),
+        (([b"\xff"], ["1"]), {"extract": "boxed"}, r"predictions\[0\]: .* not valid UTF-8"),
+        ((["A"], ["1"]), {"extract": "letter", "choices": [["1", "2"]]}, "text of choice A"),
+    ],
+)
+def test_extractors_refuse_bad_input(columns, options, message):
+    with pytest.raises(ValueError, match=message):
+        score(*columns, "exact_match", **options)
 
 
 def test_a_question_without_references_has_no_answer():

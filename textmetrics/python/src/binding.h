@@ -76,5 +76,7 @@ PyObject *table_to_python(const tm_table *table);
 /* ---- answers.c, evaluate.c, pair_scorer.c ---- */
 
 PyObject *without_reasoning(PyObject *module, PyObject *string);
+PyObject *find_answer(PyObject *module, PyObject *arguments);
+PyObject *finder_signature(PyObject *module, PyObject *argument);
 PyObject *evaluate(PyObject *module, PyObject *arguments);
 extern PyType_Spec pair_scorer_spec;

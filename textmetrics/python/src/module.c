@@ -76,6 +76,8 @@ static int fill_module(PyObject *module) {
 static PyMethodDef functions[] = {
     {"evaluate", evaluate, METH_VARARGS},
     {"without_reasoning", without_reasoning, METH_O},
+    {"find_answer", find_answer, METH_VARARGS},
+    {"finder_signature", finder_signature, METH_O},
     {"list_metrics", list_metrics, METH_NOARGS, "The metric table, a dict for each row."},
     {0},
 };

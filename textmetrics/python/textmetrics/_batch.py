@@ -5,11 +5,12 @@ from __future__ import annotations
 from operator import index
 
 from . import _core
+from ._answers import extract_answers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
+    from typing import Any, Literal
 
     from ._types import Column
 
@@ -23,6 +24,7 @@ def score(
     references: Column | None = None,
     metrics: Iterable[str] | str = ("rouge1", "rouge2", "rougeL", "rougeLsum"),
     *,
+    extract: Literal["auto", "none", "number", "letter", "boxed"] = "auto",
     stem: bool = False,
     compat: bool = False,
     jobs: int | None = None,
@@ -39,6 +41,9 @@ def score(
     A column is a list, tuple, numpy array or pandas column. A cell is a text, a number, a list
     (several references, a ranking, a vector) or a dict of numbers (grades, probabilities).
 
+    extract: what to score of each prediction. "auto" leaves out reasoning and end tokens, unless
+        `compat` is set, and "none" nothing. "number", "letter" and "boxed" find that answer in the
+        prediction and in the reference; "letter" also reads choices=.
     stem: Porter-stem ROUGE's words.
     compat: reproduce the reference tool, quirks included.
     jobs: the number of threads; all usable cores by default.
@@ -69,7 +74,8 @@ def score(
     check_indexes(given)
     names = tuple(metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics)
     label = None if positive is None else str(positive)
-    settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade, not compat, None)
+    reading = (extract == "auto" and not compat, extract_answers(extract, columns))
+    settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade, *reading)
     try:
         return _core.evaluate(names, columns, rows, counts, *settings)
     except _core.Refusal as refusal:

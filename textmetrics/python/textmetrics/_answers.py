@@ -1,0 +1,93 @@
+"""score()'s `extract`: finds the answer in each prediction and reference, as the command does."""
+
+from __future__ import annotations
+
+from . import _core
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FINDERS = ("number", "letter", "boxed")  # in the order of tm_finder
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+
+def extract_answers(extract: str, columns: dict[str, Any]) -> str | None:
+    """Replaces cells by their answers, and returns what that adds to the signatures."""
+    if extract in ("auto", "none"):
+        return None if extract == "auto" else "extract:none"
+    if extract not in FINDERS:
+        raise ValueError(f"extract must be auto, none, {', '.join(FINDERS)}; not {extract!r}")
+    if "prediction" not in columns:
+        raise ValueError("extract needs predictions to read")
+    finder = FINDERS.index(extract)
+    choices: list[tuple[str, ...]] = [()] * len(columns["prediction"])
+    if extract == "letter" and "choices" in columns:
+        choices = [tuple(map(spelled, members(row) or ())) for row in listed(columns["choices"])]
+    for role, read in (("prediction", read_prediction), ("reference", read_reference)):
+        if role in columns:
+            rows = zip(listed(columns[role]), choices, strict=True)
+            columns[role] = tuple(read(finder, cell, offered) for cell, offered in rows)
+    return f"extract:{_core.finder_signature(finder)}"
+
+
+def listed(column: Any) -> Any:
+    return column if isinstance(column, tuple) else column.tolist()
+
+
+def members(cell: Any) -> Any:
+    is_list = isinstance(cell, (list, tuple, set, frozenset)) or getattr(cell, "ndim", 0) > 0
+    return cell if is_list else None
+
+
+def is_number(cell: Any) -> bool:
+    return hasattr(cell, "__float__") and members(cell) is None and cell - cell == 0
+
+
+def spelled(cell: Any) -> str:
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    return str(int(cell) if is_number(cell) and cell == int(cell) else cell)
+
+
+def found(finder: int, cell: Any, choices: tuple[str, ...], is_reference: bool) -> Any:
+    """A cell that is no valid text is left as it is, to be refused with its position."""
+    try:
+        text = cell.decode() if isinstance(cell, bytes) else cell
+        if isinstance(text, str):
+            return _core.find_answer(finder, text, choices, is_reference)
+    except UnicodeError:
+        pass
+    return cell
+
+
+def as_letter(key: str, choices: tuple[str, ...]) -> str | None:
+    """The letter of the choice that a letter, an index from 0 or a choice's own text names."""
+    letters = LETTERS[: len(choices)]
+    for spellings in (letters, map(str, range(len(letters))), choices):
+        for letter, spelling in zip(letters, spellings, strict=False):
+            if spelling.strip() == key.strip():
+                return letter
+    return None
+
+
+def read_prediction(finder: int, cell: Any, choices: tuple[str, ...]) -> Any:
+    if is_number(cell):
+        return as_letter(spelled(cell), choices) or spelled(cell)
+    return found(finder, cell, choices, is_reference=False)
+
+
+def read_reference(finder: int, cell: Any, choices: tuple[str, ...]) -> Any:
+    if members(cell) is not None:
+        return [read_reference(finder, member, choices) for member in cell]
+    if is_number(cell):
+        cell = spelled(cell)
+    elif isinstance(cell, str) and cell in choices[: len(LETTERS)]:
+        by_text, letter = LETTERS[choices.index(cell)], as_letter(cell, choices)
+        if letter != by_text:
+            raise ValueError(
+                f"the reference {cell!r} is the text of choice {by_text} and the letter or index "
+                f"of choice {letter}; give indexes as numbers"
+            )
+    letter = as_letter(cell, choices) if isinstance(cell, str) else None
+    return letter or found(finder, cell, choices, is_reference=True)
