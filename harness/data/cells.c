@@ -151,7 +151,18 @@ static const char *const python_words[][2] = {
 static const char *const python_escapes[][2] = {{"\\\\", "\\\\"}, {"\\\"", "\\\""}, {"\\'", "'"},
                                                 {"\\x", "\\u00"}, {"\"", "\\\""},   {NULL}};
 
-/* Python's repr of a list, as JSON. JSON itself comes through unchanged. */
+/* The size of what numpy puts around a value at this point, as in array([1], dtype=int8) and
+ * np.str_('a'); or 0. */
+static size_t numpy_wrapping(const char *at) {
+    if (strncmp(at, "array(", 6) == 0 || strncmp(at, "np.", 3) == 0)
+        return strcspn(at, "(") + (at[strcspn(at, "(")] == '(');
+    if (*at == ',' && strncmp(at + 1 + strspn(at + 1, " \n"), "dtype=", 6) == 0)
+        return strcspn(at, ")");
+    return *at == ')';
+}
+
+/* Python's repr of a list, or numpy's of an array of texts, as JSON. JSON comes through unchanged.
+ */
 static tm_text python_to_json(const value *cell, arena *memory) {
     char *json = arena_alloc(memory, 2 * (size_t)cell->size + 1), *out = json, quote = 0;
     for (const char *at = cell->text, *end = at + cell->size; at < end;) {
@@ -159,6 +170,13 @@ static tm_text python_to_json(const value *cell, arena *memory) {
             quote = quote ? '\0' : *at;
             *out++ = '"';
             at++;
+            size_t gap = quote ? 0 : strspn(at, " \n");
+            if (gap && (at[gap] == '\'' || at[gap] == '"'))
+                *out++ = ','; /* numpy parts them by space alone */
+            continue;
+        }
+        if (!quote && numpy_wrapping(at)) {
+            at += numpy_wrapping(at);
             continue;
         }
         const char *const(*pair)[2] = quote ? python_escapes : python_words;
@@ -179,7 +197,7 @@ bool cell_read_list(const value **cell, bool expected, struct place place, arena
     if (!cell_has_brackets(*cell))
         return true;
     tm_text text = text_of(*cell);
-    tm_text json = strpbrk(text.data, "'TFN") ? python_to_json(*cell, memory) : text;
+    tm_text json = strpbrk(text.data, "'TFN(") ? python_to_json(*cell, memory) : text;
     const value *list = json_text_parse(memory, json, place, NULL);
     if (list)
         *cell = list;

@@ -91,8 +91,9 @@ struct rank_survey rankings_survey(const rankings *self) {
         const struct query *query = self->queries->pdata[i];
         g_autofree bool *taken = g_new0(bool, deepest_rank(query) + 1);
         const char *at = query->documents->str;
-        double rank = 0, previous = -1;
-        for (size_t k = 0; k < query->count; k++, previous = rank) {
+        double rank = -1;
+        for (size_t k = 0; k < query->count; k++) {
+            double previous = rank;
             next_document(&at, &rank);
             if (rank < 0 || rank > (double)deepest_rank(query) || rank != floor(rank) ||
                 taken[(size_t)rank]) {

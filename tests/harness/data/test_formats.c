@@ -159,6 +159,10 @@ static const struct sample readable[] = {
     {"t.csv", "output,label\n'[0.5, 1]','[1.5, 2]'\n", "[[0.5,1],[1.5,2]]"},
     {"t.csv", "output,label\na,'[`\\\\pi`, `it\\`s ''x''`, `\\xe9\\n`]'\n",
      "['a',['\\\\pi','it's \\'x\\'','é\\n']]"},
+    /* numpy, as `datasets` and pandas write a column that came from Arrow */
+    {"t.csv", "output,answer\na,'[`b c` ''it`s''\n ``]'\n", "['a',['b c','it's','']]"},
+    {"t.csv", "output,answers\na,'[np.str_(`b)`), np.int64(3)]'\n", "['a',['b)',3]]"},
+    {"t.csv", "output,answers\na,'{`text`: array([`b`, `c`],\n dtype=object), `at`: array([0, 1])}'\n", "['a',['b','c']]"},
     /* Conversations and SQuAD's answers */
     {"t.jsonl",
      "{'messages':[{'role':'user','content':'q'},{'role':'assistant','content':'a'}],'label':'b'}",
@@ -233,7 +237,7 @@ static const struct sample refused[] = {
     {"t.csv", "output,label\na,'b\nc,d\n", "t.csv:2: a quoted cell never closes"},
     {"t.csv", "output,label\n'a' b,c\n", "t.csv:2: text follows a cell's closing quote"},
     {"t.csv", "output,output,label\na,b,c\n", "t.csv:1: two columns are named 'output'"},
-    {"t.csv", "output,references\na,[`b` `c`]\n", "t.csv:2: cannot read the list"},
+    {"t.csv", "output,references\na,[`b` ... `c`]\n", "t.csv:2: cannot read the list"},
     {"t.csv", "output;label\n1;2\n25.000;7\n", "t.csv:3: the point in 25.000 could mark thousands"},
     {"t.csv", "id,output,label\nq,1,2\nTotal,1,2\n,,\n", "t.csv:3: the last row looks like totals"},
     {"t.csv", "PK\3\4", "read_excel"},
