@@ -140,9 +140,15 @@ bool cell_tidy(const value **cell, int field, struct place place, arena *memory,
 /* ---- Lists that are written as text --------------------------------------------------------- */
 
 bool cell_has_brackets(const value *cell) {
-    if (!value_is(cell, VALUE_TEXT) || (cell->text[0] != '[' && cell->text[0] != '{'))
+    if (!value_is(cell, VALUE_TEXT))
         return false;
-    return cell->text[cell->size - 1] == ']' || cell->text[cell->size - 1] == '}';
+    const char *start = cell->text;
+    while (*start == ' ')
+        start++;
+    if (*start != '[' && *start != '{')
+        return false;
+    char last = cell->text[text_chomped(text_of(cell)).size - 1];
+    return last == ']' || last == '}';
 }
 
 /* Python's spellings, and JSON's for the same. None of JSON's is more than twice as long. */
@@ -196,7 +202,7 @@ bool cell_read_list(const value **cell, bool expected, struct place place, arena
                     GError **error) {
     if (!cell_has_brackets(*cell))
         return true;
-    tm_text text = text_of(*cell);
+    tm_text text = text_trimmed(text_of(*cell));
     tm_text json = strpbrk(text.data, "'TFN(") ? python_to_json(*cell, memory) : text;
     const value *list = json_text_parse(memory, json, place, NULL);
     if (list)

@@ -1,7 +1,7 @@
 /* What a file's first records show of where its fields are. */
 #include "base/terminal.h"
 #include "data/cells.h"
-#include "data/formats/format.h"
+#include "data/formats/rankings.h"
 #include "data/importer.h"
 
 /* Looking ahead stops here, since a pipe may never end. */
@@ -156,9 +156,15 @@ bool learn_first_record(row_file *file, GError **error) {
 bool row_file_fail_lacking(const row_file *file, int field, GError **error) {
     const struct file_facts *facts = &file->facts;
     const char *path = facts->request.names.paths[field];
-    if (!facts->bare)
-        return fail_no_field(field, path, facts->first, row_file_place(file, file->first_line),
-                             error);
+    if (!facts->bare) {
+        g_autoptr(GError) cause = NULL;
+        fail_no_field(field, path, facts->first, row_file_place(file, file->first_line), &cause);
+        bool ranks = surely_ranks(file) && TM_ROLE(field) & (RANKING_FIELDS | PAIR_FIELDS) && !path;
+        return bad_input(error, "%s%s", cause->message,
+                         ranks ? ", or give a query, a document and a number on every row from the "
+                                 "first, under a header such as query-id, corpus-id, score"
+                               : "");
+    }
     if (facts->first->members->kind == VALUE_LIST && (path || facts->given))
         return bad_input(error,
                          "the rows of %s are lists, and have no field '%s' for the %s; name it by "

@@ -166,11 +166,11 @@ static field_set settle_fault(const row_file *file, struct row *row) {
 /* A text that spells a list may be just what the model was asked to write, as its output shows. */
 static bool spells_references(const struct row *row) {
     const value *reference = row->fields[TM_REFERENCE];
-    if (!cell_has_brackets(reference) || reference->text[0] != '[' ||
-        cell_has_brackets(row->fields[TM_PREDICTION]))
+    if (!cell_has_brackets(reference) || cell_has_brackets(row->fields[TM_PREDICTION]))
         return false;
-    char opening = reference->text[1 + strspn(reference->text + 1, " \n")];
-    return opening == '"' || opening == '\'';
+    const char *list = reference->text + strspn(reference->text, " ");
+    char opening = list[1 + strspn(list + 1, " \n")];
+    return *list == '[' && (opening == '"' || opening == '\'');
 }
 
 static bool tidy_fields(const row_file *file, struct row *row, arena *memory, GError **error) {

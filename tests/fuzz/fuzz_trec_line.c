@@ -14,7 +14,7 @@ static void check_word(tm_text word, tm_text line) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tm_text text = {(const char *)data, size};
     struct trec_line line;
-    enum trec_kind kind = trec_line_parse(text, &line);
+    enum trec_kind kind = trec_line_parse(text, size % 2 ? ',' : '\0', &line);
     if (kind == TREC_RUN || kind == TREC_QRELS)
         check_word(line.iteration, text);
     if (kind != TREC_NEITHER && kind != TREC_EMPTY) {

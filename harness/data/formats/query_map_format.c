@@ -61,12 +61,12 @@ static bool recognise_query_map(const row_file *self) {
             return false;
         size_t count = 0;
         for (const char *name; (name = next_member(&documents, &number, &memory)); count++) {
-            bool is_first = !most && !count;
-            if (is_first && (!strchr("-0123456789", *number.data) ||
-                             fields_named(name, names) & TELLING_FIELDS ||
-                             (!head.size && g_str_equal(name, "0"))))
-                return false;
-            if (!most && (*number.data == '"' || *number.data == '[' || *number.data == '{'))
+            if (most)
+                continue;
+            /* The first of pandas' columns may fill the head, and its index starts at 0. */
+            if (strchr("\"[{", *number.data) ||
+                (!count && (fields_named(name, names) & TELLING_FIELDS ||
+                            (!head.size && g_str_equal(name, "0")))))
                 return false;
         }
         most = MAX(most, count);

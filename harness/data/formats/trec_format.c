@@ -8,6 +8,19 @@ static enum trec_kind full_kind(const row_file *self) {
     return is_run(self) ? TREC_RUN : TREC_QRELS;
 }
 
+/* In a file that is named as a table, the mark that parts the first line's cells; else NUL. */
+static char table_separator(const row_file *self) {
+    const char *path = self->facts.request.path;
+    if (!has_extension(path, ".csv") && !has_extension(path, ".tsv"))
+        return '\0';
+    const struct input *input = &self->input;
+    const char *end = memchr(input->data, input->line_end, input->size);
+    for (const char *mark = "\t;,"; *mark; mark++)
+        if (memchr(input->data, *mark, end ? (size_t)(end - input->data) : input->size))
+            return *mark;
+    return '\0';
+}
+
 /* Until the metrics are known, a line of words or numbers may well be a text to be scored. */
 static bool fits(const row_file *self, enum trec_kind kind, const struct trec_line *line) {
     if (kind == TREC_TRIPLE)
@@ -24,19 +37,20 @@ static bool recognise_trec(const row_file *self) {
     if (!may_rank(self) || self->facts.request.columns)
         return false;
     size_t fitting = 0;
+    char separator = table_separator(self);
     bool sure = false;
     for (size_t i = 0; i < LINES_TRIED && at < end; i++) {
         const char *line_end = memchr(at, self->input.line_end, (size_t)(end - at));
         tm_text text = {at, (size_t)((line_end ? line_end : end) - at)};
         at = line_end ? line_end + 1 : end;
         struct trec_line line;
-        enum trec_kind kind = trec_line_parse(text, &line);
+        enum trec_kind kind = trec_line_parse(text, separator, &line);
         if (kind == TREC_EMPTY)
             continue;
         if (!fits(self, kind, &line))
             return sure && fitting > 1; /* a broken line, for open_trec to name */
         fitting++;
-        sure |= kind != TREC_TRIPLE || memchr(text.data, '\t', text.size) ||
+        sure |= kind != TREC_TRIPLE || separator || memchr(text.data, '\t', text.size) ||
                 (surely_ranks(self) && !memchr(text.data, ',', text.size));
     }
     return sure;
@@ -69,6 +83,7 @@ static bool open_trec(row_file *self, GError **error) {
     self->state = rankings_new(self, NULL);
     self->held = true;
     enum trec_kind expected = TREC_EMPTY;
+    char separator = table_separator(self);
     bool in_digits = true;
     for (size_t blank_from = input->line, end = 0;;) {
         struct place place = input_place(input);
@@ -82,7 +97,7 @@ static bool open_trec(row_file *self, GError **error) {
         if (!check_utf8(text, place, error))
             return false;
         struct trec_line line;
-        enum trec_kind kind = trec_line_parse(text, &line);
+        enum trec_kind kind = trec_line_parse(text, separator, &line);
         if (kind == TREC_EMPTY)
             continue;
         if (expected == TREC_EMPTY)

@@ -159,6 +159,7 @@ static const struct sample readable[] = {
     {"t.csv", "output,label\n'[0.5, 1]','[1.5, 2]'\n", "[[0.5,1],[1.5,2]]"},
     {"t.csv", "output,label\na,'[`\\\\pi`, `it\\`s ''x''`, `\\xe9\\n`]'\n",
      "['a',['\\\\pi','it's \\'x\\'','é\\n']]"},
+    {"t.csv", "output,answer\na,  [`b`] \n", "['a',['b']]"},
     /* numpy, as `datasets` and pandas write a column that came from Arrow */
     {"t.csv", "output,answer\na,'[`b c` ''it`s''\n ``]'\n", "['a',['b c','it's','']]"},
     {"t.csv", "output,answers\na,'[np.str_(`b)`), np.int64(3)]'\n", "['a',['b)',3]]"},

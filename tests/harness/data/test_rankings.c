@@ -17,6 +17,7 @@ static const struct sample runs[] = {
     {"from-zero", "1\t7\t0\n1\t0\t1\n1\t5\t2\n2\t4\t0\n2\t9\t1\n"},
     {"pandas-ranks.tsv", "1\t7\t1.0\n1\t0\t2.0\n1\t5\t3.0\n2\t4\t1.0\n2\t9\t2.0\n"},
     {"scores.tsv", "1\t7\t3.0\n1\t0\t2.0\n1\t5\t1.0\n2\t4\t2.0\n2\t9\t1.0\n"},
+    {"bare.csv", "1,7,1\n1,0,2\n1,5,3\n'2','4','1'\n'2','9','2'\n"},
     {"ranks.csv", "qid,pid,rank\n1,5,3\n1,0,2\n1,7,1\n2,4,1\n2,9,2\n"},
     {"scores.csv", ";q_id;doc_id;rank;score\n0;1;7;0;2,5\n1;1;0;0;0,5\n2;1;5;0;0\n3;2;9;0;1\n"
                    "4;2;4;0;2\n"},
@@ -107,6 +108,8 @@ static const struct {
     {"1\ta\t1\n1\tb\t2\n1\tc\n", "run:3: expected a line of the form QUERY DOCUMENT RANK"},
     {"qid,pid,rank\n1,a,1\n1,c,1\n", "run:2: the ranks of this row's query do not count"},
     {"qid,pid,score\n1,a,1\n1,c,\n", "run:3: 'score' holds no number"},
+    {"{'1':{'a':null,'c':1}}", "run:1: the document 'a' of the query '1' has no number"},
+    {"qid,doc,score\n1,a,1\n", "under a header such as query-id, corpus-id, score"},
     {"qid,pid,score\n1,a,1\n1,,2\n", "run:3: 'pid' holds no id"},
     {"{'1':{'a':1},\n'2':{'c':NaN}}", "run:2: the document 'c' of the query '2' has no number"},
     {"{'1':{'a':1},\n'2':{'c':1}", "run:2: broken JSON: the object never closes"},
