@@ -207,10 +207,9 @@ const struct command score_command = {
     .description =
         "Scores one file that holds predictions and references, or files of each, which are\n"
         "joined by an id or another field that they share, or else by position. It reads JSON,\n"
-        "JSON Lines, CSV, TSV, one text a line, TREC files and other tools' logs, gzipped or not;\n"
-        "'-' is standard input. Without -m, the metrics are those that suit the fields. "
-        "Nothing\nis "
-        "stored.",
+        "JSON Lines, CSV, TSV, Parquet, Arrow, one text a line, rankings and other tools' logs,\n"
+        "gzipped or not; '-' is standard input. Without -m, the metrics are those that suit the\n"
+        "fields. Nothing is stored.",
     .examples = "assay score summaries.jsonl -m rouge1,rougeLsum --stem\n"
                 "assay score -p old.txt new.txt -r reference.txt -m bleu,chrf\n"
                 "assay score labels.csv -m accuracy,f1_macro --group-field language\n"

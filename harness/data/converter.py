@@ -12,6 +12,7 @@ import os
 import re
 import shlex
 import sys
+from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
 from typing import Any, BinaryIO, Callable, Iterator, NoReturn, Optional, Sequence
@@ -187,7 +188,8 @@ SPELLINGS: list[tuple[str, Callable[[pa.Array], Spelt]]] = [
 def spell(column: pa.Array) -> Spelt:
     for pattern, spell_column in SPELLINGS:
         if re.match(pattern, str(column.type)):
-            return spell_column(column)
+            with suppress(pa.ArrowNotImplementedError):  # in an older release
+                return spell_column(column)
     return [None] * len(column)
 
 

@@ -65,9 +65,9 @@ void rankings_choose_query(rankings *self, tm_text id, size_t line) {
 
 void rankings_add(rankings *self, tm_text document, double number) {
     GString *documents = self->chosen->documents;
-    g_string_append_len(documents, (const char *)&number, sizeof number);
-    g_string_append_len(documents, document.data, (gssize)up_to_nul(document).size);
-    g_string_append_c(documents, '\0');
+    size_t start = documents->len, size = up_to_nul(document).size;
+    char *at = g_string_set_size(documents, start + sizeof number + size + 1)->str + start;
+    *(char *)mempcpy(mempcpy(at, &number, sizeof number), document.data, size) = '\0';
     self->chosen->count++;
 }
 

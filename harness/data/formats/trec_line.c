@@ -7,7 +7,7 @@
 enum { TRIPLE_WORDS = 3, QRELS_WORDS = 4, RUN_WORDS = 6, LONGEST_NUMBER = 64 };
 
 static inline bool parts_words(char byte, char separator) {
-    return g_ascii_isspace(byte) || (separator && byte == separator);
+    return g_ascii_isspace(byte) || byte == separator;
 }
 
 /* Stops at one word more than a line needs. */
@@ -21,7 +21,7 @@ static size_t split_words(tm_text text, char separator, tm_text words[RUN_WORDS 
         const char *start = at;
         while (at < end && !parts_words(*at, separator))
             at++;
-        size_t quoted = separator && at - start > 2 && *start == '"' && at[-1] == '"';
+        size_t quoted = separator != ' ' && at - start > 2 && *start == '"' && at[-1] == '"';
         words[count++] = (tm_text){start + quoted, (size_t)(at - start) - 2 * quoted};
     }
     return count;
@@ -39,7 +39,7 @@ bool trec_read_number(tm_text word, double *number) {
 
 enum trec_kind trec_line_parse(tm_text text, char separator, struct trec_line *line) {
     tm_text words[RUN_WORDS + 1];
-    size_t count = split_words(text, separator, words);
+    size_t count = split_words(text, separator ? separator : ' ', words);
     if (count == 0 || words[0].data[0] == '#')
         return TREC_EMPTY;
     if (count == TRIPLE_WORDS) {

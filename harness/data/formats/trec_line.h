@@ -19,8 +19,8 @@ struct trec_line {
     bool goes_on;      /* words follow a run's tag */
 };
 
-/* White space parts the words. So does a `separator` other than NUL, as in a table, where a word may
- * also be in quotes. */
+/* White space parts the words. So does a `separator` other than NUL, as in a table, where a word
+ * may also be in quotes. */
 enum trec_kind trec_line_parse(tm_text text, char separator, struct trec_line *line);
 
 /* Whether a word is a finite number, and which. */

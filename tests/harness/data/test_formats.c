@@ -163,7 +163,9 @@ static const struct sample readable[] = {
     /* numpy, as `datasets` and pandas write a column that came from Arrow */
     {"t.csv", "output,answer\na,'[`b c` ''it`s''\n ``]'\n", "['a',['b c','it's','']]"},
     {"t.csv", "output,answers\na,'[np.str_(`b)`), np.int64(3)]'\n", "['a',['b)',3]]"},
-    {"t.csv", "output,answers\na,'{`text`: array([`b`, `c`],\n dtype=object), `at`: array([0, 1])}'\n", "['a',['b','c']]"},
+    {"t.csv",
+     "output,answers\na,'{`text`: array([`b`, `c`],\n dtype=object), `at`: array([0, 1])}'\n",
+     "['a',['b','c']]"},
     /* Conversations and SQuAD's answers */
     {"t.jsonl",
      "{'messages':[{'role':'user','content':'q'},{'role':'assistant','content':'a'}],'label':'b'}",
