@@ -266,10 +266,16 @@ static tm_text before_end_token(tm_text text) {
     const char *at = tm_next_tag(text);
     while (at && at[1] != '|' && !tm_tag_size(from(text, at), "<｜"))
         at = tm_next_tag(from(text, at + 1));
-    if (!at || at == text.data || strchr(" ([{=", at[-1]))
+    if (!at || at == text.data)
         return text;
     tm_text token = {at, any_tag_size(from(text, at), end_tokens, TM_COUNT(end_tokens))};
-    return token.size && !tm_tag_is_mentioned(text, token) ? tm_text_between(text.data, at) : text;
+    /* A model's own token touches a word on one side at least, or has a line to itself. */
+    tm_text next = from(text, tm_end_of(token));
+    bool is_set_off =
+        strchr(" ([{=", at[-1]) && !(next.size && tm_is_ascii_alphanumeric((uint8_t)*next.data));
+    if (!token.size || is_set_off || tm_tag_is_mentioned(text, token))
+        return text;
+    return tm_text_between(text.data, at);
 }
 
 /* The size of whichever of the tokens the text ends with, or 0. */

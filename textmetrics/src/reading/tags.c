@@ -70,19 +70,35 @@ const char *tm_next_tag(tm_text text) {
 
 /* ---- Mentions -------------------------------------------------------------------------------- */
 
-/* An apostrophe or a prime follows a word; only the r of a raw string may come before a quote. */
+/* An apostrophe or a prime follows a word. So does the quote of a raw string, r'...', and that of
+ * f'<tag>', which must not be confused with f'(x). */
 static bool opens_quotation(const char *start, const char *at) {
     if (*at != '\'')
         return *at == '"' || *at == '`';
-    at -= at > start && at[-1] == 'r';
+    at -= at > start && (at[-1] == 'r' || ((at[-1] == 'f' || at[-1] == 'b') && at[1] == '<'));
     return at == start || !tm_is_ascii_alphanumeric((uint8_t)at[-1]);
+}
+
+/* As much of the tag's line before it as is worth reading. */
+static const char *line_start(tm_text text, tm_text tag) {
+    const char *start = tag.data;
+    while (start > text.data && start[-1] != '\n' && tag.data - start < MAX_QUOTATION)
+        start--;
+    return start;
+}
+
+/* Whether the tag is a word of a line that is a comment in code. */
+static bool is_in_comment(tm_text text, tm_text tag) {
+    const char *start = line_start(text, tag);
+    while (start < tag.data && tm_is_ascii_space((uint8_t)*start))
+        start++;
+    tm_text line = tm_text_between(start, tag.data);
+    return (tm_tag_size(line, "# ") || tm_tag_size(line, "// ")) && tag.data[-1] == ' ';
 }
 
 /* Whether a quotation opens before the tag and closes after it, all on one line. */
 static bool is_quoted(tm_text text, tm_text tag) {
-    const char *start = tag.data;
-    while (start > text.data && start[-1] != '\n' && tag.data - start < MAX_QUOTATION)
-        start--;
+    const char *start = line_start(text, tag);
     char quote = 0;
     for (const char *at = start; at < tag.data; at++) {
         if (quote && *at == quote)
@@ -116,6 +132,6 @@ bool tm_tag_is_mentioned(tm_text text, tm_text tag) {
     tm_text before = tm_text_between(text.data, tag.data);
     tm_text after = tm_text_between(tm_end_of(tag), tm_end_of(text));
     /* Reasoning may leave a fence open, so a block counts only if it closes too. */
-    return is_word_of_sentence(before, after) || is_quoted(text, tag) ||
+    return is_word_of_sentence(before, after) || is_quoted(text, tag) || is_in_comment(text, tag) ||
            (has_odd_fences(after) && has_odd_fences(before));
 }

@@ -43,6 +43,6 @@ TM_INLINE bool tm_may_hold_tag(tm_text text) {
     return tm_chunk_any(seen);
 }
 
-/* Whether the text only speaks of a tag in it: the tag is quoted, in a fenced block of code, or a
- * word of a sentence. It may read all the text, so ask about only a few tags. */
+/* Whether the text only speaks of a tag in it: the tag is quoted, in a comment or a fenced block
+ * of code, or a word of a sentence. It may read all the text, so ask about only a few tags. */
 bool tm_tag_is_mentioned(tm_text text, tm_text tag);
