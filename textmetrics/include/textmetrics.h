@@ -164,6 +164,22 @@ TM_API bool tm_find_answer(const tm_search *search, tm_text text, tm_answer *ans
                            tm_error *error);
 TM_API void tm_answer_release(tm_answer *answer);
 
+/* The part of a text without reasoning where math_match finds its final answer; empty for none.
+ * Scoring that part gives the same as scoring the text, but from one that was `cut_off` by a token
+ * limit only a box or a formal declaration counts. */
+TM_API tm_text tm_find_math_answer(tm_text text, bool cut_off);
+
+enum { TM_READING_SIZE = 512 };
+
+typedef struct {
+    char answer[TM_READING_SIZE], reference[TM_READING_SIZE];
+} tm_math_readings;
+
+/* How math_match reads an output's answer and a reference, as LaTeX for a person: "2\frac12" is
+ * read as "2+\frac{1}{2}". With no answer the text is empty. It fails only when out of memory. */
+TM_API bool tm_explain_math(tm_text output, tm_text reference, tm_math_readings *readings,
+                            tm_error *error);
+
 /* ---- The metric table ----------------------------------------------------------------------- */
 
 typedef struct {
@@ -180,7 +196,10 @@ typedef struct {
 /* Row `index` of the table, or NULL past the end. */
 TM_API const tm_metric *tm_metric_at(size_t index);
 
-/* The row whose pattern matches `name`. The error for an unknown name offers the nearest one. */
+/* The row whose pattern matches `name`. The error for an unknown name offers the nearest one.
+ * A metric over samples may follow the one that marks them, as in "math_match:pass@4" or
+ * "rougeL:avg@8"; the row is then that of the marker. Without one, the marker is math_match where
+ * that is asked for too and no verdicts are given, and else accuracy. */
 TM_API const tm_metric *tm_metric_find(const char *name, tm_error *error);
 
 /* The index of the candidate nearest to a mistyped `name`, or `count` when none is near. */
@@ -280,6 +299,10 @@ TM_API const tm_result *tm_evaluator_finish(tm_evaluator *evaluator, tm_error *e
 /* A row for each item and a column of numbers for each score that one item has: "rouge1",
  * "rouge1_precision", and so on. Metrics such as roc_auc have none. */
 TM_API const tm_table *tm_evaluator_item_scores(const tm_evaluator *evaluator);
+
+/* Given a table from tm_evaluator_score_item or a tm_source's `scored`: a row for each sample, and
+ * each metric's column of their own marks. NULL where no item has several samples. */
+TM_API const tm_table *tm_sample_scores(const tm_table *item_scores);
 
 /* A row for each item, holding all that metric number `metric` needs of it. */
 TM_API const tm_table *tm_evaluator_stats(const tm_evaluator *evaluator, size_t metric);

@@ -25,11 +25,12 @@ enum {
     .width = sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *)
 
 typedef struct tm_descriptor tm_descriptor;
+typedef struct tm_family tm_family;
 struct tm_pool;
 struct tm_estimate;
 
 /* A metric as it was asked for. */
-typedef struct {
+typedef struct tm_instance {
     const tm_descriptor *descriptor;
     const tm_settings *settings;
     const char *name;
@@ -37,7 +38,18 @@ typedef struct {
     unsigned variant;        /* what the family's `choose` returned, else 0 */
     tm_roles reads;          /* info.roles, unless the family's `setup` changes it */
     const char *unavailable; /* `setup` may say why these roles can give no value */
+    /* Of a metric over samples: the metric that marks each, as math_match in math_match:pass@4. */
+    const struct tm_instance *marker;
+    const tm_family *marker_family;
+    const char *marker_name;
 } tm_instance;
+
+/* The samples of one item. */
+typedef struct {
+    tm_slice *slice;
+    size_t row, count;
+    const double *marks;
+} tm_samples;
 
 /* Parts such as "stem:yes", joined by "|". */
 typedef struct {
@@ -85,10 +97,10 @@ struct tm_descriptor {
     void (*details)(const tm_instance *metric, const double *sums, double items, tm_branch *map);
     /* Names each setting that can change the value. */
     void (*sign)(const tm_instance *metric, tm_signature *signature);
-    /* Makes an item's statistics of those of its samples, in place of their mean. `item` may be
-     * the first of `samples`. Returns false after tm_slice_fail on `row`, the item's first. */
-    bool (*reduce)(const tm_instance *metric, const double *samples, size_t count, double *item,
-                   tm_slice *slice, size_t row);
+    /* A metric over samples has this in place of its family's `measure`: it makes an item's
+     * statistics of its samples' marks. Returns false after tm_slice_fail. */
+    bool (*reduce)(const tm_instance *metric, const tm_samples *samples, double *item);
+    bool has_range_of_marker; /* in place of `low` and `high` */
     /* For a value that needs products of statistics: turns `items` rows of statistics into rows
      * of `terms` numbers, which are summed in their place. Taking `origin`, the first item's
      * statistics, from each keeps a large offset from swamping the products. */
@@ -107,7 +119,7 @@ typedef struct {
     double *stats; /* to fill: row r has `width` numbers from stats[r * width] */
 } tm_request;
 
-typedef struct {
+struct tm_family {
     const tm_descriptor *metrics;
     size_t count;
 
@@ -125,7 +137,10 @@ typedef struct {
     bool (*choose)(tm_slice *slice, const tm_settings *settings, unsigned *variant);
     /* A pooled family has this in place of `measure`. */
     const struct tm_pooling *pooling;
-} tm_family;
+    /* After `measure`, for a vote: numbers the different answers among some rows from 0, and gives
+     * TM_NO_ID to a row with none. By default answers are the same when they match as labels. */
+    bool (*sort_answers)(tm_slice *slice, size_t first_row, size_t count, uint32_t *kinds);
+};
 
 /* For `setup`: the role `wanted`, or `fallback` where only that was given. */
 static inline tm_role tm_either(tm_roles given, tm_role wanted, tm_role fallback) {

@@ -10,15 +10,15 @@
 
 /* In the order that they are listed. */
 static const tm_family *const families[] = {
-    &tm_rouge_family,        &tm_edit_family,           &tm_bleu_family,       &tm_chrf_family,
-    &tm_short_answer_family, &tm_answer_family,         &tm_perplexity_family, &tm_judge_family,
-    &tm_ranking_family,      &tm_classification_family, &tm_baseline_family,   &tm_curve_family,
-    &tm_loss_family,         &tm_selection_gap_family,  &tm_error_gap_family,  &tm_flip_family,
-    &tm_regression_family,   &tm_impurity_family,       &tm_gain_family,       &tm_emd_family,
-    &tm_vector_family,       &tm_cluster_family,
+    &tm_rouge_family,        &tm_edit_family,  &tm_bleu_family,       &tm_chrf_family,
+    &tm_short_answer_family, &tm_math_family,  &tm_answer_family,     &tm_sample_family,
+    &tm_perplexity_family,   &tm_judge_family, &tm_ranking_family,    &tm_classification_family,
+    &tm_baseline_family,     &tm_curve_family, &tm_loss_family,       &tm_selection_gap_family,
+    &tm_error_gap_family,    &tm_flip_family,  &tm_regression_family, &tm_impurity_family,
+    &tm_gain_family,         &tm_emd_family,   &tm_vector_family,     &tm_cluster_family,
 };
 
-enum { MAX_NAME_SIZE = 64, MAX_PARAMETER_DIGITS = 9 };
+enum { MAX_PARAMETER_DIGITS = 9 };
 
 const char *tm_role_name(tm_role role) {
     static const char *const names[TM_ROLE_COUNT] = {
@@ -88,9 +88,9 @@ static int lesser(int a, int b) {
 }
 
 /* The cost of the extra, missing, changed and swapped characters in `a`, if `b` was meant. Both are
- * shorter than MAX_NAME_SIZE. */
+ * shorter than TM_NAME_SIZE. */
 static size_t typing_distance(const char *a, size_t a_size, const char *b, size_t b_size) {
-    uint8_t cost[MAX_NAME_SIZE][MAX_NAME_SIZE];
+    uint8_t cost[TM_NAME_SIZE][TM_NAME_SIZE];
     for (size_t j = 0; j <= b_size; j++)
         cost[0][j] = (uint8_t)(j * COMMON_SLIP);
     for (size_t i = 1; i <= a_size; i++) {
@@ -113,7 +113,7 @@ static size_t typing_distance(const char *a, size_t a_size, const char *b, size_
 static size_t slip_size(const char *name, const char *candidate) {
     size_t size = strlen(name);
     size_t candidate_size = strlen(candidate);
-    if (size >= MAX_NAME_SIZE || candidate_size >= MAX_NAME_SIZE)
+    if (size >= TM_NAME_SIZE || candidate_size >= TM_NAME_SIZE)
         return SIZE_MAX;
     size_t letters = 0;
     for (size_t i = 0; i < size; i++)
@@ -138,24 +138,24 @@ size_t tm_nearest_name(const char *name, const char *const *candidates, size_t c
 }
 
 /* A pattern as it might have been meant: with the number that `name` ends in, if it has one. */
-static void fill_pattern(const char *pattern, const char *name, char filled[MAX_NAME_SIZE]) {
+static void fill_pattern(const char *pattern, const char *name, char filled[TM_NAME_SIZE]) {
     const char *number = name + strlen(name);
     while (number > name && number[-1] >= '0' && number[-1] <= '9')
         number--;
     const char *hole = strchr(pattern, '<');
     if (hole && *number)
-        snprintf(filled, MAX_NAME_SIZE, "%.*s%lu", (int)(hole - pattern), pattern,
+        snprintf(filled, TM_NAME_SIZE, "%.*s%lu", (int)(hole - pattern), pattern,
                  strtoul(number, NULL, 10));
     else
-        snprintf(filled, MAX_NAME_SIZE, "%s", pattern);
+        snprintf(filled, TM_NAME_SIZE, "%s", pattern);
 }
 
 static void report_unknown(const char *name, tm_error *error) {
-    char nearest[MAX_NAME_SIZE] = "";
+    char nearest[TM_NAME_SIZE] = "";
     size_t least = SIZE_MAX;
     const tm_metric *metric;
     for (size_t i = 0; (metric = tm_metric_at(i)); i++) {
-        char candidate[MAX_NAME_SIZE];
+        char candidate[TM_NAME_SIZE];
         fill_pattern(metric->pattern, name, candidate);
         size_t slip = slip_size(name, candidate);
         if (slip < least) {
@@ -204,7 +204,26 @@ const tm_family *tm_table_find(const char *name, tm_instance *metric, tm_error *
     return NULL;
 }
 
+const char *tm_split_name(const char *name, char marker[TM_NAME_SIZE]) {
+    const char *colon = strchr(name, ':');
+    snprintf(marker, TM_NAME_SIZE, "%.*s", colon ? (int)(colon - name) : 0, name);
+    return colon ? colon + 1 : name;
+}
+
+bool tm_check_marked(const char *name, const tm_instance *metric, tm_error *error) {
+    return metric->descriptor->reduce || tm_fail(error, TM_ERROR_METRIC,
+                                                 "'%.80s': only a metric over samples, such as "
+                                                 "pass@k, avg@k or maj@k, can follow a colon",
+                                                 name);
+}
+
 const tm_metric *tm_metric_find(const char *name, tm_error *error) {
     tm_instance metric;
+    char marker[TM_NAME_SIZE];
+    const char *own = tm_split_name(name, marker);
+    if (own != name &&
+        (!tm_table_find(own, &metric, error) || !tm_check_marked(name, &metric, error)))
+        return NULL;
+    name = own != name ? marker : name;
     return tm_table_find(name, &metric, error) ? &metric.descriptor->info : NULL;
 }

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/label.h"
 #include "base/utf8.h"
+#include "metrics/families.h"
 #include "table.h"
 
 #include <math.h>
@@ -62,24 +63,71 @@ static tm_team *find_team(tm_evaluator *self, const tm_family *family, size_t mo
     return &self->teams[self->team_count++];
 }
 
-static bool add_scorer(tm_evaluator *self, const char *name, size_t count, tm_error *error) {
+/* Returns the family of the metric, which it sets up, or NULL. */
+static const tm_family *open_metric(tm_evaluator *self, const char *name, tm_instance *metric,
+                                    tm_error *error) {
+    const tm_family *family = tm_table_find(name, metric, error);
+    if (!family)
+        return NULL;
+    metric->settings = &self->settings;
+    metric->reads = metric->descriptor->info.roles;
+    return metric->descriptor->reduce || !family->setup || family->setup(metric, error) ? family
+                                                                                        : NULL;
+}
+
+/* Gives a metric over samples its marker, whose family will measure for it. */
+static bool open_marker(tm_evaluator *self, const char *name, tm_instance *metric,
+                        tm_error *error) {
+    tm_instance *marker = tm_arena_zeroed(&self->arena, 1, sizeof *marker);
+    tm_descriptor *own = tm_arena_alloc(&self->arena, 1, sizeof *own);
+    if (self->arena.failed)
+        return tm_out_of_memory(error);
+    marker->name = metric->name;
+    metric->marker = marker;
+    metric->marker_family = open_metric(self, name, marker, error);
+    if (!metric->marker_family)
+        return false;
+    metric->reads = marker->reads;
+    metric->unavailable = marker->unavailable;
+    metric->marker_name = copy_string(&self->arena, name);
+    *own = *metric->descriptor;
+    own->worst = marker->descriptor->worst;
+    if (own->has_range_of_marker) {
+        own->low = marker->descriptor->low;
+        own->high = marker->descriptor->high;
+        own->takes_any_scale = marker->descriptor->takes_any_scale;
+    }
+    metric->descriptor = own;
+    return tm_sample_family.setup(metric, error);
+}
+
+/* `usual_marker` serves a metric over samples that names none. */
+static bool add_scorer(tm_evaluator *self, const char *name, const char *usual_marker, size_t count,
+                       tm_error *error) {
     for (size_t i = 0; i < self->scorer_count; i++)
         if (strcmp(self->scorers[i].metric.name, name) == 0)
             return tm_fail(error, TM_ERROR_METRIC, "%s is asked for twice", name);
-    tm_scorer scorer = {.metric = {.settings = &self->settings}};
+    tm_scorer scorer = {.metric.name = copy_string(&self->arena, name)};
     tm_instance *metric = &scorer.metric;
-    const tm_family *family = tm_table_find(name, metric, error);
-    if (!family)
+    if (!metric->name)
+        return tm_out_of_memory(error);
+    char marker[TM_NAME_SIZE];
+    const char *own = tm_split_name(name, marker);
+    const tm_family *family = open_metric(self, own, metric, error);
+    if (!family || (own != name && !tm_check_marked(name, metric, error)))
         return false;
-    metric->name = copy_string(&self->arena, name);
-    metric->reads = metric->descriptor->info.roles;
+    if (metric->descriptor->reduce) {
+        if (!open_marker(self, own != name ? marker : usual_marker, metric, error))
+            return false;
+        family = metric->marker_family;
+    }
     scorer.moments = tm_arena_zeroed(&self->arena, 1, tm_moments_size(metric->descriptor));
     if (self->settings.keep_stats)
         scorer.columns = tm_arena_zeroed(&self->arena, metric->descriptor->width, sizeof(tm_array));
     scorer.team = find_team(self, family, count);
     if (self->arena.failed)
         return tm_out_of_memory(error);
-    if ((family->setup && !family->setup(metric, error)) || !check_roles(metric, error))
+    if (!check_roles(metric, error))
         return false;
     self->reads |= metric->reads;
     scorer.team->members[scorer.team->count++] = self->scorer_count;
@@ -97,8 +145,13 @@ static bool set_up(tm_evaluator *self, const char *const *metrics, size_t count,
     self->teams = tm_arena_alloc(&self->arena, count, sizeof *self->teams);
     self->scratch = tm_arena_zeroed(&self->arena, count, sizeof *self->scratch);
     bool ok = copy_settings(self, settings, error);
+    /* Beside math_match, "pass@4" can only mean by mathematics, unless verdicts are given. */
+    const char *usual_marker = "accuracy";
+    for (size_t i = 0; i < count && !(settings->roles & TM_ROLE(TM_VERDICT)); i++)
+        if (strcmp(metrics[i], "math_match") == 0)
+            usual_marker = metrics[i];
     for (size_t i = 0; ok && i < count; i++)
-        ok = add_scorer(self, metrics[i], count, error);
+        ok = add_scorer(self, metrics[i], usual_marker, count, error);
     return ok;
 }
 

@@ -40,13 +40,20 @@ typedef struct tm_team {
 typedef struct {
     tm_arena arena;
     size_t items;
-    double **stats;      /* for each additive scorer, a row for each item */
+    double **stats; /* for each additive scorer, a row for each item */
+    size_t rows;
+    double **marks; /* for each scorer, each row's own score; NULL unless an item has several */
     tm_entries *entries; /* for each pooled team, with a row for each item */
     tm_cut *cuts; /* for each item, where they are few and have log-probabilities; else NULL */
     const uint32_t *groups;
     tm_dictionary group_spellings;
     tm_error error;
 } tm_chunk;
+
+/* Callers get the first, and tm_sample_scores finds the second from it. */
+typedef struct {
+    tm_table items, samples;
+} tm_score_tables;
 
 struct tm_evaluator {
     tm_arena arena; /* holds the evaluator itself, and its results */
@@ -67,11 +74,18 @@ struct tm_evaluator {
     tm_array group_sizes;
 
     const tm_result *result;
-    tm_table item_scores; /* of all items, or before finishing of the latest one */
+    tm_score_tables scores; /* of all items, or before finishing of the latest one */
 };
 
 static inline bool tm_is_pooled(const tm_scorer *scorer) {
     return scorer->team->store;
+}
+
+/* What a metric's family measures for it: its marker, or else itself. */
+static inline tm_instance tm_measured_metric(const tm_instance *metric) {
+    tm_instance measured = metric->marker ? *metric->marker : *metric;
+    measured.variant = metric->variant;
+    return measured;
 }
 
 /* evaluator.c */
@@ -91,7 +105,7 @@ tm_moments *tm_group_moments(const tm_scorer *scorer, size_t group);
 
 /* items.c. The scores of a chunk, or with NULL those of all items, in `arena`. */
 bool tm_score_items(const tm_evaluator *evaluator, const tm_chunk *chunk, tm_arena *arena,
-                    tm_table *table);
+                    tm_score_tables *tables);
 const double *tm_kept_row(const tm_scorer *scorer, size_t item, double row[TM_MAX_WIDTH]);
 void tm_put_distribution(tm_branch *map, const tm_table *item_scores, const tm_instance *metric);
 

@@ -96,10 +96,10 @@ static bool measure_piece(void *context, size_t index, unsigned worker) {
         return false;
     if (!source->scored)
         return true;
-    tm_table scores;
+    tm_score_tables scores;
     if (!tm_score_items(feed->evaluator, chunk, &chunk->arena, &scores))
         return tm_out_of_memory(&chunk->error);
-    return source->scored(source->context, slot->piece, &scores) || source_failed(slot);
+    return source->scored(source->context, slot->piece, &scores.items) || source_failed(slot);
 }
 
 static bool commit(void *context, size_t index) {
@@ -167,12 +167,12 @@ const tm_table *tm_evaluator_score_item(tm_evaluator *evaluator, const tm_batch 
         return NULL;
     bool must_choose = evaluator->must_choose;
     bool ok = tm_chunk_measure(evaluator, chunk, item, 0, item->items, evaluator->scratch) &&
-              (tm_score_items(evaluator, chunk, &chunk->arena, &evaluator->item_scores) ||
+              (tm_score_items(evaluator, chunk, &chunk->arena, &evaluator->scores) ||
                tm_out_of_memory(&chunk->error));
     evaluator->must_choose = must_choose;
     if (!ok && error)
         *error = chunk->error;
-    return ok ? &evaluator->item_scores : NULL;
+    return ok ? &evaluator->scores.items : NULL;
 }
 
 bool tm_evaluator_run(tm_evaluator *evaluator, const tm_source *source, tm_error *error) {

@@ -107,7 +107,7 @@ static bool score_additive(const struct scope *scope, size_t index) {
         descriptor->details(metric, summary.sums, summary.items, details);
     if (is_whole(scope) && scorer->columns) {
         keep_additive(scope, scorer, &summary);
-        tm_put_distribution(details, &scope->evaluator->item_scores, metric);
+        tm_put_distribution(details, &scope->evaluator->scores.items, metric);
     }
     return true;
 }
@@ -281,9 +281,13 @@ static const char *extended(const char *signature, const char *part, tm_arena *a
 static const char *signature_of(const tm_instance *metric, tm_arena *arena) {
     tm_signature own;
     own.size = 0;
-    tm_sign(&own, "metric", metric->name);
-    if (metric->descriptor->sign)
-        metric->descriptor->sign(metric, &own);
+    const char *colon = strchr(metric->name, ':');
+    tm_sign(&own, "metric", colon ? colon + 1 : metric->name);
+    if (metric->marker && strcmp(metric->marker_name, "accuracy") != 0)
+        tm_sign(&own, "of", metric->marker_name);
+    tm_instance measured = tm_measured_metric(metric);
+    if (measured.descriptor->sign)
+        measured.descriptor->sign(&measured, &own);
     const char *signature =
         extended(tm_arena_copy(arena, own.text, own.size), metric->settings->context, arena);
     for (tm_role role = 0; role < TM_ROLE_COUNT; role++)
@@ -306,7 +310,7 @@ static bool close_input(tm_evaluator *evaluator) {
     if (!evaluator->settings.keep_stats)
         return !arena->failed;
     return tm_tabulate_stats(evaluator) &&
-           tm_score_items(evaluator, NULL, arena, &evaluator->item_scores);
+           tm_score_items(evaluator, NULL, arena, &evaluator->scores);
 }
 
 const tm_result *tm_evaluator_finish(tm_evaluator *evaluator, tm_error *error) {

@@ -44,8 +44,26 @@ static void fill_scores(const tm_scorer *scorer, const double *stats, size_t ite
     }
 }
 
+static void score_samples(const tm_evaluator *evaluator, const tm_chunk *chunk, tm_arena *arena,
+                          tm_table *table) {
+    const char **names = tm_arena_alloc(arena, evaluator->scorer_count, sizeof *names);
+    tm_column *columns = tm_arena_alloc(arena, evaluator->scorer_count, sizeof *columns);
+    *table = (tm_table){chunk->rows, 0, names, columns};
+    for (size_t i = 0; !arena->failed && i < evaluator->scorer_count; i++) {
+        if (!score_count(&evaluator->scorers[i]))
+            continue;
+        names[table->count] = evaluator->scorers[i].metric.name;
+        columns[table->count++] = (tm_column){.numbers = chunk->marks[i]};
+    }
+}
+
+const tm_table *tm_sample_scores(const tm_table *item_scores) {
+    const tm_table *samples = &((const tm_score_tables *)item_scores)->samples;
+    return samples->rows ? samples : NULL;
+}
+
 bool tm_score_items(const tm_evaluator *evaluator, const tm_chunk *chunk, tm_arena *arena,
-                    tm_table *table) {
+                    tm_score_tables *tables) {
     size_t items = chunk ? chunk->items : evaluator->items;
     size_t count = 0;
     for (size_t i = 0; i < evaluator->scorer_count; i++)
@@ -53,7 +71,9 @@ bool tm_score_items(const tm_evaluator *evaluator, const tm_chunk *chunk, tm_are
     const char **names = tm_arena_alloc(arena, count, sizeof *names);
     tm_column *columns = tm_arena_alloc(arena, count, sizeof *columns);
     double *scores = tm_arena_alloc(arena, items, count * sizeof *scores);
-    *table = (tm_table){items, count, names, columns};
+    *tables = (tm_score_tables){{items, count, names, columns}};
+    if (chunk && chunk->marks)
+        score_samples(evaluator, chunk, arena, &tables->samples);
     for (size_t i = 0; !arena->failed && i < evaluator->scorer_count; i++) {
         const tm_scorer *scorer = &evaluator->scorers[i];
         if (score_count(scorer))
@@ -67,7 +87,7 @@ bool tm_score_items(const tm_evaluator *evaluator, const tm_chunk *chunk, tm_are
 }
 
 const tm_table *tm_evaluator_item_scores(const tm_evaluator *evaluator) {
-    return evaluator->result && evaluator->settings.keep_stats ? &evaluator->item_scores : NULL;
+    return evaluator->result && evaluator->settings.keep_stats ? &evaluator->scores.items : NULL;
 }
 
 /* Over the metric's own range where it has one, so that the bins of two models line up. */

@@ -74,45 +74,79 @@ static void average(const double *samples, size_t count, size_t width, double *i
     }
 }
 
-/* In place: an item's row never lies after those of its samples. */
-static bool reduce_samples(struct rows *rows, const tm_request *request) {
-    const tm_descriptor *descriptor = request->metric->descriptor;
-    size_t width = descriptor->width;
-    tm_slice *slice = &rows->slice;
-    if (slice->failed && descriptor->worst == TM_WORST_ZEROS)
-        for (size_t row = 0; row < slice->rows; row++)
-            if (slice->failed[row])
-                memset(request->stats + row * width, 0, width * sizeof(double));
-    if (slice->rows == rows->items && !descriptor->reduce)
-        return true;
-    for (size_t i = 0; i < rows->items; i++) {
-        size_t row = first_row_of(rows, i);
-        size_t count = first_row_of(rows, i + 1) - row;
-        const double *samples = request->stats + row * width;
-        double *item = request->stats + i * width;
-        if (!descriptor->reduce)
-            average(samples, count, width, item);
-        else if (!descriptor->reduce(request->metric, samples, count, item, slice, row))
-            return false;
-    }
-    return true;
+/* Each row's own score. */
+static double *mark_rows(tm_slice *slice, const tm_request *request) {
+    double *marks = tm_slice_alloc(slice, slice->rows, sizeof *marks);
+    for (size_t row = 0; marks && row < slice->rows; row++)
+        marks[row] = tm_item_value(request->metric,
+                                   request->stats + row * request->metric->descriptor->width);
+    return marks;
 }
 
+/* Makes a scorer's statistics for each item of those that were measured for each row. */
+static bool reduce_samples(const tm_evaluator *evaluator, size_t index, const tm_request *request,
+                           struct rows *rows, tm_chunk *chunk) {
+    const tm_instance *metric = &evaluator->scorers[index].metric;
+    const tm_descriptor *descriptor = metric->descriptor;
+    tm_slice *slice = &rows->slice;
+    chunk->stats[index] = request->stats;
+    if (!chunk->marks && !descriptor->reduce)
+        return true;
+    size_t width = descriptor->width;
+    double *marks = mark_rows(slice, request);
+    double *stats = chunk->stats[index] = tm_slice_alloc(slice, rows->items, width * sizeof *stats);
+    if (chunk->marks)
+        chunk->marks[index] = marks;
+    for (size_t i = 0; marks && stats && i < rows->items; i++) {
+        size_t row = first_row_of(rows, i), count = first_row_of(rows, i + 1) - row;
+        if (!descriptor->reduce)
+            average(request->stats + row * width, count, width, stats + i * width);
+        else if (!descriptor->reduce(metric, &(tm_samples){slice, row, count, marks + row},
+                                     stats + i * width))
+            return false;
+    }
+    return marks && stats;
+}
+
+/* Metrics that have one marker, such as pass@1 and pass@10, share its measuring. */
 static bool measure_additive(const tm_evaluator *evaluator, const tm_team *team, struct rows *rows,
                              tm_chunk *chunk) {
     tm_slice *slice = &rows->slice;
+    struct share {
+        tm_instance measured;
+        size_t request;
+    } *shares = tm_slice_alloc(slice, team->count, sizeof *shares);
     tm_request *requests = tm_slice_alloc(slice, team->count, sizeof *requests);
-    for (size_t i = 0; requests && i < team->count; i++) {
-        const tm_instance *metric = &evaluator->scorers[team->members[i]].metric;
-        double *stats =
-            tm_slice_alloc(slice, slice->rows, metric->descriptor->width * sizeof *stats);
-        requests[i] = (tm_request){metric, stats};
-        chunk->stats[team->members[i]] = stats;
+    size_t count = 0;
+    for (size_t i = 0; !slice->arena->failed && i < team->count; i++) {
+        const tm_instance *measured = &evaluator->scorers[team->members[i]].metric;
+        if (measured->marker) {
+            shares[i].measured = tm_measured_metric(measured);
+            measured = &shares[i].measured;
+        }
+        size_t same = 0;
+        while (same < count && (requests[same].metric->descriptor != measured->descriptor ||
+                                requests[same].metric->parameter != measured->parameter))
+            same++;
+        shares[i].request = same;
+        if (same == count)
+            requests[count++] = (tm_request){
+                measured,
+                tm_slice_alloc(slice, slice->rows, measured->descriptor->width * sizeof(double))};
     }
-    bool ok = !slice->arena->failed && team->family->measure(slice, requests, team->count);
-    for (size_t i = 0; ok && i < team->count; i++)
-        ok = reduce_samples(rows, &requests[i]);
-    return ok;
+    if (slice->arena->failed || !team->family->measure(slice, requests, count))
+        return false;
+    for (size_t i = 0; slice->failed && i < count; i++) {
+        const tm_descriptor *descriptor = requests[i].metric->descriptor;
+        for (size_t row = 0; descriptor->worst == TM_WORST_ZEROS && row < slice->rows; row++)
+            if (slice->failed[row])
+                memset(requests[i].stats + row * descriptor->width, 0,
+                       descriptor->width * sizeof(double));
+    }
+    for (size_t i = 0; i < team->count; i++)
+        if (!reduce_samples(evaluator, team->members[i], &requests[shares[i].request], rows, chunk))
+            return false;
+    return true;
 }
 
 static bool measure_pooled(const tm_evaluator *evaluator, const tm_team *team, struct rows *rows,
@@ -155,6 +189,7 @@ static void cut_documents(struct rows *rows, tm_chunk *chunk) {
 bool tm_chunk_begin(const tm_evaluator *evaluator, tm_chunk *chunk, size_t items) {
     tm_arena_empty(&chunk->arena);
     chunk->items = items;
+    chunk->marks = NULL;
     chunk->groups = NULL;
     chunk->cuts = NULL;
     chunk->group_spellings = (tm_dictionary){0};
@@ -173,6 +208,10 @@ bool tm_chunk_measure(tm_evaluator *evaluator, tm_chunk *chunk, const tm_batch *
         {.settings = &evaluator->settings, .arena = &chunk->arena, .error = &chunk->error}, items};
     bool ok = bind_rows(evaluator, batch, first_item, &rows) &&
               (!evaluator->must_choose || choose_variants(evaluator, rows.slice, scratch));
+    chunk->rows = rows.slice.rows;
+    if (ok && chunk->rows > items)
+        ok = (chunk->marks =
+                  tm_slice_alloc(&rows.slice, evaluator->scorer_count, sizeof *chunk->marks));
     if (ok && (evaluator->reads & TM_ROLE(TM_GROUP)))
         ok = find_groups(&rows, chunk);
     for (size_t i = 0; ok && i < evaluator->team_count; i++) {

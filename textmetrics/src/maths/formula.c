@@ -575,7 +575,8 @@ static tm_formula *parse_units(struct parser *self, tm_formula *value) {
     bool has_unit = false;
     for (;;) {
         const tm_token *token = self->at.token;
-        bool is_letter = token->kind == TK_SYMBOL && (token->is_prose || has_unit);
+        bool is_letter = token->kind == TK_SYMBOL &&
+                         (token->is_prose || (has_unit && token[-1].kind == TK_DIVIDE));
         /* "sec" and "min" are functions elsewhere. */
         if (token->kind != TK_WORD && !is_letter && !(has_unit && token->kind == TK_FUNCTION))
             return value;

@@ -10,6 +10,7 @@ struct writer {
     tm_arena *arena;
     char *text;
     size_t size, room;
+    bool shows_units;
     bool after_command; /* so a letter needs a space before it */
 };
 
@@ -243,12 +244,16 @@ static void put_formula(struct writer *self, const tm_formula *formula) {
         put_compound(self, formula);
     if (formula->base && !(formula->kind == TF_NEGATIVE && formula->base == formula->first->base))
         put_between(self, "_{", formula->base, "}");
-    if (formula->units & (1U << TM_UNIT_AM | 1U << TM_UNIT_PM))
-        say(self, formula->units & 1U << TM_UNIT_PM ? " pm" : " am");
+    say(self, self->shows_units && formula->is_percent ? "%" : "");
+    uint64_t shown = self->shows_units ? UINT64_MAX : 1U << TM_UNIT_AM | 1U << TM_UNIT_PM;
+    for (uint64_t units = formula->units & shown; units; units &= units - 1) {
+        say(self, " ");
+        put(self, tm_math_unit(__builtin_ctzll(units)));
+    }
 }
 
-tm_text tm_spell_formula(const tm_formula *formula, tm_arena *arena) {
-    struct writer self = {arena};
+tm_text tm_spell_formula(const tm_formula *formula, bool with_units, tm_arena *arena) {
+    struct writer self = {arena, .shows_units = with_units};
     put_formula(&self, formula);
     return written(&self);
 }
@@ -259,7 +264,7 @@ tm_text tm_tidy_formula(tm_text formula, tm_arena *arena) {
         formula.size <= TM_MAX_FORMULA_BYTES ? tm_math_tokens(formula, &reading, arena) : NULL;
     const tm_formula *tree = tokens ? tm_parse_formula(tokens, &reading, arena) : NULL;
     if (tokens)
-        return tree ? tm_spell_formula(tree, arena) : tm_spell_tokens(tokens, arena);
+        return tree ? tm_spell_formula(tree, false, arena) : tm_spell_tokens(tokens, arena);
     struct writer self = {arena};
     put(&self, formula);
     return written(&self);

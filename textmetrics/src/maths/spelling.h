@@ -14,5 +14,5 @@ tm_text tm_tidy_formula(tm_text formula, tm_arena *arena);
 tm_text tm_formula_decimal(tm_text formula, tm_arena *arena);
 
 /* A tree as in tm_tidy_formula; and tokens that make no tree, as they stand. */
-tm_text tm_spell_formula(const tm_formula *formula, tm_arena *arena);
+tm_text tm_spell_formula(const tm_formula *formula, bool with_units, tm_arena *arena);
 tm_text tm_spell_tokens(const tm_token *tokens, tm_arena *arena);

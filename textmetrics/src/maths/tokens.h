@@ -85,7 +85,7 @@ typedef enum {
 /* What a word after a number does to it. */
 typedef enum {
     TM_WORD_PLAIN,     /* nothing: "9 customers" */
-    TM_WORD_QUALIFIER, /* makes it another answer: "5 squared", "3 times as many" */
+    TM_WORD_QUALIFIER, /* makes it another answer: "5 squared", "3 if n is odd" */
     TM_WORD_ORDINAL,   /* "th" */
     TM_WORD_SCALE,     /* multiplies it by ten to the `amount` */
     TM_WORD_UNIT       /* measures it in unit number `amount`, which is under 64 */
@@ -116,3 +116,6 @@ tm_token *tm_math_tokens(tm_text text, tm_reading *reading, tm_arena *arena);
 const tm_token *tm_math_command(tm_text name);
 const tm_token *tm_math_word(tm_text word);
 const tm_token *tm_math_mark(tm_text text, size_t *size);
+
+/* The name of a unit. */
+tm_text tm_math_unit(int number);

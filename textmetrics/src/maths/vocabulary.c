@@ -129,7 +129,7 @@ static const struct entry words[] = {
     {" percent ", AS("%", TK_PERCENT)},
     {" th st nd rd ", AS("th", TK_WORD, TM_WORD_ORDINAL)},
     {" not never no isn more less fewer greater least most than above below under over if unless "
-     "when otherwise except maybe perhaps possibly squared cubed times plus minus divided root "
+     "when otherwise except maybe perhaps possibly squared cubed plus minus divided root "
      "factorial half halves third thirds quarter fourths fifths tenths hundredths dozen wrong "
      "incorrect ",
      AS("", TK_WORD, TM_WORD_QUALIFIER)},
@@ -210,6 +210,14 @@ const tm_token *tm_math_command(tm_text name) {
 const tm_token *tm_math_word(tm_text word) {
     const tm_token *found = find(words, word);
     return found ? found : find(names, word);
+}
+
+tm_text tm_math_unit(int number) {
+    const struct entry *entry = words;
+    while (entry->token.kind != TK_WORD || entry->token.tag != TM_WORD_UNIT ||
+           entry->token.amount != number)
+        entry++;
+    return entry->token.text;
 }
 
 /* A mark comes before any that it begins with. */

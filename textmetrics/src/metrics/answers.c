@@ -1,12 +1,10 @@
-/* Metrics of answers that are right or wrong: accuracy, multiple choice and pass@k. */
+/* Metrics of answers that are right or wrong: by a verdict, a label or the likeliest choice. */
 #include "metrics/families.h"
 
 #include "base/label.h"
 #include "base/utf8.h"
 
-enum kind { ACCURACY, ACC_NORM, PASS_ANY, PASS_ALL, SUCCESS_RATE };
-
-enum { MAX_K = 1000000 };
+enum kind { ACCURACY, ACC_NORM };
 
 static const tm_roles BY_LIKELIHOOD = TM_ROLE(TM_LOGLIKELIHOODS) | TM_ROLE(TM_REFERENCE);
 
@@ -153,60 +151,10 @@ static bool mark(tm_slice *slice, const tm_instance *metric, double *right) {
     return match_labels(slice, right);
 }
 
-/* All but acc_norm share their marks. success_rate comes last, since it widens its own. */
 static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
-    const double *shared = NULL;
-    for (size_t i = 0; i < count; i++) {
-        bool shares = requests[i].metric->descriptor->kind != ACC_NORM;
-        if (shares && shared)
-            memcpy(requests[i].stats, shared, slice->rows * sizeof *shared);
-        else if (!mark(slice, requests[i].metric, requests[i].stats))
+    for (size_t i = 0; i < count; i++)
+        if (!mark(slice, requests[i].metric, requests[i].stats))
             return false;
-        if (shares)
-            shared = requests[i].stats;
-    }
-    for (size_t i = 0; i < count; i++)
-        if (requests[i].metric->descriptor->kind == SUCCESS_RATE)
-            for (size_t row = slice->rows; row-- > 0;) {
-                requests[i].stats[2 * row] = tm_row_failed(slice, row) ? 0 : requests[i].stats[row];
-                requests[i].stats[2 * row + 1] = 1;
-            }
-    return true;
-}
-
-/* The chance that k of the samples, drawn without replacement, all come from `some` of them. */
-static double chance_all_from(size_t some, size_t samples, size_t k) {
-    if (some < k)
-        return 0;
-    double chance = 1;
-    for (size_t i = 0; i < k; i++)
-        chance *= (double)(some - i) / (double)(samples - i);
-    return chance;
-}
-
-static bool reduce(const tm_instance *metric, const double *samples, size_t count, double *item,
-                   tm_slice *slice, size_t row) {
-    const tm_descriptor *descriptor = metric->descriptor;
-    size_t k = metric->parameter, failures = 0;
-    /* An item with no output at all fails, however few rows stand for it. */
-    while (k > count && failures < count && tm_row_failed(slice, row + failures))
-        failures++;
-    if (k > count && failures < count)
-        return tm_slice_fail(slice, TM_ROLE_COUNT, row,
-                             "%s needs at least %zu samples of every item, and this one has %zu; "
-                             "lower k, or generate more samples",
-                             metric->name, k, count);
-    size_t passes = 0;
-    for (size_t i = 0; i < count; i++)
-        passes += samples[i * descriptor->width] != 0;
-    if (descriptor->kind == SUCCESS_RATE) {
-        item[0] = (double)passes;
-        item[1] = (double)count;
-    } else if (descriptor->kind == PASS_ALL || k == 1 || passes == 0) {
-        item[0] = chance_all_from(passes, count, k);
-    } else {
-        item[0] = 1 - chance_all_from(count - passes, count, k);
-    }
     return true;
 }
 
@@ -218,38 +166,22 @@ static void sign(const tm_instance *metric, tm_signature *signature) {
                 metric->reads & TM_ROLE(TM_LOGLIKELIHOODS) ? "likelihood" : "label");
 }
 
-#define CHOICE_ROLES                                                                               \
-    (TM_PREDICTION_AND_REFERENCE | TM_ROLE(TM_LOGLIKELIHOODS) | TM_ROLE(TM_CHOICES))
-#define ANSWER_ROLES (CHOICE_ROLES | TM_ROLE(TM_VERDICT))
-#define PASS_INFO(pattern, meaning)                                                                \
-    {                                                                                              \
-        pattern, "code and answers", meaning, "verdicts, or answers and references", "0 to 1",     \
-            .counts_samples = true, .roles = ANSWER_ROLES                                          \
-    }
-
 static const tm_descriptor metrics[] = {
     {{"accuracy", "code and answers", "the share of answers that are right",
       "predictions and references, or a log-likelihood for each choice", "0 to 1",
-      .roles = ANSWER_ROLES},
+      .roles = TM_ANSWER_ROLES},
      ACCURACY,
      .high = 1,
      .worst = TM_WORST_ZEROS,
      TM_STATS("right"),
      .sign = sign},
     {{"acc_norm", "code and answers", "accuracy by log-likelihood per character of the choice",
-      "choices, their log-likelihoods and a reference", "0 to 1", .roles = CHOICE_ROLES},
+      "choices, their log-likelihoods and a reference", "0 to 1", .roles = TM_CHOICE_ROLES},
      ACC_NORM,
      .high = 1,
      .worst = TM_WORST_ZEROS,
      TM_STATS("right"),
      .sign = sign},
-    {PASS_INFO("pass@<k>", "the chance that at least one of k samples passes"), PASS_ANY, 1, MAX_K,
-     .high = 1, .worst = TM_WORST_ZEROS, TM_STATS("chance"), .sign = sign, .reduce = reduce},
-    {PASS_INFO("pass^<k>", "the chance that all of k samples pass"), PASS_ALL, 1, MAX_K, .high = 1,
-     .worst = TM_WORST_ZEROS, TM_STATS("chance"), .sign = sign, .reduce = reduce},
-    {PASS_INFO("success_rate", "the share of all samples that pass"), SUCCESS_RATE, .high = 1,
-     .worst = TM_WORST_MEASURED, TM_STATS("passes", "samples"), .value = tm_ratio, .sign = sign,
-     .reduce = reduce},
 };
 
 const tm_family tm_answer_family = {metrics, TM_COUNT(metrics), measure, .setup = setup};

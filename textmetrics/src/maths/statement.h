@@ -1,0 +1,21 @@
+/* The values that English sentences state, for outputs that have no box. */
+#pragma once
+
+#include "textmetrics.h"
+
+/* Each returns a part of the text, which is empty for none. */
+
+/* The formula that a text opens with, and any unit after it: "18 cm" of "18 cm, as shown". */
+tm_text tm_opening_value(tm_text text);
+
+/* What one sentence states: "5" of "the area of all 3 is 5". */
+tm_text tm_stated_value(tm_text sentence);
+
+/* What the last sentences of a finished text conclude, passing over remarks and checks. */
+tm_text tm_closing_value(tm_text text);
+
+/* Whether a text is a formula or a few words, and no sentence. */
+bool tm_is_bare_answer(tm_text text);
+
+/* Whether a text ends as a sentence or a displayed formula does. */
+bool tm_is_finished(tm_text text);
