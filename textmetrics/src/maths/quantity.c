@@ -55,8 +55,10 @@ static double to_double(const mpq_t exact) {
 /* The whole of a finite quantity as a double. */
 static double complex approximate(const tm_quantity *x, double *error) {
     double part = to_double(x->exact);
-    *error = x->error + ROUNDING * (fabs(part) + (part != 0 ? cabs(x->rest) : 0));
-    return part + x->rest;
+    bool is_exact = part == 0 || (is_whole(x) && fabs(part) < 0x1p53);
+    *error = x->error + (is_exact ? 0 : ROUNDING * (fabs(part) + cabs(x->rest)));
+    /* Adding 0 makes a zero positive, since its sign would pick the side of a branch cut. */
+    return CMPLX(part + creal(x->rest), cimag(x->rest) + 0.0);
 }
 
 /* A result that has overflowed, or underflowed to where digits are lost, is undefined. */
@@ -69,15 +71,15 @@ static void check_range(tm_quantity *x) {
 static void set_near(tm_quantity *x, double complex value, double error) {
     mpq_set_ui(x->exact, 0, 1);
     x->kind = TQ_NEAR;
-    /* The sign of a zero would pick the side of a branch cut. */
-    x->rest = CMPLX(creal(value), cimag(value) + 0.0);
+    x->rest = value;
     x->error = error + ROUNDING * cabs(value);
     check_range(x);
 }
 
 void tm_set_fraction(tm_quantity *x, long above, unsigned long below) {
     x->kind = TQ_RATIONAL;
-    x->rest = x->error = 0;
+    x->rest = 0;
+    x->error = 0;
     mpq_set_si(x->exact, above, below);
     if (below > 1)
         mpq_canonicalize(x->exact);
@@ -140,7 +142,7 @@ void tm_set_number(tm_calculator *self, tm_quantity *x, const tm_token *number) 
 
 void tm_negate(tm_quantity *x) {
     mpq_neg(x->exact, x->exact);
-    x->rest = 0 - x->rest;
+    x->rest = -x->rest;
 }
 
 /* Starts an operation on two finite quantities. A rational leaves the other's kind as it is. */
@@ -259,12 +261,12 @@ void tm_raise(tm_calculator *self, tm_quantity *x, const tm_quantity *exponent) 
     if (x->kind == TQ_UNDEFINED || (is_rational && !mpq_sgn(x->exact) && creal(power) > 0))
         return;
 
-    double complex logarithm = clog(is_negative && is_real ? 0 - base : base);
+    double complex logarithm = clog(is_negative && is_real ? -base : base);
     double complex value = cexp(power * logarithm);
     double drift = cabs(power) * (error / cabs(base) + ROUNDING * cabs(logarithm)) +
                    cabs(logarithm) * power_error;
     bool flips = is_negative && is_real && mpz_odd_p(above);
-    set_near(x, flips ? 0 - value : value, drift * cabs(value));
+    set_near(x, flips ? -value : value, drift * cabs(value));
     if (x->kind == TQ_NEAR && is_root && is_rational)
         x->kind = TQ_IRRATIONAL;
 }

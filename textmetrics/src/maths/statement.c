@@ -7,6 +7,8 @@
 /* How far from the end a conclusion may stand, and a check of it begin. */
 enum { CLOSING_SENTENCES = 5, CLOSING_BYTES = 1200 };
 
+static const char conclusions[] = " so thus therefore hence finally consequently ";
+
 /* ---- Pieces of a sentence ------------------------------------------------------------------- */
 
 /* What stands between spaces, or between the bounds of a formula. */
@@ -211,7 +213,7 @@ static enum link follow_link(enum link link, tm_text word) {
 static struct statement read_statement(tm_text sentence) {
     struct piece piece = piece_at(sentence, sentence.data);
     struct statement said = {
-        .is_conclusion = is_among(piece.text, " so thus therefore hence finally consequently "),
+        .is_conclusion = is_among(piece.text, conclusions),
         .is_unsettled =
             is_among(piece.text, " wait hmm let let's next suppose if maybe perhaps ") ||
             sentence.data[sentence.size - 1] == '?'};
@@ -289,15 +291,18 @@ static tm_text last_sentence(tm_text text) {
     return tm_between(at, tm_end_of(text));
 }
 
-/* Where the last line that opens a check of the answer starts, or NULL. */
+/* Where the last line that opens a check of the answer starts; NULL for none, or where a
+ * paragraph that concludes has come after it. */
 static const char *check_start(tm_text text) {
     for (const char *at = tm_end_of(text);
          (at = memrchr(text.data, '\n', (size_t)(at - text.data)));) {
         struct piece word = {.end = at + 1};
-        for (int i = 0; i < 4 && tm_is_one_of(tm_code_at(text, at + 1), "CDLQTVW*"); i++) {
+        for (int i = 0; i < 4 && tm_is_one_of(tm_code_at(text, at + 1), "CDFHLQSTVW*"); i++) {
             word = piece_at(text, word.end);
             if (is_among(word.text, " check checking double-check verify verification verifying "))
                 return at;
+            if (i == 0 && at > text.data && at[-1] == '\n' && is_among(word.text, conclusions))
+                return NULL;
             if (!is_among(word.text, " to let let's me us we can quick quickly "))
                 break;
         }
