@@ -573,7 +573,8 @@ static tm_formula *parse_sum(struct parser *self) {
 /* The words after a value, as in "5 million", "18 cm^2" and "60 km/h". */
 static tm_formula *parse_units(struct parser *self, tm_formula *value) {
     /* "a circle" and "I agree" are phrases, though "(C) circle" names a choice. */
-    bool is_letter_alone = !value->first && value->kind != TF_NUMBER && value->kind != TF_PI && !self->failed && self->at.token[-1].kind == TK_SYMBOL;
+    bool is_letter_alone = !value->first && value->kind != TF_NUMBER && value->kind != TF_PI &&
+                           !self->failed && self->at.token[-1].kind == TK_SYMBOL;
     if (is_letter_alone && sees(self, TK_WORD) && self->at.token->tag != TM_WORD_UNIT)
         return fail(self);
     for (bool has_unit = false;;) {

@@ -46,7 +46,7 @@ static bool is_finite(const tm_quantity *x) {
 }
 
 /* Not a number where the rational is beyond the range of doubles. */
-static double to_double(const mpq_t exact) {
+static double to_double(mpq_srcptr exact) {
     long bits =
         (long)mpz_sizeinbase(mpq_numref(exact), 2) - (long)mpz_sizeinbase(mpq_denref(exact), 2);
     return labs(bits) > 1000 ? NAN : mpq_get_d(exact);

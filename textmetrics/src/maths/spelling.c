@@ -273,7 +273,7 @@ tm_text tm_tidy_formula(tm_text formula, tm_arena *arena) {
 /* ---- Decimals ------------------------------------------------------------------------------- */
 
 /* How many places the decimal of a rational gets. `spare` is changed. */
-static size_t places_of(const mpq_t value, mpz_t spare) {
+static size_t places_of(mpq_srcptr value, mpz_ptr spare) {
     enum { SIGNIFICANT = 15 };
     size_t twos = mpz_scan1(mpq_denref(value), 0), fives = 0;
     mpz_tdiv_q_2exp(spare, mpq_denref(value), twos);
@@ -293,7 +293,7 @@ static size_t places_of(const mpq_t value, mpz_t spare) {
     }
 }
 
-static void put_decimal(struct writer *self, const mpq_t value, mpz_t scaled) {
+static void put_decimal(struct writer *self, mpq_srcptr value, mpz_ptr scaled) {
     size_t places = places_of(value, scaled);
     /* Rounded to the nearest: (2 |above| 10^places + below) / (2 below). */
     mpz_ui_pow_ui(scaled, 10, places);

@@ -128,7 +128,8 @@ static const struct entry words[] = {
     {" where ", AS("where", TK_CONDITION)},
     {" percent ", AS("%", TK_PERCENT)},
     {" th st nd rd ", AS("th", TK_WORD, TM_WORD_ORDINAL)},
-    {" is are not never no isn more less fewer greater least most than above below under over if unless "
+    {" is are not never no isn more less fewer greater least most than above below under over if "
+     "unless "
      "when otherwise except maybe perhaps possibly squared cubed plus minus divided root "
      "factorial half halves third thirds quarter fourths fifths tenths hundredths dozen wrong "
      "incorrect ",
