@@ -117,6 +117,17 @@ def test_extractors_give_the_commands_values(extract, build, run, tmp_path):
         assert scores[metric][key] == printed[key]
 
 
+def test_mathematics_with_several_samples():
+    halves = [r"<think>2?</think>\boxed{\frac12}", r"\boxed{0.5}", r"\boxed{3}"]
+    outputs = [*halves, r"\boxed{4}", r"\boxed{5}", r"\boxed{5.0}"]
+    # Two of three are right for the first item, and win its vote; one of three for the second.
+    expected = {"": 1 / 2, ":avg@3": 1 / 2, ":maj@3": 1 / 2, ":pass@2": (1 + 2 / 3) / 2}
+    for suffix, mean in expected.items():
+        assert value(f"math_match{suffix}", outputs, ["1/2", 4], samples=3) == approx(mean)
+    votes = ["It is 7.", "7.0", "8", "So 1", "2", "2.00"]
+    assert value("maj@3", votes, [7, 2], samples=3, extract="number") == 1
+
+
 def test_extractors_take_arrays_and_samples():
     outputs = [b"It is 3.", b"4", b"I get 5.0", b"5"]
     assert value("pass@1", outputs, numpy.array([3, 5]), extract="number", samples=2) == 0.75
