@@ -61,6 +61,10 @@ static const char *const outputs[][2] = {
     {"The answer is not A, it's C.", "C"},
     {"The answer is A or C. Since ice floats, C is correct.", "C"},
     {"The answer is B. The answer is not A.", "B"},
+    {"A is cold, (B) is old and (C) is small. So it is (B).", "B"},
+    {"(A) is cold.\n(B) is old.\n\n**B**", "B"},
+    {"Not the north, then.\n\nB. Rome", "B"},
+    {"Option A: cold.\nOption B: old.\nI pick option B.", "B"},
     /* Other languages. */
     {"A est faux. La bonne réponse est la C.", "C"},
     {"A è errata. La risposta corretta è C.", "C"},
@@ -97,12 +101,16 @@ static const char *const outputs[][2] = {
     {"Water boils at 100 °C.", NULL},
     {"By Newton, F = ma.", NULL},
     {"U.S. law applies", NULL},
+{"The current is 10 A.", NULL},
+{"Then solve for ΔT, or x_A.", NULL},
     {"", NULL},
     /* Answers that earn nothing. */
     {"Either B or C", WITHHELD},
     {"B or C", WITHHELD},
     {"A, C", WITHHELD},
     {"Answer: A/C", WITHHELD},
+{"Answer: A. Oslo or C. Bern", WITHHELD},
+{"Option A: cold.\nOption B: old.", WITHHELD},
     {"Answer: A, C, D", WITHHELD},
     {"The answer is (A) and (B).", WITHHELD},
     {"The answer is either A or C.", WITHHELD},
@@ -142,13 +150,14 @@ static const char *const with_choices[][2] = {
     {"\\boxed{12}", "C"},
     {"The answer is not Rome.", WITHHELD},
     {"The answer is Rome or Oslo.", NULL},
-    {"E", NULL},
+    {"The answer is none of the above.", "E"},
+{"F", NULL},
 };
 
 START_TEST(a_choice_may_be_named_by_its_text) {
     const tm_text choices[] = {TM_TEXT_OF("Oslo"), TM_TEXT_OF("Rome"), TM_TEXT_OF("12"),
-                               TM_TEXT_OF("a city")};
-    assert_finds((tm_search){TM_FIND_LETTER, choices, 4}, with_choices[_i]);
+                               TM_TEXT_OF("a city"), TM_TEXT_OF("None of the above")};
+    assert_finds((tm_search){TM_FIND_LETTER, choices, 5}, with_choices[_i]);
 }
 END_TEST
 

@@ -224,14 +224,12 @@ static bool is_heading(tm_text line) {
     size_t words = 0;
     for (const char *at = line.data, *end; at < tm_end_of(line); at = end) {
         int32_t code = tm_code_at(line, at);
-        for (end = at; tm_script_of(tm_code_at(line, end)) != TM_NO_SCRIPT;)
-            end += tm_code_size(tm_code_at(line, end));
-        if (end == at) {
+        if ((end = tm_word_end(line, at)) == at) {
             end += tm_code_size(code);
             continue;
         }
-        if (end - at == 1 || tm_code_before(line, at) == '\\' ||
-            tm_is_one_of(tm_code_before(line, at), "{") || tm_code_at(line, end) == '(')
+        /* A variable, a command or a function. */
+ if (end - at == 1 || tm_is_one_of(tm_code_before(line, at), "\\{") || tm_code_at(line, end) == '(')
             continue;
         bool is_title = code >= 'A' && code <= 'Z' && at[1] >= 'a';
         int32_t before = tm_code_before(line, tm_before_decoration(line, at));
@@ -274,7 +272,7 @@ static block load(const char *at) {
 static block sieve(const char *at) {
     block raw = load(at), first = raw | 0x20, second = load(at + 1) | 0x20;
     block third = load(at + 2) | 0x20, fourth = load(at + 3) | 0x20;
-    uint8_t accent = 0xC3 | 0x20;
+    uint8_t accent = 0xC3 | 0x20; /* the first byte of "á", folded as the others are */
     return (block)(((first == 'a') & (fourth == 'w')) |                    /* answer, Antwort */
                    ((first == 'r') & ((fourth == 'p') | (third == 'p'))) | /* respuesta, réponse */
                    ((first == 'j') & ((third == 'w') | (third == 'b'))) |  /* jawaban, jibu */

@@ -2,7 +2,8 @@
 
 #include "reading/numeral.h"
 
-enum { LONGEST_GROUP = 160 }; /* bytes; it bounds the search for a bracket that never closes */
+/* These bound the search for a bracket that never closes. */
+enum { LONGEST_GROUP = 160, DEEPEST_GROUP = 8 };
 
 struct scan {
     tm_text text;
@@ -81,8 +82,7 @@ static const char *group_end(struct scan *self, const char *at) {
     tm_text text = self->text;
     bool has_numeral = false;
     int depth = 0;
-    for (const char *start = at; at < tm_end_of(text) && at - start < LONGEST_GROUP;) {
-        const char *word = letters_end(text, at);
+    for (const char *start = at; at < tm_end_of(text) && at - start < LONGEST_GROUP && depth < DEEPEST_GROUP;) {
         int32_t code = tm_code_at(text, at);
         if (code == '\\') {
             const char *end = letters_end(text, at + 1);
@@ -92,7 +92,7 @@ static const char *group_end(struct scan *self, const char *at) {
             at = end;
             continue;
         }
-        if ((word - at > 1 && *start != '{') || code == '\n' || (code == '=' && *start != '{') ||
+        if ((is_letter(code) && is_letter(tm_code_at(text, at + 1)) && *start != '{') || code == '\n' || (code == '=' && *start != '{') ||
             (code >= 0x80 && tm_script_of(code) != TM_NO_SCRIPT))
             return NULL;
         has_numeral |= tm_digit_value(code) >= 0;
@@ -107,18 +107,14 @@ static const char *group_end(struct scan *self, const char *at) {
 }
 
 static const char *matrix_end(struct scan *self, const char *at) {
-    size_t room = (size_t)(tm_end_of(self->text) - at);
-    tm_text near = {at, room < 2 * LONGEST_GROUP ? room : 2 * LONGEST_GROUP};
-    const char *open = memmem(
-        at, room < sizeof "\\begin{pmatrix}" ? room : sizeof "\\begin{pmatrix}", "matrix}", 7);
-    const char *close =
-        open ? memmem(open + 1, (size_t)(tm_end_of(near) - open - 1), "matrix}", 7) : NULL;
+    tm_text name = TM_TEXT_OF("matrix}");
+    const char *head = tm_on_from(self->text, at, sizeof "\\begin{pmatrix}");
+    const char *limit = tm_on_from(self->text, at, 2 * LONGEST_GROUP);
+    if (!memmem(at, (size_t)(head - at), name.data, name.size))
+        return NULL;
+    const char *close = memmem(head, (size_t)(limit - head), name.data, name.size);
     self->has_numeral |= close != NULL;
-    return close ? close + 7 : NULL;
-}
-
-static bool is_vulgar_fraction(int32_t code) {
-    return (code >= 0xBC && code <= 0xBE) || (code >= 0x2150 && code <= 0x215E);
+    return close ? close + name.size : NULL;
 }
 
 /* A lone letter, but for the words "I" and "a". */
@@ -147,7 +143,7 @@ static const char *bare_operand_end(struct scan *self, const char *at) {
         return matrix_end(self, at);
     if (code == '\\')
         return tm_code_at(text, at + 1) == '{' ? group_end(self, at + 1) : command_end(text, at);
-    const char *end = is_vulgar_fraction(code) ? at + tm_code_size(code) : tm_numeral_end(text, at);
+    const char *end = tm_is_vulgar_fraction(code) ? at + tm_code_size(code) : tm_numeral_end(text, at);
     self->has_numeral |= end != NULL;
     bool is_symbol = code == 0x3C0 || code == 0x221A || code == 0x221B || code == 0x221E;
     return is_symbol ? at + tm_code_size(code) : end;
@@ -177,7 +173,7 @@ static const char *operand_end(struct scan *self, const char *at) {
 /* The end of a power or an index: "^2", "_{n+1}", "²". A degree sign is a unit instead. */
 static const char *script_end(tm_text text, const char *at) {
     int32_t code = tm_code_at(text, at);
-    if (code == 0xB2 || code == 0xB3 || code == 0xB9 || (code >= 0x2070 && code <= 0x2089))
+    if (tm_is_raised_or_lowered(code))
         return at + tm_code_size(code);
     if (code != '^' && code != '_')
         return NULL;
@@ -231,7 +227,7 @@ static const char *neighbour_end(struct scan *self, const char *start, const cha
     } else if (trial.has_numeral && code != '(' && code != '[' && code != '\\') {
         bool follows_scale = tm_script_of(tm_code_before(text, at)) != TM_NO_SCRIPT;
         bool is_mixed =
-            self->has_numeral && (is_vulgar_fraction(code) || tm_code_at(text, end) == '/');
+            self->has_numeral && (tm_is_vulgar_fraction(code) || tm_code_at(text, end) == '/');
         bool is_argument = *start == '\\' && !self->has_numeral;
         joins = is_mixed || is_argument ||
                 (follows_scale && self->has_numeral && tm_scale_end(text, end));

@@ -4,35 +4,27 @@
 #include "maths/spelling.h"
 #include "reading/box.h"
 #include "reading/context.h"
+#include "reading/number_context.h"
 
-enum { MOST_REJECTED = 8 };
+enum { MOST_REJECTED = 8, NEAR_BOX = 80 /* bytes */ };
 
 /* ---- Boxes ---------------------------------------------------------------------------------- */
 
-static const char *after_formula_marks(tm_text text, const char *at) {
-    for (;; at++) {
-        if (tm_code_at(text, at) == '\\' && tm_is_one_of(tm_code_at(text, at + 1), "()[],;"))
-            at++;
-        else if (!tm_is_one_of(tm_code_at(text, at), " $"))
-            return at;
-    }
-}
+
 
 /* Reads the last box, unless it is one of two: "\boxed{5} or \boxed{6}". */
 static tm_finding read_box(const tm_finder_rules *rules, const tm_inquiry *self, const tm_box *box,
                            tm_text *answer) {
-    enum { NEARBY = 200 };
+    
     tm_finding finding = rules->read_box(self, box->content, answer);
-    const char *from =
-        box->start - self->text.data > NEARBY ? box->start - NEARBY : self->text.data;
-    tm_text before = tm_between(from, box->start), other;
+    tm_text before = tm_between(tm_back_from(self->text, box->start, NEAR_BOX), box->start), other;
     tm_box earlier;
     if (finding != TM_FOUND || self->search->is_reference ||
         tm_last_box(before, &earlier) != TM_WHOLE_BOX)
         return finding;
-    const char *at = after_formula_marks(before, earlier.end);
+    const char *at = tm_after_delimiters(before, earlier.end);
     bool is_alternative = tm_read_joint(before, &at) == TM_ALTERNATIVE &&
-                          after_formula_marks(before, at) == box->start;
+                          tm_after_delimiters(before, at) == box->start;
     return is_alternative && rules->read_box(self, earlier.content, &other) == TM_FOUND &&
                    !tm_same_text(other, *answer)
                ? TM_WITHHELD
@@ -97,6 +89,9 @@ static tm_finding weigh(const tm_finder_rules *rules, const tm_inquiry *self,
     }
     bool abstains = found->stance != TM_ASSERTED &&
                     tm_after_word(self->text, found->claim.data, TM_NO_ANSWER, &language);
+    /* "None of the above" may be the text of a choice. */
+    if (abstains && found->stance == TM_HEDGED && claimed == TM_FOUND && rules == &tm_letter_rules)
+        return TM_FOUND;
     if (claimed == TM_NOTHING && !abstains)
         return TM_NOTHING;
     doubts->any = true;
@@ -121,37 +116,47 @@ static tm_finding weigh(const tm_finder_rules *rules, const tm_inquiry *self,
     return read_rest(rules, self, tm_end_of(found->claim), is_hedged, doubts, answer);
 }
 
-/* Sets *finding from the last box or declaration that gives an answer; false if none does. */
-static bool read_declared(const tm_finder_rules *rules, const tm_inquiry *self,
-                          struct doubts *doubts, tm_finding *finding, tm_text *answer) {
-    tm_box box;
-    tm_box_state state = tm_last_box(self->text, &box);
-    bool box_waits = state == TM_WHOLE_BOX;
-    *finding = state == TM_CUT_BOX ? TM_WITHHELD : TM_NOTHING;
-    for (tm_declaration found = {0}; !*finding;) {
-        bool more = tm_previous_declaration(self->text, &found);
-        tm_finding claimed = TM_NOTHING;
-        if (box_waits && (!more || box.start >= found.start)) {
-            box_waits = false;
-            claimed = read_box(rules, self, &box, answer);
-            /* A box outside any claim is a declaration of its own. */
-            if (claimed &&
-                (!more || box.start >= tm_end_of(found.claim) ||
-                 box.start - found.claim.data > (ptrdiff_t)sizeof "\\[ \\displaystyle ")) {
-                tm_declaration own = {box.start, tm_between(box.start, box.end),
-                                      .language = tm_languages};
-                *finding = weigh(rules, self, &own, claimed, doubts, answer);
-                break;
-            }
-        }
-        if (!more)
-            break;
+/* Weighs the declarations of a part of the text that start before `limit`, from the last back. */
+static tm_finding weigh_claims(const tm_finder_rules *rules, const tm_inquiry *self, tm_text part,
+                               const char *limit, struct doubts *doubts, tm_text *answer) {
+    tm_finding finding = TM_NOTHING;
+    bool follows_box = part.data > self->text.data;
+    for (tm_declaration found = {limit};
+         !finding && rules->read_claim && tm_previous_declaration(part, &found);) {
         /* After a box, "the answer is about 0.33" only rounds what it holds. */
-        if (!claimed && rules->read_claim && !(box_waits && found.is_approximate))
-            claimed = rules->read_claim(self, &found, answer);
-        *finding = weigh(rules, self, &found, claimed, doubts, answer);
+        if (!(follows_box && found.is_approximate))
+            finding = weigh(rules, self, &found, rules->read_claim(self, &found, answer), doubts, answer);
     }
-    return *finding != TM_NOTHING;
+    return finding;
+}
+
+/* A box is a declaration of its own, but takes the stance of "the answer is not" before it. */
+static tm_declaration box_as_declaration(tm_text text, const tm_box *box) {
+    tm_declaration own = {box->start, tm_between(box->start, box->end), .language = tm_languages};
+    tm_text near = tm_between(tm_back_from(text, box->start, NEAR_BOX), box->end);
+    tm_declaration found = {box->start};
+    if (tm_previous_declaration(near, &found) &&
+        tm_after_delimiters(near, found.claim.data) == box->start)
+        own.stance = found.stance;
+    return own;
+}
+
+/* What the last box or declaration that gives an answer comes to. */
+static tm_finding read_declared(const tm_finder_rules *rules, const tm_inquiry *self,
+                                struct doubts *doubts, tm_text *answer) {
+    tm_text text = self->text;
+    tm_box box;
+    tm_box_state state = tm_last_box(text, &box);
+    if (state != TM_WHOLE_BOX)
+        return state == TM_CUT_BOX ? TM_WITHHELD
+                                   : weigh_claims(rules, self, text, NULL, doubts, answer);
+    tm_finding finding =
+        weigh_claims(rules, self, tm_between(box.end, tm_end_of(text)), NULL, doubts, answer);
+    if (!finding) {
+        tm_declaration own = box_as_declaration(text, &box);
+        finding = weigh(rules, self, &own, read_box(rules, self, &box, answer), doubts, answer);
+    }
+    return finding ? finding : weigh_claims(rules, self, text, box.start, doubts, answer);
 }
 
 /* ---- Outputs that run on -------------------------------------------------------------------- */
@@ -174,12 +179,14 @@ static tm_finding settle(const tm_finder_rules *rules, const tm_inquiry *self, t
     /* A base model goes on to invent more questions, and answers those too. */
     const char *question = self->search->is_reference ? NULL : next_question(self->text);
     if (question) {
-        tm_inquiry first = {self->search, tm_between(self->text.data, question), self->arena};
-        if (read_declared(rules, &first, &(struct doubts){0}, &finding, answer))
+        tm_search whole = *self->search;
+ whole.cut_off = false;
+ tm_inquiry first = {&whole, tm_between(self->text.data, question), self->arena};
+        if ((finding = read_declared(rules, &first, &(struct doubts){0}, answer)))
             return finding;
     }
     struct doubts doubts = {0};
-    if (read_declared(rules, self, &doubts, &finding, answer))
+    if ((finding = read_declared(rules, self, &doubts, answer)))
         return finding;
     return read_rest(rules, self, self->text.data, false, &doubts, answer);
 }

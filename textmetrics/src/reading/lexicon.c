@@ -39,6 +39,28 @@ tm_script tm_script_of(int32_t code) {
                                                                  : TM_NO_SCRIPT;
 }
 
+const char *tm_back_from(tm_text text, const char *at, size_t bytes) {
+    if ((size_t)(at - text.data) <= bytes)
+        return text.data;
+    for (at -= bytes; tm_is_continuation(*at);)
+        at++;
+    return at;
+}
+
+const char *tm_on_from(tm_text text, const char *at, size_t bytes) {
+    if ((size_t)(tm_end_of(text) - at) <= bytes)
+        return tm_end_of(text);
+    for (at += bytes; tm_is_continuation(*at);)
+        at--;
+    return at;
+}
+
+const char *tm_word_end(tm_text text, const char *at) {
+    for (int32_t code; tm_script_of(code = tm_code_at(text, at)) != TM_NO_SCRIPT;)
+        at += tm_code_size(code);
+    return at;
+}
+
 /* Enough for the table's words, and it keeps each character's size. */
 static int32_t lower_case(int32_t code) {
     bool is_capital = (code >= 'A' && code <= 'Z') || (code >= 0xC0 && code <= 0xDE) ||

@@ -30,7 +30,8 @@ typedef enum {
     TM_CIRCUMSTANCE, /* "after", "for": the number after it is not what a sentence reports */
     TM_GUESS,        /* "I would say" */
     TM_MINUS,        /* "negative" */
-    TM_QUESTION,     /* "question" */
+    TM_OPERATION, /* "times" */
+ TM_QUESTION, /* "question" */
     TM_COMMON,       /* frequent words, which tell the language of a sentence */
     TM_WORD_KINDS
 } tm_word_kind;
@@ -91,6 +92,17 @@ static inline size_t tm_code_size(int32_t code) {
     return code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
 }
 
+static inline bool tm_holds(tm_text text, char byte) {
+    return text.size && memchr(text.data, byte, text.size);
+}
+
+/* The start of a character at most so many bytes before or after `at`, within the text. */
+const char *tm_back_from(tm_text text, const char *at, size_t bytes);
+const char *tm_on_from(tm_text text, const char *at, size_t bytes);
+
+/* The end of the letters, of any script, from `at` on. */
+const char *tm_word_end(tm_text text, const char *at);
+
 /* Whether a character is one of a string of ASCII characters. */
 static inline bool tm_is_one_of(int32_t code, const char *characters) {
     for (; *characters; characters++)
@@ -114,6 +126,8 @@ const char *tm_after_spelling(tm_text text, const char *at, const char *word);
  * taken from *language alone, unless that is NULL; it is then set to the language of the match. */
 const char *tm_after_word(tm_text text, const char *at, tm_word_kind kind,
                           const tm_language **language);
+
+#define TM_ANY_LANGUAGE (&(const tm_language *){NULL})
 
 /* Likewise, the start of the longest that ends at `at`. */
 const char *tm_before_word(tm_text text, const char *at, tm_word_kind kind,

@@ -67,7 +67,7 @@ const char *tm_numeral_end(tm_text text, const char *at) {
 
 /* Whether the words near a number are those of a language that writes a decimal comma. */
 static bool is_among_decimal_commas(tm_text text, const char *number) {
-    const char *at = number - text.data > NEARBY_BYTES ? number - NEARBY_BYTES : text.data;
+    const char *at = tm_back_from(text, number, NEARBY_BYTES);
     int votes = 0;
     for (; at < tm_end_of(text) && at - number < NEARBY_BYTES; at++) {
         const tm_language *language = NULL;
@@ -328,9 +328,8 @@ tm_text tm_amount_decimal(tm_text text, tm_text amount, const tm_language *langu
     struct decimal number = {end ? tm_arena_alloc(arena, amount.size, 1) : NULL};
     if (!number.digits || !read_numeral(text, tm_between(at, end), language, &number))
         return (tm_text){0};
-    const tm_language *any = NULL;
     const char *before = tm_before_decoration(text, at);
-    negative |= tm_before_word(text, before, TM_MINUS, &any) != NULL;
+    negative |= tm_before_word(text, before, TM_MINUS, TM_ANY_LANGUAGE) != NULL;
     number.point += leading_power(text, at);
 
     int power = 0;
