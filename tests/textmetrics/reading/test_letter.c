@@ -101,16 +101,16 @@ static const char *const outputs[][2] = {
     {"Water boils at 100 °C.", NULL},
     {"By Newton, F = ma.", NULL},
     {"U.S. law applies", NULL},
-{"The current is 10 A.", NULL},
-{"Then solve for ΔT, or x_A.", NULL},
+    {"The current is 10 A.", NULL},
+    {"Then solve for ΔT, or x_A.", NULL},
     {"", NULL},
     /* Answers that earn nothing. */
     {"Either B or C", WITHHELD},
     {"B or C", WITHHELD},
     {"A, C", WITHHELD},
     {"Answer: A/C", WITHHELD},
-{"Answer: A. Oslo or C. Bern", WITHHELD},
-{"Option A: cold.\nOption B: old.", WITHHELD},
+    {"Answer: A. Oslo or C. Bern", WITHHELD},
+    {"Option A: cold.\nOption B: old.", WITHHELD},
     {"Answer: A, C, D", WITHHELD},
     {"The answer is (A) and (B).", WITHHELD},
     {"The answer is either A or C.", WITHHELD},
@@ -151,7 +151,7 @@ static const char *const with_choices[][2] = {
     {"The answer is not Rome.", WITHHELD},
     {"The answer is Rome or Oslo.", NULL},
     {"The answer is none of the above.", "E"},
-{"F", NULL},
+    {"F", NULL},
 };
 
 START_TEST(a_choice_may_be_named_by_its_text) {

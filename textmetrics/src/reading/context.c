@@ -105,7 +105,8 @@ tm_verdict tm_verdict_on(tm_text text, tm_text mention) {
         if (tm_script_of(tm_code_at(text, at)) == TM_NO_SCRIPT)
             break;
         /* In "12 wrong answers" and "5 right turns" nothing is said of the number. */
-        bool needs_link = i == 0 && tm_script_of(tm_code_at(text, at)) <= TM_CYRILLIC && tm_digit_value(tm_code_before(text, tm_end_of(mention))) >= 0;
+        bool needs_link = i == 0 && tm_script_of(tm_code_at(text, at)) <= TM_CYRILLIC &&
+                          tm_digit_value(tm_code_before(text, tm_end_of(mention))) >= 0;
         if (needs_link) {
             at = tm_after_word(text, at, TM_LINK, &language);
             continue;
@@ -113,7 +114,7 @@ tm_verdict tm_verdict_on(tm_text text, tm_text mention) {
         if (after_any(text, at, denials, &language))
             return is_denied ? TM_NO_VERDICT : TM_DENIED;
         const char *end = tm_after_word(text, at, TM_RIGHT, &language);
-        
+
         if (end && (i > 0 || language->script != TM_LATIN ||
                     tm_script_of(tm_code_at(text, tm_after_decoration(text, end))) == TM_NO_SCRIPT))
             return is_denied ? TM_DENIED : TM_APPROVED;

@@ -52,6 +52,10 @@ static void read_opening(tm_text text, tm_declaration *found) {
         at = tm_before_decoration(text, at);
         if (tm_script_of(tm_code_before(text, at)) == TM_NO_SCRIPT)
             return;
+        /* Nearly always the word is "the", which saves looking it up. */
+        if (at - text.data >= 3 && tm_after_spelling(text, word = at - 3, "the") &&
+            tm_script_of(tm_code_before(text, word)) == TM_NO_SCRIPT)
+            continue;
         if ((word = tm_before_word(text, at, TM_FINAL, language)))
             found->is_final = true;
         else if (!(word = tm_before_word(text, at, TM_FILLER, language)))
@@ -229,7 +233,8 @@ static bool is_heading(tm_text line) {
             continue;
         }
         /* A variable, a command or a function. */
- if (end - at == 1 || tm_is_one_of(tm_code_before(line, at), "\\{") || tm_code_at(line, end) == '(')
+        if (end - at == 1 || tm_is_one_of(tm_code_before(line, at), "\\{") ||
+            tm_code_at(line, end) == '(')
             continue;
         bool is_title = code >= 'A' && code <= 'Z' && at[1] >= 'a';
         int32_t before = tm_code_before(line, tm_before_decoration(line, at));

@@ -82,7 +82,8 @@ static const char *group_end(struct scan *self, const char *at) {
     tm_text text = self->text;
     bool has_numeral = false;
     int depth = 0;
-    for (const char *start = at; at < tm_end_of(text) && at - start < LONGEST_GROUP && depth < DEEPEST_GROUP;) {
+    for (const char *start = at;
+         at < tm_end_of(text) && at - start < LONGEST_GROUP && depth < DEEPEST_GROUP;) {
         int32_t code = tm_code_at(text, at);
         if (code == '\\') {
             const char *end = letters_end(text, at + 1);
@@ -92,7 +93,8 @@ static const char *group_end(struct scan *self, const char *at) {
             at = end;
             continue;
         }
-        if ((is_letter(code) && is_letter(tm_code_at(text, at + 1)) && *start != '{') || code == '\n' || (code == '=' && *start != '{') ||
+        if ((is_letter(code) && is_letter(tm_code_at(text, at + 1)) && *start != '{') ||
+            code == '\n' || (code == '=' && *start != '{') ||
             (code >= 0x80 && tm_script_of(code) != TM_NO_SCRIPT))
             return NULL;
         has_numeral |= tm_digit_value(code) >= 0;
@@ -143,7 +145,8 @@ static const char *bare_operand_end(struct scan *self, const char *at) {
         return matrix_end(self, at);
     if (code == '\\')
         return tm_code_at(text, at + 1) == '{' ? group_end(self, at + 1) : command_end(text, at);
-    const char *end = tm_is_vulgar_fraction(code) ? at + tm_code_size(code) : tm_numeral_end(text, at);
+    const char *end =
+        tm_is_vulgar_fraction(code) ? at + tm_code_size(code) : tm_numeral_end(text, at);
     self->has_numeral |= end != NULL;
     bool is_symbol = code == 0x3C0 || code == 0x221A || code == 0x221B || code == 0x221E;
     return is_symbol ? at + tm_code_size(code) : end;

@@ -10,12 +10,10 @@ enum { MOST_REJECTED = 8, NEAR_BOX = 80 /* bytes */ };
 
 /* ---- Boxes ---------------------------------------------------------------------------------- */
 
-
-
 /* Reads the last box, unless it is one of two: "\boxed{5} or \boxed{6}". */
 static tm_finding read_box(const tm_finder_rules *rules, const tm_inquiry *self, const tm_box *box,
                            tm_text *answer) {
-    
+
     tm_finding finding = rules->read_box(self, box->content, answer);
     tm_text before = tm_between(tm_back_from(self->text, box->start, NEAR_BOX), box->start), other;
     tm_box earlier;
@@ -125,7 +123,8 @@ static tm_finding weigh_claims(const tm_finder_rules *rules, const tm_inquiry *s
          !finding && rules->read_claim && tm_previous_declaration(part, &found);) {
         /* After a box, "the answer is about 0.33" only rounds what it holds. */
         if (!(follows_box && found.is_approximate))
-            finding = weigh(rules, self, &found, rules->read_claim(self, &found, answer), doubts, answer);
+            finding =
+                weigh(rules, self, &found, rules->read_claim(self, &found, answer), doubts, answer);
     }
     return finding;
 }
@@ -175,13 +174,17 @@ static const char *next_question(tm_text text) {
 }
 
 static tm_finding settle(const tm_finder_rules *rules, const tm_inquiry *self, tm_text *answer) {
+    if (rules->is_bare && rules->is_bare(self)) {
+        *answer = self->text;
+        return TM_FOUND;
+    }
     tm_finding finding = TM_NOTHING;
     /* A base model goes on to invent more questions, and answers those too. */
     const char *question = self->search->is_reference ? NULL : next_question(self->text);
     if (question) {
         tm_search whole = *self->search;
- whole.cut_off = false;
- tm_inquiry first = {&whole, tm_between(self->text.data, question), self->arena};
+        whole.cut_off = false;
+        tm_inquiry first = {&whole, tm_between(self->text.data, question), self->arena};
         if ((finding = read_declared(rules, &first, &(struct doubts){0}, answer)))
             return finding;
     }
@@ -241,6 +244,7 @@ bool tm_find_answer(const tm_search *search, tm_text text, tm_answer *answer, tm
 }
 
 void tm_answer_release(tm_answer *answer) {
-    tm_arena_release(&(tm_arena){answer->memory});
+    if (answer->memory)
+        tm_arena_release(&(tm_arena){answer->memory});
     *answer = (tm_answer){0};
 }

@@ -20,6 +20,8 @@ typedef struct {
 /* Each sets *answer when it returns TM_FOUND. */
 typedef struct {
     tm_finding (*read_box)(const tm_inquiry *self, tm_text content, tm_text *answer);
+    /* Optional, and only to save time: whether a text is just an answer, spelt as it should be. */
+    bool (*is_bare)(const tm_inquiry *self);
     /* Optional. */
     tm_finding (*read_claim)(const tm_inquiry *self, const tm_declaration *found, tm_text *answer);
     /* A part of the text that declares nothing in those ways. With `must_conclude`, it follows a

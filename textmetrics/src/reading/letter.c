@@ -5,7 +5,13 @@
 #include "reading/mention.h"
 #include "text/unicode.h"
 
-enum { LETTERS = 26, NO_CHOICE = -1, LONGEST_LINE = 400, WIDE_COLON = 0xFF1A };
+enum {
+    LETTERS = 26,
+    NO_CHOICE = -1,
+    LONGEST_LINE = 400,
+    SURVEYED_BYTES = 16 << 10,
+    WIDE_COLON = 0xFF1A
+};
 
 static int choice_count(const tm_inquiry *self) {
     size_t count = self->search->choice_count;
@@ -28,7 +34,8 @@ static tm_text bare(tm_text text) {
         start++;
     while (start < end && tm_is_one_of(end[-1], " \t\r\n*\"$."))
         end--;
-    bool has_article = end - start > 4 && tm_ascii_lower(*start) == 't' && !memcmp(start + 1, "he ", 3);
+    bool has_article =
+        end - start > 4 && tm_ascii_lower(*start) == 't' && !memcmp(start + 1, "he ", 3);
     return tm_between(start + (has_article ? 4 : 0), end);
 }
 
@@ -59,8 +66,9 @@ static int quoted_choice(const tm_inquiry *self, tm_text text) {
 /* Whether "I choose" or "the best option is" leads up to `at`; or "I would not choose". */
 static tm_verdict picking_verdict(tm_text text, const char *at) {
     static const tm_word_kind kinds[] = {TM_LINK, TM_OPTION, TM_FILLER};
-    for (int32_t code; tm_is_one_of(code = tm_code_before(text, at = tm_before_decoration(text, at)), ":\n") ||
-                       code == WIDE_COLON;)
+    for (int32_t code;
+         tm_is_one_of(code = tm_code_before(text, at = tm_before_decoration(text, at)), ":\n") ||
+         code == WIDE_COLON;)
         at -= tm_code_size(code);
     for (int i = 0; at && i < 5; i++) {
         const tm_language *language = NULL;
@@ -95,9 +103,9 @@ static bool is_offered(tm_text text, const tm_mention *self) {
         return before < self->span.data || !follows_word;
     const char *after = tm_after_decoration(text, tm_end_of(self->span));
     tm_script script = tm_script_of(tm_code_at(text, after));
-    return !follows_word &&
-           (tm_is_last_in_sentence(text, self) || self->closer || *after == ',' ||
-            tm_after_spelling(text, after, "because") || script == TM_HAN_OR_KANA || script == TM_HANGUL);
+    return !follows_word && (tm_is_last_in_sentence(text, self) || self->closer || *after == ',' ||
+                             tm_after_spelling(text, after, "because") ||
+                             script == TM_HAN_OR_KANA || script == TM_HANGUL);
 }
 
 static bool opens_line(tm_text text, const tm_mention *self) {
@@ -119,7 +127,8 @@ static tm_verdict verdict_on(tm_text text, const tm_mention *self) {
     bool is_right = word != NULL;
     word = is_right ? word : tm_before_word(text, end, TM_WRONG, &language);
     /* The word may be the choice's own text, as in "B. Wrong" and "C. True, False". */
-    if (!word || tm_before_decoration(text, word) <= start + 1 || tm_after_spelling(text, word, "false"))
+    if (!word || tm_before_decoration(text, word) <= start + 1 ||
+        tm_after_spelling(text, word, "false"))
         return TM_NO_VERDICT;
     const char *before = tm_before_decoration(text, word);
     bool is_negated = tm_before_word(text, before, TM_NOT, &language);
@@ -150,7 +159,8 @@ static bool is_last_line(tm_text text, const tm_mention *self, const struct surv
         tm_holds(tm_between(end, tm_end_of(text)), '\n'))
         return false;
     return bare(tm_between(end, tm_end_of(text))).size == 0 ||
-           (self->closer && (seen->last_label == NO_CHOICE || self->choice != seen->last_label + 1));
+           (self->closer &&
+            (seen->last_label == NO_CHOICE || self->choice != seen->last_label + 1));
 }
 
 /* Adds a mention and its rivals, which are `group`; `last` is the last of them. */
@@ -172,16 +182,19 @@ static void add_group(const tm_inquiry *self, tm_text text, const tm_mention *fi
         return;
     bool follows = tm_sentence_opens_with(text, at, TM_THEREFORE);
     bool turns = follows || (approves && tm_sentence_opens_with(text, at, TM_INTERJECTION));
-    bool concludes = approves ? picking || turns
-                              : (follows && (last->closer == ')' || tm_is_last_in_sentence(text, last)) &&
-                                 !tm_after_word(text, tm_after_decoration(text, tm_end_of(last->span)), TM_LINK, TM_ANY_LANGUAGE)) ||
-                                    (at > text.data && is_last_line(text, last, seen));
+    bool concludes =
+        approves ? picking || turns
+                 : (follows && (last->closer == ')' || tm_is_last_in_sentence(text, last)) &&
+                    !tm_after_word(text, tm_after_decoration(text, tm_end_of(last->span)), TM_LINK,
+                                   TM_ANY_LANGUAGE)) ||
+                       (at > text.data && is_last_line(text, last, seen));
     seen->approved |= approves ? group : 0;
     seen->denied &= approves ? ~group : ~0U;
     seen->concluded = concludes ? group : seen->concluded;
     /* In "But A is correct only if ..." the verdict has a condition. */
     tm_text near = tm_between(at, tm_on_from(text, at, 2 * SHORT_VERDICT));
-    if (approves && turns && (picking || tm_sentence_end(near, tm_end_of(first->span)) - at < SHORT_VERDICT))
+    if (approves && turns &&
+        (picking || tm_sentence_end(near, tm_end_of(first->span)) - at < SHORT_VERDICT))
         seen->corrected = group;
 }
 
@@ -189,8 +202,9 @@ static struct survey take_survey(const tm_inquiry *self, tm_text text) {
     struct survey seen = {.last_label = NO_CHOICE};
     int choices = choice_count(self);
     tm_mention first, last, rival;
-    for (const char *at = text.data; tm_next_mention(text, at, choices, &first);
-         at = tm_end_of(last.span)) {
+    /* A reply settles near its end, and one that loops may name a letter in every word. */
+    for (const char *at = tm_back_from(text, tm_end_of(text), SURVEYED_BYTES);
+         tm_next_mention(text, at, choices, &first); at = tm_end_of(last.span)) {
         uint32_t group = 1U << first.choice;
         for (last = first; tm_rival_mention(text, &last, choices, &rival); last = rival)
             group |= 1U << rival.choice;
@@ -238,7 +252,8 @@ static tm_finding read_prose(const tm_inquiry *self, tm_text prose, bool must_co
     if (opens)
         chosen = seen.corrected ? seen.corrected : 1U << first.choice;
     else if (!chosen)
-        chosen = seen.approved || must_conclude || self->search->cut_off ? seen.approved : seen.offered;
+        chosen =
+            seen.approved || must_conclude || self->search->cut_off ? seen.approved : seen.offered;
     int choice = sole_member(opens ? chosen : chosen & ~seen.denied);
     if (choice != NO_CHOICE)
         return give(choice, answer);
@@ -247,7 +262,8 @@ static tm_finding read_prose(const tm_inquiry *self, tm_text prose, bool must_co
 
 /* ---- Declared letters ----------------------------------------------------------------------- */
 
-static bool is_hedged(const tm_inquiry *self, const tm_declaration *found, const tm_mention *first) {
+static bool is_hedged(const tm_inquiry *self, const tm_declaration *found,
+                      const tm_mention *first) {
     tm_text text = self->text;
     tm_mention other;
     if (tm_rival_mention(text, first, choice_count(self), &other))
@@ -302,13 +318,19 @@ static tm_finding read_claim(const tm_inquiry *self, const tm_declaration *found
     if (is_hedged(self, found, &first))
         return TM_WITHHELD;
     tm_text rest = tm_between(tm_end_of(claim), tm_end_of(text));
-    int corrected = found->form == TM_MARKER ? NO_CHOICE : sole_member(take_survey(self, rest).corrected);
+    int corrected =
+        found->form == TM_MARKER ? NO_CHOICE : sole_member(take_survey(self, rest).corrected);
     return give(corrected != NO_CHOICE ? corrected : first.choice, answer);
 }
 
 static tm_finding read_box(const tm_inquiry *self, tm_text content, tm_text *answer) {
     tm_inquiry inside = {self->search, content, self->arena};
-    return read_claim(&inside, &(tm_declaration){.claim = content, .language = tm_languages}, answer);
+    return read_claim(&inside, &(tm_declaration){.claim = content, .language = tm_languages},
+                      answer);
 }
 
-const tm_finder_rules tm_letter_rules = {read_box, read_claim, read_prose};
+static bool is_bare(const tm_inquiry *self) {
+    return self->text.size == 1 && (uint8_t)(*self->text.data - 'A') < choice_count(self);
+}
+
+const tm_finder_rules tm_letter_rules = {read_box, is_bare, read_claim, read_prose};

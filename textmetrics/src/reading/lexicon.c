@@ -1,17 +1,18 @@
 #include "reading/lexicon.h"
 
-int tm_digit_value(int32_t code) {
+#include "text/unicode.h"
+
+int tm_native_digit_value(int32_t code) {
     /* Arabic, Persian, Devanagari, Bengali, Telugu, Thai and full-width. */
     static const int32_t zeros[] = {0x660, 0x6F0, 0x966, 0x9E6, 0xC66, 0xE50, 0xFF10};
-    if (code < zeros[0])
-        return code >= '0' && code <= '9' ? code - '0' : -1;
+
     for (size_t i = 0; i < sizeof zeros / sizeof *zeros; i++)
         if (code >= zeros[i] && code <= zeros[i] + 9)
             return code - zeros[i];
     return -1;
 }
 
-tm_script tm_script_of(int32_t code) {
+tm_script tm_script_beyond_ascii(int32_t code) {
     static const struct {
         int32_t first, last;
         tm_script script;
@@ -25,8 +26,7 @@ tm_script tm_script_of(int32_t code) {
         {0x1E00, 0x1EFF, TM_LATIN},       {0x3041, 0x30FA, TM_HAN_OR_KANA},
         {0x4E00, 0x9FFF, TM_HAN_OR_KANA}, {0xAC00, 0xD7A3, TM_HANGUL},
     };
-    if (code < 0x80)
-        return (uint8_t)((code | 0x20) - 'a') < 26 ? TM_LATIN : TM_NO_SCRIPT;
+
     size_t low = 0, high = sizeof blocks / sizeof *blocks - 1;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -75,6 +75,9 @@ static bool splits_word(tm_text text, const char *at) {
 }
 
 const char *tm_after_spelling(tm_text text, const char *at, const char *word) {
+    for (; (int8_t)*word > 0; word++, at++)
+        if (at == tm_end_of(text) || tm_ascii_lower(*at) != *word)
+            return NULL;
     while (*word) {
         int32_t wanted;
         size_t size = tm_decode((const uint8_t *)word, &wanted);
@@ -86,9 +89,22 @@ const char *tm_after_spelling(tm_text text, const char *at, const char *word) {
     return splits_word(text, at) ? NULL : at;
 }
 
-static bool is_consulted(const tm_language *row, tm_script script, const tm_language *known) {
-    return row->script == script && (script != TM_LATIN || !known || known == row ||
-                                     (known->script != TM_LATIN && row == tm_languages));
+/* The rows to look a word up in are those of its script, from `first` up to `last`. */
+struct rows {
+    const tm_language *first, *last;
+};
+
+static struct rows rows_for(tm_script script, const tm_language *known) {
+    if (script == TM_LATIN && known) {
+        const tm_language *only = known->script == TM_LATIN ? known : tm_languages;
+        return (struct rows){only, only};
+    }
+    struct rows rows = {tm_languages, tm_languages};
+    while (rows.first->script < script)
+        rows.first++;
+    for (rows.last = rows.first; rows.last[1].script == script;)
+        rows.last++;
+    return rows;
 }
 
 /* The last byte of a character in UTF-8, which tells most words apart at once. */
@@ -107,10 +123,9 @@ const char *tm_after_word(tm_text text, const char *at, tm_word_kind kind,
     const char *longest = NULL;
     size_t place = script == TM_LATIN ? code >= 0x80 : tm_code_size(code) - 1;
     char wanted = last_byte(code);
-    for (const tm_language *row = tm_languages; row->script <= script; row++) {
-        if (!row->words[kind] || !is_consulted(row, script, known))
-            continue;
-        for (const char *const *word = row->words[kind]; *word; word++) {
+    struct rows rows = rows_for(script, known);
+    for (const tm_language *row = rows.first; row <= rows.last; row++) {
+        for (const char *const *word = row->words[kind]; word && *word; word++) {
             const char *end = (*word)[place] == wanted ? tm_after_spelling(text, at, *word) : NULL;
             if (end && (!longest || end > longest)) {
                 longest = end;
@@ -129,10 +144,9 @@ const char *tm_before_word(tm_text text, const char *at, tm_word_kind kind,
         return NULL;
     const tm_language *known = *language;
     const char *longest = NULL;
-    for (const tm_language *row = tm_languages; row->script <= script; row++) {
-        if (!row->words[kind] || !is_consulted(row, script, known))
-            continue;
-        for (const char *const *word = row->words[kind]; *word; word++) {
+    struct rows rows = rows_for(script, known);
+    for (const tm_language *row = rows.first; row <= rows.last; row++) {
+        for (const char *const *word = row->words[kind]; word && *word; word++) {
             size_t size = strlen(*word);
             if ((*word)[size - 1] != last_byte(code) || size > (size_t)(at - text.data))
                 continue;

@@ -2,6 +2,7 @@
  * in languages.c. Letter case is ignored, and a word is never matched inside a longer one. */
 #pragma once
 
+#include "base/inline.h"
 #include "base/utf8.h"
 
 typedef enum {
@@ -30,8 +31,8 @@ typedef enum {
     TM_CIRCUMSTANCE, /* "after", "for": the number after it is not what a sentence reports */
     TM_GUESS,        /* "I would say" */
     TM_MINUS,        /* "negative" */
-    TM_OPERATION, /* "times" */
- TM_QUESTION, /* "question" */
+    TM_OPERATION,    /* "times" */
+    TM_QUESTION,     /* "question" */
     TM_COMMON,       /* frequent words, which tell the language of a sentence */
     TM_WORD_KINDS
 } tm_word_kind;
@@ -59,11 +60,23 @@ typedef struct {
 /* In the order of their scripts. English is first, and TM_NO_SCRIPT ends the table. */
 extern const tm_language tm_languages[];
 
+/* For the two calls below. */
+tm_script tm_script_beyond_ascii(int32_t code);
+int tm_native_digit_value(int32_t code);
+
 /* Of a letter or its mark; TM_NO_SCRIPT for anything else. */
-tm_script tm_script_of(int32_t code);
+static inline tm_script tm_script_of(int32_t code) {
+    if (code >= 0x80)
+        return tm_script_beyond_ascii(code);
+    return (uint8_t)((code | 0x20) - 'a') < 26 ? TM_LATIN : TM_NO_SCRIPT;
+}
 
 /* The value of a decimal digit of any of these scripts, or -1. */
-int tm_digit_value(int32_t code);
+static inline int tm_digit_value(int32_t code) {
+    if (code >= 0x80)
+        return tm_native_digit_value(code);
+    return code >= '0' && code <= '9' ? code - '0' : -1;
+}
 
 static inline const char *tm_end_of(tm_text text) {
     return text.data + text.size;
@@ -104,11 +117,13 @@ const char *tm_on_from(tm_text text, const char *at, size_t bytes);
 const char *tm_word_end(tm_text text, const char *at);
 
 /* Whether a character is one of a string of ASCII characters. */
-static inline bool tm_is_one_of(int32_t code, const char *characters) {
-    for (; *characters; characters++)
-        if (code == *characters)
-            return true;
-    return false;
+TM_INLINE bool tm_is_one_of(int32_t code, const char *characters) {
+    /* For a literal, the compiler works out the two masks. */
+    uint64_t low = 0, high = 0;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < __builtin_strlen(characters); i++)
+        *(characters[i] < 64 ? &low : &high) |= UINT64_C(1) << (characters[i] & 63);
+    return (uint32_t)code < 128 && (code < 64 ? low : high) >> (code & 63) & 1;
 }
 
 /* The end of `literal` if it stands at `at`, else NULL. */

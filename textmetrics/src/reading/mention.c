@@ -35,7 +35,8 @@ static bool is_apostrophe(int32_t code) {
     return code == '\'' || code == 0x2019;
 }
 
-/* Whether what comes before a letter makes it part of something: "2B", "°C", "ΔT", "x_A", "it's". */
+/* Whether what comes before a letter makes it part of something: "2B", "°C", "ΔT", "x_A", "it's".
+ */
 static bool is_attached_before(tm_text text, const char *at, int32_t next, tm_script script) {
     int32_t before = tm_code_before(text, at);
     bool is_greek = before >= 0x370 && before <= 0x3FF;
@@ -175,8 +176,8 @@ bool tm_starts_walk(tm_text text, const tm_mention *label, int choices) {
     if (!label->closer || end == tm_end_of(text) || (*end == '\n' && label->closer != ':'))
         return false;
     tm_mention next = *label;
-    for (int i = 0; i < MOST_MENTIONS && tm_next_mention(text, tm_end_of(next.span), choices, &next);
-         i++) {
+    for (int i = 0;
+         i < MOST_MENTIONS && tm_next_mention(text, tm_end_of(next.span), choices, &next); i++) {
         const char *before = tm_before_decoration(text, next.span.data);
         const char *option = tm_before_word(text, before, TM_OPTION, TM_ANY_LANGUAGE);
         before = option ? tm_before_decoration(text, option) : before;

@@ -140,15 +140,15 @@ static tm_finding read_claim(const tm_inquiry *self, const tm_declaration *found
     bool opens = opens_with(claim, first);
     struct candidate chosen = opens ? (struct candidate){result_of(self, claim, first)}
                                     : reported_number(self->text, claim);
-    bool is_bare = opens && chosen.number.data == first.data &&
-                   words_before_pause(claim, tm_end_of(first)) <= FEW_WORDS;
+    bool is_short = opens && chosen.number.data == first.data &&
+                    words_before_pause(claim, tm_end_of(first)) <= FEW_WORDS;
     /* "The answer is right, since 90 / 3 = 30" declares nothing. */
     bool declares = found->form == TM_SENTENCE && !found->is_final
                         ? opens
-                        : is_bare || is_conclusion(self, found);
+                        : is_short || is_conclusion(self, found);
     if (!declares || !chosen.number.data)
         return TM_NOTHING;
-    if (opens && !is_bare && found->form != TM_SENTENCE && tm_holds(claim, '=') &&
+    if (opens && !is_short && found->form != TM_SENTENCE && tm_holds(claim, '=') &&
         chosen.number.data == first.data)
         chosen = reported_number(self->text, claim);
     /* More digits may have been on their way. */
@@ -228,7 +228,8 @@ static struct line_numbers read_last_lines(tm_text prose) {
     tm_text aside = {0};
     for (tm_text line = {tm_end_of(prose)}; (line = last_line_with_digit(prose, line.data)).size;) {
         struct line_numbers seen = read_line(line);
-        if (seen.last.number.data && !aside.data && tm_sentence_opens_with(line, line.data, TM_ASIDE))
+        if (seen.last.number.data && !aside.data &&
+            tm_sentence_opens_with(line, line.data, TM_ASIDE))
             aside = seen.last.number;
         else if (seen.last.number.data || seen.any_denied)
             return seen;
@@ -322,4 +323,8 @@ static tm_finding read_prose(const tm_inquiry *self, tm_text prose, bool must_co
     return give(self, chosen, NULL, answer);
 }
 
-const tm_finder_rules tm_number_rules = {read_box, read_claim, read_prose};
+static bool is_bare(const tm_inquiry *self) {
+    return !self->search->cut_off && tm_is_plain_integer(self->text);
+}
+
+const tm_finder_rules tm_number_rules = {read_box, is_bare, read_claim, read_prose};

@@ -52,7 +52,7 @@ tm_text tm_rival_number(tm_text text, tm_text number) {
         (joint == TM_CONJOINED && (unit.size || tm_is_circumstance(text, number))))
         return (tm_text){0};
     at = tm_after_delimiters(text, at);
- tm_text near = tm_between(at, tm_on_from(text, at, NEARBY));
+    tm_text near = tm_between(at, tm_on_from(text, at, NEARBY));
     if (tm_script_of(tm_code_at(near, at)) == TM_LATIN && (uint8_t)*at < 0x80) { /* "x = 15" */
         const char *equals = tm_after_literal(near, tm_after_decoration(near, at + 1), "=");
         at = equals ? tm_after_decoration(near, equals) : at;
@@ -62,11 +62,11 @@ tm_text tm_rival_number(tm_text text, tm_text number) {
         return (tm_text){0};
     at = tm_end_of(rival);
     tm_text own_unit = tm_read_unit(text, &at);
-    bool shares_unit = tm_same_text(unit, own_unit) ||
-                       (!unit.size && !tm_same_text(own_unit, TM_TEXT_OF("%")));
+    bool shares_unit =
+        tm_same_text(unit, own_unit) || (!unit.size && !tm_same_text(own_unit, TM_TEXT_OF("%")));
     /* "500 cents or $5" */
     return shares_unit && (!unit.size || *rival.data != '$' || *number.data == '$') ? rival
-                                                                                   : (tm_text){0};
+                                                                                    : (tm_text){0};
 }
 
 /* The inside of the "**" that a number stands in. */
@@ -89,9 +89,8 @@ bool tm_is_bold_number(tm_text text, tm_text number) {
     /* "**Step 2:**", "**2. Add them**", "**Day 2**" */
     const char *lead = tm_before_decoration(text, phrase.data);
     bool opens_line = lead == text.data || tm_is_one_of(lead[-1], "\n-#.");
-    bool is_heading =
-        tm_holds(phrase, ':') || tm_code_at(text, tm_end_of(phrase) + 2) == ':' ||
-        (opens_line && (phrase.data != number.data || *tm_end_of(number) == '.'));
+    bool is_heading = tm_holds(phrase, ':') || tm_code_at(text, tm_end_of(phrase) + 2) == ':' ||
+                      (opens_line && (phrase.data != number.data || *tm_end_of(number) == '.'));
     return !is_heading && tm_next_number(phrase, phrase.data).data == number.data &&
            !tm_next_number(phrase, tm_end_of(number)).data;
 }

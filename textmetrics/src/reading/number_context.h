@@ -1,5 +1,6 @@
 /* What stands around a number: its unit, a rival beside it, bold type. Each call reads only a short
- * way. A number is an expression within `text`, and a tm_text whose data is NULL stands for none. */
+ * way. A number is an expression within `text`, and a tm_text whose data is NULL stands for none.
+ */
 #pragma once
 
 #include "reading/lexicon.h"
@@ -7,8 +8,8 @@
 /* Past decoration, and the marks that open or close a formula. */
 const char *tm_after_delimiters(tm_text text, const char *at);
 
-/* The first word or sign after a number that ends at *at, such as "apples" or "%". It moves *at past
- * a few such words. */
+/* The first word or sign after a number that ends at *at, such as "apples" or "%". It moves *at
+ * past a few such words. */
 tm_text tm_read_unit(tm_text text, const char **at);
 
 /* The number that is offered after this one, as in "12 or 15". "120 minutes or 2 hours" has none,

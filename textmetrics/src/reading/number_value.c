@@ -4,14 +4,6 @@
 #include "reading/expression.h"
 #include "reading/numeral.h"
 
-/* Digits alone, with no zero to spare. */
-static bool is_canonical(tm_text text) {
-    for (size_t i = 0; i < text.size; i++)
-        if (text.data[i] < '0' || text.data[i] > '9')
-            return false;
-    return text.size == 1 || (text.size > 1 && text.data[0] != '0');
-}
-
 static tm_text worked_out(tm_text formula, tm_arena *arena) {
     /* A numeral in another base, such as 27_8, is not the decimal that its digits spell. */
     tm_text decimal = tm_holds(formula, '_') ? (tm_text){0} : tm_formula_decimal(formula, arena);
@@ -37,7 +29,7 @@ tm_text tm_expression_value(tm_text text, tm_text expression, const tm_language 
         return worked_out(expression, arena);
     tm_text tidy = tm_tidy_formula(expression, arena);
     /* Tidying drops what it takes for a unit, which must not leave a part to pass for a number. */
-    return is_canonical(tidy) ? expression : tidy;
+    return tm_is_plain_integer(tidy) ? expression : tidy;
 }
 
 /* The one expression among a formula's words, or the result of a sum that it writes out. Its data
@@ -55,7 +47,7 @@ static tm_text sole_expression(tm_text formula, tm_arena *arena) {
 }
 
 tm_text tm_formula_value(tm_text formula, tm_arena *arena) {
-    if (is_canonical(formula))
+    if (tm_is_plain_integer(formula))
         return formula;
     tm_text decimal = tm_amount_decimal(formula, formula, tm_languages, arena);
     tm_text sole = decimal.data ? (tm_text){0} : sole_expression(formula, arena);

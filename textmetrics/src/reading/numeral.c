@@ -24,7 +24,7 @@ static const char *mark_end(tm_text text, const char *at, char *mark) {
                  {"{,}", ','},    {"\\,", ' '},    {"\\ ", ' '},    {"'", ' '},
                  {"\u00A0", ' '}, {"\u2009", ' '}, {"\u202F", ' '}, {"’", ' '},
                  {"\u066C", ' '}, {"\u066B", '.'}, {"，", ' '},     {"．", '.'}};
-    for (size_t i = 0; at < tm_end_of(text) && i < COUNT(marks); i++) {
+    for (size_t i = 0; at + 1 < tm_end_of(text) && i < COUNT(marks); i++) {
         const char *end =
             *at == *marks[i].spelling ? tm_after_literal(text, at, marks[i].spelling) : NULL;
         if (end) {
@@ -244,6 +244,8 @@ const char *tm_scale_end(tm_text text, const char *at) {
 }
 
 static int leading_power(tm_text text, const char *at) {
+    if (at - text.data < 2 || !tm_is_one_of(at[-2], "iu"))
+        return 0;
     for (const struct scale *each = leading_scales; each->word; each++) {
         size_t size = strlen(each->word);
         if ((size_t)(at - text.data) >= size && memcmp(at - size, each->word, size) == 0)
@@ -325,14 +327,17 @@ tm_text tm_amount_decimal(tm_text text, tm_text amount, const tm_language *langu
     }
     amount = tm_between(at, tm_end_of(amount));
     const char *end = tm_numeral_end(amount, at);
-    struct decimal number = {end ? tm_arena_alloc(arena, amount.size, 1) : NULL};
+    if (!end)
+        return (tm_text){0};
+    const tm_language *english = tm_languages;
+    negative |= tm_before_word(text, tm_before_decoration(text, at), TM_MINUS, &english) != NULL;
+    int power = leading_power(text, at);
+    if (!negative && !power && tm_is_plain_integer(amount))
+        return amount;
+    struct decimal number = {tm_arena_alloc(arena, amount.size, 1)};
     if (!number.digits || !read_numeral(text, tm_between(at, end), language, &number))
         return (tm_text){0};
-    const char *before = tm_before_decoration(text, at);
-    negative |= tm_before_word(text, before, TM_MINUS, TM_ANY_LANGUAGE) != NULL;
-    number.point += leading_power(text, at);
-
-    int power = 0;
+    number.point += power;
     if (is_money && match_scale(amount, end, money_scales, &power) == tm_end_of(amount)) {
         number.point += power;
         return spell(number, negative, arena);

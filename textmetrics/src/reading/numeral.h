@@ -4,6 +4,14 @@
 #include "base/tm_arena.h"
 #include "reading/lexicon.h"
 
+/* Digits alone, with no zero to spare: such a text is its own canonical decimal. */
+static inline bool tm_is_plain_integer(tm_text text) {
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] < '0' || text.data[i] > '9')
+            return false;
+    return text.size == 1 || (text.size > 1 && text.data[0] != '0');
+}
+
 /* The end of the digits that start at `at`, with the marks between them and any exponent:
  * "1,250.5", "3 450", ".5", "2e-3". NULL where none start. */
 const char *tm_numeral_end(tm_text text, const char *at);
