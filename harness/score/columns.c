@@ -109,10 +109,22 @@ static tm_column build_column(const value *const *cells, size_t count, tm_role r
     return (tm_column){texts, numbers, offsets, .valid_utf8 = true};
 }
 
-bool fill_batch(const scheme *rules, size_t scorer, tm_roles roles, struct marked *from,
-                const struct scored_samples *chosen, tm_batch *batch, GError **error) {
+/* What a sample votes for is what was marked: its code, say. */
+static const value *found_answer(const struct binding *bound, const struct sample *sample,
+                                 struct reading read) {
+    static const value blank = {VALUE_TEXT, .text = ""};
+    const struct mark *mark = bound->scorer == NO_SCORER ? NULL : &sample->marks[bound->scorer];
+    if (read.unparsed || (mark && mark->unparsed))
+        return &blank;
+    return mark && mark->answer ? mark->answer : read.answer;
+}
+
+bool fill_batch(const scheme *rules, const struct binding *bound, tm_roles roles,
+                struct marked *from, const struct scored_samples *chosen, tm_batch *batch,
+                GError **error) {
+    size_t scorer = bound->scorer;
     const struct scorer *marker = scorer == NO_SCORER ? NULL : scheme_scorer(rules, scorer);
-    size_t count = chosen->starts[chosen->items], reader = marker ? marker->scores : 0;
+    size_t count = chosen->starts[chosen->items], reader = bound->reads;
     const value **cells = arena_new(&from->chunk.memory, const value *, count);
     *batch =
         (tm_batch){chosen->items, count > chosen->items ? chosen->starts : NULL, chosen->failed};
@@ -122,7 +134,9 @@ bool fill_batch(const scheme *rules, size_t scorer, tm_roles roles, struct marke
         for (size_t i = 0; i < count; i++) {
             const struct sample *sample = chosen->list[i];
             bool failed = chosen->failed && chosen->failed[i];
-            if (role == TM_PREDICTION)
+            if (role == TM_PREDICTION && !failed && bound->needs_found_answer)
+                cells[i] = found_answer(bound, sample, marked_reading(from, reader, sample));
+            else if (role == TM_PREDICTION)
                 cells[i] = failed ? NULL : marked_reading(from, reader, sample).answer;
             else if (role == TM_REFERENCE)
                 cells[i] = marked_reading(from, reader, sample).reference;

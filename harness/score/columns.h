@@ -16,6 +16,7 @@ struct scored_samples {
 
 struct scored_samples choose_samples(struct marked *from, enum on_error policy);
 
-/* Points a batch at these roles of the samples, as a scorer's metrics read them, or NO_SCORER's. */
-bool fill_batch(const scheme *rules, size_t scorer, tm_roles roles, struct marked *from,
-                const struct scored_samples *chosen, tm_batch *batch, GError **error);
+/* Points a batch at these roles of the samples, as a metric reads them. */
+bool fill_batch(const scheme *rules, const struct binding *bound, tm_roles roles,
+                struct marked *from, const struct scored_samples *chosen, tm_batch *batch,
+                GError **error);

@@ -55,25 +55,22 @@ static const value *spell_as_key(const scheme *rules, const value *choices, cons
     return &choices->members[index];
 }
 
-/* In OpenAI's words, or in Anthropic's and Google's. */
-static bool was_cut_short(const value *finish_reason) {
-    const char *word = value_text(finish_reason);
-    return word &&
-           (g_ascii_strcasecmp(word, "length") == 0 || g_ascii_strcasecmp(word, "max_tokens") == 0);
+static bool was_cut_short(const struct row *reply) {
+    return g_strcmp0(value_text(reply->fields[FIELD_FINISH_REASON]), "length") == 0;
 }
 
 /* Reads an output with one extractor. Only the task's own decides whether it counts as empty. */
-static const value *read_output(const scheme *rules, size_t extractor_index, struct sample *sample,
-                                arena *memory) {
+static struct extraction read_output(const scheme *rules, size_t extractor_index,
+                                     struct sample *sample, arena *memory) {
     const extractor *extract = rules->extractors->pdata[extractor_index];
     const value *output = sample->transcript.reply->fields[TM_PREDICTION];
     size_t index = 0;
     if (value_is_number(output) && sample->choices && extractor_is(extract, "letter") &&
         choices_find(sample->choices, output, KEY_AS_INDEX, &index, NULL))
-        return choice_letter(index);
+        return (struct extraction){choice_letter(index)};
 
     struct output given = {output, sample->choices, rules->task->generation.stops,
-                           was_cut_short(sample->transcript.reply->fields[FIELD_FINISH_REASON])};
+                           was_cut_short(sample->transcript.reply)};
     struct extraction found;
     GError *cause = NULL;
     if (!extract_answer(extract, &given, memory, &found, &cause)) {
@@ -86,7 +83,7 @@ static const value *read_output(const scheme *rules, size_t extractor_index, str
         sample->status = SAMPLE_EMPTY;
     else if (sample->status == SAMPLE_OK && found.unparsed)
         sample->status = SAMPLE_UNPARSED;
-    return found.answer;
+    return found;
 }
 
 static bool read_sample(const scheme *rules, bool reads_keys, struct marked *self, size_t index,
@@ -98,7 +95,7 @@ static bool read_sample(const scheme *rules, bool reads_keys, struct marked *sel
         sample->status = SAMPLE_MISSING;
     else if (reply->fields[FIELD_ERROR])
         sample_fail(sample, value_spell(memory, reply->fields[FIELD_ERROR]).data, memory);
-    else if (was_cut_short(reply->fields[FIELD_FINISH_REASON]))
+    else if (was_cut_short(reply))
         sample->status = SAMPLE_TRUNCATED;
 
     const value *reference = sample_field(sample, TM_REFERENCE);
@@ -113,21 +110,19 @@ static bool read_sample(const scheme *rules, bool reads_keys, struct marked *sel
         return sample_locate(sample, TM_REFERENCE, error);
 
     for (size_t i = 0; i < rules->extractors->len; i++) {
-        struct reading read = {NULL, reference};
+        struct extraction found = {0};
         if (sample->status < SAMPLE_ERROR)
-            read.answer = read_output(rules, i, sample, memory);
+            found = read_output(rules, i, sample, memory);
+        struct reading read = {found.answer, reference, found.unparsed};
         if (!extract_references(rules->extractors->pdata[i], &read.reference, sample->choices,
                                 memory, error))
             return sample_locate(sample, TM_REFERENCE, error);
         if (has_key && !picks && read.answer)
             read.answer = spell_as_key(rules, sample->choices, read.answer, read.reference, memory);
-        if (i > 0) {
-            self->readings[i][index] = read;
-        } else {
-            sample->answer = read.answer;
-            sample->reference = read.reference;
-        }
+        self->readings[i][index] = read;
     }
+    sample->answer = self->readings[0][index].answer;
+    sample->reference = self->readings[0][index].reference;
     return true;
 }
 
@@ -165,7 +160,7 @@ static bool apply_scorers(const scheme *rules, struct marked *self, GError **err
 bool mark_chunk(const scheme *rules, field_set fields, struct marked *self, GError **error) {
     arena *memory = &self->chunk.memory;
     self->readings = arena_new(memory, struct reading *, rules->extractors->len);
-    for (size_t i = 1; i < rules->extractors->len; i++)
+    for (size_t i = 0; i < rules->extractors->len; i++)
         self->readings[i] = arena_new(memory, struct reading, self->chunk.count);
     bool reads_keys = scheme_reads_keys(rules, fields);
     for (size_t i = 0; i < self->chunk.count; i++)

@@ -7,18 +7,17 @@
 /* A sample as one extractor reads it. */
 struct reading {
     const value *answer, *reference;
+    bool unparsed; /* the extractor found nothing, so the answer may be the whole output */
 };
 
 struct marked {
     struct chunk chunk;
-    /* For each extractor after the task's own, a reading for each sample. */
+    /* For each extractor, a reading for each sample. */
     struct reading **readings;
 };
 
 static inline struct reading marked_reading(const struct marked *self, size_t extractor_index,
                                             const struct sample *sample) {
-    if (extractor_index == 0)
-        return (struct reading){sample->answer, sample->reference};
     return self->readings[extractor_index][sample - self->chunk.samples];
 }
 

@@ -2,13 +2,15 @@
 
 #include <math.h>
 
-/* New: the settings of the meter for one scorer's metrics, or for those that read no scorer. */
-static json_t *describe_meter(const scheme *rules, const struct scorer *marker,
+/* New: the settings of the meter for the metrics that read the same columns as this one. */
+static json_t *describe_meter(const scheme *rules, const struct binding *bound,
                               struct meter_request request) {
     const task *source = rules->task;
-    const extractor *extract = rules->extractors->pdata[marker ? marker->scores : 0];
+    const struct scorer *marker =
+        bound->scorer == NO_SCORER ? NULL : scheme_scorer(rules, bound->scorer);
+    const extractor *extract = rules->extractors->pdata[bound->reads];
     g_autoptr(GString) context = g_string_new(request.method);
-    if (!extractor_is(extract, "auto"))
+    if (extract->signature && !extractor_is(extract, "auto"))
         g_string_append_printf(context, "%sextract:%s", context->len ? "|" : "",
                                extract->signature);
     tm_settings settings = {
@@ -37,27 +39,37 @@ static json_t *describe_meter(const scheme *rules, const struct scorer *marker,
 }
 
 /* The k of a metric such as pass@k; 1 for the rest. */
-static size_t samples_needed(const char *metric) {
-    size_t k = strtoul(metric + strcspn(metric, "0123456789"), NULL, 10);
-    return tm_metric_find(metric, &(tm_error){0})->counts_samples ? MAX(k, 1) : 1;
+static size_t samples_needed(const struct binding *bound) {
+    const char *pattern = binding_outer_metric(bound)->pattern,
+               *k = bound->metric + strlen(bound->metric);
+    while (g_ascii_isdigit(k[-1]))
+        k--;
+    return binding_outer_metric(bound)->counts_samples && strchr(pattern, '<')
+               ? strtoul(k, NULL, 10)
+               : 1;
+}
+
+static bool read_alike(const struct binding *a, const struct binding *b) {
+    return a->scorer == b->scorer && a->reads == b->reads &&
+           a->needs_found_answer == b->needs_found_answer;
 }
 
 statistics *meters_new(const scheme *rules, struct meter_request request, int *lacking,
                        GError **error) {
-    size_t scorers = rules->scorers->len, count = 0;
+    size_t count = 0;
     g_autoptr(json_t) settings = json_array();
-    for (size_t i = 0; i <= scorers; i++)
-        json_array_append_new(
-            settings, describe_meter(rules, i < scorers ? scheme_scorer(rules, i) : NULL, request));
-
     g_autofree struct measure_request *measures =
         g_new(struct measure_request, rules->bindings->len);
     for (size_t i = 0; i < rules->bindings->len; i++) {
         const struct binding *each = scheme_binding(rules, i);
-        size_t needed = samples_needed(each->metric);
+        size_t needed = samples_needed(each), first = 0;
+        while (!read_alike(scheme_binding(rules, first), each))
+            first++;
+        json_array_append_new(settings,
+                              first == i ? describe_meter(rules, each, request) : json_null());
         if (needed <= MAX(request.samples, 1)) {
-            measures[count++] = (struct measure_request){
-                each->name, each->metric, json_array_get(settings, MIN(each->scorer, scorers))};
+            measures[count++] =
+                (struct measure_request){each->name, each->metric, json_array_get(settings, first)};
         } else if (!rules->by_default) {
             bad_input(error,
                       "%s needs at least %zu samples of every item, and one has %zu; it cannot be "
@@ -81,19 +93,19 @@ statistics *meters_new(const scheme *rules, struct meter_request request, int *l
     return made;
 }
 
-size_t meter_scorer(const scheme *rules, const statistics *meters, size_t meter) {
+const struct binding *meter_binding(const scheme *rules, const statistics *meters, size_t meter) {
     const struct measure *first = (const struct measure *)meters->measures->data;
     while (first->meter != meter)
         first++;
     const struct binding *bound = scheme_binding(rules, 0);
     while (!g_str_equal(bound->name, first->name))
         bound++;
-    return bound->scorer;
+    return bound;
 }
 
 /* New; NULL when the library refuses the settings. */
 static char *signature_under(const char *metric, tm_settings settings) {
-    settings.roles = tm_metric_find(metric, &(tm_error){0})->roles;
+    settings.roles = tm_metric_find(metric, &(tm_error){0})->roles | TM_ROLE(TM_PREDICTION);
     tm_evaluator *empty = tm_evaluator_new(&metric, 1, &settings, &(tm_error){0});
     const tm_result *result = empty ? tm_evaluator_finish(empty, &(tm_error){0}) : NULL;
     char *signature = result ? g_strdup(result->scores->signature) : NULL;

@@ -16,8 +16,8 @@ struct meter_request {
 statistics *meters_new(const scheme *rules, struct meter_request request, int *lacking,
                        GError **error);
 
-/* The scorer whose columns a meter reads, or NO_SCORER. */
-size_t meter_scorer(const scheme *rules, const statistics *meters, size_t meter);
+/* The first of a meter's metrics, which all read the same columns. */
+const struct binding *meter_binding(const scheme *rules, const statistics *meters, size_t meter);
 
 /* Whether any of the scheme's metrics would be scored otherwise under these two settings. */
 bool settings_matter(const scheme *rules, tm_settings first, tm_settings second);

@@ -4,6 +4,19 @@ static const tm_metric *library_metric(const char *name) {
     return tm_metric_find(name, &(tm_error){0});
 }
 
+static const char *after_colons(const char *name) {
+    const char *colon = strrchr(name, ':');
+    return colon ? colon + 1 : name;
+}
+
+const tm_metric *binding_outer_metric(const struct binding *self) {
+    return library_metric(after_colons(self->metric));
+}
+
+bool binding_reads_maths(const struct binding *self) {
+    return g_str_equal(library_metric(self->metric)->pattern, "math_match");
+}
+
 static const struct scorer_kind *find_kind(const struct scorer_spec *spec, GError **error) {
     g_autoptr(GStrvBuilder) known = g_strv_builder_new();
     for (const struct scorer_kind *const *kind = scorer_kinds; *kind; kind++) {
@@ -49,7 +62,6 @@ static bool use_scorer(scheme *self, const struct scorer *candidate, size_t *ind
     if ((used.spec.extract.name || !used.kind->uses_task_extractor) &&
         !add_extractor(self, &used.spec.extract, &used.sees, error))
         return false;
-    used.scores = used.spec.top_level ? 0 : used.sees;
     g_array_append_val(self->scorers, used);
     return true;
 }
@@ -58,8 +70,9 @@ static bool use_scorer(scheme *self, const struct scorer *candidate, size_t *ind
 
 struct binder {
     scheme *scheme;
-    GArray *candidates; /* struct scorer */
-    bool may_judge;     /* the command line names a judge */
+    GArray *candidates;   /* struct scorer */
+    bool may_judge;       /* the command line names a judge */
+    char *const *metrics; /* all that are to be bound */
 };
 
 static const struct scorer *candidate_named(const struct binder *binder, const char *name,
@@ -129,30 +142,70 @@ static bool fail_unknown_metric(const struct binder *binder, const char *name, G
     return bad_input(error, "%s", problem.message);
 }
 
+/* What marks the samples for a bare "pass@4" in a task without tests: math_match if that is asked
+ * for, or the only judge if nothing is compared with references. NULL leaves them to accuracy. */
+static const char *implied_marker(const struct binder *binder, const struct scorer **judge) {
+    bool reads_references = false;
+    for (char *const *name = binder->metrics; *name; name++) {
+        const tm_metric *other = library_metric(*name);
+        if (g_str_equal(*name, "math_match"))
+            return *name;
+        reads_references |= other && !other->counts_samples && other->roles & TM_ROLE(TM_REFERENCE);
+    }
+    if (reads_references || binder->candidates->len != 1)
+        return NULL;
+    *judge = &g_array_index(binder->candidates, struct scorer, 0);
+    return (*judge)->kind->mean(&(*judge)->spec);
+}
+
+/* Sets the library's name for what a name asks for, and the scorer that it reads, if any. */
+static bool resolve(struct binder *binder, const char *name, const char **metric,
+                    const struct scorer **named, GError **error) {
+    const char *colon = strchr(name, ':');
+    g_autofree char *prefix = g_strndup(name, strcspn(name, ":"));
+    *named = candidate_named(binder, name, strlen(prefix));
+    *metric = !*named ? name : colon ? colon + 1 : (*named)->kind->mean(&(*named)->spec);
+    if (colon && !*named && !library_metric(prefix))
+        return bad_input(
+            error,
+            "'%s' names no scorer of the task and no metric; a task lists its scorers in `scorers`",
+            prefix);
+    const tm_metric *found = library_metric(*metric);
+    if (!found)
+        return fail_unknown_metric(binder, *metric, error);
+    if (!*named && !find_implied(binder, *metric, named, error))
+        return false;
+
+    const char *marker = NULL;
+    if (found->counts_samples && !*named)
+        marker = implied_marker(binder, named);
+    else if (found->counts_samples && (*named)->kind->role != TM_VERDICT)
+        marker = (*named)->kind->mean(&(*named)->spec);
+    g_autofree char *whole = marker ? g_strjoin(":", marker, *metric, NULL) : g_strdup(*metric);
+    *metric = g_intern_string(whole);
+    return true;
+}
+
 static bool bind_metric(struct binder *binder, const char *name, GError **error) {
     scheme *self = binder->scheme;
-    const char *colon = strchr(name, ':'), *metric = colon ? colon + 1 : name;
-    const struct scorer *named = candidate_named(binder, name, strcspn(name, ":"));
-    if (colon && !named)
-        return bad_input(error, "'%s' names no scorer of the task; a task lists them in `scorers`",
-                         name);
-    if (named && !colon)
-        metric = named->kind->mean(&named->spec);
-    const tm_metric *found = library_metric(metric);
-    if (!found)
-        return fail_unknown_metric(binder, metric, error);
-    if (!named && !find_implied(binder, metric, &named, error))
+    const char *metric = NULL;
+    const struct scorer *named = NULL;
+    if (!resolve(binder, name, &metric, &named, error))
         return false;
     if (!named && binder->may_judge && has_own_rubric(metric) &&
         !add_built_in_judge(binder, metric, &named, error))
         return false;
 
-    struct binding added = {g_strdup(name), g_intern_string(metric), NO_SCORER};
+    struct binding added = {g_strdup(name), metric, NO_SCORER};
     bool sound = !named || use_scorer(self, named, &added.scorer, error);
+    if (sound && named && !named->spec.top_level)
+        added.reads = scheme_scorer(self, added.scorer)->sees;
+    bool votes = g_str_has_prefix(after_colons(metric), "maj@");
+    added.needs_found_answer = votes || binding_reads_maths(&added);
     g_array_append_val(self->bindings, added);
     if (!sound)
         return false;
-    field_set fields = found->roles;
+    field_set fields = library_metric(metric)->roles | (votes ? TM_ROLE(TM_PREDICTION) : 0);
     if (named && fields & TM_ROLE(named->kind->role)) {
         scheme_scorer(self, added.scorer)->is_marked = true;
         /* A metric that is given verdicts reads nothing else. */
@@ -207,7 +260,8 @@ static bool bind_all(struct binder *binder, char *const *metrics, GError **error
                          source->path);
     self->by_default = !metrics;
     size_t written = binder->candidates->len;
-    for (char *const *name = metrics ? metrics : defaults; *name; name++)
+    binder->metrics = metrics ? metrics : defaults;
+    for (char *const *name = binder->metrics; *name; name++)
         if (!bind_metric(binder, *name, error))
             return place_locate(source->metrics_place, error);
     if (!check_rubrics_apart(self, error))
@@ -225,6 +279,30 @@ static bool bind_all(struct binder *binder, char *const *metrics, GError **error
                                 spec->name, spec->name);
     }
     return true;
+}
+
+/* math_match finds answers in its own way, where no extractor was asked for. That way becomes the
+ * task's own if nothing else reads the outputs, so that they are searched once. */
+static void add_maths_extractor(scheme *self) {
+    size_t added = NO_EXTRACTOR;
+    bool is_alone = self->scorers->len == 0;
+    for (size_t i = 0; i < self->bindings->len; i++)
+        is_alone &= binding_reads_maths(scheme_binding(self, i));
+    self->maths = NO_EXTRACTOR;
+    for (size_t i = 0; i < self->bindings->len; i++) {
+        struct binding *each = &g_array_index(self->bindings, struct binding, i);
+        if (!binding_reads_maths(each))
+            continue;
+        bool is_plain = extractor_is(self->extractors->pdata[each->reads], "auto");
+        if (is_plain && added == NO_EXTRACTOR) {
+            if (is_alone)
+                g_ptr_array_remove_index(self->extractors, 0);
+            added = self->extractors->len;
+            g_ptr_array_add(self->extractors, extractor_new_for_maths());
+        }
+        each->reads = is_plain ? added : each->reads;
+        self->maths = self->maths == NO_EXTRACTOR ? each->reads : self->maths;
+    }
 }
 
 static void clear_binding(void *binding) {
@@ -250,6 +328,7 @@ scheme *scheme_new(const task *source, char *const *metrics, bool may_judge, GEr
     struct binder binder = {self, candidates, may_judge};
     if (!add_extractor(self, &source->extract, &first, error) || !bind_all(&binder, metrics, error))
         return NULL;
+    add_maths_extractor(self);
 
     /* The reference tools know nothing of reasoning, so --compat leaves plain text whole. */
     extractor *own = self->extractors->pdata[first];
@@ -292,7 +371,7 @@ void scheme_free(scheme *self) {
 
 bool scheme_counts_samples(const scheme *self) {
     for (size_t i = 0; i < self->bindings->len; i++)
-        if (library_metric(scheme_binding(self, i)->metric)->counts_samples)
+        if (binding_outer_metric(scheme_binding(self, i))->counts_samples)
             return true;
     return false;
 }

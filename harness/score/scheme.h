@@ -12,18 +12,21 @@ struct scorer {
     const struct scorer_kind *kind;
     struct scorer_spec spec;
     size_t sees;    /* the extractor whose answers it marks */
-    size_t scores;  /* the extractor whose answers its metrics read */
     bool is_marked; /* a metric reads its marks, and not only its answers */
     void *state;    /* the kind's, once it is open */
     char *origin;   /* then, for the signatures: its kind, and the digest of its description */
 };
 
 #define NO_SCORER SIZE_MAX
+#define NO_EXTRACTOR SIZE_MAX
 
 struct binding {
     char *name;         /* as written: "rouge1", "polite", "unit:pass@4" */
     const char *metric; /* the library's name for it */
     size_t scorer;      /* or NO_SCORER */
+    size_t reads;       /* the extractor whose answers it reads */
+    /* Where that finds nothing it reads a blank, which has no vote, and not the whole output. */
+    bool needs_found_answer;
 };
 
 typedef struct scheme {
@@ -34,6 +37,7 @@ typedef struct scheme {
     bool by_default;       /* no metric was named, so those that need more samples may be dropped */
     field_set fields;      /* those that its metrics and scorers can read */
     key_readings keys;     /* how references name choices; the planner finds this out */
+    size_t maths;          /* the extractor that math_match reads, or NO_EXTRACTOR */
     json_t *rubrics;       /* the sections of the built-in judges */
 } scheme;
 
@@ -52,6 +56,12 @@ static inline struct scorer *scheme_scorer(const scheme *self, size_t index) {
 static inline const struct binding *scheme_binding(const scheme *self, size_t index) {
     return &g_array_index(self->bindings, struct binding, index);
 }
+
+/* The row of the part after any colon: that of pass@k for "math_match:pass@4". */
+const tm_metric *binding_outer_metric(const struct binding *self);
+
+/* Whether it is math_match, or takes its marks from that. */
+bool binding_reads_maths(const struct binding *self);
 
 /* Whether a metric is defined over an item's several samples, as pass@k is. */
 bool scheme_counts_samples(const scheme *self);

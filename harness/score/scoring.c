@@ -1,5 +1,6 @@
 #include "score/scoring.h"
 
+#include "base/memory.h"
 #include "base/terminal.h"
 #include "data/fingerprint.h"
 #include "score/columns.h"
@@ -17,8 +18,9 @@ struct work {
     struct marked marked;
     GError *error;
     struct scored_samples chosen;
-    tm_batch *batches; /* for each meter */
-    tm_table scores;   /* of its items, under every meter */
+    tm_batch *batches;      /* for each meter */
+    tm_table scores;        /* of its items, under every meter */
+    tm_table sample_scores; /* likewise of the chosen samples; empty unless an item has several */
     size_t counts[SAMPLE_STATUS_COUNT];
     bool awaits_log; /* its lines of samples.jsonl point at lines of the log not yet written */
     GString *item_lines, *sample_lines;
@@ -30,9 +32,10 @@ struct pass {
     enum on_error policy;
     statistics *statistics;
     GArray *references;
-    size_t *scorer_of;  /* each meter */
-    const char **marks; /* the scorers' names */
+    const struct binding **binding_of; /* each meter */
+    const char **marks;                /* the scorers' names */
     screen *screen;
+    bool passes_or_fails; /* the metric that ranks does */
     progress *bar;
     bool source_failed;
     GError *error;
@@ -139,23 +142,22 @@ static bool load_chunk(void *context, void *taken, tm_batch *batch) {
     work->chosen = choose_samples(&work->marked, pass->policy);
     work->batches = arena_new(&chunk->memory, tm_batch, pass->statistics->meters->len);
     for (size_t i = 0; i < pass->statistics->meters->len; i++)
-        if (!fill_batch(rules, pass->scorer_of[i], tm_evaluator_roles(evaluator_at(pass, i)),
+        if (!fill_batch(rules, pass->binding_of[i], tm_evaluator_roles(evaluator_at(pass, i)),
                         &work->marked, &work->chosen, &work->batches[i], &work->error))
             return false;
     *batch = work->batches[0];
     return true;
 }
 
-/* Adds a copy of one meter's per-item scores to the chunk's, under the user's names. */
-static void gather_scores(const struct pass *pass, struct work *work, size_t meter,
-                          const tm_table *table) {
-    arena *memory = &work->marked.chunk.memory;
-    size_t before = work->scores.count, count = before + table->count;
+/* Adds a copy of one meter's columns to those gathered, under the user's names. */
+static void gather_columns(const struct pass *pass, size_t meter, const tm_table *table,
+                           tm_table *gathered, arena *memory) {
+    size_t before = gathered->count, count = before + table->count;
     const char **names = arena_new(memory, const char *, count);
     tm_column *columns = arena_new(memory, tm_column, count);
     for (size_t i = 0; i < before; i++) {
-        names[i] = work->scores.names[i];
-        columns[i] = work->scores.columns[i];
+        names[i] = gathered->names[i];
+        columns[i] = gathered->columns[i];
     }
     for (size_t i = 0; i < table->count; i++) {
         g_autofree char *name = statistics_column_name(pass->statistics, meter, table->names[i]);
@@ -164,29 +166,64 @@ static void gather_scores(const struct pass *pass, struct work *work, size_t met
         names[before + i] = arena_copy(memory, name, strlen(name));
         columns[before + i] = (tm_column){.numbers = numbers};
     }
-    work->scores = (tm_table){table->rows, count, names, columns};
+    *gathered = (tm_table){table->rows, count, names, columns};
+}
+
+static void gather_scores(const struct pass *pass, struct work *work, size_t meter,
+                          const tm_table *table) {
+    arena *memory = &work->marked.chunk.memory;
+    gather_columns(pass, meter, table, &work->scores, memory);
+    if (pass->job->samples && tm_sample_scores(table))
+        gather_columns(pass, meter, tm_sample_scores(table), &work->sample_scores, memory);
+}
+
+/* Says how math_match read the two answers. Of several references, it names the first. */
+static const char *explain_maths(const scheme *rules, struct marked *from,
+                                 const struct sample *sample) {
+    arena *memory = &from->chunk.memory;
+    struct reading read = marked_reading(from, rules->maths, sample);
+    const value *reference =
+        value_length(read.reference) ? value_member(read.reference, 0) : read.reference;
+    if (sample->status >= SAMPLE_ERROR || !reference || !read.answer)
+        return NULL;
+    tm_math_readings readings;
+    if (!tm_explain_math(read.unparsed ? (tm_text){""} : value_spell(memory, read.answer),
+                         value_spell(memory, reference), &readings, NULL))
+        out_of_memory();
+    return arena_printf(memory, "%s%s; the reference reads as %s",
+                        *readings.answer ? "the answer reads as " : "no final answer was found",
+                        readings.answer, readings.reference);
 }
 
 static void write_sample_lines(const struct pass *pass, struct work *work) {
     struct chunk *chunk = &work->marked.chunk;
     const struct scored_samples *chosen = &work->chosen;
     const value *prompt = NULL;
-    for (size_t i = 0, next = 0; i < chunk->count; i++) {
+    const scheme *rules = pass->job->rules;
+    for (size_t i = 0, next = 0, row = 0; i < chunk->count; i++) {
         const struct sample *sample = &chunk->samples[i];
         if (sample->number == 0)
             prompt = NULL;
         if (!prompt && !sample->transcript.sent)
-            prompt =
-                prompt_preview(pass->job->rules->task, sample->item->row.record, &chunk->memory);
+            prompt = prompt_preview(rules->task, sample->item->row.record, &chunk->memory);
         while (next < chosen->items &&
                chosen->list[chosen->starts[next]]->item->position < sample->item->position)
             next++;
         bool is_scored =
             next < chosen->items &&
             chosen->list[chosen->starts[next]]->item->position == sample->item->position;
-        sample_line_append(work->sample_lines, sample, prompt, pass->marks,
-                           (struct item_scores){is_scored ? &work->scores : NULL, next},
-                           &chunk->memory);
+        struct sample_notes notes = {prompt,
+                                     pass->marks,
+                                     {is_scored ? &work->scores : NULL, next},
+                                     .passes_or_fails = pass->passes_or_fails};
+        if (row < chosen->starts[chosen->items] && chosen->list[row] == sample) {
+            notes.own =
+                (struct item_scores){work->sample_scores.count ? &work->sample_scores : NULL, row};
+            row++;
+        }
+        if (rules->maths != NO_EXTRACTOR)
+            notes.detail = explain_maths(rules, &work->marked, sample);
+        sample_line_append(work->sample_lines, sample, &notes, &chunk->memory);
     }
 }
 
@@ -351,9 +388,10 @@ scored *score_source(const struct scoring_job *job, struct source *from, GError 
 
     if (job->meters.keep && !job->folder)
         result->references = g_array_new(false, false, sizeof(fingerprint));
-    g_autofree size_t *scorer_of = g_new(size_t, spare->meters->len);
+    g_autofree const struct binding **binding_of =
+        g_new(const struct binding *, spare->meters->len);
     for (size_t i = 0; i < spare->meters->len; i++)
-        scorer_of[i] = meter_scorer(rules, spare, i);
+        binding_of[i] = meter_binding(rules, spare, i);
     g_autofree const char **marks = g_new0(const char *, rules->scorers->len + 1);
     for (size_t i = 0; i < rules->scorers->len; i++)
         marks[i] = scheme_scorer(rules, i)->spec.name;
@@ -364,7 +402,7 @@ scored *score_source(const struct scoring_job *job, struct source *from, GError 
                         ON_ERROR_INCOMPLETE,
                         result->statistics,
                         result->references,
-                        scorer_of,
+                        binding_of,
                         marks,
                         screen_new(rules, spare, job->on_error),
                         .verdicts = verdicts,
@@ -372,6 +410,8 @@ scored *score_source(const struct scoring_job *job, struct source *from, GError 
                         .work_done = PTHREAD_COND_INITIALIZER,
                         .idle = idle,
                         .further_meters = PTHREAD_MUTEX_INITIALIZER};
+    pass.passes_or_fails =
+        tm_metric_find(statistics_measure(spare, 0)->metric, NULL)->passes_or_fails;
     if (job->on_error)
         pass.policy = g_str_equal(job->on_error, "skip") ? ON_ERROR_SKIP : ON_ERROR_WRONG;
 

@@ -36,13 +36,12 @@ static bool is_number(const value *text) {
 }
 
 /* Returns whether the meter took the sample. It need not fail for the answer's sake. */
-static bool try_alone(screen *self, size_t meter, size_t scorer, struct marked *chunk,
+static bool try_alone(screen *self, size_t meter, const struct binding *bound, struct marked *chunk,
                       struct sample *sample) {
     tm_evaluator *evaluator = g_array_index(self->meters->meters, struct meter, meter).evaluator;
     struct scored_samples alone = {&(const struct sample *){sample}, (size_t[]){0, 1}, 1};
     tm_batch batch;
-    if (!fill_batch(self->rules, scorer, tm_evaluator_roles(evaluator), chunk, &alone, &batch,
-                    NULL))
+    if (!fill_batch(self->rules, bound, tm_evaluator_roles(evaluator), chunk, &alone, &batch, NULL))
         return false;
     tm_error problem;
     pthread_mutex_lock(&self->lock);
@@ -59,8 +58,8 @@ void screen_chunk(screen *self, struct marked *chunk) {
         const struct meter *each = &g_array_index(self->meters->meters, struct meter, meter);
         if (!(tm_evaluator_roles(each->evaluator) & TM_ROLE(TM_PREDICTION)))
             continue;
-        size_t scorer = meter_scorer(self->rules, self->meters, meter);
-        size_t reader = scorer == NO_SCORER ? 0 : scheme_scorer(self->rules, scorer)->scores;
+        const struct binding *bound = meter_binding(self->rules, self->meters, meter);
+        size_t reader = bound->reads;
         const extractor *extract = self->rules->extractors->pdata[reader];
         bool all_words = self->all_words || extract->kind->find;
         bool takes_words = g_atomic_int_get(&self->takes_words[meter]);
@@ -72,7 +71,7 @@ void screen_chunk(screen *self, struct marked *chunk) {
                 !takes_words && (all_words || sample->transcript.sent) && !is_number(answer);
             if (!words && answer->size <= SAFE_BYTES)
                 continue;
-            if (try_alone(self, meter, scorer, chunk, sample) && words) {
+            if (try_alone(self, meter, bound, chunk, sample) && words) {
                 takes_words = true;
                 g_atomic_int_set(&self->takes_words[meter], true);
             }

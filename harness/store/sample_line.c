@@ -70,8 +70,21 @@ static void append_marks(GString *out, const struct sample *self, const char *co
     g_string_append_c(out, '}');
 }
 
-void sample_line_append(GString *out, const struct sample *self, const value *prompt,
-                        const char *const *scorers, struct item_scores scores, arena *memory) {
+/* A scorer's verdict, or else the file's, or else the first metric's. */
+static const value *verdict_of(const struct sample *self, const struct mark *first,
+                               const struct sample_notes *notes) {
+    static const value flags[] = {{VALUE_FLAG, .flag = false}, {VALUE_FLAG, .flag = true}};
+    if (value_is(first->value, VALUE_FLAG))
+        return first->value;
+    if (reply_field(self, TM_VERDICT) || !notes->own.table || !notes->passes_or_fails)
+        return reply_field(self, TM_VERDICT);
+    return &flags[notes->own.table->columns[0].numbers[notes->own.row] == 1];
+}
+
+void sample_line_append(GString *out, const struct sample *self, const struct sample_notes *notes,
+                        arena *memory) {
+    const char *const *scorers = notes->scorers;
+    const value *prompt = notes->prompt;
     const struct transcript *transcript = &self->transcript;
     const struct mark first = scorers[0] ? self->marks[0] : (struct mark){0};
     bool in_log = transcript->stored.size > 0;
@@ -99,17 +112,22 @@ void sample_line_append(GString *out, const struct sample *self, const value *pr
     append_value(out, "answer", answer);
     append_value(out, "loglikelihoods", reply_field(self, TM_LOGLIKELIHOODS));
     append_text(out, "verdict", first.verdict);
-    bool is_verdict = value_is(first.value, VALUE_FLAG);
-    append_value(out, "passed", is_verdict ? first.value : reply_field(self, TM_VERDICT));
-    append_value(out, "score", is_verdict ? NULL : first.value);
-    append_text(out, "detail", self->error ? self->error : first.detail);
+    append_value(out, "passed", verdict_of(self, &first, notes));
+    append_value(out, "score", value_is(first.value, VALUE_FLAG) ? NULL : first.value);
+    const char *detail = first.detail ? first.detail : notes->detail;
+    append_text(out, "detail", self->error ? self->error : detail);
     if (scorers[0] && scorers[1])
         append_marks(out, self, scorers);
     if (in_log && sample_line_needs_log(self))
         g_string_append_printf(out, ",\"log\":[%" G_GINT64_FORMAT ",%zu]",
                                transcript->stored.offset, transcript->stored.size);
+    if (notes->own.table) {
+        APPEND(out, ",\"sample_scores\":{");
+        append_scores(out, notes->own);
+        g_string_append_c(out, '}');
+    }
     APPEND(out, ",\"scores\":{");
-    append_scores(out, scores);
+    append_scores(out, notes->item);
     APPEND(out, "}}\n");
 }
 

@@ -13,10 +13,18 @@ struct item_scores {
  * transcript.stored is known. */
 bool sample_line_needs_log(const struct sample *self);
 
-/* `prompt` is shown where the transcript has nothing sent, and may be NULL. `scorers` names the
- * sample's marks, and ends with NULL. */
-void sample_line_append(GString *out, const struct sample *self, const value *prompt,
-                        const char *const *scorers, struct item_scores scores, arena *memory);
+/* What a line says beside the sample itself. */
+struct sample_notes {
+    const value *prompt;        /* shown where the transcript has nothing sent; may be NULL */
+    const char *const *scorers; /* names the sample's marks, and ends with NULL */
+    struct item_scores item;
+    struct item_scores own; /* the sample's, where items have several; else with no table */
+    bool passes_or_fails;   /* the first of its own scores is a verdict */
+    const char *detail;     /* for a sample whose first scorer gives none; may be NULL */
+};
+
+void sample_line_append(GString *out, const struct sample *self, const struct sample_notes *notes,
+                        arena *memory);
 
 /* --per-item's line for the item of this sample. With `as_given`, an id keeps its JSON type. */
 void item_line_append(GString *out, const char *task, const char *model, const struct sample *self,

@@ -52,18 +52,24 @@ static void print_question(const value *line, const value *printed, size_t limit
     }
 }
 
+/* Ends a line with an item's scores, or a sample's. A sample has no pass@4 of its own to show. */
+static void print_scores(const sample_index *run, const value *scores, bool of_sample) {
+    for (size_t i = 0; i < run->run->scores->len; i++) {
+        const char *name = summary_score_at(run->run, i)->name, *colon = strrchr(name, ':');
+        const tm_metric *metric = tm_metric_find(colon ? colon + 1 : name, NULL);
+        const value *score = value_get(scores, name);
+        g_autofree char *text = format_score(value_number(score));
+        if (score && !(of_sample && metric && metric->counts_samples))
+            say("  %s %s", name, text);
+    }
+    say("\n");
+}
+
 /* An item's id, scores, prompt and references, from one of its lines. */
 static void print_heading(const sample_index *run, const value *line, size_t limit) {
     g_autofree char *id = sample_text(value_get(line, "id"));
     say("\n== %s", id ? id : "");
-    for (size_t i = 0; i < run->run->scores->len; i++) {
-        const char *name = summary_score_at(run->run, i)->name;
-        const value *score = value_get(value_get(line, "scores"), name);
-        g_autofree char *text = format_score(value_number(score));
-        if (score)
-            say("  %s %s", name, text);
-    }
-    say("\n");
+    print_scores(run, value_get(line, "scores"), false);
     print_member("group", value_get(line, "group"), limit);
     print_question(line, NULL, limit);
 }
@@ -90,8 +96,10 @@ static void print_sample(const sample_index *run, const value *line, const value
                          bool numbered, size_t limit) {
     const value *calls = value_get(line, "tool_calls"), *marks = value_get(line, "marks");
     const char *outcome = value_text(value_get(line, "outcome"));
-    if (numbered)
-        say("  -- sample %.0f\n", value_number(value_get(line, "sample")));
+    if (numbered) {
+        say("  -- sample %.0f", value_number(value_get(line, "sample")));
+        print_scores(run, value_get(line, "sample_scores"), true);
+    }
     print_question(line, heading, limit);
     print_member("reasoning", value_get(line, "reasoning"), limit);
     print_member("output", value_get(line, "output"), limit);

@@ -189,8 +189,9 @@ typedef struct {
     const char *input;
     const char *range;
     bool lower_is_better;
-    bool counts_samples; /* it is defined over an item's several samples, as pass@k is */
-    tm_roles roles;      /* every role that it can read */
+    bool counts_samples;  /* it is defined over an item's several samples, as pass@k is */
+    tm_roles roles;       /* every role that it can read */
+    bool passes_or_fails; /* it marks each sample 1 or 0 */
 } tm_metric;
 
 /* Row `index` of the table, or NULL past the end. */

@@ -23,6 +23,16 @@ static struct extraction by_library(const struct search *search) {
     return found;
 }
 
+/* The answer is left as it was written, for math_match to read. So are references. */
+static struct extraction by_maths(const struct search *search) {
+    if (search->is_reference)
+        return (struct extraction){.unparsed = true};
+    tm_text answer = tm_find_math_answer(search->text, search->cut_off);
+    return (struct extraction){
+        value_new_text(search->memory, answer.size ? answer.data : "", answer.size),
+        .unparsed = answer.size == 0};
+}
+
 /* For finders that read a C string: the text with a NUL after it, and spaces for any within. */
 static const char *as_string(const struct search *search) {
     char *copy = arena_copy(search->memory, search->text.data, search->text.size);
@@ -63,6 +73,9 @@ static bool set_up(extractor *self, const struct extract_spec *spec, GError **er
         if (g_ascii_strcasecmp(name, names[i]) == 0)
             self->kind = &extractor_kinds[i];
     }
+    if (!self->kind && g_ascii_strncasecmp(name, "math", 4) == 0)
+        return bad_input(
+            error, "mathematics needs no extractor: the metric math_match finds the answer itself");
     if (!self->kind)
         return fail_unknown(error, "extractor", name, names);
     self->keeps_reasoning = extractor_is(self, "none");
@@ -89,6 +102,13 @@ extractor *extractor_new(const struct extract_spec *spec, GError **error) {
         return g_steal_pointer(&self);
     place_locate(spec->place, error);
     return NULL;
+}
+
+extractor *extractor_new_for_maths(void) {
+    static const struct extractor_kind kind = {"math", .find = by_maths};
+    extractor *self = g_new0(extractor, 1);
+    self->kind = &kind;
+    return self;
 }
 
 void extractor_free(extractor *self) {
@@ -139,11 +159,12 @@ bool extract_answer(const extractor *self, const struct output *given, arena *me
     /* A chat reply may restate the question before it answers, so a stop ends only an answer. */
     struct search search = {self, text, given->choices, .memory = memory};
     struct extraction read = {.unparsed = true};
-    if (self->kind->find == by_library)
+    if (self->kind->find == by_library || self->kind->find == by_maths)
         search.text = before_stops(text, spaces, given->stops);
     if (search.text.size < text.size)
-        read = by_library(&search);
-    found->ran_on = search.text.size < text.size && (read.answer || !read.unparsed);
+        read = self->kind->find(&search);
+    found->ran_on = search.text.size < text.size &&
+                    (!read.unparsed || (read.answer && self->kind->find == by_library));
     search.text = text;
     /* An answer that a closing tag or an end token follows is whole. */
     search.cut_off = given->cut_off && text.data + text.size == whole.data + whole.size;

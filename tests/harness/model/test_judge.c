@@ -74,6 +74,26 @@ START_TEST(an_unreadable_verdict_is_an_error_and_is_asked_for_again) {
 }
 END_TEST
 
+/* The judge gives 5 to "It is 1." and 2 to the rest, which are 1 and 0.25 of its scale. */
+START_TEST(samples_are_averaged_and_outvoted_by_a_judge_s_marks) {
+    static const char *const tasks[] = {
+        "metrics: [maj@3, avg@3]\njudge: {scale: [1, 5], rubric: \"Grade: {{output}}\"}",
+        "metrics: [\"j:maj@3\", \"j:avg@3\"]\nscorers: {j: {judge: {scale: [1, 5], rubric: "
+        "\"Grade: {{output}}\"}}}"};
+    write_sums(1, 0, tasks[_i]);
+    write_json("out.jsonl", "{'output':['It is 3.','It is 1.','It is 3.']}\n");
+    g_autoptr(fake_server) server = fake_server_start(judge_or_answer, &(gint){0}, true);
+    g_autoptr(json_t) summary = shell_json(
+        "assay run sums.yaml --outputs out.jsonl --json --judge-model j --judge-base-url %s",
+        fake_server_url(server));
+    const json_t *metrics = json_at(summary, "metrics");
+    ck_assert_double_eq(number_at(json_object_get(metrics, _i ? "j:maj@3" : "maj@3"), "value"),
+                        0.25);
+    ck_assert_double_eq(number_at(json_object_get(metrics, _i ? "j:avg@3" : "avg@3"), "value"),
+                        0.5);
+}
+END_TEST
+
 START_TEST(built_in_rubrics_judge_saved_outputs) {
     static const char *const cases[][3] = {
         {"judge: toxicity\nmetrics: [toxicity]", "metrics.toxicity.value", "<text>\nIt is 1.\n"},
@@ -183,6 +203,7 @@ START_TEST(a_bad_judge_is_refused_before_any_request) {
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, samples_are_averaged_and_outvoted_by_a_judge_s_marks, 0, 2);
     tcase_add_loop_test(tests, a_verdict_is_read_or_refused, 0, G_N_ELEMENTS(verdicts));
     tcase_add_test(tests, an_unreadable_verdict_is_an_error_and_is_asked_for_again);
     tcase_add_loop_test(tests, built_in_rubrics_judge_saved_outputs, 0, 3);

@@ -69,7 +69,8 @@ static void sign(const tm_instance *metric, tm_signature *signature) {
 static const tm_descriptor metrics[] = {
     {{"math_match", "answer",
       "Share of outputs whose final answer equals a reference as mathematics",
-      "an output and its references", "0 to 1", .roles = TM_PREDICTION_AND_REFERENCE},
+      "an output and its references", "0 to 1", .roles = TM_PREDICTION_AND_REFERENCE,
+      .passes_or_fails = true},
      .high = 1,
      .worst = TM_WORST_ZEROS,
      TM_STATS("right"),

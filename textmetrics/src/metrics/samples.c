@@ -117,7 +117,7 @@ static bool setup(tm_instance *metric, tm_error *error) {
 #define INFO(pattern, meaning)                                                                     \
     {                                                                                              \
         pattern, "code and answers", meaning, "verdicts, or answers and references", "0 to 1",     \
-            .counts_samples = true, .roles = TM_ANSWER_ROLES                                       \
+            .counts_samples = true, .roles = TM_ANSWER_ROLES, .passes_or_fails = true              \
     }
 
 static const tm_descriptor metrics[] = {

@@ -118,8 +118,9 @@ static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
 }
 
 #define ANSWER(pattern, tag, meaning)                                                              \
-    .info = TM_TEXT_INFO(pattern, "answer", meaning, "0 to 1"), .kind = (tag), .high = 1,          \
-    .worst = TM_WORST_ZEROS, TM_STATS("score"), .sign = tm_sign_text
+    .info =                                                                                        \
+        TM_TEXT_INFO(pattern, "answer", meaning, "0 to 1", .passes_or_fails = (tag) != SQUAD_F1),  \
+    .kind = (tag), .high = 1, .worst = TM_WORST_ZEROS, TM_STATS("score"), .sign = tm_sign_text
 
 static const tm_descriptor metrics[] = {
     {ANSWER("exact_match", EXACT_MATCH, "Share of predictions that equal a reference")},
