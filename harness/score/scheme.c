@@ -88,13 +88,15 @@ static const struct scorer *candidate_named(const struct binder *binder, const c
 /* A metric such as toxicity has a built-in rubric of its name, and reads no other's scores. */
 static bool has_own_rubric(const char *metric) {
     const tm_metric *found = library_metric(metric);
-    return found && g_str_equal(found->family, "judge") && !g_str_equal(metric, "judge_score");
+    return found && g_str_equal(found->family, "judge") &&
+           !g_str_equal(found->pattern, "judge_score");
 }
 
 /* Whether a metric that has a rubric of its own can read this judge instead. */
 static bool stands_for_rubric(const struct scorer *judge, const char *metric) {
     const char *mean = judge->kind->mean(&judge->spec);
-    return g_str_equal(mean, metric) || (judge->spec.top_level && !has_own_rubric(mean));
+    return g_str_equal(mean, library_metric(metric)->pattern) ||
+           (judge->spec.top_level && !has_own_rubric(mean));
 }
 
 /* Sets *found to the scorer that a bare metric reads: the top-level one that makes its column, or
@@ -193,7 +195,7 @@ static bool bind_metric(struct binder *binder, const char *name, GError **error)
     if (!resolve(binder, name, &metric, &named, error))
         return false;
     if (!named && binder->may_judge && has_own_rubric(metric) &&
-        !add_built_in_judge(binder, metric, &named, error))
+        !add_built_in_judge(binder, library_metric(metric)->pattern, &named, error))
         return false;
 
     struct binding added = {g_strdup(name), metric, NO_SCORER};
@@ -223,7 +225,8 @@ static bool check_rubrics_apart(const scheme *self, GError **error) {
         for (size_t k = 0; k < i; k++) {
             const struct binding *first = scheme_binding(self, k),
                                  *second = scheme_binding(self, i);
-            if (first->scorer == second->scorer && first->metric != second->metric &&
+            if (first->scorer == second->scorer &&
+                library_metric(first->metric) != library_metric(second->metric) &&
                 has_own_rubric(first->metric) && has_own_rubric(second->metric))
                 return bad_input(error,
                                  "%s and %s would read the same scores; score one at a time, or "
