@@ -133,7 +133,8 @@ struct tm_family {
     /* Checks the settings, and may change `reads` to suit settings->roles. */
     bool (*setup)(tm_instance *metric, tm_error *error);
     /* Picks a setting from the first rows, before any is measured. The choice is stored with the
-     * statistics, so restored runs keep it and unlike shards are refused. Fails as `measure`. */
+     * statistics, so restored runs keep it and unlike shards are refused; but where rows pick
+     * their own and differ, it becomes TM_MIXED_VARIANTS. Fails as `measure`. */
     bool (*choose)(tm_slice *slice, const tm_settings *settings, unsigned *variant);
     /* A pooled family has this in place of `measure`. */
     const struct tm_pooling *pooling;

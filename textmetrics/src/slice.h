@@ -12,13 +12,19 @@
 /* In place of a family's variant, where each row has its own and they are not all alike. */
 enum { TM_MIXED_VARIANTS = 7 };
 
+/* sacreBLEU has one tokenizer for all rows, so with `compat` the first rows settle it. */
+static inline bool tm_chooses_by_row(const tm_settings *settings) {
+    return !settings->tokenizer && !settings->compat;
+}
+
 typedef struct {
     size_t rows;
     const bool *failed; /* NULL when no row of the slice failed */
     const tm_settings *settings;
     /* The family's own on this thread, kept from slice to slice; NULL at first. */
     void **scratch;
-    tm_arena *arena; /* emptied after the slice */
+    tm_arena *arena;   /* emptied after the slice */
+    unsigned variants; /* a family that picks its variant row by row sets the bit of each */
 
     /* As given, and unchecked. Offsets, where there are any, start at 0. */
     tm_column columns[TM_ROLE_COUNT];

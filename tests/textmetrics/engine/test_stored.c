@@ -51,7 +51,7 @@ START_TEST(restored_statistics_give_every_bit_again) {
 }
 END_TEST
 
-START_TEST(a_chosen_tokenizer_is_restored_and_never_mixed) {
+START_TEST(a_chosen_tokenizer_is_restored_and_merged) {
     g_autoptr(evaluation) chinese = evaluate_keeping(
         "bleu", parse_quoted("{'prediction': ['今天天气很好'], 'reference': ['今天天气很好']}"));
     g_autoptr(evaluation) english = evaluate_keeping(
@@ -61,8 +61,16 @@ START_TEST(a_chosen_tokenizer_is_restored_and_never_mixed) {
         tm_evaluator_add_stats(restored, tm_evaluator_stats(chinese->evaluator, 0), NULL, NULL));
     assert_contains(tm_evaluator_finish(restored, NULL)->scores[0].signature, "zh");
     tm_evaluator_free(restored);
-    tm_error error;
     restored = new_like(chinese);
+    for (int i = 0; i < 2; i++)
+        ck_assert(tm_evaluator_add_stats(
+            restored, tm_evaluator_stats((i ? english : chinese)->evaluator, 0), NULL, NULL));
+    assert_contains(tm_evaluator_finish(restored, NULL)->scores[0].signature, "tok:by-row");
+    tm_evaluator_free(restored);
+
+    tm_error error;
+    tm_settings compat = {.roles = TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE), .compat = true};
+    restored = tm_evaluator_new((const char *[]){"bleu"}, 1, &compat, NULL);
     ck_assert(
         tm_evaluator_add_stats(restored, tm_evaluator_stats(chinese->evaluator, 0), NULL, NULL));
     ck_assert(
@@ -151,7 +159,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, restored_statistics_give_every_bit_again, 0, 2 * RANDOM_KINDS);
     tcase_add_loop_test(tests, damaged_tables_are_refused, 0, 3);
     tcase_add_loop_test(tests, scores_of_0_or_1_get_mcnemars_test, 0, 3);
-    tcase_add_test(tests, a_chosen_tokenizer_is_restored_and_never_mixed);
+    tcase_add_test(tests, a_chosen_tokenizer_is_restored_and_merged);
     tcase_add_test(tests, other_scores_get_a_paired_t_test);
     tcase_add_test(tests, comparisons_at_the_edges);
 }

@@ -156,6 +156,7 @@ START_TEST(bleu_splits_each_row_by_its_own_script) {
     }
     g_autoptr(json_t) score =
         score_texts("bleu", (tm_settings){0}, predictions, references, ROWS, 1, NULL);
+    assert_contains(json_text_at(score, "signature"), "tok:by-row");
     double smoothed = 0.5 / ROWS;
     ck_assert_double_eq_tol(number_at(score, "value"), 100 * pow(0.25 * smoothed, 0.25), 1e-9);
 }

@@ -190,6 +190,7 @@ bool tm_chunk_begin(const tm_evaluator *evaluator, tm_chunk *chunk, size_t items
     tm_arena_empty(&chunk->arena);
     chunk->items = items;
     chunk->marks = NULL;
+    chunk->variants = 0;
     chunk->groups = NULL;
     chunk->cuts = NULL;
     chunk->group_spellings = (tm_dictionary){0};
@@ -222,5 +223,6 @@ bool tm_chunk_measure(tm_evaluator *evaluator, tm_chunk *chunk, const tm_batch *
     }
     if (ok && (evaluator->reads & TM_ROLE(TM_LOGPROBS)) && items <= TM_FEW_DOCUMENTS)
         cut_documents(&rows, chunk);
+    chunk->variants = rows.slice.variants;
     return chunk->arena.failed ? tm_out_of_memory(&chunk->error) : ok;
 }

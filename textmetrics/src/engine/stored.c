@@ -153,16 +153,18 @@ static bool read_variant(struct reader *reader, tm_instance *metric, bool is_fir
     const double *variants = read_numbers(reader, VARIANT);
     if (!variants)
         return false;
-    if (!(variants[0] >= 0 && variants[0] < TM_MAX_VARIANTS))
-        return damaged(reader, VARIANT);
+    for (size_t i = 0; i < reader->chunk->items; i++) {
+        if (!(variants[i] >= 0 && variants[i] < TM_MAX_VARIANTS))
+            return damaged(reader, VARIANT);
+        reader->chunk->variants |= 1U << (unsigned)variants[i];
+    }
     if (is_first)
         metric->variant = (unsigned)variants[0];
-    for (size_t i = 0; i < reader->chunk->items; i++)
-        if (variants[i] != metric->variant)
-            return tm_fail(&reader->chunk->error, TM_ERROR_INPUT,
-                           "the parts were scored with unlike settings for %s, each chosen to "
-                           "suit its own data; name the tokenizer and score them again",
-                           metric->name);
+    if (reader->chunk->variants != 1U << metric->variant && !tm_chooses_by_row(metric->settings))
+        return tm_fail(&reader->chunk->error, TM_ERROR_INPUT,
+                       "the parts were scored with unlike settings for %s, each chosen to suit its "
+                       "own data; name the tokenizer and score them again",
+                       metric->name);
     return true;
 }
 

@@ -42,11 +42,6 @@ static bool setup(tm_instance *metric, tm_error *error) {
     return true;
 }
 
-/* sacreBLEU has one tokenizer for all rows, so with `compat` the first rows settle it. */
-static bool is_chosen_by_row(const tm_settings *settings) {
-    return !settings->tokenizer && !settings->compat;
-}
-
 /* It rests on the references alone, so that all systems are measured alike. Comparing with the
  * spaces leaves room for Latin names in Chinese, and for a Chinese name in English. */
 static unsigned row_tokenizer(const tm_text *references, size_t count) {
@@ -78,16 +73,11 @@ static bool choose(tm_slice *slice, const tm_settings *settings, unsigned *varia
     const tm_text *references = tm_slice_references(slice);
     if (!references)
         return false;
-    if (settings->compat) {
-        size_t count = tm_row_start(slice, TM_REFERENCE, slice->rows);
+    size_t count = tm_row_start(slice, TM_REFERENCE, slice->rows);
+    if (tm_chooses_by_row(settings))
+        *variant = row_tokenizer(references, tm_row_size(slice, TM_REFERENCE, 0));
+    else
         *variant = are_chinese(references, count) ? TOKENIZER_ZH : TOKENIZER_13A;
-        return true;
-    }
-    for (size_t row = 0; row < slice->rows; row++) {
-        unsigned own = row_tokenizer(references + tm_row_start(slice, TM_REFERENCE, row),
-                                     tm_row_size(slice, TM_REFERENCE, row));
-        *variant = row == 0 || own == *variant ? own : TM_MIXED_VARIANTS;
-    }
     return true;
 }
 
@@ -130,9 +120,10 @@ static bool measure_row(const tm_text_row *row) {
     const tm_instance *metric = row->requests[0].metric;
     tm_symbols words;
     tm_ngram_hits pooled, *each = TM_NEW(&row->workspace->row, tm_ngram_hits, row->text_count - 1);
-    unsigned tokenizer = is_chosen_by_row(metric->settings)
+    unsigned tokenizer = tm_chooses_by_row(metric->settings)
                              ? row_tokenizer(row->texts + 1, row->text_count - 1)
                              : metric->variant;
+    row->slice->variants |= 1U << tokenizer;
     if (!each || !tm_check_characters(row, metric) || !tokenize(row, tokenizer, &words) ||
         !tm_match_ngrams(row->workspace, &words, ORDERS, each, &pooled))
         return false;
