@@ -333,6 +333,10 @@ scheme *scheme_new(const task *source, char *const *metrics, bool may_judge, GEr
         return NULL;
     add_maths_extractor(self);
 
+    for (size_t i = 0; i < self->extractors->len; i++)
+        if (extractor_is(self->extractors->pdata[i], "letter"))
+            self->fields |= TM_ROLE(TM_CHOICES);
+
     /* The reference tools know nothing of reasoning, so --compat leaves plain text whole. */
     extractor *own = self->extractors->pdata[first];
     bool is_plain = !own->kind->find;

@@ -182,7 +182,17 @@ START_TEST(files_with_their_own_references_are_paired_only_in_one_order) {
 }
 END_TEST
 
+START_TEST(letters_are_read_with_their_choices_under_any_metric) {
+    write_json("a.jsonl", "{'output':'The answer is B.','choices':['x','y'],'reference':1}\n"
+                          "{'output':'It is B.','choices':['x','y'],'reference':0}\n");
+    g_autoptr(json_t) summary =
+        shell_json("assay score a.jsonl -m exact_match --extract letter --json");
+    ck_assert(score_of(summary, "exact_match") == 0.5);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, letters_are_read_with_their_choices_under_any_metric);
     tcase_add_loop_test(tests, an_item_without_output_counts_as_wrong_for_any_k, 0,
                         G_N_ELEMENTS(gaps));
     tcase_add_loop_test(tests, a_choice_may_be_named_in_any_way, 0, G_N_ELEMENTS(picks));

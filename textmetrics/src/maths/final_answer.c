@@ -10,19 +10,24 @@ enum { CLOSING_BYTES = 600, SHORT_OUTPUT = 300, MOST_BOXES = 64 };
 
 /* ---- Boxes ---------------------------------------------------------------------------------- */
 
-/* Steps back over spacing and the bounds of formulas. */
+/* The size of the spacing or the bound of a formula that ends at `at`, or 0. */
+static size_t layout_before(tm_text text, const char *at) {
+    static const tm_text commands[] = {{"\\quad", 5}, {"\\qquad", 6}, {"\\text{", 6}};
+    size_t room = (size_t)(at - text.data);
+    if (room >= 2 && at[-2] == '\\' && tm_is_one_of(at[-1], "()[],; "))
+        return 2;
+    if (room == 0 || tm_is_ascii_space(at[-1]) || at[-1] == '$' || at[-1] == '*')
+        return room > 0;
+    for (size_t i = 0; (at[-1] == 'd' || at[-1] == '{') && i < 3; i++)
+        if (room >= commands[i].size &&
+            tm_after_literal(text, at - commands[i].size, commands[i].data))
+            return commands[i].size;
+    return 0;
+}
+
 static const char *before_layout(tm_text text, const char *at) {
-    static const char *const marks[] = {"\\(", "\\)", "\\[",    "\\]",     "\\,",
-                                        "\\;", "\\ ", "\\quad", "\\qquad", "\\text{"};
-    for (const char *from = NULL; from != at;) {
-        from = at;
-        for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
-            size_t size = strlen(marks[i]);
-            if ((size_t)(at - text.data) >= size && memcmp(at - size, marks[i], size) == 0)
-                at -= size;
-        }
-        at -= at > text.data && (tm_is_ascii_space(at[-1]) || at[-1] == '$' || at[-1] == '*');
-    }
+    for (size_t size; (size = layout_before(text, at));)
+        at -= size;
     return at;
 }
 

@@ -55,7 +55,7 @@ typedef struct tm_formula {
 } tm_formula;
 
 #define TM_EACH_PART(part, whole)                                                                  \
-    for (const tm_formula *part = (whole)->first; (part); (part) = (part)->next)
+    for (const tm_formula *(part) = (whole)->first; (part); (part) = (part)->next)
 
 static inline bool tm_is_scalar(const tm_formula *formula) {
     return formula->kind <= TF_LAST_SCALAR;
