@@ -40,6 +40,12 @@ static const char *const outputs[][2] = {
     {"42 is the correct sum of 40 and 2.", "42"},
     {"The answer is 3 times 4, which is 12.", "12"},
     {"Final answer: she has 12 or 15.", WITHHELD},
+    {"It is 7 x 10^3 volts.", "7000"},
+    {"The answer is 18.\nLet me verify the answer: 18 / 2 = 9.", "18"},
+    {"You might think the answer is 12. However, she has 15.", "15"},
+    {"The answer is 12, but that is wrong.", WITHHELD},
+    {"The answer is probably 12, but it could also be 15.", WITHHELD},
+    {"Maybe 12, maybe 15.", WITHHELD},
     {"no idea", NULL},
     {"", NULL},
     /* Signs, fractions and exponents. */
@@ -241,6 +247,10 @@ static const char *const compounds[] = {"7\\sqrt{2}",
                                         "7e^2",
                                         "sqrt(7)",
                                         "7 pi",
+                                        "7 squared",
+                                        "7 sqrt 2",
+                                        ">7",
+                                        "7 mod 2",
                                         "2 \\pm 7",
                                         "\\frac{\\pi}{7}",
                                         "\\frac{\\sqrt{2}}{7}",
@@ -267,6 +277,24 @@ START_TEST(a_number_is_never_cut_out_of_something_larger) {
         ck_assert_msg(g_strcmp0(found, reference) == 0, "'%s' gave '%s', and alone '%s'", text,
                       found, reference);
     }
+}
+END_TEST
+
+static const char *const not_three[] = {"The answer is 3 hours and 20 minutes.",
+                                        "He is 5 feet 3 inches tall.",
+                                        "It takes 3 and a half days.",
+                                        "It is 2**3.",
+                                        "It was on 1/2/3.",
+                                        "\\boxed{2x + y = 3}",
+                                        "\\boxed{|x| = 3}",
+                                        "\\boxed{3\\text{ or more}}",
+                                        "\\boxed{3!}",
+                                        "\\boxed{\\ge 3}",
+                                        "\\boxed{x = 1, y = 3}"};
+
+START_TEST(nor_out_of_a_measure_a_bound_or_an_equation) {
+    g_autofree char *found = found_in((tm_search){TM_FIND_NUMBER}, not_three[_i]);
+    ck_assert_pstr_ne(found, "3");
 }
 END_TEST
 
@@ -343,6 +371,8 @@ void add_tests(TCase *tests) {
                         G_N_ELEMENTS(cut_outputs));
     tcase_add_loop_test(tests, a_number_is_never_cut_out_of_something_larger, 0,
                         G_N_ELEMENTS(compounds));
+    tcase_add_loop_test(tests, nor_out_of_a_measure_a_bound_or_an_equation, 0,
+                        G_N_ELEMENTS(not_three));
     tcase_add_loop_test(tests, reads_a_reference, 0, G_N_ELEMENTS(references));
     tcase_add_loop_test(tests, every_convention_gives_the_same_digits, 0, 8);
     tcase_add_loop_test(tests, reads_a_box, 0, G_N_ELEMENTS(boxes));

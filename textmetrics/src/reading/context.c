@@ -81,6 +81,18 @@ tm_joint tm_read_joint(tm_text text, const char **at) {
     return joint;
 }
 
+bool tm_is_tentative(tm_text text, const char *at) {
+    for (int i = 0; at && i < 3; i++) {
+        const tm_language *language = NULL;
+        at = tm_before_decoration(text, at);
+        if (tm_before_word(text, at, TM_MAYBE, &language))
+            return true;
+        const char *link = tm_before_word(text, at, TM_LINK, &language);
+        at = link ? link : tm_before_word(text, at, TM_FILLER, &language);
+    }
+    return false;
+}
+
 static bool is_negated(tm_text text, const char *at) {
     const tm_language *language = NULL;
     at = tm_before_decoration(text, at);

@@ -13,6 +13,9 @@ tm_joint tm_read_joint(tm_text text, const char **at);
 typedef enum { TM_NO_VERDICT, TM_APPROVED, TM_DENIED } tm_verdict;
 tm_verdict tm_verdict_on(tm_text text, tm_text mention);
 
+/* Whether "maybe" or "could also be" leads up to `at`. */
+bool tm_is_tentative(tm_text text, const char *at);
+
 /* Where the sentence that `at` lies in starts; or, if it is very long, some way back in it. */
 const char *tm_sentence_start(tm_text text, const char *at);
 

@@ -6,6 +6,7 @@
 enum {
     MOST_GAP_WORDS = 12, /* between an answer word and its answer */
     LONGEST_TOPIC = 120, /* bytes of "to the question of how many ..." */
+    SHORT_ANSWER = 16,   /* bytes */
     BENGALI_COLON = 0x983,
     WIDE_COLON = 0xFF1A,
     WIDE_QUESTION_MARK = 0xFF1F
@@ -44,14 +45,15 @@ static const char *set_claim(tm_text text, const char *at, const char *limit,
 
 /* ---- What is said of the claim -------------------------------------------------------------- */
 
-/* Reads back from the answer word: "if the", "I don't think the", "a wrong", "my final". */
-static void read_opening(tm_text text, tm_declaration *found) {
+/* Reads back from the answer word: "if the", "I don't think the", "a wrong", "my final". Returns
+ * where those words start, or NULL if no other word comes before them. */
+static const char *read_opening(tm_text text, tm_declaration *found) {
     const tm_language **language = &found->language;
     const char *at = found->start, *word = NULL;
     for (int i = 0; i < 4; i++, at = word) {
         at = tm_before_decoration(text, at);
         if (tm_script_of(tm_code_before(text, at)) == TM_NO_SCRIPT)
-            return;
+            return NULL;
         /* Nearly always the word is "the", which saves looking it up. */
         if (at - text.data >= 3 && tm_after_spelling(text, word = at - 3, "the") &&
             tm_script_of(tm_code_before(text, word)) == TM_NO_SCRIPT)
@@ -66,6 +68,7 @@ static void read_opening(tm_text text, tm_declaration *found) {
     else if (tm_before_word(text, at, TM_NOT, language) ||
              tm_before_word(text, at, TM_WRONG, language))
         found->stance = TM_REJECTED;
+    return at;
 }
 
 /* Japanese, Korean and the Indian languages deny an answer after naming it, and its unit. */
@@ -104,7 +107,12 @@ static tm_stance stance_of_claim(tm_text text, const char *end, tm_declaration *
     if (stop == '?' || stop == WIDE_QUESTION_MARK ||
         tm_after_word(text, found->claim.data, TM_NO_ANSWER, &found->language))
         return TM_HEDGED;
-    return is_retracted(text, end, found->language) ? TM_WITHDRAWN : TM_ASSERTED;
+    tm_text head = found->claim;
+    const char *comma = memchr(head.data, ',', head.size < SHORT_ANSWER ? head.size : SHORT_ANSWER);
+    return is_retracted(text, end, found->language) ||
+                   (comma && is_retracted(text, comma, found->language))
+               ? TM_WITHDRAWN
+               : TM_ASSERTED;
 }
 
 /* ---- From an answer word to its claim ------------------------------------------------------- */
@@ -142,18 +150,19 @@ static const char *after_gap_mark(tm_text text, const char *at, struct gap *gap)
 /* The end of a word at `at` that may stand before an answer, or NULL. */
 static const char *after_gap_word(tm_text text, const char *at, struct gap *gap,
                                   tm_declaration *found) {
-    static const tm_word_kind kinds[] = {TM_NOT,   TM_LINK,  TM_EITHER, TM_FINAL,
-                                         TM_ABOUT, TM_MAYBE, TM_FILLER};
+    static const tm_word_kind kinds[] = {TM_LINK,  TM_NOT,   TM_TOPIC, TM_EITHER,
+                                         TM_FINAL, TM_ABOUT, TM_MAYBE, TM_FILLER};
     const char *end = NULL;
     /* No such word is a lone capital, which is rather the letter of a choice. */
     if (*at >= 'A' && *at <= 'Z' && tm_script_of(tm_code_at(text, at + 1)) != TM_LATIN)
         return NULL;
-    if (!gap->has_link && !gap->has_colon &&
-        (end = tm_after_word(text, at, TM_TOPIC, &found->language)))
-        return after_topic(text, end, found->language);
+
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
-        if (!(end = tm_after_word(text, at, kinds[i], &found->language)))
+        if ((kinds[i] == TM_TOPIC && (gap->has_link || gap->has_colon)) ||
+            !(end = tm_after_word(text, at, kinds[i], &found->language)))
             continue;
+        if (kinds[i] == TM_TOPIC)
+            return after_topic(text, end, found->language);
         gap->has_link |= kinds[i] == TM_LINK || kinds[i] == TM_NOT || kinds[i] == TM_MAYBE;
         found->is_final |= kinds[i] == TM_FINAL;
         found->is_approximate |= kinds[i] == TM_ABOUT;
@@ -211,8 +220,11 @@ static bool read_worded(tm_text text, const char *at, const char *limit, tm_decl
     if (!after || after > limit) /* one answer word may end in another */
         return false;
     *found = (tm_declaration){at, .language = language};
-    read_opening(text, found);
+    const char *opening = read_opening(text, found);
     if (!(at = claim_start(text, after, found)))
+        return false;
+    /* "To check the answer: 18 / 2 = 9" */
+    if (opening && found->form == TM_LABEL && tm_before_word(text, opening, TM_ASIDE, &language))
         return false;
     const char *end = set_claim(text, at, limit, found);
     if (found->stance == TM_ASSERTED)

@@ -152,12 +152,18 @@ static const char *bare_operand_end(struct scan *self, const char *at) {
     return is_symbol ? at + tm_code_size(code) : end;
 }
 
+/* As in ">5". */
+static bool is_bound_sign(int32_t code) {
+    return code == '<' || code == '>' || code == 0x2264 || code == 0x2265;
+}
+
 /* With its sign and its currency. */
 static const char *operand_end(struct scan *self, const char *at) {
     tm_text text = self->text;
     const char *next = tm_minus_end(text, at);
-    if (next || tm_code_at(text, at) == 0xB1)
-        at += tm_code_size(tm_code_at(text, at));
+    int32_t code = tm_code_at(text, at);
+    if (next || code == 0xB1 || is_bound_sign(code))
+        at += tm_code_size(code);
     else if ((next = tm_after_literal(text, at, "\\pm")))
         at = next + (tm_code_at(text, next) == ' ');
     const char *money = tm_currency_end(text, at);
@@ -241,6 +247,40 @@ static const char *neighbour_end(struct scan *self, const char *start, const cha
     return joins ? end : NULL;
 }
 
+/* Words that change the number before them, with any operand that they take. */
+static const char *worded_end(struct scan *self, const char *at) {
+    static const char *const words[] = {
+        "squared",         "cubed", "factorial",       "and a half", "sqrt",    "square root of",
+        "square roots of", "mod",   "to the power of", "or more",    "or less", "or fewer"};
+    tm_text text = self->text;
+    at += tm_code_at(text, at) == ' ';
+    const char *wrapped = tm_after_literal(text, at, "\\text{ "), *end = NULL;
+    for (size_t i = 0; !end && i < sizeof words / sizeof *words; i++)
+        end = tm_after_spelling(text, wrapped ? wrapped : at, words[i]);
+    const char *operand =
+        end && tm_code_at(text, end) == ' ' ? tm_numeral_end(text, end + 1) : NULL;
+    return operand ? operand : end;
+}
+
+/* The rest of a measure in two units: "3 hours and 30 minutes". */
+static const char *measure_end(tm_text text, const char *at) {
+    static const char *const units[][2] = {
+        {" hour", " min"},    {" minute", " sec"},  {" feet", " inch"}, {" foot", " inch"},
+        {" dollar", " cent"}, {" pound", " ounce"}, {" year", " month"}};
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+        const char *end = tm_after_literal(text, at, units[i][0]);
+        if (!end)
+            continue;
+        end = letters_end(text, end);
+        const char *next = tm_after_literal(text, end, " and ");
+        next = next ? next : tm_after_literal(text, end, " ");
+        if (next && (end = tm_numeral_end(text, next)) &&
+            (end = tm_after_literal(text, end, units[i][1])))
+            return letters_end(text, end);
+    }
+    return NULL;
+}
+
 static const char *continued_end(struct scan *self, const char *start, const char *at) {
     tm_text text = self->text;
     int32_t code = tm_code_at(text, at);
@@ -252,6 +292,11 @@ static const char *continued_end(struct scan *self, const char *start, const cha
     if (!code || code == '\n' || code == '=')
         return NULL;
     if ((end = script_end(text, at)) || (self->has_numeral && (end = tm_scale_end(text, at))))
+        return end;
+    if (self->has_numeral && tm_is_one_of(code, " \\") &&
+        ((end = worded_end(self, at)) || (end = measure_end(text, at))))
+        return end;
+    if (tm_after_literal(text, at, "**") && (end = tm_numeral_end(text, at + 2))) /* a power */
         return end;
     /* In prose "!" is an exclamation. */
     if (code == '!')
@@ -296,6 +341,9 @@ static bool may_start(tm_text text, const char *at) {
     if (tm_minus_end(text, at))
         return tm_script_of(before) > TM_CYRILLIC && tm_digit_value(before) < 0 &&
                !tm_is_one_of(before, ")-%");
+    if (is_bound_sign(tm_code_at(text, at))) /* and not a tag */
+        return (!before || tm_is_one_of(before, " $({")) &&
+               !is_letter(tm_code_at(text, at + tm_code_size(tm_code_at(text, at))));
     return before != '\\' && !(is_letter(*at) && tm_is_one_of(before, "'"));
 }
 

@@ -218,6 +218,11 @@ static struct survey take_survey(const tm_inquiry *self, tm_text text) {
 /* Whether a reply opens with its answer: "b", "(B)", "B. Rome". */
 static bool read_opening(const tm_inquiry *self, tm_text text, tm_mention *first) {
     int choices = choice_count(self);
+    /* A model that was shown "Q:" and "A:" may reply "A: C". */
+    const char *role = tm_after_literal(text, tm_after_decoration(text, text.data), "A: ");
+    if (role && tm_leading_mention(text, role, choices, first) &&
+        tm_is_last_in_sentence(text, first))
+        return true;
     if (!tm_leading_mention(text, text.data, choices, first))
         return false;
     const char *after = tm_after_decoration(text, tm_end_of(first->span));
@@ -227,13 +232,15 @@ static bool read_opening(const tm_inquiry *self, tm_text text, tm_mention *first
     bool is_set_off = first->closer || tm_is_last_in_sentence(text, first) ||
                       *first->span.data == '*' || next == '-' || next == 0x2013 || next == 0x2014 ||
                       next == 0x3001;
-    bool is_subject = tm_after_word(text, after, TM_LINK, &(const tm_language *){tm_languages});
+    tm_verdict verdict = verdict_on(text, first);
+    bool is_subject = verdict != TM_APPROVED &&
+                      tm_after_word(text, after, TM_LINK, &(const tm_language *){tm_languages});
     /* A reply that is cut off in "Option A: ..." was about to walk through the others. */
     bool was_to_walk = self->search->cut_off && first->choice == 0 && first->closer == ':' &&
                        tm_before_decoration(text, first->span.data) > text.data;
     return is_set_off && !is_subject && !was_to_walk &&
-           !tm_rival_mention(text, first, choices, &(tm_mention){0}) &&
-           verdict_on(text, first) != TM_DENIED && !tm_starts_walk(text, first, choices);
+           !tm_rival_mention(text, first, choices, &(tm_mention){0}) && verdict != TM_DENIED &&
+           !tm_starts_walk(text, first, choices);
 }
 
 static tm_finding read_prose(const tm_inquiry *self, tm_text prose, bool must_conclude,
@@ -279,7 +286,8 @@ static bool is_hedged(const tm_inquiry *self, const tm_declaration *found,
     const char *before = tm_before_decoration(text, other.span.data);
     bool is_joined = tm_before_word(text, before, TM_OR, TM_ANY_LANGUAGE) ||
                      tm_before_word(text, before, TM_AND, TM_ANY_LANGUAGE);
-    return found->is_tentative || (first->closer && other.closer == first->closer && is_joined);
+    return found->is_tentative || tm_is_tentative(text, other.span.data) ||
+           (first->closer && other.closer == first->closer && is_joined);
 }
 
 /* "The answer is Rome (B)." */

@@ -22,7 +22,10 @@ static tm_text number_after(tm_text text, tm_text number) {
 static tm_finding give(const tm_inquiry *self, struct candidate chosen, const tm_language *language,
                        tm_text *answer) {
     tm_text text = self->text, rival = tm_rival_number(text, chosen.number);
-    if (chosen.previous.data && tm_rival_number(text, chosen.previous).data == chosen.number.data)
+    if (chosen.previous.data &&
+        (tm_rival_number(text, chosen.previous).data == chosen.number.data ||
+         (tm_is_tentative(text, chosen.number.data) &&
+          tm_is_tentative(text, chosen.previous.data))))
         rival = chosen.previous;
     *answer = tm_expression_value(text, chosen.number, language, self->arena);
     return !rival.data ||
@@ -154,8 +157,10 @@ static tm_finding read_claim(const tm_inquiry *self, const tm_declaration *found
     /* More digits may have been on their way. */
     bool may_be_partial = found->is_open && self->search->cut_off &&
                           tm_script_of(tm_code_before(claim, tm_end_of(claim))) == TM_NO_SCRIPT;
-    if (!chosen.number.data || (may_be_partial && !number_after(claim, chosen.number).data) ||
-        (found->is_tentative && number_after(claim, chosen.number).data))
+    if (!chosen.number.data)
+        return TM_WITHHELD;
+    tm_text next = number_after(claim, chosen.number);
+    if (next.data ? found->is_tentative || tm_is_tentative(claim, next.data) : may_be_partial)
         return TM_WITHHELD;
     /* An English answer word says little of the text: many prompts ask for one. */
     return give(self, chosen, found->language == tm_languages ? NULL : found->language, answer);
