@@ -80,8 +80,8 @@ plan *plan_new(task *loaded, const struct request *request, GError **error) {
     size_t jobs = request->jobs ? request->jobs : tm_usable_cores();
     self->context = (struct scorer_context){loaded,         self->set, &request->servers,
                                             &request->code, jobs,      request->quiet};
-    if (plan_is_slow(self) && (!items_index(self->set, 0, error) ||
-                               !scheme_open_scorers(self->scheme, &self->context, error)))
+    if (plan_has_scorers(self) && (!items_index(self->set, 0, error) ||
+                                   !scheme_open_scorers(self->scheme, &self->context, error)))
         return NULL;
     return g_steal_pointer(&self);
 }
@@ -181,6 +181,15 @@ bool plan_has_judge(const plan *self) {
 }
 
 bool plan_is_slow(const plan *self) {
+    for (size_t i = 0; i < self->scheme->scorers->len; i++) {
+        const struct scorer *each = scheme_scorer(self->scheme, i);
+        if (each->is_marked && !each->kind->is_quick)
+            return true;
+    }
+    return false;
+}
+
+bool plan_has_scorers(const plan *self) {
     for (size_t i = 0; i < self->scheme->scorers->len; i++)
         if (scheme_scorer(self->scheme, i)->is_marked)
             return true;

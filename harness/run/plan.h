@@ -89,5 +89,7 @@ void plan_offer(const plan *self, size_t position, const char *output);
 /* Whether a scorer asks an endpoint. */
 bool plan_has_judge(const plan *self);
 
-/* Whether it has scorers, which wait for sandboxes or a judge, and so want large chunks. */
+bool plan_has_scorers(const plan *self);
+
+/* Whether its scorers wait for sandboxes or a judge, and so want large chunks. */
 bool plan_is_slow(const plan *self);

@@ -151,7 +151,7 @@ static join *prepare_join(saved *self, const char *filter, size_t *samples, GErr
     int lacking = FIELD_COUNT;
     struct meter_request request = {join_fields(files), .samples = SIZE_MAX, .jobs = 1};
     g_autoptr(statistics) trial = meters_new(rules, request, &lacking, error);
-    if (trial && source->text && plan_is_slow(planned) &&
+    if (trial && source->text && plan_has_scorers(planned) &&
         !(request.fields & TM_ROLE(TM_PREDICTION)))
         lacking = TM_PREDICTION;
     if (lacking != FIELD_COUNT) {

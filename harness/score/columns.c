@@ -122,8 +122,7 @@ static const value *found_answer(const struct binding *bound, const struct sampl
 bool fill_batch(const scheme *rules, const struct binding *bound, tm_roles roles,
                 struct marked *from, const struct scored_samples *chosen, tm_batch *batch,
                 GError **error) {
-    size_t scorer = bound->scorer;
-    const struct scorer *marker = scorer == NO_SCORER ? NULL : scheme_scorer(rules, scorer);
+    tm_role marks = binding_mark_role(rules, bound);
     size_t count = chosen->starts[chosen->items], reader = bound->reads;
     const value **cells = arena_new(&from->chunk.memory, const value *, count);
     *batch =
@@ -142,8 +141,10 @@ bool fill_batch(const scheme *rules, const struct binding *bound, tm_roles roles
                 cells[i] = marked_reading(from, reader, sample).reference;
             else if (role == TM_CHOICES)
                 cells[i] = sample->choices;
-            else if (marker && marker->is_marked && role == marker->kind->role)
-                cells[i] = sample->marks[scorer].value;
+            else if (role == marks && bound->part.key)
+                cells[i] = value_get(sample->marks[bound->scorer].parts, bound->part.key);
+            else if (role == marks)
+                cells[i] = sample->marks[bound->scorer].value;
             else
                 cells[i] = sample_field(sample, role);
             if (!widen_shape(&shape, cells[i], role, failed, error))

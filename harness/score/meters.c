@@ -6,8 +6,6 @@
 static json_t *describe_meter(const scheme *rules, const struct binding *bound,
                               struct meter_request request) {
     const task *source = rules->task;
-    const struct scorer *marker =
-        bound->scorer == NO_SCORER ? NULL : scheme_scorer(rules, bound->scorer);
     const extractor *extract = rules->extractors->pdata[bound->reads];
     g_autoptr(GString) context = g_string_new(request.method);
     if (extract->signature && !extractor_is(extract, "auto"))
@@ -24,11 +22,13 @@ static json_t *describe_meter(const scheme *rules, const struct binding *bound,
     };
     if (task_has_choices(source))
         settings.roles |= TM_ROLE(TM_CHOICES);
-    if (marker && marker->is_marked) {
-        settings.roles |= TM_ROLE(marker->kind->role);
-        settings.origins[marker->kind->role] = marker->origin;
-    }
     g_auto(arena) memory = {0};
+    tm_role marks = binding_mark_role(rules, bound);
+    if (marks != TM_ROLE_COUNT) {
+        const char *origin = scheme_scorer(rules, bound->scorer)->origin, *key = bound->part.key;
+        settings.roles |= TM_ROLE(marks);
+        settings.origins[marks] = key ? arena_printf(&memory, "%s.%s", origin, key) : origin;
+    }
     for (tm_role role = TM_GROUP; role <= TM_PAIR; role++) {
         const char *path = source->item_fields.paths[role];
         g_autofree char *lower = path ? g_utf8_strdown(path, -1) : NULL;
@@ -50,7 +50,7 @@ static size_t samples_needed(const struct binding *bound) {
 }
 
 static bool read_alike(const struct binding *a, const struct binding *b) {
-    return a->scorer == b->scorer && a->reads == b->reads &&
+    return a->scorer == b->scorer && a->part.key == b->part.key && a->reads == b->reads &&
            a->needs_found_answer == b->needs_found_answer;
 }
 

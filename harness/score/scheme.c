@@ -4,6 +4,35 @@ static const tm_metric *library_metric(const char *name) {
     return tm_metric_find(name, &(tm_error){0});
 }
 
+/* For each shape of a part: the column that it is, and the library's metric for its bare name. */
+static const struct {
+    tm_role role;
+    const char *mean, *noun;
+} shapes[] = {[PART_FLAG] = {TM_VERDICT, "success_rate", "a flag"},
+              [PART_NUMBER] = {TM_SCORE, "judge_score", "a number"},
+              [PART_FLAGS] = {TM_SCORE, "check_rate", "a list of flags"}};
+
+/* The marks that a metric reads: a scorer's own, or with a key a part of them. */
+struct marks {
+    const struct scorer *scorer; /* NULL for none */
+    struct scorer_part part;
+};
+
+static tm_role marks_role(struct marks self) {
+    return self.part.key ? shapes[self.part.shape].role : self.scorer->kind->role;
+}
+
+static const char *marks_mean(struct marks self) {
+    return self.part.key ? shapes[self.part.shape].mean
+                         : self.scorer->kind->mean(&self.scorer->spec);
+}
+
+tm_role binding_mark_role(const scheme *rules, const struct binding *self) {
+    const struct scorer *read =
+        self->scorer == NO_SCORER ? NULL : scheme_scorer(rules, self->scorer);
+    return read && read->is_marked ? marks_role((struct marks){read, self->part}) : TM_ROLE_COUNT;
+}
+
 static const char *after_colons(const char *name) {
     const char *colon = strrchr(name, ':');
     return colon ? colon + 1 : name;
@@ -160,13 +189,48 @@ static const char *implied_marker(const struct binder *binder, const struct scor
     return (*judge)->kind->mean(&(*judge)->spec);
 }
 
-/* Sets the library's name for what a name asks for, and the scorer that it reads, if any. */
+/* Finds the marks that NAME or NAME.KEY stands for, if NAME is a scorer. */
+static bool find_named(const struct binder *binder, const char *name, struct marks *found,
+                       GError **error) {
+    const char *dot = strchr(name, '.');
+    *found = (struct marks){candidate_named(binder, name, strcspn(name, "."))};
+    if (library_metric(name))
+        found->scorer = NULL;
+    if (!found->scorer || !dot)
+        return true;
+    const struct scorer_spec *spec = &found->scorer->spec;
+    if (!found->scorer->kind->parts)
+        return bad_input(error, "the scorer %s gives one value; write %s for '%s'", spec->name,
+                         spec->name, name);
+    g_autoptr(GStrvBuilder) known = g_strv_builder_new();
+    for (const struct scorer_part *part = found->scorer->kind->parts(spec); part->key; part++) {
+        found->part = *part;
+        if (g_str_equal(part->key, dot + 1))
+            return true;
+        g_autofree char *whole = g_strjoin(".", spec->name, part->key, NULL);
+        g_strv_builder_add(known, whole);
+    }
+    g_auto(GStrv) names = g_strv_builder_end(known);
+    return fail_unknown(error, "metric", name, (const char *const *)names);
+}
+
+/* Whether a metric that was written after NAME.KEY has any use for that part. */
+static bool suits_part(const tm_metric *metric, struct marks read) {
+    if (read.part.shape != PART_FLAGS)
+        return metric->counts_samples || metric->roles & TM_ROLE(marks_role(read));
+    return g_str_equal(metric->pattern, marks_mean(read)) ||
+           g_str_equal(metric->pattern, "avg@<k>");
+}
+
+/* Sets the library's name for what a name asks for, and the marks that it reads, if any. */
 static bool resolve(struct binder *binder, const char *name, const char **metric,
-                    const struct scorer **named, GError **error) {
+                    struct marks *read, GError **error) {
     const char *colon = strchr(name, ':');
     g_autofree char *prefix = g_strndup(name, strcspn(name, ":"));
-    *named = candidate_named(binder, name, strlen(prefix));
-    *metric = !*named ? name : colon ? colon + 1 : (*named)->kind->mean(&(*named)->spec);
+    if (!find_named(binder, prefix, read, error))
+        return false;
+    const struct scorer **named = &read->scorer;
+    *metric = !*named ? name : colon ? colon + 1 : marks_mean(*read);
     if (colon && !*named && !library_metric(prefix))
         return bad_input(
             error,
@@ -175,14 +239,17 @@ static bool resolve(struct binder *binder, const char *name, const char **metric
     const tm_metric *found = library_metric(*metric);
     if (!found)
         return fail_unknown_metric(binder, *metric, error);
+    if (read->part.key && !suits_part(found, *read))
+        return bad_input(error, "%s cannot read %s, which is %s", *metric, prefix,
+                         shapes[read->part.shape].noun);
     if (!*named && !find_implied(binder, *metric, named, error))
         return false;
 
     const char *marker = NULL;
     if (found->counts_samples && !*named)
         marker = implied_marker(binder, named);
-    else if (found->counts_samples && (*named)->kind->role != TM_VERDICT)
-        marker = (*named)->kind->mean(&(*named)->spec);
+    else if (found->counts_samples && marks_role(*read) != TM_VERDICT)
+        marker = marks_mean(*read);
     g_autofree char *whole = marker ? g_strjoin(":", marker, *metric, NULL) : g_strdup(*metric);
     *metric = g_intern_string(whole);
     return true;
@@ -191,14 +258,15 @@ static bool resolve(struct binder *binder, const char *name, const char **metric
 static bool bind_metric(struct binder *binder, const char *name, GError **error) {
     scheme *self = binder->scheme;
     const char *metric = NULL;
-    const struct scorer *named = NULL;
-    if (!resolve(binder, name, &metric, &named, error))
+    struct marks read;
+    if (!resolve(binder, name, &metric, &read, error))
         return false;
-    if (!named && binder->may_judge && has_own_rubric(metric) &&
-        !add_built_in_judge(binder, library_metric(metric)->pattern, &named, error))
+    if (!read.scorer && binder->may_judge && has_own_rubric(metric) &&
+        !add_built_in_judge(binder, library_metric(metric)->pattern, &read.scorer, error))
         return false;
 
-    struct binding added = {g_strdup(name), metric, NO_SCORER};
+    const struct scorer *named = read.scorer;
+    struct binding added = {g_strdup(name), metric, NO_SCORER, .part = read.part};
     bool sound = !named || use_scorer(self, named, &added.scorer, error);
     if (sound && named && !named->spec.top_level)
         added.reads = scheme_scorer(self, added.scorer)->sees;
@@ -208,10 +276,10 @@ static bool bind_metric(struct binder *binder, const char *name, GError **error)
     if (!sound)
         return false;
     field_set fields = library_metric(metric)->roles | (votes ? TM_ROLE(TM_PREDICTION) : 0);
-    if (named && fields & TM_ROLE(named->kind->role)) {
+    if (named && fields & TM_ROLE(marks_role(read))) {
         scheme_scorer(self, added.scorer)->is_marked = true;
         /* A metric that is given verdicts reads nothing else. */
-        fields &= named->kind->role == TM_VERDICT ? 0 : ~TM_ROLE(named->kind->role);
+        fields &= marks_role(read) == TM_VERDICT ? 0 : ~TM_ROLE(marks_role(read));
         fields |=
             TM_ROLE(TM_PREDICTION) | (named->kind->reads ? named->kind->reads(&named->spec) : 0);
     }
@@ -225,7 +293,7 @@ static bool check_rubrics_apart(const scheme *self, GError **error) {
         for (size_t k = 0; k < i; k++) {
             const struct binding *first = scheme_binding(self, k),
                                  *second = scheme_binding(self, i);
-            if (first->scorer == second->scorer &&
+            if (first->scorer == second->scorer && first->part.key == second->part.key &&
                 library_metric(first->metric) != library_metric(second->metric) &&
                 has_own_rubric(first->metric) && has_own_rubric(second->metric))
                 return bad_input(error,
@@ -243,9 +311,14 @@ static char **default_metrics(const struct binder *binder) {
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < binder->candidates->len; i++) {
         const struct scorer *each = &g_array_index(binder->candidates, struct scorer, i);
-        g_string_append_printf(list, "%s%s", i ? "," : "",
-                               each->spec.top_level ? each->kind->default_metrics
-                                                    : each->spec.name);
+        const struct scorer_part *part = each->kind->parts ? each->kind->parts(&each->spec) : NULL;
+        if (!part)
+            g_string_append_printf(list, "%s%s", list->len ? "," : "",
+                                   each->spec.top_level ? each->kind->default_metrics
+                                                        : each->spec.name);
+        for (; part && part->key; part++)
+            g_string_append_printf(list, "%s%s.%s", list->len ? "," : "", each->spec.name,
+                                   part->key);
     }
     if (!list->len && source->weighs_text)
         g_string_assign(list, "bits_per_byte,perplexity");
@@ -360,6 +433,22 @@ bool scheme_open_scorers(scheme *self, struct scorer_context *context, GError **
         each->origin = g_strdup_printf("%s:%.8s", each->kind->name, digest);
     }
     return true;
+}
+
+size_t scheme_adopt_scorer(scheme *self, const struct scorer_kind *kind, const char *name,
+                           void *state, const char *origin) {
+    struct scorer added = {
+        kind, {name, kind->name}, .is_marked = true, .state = state, .origin = g_strdup(origin)};
+    g_array_append_val(self->scorers, added);
+    self->fields |= TM_ROLE(TM_PREDICTION);
+    return self->scorers->len - 1;
+}
+
+void scheme_bind_part(scheme *self, size_t position, const char *name, size_t scorer,
+                      struct scorer_part part) {
+    part.key = g_intern_string(part.key);
+    struct binding added = {g_strdup(name), shapes[part.shape].mean, scorer, .part = part};
+    g_array_insert_val(self->bindings, (guint)position, added);
 }
 
 void scheme_free(scheme *self) {

@@ -21,12 +21,13 @@ struct scorer {
 #define NO_EXTRACTOR SIZE_MAX
 
 struct binding {
-    char *name;         /* as written: "rouge1", "polite", "unit:pass@4" */
+    char *name;         /* as written: "rouge1", "polite", "polite.tone", "unit:pass@4" */
     const char *metric; /* the library's name for it */
     size_t scorer;      /* or NO_SCORER */
     size_t reads;       /* the extractor whose answers it reads */
     /* Where that finds nothing it reads a blank, which has no vote, and not the whole output. */
     bool needs_found_answer;
+    struct scorer_part part; /* of its scorer's marks; with no key, it reads their `value` */
 };
 
 typedef struct scheme {
@@ -49,6 +50,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(scheme, scheme_free)
 
 bool scheme_open_scorers(scheme *self, struct scorer_context *context, GError **error);
 
+/* For marks that no task file describes, such as another tool's. Adds a scorer that is open
+ * already, and returns its index. The scheme closes `state`, and borrows `name`; `origin` goes into
+ * the signatures. The kind needs only `name`, `role`, `score` and `close`. */
+size_t scheme_adopt_scorer(scheme *self, const struct scorer_kind *kind, const char *name,
+                           void *state, const char *origin);
+
+/* Makes a part of a scorer's marks a metric of any name, at this position among the bindings.
+ * With no key it is their `value`, whose shape must suit the kind's role. */
+void scheme_bind_part(scheme *self, size_t position, const char *name, size_t scorer,
+                      struct scorer_part part);
+
 static inline struct scorer *scheme_scorer(const scheme *self, size_t index) {
     return &g_array_index(self->scorers, struct scorer, index);
 }
@@ -56,6 +68,9 @@ static inline struct scorer *scheme_scorer(const scheme *self, size_t index) {
 static inline const struct binding *scheme_binding(const scheme *self, size_t index) {
     return &g_array_index(self->bindings, struct binding, index);
 }
+
+/* The column that holds the marks which it reads; TM_ROLE_COUNT when it reads none. */
+tm_role binding_mark_role(const scheme *rules, const struct binding *self);
 
 /* The row of the part after any colon: that of pass@k for "math_match:pass@4". */
 const tm_metric *binding_outer_metric(const struct binding *self);

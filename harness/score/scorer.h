@@ -45,6 +45,16 @@ struct trial {
     bool report; /* say what was found even when all is well: this is --check */
 };
 
+/* The share that is true is taken of flags, and the mean of numbers. Lists of flags are pooled, so
+ * a long list weighs more than a short one. */
+enum part_shape { PART_FLAG, PART_NUMBER, PART_FLAGS };
+
+/* One of the values of a scorer that gives several: a member of each mark's `parts`. */
+struct scorer_part {
+    const char *key;
+    enum part_shape shape;
+};
+
 struct scorer_kind {
     const char *name;            /* its key in a task */
     const struct key_spec *keys; /* of its section, where that is a mapping */
@@ -52,6 +62,7 @@ struct scorer_kind {
     const char *default_metrics; /* for a task with this at its top level, and no `metrics` */
     bool uses_task_extractor;    /* unless it has its own; otherwise it sees the whole answer */
     bool asks_endpoint;          /* so it waits for the model's last reply, and is paid for */
+    bool is_quick;               /* it waits for nothing, so small chunks suit it */
 
     /* Checks what `keys` cannot, with no side effects. Every scorer of a task gets this. */
     bool (*check_section)(const struct scorer_spec *spec, const task *source, GError **error);
@@ -69,6 +80,9 @@ struct scorer_kind {
 
     /* The library's metric that the scorer's bare name stands for. */
     const char *(*mean)(const struct scorer_spec *spec);
+
+    /* Optional: the values that are the metrics NAME.KEY. The table ends with a NULL key. */
+    const struct scorer_part *(*parts)(const struct scorer_spec *spec);
 
     /* Optional: shows that right answers pass and empty ones fail, before anything is spent. */
     bool (*check)(void *self, struct trial trial, GError **error);

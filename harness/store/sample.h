@@ -7,6 +7,7 @@
 /* What one scorer made of a sample. */
 struct mark {
     const value *value;  /* a flag or a number; NULL with an error, or when it was not asked */
+    const value *parts;  /* a map of its further values, which are the metrics NAME.KEY; or NULL */
     const value *answer; /* what it judged, where that is not the sample's answer: the code, say */
     const char *verdict; /* static: how a program ended, such as "timed_out"; may be NULL */
     const char *detail;  /* why, for a person; may be NULL */

@@ -61,6 +61,7 @@ static void append_marks(GString *out, const struct sample *self, const char *co
         append_key(out, *scorers);
         g_string_append_c(out, '{');
         append_value(out, "value", mark->value);
+        append_value(out, "parts", mark->parts);
         append_text(out, "verdict", mark->verdict);
         append_text(out, "detail", mark->detail);
         append_value(out, "answer", mark->answer);
@@ -114,6 +115,7 @@ void sample_line_append(GString *out, const struct sample *self, const struct sa
     append_text(out, "verdict", first.verdict);
     append_value(out, "passed", verdict_of(self, &first, notes));
     append_value(out, "score", value_is(first.value, VALUE_FLAG) ? NULL : first.value);
+    append_value(out, "parts", first.parts);
     const char *detail = first.detail ? first.detail : notes->detail;
     append_text(out, "detail", self->error ? self->error : detail);
     if (scorers[0] && scorers[1])

@@ -103,19 +103,11 @@ static const struct scorer_kind logged_scorer = {
     .name = "logged", .role = TM_SCORE, .score = copy_marks, .close = g_free};
 
 static void bind_logged(scheme *rules, const value *first, const char *name, size_t position) {
-    /* judge_score is the plain mean of any scores. */
-    const char *metric =
-        value_is(value_get(first, name), VALUE_LIST) ? "check_rate" : "judge_score";
     char *state = g_strdup(name);
-    struct scorer scorer = {&logged_scorer,
-                            {state, logged_scorer.name},
-                            .is_marked = true,
-                            .state = state,
-                            .origin = g_strdup(logged_scorer.name)};
-    struct binding binding = {g_strdup(name), g_intern_string(metric), rules->scorers->len};
-    g_array_append_val(rules->scorers, scorer);
-    g_array_insert_val(rules->bindings, (guint)position, binding);
-    rules->fields |= TM_ROLE(TM_PREDICTION);
+    size_t scorer = scheme_adopt_scorer(rules, &logged_scorer, state, state, logged_scorer.name);
+    bool is_list = value_is(value_get(first, name), VALUE_LIST);
+    scheme_bind_part(rules, position, name, scorer,
+                     (struct scorer_part){.shape = is_list ? PART_FLAGS : PART_NUMBER});
 }
 
 /* ---- Binding -------------------------------------------------------------------------------- */
