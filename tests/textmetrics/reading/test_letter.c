@@ -105,6 +105,7 @@ static const char *const outputs[][2] = {
     {"By Newton, F = ma.", NULL},
     {"U.S. law applies", NULL},
     {"The current is 10 A.", NULL},
+    {"The work is $390 \\mathrm{~J}$.", NULL},
     {"Then solve for ΔT, or x_A.", NULL},
     {"", NULL},
     /* Answers that earn nothing. */

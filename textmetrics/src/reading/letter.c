@@ -91,7 +91,10 @@ static bool is_offered(tm_text text, const tm_mention *self) {
     static const tm_word_kind kinds[] = {TM_LINK, TM_FILLER, TM_THEREFORE, TM_GUESS, TM_MAYBE};
     const char *before = tm_before_decoration(text, self->span.data);
     int32_t previous = tm_code_before(text, before), opener = tm_code_at(text, self->span.data);
-    if (tm_digit_value(previous) >= 0 || tm_is_one_of(previous, "=+/}") ||
+    bool follows_prose = !previous || tm_is_one_of(previous, "\n.,:;!?-#>") ||
+                         tm_script_of(previous) != TM_NO_SCRIPT ||
+                         (previous >= 0x80 && tm_category_of(previous) == TM_PUNCTUATION);
+    if (!follows_prose || tm_script_of(tm_code_at(text, tm_end_of(self->span))) == TM_LATIN ||
         (opener == '(' && !self->closer))
         return false;
     if (opener == '*' || tm_before_word(text, before, TM_OPTION, TM_ANY_LANGUAGE))

@@ -76,7 +76,7 @@ static bool splits_word(tm_text text, const char *at) {
 
 const char *tm_after_spelling(tm_text text, const char *at, const char *word) {
     for (; (int8_t)*word > 0; word++, at++)
-        if (at == tm_end_of(text) || tm_ascii_lower(*at) != *word)
+        if (at == tm_end_of(text) || tm_ascii_lower(*at) != (uint8_t)*word)
             return NULL;
     while (*word) {
         int32_t wanted;
