@@ -98,7 +98,7 @@ static bool is_remark(tm_text words) {
 static tm_text claimed_value(const tm_declaration *declared) {
     tm_text claim = declared->claim;
     if (claim.size == 0 || claim.size > TM_MAX_FORMULA_BYTES)
-        return (tm_text){0};
+        return TM_TEXT_OF("");
     tm_text value = tm_opening_value(claim);
     if (value.size)
         return value;
@@ -110,7 +110,7 @@ static tm_text claimed_value(const tm_declaration *declared) {
 /* The last declaration that names a value, or gives up on one. Returns whether there is one. */
 static bool last_declared(tm_text text, tm_declaration *declared, tm_text *value) {
     for (int i = 0; i < MOST_BOXES && tm_previous_declaration(text, declared); i++) {
-        *value = declared->stance == TM_ASSERTED ? claimed_value(declared) : (tm_text){0};
+        *value = declared->stance == TM_ASSERTED ? claimed_value(declared) : TM_TEXT_OF("");
         if (value->size || (declared->stance != TM_ASSERTED && declared->stance != TM_SUPPOSED))
             return true;
     }
@@ -127,11 +127,11 @@ static tm_text unboxed_answer(tm_text text, bool cut_off) {
         searched = tm_between(searched.data, tm_end_of(text));
     }
     tm_declaration declared = {0};
-    tm_text value = {0};
+    tm_text value = TM_TEXT_OF("");
     bool has_declaration = last_declared(searched, &declared, &value);
     bool is_formal = has_declaration && (declared.is_final || declared.form != TM_SENTENCE);
     if (!is_finished)
-        return (declared.is_open ? !cut_off : is_formal) ? value : (tm_text){0};
+        return (declared.is_open ? !cut_off : is_formal) ? value : TM_TEXT_OF("");
     if (has_declaration &&
         (declared.form >= TM_TAG || tm_end_of(text) - declared.start <= CLOSING_BYTES) &&
         (value.size || is_formal || declared.stance != TM_HEDGED || text.size <= SHORT_OUTPUT))
@@ -150,7 +150,8 @@ tm_text tm_final_answer(tm_text text, bool cut_off) {
     tm_box_state state = tm_last_box(text, &box);
     if (state == TM_NO_BOX)
         return text.size ? unboxed_answer(text, cut_off) : text;
-    return state == TM_CUT_BOX || is_denied(text, box) ? (tm_text){0} : join_boxes(text, box, true);
+    return state == TM_CUT_BOX || is_denied(text, box) ? TM_TEXT_OF("")
+                                                       : join_boxes(text, box, true);
 }
 
 tm_text tm_reference_answer(tm_text reference) {
@@ -159,7 +160,7 @@ tm_text tm_reference_answer(tm_text reference) {
     if (tm_last_box(reference, &box) == TM_WHOLE_BOX)
         return tm_answering_boxes(reference, true);
     tm_declaration declared = {0};
-    tm_text value = {0};
+    tm_text value = TM_TEXT_OF("");
     return reference.size > strlen("####") && last_declared(reference, &declared, &value) &&
                    value.size
                ? value

@@ -58,7 +58,7 @@ static double complex approximate(const tm_quantity *x, double *error) {
     bool is_exact = part == 0 || (is_whole(x) && fabs(part) < 0x1p53);
     *error = x->error + (is_exact ? 0 : ROUNDING * (fabs(part) + cabs(x->rest)));
     /* Adding 0 makes a zero positive, since its sign would pick the side of a branch cut. */
-    return CMPLX(part + creal(x->rest), cimag(x->rest) + 0.0);
+    return part + creal(x->rest) + (cimag(x->rest) + 0.0) * I;
 }
 
 /* A result that has overflowed, or underflowed to where digits are lost, is undefined. */

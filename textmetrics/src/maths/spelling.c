@@ -328,8 +328,9 @@ tm_text tm_formula_decimal(tm_text formula, tm_arena *arena) {
         put_number(&self, tree->number);
         return written(&self);
     }
-    tm_calculator calculator;
+    tm_calculator calculator; /* its stack is large, and needs no zeroing */
     calculator.taken = calculator.ready = 0;
+    calculator.left_the_reals = false;
     calculator.budget = TM_BUDGET;
     tm_quantity *value = tm_take_quantity(&calculator);
     tm_evaluate(&calculator, tree, (tm_point){0}, value);

@@ -153,7 +153,7 @@ tm_text tm_opening_value(tm_text text) {
     bool is_named = meaning && meaning->kind != TK_WORD && meaning->kind <= TK_OPEN;
     return opens_value(text, first) || is_named || first.kind == OPERATOR
                ? whole_value(text, first).text
-               : (tm_text){0};
+               : TM_TEXT_OF("");
 }
 
 bool tm_is_bare_answer(tm_text text) {
@@ -253,7 +253,7 @@ static struct statement read_statement(tm_text sentence) {
 
 tm_text tm_stated_value(tm_text sentence) {
     struct statement said = sentence.size ? read_statement(sentence) : (struct statement){0};
-    return said.is_unsettled ? (tm_text){0} : said.value;
+    return said.is_unsettled || !said.value.size ? TM_TEXT_OF("") : said.value;
 }
 
 /* ---- The last sentences --------------------------------------------------------------------- */
@@ -339,5 +339,5 @@ tm_text tm_closing_value(tm_text text) {
         if (before.value.size && !said.is_unsettled)
             said = before;
     }
-    return said.is_unsettled ? (tm_text){0} : said.value;
+    return said.is_unsettled || !said.value.size ? TM_TEXT_OF("") : said.value;
 }

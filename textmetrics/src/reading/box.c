@@ -59,8 +59,10 @@ static const char *bare_number_end(const char *at, const char *end) {
 }
 
 tm_box_state tm_last_box(tm_text text, tm_box *box) {
+    if (text.size == 0)
+        return TM_NO_BOX;
     const char *end = text.data + text.size, *at = NULL;
-    for (box->start = end; text.size && (box->start = last_command(text, box->start, &at));) {
+    for (box->start = end; (box->start = last_command(text, box->start, &at));) {
         while (at < end && *at == ' ')
             at++;
         if (at == end)
