@@ -8,9 +8,13 @@ static json_t *describe_meter(const scheme *rules, const struct binding *bound,
     const task *source = rules->task;
     const extractor *extract = rules->extractors->pdata[bound->reads];
     g_autoptr(GString) context = g_string_new(request.method);
+    /* Where choices are weighed no text is read, so a finder's rules have no part in the score. */
+    bool is_weighed =
+        request.fields & TM_ROLE(TM_LOGLIKELIHOODS) && !(request.fields & TM_ROLE(TM_PREDICTION));
     if (extract->signature && !extractor_is(extract, "auto"))
         g_string_append_printf(context, "%sextract:%s", context->len ? "|" : "",
-                               extract->signature);
+                               is_weighed && !extract->pattern ? extract->kind->name
+                                                               : extract->signature);
     tm_settings settings = {
         .roles = request.fields & (TM_ROLE(TM_ROLE_COUNT) - 1),
         .stem = source->settings.stem,
