@@ -119,6 +119,6 @@ const struct solver *solver_for(const task *source, const char *api, const struc
         return &perplexity;
     }
     if (task_has_choices(source))
-        return (*dialect)->continues_text ? &likelihood : &letter;
+        return (*dialect)->continues_text && !source->choices.generate ? &likelihood : &letter;
     return &generate;
 }

@@ -135,6 +135,9 @@ char *plan_items_digest(const plan *self, struct items_sum sum) {
         if (path && !items_is_usual_field(self->set, scored_fields[i]))
             json_object_set_new(paths, field_name(scored_fields[i]), json_string(path));
     }
+    const struct choice_spec *choices = &self->task->choices;
+    if (choices->reference)
+        json_object_set_new(paths, "form", json_pack("[is?]", choices->reference, choices->labels));
     g_autoptr(json_t) parts =
         json_pack("[I O?]", (json_int_t)(sum.sum >> 1), json_object_size(paths) ? paths : NULL);
     return json_digest(parts);

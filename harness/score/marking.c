@@ -18,8 +18,9 @@ bool sample_locate(const struct sample *self, tm_role role, GError **error) {
 
 /* Spells a reference that names a choice as that choice's letter, for whichever way the output
  * makes its own choice. */
-static bool read_key(const scheme *rules, const value *choices, const value **reference,
+static bool read_key(const scheme *rules, const struct sample *sample, const value **reference,
                      GError **error) {
+    const value *choices = sample->choices;
     if (!task_has_choices(rules->task)) {
         /* Here a reference may be other things too, such as a sentence that declares a letter. And
          * beside log-likelihoods the library reads it rightly, unless it can be read in two ways.
@@ -31,7 +32,8 @@ static bool read_key(const scheme *rules, const value *choices, const value **re
             return true;
     }
     size_t index = 0;
-    if (!choices_find(choices, *reference, rules->keys, &index, error))
+    if (!choices_key(rules->task, sample->item->row.record, choices, *reference, rules->keys,
+                     &index, error))
         return false;
     *reference = choice_letter(index);
     return true;
@@ -106,7 +108,7 @@ static bool read_sample(const scheme *rules, bool reads_keys, struct marked *sel
     bool has_key = reads_keys && reference;
     bool picks = task_has_choices(rules->task) || sample_field(sample, TM_LOGLIKELIHOODS) ||
                  extractor_is(rules->extractors->pdata[0], "letter");
-    if (has_key && picks && !read_key(rules, sample->choices, &reference, error))
+    if (has_key && picks && !read_key(rules, sample, &reference, error))
         return sample_locate(sample, TM_REFERENCE, error);
 
     for (size_t i = 0; i < rules->extractors->len; i++) {

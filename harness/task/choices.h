@@ -5,7 +5,18 @@
 
 enum { MOST_CHOICES = 26 };
 
-/* The item's choices, as a list of texts; NULL on an error. */
+/* The names of enum reference_form, from its second on; it ends with NULL. */
+extern const char *const reference_forms[];
+
+/* A record's choices, as a list of texts in its own order; NULL on an error. */
+const value *choices_given(const task *self, const value *record, arena *memory, GError **error);
+
+/* Those in the order in which they are shown and lettered, which outputs go by. A shuffle depends
+ * only on the choices' texts and on the fields of `record` that its prompt reads. */
+const value *choices_shown(const task *self, const value *record, const value *given, arena *memory,
+                           GError **error);
+
+/* Both steps. */
 const value *choices_of(const task *self, const value *record, arena *memory, GError **error);
 
 /* The ways in which a reference can name a choice. A set of items keeps to one where it can, so
@@ -26,7 +37,8 @@ key_readings choices_readings(const value *choices, const value *reference);
  * choice says nothing of the others, and drops none. */
 void choices_narrow(const value *choices, const value *reference, key_readings *shared);
 
-/* Sets *shared to the readings that fit every one of a task's indexed items; it may be empty. */
+/* Sets *shared to the readings that fit every one of a task's indexed items; it may be empty. Where
+ * the task says what its references are, it refuses one that is not that. */
 bool choices_survey(const task *self, const items *set, key_readings *shared, GError **error);
 
 /* Finds the choice by the first of the `shared` readings. With none, it goes by the reference
@@ -34,6 +46,11 @@ bool choices_survey(const task *self, const items *set, key_readings *shared, GE
  * too large for one or the set's numbers fit only as KEY_AS_NUMBER. */
 bool choices_find(const value *choices, const value *reference, key_readings shared, size_t *index,
                   GError **error);
+
+/* Finds, among the choices that are `shown`, the one that a record's reference means. It goes by
+ * what the task says of its references, and else as choices_find does. */
+bool choices_key(const task *self, const value *record, const value *shown, const value *reference,
+                 key_readings shared, size_t *index, GError **error);
 
 /* "A" for 0. Static; the index is below MOST_CHOICES. */
 const value *choice_letter(size_t index);

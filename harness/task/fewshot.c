@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "task/choices.h"
 #include "task/question.h"
+#include "task/worked_text.h"
 
 struct picker {
     const task *task;
@@ -27,7 +28,7 @@ static bool note_scored(void *context, const struct item *item, GError **error) 
     if (fewshot->same && !template_field(record, fewshot->same, error))
         return place_locate(section_place(&fewshot->section, "same"), error);
     struct question question;
-    if (!question_render(self->task, record, &self->memory, &question, error)) {
+    if (!question_of(self->task, record, &self->memory, &question, error)) {
         g_prefix_error(error, "item %s: ", item_name(item, &self->memory));
         return false;
     }
@@ -64,10 +65,11 @@ static bool find_answers(struct picker *self, const struct row *example, const v
     /* A few examples may fit several readings, and the items then say which is meant. */
     key_readings both = self->readings & self->items_readings;
     size_t index = 0;
-    if (!choices_find(choices, reference, both ? both : self->readings, &index, error))
+    if (!choices_key(self->task, example->record, choices, reference, both ? both : self->readings,
+                     &index, error))
         return place_locate(example->place, error);
-    *text = &choices->members[index];
     *chat = choice_letter(index);
+    *text = self->task->choices.generate ? *chat : &choices->members[index];
     return true;
 }
 
@@ -78,13 +80,19 @@ static bool consider(struct picker *self, const struct row *example, GError **er
         return true;
     struct question question;
     const value *text = NULL, *chat = NULL;
-    if (!question_render(self->task, example->record, &self->memory, &question, error)) {
+    if (!question_of(self->task, example->record, &self->memory, &question, error)) {
         g_prefix_error(error, "the example at %s:%zu: ", example->place.path, example->place.line);
         return false;
     }
+    g_autofree char *digest = digest_hex(question.text->text, question.text->size);
+    /* A written answer may name a choice by the letter that it has in the example's own order. */
+    if (self->task->choices.shuffle && self->task->fewshot.answer &&
+        !question_render(self->task, example->record,
+                         choices_given(self->task, example->record, &self->memory, NULL),
+                         &self->memory, &question, error))
+        return false;
     if (!find_answers(self, example, question.choices, &text, &chat, error))
         return false;
-    g_autofree char *digest = digest_hex(question.text->text, question.text->size);
     if (g_hash_table_contains(self->scored, digest))
         return true;
     json_array_append_new(list, json_pack("{so so so* so so}", "text", value_to_json(question.text),
@@ -107,7 +115,7 @@ static bool pick_written(struct picker *self, GError **error) {
         rows[i] = (struct row){
             record, {[TM_REFERENCE] = reference}, section_place(&fewshot->section, "examples")};
         if (task_has_choices(self->task))
-            choices_narrow(choices_of(self->task, record, &self->memory, NULL), reference,
+            choices_narrow(choices_given(self->task, record, &self->memory, NULL), reference,
                            &self->readings);
     }
     for (size_t i = 0; i < count; i++)
@@ -143,6 +151,10 @@ json_t *fewshot_load(const task *self, const items *scored, GError **error) {
     g_autoptr(GHashTable) questions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct picker picker = {self, questions, examples, .items_readings = KEY_ANY_WAY};
     bool sound = items_each(scored, note_scored, &picker, error) && pick_written(&picker, error);
+    if (sound && self->fewshot.is_text) {
+        sound = worked_text_load(&self->fewshot, examples, error);
+        picker.lacking = 0;
+    }
     if (sound && picker.lacking > 0 && self->fewshot.has_data)
         sound = pick_from_data(&picker, error);
     if (sound && picker.lacking > 0)

@@ -1,13 +1,19 @@
 #include "base/limits.h"
-#include "task/choices.h"
+#include "data/data_files.h"
 #include "task/loader.h"
+#include "task/wording.h"
 
 #include <math.h>
 
 static const struct key_spec fewshot_keys[] = {
-    {"count", KEY_COUNT}, {"data", KEY_TEXT | KEY_MAP}, {"examples", KEY_LIST},
-    {"answer", KEY_TEXT}, {"same", KEY_TEXT},           {0},
+    {"count", KEY_COUNT},      {"data", KEY_TEXT | KEY_MAP},
+    {"examples", KEY_LIST},    {"answer", KEY_TEXT},
+    {"same", KEY_TEXT},        {"text", KEY_TEXT | KEY_MAP},
+    {"skip_lines", KEY_COUNT}, {0},
 };
+
+static const struct key_spec wording_keys[] = {
+    {"system", KEY_TEXT}, {"prompt", KEY_TEXT}, {"chat_prompt", KEY_TEXT}, {0}};
 
 const struct key_spec generation_keys[] = {
     {"max_tokens", KEY_COUNT}, {"reasoning_tokens", KEY_COUNT}, {"temperature", KEY_NUMBER},
@@ -24,6 +30,7 @@ static bool check_effects(const struct loader *self, GError **error) {
     static const char *const for_answers[] = {"choices",
                                               "prompt",
                                               "chat_prompt",
+                                              "group_prompts",
                                               "system",
                                               "fewshot",
                                               "generation.max_tokens",
@@ -33,7 +40,11 @@ static bool check_effects(const struct loader *self, GError **error) {
                                               "generation.n_samples",
                                               NULL};
     static const char *const for_text[] = {"generation.window", "generation.stride", NULL};
-    static const char *const for_prompts[] = {"system", "fewshot", NULL};
+    static const char *const for_prompts[] = {"system", "fewshot", "choices.line", NULL};
+    static const char *const for_items[] = {"fewshot.data", "fewshot.examples", "fewshot.answer",
+                                            NULL};
+    static const char *const for_worked[] = {"fewshot.skip_lines", NULL};
+    static const char *const for_groups[] = {"group_prompts", NULL};
     bool weighs = has(self, "text");
     const struct {
         const char *const *keys;
@@ -43,7 +54,10 @@ static bool check_effects(const struct loader *self, GError **error) {
         {for_answers, weighs,
          "beside `text`, since a model only weighs that text and is asked for no answer"},
         {for_text, !weighs, "without `text`, the field whose perplexity is measured"},
-        {for_prompts, !has(self, "prompt") && !has(self, "chat_prompt"), "without a `prompt`"},
+        {for_prompts, !task_has_prompt(self->task), "without a `prompt`"},
+        {for_items, has(self, "fewshot.text"), "beside `fewshot.text`, which is shown as it is"},
+        {for_worked, !has(self, "fewshot.text"), "without `fewshot.text`"},
+        {for_groups, !has(self, "group"), "without `group`, the field that names an item's group"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
         for (const char *const *key = rules[i].keys; rules[i].idle && *key; key++)
@@ -53,67 +67,96 @@ static bool check_effects(const struct loader *self, GError **error) {
     return true;
 }
 
-/* The task owns the result. */
-static template *compile(struct loader *self, const char *source, struct place place,
-                         GError **error) {
+template *load_template(struct loader *self, const char *source, struct place place,
+                        GError **error) {
     template *made = template_compile(source, place, error);
     g_ptr_array_add(self->task->templates, made);
     return made;
 }
 
+/* Leaves *member as it is where the section has no such key. */
+static bool load_key(struct loader *self, const struct section *section, const char *key,
+                     template **member, GError **error) {
+    const char *source = json_text_at(section->content, key);
+    return !source || (*member = load_template(self, source, section_place(section, key), error));
+}
+
+static bool load_wording(struct loader *self, const struct section *section, struct wording *made,
+                         GError **error) {
+    return load_key(self, section, "system", &made->system, error) &&
+           load_key(self, section, "prompt", &made->prompt, error) &&
+           load_key(self, section, "chat_prompt", &made->chat_prompt, error);
+}
+
+/* Puts a wording for each group in the place of the task's own, which fills their gaps. */
+static bool load_group_prompts(struct loader *self, GError **error) {
+    task *made = self->task;
+    struct section all = section_child(&self->file, "group_prompts", self->memory);
+    if (!all.content)
+        return true;
+    if (!json_object_size(all.content))
+        return section_fail(&all, "", error, "`group_prompts` is empty; name each group");
+    const struct wording *shared = made->wordings;
+    g_autofree const char **groups = json_keys(all.content);
+    made->group_field = json_text_at(self->file.content, "group");
+    made->wording_count = json_object_size(all.content);
+    made->wordings = arena_new0(self->memory, struct wording, made->wording_count);
+    for (size_t i = 0; groups[i]; i++) {
+        struct section own = section_child(&all, groups[i], self->memory);
+        struct wording *each = &made->wordings[i];
+        *each = (struct wording){groups[i], shared->system};
+        if (!json_is_object(own.content))
+            return section_fail(&own, "", error,
+                                "the group '%s' must have a mapping, such as {prompt: ...}",
+                                groups[i]);
+        if (!section_check_keys(&own, "", wording_keys, error) ||
+            !load_wording(self, &own, each, error))
+            return false;
+        if (!wording_text(each))
+            *each = (struct wording){groups[i], each->system, shared->prompt, shared->chat_prompt};
+        if (!wording_text(each))
+            return section_fail(&own, "", error, "the group '%s' has no `prompt`, nor has the task",
+                                groups[i]);
+    }
+    return true;
+}
+
 static bool load_templates(struct loader *self, GError **error) {
     task *made = self->task;
-    const struct {
-        const char *key;
-        template **member;
-    } keys[] = {{"system", &made->system},
-                {"prompt", &made->prompt},
-                {"chat_prompt", &made->chat_prompt},
-                {"fewshot.answer", &made->fewshot.answer}};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const char *source = json_text_at(self->file.content, keys[i].key);
-        struct place place = section_place(&self->file, keys[i].key);
-        if (source && !(*keys[i].member = compile(self, source, place, error)))
-            return false;
-    }
+    if (!load_wording(self, &self->file, made->wordings, error) ||
+        !load_group_prompts(self, error) ||
+        !load_key(self, &self->file, "fewshot.answer", &made->fewshot.answer, error))
+        return false;
     const char *system = self->options->system;
     made->permute = self->options->permute;
     if (made->permute && (!*made->permute || !g_utf8_validate(made->permute, -1, NULL)))
         return bad_input(error, "--permute takes the name of a field");
     if (system && !g_utf8_validate(system, -1, NULL))
         return bad_input(error, "--system must be UTF-8 text");
-    if (system && !(made->system = compile(self, system, (struct place){0}, error))) {
+    if (!system)
+        return true;
+    template *typed = load_template(self, system, (struct place){0}, error);
+    if (!typed)
         g_prefix_error(error, "--system: ");
-        return false;
-    }
-    return true;
+    for (size_t i = 0; i < made->wording_count; i++)
+        made->wordings[i].system = typed;
+    return typed != NULL;
 }
 
-static bool load_choices(struct loader *self, GError **error) {
-    task *made = self->task;
-    const json_t *given = json_object_get(self->file.content, "choices");
-    const char *option = self->options->fields.paths[TM_CHOICES];
-    if (option && made->weighs_text)
-        return bad_input(error, "--choices-field has no effect on %s, which has `text`",
-                         made->name);
-    made->choices_field = option ? option : json_string_value(given);
-    if (json_is_array(given) && !option) {
-        struct place place = section_place(&self->file, "choices");
-        if (json_array_size(given) < 2 || json_array_size(given) > MOST_CHOICES)
-            return fail_at(place, error, "the choices must be a list of 2 to %d entries",
-                           MOST_CHOICES);
-        made->choice_templates = g_ptr_array_new();
-        for (size_t i = 0; i < json_array_size(given); i++) {
-            const char *source = load_spelling(self, json_array_get(given, i));
-            template *choice = compile(self, source, place, error);
-            if (!choice)
-                return false;
-            g_ptr_array_add(made->choice_templates, choice);
-        }
-    }
-    if (task_has_choices(made) && !made->extract.name)
-        made->extract.name = "letter";
-    return true;
+/* Whether --data stands in for the examples too: where they lie in the items' file or folder, or
+ * where it is a folder that holds their files. */
+static bool data_holds_examples(const struct loader *self, const json_t *data) {
+    const json_t *own = json_object_get(self->file.content, "data");
+    if (!self->options->data || !json_is_object(data))
+        return false;
+    if (!g_strcmp0(json_text_at(data, "url"), json_text_at(own, "url")) &&
+        !g_strcmp0(json_text_at(data, "path"), json_text_at(own, "path")))
+        return true;
+    struct data_source there = {.path = self->options->data, .files = json_text_at(data, "files")};
+    if (!there.files || !json_text_at(data, "url") || !g_file_test(there.path, G_FILE_TEST_IS_DIR))
+        return false;
+    g_autoptr(GPtrArray) paths = data_files(&there, NULL);
+    return paths != NULL;
 }
 
 static bool load_fewshot(struct loader *self, GError **error) {
@@ -129,16 +172,15 @@ static bool load_fewshot(struct loader *self, GError **error) {
     fewshot->examples = examples ? value_from_json(self->memory, examples) : NULL;
     fewshot->same = json_text_at(section->content, "same");
     fewshot->reference = json_text_at(self->file.content, "reference");
-    fewshot->count = count ? (size_t)json_integer_value(count) : json_array_size(examples);
+    fewshot->is_text = json_object_get(section->content, "text") != NULL;
+    fewshot->skip_lines = (size_t)json_integer_value(json_at(section->content, "skip_lines"));
+    fewshot->count =
+        count ? (size_t)json_integer_value(count) : json_array_size(examples) + fewshot->is_text;
 
-    /* --data also stands in for the examples where they lie in the items' file or folder. */
-    struct section data = section_child(section, "data", self->memory);
-    const json_t *own = json_object_get(self->file.content, "data");
-    bool with_items = json_is_object(data.content) &&
-                      !g_strcmp0(json_text_at(data.content, "url"), json_text_at(own, "url")) &&
-                      !g_strcmp0(json_text_at(data.content, "path"), json_text_at(own, "path"));
+    struct section data = section_child(section, fewshot->is_text ? "text" : "data", self->memory);
+    const char *override = data_holds_examples(self, data.content) ? self->options->data : NULL;
     fewshot->has_data = data.content != NULL;
-    if (!load_source(self, &data, with_items ? self->options->data : NULL, &fewshot->data, error))
+    if (!load_source(self, &data, override, &fewshot->data, error))
         return false;
 
     bool has_examples = fewshot->has_data || json_array_size(examples) > 0;
@@ -153,6 +195,11 @@ static bool load_fewshot(struct loader *self, GError **error) {
                          "--num-fewshot has no effect on %s, which has no examples; give the task "
                          "fewshot.data or fewshot.examples",
                          self->task->name);
+    if (option > 0 && fewshot->is_text && option != (double)fewshot->count)
+        return bad_input(error,
+                         "the examples of %s are one finished text, so --num-fewshot can only be "
+                         "%zu, or 0 for none",
+                         self->task->name, fewshot->count);
     if (!isnan(option))
         fewshot->count = (size_t)option;
     return true;
@@ -185,7 +232,8 @@ static bool load_stops(struct loader *self, GError **error) {
         /* A task with a prompt for chat wrote its stops for the other one. And those that end a
          * code completion, such as "\ndef ", would cut a chat answer's code away. */
         const GArray *scorers = self->task->scorers;
-        generation->stops_for_text_only = self->task->chat_prompt != NULL;
+        for (size_t i = 0; i < self->task->wording_count; i++)
+            generation->stops_for_text_only |= self->task->wordings[i].chat_prompt != NULL;
         for (size_t i = 0; i < scorers->len; i++)
             generation->stops_for_text_only |=
                 g_str_equal(g_array_index(scorers, struct scorer_spec, i).kind, "tests");
@@ -242,13 +290,22 @@ static json_t *describe_prompts(const struct loader *self) {
     const json_t *content = self->file.content;
     json_t *fewshot = made->fewshot.count ? json_deep_copy(json_at(content, "fewshot")) : NULL;
     json_object_del(fewshot, "count");
-    json_t *choices = made->choices_field ? json_string(made->choices_field)
-                                          : json_incref(json_at(content, "choices"));
-    return json_pack("{ss* sO* sO* so* sI so* ss*}", "system",
-                     made->system ? template_source(made->system) : NULL, "prompt",
-                     json_at(content, "prompt"), "chat_prompt", json_at(content, "chat_prompt"),
-                     "choices", choices, "shots", (json_int_t)made->fewshot.count, "fewshot",
-                     fewshot, "permute", made->permute);
+    const json_t *listed = json_at(content, has(self, "choices.list") ? "choices.list" : "choices");
+    json_t *choices =
+        made->choices.field ? json_string(made->choices.field) : json_deep_copy(listed);
+    const char *system =
+        self->options->system ? self->options->system : json_text_at(content, "system");
+    json_t *description = json_pack(
+        "{ss* sO* sO* so* sI so* ss*}", "system", system, "prompt", json_at(content, "prompt"),
+        "chat_prompt", json_at(content, "chat_prompt"), "choices", choices, "shots",
+        (json_int_t)made->fewshot.count, "fewshot", fewshot, "permute", made->permute);
+    json_object_update_new(description,
+                           json_pack("{sO* ss* sO* so* so*}", "group_prompts",
+                                     json_at(content, "group_prompts"), "group", made->group_field,
+                                     "choice_line", json_at(content, "choices.line"), "shuffle",
+                                     made->choices.shuffle ? json_true() : NULL, "generate",
+                                     made->choices.generate ? json_true() : NULL));
+    return description;
 }
 
 bool load_asking(struct loader *self, GError **error) {

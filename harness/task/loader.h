@@ -20,6 +20,13 @@ bool load_scoring(struct loader *self, GError **error);
 /* The prompts, `choices`, `fewshot` and `generation`. It comes after load_scoring. */
 bool load_asking(struct loader *self, GError **error);
 
+/* `choices`, for load_asking. It comes after the prompts. */
+bool load_choices(struct loader *self, GError **error);
+
+/* The task owns the result. */
+template *load_template(struct loader *self, const char *source, struct place place,
+                        GError **error);
+
 /* A part of the file as a person would write it: 5 gives "5". NULL gives NULL. */
 const char *load_spelling(struct loader *self, const json_t *content);
 

@@ -1,6 +1,7 @@
 #include "task/prompt.h"
 
 #include "data/texts.h"
+#include "task/choices.h"
 #include "task/fewshot.h"
 #include "task/question.h"
 
@@ -10,7 +11,7 @@ enum { PERMUTATION_SEED = 1 };
 struct preamble {
     tm_text text;
     const value *messages;
-    size_t message_count;
+    size_t message_count; /* 0 for a finished text, which opens the question's own turn */
 };
 
 struct prompts {
@@ -39,6 +40,12 @@ static value continuation(const value *text, const value *answer, arena *memory)
 }
 
 static struct preamble *preamble_new(const value *examples, arena *memory) {
+    struct preamble *self = arena_new0(memory, struct preamble, 1);
+    const value *worked = value_at(examples, "0.worked");
+    if (worked) {
+        self->text = text_of(text_joined((tm_text[]){text_of(worked), {"\n\n", 2}}, 2, memory));
+        return self;
+    }
     g_autoptr(GString) text = g_string_new(NULL);
     value *messages = arena_new(memory, value, 2 * (size_t)examples->size);
     for (size_t i = 0; i < examples->size; i++) {
@@ -50,7 +57,6 @@ static struct preamble *preamble_new(const value *examples, arena *memory) {
         messages[2 * i] = message("user", value_get(example, "chat"), memory);
         messages[2 * i + 1] = message("assistant", value_get(example, "chat_answer"), memory);
     }
-    struct preamble *self = arena_new(memory, struct preamble, 1);
     *self = (struct preamble){{arena_copy(memory, text->str, text->len), text->len},
                               messages,
                               2 * (size_t)examples->size};
@@ -121,15 +127,21 @@ static const value *permuted_record(const prompts *self, const struct item *item
     return given ? replaced(item->row.record, own, given, memory) : NULL;
 }
 
-static bool build_prompt(const prompts *self, const value *record, arena *memory,
+/* `own` is the item's record, and `record` the same after --permute. */
+static bool build_prompt(const prompts *self, const value *own, const value *record, arena *memory,
                          struct prompt *prompt, GError **error) {
     static const struct preamble no_examples = {{"", 0}};
-    struct question question;
-    if (!question_render(self->task, record, memory, &question, error))
+    const task *source = self->task;
+    const value *shown = NULL, *system = &value_empty_text;
+    /* Scoring knows only the item's own record, so that decides the shuffle. */
+    if (task_has_choices(source) &&
+        !(shown = choices_shown(source, own, choices_given(source, record, memory, error), memory,
+                                error)))
         return false;
-    const value *system = &value_empty_text;
-    if (self->task->system &&
-        !(system = template_fill(self->task->system, record, NULL, memory, error)))
+    struct question question;
+    if (!question_render(source, record, shown, memory, &question, error) ||
+        (question.system &&
+         !(system = template_fill(question.system, record, NULL, memory, error))))
         return false;
     size_t system_size = text_chomped(text_of(system)).size;
     const struct preamble *examples =
@@ -140,7 +152,7 @@ static bool build_prompt(const prompts *self, const value *record, arena *memory
     *prompt = (struct prompt){.text = question.text, .record = record};
     if (system_size > 0)
         prompt->system = arena_copy(memory, system->text, system_size);
-    if (system_size > 0 || examples->message_count > 0) {
+    if (system_size > 0 || examples->text.size > 0) {
         tm_text parts[] = {{system->text, system_size},
                            {"\n\n", system_size > 0 ? 2 : 0},
                            examples->text,
@@ -151,6 +163,8 @@ static bool build_prompt(const prompts *self, const value *record, arena *memory
     value *messages = arena_new(memory, value, count);
     for (size_t i = 0; i + 1 < count; i++)
         messages[i] = examples->messages[i];
+    if (examples->text.size > 0 && examples->message_count == 0)
+        question.chat = text_joined((tm_text[]){examples->text, text_of(question.chat)}, 2, memory);
     messages[count - 1] = message("user", question.chat, memory);
     prompt->messages = value_new(memory, (value){VALUE_LIST, (guint32)count, .members = messages});
     if (!question.choices)
@@ -167,7 +181,7 @@ bool prompts_get(const prompts *self, const struct item *item, arena *memory, st
                  GError **error) {
     const value *record =
         self->donors ? permuted_record(self, item, memory, error) : item->row.record;
-    if (record && build_prompt(self, record, memory, prompt, error))
+    if (record && build_prompt(self, item->row.record, record, memory, prompt, error))
         return true;
     g_prefix_error(error, "item %s: ", item_name(item, memory));
     return false;
@@ -187,7 +201,7 @@ char *prompts_digest(const prompts *self) {
 
 const value *prompt_preview(const task *self, const value *record, arena *memory) {
     struct question question;
-    if (!self->prompt && !self->chat_prompt)
+    if (!task_has_prompt(self))
         return NULL;
-    return question_render(self, record, memory, &question, NULL) ? question.chat : NULL;
+    return question_of(self, record, memory, &question, NULL) ? question.chat : NULL;
 }

@@ -2,15 +2,23 @@
 
 #include "data/texts.h"
 #include "task/choices.h"
+#include "task/wording.h"
 
 /* "A. first", and so on, a line each. */
-static const value *lettered(const value *choices, arena *memory) {
+static const value *lettered(const template *line, const value *choices, arena *memory) {
     tm_text parts[4 * MOST_CHOICES], *part = parts;
     for (size_t i = 0; i < choices->size; i++) {
+        const value *text = &choices->members[i];
         *part++ = (tm_text){"\n", i > 0};
-        *part++ = text_of(choice_letter(i));
-        *part++ = (tm_text){". ", 2};
-        *part++ = text_of(&choices->members[i]);
+        if (line) {
+            const value *extra = value_with(memory, NULL, "letter", choice_letter(i));
+            text =
+                template_fill(line, value_with(memory, extra, "choice", text), NULL, memory, NULL);
+        } else {
+            *part++ = text_of(choice_letter(i));
+            *part++ = (tm_text){". ", 2};
+        }
+        *part++ = text_of(text);
     }
     return text_joined(parts, (size_t)(part - parts), memory);
 }
@@ -22,33 +30,42 @@ static bool are_letters(const value *choices) {
     return true;
 }
 
-bool question_render(const task *self, const value *record, arena *memory,
+/* A model that answers with a letter must be shown what the letters stand for. */
+static const value *showing(const value *list, const value *prompt, arena *memory) {
+    static const char request[] = "\n\nAnswer with the letter of the right choice.";
+    if (memmem(prompt->text, prompt->size, list->text, list->size))
+        return prompt;
+    tm_text parts[] = {
+        text_chomped(text_of(prompt)), {"\n\n", 2}, text_of(list), {request, sizeof request - 1}};
+    return text_joined(parts, G_N_ELEMENTS(parts), memory);
+}
+
+bool question_render(const task *self, const value *record, const value *choices, arena *memory,
                      struct question *question, GError **error) {
-    if (!self->prompt && !self->chat_prompt)
+    if (!task_has_prompt(self))
         return bad_input(error, "%s: the task has no `prompt` to send to a model", self->path);
-    const value *choices = NULL, *list = NULL, *extra = NULL;
-    if (task_has_choices(self)) {
-        if (!(choices = choices_of(self, record, memory, error)))
-            return false;
-        list = lettered(choices, memory);
-        extra = value_with(memory, NULL, "lettered_choices", list);
-    }
-    const value *text = template_fill(self->prompt ? self->prompt : self->chat_prompt, record,
-                                      extra, memory, error);
+    const struct wording *wording = wording_for(self, record, memory, error);
+    if (!wording)
+        return false;
+    const value *list = choices ? lettered(self->choices.line, choices, memory) : NULL;
+    const value *extra = list ? value_with(memory, NULL, "lettered_choices", list) : NULL;
+    const value *text = template_fill(wording_text(wording), record, extra, memory, error);
     const value *chat = text;
-    if (text && self->prompt && self->chat_prompt)
-        chat = template_fill(self->chat_prompt, record, extra, memory, error);
+    if (text && wording_chat(wording) != wording_text(wording))
+        chat = template_fill(wording_chat(wording), record, extra, memory, error);
     if (!chat)
         return false;
-
-    /* A chat model answers with a letter, so it must be shown what the letters stand for. */
-    if (choices && !are_letters(choices) &&
-        !memmem(chat->text, chat->size, list->text, list->size)) {
-        static const char request[] = "\n\nAnswer with the letter of the right choice.";
-        tm_text parts[] = {
-            text_chomped(text_of(chat)), {"\n\n", 2}, text_of(list), {request, sizeof request - 1}};
-        chat = text_joined(parts, G_N_ELEMENTS(parts), memory);
+    if (choices && !are_letters(choices)) {
+        chat = showing(list, chat, memory);
+        text = self->choices.generate ? showing(list, text, memory) : text;
     }
-    *question = (struct question){text, chat, choices};
+    *question = (struct question){text, chat, wording->system, choices};
     return true;
+}
+
+bool question_of(const task *self, const value *record, arena *memory, struct question *question,
+                 GError **error) {
+    const value *choices = NULL;
+    return (!task_has_choices(self) || (choices = choices_of(self, record, memory, error))) &&
+           question_render(self, record, choices, memory, question, error);
 }

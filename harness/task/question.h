@@ -3,12 +3,18 @@
 
 #include "task/task.h"
 
-/* Its values are texts, and a list of them, in an arena. */
+/* Its values are in an arena. */
 struct question {
-    const value *text;    /* for a model to continue */
-    const value *chat;    /* for a model that answers in turn */
-    const value *choices; /* NULL when the task has none */
+    const value *text;      /* for a model to continue */
+    const value *chat;      /* for a model that answers in turn */
+    const template *system; /* may be NULL */
+    const value *choices;   /* NULL when the task has none */
 };
 
-bool question_render(const task *self, const value *record, arena *memory,
+/* `choices` are those to show, in their order; NULL when the task has none. */
+bool question_render(const task *self, const value *record, const value *choices, arena *memory,
                      struct question *question, GError **error);
+
+/* The same for an item, with its choices as it shows them. */
+bool question_of(const task *self, const value *record, arena *memory, struct question *question,
+                 GError **error);

@@ -18,8 +18,9 @@ static const struct key_spec task_keys[] = {
     {"system", KEY_TEXT},
     {"prompt", KEY_TEXT},
     {"chat_prompt", KEY_TEXT},
+    {"group_prompts", KEY_MAP},
     {"fewshot", KEY_MAP},
-    {"choices", KEY_TEXT | KEY_LIST},
+    {"choices", KEY_TEXT | KEY_LIST | KEY_MAP},
     {"generation", KEY_MAP},
     {"extract", KEY_TEXT | KEY_MAP},
     {"scorers", KEY_MAP},
@@ -184,6 +185,8 @@ static task *task_new(const char *path) {
     g_autofree char *folder = g_path_get_dirname(path);
     self->name = self->path = arena_copy(&self->memory, path, strlen(path));
     self->folder = arena_copy(&self->memory, folder, strlen(folder));
+    self->wordings = arena_new0(&self->memory, struct wording, 1);
+    self->wording_count = 1;
     self->scorers = g_array_new(false, false, sizeof(struct scorer_spec));
     self->generation = no_options.generation;
     self->generation.stops = g_ptr_array_new_with_free_func(g_free);
@@ -258,7 +261,7 @@ char *task_name_of(const char *name) {
 }
 
 void task_free(task *self) {
-    g_clear_pointer(&self->choice_templates, g_ptr_array_unref);
+    g_clear_pointer(&self->choices.templates, g_ptr_array_unref);
     g_ptr_array_unref(self->generation.stops);
     g_array_unref(self->scorers);
     json_decref(self->prompt_description);

@@ -61,10 +61,38 @@ struct scorer_spec {
     struct extract_spec extract;
 };
 
+/* The templates that word a question. Any may be NULL. */
+struct wording {
+    const char *group; /* whose they are, in `group_prompts` */
+    template *system, *prompt, *chat_prompt;
+};
+
+/* What a task says its references are. task/choices.h has their names. */
+enum reference_form {
+    REFERENCE_UNSTATED,
+    REFERENCE_TEXT,
+    REFERENCE_LETTER,
+    REFERENCE_INDEX,
+    REFERENCE_INDEX_FROM_1,
+    REFERENCE_LABEL,
+};
+
+struct choice_spec {
+    const char *field;    /* that lists the choices */
+    GPtrArray *templates; /* or one for each; else NULL */
+    enum reference_form reference;
+    const char *labels; /* the field that lists them, for REFERENCE_LABEL */
+    template *line;     /* one of {{lettered_choices}}; NULL: "A. text" */
+    bool shuffle;
+    bool generate; /* a model writes its answer even where it could weigh the choices */
+};
+
 struct fewshot {
     size_t count;
     struct data_source data; /* with --data applied where it stands in for this too */
     bool has_data;
+    bool is_text; /* `data` is the key `text`: files that hold the examples as they are shown */
+    size_t skip_lines;
     const value *examples; /* a list written in place */
     const char *reference; /* the task's key, since --reference-field speaks of the items */
     template *answer;
@@ -82,12 +110,13 @@ typedef struct task {
     struct field_names item_fields;   /* the task's keys, and the options that replace them */
     struct field_names output_fields; /* the options alone */
 
-    template *system, *prompt, *chat_prompt;
+    struct wording *wordings; /* one, or one for each of `group_prompts`; see task/wording.h */
+    size_t wording_count;
+    const char *group_field; /* which picks among them; NULL without `group_prompts` */
     struct fewshot fewshot;
     const char *permute;
-    const char *choices_field;   /* `choices`, where it names a field */
-    GPtrArray *choice_templates; /* or where it is a list; else NULL */
-    bool weighs_text;            /* it has `text`, so a model is asked for log-probabilities */
+    struct choice_spec choices;
+    bool weighs_text; /* it has `text`, so a model is asked for log-probabilities */
     struct generation generation;
 
     struct extract_spec extract; /* `letter` where there are choices and no other was chosen */
@@ -116,7 +145,11 @@ void task_free(task *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(task, task_free)
 
 static inline bool task_has_choices(const task *self) {
-    return self->choices_field || self->choice_templates;
+    return self->choices.field || self->choices.templates;
+}
+
+static inline bool task_has_prompt(const task *self) {
+    return self->wordings->prompt || self->wordings->chat_prompt;
 }
 
 /* New: an option's text with \n, \r, \t and \\ turned into what they stand for. */

@@ -14,7 +14,7 @@ struct piece {
 struct template {
     const char *source;
     struct place place;
-    GArray *pieces;
+    GArray *pieces, *paths;
     arena memory;
 };
 
@@ -36,6 +36,7 @@ template *template_compile(const char *source, struct place place, GError **erro
     self->source = arena_copy(&self->memory, source, strlen(source));
     self->place = place;
     self->pieces = g_array_new(false, false, sizeof(struct piece));
+    self->paths = g_array_new(true, false, sizeof(char *));
     while (*source) {
         struct piece piece = {0};
         size_t size = placeholder_size(source);
@@ -53,6 +54,8 @@ template *template_compile(const char *source, struct place place, GError **erro
             return NULL;
         }
         g_array_append_val(self->pieces, piece);
+        if (piece.path)
+            g_array_append_val(self->paths, piece.path);
         source += size;
     }
     return g_steal_pointer(&self);
@@ -62,6 +65,7 @@ void template_free(template *self) {
     if (!self)
         return;
     g_array_unref(self->pieces);
+    g_array_unref(self->paths);
     arena_release(&self->memory);
     g_free(self);
 }
@@ -70,11 +74,12 @@ const char *template_source(const template *self) {
     return self->source;
 }
 
+const char *const *template_paths(const template *self) {
+    return (const char *const *)self->paths->data;
+}
+
 bool template_uses(const template *self, const char *path) {
-    for (size_t i = 0; i < self->pieces->len; i++)
-        if (g_strcmp0(g_array_index(self->pieces, struct piece, i).path, path) == 0)
-            return true;
-    return false;
+    return g_strv_contains(template_paths(self), path);
 }
 
 const char *template_lone_path(const template *self) {

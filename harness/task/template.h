@@ -15,6 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(template, template_free)
 
 const char *template_source(const template *self);
 
+/* Those of its placeholders, in order; it ends with NULL. */
+const char *const *template_paths(const template *self);
+
 /* Whether it holds {{path}}. */
 bool template_uses(const template *self, const char *path);
 

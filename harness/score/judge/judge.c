@@ -47,13 +47,14 @@ static judge *read_section(const struct section *section, const task *source, GE
     const char *input = json_text_at(self->rubric, "input");
     if (!template_uses(self->question, "input") || (!input && !source))
         return g_steal_pointer(&self);
-    if (!input && !source->prompt) {
+    if (!input && (!source->wordings->prompt || source->group_field)) {
         section_fail(section, "", error,
-                     "this rubric shows the judge {{input}}; give the task a `prompt`, or write "
+                     "this rubric shows the judge {{input}}; give the task one `prompt`, or write "
                      "judge: {rubric: ..., input: \"{{article}}\"}");
         return NULL;
     }
-    self->input = template_compile(input ? input : template_source(source->prompt), place, error);
+    self->input =
+        template_compile(input ? input : template_source(source->wordings->prompt), place, error);
     return self->input ? g_steal_pointer(&self) : NULL;
 }
 

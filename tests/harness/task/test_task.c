@@ -153,8 +153,8 @@ START_TEST(options_replace_keys) {
     ck_assert_str_eq(changed->data.path, "other.csv");
     ck_assert_str_eq(changed->item_fields.paths[FIELD_ID], "key");
     ck_assert_str_eq(changed->item_fields.paths[TM_REFERENCE], "silver");
-    ck_assert_str_eq(changed->choices_field, "options");
-    ck_assert_ptr_null(changed->choice_templates);
+    ck_assert_str_eq(changed->choices.field, "options");
+    ck_assert_ptr_null(changed->choices.templates);
     ck_assert_str_eq(changed->extract.pattern, "(.)");
     ck_assert_str_eq(changed->metrics[0], "ter");
     ck_assert_ptr_null(changed->metrics_place.path);
