@@ -4,6 +4,7 @@ pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(JQ_LIBRARY jq REQUIRED)
 find_package(simdjson REQUIRED)
 
 # A folder is the target harness_FOLDER, and uses the folders and libraries that follow its name.
@@ -20,7 +21,8 @@ endfunction()
 
 harness_folder(base LIBRARIES textmetrics PkgConfig::COMMON_LIBRARIES PkgConfig::BASE_LIBRARIES
                               simdjson::simdjson Threads::Threads m)
-harness_folder(data USES base LIBRARIES PkgConfig::CURL PkgConfig::ZLIB ${CSV_LIBRARY})
+harness_folder(data USES base LIBRARIES PkgConfig::CURL PkgConfig::ZLIB ${CSV_LIBRARY}
+                                        ${JQ_LIBRARY})
 harness_folder(task USES base data)
 harness_folder(store USES base data task)
 harness_folder(model USES base data task store)

@@ -11,7 +11,7 @@ static json_t *list_tasks(GError **error) {
         if (!builtin)
             return NULL;
         json_array_append_new(rows, json_pack("{ss ss ss?}", "name", *name, "data",
-                                              builtin->data.url ? "downloaded" : "--data",
+                                              builtin->data.url || builtin->data.listed ? "downloaded" : "--data",
                                               "description", builtin->description));
     }
     return g_steal_pointer(&rows);

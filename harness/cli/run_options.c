@@ -106,7 +106,7 @@ static bool parse_shard(const char *text, struct shard *shard, GError **error) {
 /* New: the options that would have another run's outputs scored as this plan's are. */
 static json_t *rescoring_options(struct run_options options, plan *planned) {
     static const char *const shaping =
-        " metrics stem compat extract positive tokenizer min-grade on-error language python "
+        " metrics where stem compat extract positive tokenizer min-grade on-error language python "
         "timeout id-field reference-field relevant-field group-field pair-field text-field "
         "vector-field choices-field judge-model judge-base-url judge-api judge-api-key-env "
         "judge-header judge-extra-body ";

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/terminal.h"
 #include "data/http.h"
+#include "data/row_file.h"
 
 #include <glob.h>
 
@@ -89,57 +90,98 @@ static char *download_cached(const char *url, const char *sha256, GError **error
     return g_steal_pointer(&path);
 }
 
-/* ---- Files on disk -------------------------------------------------------------------------- */
+/* ---- Finding the files ---------------------------------------------------------------------- */
 
-/* New: the file or folder. */
-static char *locate(const struct data_source *source, GError **error) {
-    if (source->path)
-        return g_strdup(source->path);
-    if (source->url)
-        return download_cached(source->url, source->sha256, error);
-    if (source->files)
-        bad_input(error,
-                  "this task has no data of its own; name the folder that holds %s with --data",
-                  source->files);
-    else
-        bad_input(error, "this task has no data of its own; name a file of items with --data");
-    return NULL;
+bool is_address(const char *path) {
+    return g_str_has_prefix(path, "hf://") || g_str_has_prefix(path, "https://") ||
+           g_str_has_prefix(path, "http://");
 }
 
-char *data_file_stem(const char *pattern, const char *path) {
-    g_autofree char *wanted = g_path_get_basename(pattern);
+/* New: what the * in the last part of a pattern, which may be NULL, matches in a file's name; or
+ * else the name's stem. */
+static char *stem_by_pattern(const char *pattern, const char *path) {
+    g_autofree char *wanted = g_path_get_basename(pattern ? pattern : "");
     g_autofree char *name = g_path_get_basename(path);
     if (!strchr(wanted, '*') || !g_pattern_match_simple(wanted, name))
         return file_stem(path);
     size_t before = strcspn(wanted, "*"), after = strlen(strrchr(wanted, '*') + 1);
-    g_autofree char *part = g_strndup(name + before, strlen(name) - before - after);
-    return g_utf8_make_valid(part, -1);
+    return g_strndup(name + before, strlen(name) - before - after);
 }
 
-static bool add_matches(const char *folder, const char *pattern, GPtrArray *paths, GError **error) {
+static void add_file(GArray *found, const char *name, const char *stored, const char *pattern,
+                     const char *sha256) {
+    g_autofree char *stem = stem_by_pattern(pattern, name);
+    g_autofree char *valid = g_utf8_make_valid(stem, -1);
+    struct data_file file = {g_intern_string(name), g_intern_string(stored), g_intern_string(valid),
+                             g_intern_string(sha256)};
+    g_array_append_val(found, file);
+}
+
+static bool add_matches(const char *folder, const char *pattern, GArray *found, GError **error) {
     g_autoptr(GString) whole = g_string_new("");
     for (const char *at = folder; *at; at++)
         g_string_append_printf(whole, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
     g_string_append_printf(whole, "%s%s", g_str_has_suffix(folder, "/") ? "" : "/", pattern);
     glob_t matches = {0};
-    if (glob(whole->str, 0, NULL, &matches) == 0)
-        for (size_t i = 0; i < matches.gl_pathc; i++)
-            g_ptr_array_add(paths, g_strdup(matches.gl_pathv[i]));
+    bool any = glob(whole->str, 0, NULL, &matches) == 0;
+    for (size_t i = 0; any && i < matches.gl_pathc; i++)
+        add_file(found, matches.gl_pathv[i], matches.gl_pathv[i], pattern, NULL);
     globfree(&matches);
-    return paths->len ||
-           bad_input(error, "no file in %s matches %s; name the folder that holds them", folder,
-                     pattern);
+    return any || bad_input(error, "no file in %s matches %s; name the folder that holds them",
+                            folder, pattern);
 }
 
-GPtrArray *data_files(const struct data_source *source, GError **error) {
-    g_autofree char *path = locate(source, error);
-    if (!path)
-        return NULL;
-    const char *pattern = source->files;
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    if (!pattern || !g_file_test(path, G_FILE_TEST_IS_DIR))
-        g_ptr_array_add(paths, g_steal_pointer(&path));
-    else if (!add_matches(path, pattern, paths, error))
-        return NULL;
-    return g_steal_pointer(&paths);
+static bool add_location(struct data_location location, const char *pattern, GArray *found,
+                         GError **error) {
+    if (location.url) {
+        g_autofree char *copy = download_cached(location.url, location.sha256, error);
+        g_autofree char *name = g_strndup(location.url, strcspn(location.url, "?#"));
+        if (copy)
+            add_file(found, name, copy, pattern, location.sha256);
+        return copy != NULL;
+    }
+    if (pattern && g_file_test(location.path, G_FILE_TEST_IS_DIR))
+        return add_matches(location.path, pattern, found, error);
+    add_file(found, location.path, location.path, pattern, NULL);
+    return true;
+}
+
+static bool add_source(const struct data_source *source, GArray *found, GError **error) {
+    struct data_location one = {source->path, source->url, source->sha256};
+    if (one.path || one.url)
+        return add_location(one, source->files, found, error);
+    for (size_t i = 0; i < source->listed_count; i++)
+        if (!add_location(source->listed[i], source->files, found, error))
+            return false;
+    if (found->len)
+        return true;
+    if (source->files)
+        return bad_input(error,
+                         "this task has no data of its own; name the folder that holds %s with --data",
+                         source->files);
+    return bad_input(error, "this task has no data of its own; name a file of items with --data");
+}
+
+GArray *data_files(const struct data_source *source, GError **error) {
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct data_file));
+    return add_source(source, found, error) ? g_steal_pointer(&found) : NULL;
+}
+
+json_t *data_describe(const struct data_source *source, const GArray *files) {
+    const char *named = source->path ? source->path : source->url;
+    g_autofree char *shown =
+        g_utf8_make_valid(named ? named : g_array_index(files, struct data_file, 0).name, -1);
+    g_autoptr(json_t) downloads = json_array(), filters = json_array();
+    for (size_t i = 0; i < files->len; i++) {
+        const struct data_file *each = &g_array_index(files, struct data_file, i);
+        if (each->sha256)
+            json_array_append_new(downloads,
+                                  json_pack("{ss ss}", "url", each->name, "sha256", each->sha256));
+    }
+    const struct expressions *all = &source->expressions;
+    for (size_t i = 0; i < all->filters; i++)
+        json_array_append_new(filters, json_string(all->list[all->fields + i].text));
+    return json_pack("{ss sO* sO*}", "source", shown, "downloads",
+                     json_array_size(downloads) ? downloads : NULL, "where",
+                     all->filters ? filters : NULL);
 }

@@ -1,10 +1,41 @@
 /* The files that a task's `data` names. */
 #pragma once
 
-#include "data/items.h"
+#include "base/json.h"
+#include "data/derivation.h"
 
-/* New: their paths, in order, downloaded if need be. */
-GPtrArray *data_files(const struct data_source *source, GError **error);
+/* Where some data is: at a path, or else at an address. */
+struct data_location {
+    const char *path; /* a file or folder, as seen from the working folder */
+    const char *url, *sha256;
+};
 
-/* New: what the * in the last part of the pattern matches in a file's name, or else its stem. */
-char *data_file_stem(const char *pattern, const char *path);
+/* A task's `data`. Everything is borrowed, and any pointer may be NULL. */
+struct data_source {
+    const char *path; /* as in a data_location; from --data it may be an address too */
+    const char *url, *sha256;
+    const char *files; /* a pattern in the folder; what * matches is each record's `file` */
+    const char *const *columns; /* names for a table with no header; ends with NULL */
+    bool has_range;             /* only ids from `first_id` to `last_id` are kept */
+    double first_id, last_id;
+    const struct data_location *listed; /* `sources`, for which a `path` stands in */
+    size_t listed_count;
+    struct expressions expressions;
+};
+
+/* Its texts are never freed. */
+struct data_file {
+    const char *name;   /* its path or address */
+    const char *stored; /* its path on this machine; the very same text, unless it was downloaded */
+    const char *stem;   /* what the pattern's * matches in its name, or else as file_stem */
+    const char *sha256; /* of a download; else NULL */
+};
+
+/* Whether it starts with hf://, http:// or https://. */
+bool is_address(const char *path);
+
+/* New: each struct data_file, in order, downloaded if need be. */
+GArray *data_files(const struct data_source *source, GError **error);
+
+/* New: the source, the files that were downloaded for it and its filters, for a run's record. */
+json_t *data_describe(const struct data_source *source, const GArray *files);

@@ -15,7 +15,7 @@ static bool holds_outputs(const row_file *file) {
 
 /* ---- Looking ahead, where one record is too little to go by --------------------------------- */
 
-/* Shows `visit` the records from the first on, until it returns false, and then rewinds. A record
+/* Shows `visit` the records that are kept, from the first on, until it returns false, and then rewinds. A record
  * lasts for its call. Sets *whole, which may be NULL, to whether it saw them all. */
 static bool look_ahead(row_file *file, bool (*visit)(row_file *, const value *, size_t, void *),
                        void *context, bool *whole, GError **error) {
@@ -30,10 +30,14 @@ static bool look_ahead(row_file *file, bool (*visit)(row_file *, const value *, 
         if (!raw.line)
             break;
         arena_empty(&memory);
-        const value *record = row_file_parse(file, &raw, &memory, error);
+        bool kept = true;
+        const value *record = parse_record(file, &raw, &memory, &kept, error);
         if (!record)
             return false;
-        if (!visit(file, record, raw.line, context))
+        /* The first record is learnt from only in case a filter keeps none. */
+        if (!kept && !file->facts.first)
+            visit(file, record, raw.line, context);
+        if (kept && !visit(file, record, raw.line, context))
             break;
     }
     if (whole)
@@ -57,7 +61,7 @@ static bool visit_for_first(row_file *file, const value *record, size_t line, vo
         value *first = (value *)value_copy(&file->memory, record);
         /* Keys that every record shares are told to be the same by their address. */
         facts->bare = record->keys == bare_keys;
-        if (facts->bare || file->format->text_cells)
+        if (facts->bare || (file->format->text_cells && !file->derive))
             first->keys = record->keys;
         facts->first = first;
         file->first_line = line;
@@ -139,6 +143,7 @@ static field_set lone_field(const row_file *file, field_set wanted) {
 
 bool learn_first_record(row_file *file, GError **error) {
     struct file_facts *facts = &file->facts;
+    facts->first = NULL;
     if (!look_ahead(file, visit_for_first, NULL, NULL, error))
         return false;
     if (!facts->first)

@@ -244,11 +244,12 @@ static bool open_folder(struct input *input, const char *path, GError **error) {
     return open_conversion(input, shards + 1, error);
 }
 
-bool input_open(struct input *input, const char *path, GError **error) {
+bool input_open(struct input *input, const char *path, const char *copy, GError **error) {
     bool standard = g_str_equal(path, "-");
     if (!standard && g_file_test(path, G_FILE_TEST_IS_DIR))
         return open_folder(input, path, error);
-    if (!open_head(input, standard ? "standard input" : path, standard ? NULL : path, error))
+    const char *stored = standard ? NULL : path;
+    if (!open_head(input, standard ? "standard input" : path, copy ? copy : stored, error))
         return false;
     if (is_columnar(input))
         return open_conversion(input, (char *[]){NULL}, error);

@@ -2,26 +2,26 @@
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "data/data_files.h"
 #include "data/fields.h"
 #include "data/fingerprint.h"
 #include "data/parallel_read.h"
 #include "data/record_store.h"
 
-#define FILE_KEY "file"
 #define ID TM_ROLE(FIELD_ID)
 
 enum { ID_CHUNK_BYTES = 1 << 20, VISIT_BYTES = 128 << 10 };
 
 struct items {
     struct items_request request;
-    GPtrArray *paths, *files;
-    GHashTable *stems; /* from a row_file to the text of its records' FILE_KEY, if they have one */
+    GArray *located; /* struct data_file */
+    GPtrArray *files;
+    derivation *derive; /* may be NULL */
+    bool has_stems; /* each record is given its file's stem, at FILE_KEY */
     field_set fields;
     field_set from_stem; /* those at FILE_KEY */
     GStringChunk *texts;
 
-    /* The index. */
+    /* The index, of every row whether or not a filter keeps it. */
     record_store *store;
     size_t count;
     size_t blank_end; /* empty lines that the store holds after those items */
@@ -30,6 +30,8 @@ struct items {
     GPtrArray *ids;
     GArray *digests;
     fingerprint_set by_id;
+    GArray *kept; /* guint32: each item's number; NULL without a filter */
+    items *unfiltered; /* shares all else with this set */
 };
 
 static void clear_index(items *set) {
@@ -37,6 +39,8 @@ static void clear_index(items *set) {
     g_free(g_ptr_array_steal(set->ids, NULL));
     g_free(g_array_steal(set->digests, NULL));
     fingerprint_set_clear(&set->by_id);
+    g_clear_pointer(&set->kept, g_array_unref);
+    g_clear_pointer(&set->unfiltered, g_free);
     set->count = set->blank_end = 0;
     set->complete = false;
 }
@@ -46,40 +50,62 @@ void items_free(items *set) {
     g_ptr_array_unref(set->ids);
     g_array_unref(set->digests);
     g_ptr_array_unref(set->files);
-    g_ptr_array_unref(set->paths);
-    g_hash_table_unref(set->stems);
+    g_array_unref(set->located);
+    g_clear_pointer(&set->derive, derivation_free);
     g_string_chunk_free(set->texts);
     g_free(set);
 }
 
-items *items_open(const struct items_request *request, GError **error) {
-    GPtrArray *paths = data_files(&request->source, error);
-    if (!paths)
-        return NULL;
-    g_autoptr(items) set = g_new(items, 1);
-    *set = (items){*request,
-                   paths,
-                   g_ptr_array_new_with_free_func((GDestroyNotify)row_file_free),
-                   g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                   .texts = g_string_chunk_new(ID_CHUNK_BYTES),
-                   .ids = g_ptr_array_new(),
-                   .digests = g_array_new(false, false, sizeof(guint64))};
-    for (size_t i = 0; i < paths->len; i++) {
-        struct read_request reading = {paths->pdata[i], request->side,   request->names,
-                                       request->wanted, request->format, request->source.columns};
+/* Whether records need the name of their file, and have no field that stands in for it. */
+static bool needs_stems(const items *set) {
+    const struct data_source *source = &set->request.source;
+    for (size_t i = 0; i < source->expressions.fields; i++)
+        if (g_str_equal(source->expressions.list[i].field, FILE_KEY))
+            return false;
+    return source->files || source->listed ||
+           (g_strcmp0(set->request.names.paths[TM_GROUP], FILE_KEY) == 0 &&
+            set->files->len > 1 && !value_get(items_facts(set)->first, FILE_KEY));
+}
+
+static bool open_files(items *set, GError **error) {
+    const struct items_request *request = &set->request;
+    for (size_t i = 0; i < set->located->len; i++) {
+        const struct data_file *each = &g_array_index(set->located, struct data_file, i);
+        struct read_request reading = {each->name,      request->side,   request->names,
+                                       request->wanted, request->format, request->source.columns,
+                                       .copy = each->stored == each->name ? NULL : each->stored,
+                                       .derive = set->derive, .stem = each->stem};
         if (request->side == SIDE_ITEMS)
             reading.wanted = (request->wanted | ID) & ~OUTPUT_FIELDS;
         row_file *file = row_file_open(&reading, error);
         if (!file)
-            return NULL;
+            return false;
         g_ptr_array_add(set->files, file);
-        if (request->source.files)
-            g_hash_table_insert(set->stems, file,
-                                data_file_stem(request->source.files, reading.path));
-        if (paths->len > 1)
+        if (set->located->len > 1)
             row_file_rest(file);
     }
-    if (request->wanted != ALL_FIELDS && !items_choose(set, request->wanted, error))
+    set->has_stems = needs_stems(set);
+    return true;
+}
+
+items *items_open(const struct items_request *request, GError **error) {
+    struct expressions expressions = request->source.expressions;
+    g_autoptr(derivation) derive = NULL;
+    if (expressions.fields + expressions.filters && !(derive = derivation_new(expressions, error)))
+        return NULL;
+    GArray *located = data_files(&request->source, error);
+    if (!located)
+        return NULL;
+    g_autoptr(items) set = g_new(items, 1);
+    *set = (items){*request,
+                   located,
+                   g_ptr_array_new_with_free_func((GDestroyNotify)row_file_free),
+                   g_steal_pointer(&derive),
+                   .texts = g_string_chunk_new(ID_CHUNK_BYTES),
+                   .ids = g_ptr_array_new(),
+                   .digests = g_array_new(false, false, sizeof(guint64))};
+    if (!open_files(set, error) ||
+        (request->wanted != ALL_FIELDS && !items_choose(set, request->wanted, error)))
         return NULL;
     return g_steal_pointer(&set);
 }
@@ -89,7 +115,7 @@ bool items_choose(items *set, field_set wanted, GError **error) {
     bool references = request->side == SIDE_REFERENCES;
     wanted = (wanted & (references ? REFERENCE_FILE_FIELDS : ~OUTPUT_FIELDS)) | ID;
     set->from_stem = 0;
-    for (int field = 0; request->source.files && field < TM_ROLE_COUNT; field++)
+    for (int field = 0; set->has_stems && field < TM_ROLE_COUNT; field++)
         if (g_strcmp0(request->names.paths[field], FILE_KEY) == 0)
             set->from_stem |= TM_ROLE(field) & wanted;
     wanted &= ~set->from_stem;
@@ -132,10 +158,14 @@ bool items_is_usual_field(const items *set, int field) {
 }
 
 bool items_come_from(const items *set, const char *path) {
-    for (size_t i = 0; i < set->paths->len; i++)
-        if (file_is_same(path, set->paths->pdata[i]))
+    for (size_t i = 0; i < set->located->len; i++)
+        if (file_is_same(path, g_array_index(set->located, struct data_file, i).stored))
             return true;
     return false;
+}
+
+json_t *items_describe(const items *set) {
+    return data_describe(&set->request.source, set->located);
 }
 
 /* The number may end a longer id, as in Mbpp/11. */
@@ -160,18 +190,18 @@ static guint64 member_digest(digester *hasher, const char *key, tm_text text) {
     return digester_finish_short(hasher);
 }
 
-/* Sets all of an item but its position. */
+/* Sets all of an item but its position, for which `left_out` is 1 if a filter does not keep it. */
 static bool parse_item(const items *set, const row_file *file, const struct raw_record *raw,
                        bool digest, arena *memory, struct item *item, GError **error) {
     struct rows rows; /* one, since no output is sought */
     if (!row_file_read(file, raw, memory, &rows, error))
         return false;
-    *item = (struct item){0, NULL, 0, *rows.list};
+    *item = (struct item){0, NULL, 0, *rows.list, rows.left_out};
     struct row *row = &item->row;
-    if (row->fields[FIELD_ID])
+    if (row->fields[FIELD_ID] && row->fields[FIELD_ID]->kind != VALUE_NULL)
         item->id = id_text(row->fields[FIELD_ID], memory);
-    const char *stem = set->request.source.files ? g_hash_table_lookup(set->stems, file) : NULL;
-    if (digest) {
+    const char *stem = set->has_stems ? row_file_facts(file)->request.stem : NULL;
+    if (digest && !rows.left_out) {
         /* A sum, so that the order of the members does not count. */
         g_autoptr(digester) hasher = digester_new();
         /* pandas saves its index in Parquet unasked, and that makes the items no others. */
@@ -192,8 +222,13 @@ static bool parse_item(const items *set, const row_file *file, const struct raw_
     return true;
 }
 
+/* Whether some records may be no items. */
+static bool is_selective(const items *set) {
+    return set->request.source.has_range || set->request.source.expressions.filters;
+}
+
 row_file *items_stream(items *set) {
-    return set->files->len == 1 && !set->request.source.has_range ? set->files->pdata[0] : NULL;
+    return set->files->len == 1 && !is_selective(set) ? set->files->pdata[0] : NULL;
 }
 
 bool items_parse(const items *set, const struct raw_record *raw, size_t position, arena *memory,
@@ -221,11 +256,16 @@ static bool index_item(void *context, const struct raw_record *raw, const void *
     const struct indexing *work = context;
     const struct item *item = note;
     items *set = work->set;
-    if (set->request.source.has_range && !is_in_range(&set->request.source, item->id))
+    if (set->request.source.has_range && !(item->id && is_in_range(&set->request.source, item->id)))
         return true;
+    /* A row that is left out may lack its id. No id starts with a space. */
+    char digits[sizeof " 4294967295"];
+    if (!item->id)
+        g_snprintf(digits, sizeof digits, "%s%u", set->fields & ID ? " " : "", set->ids->len);
+    const char *id = item->id ? item->id : digits;
     size_t earlier = 0;
-    if (item->id && !fingerprint_set_add(&set->by_id, fingerprint_of_id(item->id), &earlier)) {
-        struct place first = items_place(set, earlier);
+    if (set->fields & ID && !fingerprint_set_add(&set->by_id, fingerprint_of_id(id), &earlier)) {
+        struct place first = record_store_place(set->store, earlier);
         return fail_at(item->row.place, error, "the id '%s' is repeated from %s:%zu; %s", item->id,
                        first.path, first.line,
                        set->request.side == SIDE_ITEMS
@@ -233,10 +273,9 @@ static bool index_item(void *context, const struct raw_record *raw, const void *
                            : "give each reference an id of its own, and several of one item as a "
                              "list");
     }
-    char digits[sizeof "4294967295"];
-    if (!item->id)
-        g_snprintf(digits, sizeof digits, "%u", set->ids->len);
-    g_ptr_array_add(set->ids, g_string_chunk_insert(set->texts, item->id ? item->id : digits));
+    if (set->kept && !item->left_out)
+        g_array_append_val(set->kept, set->ids->len);
+    g_ptr_array_add(set->ids, g_string_chunk_insert(set->texts, id));
     if (set->request.digests)
         g_array_append_val(set->digests, item->digest);
     return record_store_add(set->store, work->file, raw, error);
@@ -261,19 +300,33 @@ static bool index_files(items *set, size_t most, GError **error) {
             row_file_rest(file);
     }
     return set->count || !set->request.source.has_range ||
-           bad_input(error, "%s has no item in the task's range of ids",
-                     (char *)set->paths->pdata[0]);
+           bad_input(error, "%s has no item in the task's range of ids", items_facts(set)->name);
+}
+
+/* Narrows a set whose rows have all been indexed to those that are kept. */
+static bool apply_filter(items *set, GError **error) {
+    set->unfiltered = g_memdup2(set, sizeof *set);
+    set->unfiltered->kept = NULL;
+    /* The empty lines that end a file are rows only beside another's. */
+    set->blank_end = 0;
+    while (set->kept->len && g_array_index(set->kept, guint32, set->kept->len - 1) >= set->count)
+        g_array_set_size(set->kept, set->kept->len - 1);
+    set->count = set->kept->len;
+    return set->count || derivation_fail_none_kept(set->derive, items_facts(set)->name,
+                                                   items_facts(set)->first, error);
 }
 
 bool items_borrow_index(items *set, size_t most, GError **error) {
     if (set->complete || (most && most <= set->count))
         return true;
-    /* Nothing says how many records hold the first items of a range. */
-    if (set->request.source.has_range)
+    /* Nothing says how many records hold the first items. */
+    if (is_selective(set))
         most = 0;
     clear_index(set);
     set->store = record_store_new();
-    if (!index_files(set, most, error)) {
+    if (set->request.source.expressions.filters)
+        set->kept = g_array_new(false, false, sizeof(guint32));
+    if (!index_files(set, most, error) || (set->kept && !apply_filter(set, error))) {
         clear_index(set);
         return false;
     }
@@ -305,17 +358,40 @@ size_t items_blank_end(const items *set) {
     return set->blank_end;
 }
 
+const items *items_unfiltered(const items *set) {
+    return set->unfiltered;
+}
+
+static size_t number_at(const items *set, size_t position) {
+    return set->kept ? g_array_index(set->kept, guint32, position) : position;
+}
+
+static int compare_numbers(const void *first, const void *second) {
+    guint32 left = *(const guint32 *)first, right = *(const guint32 *)second;
+    return (left > right) - (left < right);
+}
+
+bool items_find_number(const items *set, size_t number, size_t *position) {
+    guint found = (guint)number;
+    if (set->kept && !g_array_binary_search(set->kept, &(guint32){found}, compare_numbers, &found))
+        return false;
+    *position = found;
+    return true;
+}
+
 const char *items_id(const items *set, size_t position) {
-    return set->ids->pdata[position];
+    return set->ids->pdata[number_at(set, position)];
 }
 
 bool items_find(const items *set, const char *id, size_t *position) {
-    return set->fields & ID ? fingerprint_set_find(&set->by_id, fingerprint_of_id(id), position)
-                            : id_as_position(id, set->count, position);
+    size_t number = 0, rows = set->unfiltered ? set->unfiltered->count : set->count;
+    return (set->fields & ID ? fingerprint_set_find(&set->by_id, fingerprint_of_id(id), &number)
+                             : id_as_position(id, rows, &number)) &&
+           items_find_number(set, number, position);
 }
 
 guint64 items_digest(const items *set, size_t position) {
-    return set->request.digests ? g_array_index(set->digests, guint64, position) : 0;
+    return set->request.digests ? g_array_index(set->digests, guint64, number_at(set, position)) : 0;
 }
 
 guint64 items_digest_less_id(const items *set, guint64 digest, const char *id) {
@@ -325,27 +401,28 @@ guint64 items_digest_less_id(const items *set, guint64 digest, const char *id) {
 }
 
 size_t items_size(const items *set, size_t position) {
-    return record_store_size(set->store, position);
+    return record_store_size(set->store, number_at(set, position));
 }
 
 struct place items_place(const items *set, size_t position) {
-    return record_store_place(set->store, position);
+    return record_store_place(set->store, number_at(set, position));
 }
 
 struct item *items_read_range(const items *set, size_t first, size_t count, arena *memory,
                               GError **error) {
     guint32 *numbers = arena_new(memory, guint32, count);
     for (size_t i = 0; i < count; i++)
-        numbers[i] = (guint32)(first + i);
+        numbers[i] = (guint32)number_at(set, first + i);
     const struct raw_record *raws = record_store_read(set->store, numbers, count, memory, error);
     if (!raws)
         return NULL;
     struct item *list = arena_new(memory, struct item, count);
     for (size_t i = 0; i < count; i++) {
-        const row_file *file = record_store_file(set->store, first + i);
+        const row_file *file = record_store_file(set->store, numbers[i]);
         if (!parse_item(set, file, &raws[i], false, memory, &list[i], error))
             return NULL;
         list[i].position = first + i;
+        list[i].left_out = numbers[i] - list[i].position;
         list[i].digest = items_digest(set, first + i);
     }
     return list;

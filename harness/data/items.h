@@ -5,17 +5,8 @@
  */
 #pragma once
 
+#include "data/data_files.h"
 #include "data/importer.h"
-
-/* A task's `data`. Texts are borrowed, and any may be NULL. */
-struct data_source {
-    const char *path; /* a file or folder, as seen from the working folder */
-    const char *url, *sha256;
-    const char *files; /* a pattern in the folder; what * matches is each record's `file` */
-    const char *const *columns; /* names for a table with no header; ends with NULL */
-    bool has_range;             /* only ids from `first_id` to `last_id` are kept */
-    double first_id, last_id;
-};
 
 struct items_request {
     struct data_source source;
@@ -40,7 +31,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(items, items_free)
 /* Finds these fields and the id, in place of any earlier choice. OUTPUT_FIELDS are never sought. */
 bool items_choose(items *set, field_set wanted, GError **error);
 
-/* The fields that were found. Without FIELD_ID, ids are positions from 0. */
+/* The fields that were found. Without FIELD_ID, ids are numbers: positions from 0 before any filter. */
 field_set items_fields(const items *set);
 
 /* The first of its files, which decides where the fields are. */
@@ -52,6 +43,9 @@ static inline const struct file_facts *items_facts(const items *set) {
 
 /* Whether a field is where its usual names alone would have found it. */
 bool items_is_usual_field(const items *set, int field);
+
+/* New: where they came from and the filters on them, for a run's record. */
+json_t *items_describe(const items *set);
 
 /* Whether the items were read from this file, by whatever path. */
 bool items_come_from(const items *set, const char *path);
@@ -67,7 +61,7 @@ size_t items_count(const items *set);
 /* Whether every item is indexed. */
 bool items_are_indexed(const items *set);
 
-/* The id, or else the position in digits. It lasts as long as the set. */
+/* The id, or else the number in digits. It lasts as long as the set. */
 const char *items_id(const items *set, size_t position);
 bool items_find(const items *set, const char *id, size_t *position);
 guint64 items_digest(const items *set, size_t position);
@@ -107,6 +101,13 @@ struct item *items_read_range(const items *set, size_t first, size_t count, aren
 /* The bytes of an indexed item's record, and where it is. */
 size_t items_size(const items *set, size_t position);
 struct place items_place(const items *set, size_t position);
+
+/* Where the items have a filter: all their indexed rows, kept or not, as a set that lasts as long as
+ * the index does. Else NULL. A row that is not kept has no field but its id. */
+const items *items_unfiltered(const items *set);
+
+/* The position of the item that is a row of items_unfiltered; false if that row is not kept. */
+bool items_find_number(const items *set, size_t number, size_t *position);
 
 /* Whether an id is one that the task's range of ids leaves out. */
 bool items_leave_out(const items *set, const char *id);

@@ -18,5 +18,5 @@ const char *field_name(int field) {
 const char *item_name(const struct item *self, arena *memory) {
     if (self->id)
         return self->id;
-    return value_spell(memory, &(value){VALUE_INTEGER, .integer = (gint64)self->position}).data;
+    return value_spell(memory, &(value){VALUE_INTEGER, .integer = (gint64)item_number(self)}).data;
 }

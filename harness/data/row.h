@@ -61,7 +61,13 @@ struct item {
     const char *id;  /* as id_text spells it; NULL where items go by position */
     guint64 digest;  /* of its record, whatever format held it; 0 unless digests were asked for */
     struct row row;
+    size_t left_out; /* the rows before it that a filter does not keep */
 };
 
-/* Its id, or else its position in digits. */
+/* The position that it would have with no filter. */
+static inline size_t item_number(const struct item *self) {
+    return self->position + self->left_out;
+}
+
+/* Its id, or else its number in digits. */
 const char *item_name(const struct item *self, arena *memory);

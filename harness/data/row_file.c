@@ -10,7 +10,6 @@ const char *const bare_keys[] = {BARE_KEY};
 static bool start_records(row_file *file, GError **error) {
     file->facts.text_cells = file->format->text_cells;
     file->facts.spare_outputs = file->format->spare_outputs;
-    file->facts.first = NULL;
     file->start_offset = input_offset(&file->input, file->input.data);
     file->start_line = file->input.line;
     if (file->held)
@@ -22,7 +21,7 @@ row_file *row_file_open(const struct read_request *request, GError **error) {
     g_autoptr(row_file) file = g_new0(row_file, 1);
     struct input *input = &file->input;
     file->facts.request = *request;
-    if (!input_open(input, request->path, error))
+    if (!input_open(input, request->path, request->copy, error))
         return NULL;
     file->name = file->facts.name = input->name;
     file->facts.stored = input->path;
@@ -36,6 +35,9 @@ row_file *row_file_open(const struct read_request *request, GError **error) {
         return NULL;
     const struct format *own = file->format;
     if (!gather_pair_rows(file, error) || (file->format != own && !start_records(file, error)))
+        return NULL;
+    file->derive = request->derive;
+    if (file->derive && !learn_first_record(file, error))
         return NULL;
     return g_steal_pointer(&file);
 }
@@ -261,12 +263,25 @@ static bool fill_row(const row_file *file, struct row *row, arena *memory, struc
 
 /* ---- Reading -------------------------------------------------------------------------------- */
 
+inline const value *parse_record(const row_file *file, const struct raw_record *raw, arena *memory,
+                          bool *kept, GError **error) {
+    const value *record = file->format->parse(file, raw, memory, error);
+    if (record && record->kind != VALUE_MAP)
+        record = value_new(memory, (value){VALUE_MAP, 1, .members = record, .keys = bare_keys});
+    *kept = true;
+    if (!record || !file->derive)
+        return record;
+    struct record_origin origin = {file->facts.request.stem, file->format->text_cells};
+    record = derivation_apply(file->derive, record, origin, memory, kept, error);
+    if (!record)
+        place_locate(row_file_place(file, raw->line), error);
+    return record;
+}
+
 const value *row_file_parse(const row_file *file, const struct raw_record *raw, arena *memory,
                             GError **error) {
-    const value *parsed = file->format->parse(file, raw, memory, error);
-    if (!parsed || parsed->kind == VALUE_MAP)
-        return parsed;
-    return value_new(memory, (value){VALUE_MAP, 1, .members = parsed, .keys = bare_keys});
+    bool kept = true;
+    return parse_record(file, raw, memory, &kept, error);
 }
 
 bool row_file_peek(const row_file *file, const struct raw_record *raw, const char *const *keys,
@@ -283,9 +298,16 @@ bool row_file_peek(const row_file *file, const struct raw_record *raw, const cha
 bool row_file_read(const row_file *file, const struct raw_record *raw, arena *memory,
                    struct rows *rows, GError **error) {
     struct place place = row_file_place(file, raw->line);
-    const value *record = row_file_parse(file, raw, memory, error);
+    bool kept = true;
+    const value *record = parse_record(file, raw, memory, &kept, error);
     if (!record)
         return false;
+    if (!kept) {
+        const char *id = file->layout.paths[FIELD_ID];
+        *rows = (struct rows){arena_new(memory, struct row, 1), 1, true};
+        *rows->list = (struct row){record, {[FIELD_ID] = id ? field_get(record, id) : NULL}, place};
+        return true;
+    }
     if (!file->facts.importer) {
         struct row *row = arena_new(memory, struct row, 1);
         row->record = record;
@@ -297,6 +319,7 @@ bool row_file_read(const row_file *file, const struct raw_record *raw, arena *me
             row->fields[field] = NULL;
         return fill_row(file, row, memory, rows, error);
     }
+    rows->left_out = false;
     if (!file->facts.importer->read(file, record, place, memory, rows, error))
         return false;
     for (size_t i = 0, count = rows->count; i < count; i++) {

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "data/derivation.h"
 #include "data/row.h"
 
 /* What the user brought a file as. */
@@ -38,6 +39,9 @@ struct read_request {
     const char *format;         /* NULL: by extension, or else by content */
     const char *const *columns; /* names for a table with no header; may be NULL */
     const struct importer *const *importers; /* to try on outputs; ends with NULL; may be NULL */
+    const char *copy;    /* what to read in place of `path`, which is an address; may be NULL */
+    derivation *derive;  /* its derived fields and filters; may be NULL */
+    const char *stem;    /* what they know the file by */
 };
 
 typedef struct row_file row_file;
@@ -114,6 +118,7 @@ double row_file_fraction(row_file *file);
 struct rows {
     struct row *list; /* in the arena; they share one `record` */
     size_t count;
+    bool left_out; /* by a filter; the one row then has no field but its id, if that */
 };
 
 /*
@@ -125,7 +130,7 @@ struct rows {
 bool row_file_read(const row_file *file, const struct raw_record *raw, arena *memory,
                    struct rows *rows, GError **error);
 
-/* The record alone; NULL on an error. */
+/* The record alone, with any derived fields; NULL on an error. */
 const value *row_file_parse(const row_file *file, const struct raw_record *raw, arena *memory,
                             GError **error);
 

@@ -27,7 +27,7 @@ static char *question_hash(const batch_origin *origin, const struct item *item) 
 
 char *batch_id_new(const batch_origin *origin, const struct item *item, size_t sample) {
     g_autofree char *question = question_hash(origin, item);
-    return g_strdup_printf("assay-%zu-%zu-%s-%.*s", item->position, sample, question,
+    return g_strdup_printf("assay-%zu-%zu-%s-%.*s", item_number(item), sample, question,
                            BATCH_HASH_DIGITS, origin->prompt);
 }
 

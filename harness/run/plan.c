@@ -31,7 +31,7 @@ bool plan_open_items(plan *self, field_set wanted, GError **error) {
                                     wanted,           asked->format, .digests = true,
                                     asked->jobs};
     if (asked->references) {
-        request.source = (struct data_source){asked->references->pdata[0]};
+        request.source.path = asked->references->pdata[0];
         request.side = SIDE_REFERENCES;
         request.digests = false;
     }

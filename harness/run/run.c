@@ -73,7 +73,6 @@ bool run_score(run *self, struct source *from, size_t samples, bool following, G
 
 bool run_store(run *self, struct items_sum sum, GError **error) {
     json_t *record = self->folder->record;
-    const struct data_source *data = &self->plan->task->data;
     summary *made = self->result->summary;
     made->run_dir = g_strdup(self->folder->path);
     made->created = g_strdup(json_text_at(record, "created"));
@@ -90,11 +89,11 @@ bool run_store(run *self, struct items_sum sum, GError **error) {
 
     size_t step = MAX(made->shard.count, 1);
     size_t own = (sum.count + step - 1 - made->shard.index) / step;
-    g_autofree char *source = g_utf8_make_valid(data->path ? data->path : data->url, -1);
+    json_t *data = items_describe(self->plan->set);
     json_object_set_new(record, "count", json_integer((json_int_t)own));
-    json_object_set_new(record, "data",
-                        json_pack("{ss ss sI}", "source", source, "digest", made->setup.items,
-                                  "count", (json_int_t)sum.count));
+    json_object_set_new(data, "digest", json_string(made->setup.items));
+    json_object_set_new(data, "count", json_integer((json_int_t)sum.count));
+    json_object_set_new(record, "data", data);
     self->stored = run_folder_save_record(self->folder, error) &&
                    summary_store(made, self->result->statistics, error);
     return self->stored;

@@ -1,14 +1,13 @@
 #include "base/limits.h"
-#include "data/data_files.h"
 #include "task/loader.h"
 #include "task/wording.h"
 
 #include <math.h>
 
 static const struct key_spec fewshot_keys[] = {
-    {"count", KEY_COUNT},      {"data", KEY_TEXT | KEY_MAP},
+    {"count", KEY_COUNT},      {"data", KEY_TEXT | KEY_LIST | KEY_MAP},
     {"examples", KEY_LIST},    {"answer", KEY_TEXT},
-    {"same", KEY_TEXT},        {"text", KEY_TEXT | KEY_MAP},
+    {"same", KEY_TEXT},        {"text", KEY_TEXT | KEY_LIST | KEY_MAP},
     {"skip_lines", KEY_COUNT}, {0},
 };
 
@@ -143,22 +142,6 @@ static bool load_templates(struct loader *self, GError **error) {
     return typed != NULL;
 }
 
-/* Whether --data stands in for the examples too: where they lie in the items' file or folder, or
- * where it is a folder that holds their files. */
-static bool data_holds_examples(const struct loader *self, const json_t *data) {
-    const json_t *own = json_object_get(self->file.content, "data");
-    if (!self->options->data || !json_is_object(data))
-        return false;
-    if (!g_strcmp0(json_text_at(data, "url"), json_text_at(own, "url")) &&
-        !g_strcmp0(json_text_at(data, "path"), json_text_at(own, "path")))
-        return true;
-    struct data_source there = {.path = self->options->data, .files = json_text_at(data, "files")};
-    if (!there.files || !json_text_at(data, "url") || !g_file_test(there.path, G_FILE_TEST_IS_DIR))
-        return false;
-    g_autoptr(GPtrArray) paths = data_files(&there, NULL);
-    return paths != NULL;
-}
-
 static bool load_fewshot(struct loader *self, GError **error) {
     struct fewshot *fewshot = &self->task->fewshot;
     fewshot->section = section_child(&self->file, "fewshot", self->memory);
@@ -178,9 +161,8 @@ static bool load_fewshot(struct loader *self, GError **error) {
         count ? (size_t)json_integer_value(count) : json_array_size(examples) + fewshot->is_text;
 
     struct section data = section_child(section, fewshot->is_text ? "text" : "data", self->memory);
-    const char *override = data_holds_examples(self, data.content) ? self->options->data : NULL;
     fewshot->has_data = data.content != NULL;
-    if (!load_source(self, &data, override, &fewshot->data, error))
+    if (!load_example_data(self, &data, &fewshot->data, error))
         return false;
 
     bool has_examples = fewshot->has_data || json_array_size(examples) > 0;

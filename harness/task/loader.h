@@ -10,9 +10,12 @@ struct loader {
     arena *memory;                      /* the task's */
 };
 
-/* Reads a `data` key, which may be absent. `override` is --data, or NULL. */
-bool load_source(struct loader *self, const struct section *data, const char *override,
-                 struct data_source *source, GError **error);
+/* `data`, which may be absent, with --data and --where. */
+bool load_data(struct loader *self, GError **error);
+
+/* `fewshot.data`, which may be absent. Without `fields` of its own it has those of the items. */
+bool load_example_data(struct loader *self, const struct section *data, struct data_source *source,
+                       GError **error);
 
 /* `extract`, the scorers, `metrics` and their settings. */
 bool load_scoring(struct loader *self, GError **error);

@@ -9,7 +9,7 @@
 static const struct key_spec task_keys[] = {
     {"name", KEY_TEXT},
     {"description", KEY_TEXT},
-    {"data", KEY_TEXT | KEY_MAP},
+    {"data", KEY_TEXT | KEY_LIST | KEY_MAP},
     {"id", KEY_TEXT},
     {"reference", KEY_TEXT},
     {"group", KEY_TEXT},
@@ -32,16 +32,6 @@ static const struct key_spec task_keys[] = {
     {"positive", KEY_TEXT | KEY_NUMBER | KEY_FLAG},
     {"tokenizer", KEY_TEXT},
     {"min_grade", KEY_NUMBER},
-    {0},
-};
-
-static const struct key_spec data_keys[] = {
-    {"path", KEY_TEXT},
-    {"url", KEY_TEXT},
-    {"sha256", KEY_TEXT},
-    {"files", KEY_TEXT},
-    {"columns", KEY_LIST},
-    {"ids", KEY_LIST},
     {0},
 };
 
@@ -119,49 +109,6 @@ const char *load_spelling(struct loader *self, const json_t *content) {
     return content ? value_spell(self->memory, value_from_json(self->memory, content)).data : NULL;
 }
 
-bool load_source(struct loader *self, const struct section *data, const char *override,
-                 struct data_source *source, GError **error) {
-    if (!section_check_keys(data, "", data_keys, error))
-        return false;
-    const json_t *content = data->content;
-    const char *path = json_text_at(content, json_is_string(content) ? "" : "path");
-    *source = (struct data_source){path, json_text_at(content, "url"),
-                                   json_text_at(content, "sha256"), json_text_at(content, "files")};
-    if (path && source->url)
-        return section_fail(data, "url", error,
-                            "`url` has no effect beside `path`; keep one, since --data can stand "
-                            "in for a download");
-    if (source->sha256 && !source->url)
-        return section_fail(data, "sha256", error,
-                            "`sha256` has no effect without `url`, since only a download is "
-                            "checked; remove it");
-    if (override) {
-        source->path = override;
-        source->url = source->sha256 = NULL;
-    } else if (path && !g_path_is_absolute(path) && !g_str_equal(self->task->folder, ".")) {
-        g_autofree char *whole = g_build_filename(self->task->folder, path, NULL);
-        source->path = arena_copy(self->memory, whole, strlen(whole));
-    }
-
-    const json_t *columns = json_object_get(content, "columns");
-    if (columns) {
-        if (json_array_size(columns) == 0)
-            return section_fail(data, "columns", error, "`columns` is empty; name each column");
-        const char **names = arena_new0(self->memory, const char *, json_array_size(columns) + 1);
-        for (size_t i = 0; i < json_array_size(columns); i++)
-            names[i] = load_spelling(self, json_array_get(columns, i));
-        source->columns = names;
-    }
-    const json_t *ids = json_object_get(content, "ids");
-    if (!ids)
-        return true;
-    source->has_range = true;
-    source->first_id = number_or_nan(json_array_get(ids, 0));
-    source->last_id = number_or_nan(json_array_get(ids, 1));
-    return (json_array_size(ids) == 2 && source->first_id <= source->last_id) ||
-           section_fail(data, "ids", error, "`ids` in `data` must be two numbers, [first, last]");
-}
-
 static bool load_items(struct loader *self, GError **error) {
     static const int named[] = {FIELD_ID, TM_REFERENCE, TM_RELEVANT, TM_GROUP,
                                 TM_PAIR,  TM_TEXT,      TM_VECTOR};
@@ -172,8 +119,7 @@ static bool load_items(struct loader *self, GError **error) {
         made->item_fields.paths[named[i]] =
             option ? option : json_text_at(self->file.content, field_name(named[i]));
     }
-    struct section data = section_child(&self->file, "data", self->memory);
-    return load_source(self, &data, self->options->data, &made->data, error);
+    return load_data(self, error);
 }
 
 /* ---- The whole ---- */
@@ -250,9 +196,8 @@ task *task_load(const char *name, const struct task_options *options, GError **e
 task *task_from_options(const char *name, const struct task_options *options, GError **error) {
     g_autoptr(task) self = task_new(name);
     struct loader loader = loader_for(self, options);
-    self->data.path = loader.options->data;
     self->item_fields = self->output_fields = loader.options->fields;
-    return load_scoring(&loader, error) ? g_steal_pointer(&self) : NULL;
+    return load_data(&loader, error) && load_scoring(&loader, error) ? g_steal_pointer(&self) : NULL;
 }
 
 char *task_name_of(const char *name) {

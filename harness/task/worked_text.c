@@ -31,21 +31,20 @@ static char *read_worked(const char *path, size_t skipped, GError **error) {
 }
 
 /* The file for a kind of item, which is the one that is named after it. */
-static const char *file_for(const struct fewshot *self, const GPtrArray *paths, const char *kind,
+static const char *file_for(const struct fewshot *self, const GArray *files, const char *kind,
                             GError **error) {
-    if (!self->same && paths->len == 1)
-        return paths->pdata[0];
+    if (!self->same && files->len == 1)
+        return g_array_index(files, struct data_file, 0).stored;
     if (!self->same) {
         section_fail(&self->section, "text", error,
                      "`text` names %u files; give `same`, the field that says which is an item's",
-                     paths->len);
+                     files->len);
         return NULL;
     }
-    for (size_t i = 0; i < paths->len; i++) {
-        g_autofree char *stem =
-            data_file_stem(self->data.files ? self->data.files : "", paths->pdata[i]);
-        if (g_str_equal(stem, kind))
-            return paths->pdata[i];
+    for (size_t i = 0; i < files->len; i++) {
+        const struct data_file *each = &g_array_index(files, struct data_file, i);
+        if (g_str_equal(each->stem, kind))
+            return each->stored;
     }
     section_fail(&self->section, "text", error,
                  "no file of examples is named after '%s', which is an item's `%s`", kind,
@@ -54,13 +53,13 @@ static const char *file_for(const struct fewshot *self, const GPtrArray *paths, 
 }
 
 bool worked_text_load(const struct fewshot *self, json_t *examples, GError **error) {
-    g_autoptr(GPtrArray) paths = data_files(&self->data, error);
-    if (!paths)
+    g_autoptr(GArray) files = data_files(&self->data, error);
+    if (!files)
         return place_locate(section_place(&self->section, "text"), error);
     const char *kind;
     json_t *list;
     json_object_foreach (examples, kind, list) {
-        const char *path = file_for(self, paths, kind, error);
+        const char *path = file_for(self, files, kind, error);
         g_autofree char *text = path ? read_worked(path, self->skip_lines, error) : NULL;
         if (!text)
             return false;

@@ -44,6 +44,7 @@ struct row_file {
     size_t start_line;
     size_t taken; /* records since the start */
     bool beside;  /* empty lines at the very end count as records */
+    derivation *derive; /* the request's, once the records have their final shape */
 
     /* For the format to set. */
     void *state;
@@ -107,6 +108,10 @@ bool has_extension(const char *path, const char *extension);
 
 /* The keys of the map that row_file_parse puts a bare value in. */
 extern const char *const bare_keys[1];
+
+/* As row_file_parse. Sets *kept to whether the filters keep the record. */
+const value *parse_record(const row_file *self, const struct raw_record *raw, arena *memory,
+ bool *kept, GError **error);
 
 /* In field_choice.c: sets the facts that the first records show. */
 bool learn_first_record(row_file *self, GError **error);
