@@ -128,6 +128,17 @@ def test_mathematics_with_several_samples():
     assert value("maj@3", votes, [7, 2], samples=3, extract="number") == 1
 
 
+def test_an_output_with_no_answer_has_no_vote():
+    outputs = ["No idea.", "No idea.", "It is 12.", "twelve?", "so \\boxed{12}", "so \\boxed{12}"]
+    options = {"samples": 3, "per_item": True, "group": ["a", "b"]}
+    scores = textmetrics.score(outputs, [12, 12], "accuracy maj@3", extract="number", **options)
+    assert list(scores)[:2] == ["accuracy", "maj@3"]
+    assert scores["per_item"]["maj@3"] == [1, 1]
+    assert scores["per_item"]["accuracy"][0] == approx(1 / 3)
+    assert list(scores["groups"]["a"]["metrics"]) == ["accuracy", "maj@3"]
+    assert value("math_match", outputs[2:], [12] * 4, extract="boxed") == 0.5
+
+
 def test_extractors_take_arrays_and_samples():
     outputs = [b"It is 3.", b"4", b"I get 5.0", b"5"]
     assert value("pass@1", outputs, numpy.array([3, 5]), extract="number", samples=2) == 0.75

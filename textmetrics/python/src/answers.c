@@ -58,7 +58,8 @@ PyObject *find_answer(PyObject *module, PyObject *arguments) {
     PyObject *result = NULL;
     if (tm_find_answer(&search, is_reference ? text : tm_without_reasoning(text), &answer,
                        &error)) {
-        result = is_reference && !answer.found ? Py_NewRef(string) : to_str(answer.text);
+        OWNED spelt = is_reference && !answer.found ? Py_NewRef(string) : to_str(answer.text);
+        result = spelt ? PyTuple_Pack(2, spelt, answer.found ? Py_True : Py_False) : NULL;
         tm_answer_release(&answer);
     } else {
         raise_error(module, &error);

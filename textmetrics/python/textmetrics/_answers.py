@@ -12,7 +12,14 @@ FINDERS = ("number", "letter", "boxed")  # in the order of tm_finder
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
-def extract_answers(extract: str, columns: dict[str, Any]) -> str | None:
+def needs_found_answer(name: str, names: tuple[str, ...]) -> bool:
+    """Whether a metric reads a blank where no answer is found, and not the whole output, which
+    would have a vote, or be searched again as mathematics."""
+    over_samples = name.startswith(("pass@", "pass^", "avg@", "success_rate"))
+    return "maj@" in name or "math_match" in name or (over_samples and "math_match" in names)
+
+
+def extract_answers(extract: str, columns: dict[str, Any], found_only: bool) -> str | None:
     """Replaces cells by their answers, and returns what that adds to the signatures."""
     if extract in ("auto", "none"):
         return None if extract == "auto" else "extract:none"
@@ -24,10 +31,11 @@ def extract_answers(extract: str, columns: dict[str, Any]) -> str | None:
     choices: list[tuple[str, ...]] = [()] * len(columns["prediction"])
     if extract == "letter" and "choices" in columns:
         choices = [tuple(map(spelled, members(row) or ())) for row in listed(columns["choices"])]
-    for role, read in (("prediction", read_prediction), ("reference", read_reference)):
-        if role in columns:
-            rows = zip(listed(columns[role]), choices, strict=True)
-            columns[role] = tuple(read(finder, cell, offered) for cell, offered in rows)
+    rows = zip(listed(columns["prediction"]), choices, strict=True)
+    columns["prediction"] = tuple(read_prediction(finder, *row, found_only) for row in rows)
+    if "reference" in columns:
+        rows = zip(listed(columns["reference"]), choices, strict=True)
+        columns["reference"] = tuple(read_reference(finder, *row) for row in rows)
     return f"extract:{_core.finder_signature(finder)}"
 
 
@@ -50,12 +58,15 @@ def spelled(cell: Any) -> str:
     return str(int(cell) if is_number(cell) and cell == int(cell) else cell)
 
 
-def found(finder: int, cell: Any, choices: tuple[str, ...], is_reference: bool) -> Any:
+def found(
+    finder: int, cell: Any, choices: tuple[str, ...], is_reference: bool, found_only: bool = False
+) -> Any:
     """A cell that is no valid text is left as it is, to be refused with its position."""
     try:
         text = cell.decode() if isinstance(cell, bytes) else cell
         if isinstance(text, str):
-            return _core.find_answer(finder, text, choices, is_reference)
+            answer, was_found = _core.find_answer(finder, text, choices, is_reference)
+            return answer if was_found or not found_only else ""
     except UnicodeError:
         pass
     return cell
@@ -71,10 +82,10 @@ def as_letter(key: str, choices: tuple[str, ...]) -> str | None:
     return None
 
 
-def read_prediction(finder: int, cell: Any, choices: tuple[str, ...]) -> Any:
+def read_prediction(finder: int, cell: Any, choices: tuple[str, ...], found_only: bool) -> Any:
     if is_number(cell):
         return as_letter(spelled(cell), choices) or spelled(cell)
-    return found(finder, cell, choices, is_reference=False)
+    return found(finder, cell, choices, is_reference=False, found_only=found_only)
 
 
 def read_reference(finder: int, cell: Any, choices: tuple[str, ...]) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from operator import index
 
 from . import _core
-from ._answers import extract_answers
+from ._answers import FINDERS, extract_answers, needs_found_answer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,12 +74,30 @@ def score(
     check_indexes(given)
     names = tuple(metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics)
     label = None if positive is None else str(positive)
-    reading = (extract == "auto" and not compat, extract_answers(extract, columns))
-    settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade, *reading)
-    try:
-        return _core.evaluate(names, columns, rows, counts, *settings)
-    except _core.Refusal as refusal:
-        raise ValueError(explain(*refusal.args, origins)) from None
+    strict = tuple(name for name in names if extract in FINDERS and needs_found_answer(name, names))
+    others = tuple(name for name in names if name not in strict)
+
+    def evaluate(some: tuple[str, ...], found_only: bool) -> dict[str, Any]:
+        read = dict(columns)
+        reading = (extract == "auto" and not compat, extract_answers(extract, read, found_only))
+        settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade, *reading)
+        try:
+            return _core.evaluate(some, read, rows, counts, *settings)
+        except _core.Refusal as refusal:
+            raise ValueError(explain(*refusal.args, origins)) from None
+
+    if not strict or not others:
+        return evaluate(names, bool(strict))
+    return merged(evaluate(strict, True), evaluate(others, False), names)
+
+
+def merged(first: dict[str, Any], second: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    """Two results for the same items as one, with the metrics in the order asked."""
+    both = first | second
+    for key in first.keys() & second.keys():
+        if isinstance(both[key], dict):
+            both[key] = merged(first[key], second[key], names)
+    return {name: both[name] for name in names if name in both} | both
 
 
 def argument_name(role: str) -> str:
