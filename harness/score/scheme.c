@@ -179,8 +179,8 @@ static const char *implied_marker(const struct binder *binder, const struct scor
     bool reads_references = false;
     for (char *const *name = binder->metrics; *name; name++) {
         const tm_metric *other = library_metric(*name);
-        if (g_str_equal(*name, "math_match"))
-            return *name;
+        if (g_str_equal(tm_without_group_mean(*name), "math_match"))
+            return "math_match";
         reads_references |= other && !other->counts_samples && other->roles & TM_ROLE(TM_REFERENCE);
     }
     if (reads_references || binder->candidates->len != 1)
@@ -259,8 +259,13 @@ static bool bind_metric(struct binder *binder, const char *name, GError **error)
     scheme *self = binder->scheme;
     const char *metric = NULL;
     struct marks read;
-    if (!resolve(binder, name, &metric, &read, error))
+    const char *pooled = tm_without_group_mean(name);
+    if (!resolve(binder, pooled, &metric, &read, error))
         return false;
+    if (pooled != name) {
+        g_autofree char *averaged = g_strconcat(TM_GROUP_MEAN, metric, NULL);
+        metric = g_intern_string(averaged);
+    }
     if (!read.scorer && binder->may_judge && has_own_rubric(metric) &&
         !add_built_in_judge(binder, library_metric(metric)->pattern, &read.scorer, error))
         return false;

@@ -121,6 +121,13 @@ void statistics_free(statistics *self) {
     g_free(self);
 }
 
+bool statistics_average_groups(const statistics *self) {
+    for (size_t i = 0; i < self->measures->len; i++)
+        if (g_str_has_prefix(statistics_measure(self, i)->metric, TM_GROUP_MEAN))
+            return true;
+    return false;
+}
+
 bool measure_prefers_lower(const struct measure *self) {
     return tm_metric_find(self->metric, &(tm_error){0})->lower_is_better;
 }
@@ -224,7 +231,9 @@ statistics *statistics_select(const statistics *self, const GArray *positions, G
     g_autoptr(statistics) selection = statistics_new(requests, count, true, 0, NULL, error);
     if (!selection)
         return NULL;
-    const struct item_tables from = {tables, (char **)self->ids->pdata};
+    struct item_tables from = {tables, (char **)self->ids->pdata};
+    if (self->groups && statistics_average_groups(self))
+        from.groups = (char **)self->groups->pdata;
     const size_t *position = (const size_t *)positions->data;
     /* Each stretch of consecutive positions goes in one call. */
     for (size_t start = 0, end = 0; start < positions->len; start = end) {

@@ -81,11 +81,14 @@ bool statistics_add(statistics *self, struct item_tables from, size_t first, siz
 bool statistics_finish(statistics *self, GError **error);
 
 /* Of finished statistics that were kept: the finished statistics of the items at these positions
- * (size_t), without their groups. */
+ * (size_t), without their groups unless a metric averages those. */
 statistics *statistics_select(const statistics *self, const GArray *positions, GError **error);
 
 /* Of the same: each item's score by a measure, or NULL where its metric scores no single item. */
 const double *statistics_item_scores(const statistics *self, size_t measure);
+
+/* Whether some measure is a mean of groups, and so needs each item's group. */
+bool statistics_average_groups(const statistics *self);
 
 /* Whether lower values of a measure are the better. */
 bool measure_prefers_lower(const struct measure *self);

@@ -214,6 +214,8 @@ static bool read_lines(reader *self, const char *const *names, bool identified, 
     result->count = (size_t)json_integer_value(json_at(header, "n"));
     if (result->count > self->file->size)
         return line_file_damaged(self->file, 0, error);
+    for (const char *const *name = names; *name; name++)
+        identified |= g_str_has_prefix(*name, TM_GROUP_MEAN);
     seek_line(self, IDS_LINE);
     if (identified && !take_ids(self))
         return line_file_damaged(self->file, self->at, error);

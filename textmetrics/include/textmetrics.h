@@ -197,6 +197,13 @@ typedef struct {
 /* Row `index` of the table, or NULL past the end. */
 TM_API const tm_metric *tm_metric_at(size_t index);
 
+/* Before any metric's name, as in "group_mean:accuracy": the plain mean of its values for the groups
+ * of TM_GROUP, in place of its value for all items together. */
+#define TM_GROUP_MEAN "group_mean:"
+
+/* The name after any TM_GROUP_MEAN. */
+TM_API const char *tm_without_group_mean(const char *name);
+
 /* The row whose pattern matches `name`. The error for an unknown name offers the nearest one.
  * A metric over samples may follow the one that marks them, as in "math_match:pass@4" or
  * "rougeL:avg@8"; the row is then that of the marker. Without one, the marker is math_match where
@@ -309,7 +316,7 @@ TM_API const tm_table *tm_sample_scores(const tm_table *item_scores);
 TM_API const tm_table *tm_evaluator_stats(const tm_evaluator *evaluator, size_t metric);
 
 /* Adds items from stored statistics, a table for each metric, in place of a batch. Any selection
- * of rows will do. `groups` may be NULL. */
+ * of rows will do. `groups` may be NULL, unless a metric is a mean of groups. */
 TM_API bool tm_evaluator_add_stats(tm_evaluator *evaluator, const tm_table *stats,
                                    const tm_column *groups, tm_error *error);
 
@@ -321,7 +328,7 @@ typedef struct {
     double p;                         /* two-sided */
     /* The difference that this many items would show four times in five; infinite when none. */
     double detectable;
-    const char *test; /* "mcnemar" (exact, for scores of 0 or 1) or "t" */
+    const char *test; /* "mcnemar" (for scores of 0 or 1) or "t" */
     const char *reason;
 } tm_comparison;
 

@@ -89,6 +89,9 @@ struct tm_descriptor {
     /* All that follows is optional. */
     tm_value_fn *value;      /* by default the mean of the first statistic */
     tm_value_fn *item_value; /* one item's own score, where `value` would not do */
+    /* For a `value` made of counts: the trials that it is a proportion of, which gives it Wilson's
+     * interval, or 0 for Student's. */
+    double (*trials)(const double *sums, double items);
     bool takes_any_scale;    /* so the scores themselves narrow its range: see tm_moments_range */
     bool is_exponential;     /* e to a mean; intervals and tests are made for that mean */
     bool has_no_item_score;  /* the value means nothing for one item, as r2 does not */

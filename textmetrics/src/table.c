@@ -12,7 +12,7 @@
 static const tm_family *const families[] = {
     &tm_rouge_family,        &tm_edit_family,  &tm_bleu_family,       &tm_chrf_family,
     &tm_short_answer_family, &tm_math_family,  &tm_answer_family,     &tm_sample_family,
-    &tm_perplexity_family,   &tm_judge_family, &tm_ranking_family,    &tm_classification_family,
+    &tm_perplexity_family,   &tm_judge_family, &tm_attempt_family, &tm_ranking_family,    &tm_classification_family,
     &tm_baseline_family,     &tm_curve_family, &tm_loss_family,       &tm_selection_gap_family,
     &tm_error_gap_family,    &tm_flip_family,  &tm_regression_family, &tm_impurity_family,
     &tm_gain_family,         &tm_emd_family,   &tm_vector_family,     &tm_cluster_family,
@@ -163,7 +163,12 @@ static void report_unknown(const char *name, tm_error *error) {
             memcpy(nearest, candidate, sizeof nearest);
         }
     }
-    if (strcmp(name, nearest) == 0 && *name)
+    if (slip_size(name, "group_mean") < least)
+        tm_fail(error, TM_ERROR_METRIC,
+                "'%s' is no metric; to average groups, start a metric's name with " TM_GROUP_MEAN
+                ", as in " TM_GROUP_MEAN "accuracy",
+                name);
+    else if (strcmp(name, nearest) == 0 && *name)
         tm_fail(error, TM_ERROR_METRIC, "put a number in place of the <...> of '%s'", name);
     else if (*nearest)
         tm_fail(error, TM_ERROR_METRIC, "unknown metric '%s'; did you mean '%s'?", name, nearest);
@@ -204,6 +209,11 @@ const tm_family *tm_table_find(const char *name, tm_instance *metric, tm_error *
     return NULL;
 }
 
+const char *tm_without_group_mean(const char *name) {
+    size_t size = strlen(TM_GROUP_MEAN);
+    return strncmp(name, TM_GROUP_MEAN, size) == 0 ? name + size : name;
+}
+
 const char *tm_split_name(const char *name, char marker[TM_NAME_SIZE]) {
     const char *colon = strchr(name, ':');
     snprintf(marker, TM_NAME_SIZE, "%.*s", colon ? (int)(colon - name) : 0, name);
@@ -220,10 +230,10 @@ bool tm_check_marked(const char *name, const tm_instance *metric, tm_error *erro
 const tm_metric *tm_metric_find(const char *name, tm_error *error) {
     tm_instance metric;
     char marker[TM_NAME_SIZE];
+    name = tm_without_group_mean(name);
     const char *own = tm_split_name(name, marker);
-    if (own != name &&
-        (!tm_table_find(own, &metric, error) || !tm_check_marked(name, &metric, error)))
+    if (!tm_table_find(own != name ? marker : name, &metric, error))
         return NULL;
-    name = own != name ? marker : name;
-    return tm_table_find(name, &metric, error) ? &metric.descriptor->info : NULL;
+    const tm_metric *found = &metric.descriptor->info;
+    return own == name || (tm_table_find(own, &metric, error) && tm_check_marked(name, &metric, error)) ? found : NULL;
 }

@@ -84,10 +84,14 @@ static const uint32_t *commit_groups(tm_evaluator *evaluator, tm_chunk *chunk) {
         tm_label_set_add(&evaluator->groups, spelled, &chunk->arena, &chunk->error);
     if (!groups)
         return NULL;
-    if (!pad_with_zeros(&evaluator->group_sizes, evaluator->groups.labels.count, sizeof(size_t))) {
+    bool keeps_groups = evaluator->averages_groups && evaluator->settings.keep_stats;
+    uint32_t *kept = keeps_groups ? tm_array_extend(&evaluator->item_groups, chunk->items, sizeof *kept) : NULL;
+    if ((keeps_groups && !kept) || !pad_with_zeros(&evaluator->group_sizes, evaluator->groups.labels.count, sizeof(size_t))) {
         tm_out_of_memory(&chunk->error);
         return NULL;
     }
+    if (kept)
+        memcpy(kept, groups, chunk->items * sizeof *kept);
     size_t *sizes = evaluator->group_sizes.data;
     for (size_t item = 0; item < chunk->items; item++)
         sizes[groups[item]]++;
@@ -99,6 +103,8 @@ bool tm_chunk_commit(tm_evaluator *evaluator, tm_chunk *chunk) {
         return true;
     if (evaluator->items && !chunk->groups != !evaluator->group_sizes.count)
         return tm_fail(&chunk->error, TM_ERROR_INPUT, "some items have a group, and others none");
+    if (evaluator->averages_groups && !chunk->groups)
+        return tm_fail(&chunk->error, TM_ERROR_INPUT, "a mean of groups needs each item's group");
     const uint32_t *groups = chunk->groups ? commit_groups(evaluator, chunk) : NULL;
     if (chunk->groups && !groups)
         return false;

@@ -6,6 +6,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The same numbers added in another order differ by less than this share of their sum. */
@@ -17,10 +18,14 @@ struct units {
     size_t count;
 };
 
-/* Changes are -1, 0 or 1, so their sum and their scatter give the count of each. */
-static void test_mcnemar(tm_comparison *comparison, double scatter, double trials) {
-    double net = round(comparison->difference * trials);
-    double changed = fmin(round(scatter + net * net / trials), trials);
+/* Changes are -1, 0 or 1, so their mean and their scatter give the count of those that are not 0. */
+static double count_changes(double difference, double scatter, double trials) {
+    double net = round(difference * trials);
+    return fmin(round(scatter + net * net / trials), trials);
+}
+
+/* `net` is the gains less the losses. */
+static void test_mcnemar(tm_comparison *comparison, double net, double changed, double trials) {
     double gains = (changed + net) / 2;
     double losses = (changed - net) / 2;
     tm_interval interval = tm_paired_proportions(gains, losses, trials);
@@ -31,7 +36,7 @@ static void test_mcnemar(tm_comparison *comparison, double scatter, double trial
     comparison->detectable = tm_mcnemar_detectable(changed, trials);
 }
 
-static void test_t(tm_comparison *comparison, double units) {
+static void test_t(tm_comparison *comparison, double units, double degrees) {
     enum { FEWEST_BY_SIGN = 6 }; /* units that must all move one way to rule out chance */
     double difference = comparison->difference;
     double size = fabs(difference);
@@ -40,13 +45,13 @@ static void test_t(tm_comparison *comparison, double units) {
                              "no scatter to go by";
         return;
     }
-    comparison->p = size == 0 ? 1 : tm_student_p(size / comparison->standard_error, units - 1);
-    double reach = tm_student_critical(units - 1) * comparison->standard_error;
+    comparison->p = size == 0 ? 1 : tm_student_p(size / comparison->standard_error, degrees);
+    double reach = tm_student_critical(degrees) * comparison->standard_error;
     /* At the very border, rounding must not set the two at odds. */
     reach = comparison->p < TM_SIGNIFICANCE ? fmin(reach, nextafter(size, 0)) : fmax(reach, size);
     comparison->low = difference - reach;
     comparison->high = difference + reach;
-    comparison->detectable = tm_student_detectable(comparison->standard_error, units - 1);
+    comparison->detectable = tm_student_detectable(comparison->standard_error, degrees);
 }
 
 /*
@@ -69,7 +74,7 @@ static void test_exponents(tm_comparison *comparison, struct units units) {
     tm_comparison gap = *comparison;
     gap.difference = comparison->difference ? log(comparison->candidate / comparison->base) : 0;
     gap.standard_error = comparison->standard_error ? sqrt(gaps / (count * (count - 1))) : 0;
-    test_t(&gap, count);
+    test_t(&gap, count, count - 1);
     comparison->reason = gap.reason;
     if (gap.reason)
         return;
@@ -90,6 +95,99 @@ static void test_exponents(tm_comparison *comparison, struct units units) {
     comparison->detectable = level * 2 * sinh(gap.detectable / 2);
 }
 
+static void test_units(tm_comparison *comparison, struct units units, const tm_scorer *a, const tm_scorer *b) {
+    double count = (double)units.count;
+    double scatter = tm_squared_distance(units.base, units.candidate, units.count);
+    if (sqrt(scatter / count) <= ROUNDING * fmax(fabs(comparison->base), fabs(comparison->candidate)))
+        scatter = 0;
+    comparison->standard_error = sqrt(scatter / (count * (count - 1)));
+    double trials = fmin(count, fmin(a->trials ? a->trials : count, b->trials ? b->trials : count));
+    if (trials < 2)
+        comparison->reason = "a score rests on one item, and a test needs at least two";
+    else if (a->is_binary && b->is_binary && a->trials == b->trials)
+        test_mcnemar(comparison, round(comparison->difference * trials), count_changes(comparison->difference, scatter * (trials / count) * (trials / count), trials), trials);
+    else if (a->metric.descriptor->is_exponential)
+        test_exponents(comparison, units);
+    else
+        test_t(comparison, trials, trials - 1);
+}
+
+/* ---- Means of groups ------------------------------------------------------------------------ */
+
+/* The summed squares of a group's items' changes, each from the group's own change. */
+static double group_scatter(const tm_evaluator *base, size_t place, struct units units,
+                            double *items) {
+    uint32_t group = base->group_order[place];
+    size_t start = tm_record_start(base->members.ends, group), end = base->members.ends[group];
+    double scatter = 0;
+    for (size_t i = start; end - start > 1 && i < end; i++) {
+        size_t item = base->members.records[i];
+        double change = units.candidate[item] - units.base[item];
+        scatter += change * change;
+    }
+    *items = (double)(end - start);
+    return scatter;
+}
+
+/*
+ * In a mean of groups, an item of a small group weighs more. Changes of unequal weight vary as fewer
+ * changes of one weight would (Kish's effective number), and McNemar's test is made on those. With
+ * groups of one size it is the exact test.
+ */
+static void test_weighted_changes(tm_comparison *comparison, const tm_stratum *changes,
+                                  size_t groups) {
+    double moved = 0, squares = 0, rarity = 0, heaviest = 0;
+    for (size_t i = 0; i < groups; i++) {
+        double items = changes[i].units, trials = changes[i].trials;
+        double error = changes[i].standard_error * trials;
+        double scatter = items > 1 ? error * error * (items - 1) / items : 0;
+        double changed = count_changes(changes[i].value, scatter, trials);
+        double weight = 1 / (trials * (double)groups);
+        moved += changed * weight;
+        squares += changed * weight * weight;
+        rarity += trials * weight * weight;
+        heaviest = fmax(heaviest, weight);
+    }
+    double trials = moved > 0 ? moved / squares : 1 / rarity;
+    double changed = fmin(moved, 1) * trials;
+    test_mcnemar(comparison, fmax(-changed, fmin(comparison->difference * trials, changed)), changed, trials);
+    /* A small group in which nothing changed this time could still move the mean far, so the
+     * interval allows for two more changes there. It stays clear of 0 where the test is. */
+    double margin = 2 * fmax(0, heaviest - 1 / trials);
+    if (comparison->p >= TM_SIGNIFICANCE || comparison->difference < 0)
+        comparison->low -= margin;
+    if (comparison->p >= TM_SIGNIFICANCE || comparison->difference > 0)
+        comparison->high += margin;
+}
+
+static bool test_groups(tm_comparison *comparison, const tm_evaluator *base, const tm_scorer *a,
+                        const tm_scorer *b, tm_error *error) {
+    size_t groups = base->group_sizes.count;
+    tm_stratum *changes = malloc(groups * sizeof *changes);
+    if (!changes)
+        return tm_out_of_memory(error);
+    bool is_binary = a->is_binary && b->is_binary;
+    for (size_t i = 0; i < groups; i++) {
+        tm_stratum before = a->strata[i], after = b->strata[i];
+        double items = 0, noise = ROUNDING * fmax(fabs(before.value), fabs(after.value));
+        double scatter = group_scatter(base, i, (struct units){a->deviations, b->deviations}, &items);
+        double variance = sqrt(scatter / items) > noise ? scatter / (items * (items - 1)) : 0;
+        double change = fabs(after.value - before.value) > noise ? after.value - before.value : 0;
+        changes[i] = (tm_stratum){change, sqrt(variance), items, before.trials ? before.trials : items};
+        is_binary &= before.trials == after.trials;
+    }
+    tm_strata_mean mean = tm_average_strata(changes, groups);
+    comparison->standard_error = mean.standard_error;
+    if (is_binary)
+        test_weighted_changes(comparison, changes, groups);
+    else
+        test_t(comparison, (double)base->items, mean.degrees);
+    free(changes);
+    return true;
+}
+
+/* ---- Comparing ------------------------------------------------------------------------------ */
+
 /* No difference is wider than the range of the two scores. */
 static void keep_in_range(tm_comparison *comparison, const tm_scorer *a, const tm_scorer *b) {
     tm_interval first = tm_moments_range(a->moments, a->metric.descriptor);
@@ -99,6 +197,13 @@ static void keep_in_range(tm_comparison *comparison, const tm_scorer *a, const t
     comparison->high = fmax(comparison->difference, fmin(comparison->high, width));
     if (comparison->detectable > width)
         comparison->detectable = INFINITY;
+}
+
+/* Groups are numbered as they first appear, so the same items in the same groups have one list. */
+static bool have_same_groups(const tm_evaluator *a, const tm_evaluator *b) {
+    return a->items == 0 ||
+           (memcmp(a->item_groups.data, b->item_groups.data, a->items * sizeof(uint32_t)) == 0 &&
+            memcmp(a->group_order, b->group_order, a->group_sizes.count * sizeof(uint32_t)) == 0);
 }
 
 static bool check_pair(const tm_evaluator *base, const tm_evaluator *candidate, size_t metric,
@@ -113,6 +218,8 @@ static bool check_pair(const tm_evaluator *base, const tm_evaluator *candidate, 
     if (base->items != candidate->items)
         return tm_fail(error, TM_ERROR_INPUT, "the scores are of %zu and of %zu items", base->items,
                        candidate->items);
+    if (base->scorers[metric].averages_groups && !have_same_groups(base, candidate))
+        return tm_fail(error, TM_ERROR_INPUT, "the two scores put the items in different groups");
     return true;
 }
 
@@ -154,7 +261,8 @@ bool tm_compare(const tm_evaluator *base, const tm_evaluator *candidate, size_t 
     const tm_scorer *b = &candidate->scorers[metric];
     struct units units = {a->deviations, b->deviations, base->items};
     tm_passages first, second;
-    if (a->documents &&
+    bool is_stratified = a->averages_groups && base->group_sizes.count > 1;
+    if (a->documents && !is_stratified &&
         tm_find_passages(&a->metric, a->documents, b->documents, TM_NO_ID, &first) &&
         tm_find_passages(&b->metric, b->documents, a->documents, TM_NO_ID, &second))
         units = (struct units){first.deviations, second.deviations, first.count};
@@ -168,20 +276,10 @@ bool tm_compare(const tm_evaluator *base, const tm_evaluator *candidate, size_t 
     comparison->reason = why_untestable(base, candidate, metric, units.count);
     if (comparison->reason)
         return true;
-    double count = (double)units.count;
-    double scatter = tm_squared_distance(units.base, units.candidate, units.count);
-    if (sqrt(scatter / count) <= noise)
-        scatter = 0;
-    comparison->standard_error = sqrt(scatter / (count * (count - 1)));
-    double trials = fmin(count, fmin(a->trials ? a->trials : count, b->trials ? b->trials : count));
-    if (trials < 2)
-        comparison->reason = "a score rests on one item, and a test needs at least two";
-    else if (a->is_binary && b->is_binary && a->trials == b->trials)
-        test_mcnemar(comparison, scatter * (trials / count) * (trials / count), trials);
-    else if (a->metric.descriptor->is_exponential)
-        test_exponents(comparison, units);
-    else
-        test_t(comparison, trials);
+    if (!is_stratified)
+        test_units(comparison, units, a, b);
+    else if (!test_groups(comparison, base, a, b, error))
+        return false;
     if (!comparison->reason)
         keep_in_range(comparison, a, b);
     return true;

@@ -47,6 +47,20 @@ static bool check_roles(const tm_instance *metric, tm_error *error) {
     return false;
 }
 
+static bool require_groups(tm_instance *metric, tm_error *error) {
+    if (metric->reads & TM_ROLE(TM_GROUP))
+        return tm_fail(error, TM_ERROR_METRIC,
+                       "%s: %s compares groups, so one group alone has no value to average",
+                       metric->name, metric->descriptor->info.pattern);
+    metric->reads |= TM_ROLE(TM_GROUP);
+    if (metric->settings->roles & TM_ROLE(TM_GROUP))
+        return true;
+    tm_fail(error, TM_ERROR_ROLE, "%s needs 'group', which was not given", metric->name);
+    if (error)
+        error->role = TM_GROUP;
+    return false;
+}
+
 static tm_team *find_team(tm_evaluator *self, const tm_family *family, size_t most_members) {
     for (size_t i = 0; i < self->team_count; i++)
         if (self->teams[i].family == family)
@@ -111,6 +125,8 @@ static bool add_scorer(tm_evaluator *self, const char *name, const char *usual_m
     tm_instance *metric = &scorer.metric;
     if (!metric->name)
         return tm_out_of_memory(error);
+    scorer.averages_groups = tm_without_group_mean(name) != name;
+    name = tm_without_group_mean(name);
     char marker[TM_NAME_SIZE];
     const char *own = tm_split_name(name, marker);
     const tm_family *family = open_metric(self, own, metric, error);
@@ -127,8 +143,9 @@ static bool add_scorer(tm_evaluator *self, const char *name, const char *usual_m
     scorer.team = find_team(self, family, count);
     if (self->arena.failed)
         return tm_out_of_memory(error);
-    if (!check_roles(metric, error))
+    if (!check_roles(metric, error) || (scorer.averages_groups && !require_groups(metric, error)))
         return false;
+    self->averages_groups |= scorer.averages_groups;
     self->reads |= metric->reads;
     scorer.team->members[scorer.team->count++] = self->scorer_count;
     self->scorers[self->scorer_count++] = scorer;
@@ -148,8 +165,8 @@ static bool set_up(tm_evaluator *self, const char *const *metrics, size_t count,
     /* Beside math_match, "pass@4" can only mean by mathematics, unless verdicts are given. */
     const char *usual_marker = "accuracy";
     for (size_t i = 0; i < count && !(settings->roles & TM_ROLE(TM_VERDICT)); i++)
-        if (strcmp(metrics[i], "math_match") == 0)
-            usual_marker = metrics[i];
+        if (strcmp(tm_without_group_mean(metrics[i]), "math_match") == 0)
+            usual_marker = "math_match";
     for (size_t i = 0; ok && i < count; i++)
         ok = add_scorer(self, metrics[i], usual_marker, count, error);
     return ok;
@@ -192,6 +209,7 @@ void tm_evaluator_free(tm_evaluator *evaluator) {
     tm_arena_release(&evaluator->chunk.arena);
     tm_label_set_release(&evaluator->groups);
     free(evaluator->group_sizes.data);
+    free(evaluator->item_groups.data);
     tm_arena arena = evaluator->arena;
     tm_arena_release(&arena);
 }

@@ -8,11 +8,13 @@
 #include "engine/passages.h"
 #include "engine/store.h"
 #include "stats/moments.h"
+#include "stats/strata.h"
 
 /* One metric that was asked for. */
 typedef struct {
     tm_instance metric;
     struct tm_team *team;
+    bool averages_groups; /* its name starts with TM_GROUP_MEAN */
 
     /* Of an additive metric. */
     tm_moments *moments;
@@ -20,11 +22,14 @@ typedef struct {
     tm_array *columns;       /* with keep_stats, one for each statistic */
     tm_documents *documents; /* of a language model's loss, while the items are few; else NULL */
 
-    /* Set by finishing. All but the first need keep_stats. */
+    /* Set by finishing. All but the first two need keep_stats. */
     const char *signature;
+    tm_stratum *strata; /* of a mean of groups, in the order of their names */
     double trials;            /* as in tm_estimate; 0 where the value rests on all the items */
     bool is_binary;           /* each trial scores 0 or 1, and is the same for any system */
-    const double *deviations; /* for each item, as in tm_moments_deviation; NULL for no test */
+    /* For each item, as in tm_moments_deviation. In a mean of groups they are
+     * from the value of the item's own group. */
+    double *deviations;
     tm_table stats;
 } tm_scorer;
 
@@ -51,6 +56,12 @@ typedef struct {
     tm_error error;
 } tm_chunk;
 
+/* Items or records, sorted by group. */
+typedef struct {
+    size_t *records;
+    size_t *ends;
+} tm_by_group;
+
 /* Callers get the first, and tm_sample_scores finds the second from it. */
 typedef struct {
     tm_table items, samples;
@@ -73,6 +84,11 @@ struct tm_evaluator {
     size_t items;
     tm_label_set groups;
     tm_array group_sizes;
+    bool averages_groups; /* some scorer does */
+    /* Then with keep_stats: each item's group, and once finished the items of each. */
+    tm_array item_groups;
+    tm_by_group members;
+    const uint32_t *group_order; /* once finished: the groups, in the order of their names */
 
     const tm_result *result;
     tm_score_tables scores; /* of all items, or before finishing of the latest one */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-static const double Z = 1.959963984540054; /* the normal distribution's critical value */
+static const double Z = TM_NORMAL_CRITICAL;
 
 /* The standard errors that take the power of a test from a half to four fifths. */
 static const double POWER_MARGIN = 0.8416212335729143;
