@@ -8,6 +8,7 @@
 
 struct report_options {
     const char *file;
+    bool include_private;
     struct results_options results;
     struct output_options output;
 };
@@ -15,6 +16,8 @@ struct report_options {
 static const struct option_spec report_option_specs[] = {
     {"file", 0, OPTION_TEXT, offsetof(struct report_options, file), "FILE",
      "where to write it (default: report.html in the results folder)"},
+    {"include-private", 0, OPTION_FLAG, offsetof(struct report_options, include_private), NULL,
+     "also show the items of private tasks, which may not be republished"},
     {0},
 };
 
@@ -48,7 +51,7 @@ static bool run_report(void *context, const GPtrArray *words, GError **error) {
     if (!json_at(leaderboard, "boards.0"))
         return bad_input(error, "%s has no complete run to report on; see `assay leaderboard`",
                          results);
-    report_add_content(leaderboard);
+    report_add_content(leaderboard, options->include_private);
     g_autoptr(GString) page = report_page(leaderboard);
     g_autofree char *path =
         options->file ? g_strdup(options->file) : g_build_filename(results, "report.html", NULL);
@@ -66,7 +69,8 @@ const struct command report_command = {
     .description =
         "Writes a self-contained page that needs no network: each board with its intervals and\n"
         "ties, charts, and a browser that sets two models' outputs side by side. The page holds\n"
-        "prompts and outputs, so share it as you would your data.",
+        "prompts and outputs, so share it as you would your data. Those of private tasks are left "
+        "out.",
     .examples = "assay report\nassay report -o nightly --file public/index.html",
     .groups = groups,
     .options_size = sizeof(struct report_options),

@@ -81,6 +81,7 @@ bool run_store(run *self, struct items_sum sum, GError **error) {
                                  json_digest(json_object_get(record, "prompt")),
                                  g_strdup(json_text_at(record, "examples"))};
     made->shard = self->selection.shard;
+    made->is_private = self->plan->task->is_private;
     made->samples = (size_t)json_integer_value(json_object_get(record, "samples"));
     made->api = g_strdup(json_text_at(record, "endpoint.api"));
     made->endpoint_model = g_strdup(json_text_at(record, "endpoint.model"));

@@ -109,7 +109,8 @@ const struct binding *meter_binding(const scheme *rules, const statistics *meter
 
 /* New; NULL when the library refuses the settings. */
 static char *signature_under(const char *metric, tm_settings settings) {
-    settings.roles = tm_metric_find(metric, &(tm_error){0})->roles | TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_GROUP);
+    settings.roles =
+        tm_metric_find(metric, &(tm_error){0})->roles | TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_GROUP);
     tm_evaluator *empty = tm_evaluator_new(&metric, 1, &settings, &(tm_error){0});
     const tm_result *result = empty ? tm_evaluator_finish(empty, &(tm_error){0}) : NULL;
     char *signature = result ? g_strdup(result->scores->signature) : NULL;

@@ -219,6 +219,8 @@ json_t *summary_to_json(const summary *self) {
         json_object_set_new(out, "on_error",
                             json_pack("{ss sI}", "policy", self->on_error, "count",
                                       (json_int_t)summary_gaps(self)));
+    if (self->is_private)
+        json_object_set_new(out, "private", json_true());
     if (self->samples)
         json_object_set_new(out, "samples", json_integer((json_int_t)self->samples));
     if (self->shard.count)
@@ -326,6 +328,7 @@ static summary *from_json(const json_t *stored) {
     }
     self->items = count_at(stored, "n");
     self->complete = json_is_true(json_at(stored, "complete"));
+    self->is_private = json_is_true(json_at(stored, "private"));
     self->samples = count_at(stored, "samples");
     self->shard = (struct shard){count_at(stored, "shard.index"), count_at(stored, "shard.count")};
     self->setup.count = count_at(stored, "setup.count");

@@ -46,6 +46,7 @@ typedef struct summary {
     char *as_of; /* the date of outputs that were scored again under their name */
     struct setup setup;
     struct shard shard;
+    bool is_private;       /* its items may not be republished */
     size_t samples;        /* asked for each item */
     char *api;             /* the dialect */
     char *endpoint_model;  /* the model asked for */

@@ -138,6 +138,8 @@ bool load_scoring(struct loader *self, GError **error) {
     if (isnan(settings->min_grade))
         settings->min_grade = min_grade;
 
+    self->task->is_private = json_is_true(json_object_get(content, "private"));
+
     struct extract_spec *extract = &self->task->extract;
     if (!load_extract(&self->file, extract, error))
         return false;

@@ -9,6 +9,7 @@
 static const struct key_spec task_keys[] = {
     {"name", KEY_TEXT},
     {"description", KEY_TEXT},
+    {"private", KEY_FLAG},
     {"data", KEY_TEXT | KEY_LIST | KEY_MAP},
     {"id", KEY_TEXT},
     {"reference", KEY_TEXT},

@@ -106,6 +106,7 @@ typedef struct task {
     const char *path;   /* for messages */
     const char *folder; /* relative paths start here */
     const char *text;   /* the file as it was read */
+    bool is_private;    /* its items may not be republished */
 
     struct data_source data;
     struct field_names item_fields;   /* the task's keys, and the options that replace them */

@@ -197,8 +197,8 @@ typedef struct {
 /* Row `index` of the table, or NULL past the end. */
 TM_API const tm_metric *tm_metric_at(size_t index);
 
-/* Before any metric's name, as in "group_mean:accuracy": the plain mean of its values for the groups
- * of TM_GROUP, in place of its value for all items together. */
+/* Before any metric's name, as in "group_mean:accuracy": the plain mean of its values for the
+ * groups of TM_GROUP, in place of its value for all items together. */
 #define TM_GROUP_MEAN "group_mean:"
 
 /* The name after any TM_GROUP_MEAN. */

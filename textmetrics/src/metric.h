@@ -92,10 +92,10 @@ struct tm_descriptor {
     /* For a `value` made of counts: the trials that it is a proportion of, which gives it Wilson's
      * interval, or 0 for Student's. */
     double (*trials)(const double *sums, double items);
-    bool takes_any_scale;    /* so the scores themselves narrow its range: see tm_moments_range */
-    bool is_exponential;     /* e to a mean; intervals and tests are made for that mean */
-    bool has_no_item_score;  /* the value means nothing for one item, as r2 does not */
-    const char *undefined;   /* why `value` can be NaN */
+    bool takes_any_scale;   /* so the scores themselves narrow its range: see tm_moments_range */
+    bool is_exponential;    /* e to a mean; intervals and tests are made for that mean */
+    bool has_no_item_score; /* the value means nothing for one item, as r2 does not */
+    const char *undefined;  /* why `value` can be NaN */
     /* Adds to the metric's map in the result. */
     void (*details)(const tm_instance *metric, const double *sums, double items, tm_branch *map);
     /* Names each setting that can change the value. */

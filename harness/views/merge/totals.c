@@ -63,6 +63,7 @@ summary *shard_totals(const GPtrArray *shards, GError **error) {
         const summary *part = shards->pdata[i];
         for (enum sample_status status = 0; status < SAMPLE_STATUS_COUNT; status++)
             whole->counts[status] += part->counts[status];
+        whole->is_private |= part->is_private;
         add_to(&whole->verdicts, part->verdicts);
         add_usage(&whole->usage, part->usage);
         add_usage(&whole->judge_usage, part->judge_usage);

@@ -44,7 +44,7 @@ static json_t *count_outcomes(const sample_index *run) {
     return counts;
 }
 
-static void describe_board(json_t *content, size_t budget) {
+static void describe_board(json_t *content, size_t budget, bool shows_private) {
     json_t *entries = json_at(content, "entries"), *lower_is_better = json_array();
     const size_t count = json_array_size(entries);
     g_autofree summary **summaries = g_new0(summary *, count);
@@ -54,25 +54,30 @@ static void describe_board(json_t *content, size_t budget) {
 
     /* Scores are verdicts only when every run's are 0 or 1: one run's ROUGE can be all zeros. */
     struct board_samples board = {indexes, count};
-    bool pass_or_fail = true;
+    bool pass_or_fail = true, withholds = false;
     for (size_t i = 0; i < count; i++) {
         if (errors[i])
             warn("the report lacks one run's items: %s", errors[i]->message);
         g_clear_error(&errors[i]);
         board.first = board.first ? board.first : indexes[i];
+        withholds |= summaries[i] && summaries[i]->is_private && !shows_private;
         pass_or_fail &= !indexes[i] || sample_index_is_pass_or_fail(indexes[i]);
     }
     for (size_t i = 0; i < count; i++) {
         if (indexes[i] && pass_or_fail)
             sample_index_judge_by_scores(indexes[i]);
         json_object_set_new(json_array_get(entries, i), "outcomes", count_outcomes(indexes[i]));
+        if (withholds) /* its labels are references and outputs */
+            json_object_del(json_array_get(entries, i), "confusion");
         for (size_t k = 0; summaries[i] && k < summaries[i]->scores->len; k++)
             if (summary_score_at(summaries[i], k)->lower_is_better)
                 json_array_append_new(lower_is_better,
                                       json_string(summary_score_at(summaries[i], k)->name));
     }
     json_object_set_new(content, "lower_is_better_in", lower_is_better);
-    if (board.first)
+    if (withholds)
+        json_object_set_new(content, "withheld", json_true());
+    else if (board.first)
         json_object_update_new(content,
                                json_pack("{ss? so}", "item_metric",
                                          board.first->score ? board.first->score->name : NULL,
@@ -86,11 +91,11 @@ static void describe_board(json_t *content, size_t budget) {
     }
 }
 
-void report_add_content(json_t *leaderboard) {
+void report_add_content(json_t *leaderboard, bool shows_private) {
     json_t *boards = json_at(leaderboard, "boards"), *board;
     size_t i;
     json_array_foreach (boards, i, board)
-        describe_board(board, ITEM_BYTES / json_array_size(boards));
+        describe_board(board, ITEM_BYTES / json_array_size(boards), shows_private);
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *date = g_date_time_format(now, "%F");
     json_object_update_new(leaderboard,

@@ -9,9 +9,10 @@
  *     each entry  code, metrics, confusion, groups, group_count, outcomes, pass_curve
  *     each board  lower_is_better_in, item_metric, items
  *
- * A run whose files cannot be read is named on standard error, and shown without its items.
+ * A run whose files cannot be read is named on standard error, and shown without its items. Unless
+ * `shows_private`, a board with any private run has `withheld` in place of all its items' texts.
  */
-void report_add_content(json_t *leaderboard);
+void report_add_content(json_t *leaderboard, bool shows_private);
 
 /* New: assets/report.html with its styles, its scripts and that content set into it. */
 GString *report_page(const json_t *content);

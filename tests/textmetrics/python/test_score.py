@@ -353,3 +353,11 @@ def test_metric_table():
 def test_import_stays_light(run):
     program = "import sys, textmetrics; print(*sys.modules)"
     assert not {"numpy", "re", "typing"} & set(run(sys.executable, "-S", "-c", program).split())
+
+
+def test_groups_can_be_averaged() -> None:
+    found = score(["a", "b", "b"], ["a"] * 3, "group_mean:accuracy accuracy", group=["x", "y", "y"])
+    assert found["group_mean:accuracy"]["value"] == 0.5
+    assert found["accuracy"]["value"] == pytest.approx(1 / 3)
+    with pytest.raises(ValueError, match="group"):
+        score(["a"], ["a"], "group_mean:accuracy")

@@ -85,21 +85,20 @@ START_TEST(samples_are_reduced_first) {
 END_TEST
 
 START_TEST(a_group_without_a_value_is_named) {
-    g_autoptr(evaluation) run = evaluate("group_mean:roc_auc",
-                                         "{'score': [0.9, 0.1, 0.8, 0.7], 'reference': [1, 0, 1, 1],"
-                                         " 'group': ['both', 'both', 'only', 'only']}");
+    g_autoptr(evaluation) run =
+        evaluate("group_mean:roc_auc", "{'score': [0.9, 0.1, 0.8, 0.7], 'reference': [1, 0, 1, 1],"
+                                       " 'group': ['both', 'both', 'only', 'only']}");
     ck_assert(isnan(run->result->scores[0].value));
     ck_assert(g_str_has_prefix(run->result->scores[0].reason, "in the group 'only', "));
 }
 END_TEST
 
 START_TEST(misuse_is_refused) {
-    static const char *const cases[][2] = {
-        {"group_mean:demographic_parity", "compares groups"},
-        {"group_mean", "as in group_mean:accuracy"},
-        {"accuracy:group_mean", "as in group_mean:accuracy"},
-        {"group_mean:group_mean:accuracy", "can follow a colon"},
-        {"group_mean:acuracy", "did you mean 'accuracy'"}};
+    static const char *const cases[][2] = {{"group_mean:demographic_parity", "compares groups"},
+                                           {"group_mean", "as in group_mean:accuracy"},
+                                           {"accuracy:group_mean", "as in group_mean:accuracy"},
+                                           {"group_mean:group_mean:accuracy", "can follow a colon"},
+                                           {"group_mean:acuracy", "did you mean 'accuracy'"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_refused(cases[i][0], "{'prediction': [1], 'reference': [1], 'group': ['a']}",
                        TM_NO_ROW, cases[i][1]);
@@ -196,7 +195,8 @@ static tm_comparison simulate(const struct design *design, GRand *random, int sa
         tm_batch batch = {.items = items};
         batch.columns[TM_SCORE].numbers = marks[i];
         batch.columns[TM_GROUP].numbers = groups;
-        systems[i] = tm_evaluator_new((const char *[]){"group_mean:judge_score"}, 1, &settings, NULL);
+        systems[i] =
+            tm_evaluator_new((const char *[]){"group_mean:judge_score"}, 1, &settings, NULL);
         tm_evaluator_add(systems[i], &batch, NULL);
         *score = tm_evaluator_finish(systems[i], NULL)->scores[0];
     }
@@ -252,5 +252,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, graded_changes_get_welchs_test);
     tcase_add_test(tests, other_groupings_are_not_compared);
     if (!IS_SANITIZED)
-        tcase_add_loop_test(tests, intervals_and_tests_keep_their_promise, 0, 2 * G_N_ELEMENTS(designs));
+        tcase_add_loop_test(tests, intervals_and_tests_keep_their_promise, 0,
+                            2 * G_N_ELEMENTS(designs));
 }

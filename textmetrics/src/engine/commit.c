@@ -85,8 +85,10 @@ static const uint32_t *commit_groups(tm_evaluator *evaluator, tm_chunk *chunk) {
     if (!groups)
         return NULL;
     bool keeps_groups = evaluator->averages_groups && evaluator->settings.keep_stats;
-    uint32_t *kept = keeps_groups ? tm_array_extend(&evaluator->item_groups, chunk->items, sizeof *kept) : NULL;
-    if ((keeps_groups && !kept) || !pad_with_zeros(&evaluator->group_sizes, evaluator->groups.labels.count, sizeof(size_t))) {
+    uint32_t *kept =
+        keeps_groups ? tm_array_extend(&evaluator->item_groups, chunk->items, sizeof *kept) : NULL;
+    if ((keeps_groups && !kept) ||
+        !pad_with_zeros(&evaluator->group_sizes, evaluator->groups.labels.count, sizeof(size_t))) {
         tm_out_of_memory(&chunk->error);
         return NULL;
     }

@@ -18,7 +18,8 @@ struct units {
     size_t count;
 };
 
-/* Changes are -1, 0 or 1, so their mean and their scatter give the count of those that are not 0. */
+/* Changes are -1, 0 or 1, so their mean and their scatter give the count of those that are not 0.
+ */
 static double count_changes(double difference, double scatter, double trials) {
     double net = round(difference * trials);
     return fmin(round(scatter + net * net / trials), trials);
@@ -95,17 +96,22 @@ static void test_exponents(tm_comparison *comparison, struct units units) {
     comparison->detectable = level * 2 * sinh(gap.detectable / 2);
 }
 
-static void test_units(tm_comparison *comparison, struct units units, const tm_scorer *a, const tm_scorer *b) {
+static void test_units(tm_comparison *comparison, struct units units, const tm_scorer *a,
+                       const tm_scorer *b) {
     double count = (double)units.count;
     double scatter = tm_squared_distance(units.base, units.candidate, units.count);
-    if (sqrt(scatter / count) <= ROUNDING * fmax(fabs(comparison->base), fabs(comparison->candidate)))
+    if (sqrt(scatter / count) <=
+        ROUNDING * fmax(fabs(comparison->base), fabs(comparison->candidate)))
         scatter = 0;
     comparison->standard_error = sqrt(scatter / (count * (count - 1)));
     double trials = fmin(count, fmin(a->trials ? a->trials : count, b->trials ? b->trials : count));
     if (trials < 2)
         comparison->reason = "a score rests on one item, and a test needs at least two";
     else if (a->is_binary && b->is_binary && a->trials == b->trials)
-        test_mcnemar(comparison, round(comparison->difference * trials), count_changes(comparison->difference, scatter * (trials / count) * (trials / count), trials), trials);
+        test_mcnemar(comparison, round(comparison->difference * trials),
+                     count_changes(comparison->difference,
+                                   scatter * (trials / count) * (trials / count), trials),
+                     trials);
     else if (a->metric.descriptor->is_exponential)
         test_exponents(comparison, units);
     else
@@ -130,9 +136,9 @@ static double group_scatter(const tm_evaluator *base, size_t place, struct units
 }
 
 /*
- * In a mean of groups, an item of a small group weighs more. Changes of unequal weight vary as fewer
- * changes of one weight would (Kish's effective number), and McNemar's test is made on those. With
- * groups of one size it is the exact test.
+ * In a mean of groups, an item of a small group weighs more. Changes of unequal weight vary as
+ * fewer changes of one weight would (Kish's effective number), and McNemar's test is made on those.
+ * With groups of one size it is the exact test.
  */
 static void test_weighted_changes(tm_comparison *comparison, const tm_stratum *changes,
                                   size_t groups) {
@@ -150,7 +156,8 @@ static void test_weighted_changes(tm_comparison *comparison, const tm_stratum *c
     }
     double trials = moved > 0 ? moved / squares : 1 / rarity;
     double changed = fmin(moved, 1) * trials;
-    test_mcnemar(comparison, fmax(-changed, fmin(comparison->difference * trials, changed)), changed, trials);
+    test_mcnemar(comparison, fmax(-changed, fmin(comparison->difference * trials, changed)),
+                 changed, trials);
     /* A small group in which nothing changed this time could still move the mean far, so the
      * interval allows for two more changes there. It stays clear of 0 where the test is. */
     double margin = 2 * fmax(0, heaviest - 1 / trials);
@@ -170,10 +177,12 @@ static bool test_groups(tm_comparison *comparison, const tm_evaluator *base, con
     for (size_t i = 0; i < groups; i++) {
         tm_stratum before = a->strata[i], after = b->strata[i];
         double items = 0, noise = ROUNDING * fmax(fabs(before.value), fabs(after.value));
-        double scatter = group_scatter(base, i, (struct units){a->deviations, b->deviations}, &items);
+        double scatter =
+            group_scatter(base, i, (struct units){a->deviations, b->deviations}, &items);
         double variance = sqrt(scatter / items) > noise ? scatter / (items * (items - 1)) : 0;
         double change = fabs(after.value - before.value) > noise ? after.value - before.value : 0;
-        changes[i] = (tm_stratum){change, sqrt(variance), items, before.trials ? before.trials : items};
+        changes[i] =
+            (tm_stratum){change, sqrt(variance), items, before.trials ? before.trials : items};
         is_binary &= before.trials == after.trials;
     }
     tm_strata_mean mean = tm_average_strata(changes, groups);

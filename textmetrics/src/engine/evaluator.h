@@ -25,8 +25,8 @@ typedef struct {
     /* Set by finishing. All but the first two need keep_stats. */
     const char *signature;
     tm_stratum *strata; /* of a mean of groups, in the order of their names */
-    double trials;            /* as in tm_estimate; 0 where the value rests on all the items */
-    bool is_binary;           /* each trial scores 0 or 1, and is the same for any system */
+    double trials;      /* as in tm_estimate; 0 where the value rests on all the items */
+    bool is_binary;     /* each trial scores 0 or 1, and is the same for any system */
     /* For each item, as in tm_moments_deviation. In a mean of groups they are
      * from the value of the item's own group. */
     double *deviations;

@@ -57,9 +57,10 @@ static void set_score(const struct scope *scope, size_t index, tm_stratum estima
         set_interval(score, scorer, tm_wilson(value, estimate.trials));
     } else if (isfinite(estimate.standard_error)) {
         double reach = estimate.standard_error * tm_student_critical(estimate.units - 1);
-        set_interval(score, scorer, descriptor->is_exponential
-                       ? (tm_interval){value / exp(reach / value), value * exp(reach / value)}
-                       : (tm_interval){value - reach, value + reach});
+        set_interval(score, scorer,
+                     descriptor->is_exponential
+                         ? (tm_interval){value / exp(reach / value), value * exp(reach / value)}
+                         : (tm_interval){value - reach, value + reach});
     }
 }
 
@@ -81,7 +82,7 @@ static void keep_additive(const struct scope *scope, tm_scorer *scorer, const tm
         double row[TM_MAX_WIDTH];
         size_t item = item_at(scope, i);
         scorer->deviations[item] = tm_moments_deviation(moments, scorer->metric.descriptor, summary,
-                                                tm_kept_row(scorer, item, row));
+                                                        tm_kept_row(scorer, item, row));
     }
     scorer->is_binary &= summary->is_binary;
 }
@@ -102,7 +103,8 @@ static bool score_additive(const struct scope *scope, size_t index) {
     const tm_descriptor *descriptor = metric->descriptor;
     tm_branch *details = &scope->details[index];
     tm_summary summary;
-    const tm_moments *moments = is_whole(scope) ? scorer->moments : tm_group_moments(scorer, scope->group);
+    const tm_moments *moments =
+        is_whole(scope) ? scorer->moments : tm_group_moments(scorer, scope->group);
     tm_moments_summarise(moments, metric, &summary);
     const char *objection = is_whole(scope) && descriptor->objection
                                 ? descriptor->objection(metric, summary.sums)
@@ -114,10 +116,13 @@ static bool score_additive(const struct scope *scope, size_t index) {
     tm_passages passages;
     if (scorer->documents &&
         tm_find_passages(metric, scorer->documents, NULL, scope->group, &passages)) {
-        set_score(scope, index, (tm_stratum){summary.value, passages.standard_error, (double)passages.count});
+        set_score(scope, index,
+                  (tm_stratum){summary.value, passages.standard_error, (double)passages.count});
         tm_put_count(details, "passages", (double)passages.count);
     } else {
-        set_score(scope, index, (tm_stratum){summary.value, summary.standard_error, summary.items, additive_trials(scorer, &summary)});
+        set_score(scope, index,
+                  (tm_stratum){summary.value, summary.standard_error, summary.items,
+                               additive_trials(scorer, &summary)});
     }
     for (size_t extra = 1; extra <= descriptor->extras; extra++)
         tm_put_number(details, descriptor->stat_names[extra], summary.sums[extra] / summary.items);
@@ -139,8 +144,8 @@ static double record_influence(const tm_selection *selection, const double *infl
 }
 
 /* The samples of an item move together, so it is their summed influence that varies. */
-static double pooled_error(const struct scope *scope, const tm_selection *selection, const double *influence,
-                           double *deviations) {
+static double pooled_error(const struct scope *scope, const tm_selection *selection,
+                           const double *influence, double *deviations) {
     double items = (double)scope->items;
     const tm_pool *pool = &selection->pool;
     double mean = 0;
@@ -158,7 +163,8 @@ static double pooled_error(const struct scope *scope, const tm_selection *select
     return items > 1 ? sqrt(scatter * items / (items - 1)) : NAN;
 }
 
-static bool score_pooled(const struct scope *scope, size_t index, const tm_selection *selection, bool is_first) {
+static bool score_pooled(const struct scope *scope, size_t index, const tm_selection *selection,
+                         bool is_first) {
     tm_evaluator *evaluator = scope->evaluator;
     tm_scorer *scorer = &evaluator->scorers[index];
     const tm_instance *metric = &scorer->metric;
@@ -202,7 +208,8 @@ static bool score_team(const struct scope *scope, const tm_team *team, const tm_
         bool waits = is_whole(scope) && scope->evaluator->scorers[index].averages_groups;
         if (scope->scores[index].reason || (team->store && waits))
             continue;
-        if (!(team->store ? score_pooled(scope, index, &selection, scored++ == 0) : score_additive(scope, index)))
+        if (!(team->store ? score_pooled(scope, index, &selection, scored++ == 0)
+                          : score_additive(scope, index)))
             return false;
     }
     return true;
@@ -243,7 +250,7 @@ static bool score_scope(const struct scope *scope, const tm_by_group *by) {
 static tm_by_group sort_by_group(const tm_array *records, size_t groups, tm_arena *arena) {
     const uint32_t *group_of = records->data;
     tm_by_group by = {tm_arena_alloc(arena, records->count, sizeof *by.records),
-                          tm_arena_zeroed(arena, groups + 1, sizeof *by.ends)};
+                      tm_arena_zeroed(arena, groups + 1, sizeof *by.ends)};
     if (arena->failed)
         return by;
     for (size_t record = 0; record < records->count; record++)
@@ -262,7 +269,8 @@ static void pass_on_reasons(const struct scope *group, const char *name, tm_scor
         const char *reason = group->scores[i].reason;
         if (!evaluator->scorers[i].averages_groups || !reason || whole[i].reason)
             continue;
-        char *text = tm_arena_alloc(&evaluator->arena, strlen(name) + strlen(reason) + sizeof "in the group '', ", 1);
+        char *text = tm_arena_alloc(&evaluator->arena,
+                                    strlen(name) + strlen(reason) + sizeof "in the group '', ", 1);
         if (text)
             stpcpy(stpcpy(stpcpy(stpcpy(text, "in the group '"), name), "', "), reason);
         whole[i].reason = text ? text : reason;
@@ -316,7 +324,8 @@ static void average_groups(const struct scope *whole, size_t index) {
     }
     tm_strata_mean mean = tm_average_strata(scorer->strata, count);
     set_score(whole, index, (tm_stratum){mean.value, mean.standard_error, mean.degrees + 1});
-    if (isfinite(mean.interval.high - mean.interval.low) && !scorer->metric.descriptor->is_exponential)
+    if (isfinite(mean.interval.high - mean.interval.low) &&
+        !scorer->metric.descriptor->is_exponential)
         set_interval(&whole->scores[index], scorer, mean.interval);
 }
 
@@ -372,9 +381,11 @@ static bool close_input(tm_evaluator *evaluator) {
         scorer->signature = signature_of(&scorer->metric, arena);
         scorer->is_binary = true; /* until some items show otherwise */
         if (scorer->averages_groups)
-            scorer->strata = tm_arena_alloc(arena, evaluator->group_sizes.count, sizeof *scorer->strata);
+            scorer->strata =
+                tm_arena_alloc(arena, evaluator->group_sizes.count, sizeof *scorer->strata);
         if (evaluator->settings.keep_stats)
-            scorer->deviations = tm_arena_alloc(arena, evaluator->items, sizeof *scorer->deviations);
+            scorer->deviations =
+                tm_arena_alloc(arena, evaluator->items, sizeof *scorer->deviations);
     }
     for (size_t i = 0; i < evaluator->team_count; i++) {
         tm_store *store = evaluator->teams[i].store;
@@ -402,8 +413,8 @@ const tm_result *tm_evaluator_finish(tm_evaluator *evaluator, tm_error *error) {
     tm_result *result = tm_arena_alloc(arena, 1, sizeof *result);
     tm_branch metrics = tm_root_map(arena);
     tm_branch groups = evaluator->group_sizes.count ? tm_root_map(arena) : (tm_branch){0};
-    bool ok = (close_input(evaluator) || tm_out_of_memory(error)) &&
-              score_scope(&scope, NULL) && (!groups.node || report_groups(&scope, &groups));
+    bool ok = (close_input(evaluator) || tm_out_of_memory(error)) && score_scope(&scope, NULL) &&
+              (!groups.node || report_groups(&scope, &groups));
     if (ok)
         report_whole(&scope, &metrics);
     tm_arena_release(scope.scratch);

@@ -42,7 +42,9 @@ static double f_score_trials(const double *sums, double items) {
 }
 
 #define GRADED(name, meaning)                                                                      \
-    .info = {name, "attempts", meaning, "scores of 1 (correct), 0 (incorrect) or 0.5 (not attempted)", "0 to 1", .roles = TM_ROLE(TM_SCORE)}, \
+    .info = {name,     "attempts",                                                                 \
+             meaning,  "scores of 1 (correct), 0 (incorrect) or 0.5 (not attempted)",              \
+             "0 to 1", .roles = TM_ROLE(TM_SCORE)},                                                \
     .high = 1, .worst = TM_WORST_MEASURED
 
 static const tm_descriptor metrics[] = {

@@ -1,7 +1,7 @@
 /* Intervals and tests. Intervals are 95% and p-values two-sided. */
 #pragma once
 
-#define TM_SIGNIFICANCE    0.05
+#define TM_SIGNIFICANCE 0.05
 #define TM_NORMAL_CRITICAL 1.959963984540054
 
 typedef struct {

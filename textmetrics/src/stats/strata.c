@@ -34,7 +34,8 @@ static void add_variance(struct variances *total, const tm_stratum *group, struc
         total->sum += variance;
         total->wobble += variance * variance / (group->units - 1);
     } else {
-        double variance = fmax(whole.within, pow(group->value - whole.mean, 2) * whole.groups / (whole.groups - 1));
+        double variance = fmax(whole.within, pow(group->value - whole.mean, 2) * whole.groups /
+                                                 (whole.groups - 1));
         total->sum += variance;
         total->lone += variance;
     }
@@ -82,6 +83,6 @@ tm_strata_mean tm_average_strata(const tm_stratum *strata, size_t count) {
     struct variances total = {0};
     for (size_t i = 0; i < count; i++)
         add_variance(&total, &strata[i], whole);
-    return (tm_strata_mean){whole.mean, sqrt(total.sum) / whole.groups, degrees_of(total, whole.groups),
-                            interval_of(strata, count, whole)};
+    return (tm_strata_mean){whole.mean, sqrt(total.sum) / whole.groups,
+                            degrees_of(total, whole.groups), interval_of(strata, count, whole)};
 }

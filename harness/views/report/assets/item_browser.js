@@ -119,6 +119,10 @@ function itemsCaption(board) {
 }
 
 function itemsCard(board) {
+  if (board.withheld) {
+    const why = "This task is private: its items may not be republished, so they are left out.";
+    return card("Items", `${why} For a page of your own, use assay report --include-private.`);
+  }
   if (!board.items) return null;
   const view = { a: 0, b: board.entries.length > 1 ? 1 : NO_MODEL, search: "" };
   const [filters, orders] = [itemFilters(board, view), itemOrders(board, view)];

@@ -91,7 +91,28 @@ START_TEST(a_sample_has_its_own_prompt_only_where_that_differs) {
 }
 END_TEST
 
+/* The first run is from before the task was private. */
+START_TEST(a_private_tasks_texts_stay_out_unless_asked_for) {
+    write_file("items.csv", "question,answer\nsecret-question,secret-reference\nb,c\n");
+    write_json("outputs.jsonl",
+               "{'output': '<think>secret-thought</think>secret-output'}\n{'output': 'c'}\n");
+    write_file("task.yaml", "data: items.csv\nprompt: '{{question}}'\nmetrics: [f1_macro]\n");
+    assert_succeeds("assay run task.yaml --outputs outputs.jsonl --name before && "
+                    "echo 'private: true' >>task.yaml && "
+                    "assay run task.yaml --outputs outputs.jsonl --name after --shard 0/2 && "
+                    "assay run task.yaml --outputs outputs.jsonl --name after --shard 1/2 && "
+                    "assay merge results/task/after-* && rm task.yaml");
+    g_autoptr(json_t) data = report_data();
+    assert_json(json_at(data, "boards.0.withheld"), "true");
+    ck_assert_uint_eq(json_array_size(json_at(data, "boards.0.entries")), 2);
+    assert_succeeds("! grep -q secret- results/report.html");
+    assert_succeeds(
+        "assay report --include-private && grep -q secret-question results/report.html");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_private_tasks_texts_stay_out_unless_asked_for);
     tcase_add_test(tests, counts_where_the_losses_came_from);
     tcase_add_test(tests, keeps_the_commonest_classes_and_largest_groups);
     tcase_add_test(tests, a_selection_holds_the_items_where_models_differ);
