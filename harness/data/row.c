@@ -8,6 +8,8 @@ const char *field_name(int field) {
         return "finish_reason";
     case FIELD_ERROR:
         return "error";
+    case FIELD_GREEDY:
+        return "greedy";
     case FIELD_REASONING:
         return "reasoning";
     default:

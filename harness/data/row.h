@@ -10,6 +10,7 @@ enum field {
     FIELD_FINISH_REASON, /* "length" marks a truncated output */
     FIELD_ERROR,         /* why there is no output: not the model's wrong answer */
     FIELD_REASONING,     /* thinking that was saved apart from the output */
+    FIELD_GREEDY,        /* beside each log-likelihood: whether every token was the likeliest */
     FIELD_COUNT
 };
 

@@ -32,7 +32,7 @@ void model_free(model *self) {
 bool model_generates(const task *source, const struct server_options *servers) {
     const struct dialect *dialect = NULL;
     const struct solver *solver = solver_for(source, servers->model.api, &dialect, NULL);
-    return solver ? solver->generates : !source->weighs_text;
+    return solver ? solver->generates : !source->weighs_text && !task_weighs_target(source);
 }
 
 size_t model_samples(const model *self) {
@@ -40,7 +40,7 @@ size_t model_samples(const model *self) {
 }
 
 field_set model_fields(const model *self) {
-    return TM_ROLE(self->solver->output) | TM_ROLE(FIELD_ERROR) |
+    return self->solver->outputs | TM_ROLE(FIELD_ERROR) |
            (self->solver->generates ? TM_ROLE(FIELD_FINISH_REASON) : 0);
 }
 
@@ -152,7 +152,7 @@ static struct output_key sample_at(const model *self, size_t place) {
 static bool prepare(void *context, client *http, GError **error) {
     model *self = context;
     return self->solver->generates ||
-           probe_run(&self->probe, http, self->solver->output == TM_LOGPROBS, error);
+           probe_run(&self->probe, http, self->job.task->weighs_text, error);
 }
 
 static bool ask_next(void *context, pass *work, GError **error) {
@@ -225,6 +225,7 @@ bool model_fill(model *self, struct model_output *output, GError **error) {
                                                       .prepare = prepare,
                                                       .next = ask_next,
                                                       .state = request_state,
+                                                      .finish = self->solver->finish,
                                                       .store = store_line,
                                                   });
     size_t lacking = 0;

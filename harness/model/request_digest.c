@@ -38,7 +38,8 @@ char **question_paths(const json_t *record) {
     static const char *const templates[] = {"prompt.system",          "prompt.prompt",
                                             "prompt.chat_prompt",     "prompt.choices",
                                             "endpoint.body_template", "prompt.group_prompts"};
-    static const char *const fields[] = {"prompt.choices", "prompt.fewshot.same", "prompt.group"};
+    static const char *const fields[] = {"prompt.choices", "prompt.fewshot.same", "prompt.group",
+                                         "prompt.continuation"};
     GPtrArray *paths = g_ptr_array_new();
     g_autoptr(GRegex) placeholder = g_regex_new("{{\\s*([^{}]+?)\\s*}}", 0, 0, NULL);
     const char *method = json_text_at(record, "method");

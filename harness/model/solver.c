@@ -64,6 +64,21 @@ static json_t *preview_choices(const model *self, const struct inquiry *inquiry,
     return requests;
 }
 
+/* A lone continuation is right when it is what the model would have written. */
+static void finish_target(void *context G_GNUC_UNUSED, json_t *fields) {
+    json_t *weights = json_object_get(fields, field_name(TM_LOGLIKELIHOODS));
+    json_t *greedy = json_array_get(json_object_get(fields, field_name(FIELD_GREEDY)), 0);
+    if (json_is_null(greedy))
+        json_object_set_new(fields, field_name(FIELD_ERROR),
+                            json_string("the server gave no top_logprobs, so it is not known "
+                                        "whether these tokens were the likeliest"));
+    if (!json_is_boolean(greedy))
+        return;
+    json_object_set(fields, field_name(TM_VERDICT), greedy);
+    json_object_set(fields, field_name(TM_LOGPROBS), weights);
+    json_object_del(fields, field_name(TM_LOGLIKELIHOODS));
+}
+
 /* ---- Weighing a text ------------------------------------------------------------------------ */
 
 static bool pose_document(const model *self G_GNUC_UNUSED, struct inquiry *inquiry, arena *memory,
@@ -92,16 +107,30 @@ static json_t *preview_document(const model *self, const struct inquiry *inquiry
 /* ---- Choosing one --------------------------------------------------------------------------- */
 
 static const struct solver generate = {
-    TM_PREDICTION, true, "", pose_prompt, ask_for_text, preview_text,
+    TM_ROLE(TM_PREDICTION), true, "", pose_prompt, ask_for_text, preview_text,
 };
 static const struct solver letter = {
-    TM_PREDICTION, true, "choice:letter", pose_prompt, ask_for_text, preview_text,
+    TM_ROLE(TM_PREDICTION), true, "choice:letter", pose_prompt, ask_for_text, preview_text,
 };
 static const struct solver likelihood = {
-    TM_LOGLIKELIHOODS, false, "choice:likelihood", pose_choices, ask_for_choices, preview_choices,
+    TM_ROLE(TM_LOGLIKELIHOODS),
+    false,
+    "choice:likelihood",
+    pose_choices,
+    ask_for_choices,
+    preview_choices,
+};
+static const struct solver target = {
+    TM_ROLE(TM_LOGPROBS) | TM_ROLE(TM_VERDICT),
+    false,
+    "continuation",
+    pose_choices,
+    ask_for_choices,
+    preview_choices,
+    finish_target,
 };
 static const struct solver perplexity = {
-    TM_LOGPROBS, false, NULL, pose_document, ask_for_windows, preview_document,
+    TM_ROLE(TM_LOGPROBS), false, NULL, pose_document, ask_for_windows, preview_document,
 };
 
 const struct solver *solver_for(const task *source, const char *api, const struct dialect **dialect,
@@ -109,16 +138,28 @@ const struct solver *solver_for(const task *source, const char *api, const struc
     *dialect = dialect_find(api, error);
     if (!*dialect)
         return NULL;
-    if (source->weighs_text && !(*dialect)->weighs_with) {
-        bad_input(error, "--api %s gives no log-probabilities, so it cannot measure perplexity",
-                  (*dialect)->name);
-        return NULL;
-    }
-    if (source->weighs_text) {
+    if (source->weighs_text || task_weighs_target(source)) {
+        if (!(*dialect)->weighs_with) {
+            bad_input(error, "--api %s gives no log-probabilities, so it cannot %s",
+                      (*dialect)->name,
+                      source->weighs_text ? "measure perplexity" : "weigh a continuation");
+            return NULL;
+        }
         *dialect = dialect_find((*dialect)->weighs_with, error);
-        return &perplexity;
+        return source->weighs_text ? &perplexity : &target;
     }
-    if (task_has_choices(source))
-        return (*dialect)->continues_text && !source->choices.generate ? &likelihood : &letter;
-    return &generate;
+    if (!task_has_choices(source))
+        return &generate;
+    if ((*dialect)->continues_text && !source->choices.generate)
+        return &likelihood;
+    for (size_t i = 0; source->continuation && i < source->wording_count; i++) {
+        if (!source->wordings[i].chat_prompt) {
+            bad_input(error,
+                      "%s weighs a `continuation`, which a chat model would not see; use --api "
+                      "completions, or give the task a `chat_prompt` that shows it",
+                      source->name);
+            return NULL;
+        }
+    }
+    return &letter;
 }

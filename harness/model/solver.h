@@ -30,7 +30,7 @@ struct inquiry {
 };
 
 struct solver {
-    int output;         /* the field that it stores */
+    field_set outputs;  /* the fields that it stores */
     bool generates;     /* else it weighs given text, and sampling does not apply */
     const char *method; /* NULL where that is the window and stride */
     /* Fills in an inquiry whose item is set. */
@@ -41,6 +41,8 @@ struct solver {
     /* New: a list of the requests for one sample, as far as they are known before any is sent. */
     json_t *(*preview)(const model *self, const struct inquiry *inquiry, size_t sample,
                        GError **error);
+    /* Optional: as a pass_owner's. */
+    void (*finish)(void *context, json_t *fields);
 };
 
 /* Picks the solver, and the dialect that it needs, which may not be the one named. */

@@ -177,8 +177,8 @@ static char *wording_of(const json_t *templates) {
 /* A model's replies answer the task's prompt only if that is still worded as it was. It may name
  * other fields, as when a column is renamed; those must then hold the same. */
 static bool check_prompt(replay *self, const json_t *earlier, GError **error) {
-    static const char *const keys[] = {"prompt",        "chat_prompt", "choices",
-                                       "group_prompts", "choice_line", "shuffle"};
+    static const char *const keys[] = {"prompt",      "chat_prompt", "choices",   "group_prompts",
+                                       "choice_line", "shuffle",     "separator", "continuation"};
     const task *source = self->plan->task;
     g_autoptr(json_t) record = json_deep_copy(earlier);
     json_t *then = json_object_get(record, "prompt");

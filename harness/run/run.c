@@ -44,6 +44,8 @@ void run_free(run *self) {
  * fields show how its choices were made, and it then shares a board with like runs on endpoints. */
 static const char *method_of(const run *self, field_set fields) {
     const char *stated = json_text_at(self->folder->record, "method");
+    if (!stated && task_weighs_target(self->plan->task))
+        return "continuation";
     if (stated || !task_has_choices(self->plan->task))
         return stated;
     return fields & TM_ROLE(TM_LOGLIKELIHOODS) ? "choice:likelihood" : "choice:letter";

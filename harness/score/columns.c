@@ -119,6 +119,20 @@ static const value *found_answer(const struct binding *bound, const struct sampl
     return mark && mark->answer ? mark->answer : read.answer;
 }
 
+/* A continuation is one unit of perplexity, however a file splits it. What is not a list of
+ * log-probabilities is left for the metric to refuse. */
+static const value *as_one_token(const value *logprobs, arena *memory) {
+    value sum = {VALUE_REAL, .real = 0};
+    for (size_t i = 0; i < value_length(logprobs); i++) {
+        if (!(value_number(&logprobs->members[i]) <= 0))
+            return logprobs;
+        sum.real += value_number(&logprobs->members[i]);
+    }
+    return value_length(logprobs)
+               ? value_new(memory, (value){VALUE_LIST, 1, .members = value_new(memory, sum)})
+               : logprobs;
+}
+
 bool fill_batch(const scheme *rules, const struct binding *bound, tm_roles roles,
                 struct marked *from, const struct scored_samples *chosen, tm_batch *batch,
                 GError **error) {
@@ -139,6 +153,8 @@ bool fill_batch(const scheme *rules, const struct binding *bound, tm_roles roles
                 cells[i] = failed ? NULL : marked_reading(from, reader, sample).answer;
             else if (role == TM_REFERENCE)
                 cells[i] = marked_reading(from, reader, sample).reference;
+            else if (role == TM_LOGPROBS && task_weighs_target(rules->task))
+                cells[i] = as_one_token(sample_field(sample, role), &from->chunk.memory);
             else if (role == TM_CHOICES)
                 cells[i] = sample->choices;
             else if (role == marks && bound->part.key)

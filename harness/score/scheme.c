@@ -327,6 +327,8 @@ static char **default_metrics(const struct binder *binder) {
     }
     if (!list->len && source->weighs_text)
         g_string_assign(list, "bits_per_byte,perplexity");
+    else if (!list->len && task_weighs_target(source))
+        g_string_assign(list, "accuracy,perplexity");
     else if (!list->len && task_has_choices(source))
         g_string_assign(list, "accuracy");
     return g_strsplit(list->str, ",", -1);

@@ -52,7 +52,8 @@ bool sample_line_needs_log(const struct sample *self) {
     return text_bytes(reply_field(self, TM_PREDICTION)) > INLINE_BYTES ||
            text_bytes(self->transcript.sent) > INLINE_BYTES || reply_field(self, FIELD_REASONING) ||
            self->transcript.tool_calls ||
-           (self->transcript.sent && reply_field(self, TM_LOGLIKELIHOODS));
+           (self->transcript.sent &&
+            (reply_field(self, TM_LOGLIKELIHOODS) || reply_field(self, TM_VERDICT)));
 }
 
 static void append_marks(GString *out, const struct sample *self, const char *const *scorers) {

@@ -44,13 +44,18 @@ static bool note_scored(void *context, const struct item *item, GError **error) 
 }
 
 /* Sets what an example answers in a text to continue, and in a chat. */
-static bool find_answers(struct picker *self, const struct row *example, const value *choices,
-                         const value **text, const value **chat, GError **error) {
+static bool find_answers(struct picker *self, const struct row *example,
+                         const struct question *question, const value **text, const value **chat,
+                         GError **error) {
     const struct fewshot *fewshot = &self->task->fewshot;
-    const value *reference = example->fields[TM_REFERENCE];
+    const value *reference = example->fields[TM_REFERENCE], *choices = question->choices;
     if (fewshot->answer) {
         *text = *chat = template_fill(fewshot->answer, example->record, NULL, &self->memory, error);
         return *text != NULL;
+    }
+    if (task_weighs_target(self->task)) {
+        *text = *chat = question->continuation;
+        return true;
     }
     if (!reference)
         return section_fail(&fewshot->section, "", error,
@@ -91,7 +96,7 @@ static bool consider(struct picker *self, const struct row *example, GError **er
                          choices_given(self->task, example->record, &self->memory, NULL),
                          &self->memory, &question, error))
         return false;
-    if (!find_answers(self, example, question.choices, &text, &chat, error))
+    if (!find_answers(self, example, &question, &text, &chat, error))
         return false;
     if (g_hash_table_contains(self->scored, digest))
         return true;
@@ -99,6 +104,12 @@ static bool consider(struct picker *self, const struct row *example, GError **er
                                           "chat", value_to_json(question.chat), "choices",
                                           value_to_json(question.choices), "text_answer",
                                           value_to_json(text), "chat_answer", value_to_json(chat)));
+    if (question.choices && !self->task->fewshot.answer &&
+        (question.continuation || self->task->choices.separator)) {
+        struct ending ending = question_ending(self->task, &question, text, &self->memory);
+        json_object_set_new(json_at(list, "-1"), "ending",
+                            json_pack("s+", ending.context->text, ending.weighed->text));
+    }
     self->lacking--;
     return true;
 }
@@ -126,9 +137,9 @@ static bool pick_written(struct picker *self, GError **error) {
 
 static bool pick_from_data(struct picker *self, GError **error) {
     const struct fewshot *fewshot = &self->task->fewshot;
-    struct items_request request = {fewshot->data, SIDE_ITEMS,
-                                    .names.paths[TM_REFERENCE] = fewshot->reference,
-                                    .wanted = fewshot->answer ? 0 : TM_ROLE(TM_REFERENCE)};
+    struct items_request request = {
+        fewshot->data, SIDE_ITEMS, .names.paths[TM_REFERENCE] = fewshot->reference,
+        .wanted = fewshot->answer || task_weighs_target(self->task) ? 0 : TM_ROLE(TM_REFERENCE)};
     g_autoptr(items) set = items_open(&request, error);
     if (!set || !items_index(set, 0, error))
         return place_locate(section_place(&fewshot->section, "data"), error);

@@ -26,32 +26,36 @@ static bool has(const struct loader *self, const char *path) {
 
 /* Refuses keys that no use of the task could act on. */
 static bool check_effects(const struct loader *self, GError **error) {
-    static const char *const for_answers[] = {"choices",
-                                              "prompt",
-                                              "chat_prompt",
-                                              "group_prompts",
-                                              "system",
-                                              "fewshot",
+    static const char *const for_asking[] = {
+        "choices", "prompt", "group_prompts", "system", "fewshot", "continuation", NULL};
+    static const char *const for_writing[] = {"chat_prompt",
                                               "generation.max_tokens",
                                               "generation.reasoning_tokens",
                                               "generation.temperature",
                                               "generation.top_p",
                                               "generation.n_samples",
                                               NULL};
+    static const char *const for_weighing[] = {"continuation", "choices.separator", NULL};
     static const char *const for_text[] = {"generation.window", "generation.stride", NULL};
-    static const char *const for_prompts[] = {"system", "fewshot", "choices.line", NULL};
+    static const char *const for_prompts[] = {"system", "fewshot", "choices.line", "continuation",
+                                              NULL};
     static const char *const for_items[] = {"fewshot.data", "fewshot.examples", "fewshot.answer",
                                             NULL};
     static const char *const for_worked[] = {"fewshot.skip_lines", NULL};
     static const char *const for_groups[] = {"group_prompts", NULL};
+    static const char only_weighed[] =
+        "beside `text`, since a model only weighs that text and is asked for no answer";
     bool weighs = has(self, "text");
     const struct {
         const char *const *keys;
         bool idle;
         const char *reason;
     } rules[] = {
-        {for_answers, weighs,
-         "beside `text`, since a model only weighs that text and is asked for no answer"},
+        {for_asking, weighs, only_weighed},
+        {for_writing, weighs, only_weighed},
+        {for_writing, task_weighs_target(self->task),
+         "beside `continuation` without `choices`, since a model only weighs that text"},
+        {for_weighing, self->task->choices.generate, "beside `generate`, since nothing is weighed"},
         {for_text, !weighs, "without `text`, the field whose perplexity is measured"},
         {for_prompts, !task_has_prompt(self->task), "without a `prompt`"},
         {for_items, has(self, "fewshot.text"), "beside `fewshot.text`, which is shown as it is"},
@@ -287,7 +291,18 @@ static json_t *describe_prompts(const struct loader *self) {
                                      "choice_line", json_at(content, "choices.line"), "shuffle",
                                      made->choices.shuffle ? json_true() : NULL, "generate",
                                      made->choices.generate ? json_true() : NULL));
+    json_object_update_new(description, json_pack("{ss* ss*}", "continuation", made->continuation,
+                                                  "separator", made->choices.separator));
     return description;
+}
+
+/* Without choices it is also the text whose words and bytes a metric counts. */
+static void load_continuation(struct loader *self) {
+    task *made = self->task;
+    const char **text = &made->item_fields.paths[TM_TEXT];
+    made->continuation = json_text_at(self->file.content, "continuation");
+    if (task_weighs_target(made))
+        made->continuation = *text = *text ? *text : made->continuation;
 }
 
 bool load_asking(struct loader *self, GError **error) {
@@ -295,8 +310,9 @@ bool load_asking(struct loader *self, GError **error) {
     if (!section_check_keys(&self->file, "fewshot", fewshot_keys, error) ||
         !section_check_keys(&self->file, "generation", generation_keys, error) ||
         !load_templates(self, error) || !load_choices(self, error) || !load_fewshot(self, error) ||
-        !load_generation(self, error) || !check_effects(self, error))
+        !load_generation(self, error))
         return false;
+    load_continuation(self);
     self->task->prompt_description = describe_prompts(self);
-    return true;
+    return check_effects(self, error);
 }

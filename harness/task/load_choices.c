@@ -9,6 +9,7 @@ static const struct key_spec choices_keys[] = {
     {"shuffle", KEY_FLAG},
     {"line", KEY_TEXT},
     {"generate", KEY_FLAG},
+    {"separator", KEY_TEXT},
     {0},
 };
 
@@ -127,6 +128,7 @@ static bool check_shuffle(const task *made, const struct section *section, GErro
 bool load_choices(struct loader *self, GError **error) {
     task *made = self->task;
     struct section section = section_child(&self->file, "choices", self->memory);
+    made->choices.separator = json_text_at(section.content, "separator");
     made->choices.shuffle = json_is_true(json_object_get(section.content, "shuffle"));
     made->choices.generate = json_is_true(json_object_get(section.content, "generate"));
     if (!section_check_keys(&section, "", choices_keys, error) ||

@@ -31,14 +31,6 @@ static value message(const char *role, const value *content, arena *memory) {
     return (value){VALUE_MAP, 2, .members = members, .keys = keys};
 }
 
-/* An answer as it continues a text: after a space, unless white space parts them already. */
-static value continuation(const value *text, const value *answer, arena *memory) {
-    if (!text->size || g_ascii_isspace(text->text[text->size - 1]) ||
-        g_ascii_isspace(*answer->text))
-        return *answer;
-    return *text_joined((tm_text[]){{" ", 1}, text_of(answer)}, 2, memory);
-}
-
 static struct preamble *preamble_new(const value *examples, arena *memory) {
     struct preamble *self = arena_new0(memory, struct preamble, 1);
     const value *worked = value_at(examples, "0.worked");
@@ -50,9 +42,11 @@ static struct preamble *preamble_new(const value *examples, arena *memory) {
     value *messages = arena_new(memory, value, 2 * (size_t)examples->size);
     for (size_t i = 0; i < examples->size; i++) {
         const value *example = &examples->members[i], *question = value_get(example, "text");
-        value answer = continuation(question, value_get(example, "text_answer"), memory);
+        const value *ending = value_get(example, "ending");
         value_append_text(text, question);
-        value_append_text(text, &answer);
+        value_append_text(
+            text,
+            ending ? ending : spaced_after(question, value_get(example, "text_answer"), memory));
         g_string_append(text, "\n\n");
         messages[2 * i] = message("user", value_get(example, "chat"), memory);
         messages[2 * i + 1] = message("assistant", value_get(example, "chat_answer"), memory);
@@ -127,6 +121,21 @@ static const value *permuted_record(const prompts *self, const struct item *item
     return given ? replaced(item->row.record, own, given, memory) : NULL;
 }
 
+/* As a prompt's `choices`. */
+static const value *endings_of(const task *source, const struct question *question, arena *memory) {
+    guint32 count = question->choices ? question->choices->size : question->continuation != NULL;
+    value *endings = arena_new(memory, value, count);
+    for (size_t i = 0; i < count; i++) {
+        struct ending ending =
+            question_ending(source, question, value_member(question->choices, i), memory);
+        endings[i] = *ending.weighed;
+        if (ending.context->size)
+            endings[i] = *value_with(memory, value_with(memory, NULL, "context", ending.context),
+                                     "continuation", ending.weighed);
+    }
+    return count ? value_new(memory, (value){VALUE_LIST, count, .members = endings}) : NULL;
+}
+
 /* `own` is the item's record, and `record` the same after --permute. */
 static bool build_prompt(const prompts *self, const value *own, const value *record, arena *memory,
                          struct prompt *prompt, GError **error) {
@@ -167,13 +176,7 @@ static bool build_prompt(const prompts *self, const value *own, const value *rec
         question.chat = text_joined((tm_text[]){examples->text, text_of(question.chat)}, 2, memory);
     messages[count - 1] = message("user", question.chat, memory);
     prompt->messages = value_new(memory, (value){VALUE_LIST, (guint32)count, .members = messages});
-    if (!question.choices)
-        return true;
-    value *choices = arena_new(memory, value, question.choices->size);
-    for (size_t i = 0; i < question.choices->size; i++)
-        choices[i] = continuation(question.text, &question.choices->members[i], memory);
-    prompt->choices =
-        value_new(memory, (value){VALUE_LIST, question.choices->size, .members = choices});
+    prompt->choices = endings_of(source, &question, memory);
     return true;
 }
 

@@ -8,7 +8,7 @@ struct prompt {
     const char *system;    /* NULL when there is none */
     const value *messages; /* [{role, content}]: the examples as turns, and then the question */
     const value *text;     /* all of that as one text to continue */
-    const value *choices;  /* the continuations to weigh, each with its leading space; or NULL */
+    const value *choices;  /* what to weigh after it, as in model/logprobs/likelihoods.h; or NULL */
     const value *record;   /* the item's, after --permute */
 };
 

@@ -60,7 +60,12 @@ bool question_render(const task *self, const value *record, const value *choices
         text = self->choices.generate ? showing(list, text, memory) : text;
     }
     *question = (struct question){text, chat, wording->system, choices};
-    return true;
+    if (!self->continuation)
+        return true;
+    const value *field = template_field(record, self->continuation, error);
+    tm_text rest = value_spell(memory, field);
+    question->continuation = value_new_text(memory, rest.data, rest.size);
+    return field != NULL;
 }
 
 bool question_of(const task *self, const value *record, arena *memory, struct question *question,
@@ -68,4 +73,26 @@ bool question_of(const task *self, const value *record, arena *memory, struct qu
     const value *choices = NULL;
     return (!task_has_choices(self) || (choices = choices_of(self, record, memory, error))) &&
            question_render(self, record, choices, memory, question, error);
+}
+
+const value *spaced_after(const value *text, const value *answer, arena *memory) {
+    if (!text->size || g_ascii_isspace(text->text[text->size - 1]) ||
+        g_ascii_isspace(*answer->text))
+        return answer;
+    return text_joined((tm_text[]){{" ", 1}, text_of(answer)}, 2, memory);
+}
+
+struct ending question_ending(const task *self, const struct question *question,
+                              const value *choice, arena *memory) {
+    const char *separator = self->choices.separator;
+    const value *chosen = &value_empty_text;
+    if (choice && separator)
+        chosen =
+            text_joined((tm_text[]){{separator, strlen(separator)}, text_of(choice)}, 2, memory);
+    else if (choice)
+        chosen = spaced_after(question->text, choice, memory);
+    if (!question->continuation)
+        return (struct ending){&value_empty_text, chosen};
+    const value *before = chosen->size ? chosen : question->text;
+    return (struct ending){chosen, spaced_after(before, question->continuation, memory)};
 }

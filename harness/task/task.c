@@ -16,6 +16,7 @@ static const struct key_spec task_keys[] = {
     {"group", KEY_TEXT},
     {"pair", KEY_TEXT},
     {"text", KEY_TEXT},
+    {"continuation", KEY_TEXT},
     {"system", KEY_TEXT},
     {"prompt", KEY_TEXT},
     {"chat_prompt", KEY_TEXT},
@@ -198,7 +199,8 @@ task *task_from_options(const char *name, const struct task_options *options, GE
     g_autoptr(task) self = task_new(name);
     struct loader loader = loader_for(self, options);
     self->item_fields = self->output_fields = loader.options->fields;
-    return load_data(&loader, error) && load_scoring(&loader, error) ? g_steal_pointer(&self) : NULL;
+    return load_data(&loader, error) && load_scoring(&loader, error) ? g_steal_pointer(&self)
+                                                                     : NULL;
 }
 
 char *task_name_of(const char *name) {

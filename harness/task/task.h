@@ -32,7 +32,7 @@ struct generation {
 /* What the command line says of a task. An option replaces the file's key. */
 struct task_options {
     const char *data;
-    const char *where; /* narrows the task's own filter, and does not replace it */
+    const char *where;   /* narrows the task's own filter, and does not replace it */
     const char *metrics; /* separated by commas */
     const char *extract;
     struct metric_settings settings;
@@ -82,8 +82,9 @@ struct choice_spec {
     const char *field;    /* that lists the choices */
     GPtrArray *templates; /* or one for each; else NULL */
     enum reference_form reference;
-    const char *labels; /* the field that lists them, for REFERENCE_LABEL */
-    template *line;     /* one of {{lettered_choices}}; NULL: "A. text" */
+    const char *labels;    /* the field that lists them, for REFERENCE_LABEL */
+    template *line;        /* one of {{lettered_choices}}; NULL: "A. text" */
+    const char *separator; /* before a weighed choice; NULL: a space, where there is none */
     bool shuffle;
     bool generate; /* a model writes its answer even where it could weigh the choices */
 };
@@ -118,7 +119,8 @@ typedef struct task {
     struct fewshot fewshot;
     const char *permute;
     struct choice_spec choices;
-    bool weighs_text; /* it has `text`, so a model is asked for log-probabilities */
+    const char *continuation; /* the field that is weighed after the prompt, and after any choice */
+    bool weighs_text;         /* it has `text`, so a model is asked for log-probabilities */
     struct generation generation;
 
     struct extract_spec extract; /* `letter` where there are choices and no other was chosen */
@@ -148,6 +150,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(task, task_free)
 
 static inline bool task_has_choices(const task *self) {
     return self->choices.field || self->choices.templates;
+}
+
+/* Whether one given text is weighed after each prompt, and nothing is chosen or written. */
+static inline bool task_weighs_target(const task *self) {
+    return self->continuation && !task_has_choices(self);
 }
 
 static inline bool task_has_prompt(const task *self) {

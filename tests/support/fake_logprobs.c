@@ -45,6 +45,10 @@ static double logprob(json_int_t id, size_t before) {
     return -bytes - (double)before / 100;
 }
 
+static double highest(json_int_t id, size_t before) {
+    return MAX(logprob(id, before), -2.5);
+}
+
 static json_t *echo(enum fake_logprobs kind, json_t *prompt) {
     g_autoptr(json_t) ids = json_is_array(prompt)
                                 ? json_copy(prompt)
@@ -60,7 +64,8 @@ static json_t *echo(enum fake_logprobs kind, json_t *prompt) {
         json_array_append_new(tokens, token_text(id));
         json_array_append_new(values, i == first ? json_null()
                                                  : json_real(logprob(id, i) - 5.0 * (double)shift));
-        json_array_append_new(tops, json_pack("{sf}", json_string_value(likeliest), -1.0));
+        json_array_append_new(tops,
+                              json_pack("{sf}", json_string_value(likeliest), highest(id, i)));
         json_decref(likeliest);
     }
     const char *text = json_is_string(prompt) ? json_string_value(prompt) : "";
@@ -78,7 +83,7 @@ static json_t *force(const json_t *body, int *status) {
         *status = leads_character ? 200 : 500;
         return leads_character ? json_object() : json_pack("{ss}", "error", "invalid UTF-8");
     }
-    json_t *listed = json_array();
+    json_t *listed = json_pack("[{si sf}]", "id", START, "logprob", highest(id, before));
     bool all = json_integer_value(json_object_get(body, "n_probs")) > 1000;
     for (json_int_t byte = FIRST_NON_ASCII; all && byte <= G_MAXUINT8; byte++)
         json_array_append_new(listed,

@@ -26,6 +26,7 @@ struct echo echo_read(const json_t *reply) {
     const json_t *logprobs = json_at(reply, "choices.0.logprobs");
     struct echo self = {.tokens = json_object_get(logprobs, "tokens"),
                         .values = json_object_get(logprobs, "token_logprobs"),
+                        .likeliest = json_object_get(logprobs, "top_logprobs"),
                         .content = json_object_get(logprobs, "content")};
     self.entries = json_array_size(self.values ? self.values : self.content);
     const json_t *reported = json_at(reply, "usage.completion_tokens");
@@ -43,6 +44,11 @@ const char *echo_token(const struct echo *self, size_t entry) {
 static const json_t *echo_value(const struct echo *self, size_t entry) {
     return self->values ? json_array_get(self->values, entry)
                         : json_object_get(json_array_get(self->content, entry), "logprob");
+}
+
+static json_t *echo_likeliest(const struct echo *self, size_t entry) {
+    return self->values ? json_array_get(self->likeliest, entry)
+                        : json_object_get(json_array_get(self->content, entry), "top_logprobs");
 }
 
 bool echo_covers(size_t entries, size_t wanted, struct fault *fault) {
@@ -72,7 +78,7 @@ static bool take_values(struct span_exchange *self, const struct echo *echo, siz
                         size_t end, struct fault *fault) {
     json_array_clear(self->values);
     for (size_t entry = first; entry < end; entry++)
-        if (!span_add_value(self, echo_value(echo, entry), fault))
+        if (!span_add_value(self, echo_value(echo, entry), echo_likeliest(echo, entry), fault))
             return false;
     span_conclude(self);
     return true;

@@ -8,8 +8,8 @@ json_t *echo_request(const endpoint *target, const json_t *prompt);
 
 /* A view of a reply's entries, one for each token, in either of the shapes that servers use. */
 struct echo {
-    const json_t *tokens, *values; /* parallel lists, or */
-    const json_t *content;         /* one list of objects */
+    const json_t *tokens, *values, *likeliest; /* parallel lists, or */
+    const json_t *content;                     /* one list of objects */
     size_t entries;
     size_t prompt_entries; /* those before the generated token's */
 };

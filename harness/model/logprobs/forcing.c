@@ -66,7 +66,8 @@ static bool receive(struct exchange *exchange, const json_t *reply, struct fault
     if (!entry && widen(self))
         return true;
     self->width = 0;
-    if (!span_add_value(&self->base, json_object_get(entry, "logprob"), fault))
+    if (!span_add_value(&self->base, json_object_get(entry, "logprob"),
+                        json_at(reply, "completion_probabilities.0.top_logprobs"), fault))
         return false;
     if (position(self) < span->end)
         return true;

@@ -3,6 +3,8 @@
 #include "model/logprobs/echo.h"
 #include "model/logprobs/forcing.h"
 
+#include <math.h>
+
 /* Servers write this, or less, for a value that they do not have. */
 static const double PLACEHOLDER = -9999;
 /* Rounding can put a certain token a little above zero. */
@@ -36,8 +38,26 @@ json_t *span_ids(const struct span *span, size_t end) {
     return ids;
 }
 
-bool span_add_value(struct span_exchange *self, const json_t *logprob, struct fault *fault) {
-    double number = json_number_value(logprob);
+/* NaN when none is listed. */
+static double highest_value(json_t *likeliest) {
+    double highest = NAN;
+    const char *token;
+    size_t index;
+    const json_t *listed;
+    json_object_foreach (likeliest, token, listed)
+        highest = fmax(highest, number_or_nan(listed));
+    json_array_foreach (likeliest, index, listed)
+        highest = fmax(highest, number_or_nan(json_object_get(listed, "logprob")));
+    return highest;
+}
+
+bool span_add_value(struct span_exchange *self, const json_t *logprob, json_t *likeliest,
+                    struct fault *fault) {
+    double number = json_number_value(logprob), highest = highest_value(likeliest);
+    if (json_array_size(self->values) == 0) /* an earlier try may have failed part of the way */
+        self->outranked = self->unranked = false;
+    self->outranked |= number < highest;
+    self->unranked |= isnan(highest);
     if (json_is_number(logprob) && number > PLACEHOLDER && number < ABOVE_ZERO)
         return json_array_append_new(self->values, json_real(MIN(number, 0))) == 0;
     g_autofree char *given = json_is_number(logprob) ? json_to_text(logprob) : g_strdup("nothing");
@@ -60,4 +80,6 @@ void span_conclude(struct span_exchange *self) {
         sum += json_real_value(logprob);
     json_object_set_new(self->exchange.fields, field_name(TM_LOGLIKELIHOODS),
                         json_pack("[f]", sum));
+    json_t *greedy = self->outranked ? json_false() : self->unranked ? json_null() : json_true();
+    json_object_set_new(self->exchange.fields, field_name(FIELD_GREEDY), json_pack("[o]", greedy));
 }

@@ -15,6 +15,7 @@ struct span_exchange {
     const struct probe *probe;
     struct span span; /* holds a reference to `whole` */
     json_t *values;
+    bool outranked, unranked; /* a token was not the likeliest; or the server did not say */
 };
 
 /* New: the exchange that scores a span, by the method that the probe found. */
@@ -29,8 +30,10 @@ void span_exchange_clear(struct exchange *exchange);
 /* New: the ids from the span's start up to `end`. */
 json_t *span_ids(const struct span *span, size_t end);
 
-/* Adds the next token's value. One that is null or a placeholder is a fault. */
-bool span_add_value(struct span_exchange *self, const json_t *logprob, struct fault *fault);
+/* Adds the next token's value. One that is null or a placeholder is a fault. `likeliest` is the
+ * reply's `top_logprobs` at that token, in either shape, or NULL. */
+bool span_add_value(struct span_exchange *self, const json_t *logprob, json_t *likeliest,
+                    struct fault *fault);
 
 /* Puts the values into the exchange's fields, with the prefix that they depend on. */
 void span_conclude(struct span_exchange *self);

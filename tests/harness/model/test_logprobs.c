@@ -1,6 +1,8 @@
 /* Perplexity and choices. The expected values follow from the rule in fake_model.h. */
 #include "support/fake_task.h"
 
+#include <math.h>
+
 static void write_choices(void) {
     write_file("c.jsonl",
                "{\"q\": \"aa bb\", \"options\": [\"cc dd\", \"e\", \"é\"], \"answer\": 1}\n");
@@ -39,6 +41,79 @@ START_TEST(each_choice_is_weighed) {
     assert_json_at(summary, "metrics.accuracy.value", "1");
     g_autoptr(json_t) values = joined("loglikelihoods");
     assert_json_at(values, "", servers[_i].choices);
+    g_autoptr(json_t) flags = joined("greedy");
+    assert_json_at(flags, "1", "true");
+    assert_json_at(flags, "0", "false");
+}
+END_TEST
+
+/* The tokens before " c" and " dd" differ with the choice, and a choice's own are not weighed. */
+START_TEST(choices_can_vary_the_context) {
+    write_json("c.jsonl",
+               "{'q': 'aa ', 'options': ['b b b', 'b', 'b b '], 'rest': 'c dd', 'answer': 1}");
+    write_file("c.yaml", "data: c.jsonl\nprompt: '{{q}}'\nchoices: options\ncontinuation: rest\n");
+    struct fake_model model = {.logprobs = servers[_i].kind};
+    g_autoptr(fake_server) server = fake_server_start(fake_model_handle, &model, false);
+    g_autoptr(json_t) summary = fake_run(server, "c.yaml", "--api completions");
+    assert_json_at(summary, "metrics.accuracy.value", "1");
+    g_autoptr(json_t) values = joined("loglikelihoods");
+    bool starts = model.logprobs == FAKE_ECHO_IDS || model.logprobs == FAKE_ECHO_SHIFTED;
+    assert_json_at(values, "", starts ? "[-5.11,-5.07,-5.09]" : "[-5.09,-5.05,-5.07]");
+    fake_run_fails(server, "c.yaml", "", 2, "a chat model would not see");
+    assert_fails("sed -i s/dd/ee/ c.jsonl; assay run c.yaml --outputs results/c/*", 2,
+                 "the question of item 0 has changed");
+}
+END_TEST
+
+static void write_targets(void) {
+    write_json("t.jsonl", "{'start': 'aa', 'end': 'b c'}\n{'start': 'aa\\n', 'end': 'b.'}\n"
+                          "{'start': 'aa', 'end': 'b ccc d'}\n{'start': 'aa', 'end': 'bbb'}\n");
+    write_file("t.yaml", "data: t.jsonl\nprompt: '{{start}}'\ncontinuation: end\n");
+}
+
+/* The tokens are " b", " c"; "\n", "b", "."; " b", " ccc", " d"; and " bbb". */
+START_TEST(a_continuation_is_right_when_every_token_is_the_likeliest) {
+    write_targets();
+    struct fake_model model = {.logprobs = servers[_i].kind};
+    g_autoptr(fake_server) server = fake_server_start(fake_model_handle, &model, false);
+    json_decref(fake_run(server, "t.yaml", "--name live"));
+    bool starts = model.logprobs == FAKE_ECHO_IDS || model.logprobs == FAKE_ECHO_SHIFTED;
+    double loss = 4.03 + 3.06 + 8.06 + 4.01 + (starts ? 0.09 : 0);
+    g_autoptr(json_t) summary = shell_json("assay run t.yaml --outputs t/live --json");
+    assert_json_at(summary, "metrics.accuracy.value", "0.5");
+    ck_assert_double_eq_tol(log(number_at(summary, "metrics.perplexity.value")), loss / 4, 1e-9);
+    fake_run_fails(server, "t.yaml", "--api anthropic", 2, "cannot weigh a continuation");
+    fake_run_fails(server, "t.yaml", "--temperature 1", 2, "has no effect");
+}
+END_TEST
+
+START_TEST(a_saved_continuation_is_one_unit_however_it_is_split) {
+    write_targets();
+    write_json(
+        "o.jsonl",
+        "{'logprobs': [-1, -2], 'passed': true}\n{'logprobs': [-1], 'passed': false}\n"
+        "{'logprobs': [-1, -1, -1], 'passed': false}\n{'logprobs': [-1], 'passed': false}\n");
+    g_autoptr(json_t) summary = shell_json("assay run t.yaml --outputs o.jsonl --json");
+    assert_json_at(summary, "metrics.accuracy.value", "0.25");
+    ck_assert_double_eq_tol(log(number_at(summary, "metrics.perplexity.value")), 2, 1e-9);
+}
+END_TEST
+
+static void list_no_likeliest(struct fake_call *call, void *unused G_GNUC_UNUSED) {
+    int status = 200;
+    json_t *reply = fake_logprobs_reply(FAKE_ECHO_TEXT, call, &status);
+    json_object_del(json_at(reply, "choices.0.logprobs"), "top_logprobs");
+    fake_send_json(call, status, reply);
+}
+
+START_TEST(a_flag_that_the_server_does_not_give_is_not_guessed) {
+    write_targets();
+    write_choices();
+    g_autoptr(fake_server) server = fake_server_start(list_no_likeliest, NULL, false);
+    json_decref(fake_run(server, "c.yaml", "--api completions"));
+    g_autoptr(json_t) flags = joined("greedy");
+    assert_json_at(flags, "", "[null,null,null]");
+    fake_run_fails(server, "t.yaml", "", 3, "no top_logprobs");
 }
 END_TEST
 
@@ -172,6 +247,11 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_choice_is_weighed, 0, G_N_ELEMENTS(servers));
+    tcase_add_loop_test(tests, choices_can_vary_the_context, 0, G_N_ELEMENTS(servers));
+    tcase_add_loop_test(tests, a_continuation_is_right_when_every_token_is_the_likeliest, 0,
+                        G_N_ELEMENTS(servers));
+    tcase_add_test(tests, a_saved_continuation_is_one_unit_however_it_is_split);
+    tcase_add_test(tests, a_flag_that_the_server_does_not_give_is_not_guessed);
     tcase_add_loop_test(tests, every_token_of_a_text_is_scored, 0, G_N_ELEMENTS(servers));
     tcase_add_loop_test(tests, windows_give_each_token_its_context, 0, G_N_ELEMENTS(windowed));
     tcase_add_loop_test(tests, every_byte_is_scored_once_whatever_the_windows, 0, 16);
