@@ -98,10 +98,12 @@ bool is_address(const char *path) {
 }
 
 /* New: what the * in the last part of a pattern, which may be NULL, matches in a file's name; or
- * else the name's stem. */
+ * else the name's stem. A pattern with no * gives its own, so a renamed copy has the same items. */
 static char *stem_by_pattern(const char *pattern, const char *path) {
     g_autofree char *wanted = g_path_get_basename(pattern ? pattern : "");
     g_autofree char *name = g_path_get_basename(path);
+    if (pattern && !strpbrk(pattern, "*?["))
+        return file_stem(pattern);
     if (!strchr(wanted, '*') || !g_pattern_match_simple(wanted, name))
         return file_stem(path);
     size_t before = strcspn(wanted, "*"), after = strlen(strrchr(wanted, '*') + 1);
@@ -117,13 +119,19 @@ static void add_file(GArray *found, const char *name, const char *stored, const 
     g_array_append_val(found, file);
 }
 
+/* The folder may also be the pattern's own, as `test` is for a pattern that starts with "test/". */
 static bool add_matches(const char *folder, const char *pattern, GArray *found, GError **error) {
     g_autoptr(GString) whole = g_string_new("");
     for (const char *at = folder; *at; at++)
         g_string_append_printf(whole, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-    g_string_append_printf(whole, "%s%s", g_str_has_suffix(folder, "/") ? "" : "/", pattern);
+    g_string_append(whole, g_str_has_suffix(folder, "/") ? "" : "/");
+    size_t start = whole->len;
     glob_t matches = {0};
-    bool any = glob(whole->str, 0, NULL, &matches) == 0;
+    bool any = glob(g_string_append(whole, pattern)->str, 0, NULL, &matches) == 0;
+    if (!any && strchr(pattern, '/')) {
+        g_string_erase(whole, (gssize)start, strrchr(pattern, '/') + 1 - pattern);
+        any = glob(whole->str, 0, NULL, &matches) == 0;
+    }
     for (size_t i = 0; any && i < matches.gl_pathc; i++)
         add_file(found, matches.gl_pathv[i], matches.gl_pathv[i], pattern, NULL);
     globfree(&matches);
@@ -156,9 +164,9 @@ static bool add_source(const struct data_source *source, GArray *found, GError *
     if (found->len)
         return true;
     if (source->files)
-        return bad_input(error,
-                         "this task has no data of its own; name the folder that holds %s with --data",
-                         source->files);
+        return bad_input(
+            error, "this task has no data of its own; name the folder that holds %s with --data",
+            source->files);
     return bad_input(error, "this task has no data of its own; name a file of items with --data");
 }
 

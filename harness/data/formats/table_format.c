@@ -167,7 +167,9 @@ static bool open_table(row_file *self, GError **error) {
     struct table *table = self->state = arena_new0(&self->memory, struct table, 1);
     struct table_header header = find_header(self);
     table->style = header.style;
-    if (header.columns == 1 && has_extension(self->facts.request.path, ".tsv"))
+    /* Where there is no header, the commas in a first row of prose must not pass for separators. */
+    bool has_tabs = self->facts.request.columns && memchr(self->input.data, '\t', self->input.size);
+    if ((header.columns == 1 || has_tabs) && has_extension(self->facts.request.path, ".tsv"))
         table->style.separator = '\t';
     if (self->facts.request.columns) {
         table->columns = (const char **)self->facts.request.columns;
