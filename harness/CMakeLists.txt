@@ -4,6 +4,7 @@ pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(CLD2_LIBRARY cld2 REQUIRED)
 find_library(JQ_LIBRARY jq REQUIRED)
 find_package(simdjson REQUIRED)
 
@@ -26,7 +27,8 @@ harness_folder(data USES base LIBRARIES PkgConfig::CURL PkgConfig::ZLIB ${CSV_LI
 harness_folder(task USES base data)
 harness_folder(store USES base data task)
 harness_folder(model USES base data task store)
-harness_folder(score USES base data task store model LIBRARIES sandbox PkgConfig::PCRE2)
+harness_folder(score USES base data task store model
+               LIBRARIES sandbox PkgConfig::PCRE2 ${CLD2_LIBRARY})
 harness_folder(run USES base data task store model score)
 harness_folder(views USES base store)
 harness_folder(cli USES base data task store model score run views)

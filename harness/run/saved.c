@@ -42,7 +42,7 @@ static join *open_join(const saved *self, const char *filter) {
 
 /* A name that the library lacks may be a log's own, which only the file can tell. */
 static bool are_library_metrics(char *const *names) {
-    while (names && *names && tm_metric_find(*names, &(tm_error){0}))
+    while (names && *names && tm_metric_find(*names, NULL))
         names++;
     return names && !*names;
 }

@@ -133,6 +133,18 @@ static const value *as_one_token(const value *logprobs, arena *memory) {
                : logprobs;
 }
 
+static const value *marked_value(const scheme *rules, const struct binding *bound,
+                                 const struct sample *sample, bool failed, arena *memory) {
+    const struct scorer *marker = scheme_scorer(rules, bound->scorer);
+    const struct mark *mark = &sample->marks[bound->scorer];
+    if (!bound->part.key)
+        return mark->value;
+    if (failed && marker->kind->forfeit)
+        return value_get(marker->kind->forfeit(marker->state, sample->item, memory),
+                         bound->part.key);
+    return value_get(mark->parts, bound->part.key);
+}
+
 bool fill_batch(const scheme *rules, const struct binding *bound, tm_roles roles,
                 struct marked *from, const struct scored_samples *chosen, tm_batch *batch,
                 GError **error) {
@@ -141,6 +153,9 @@ bool fill_batch(const scheme *rules, const struct binding *bound, tm_roles roles
     const value **cells = arena_new(&from->chunk.memory, const value *, count);
     *batch =
         (tm_batch){chosen->items, count > chosen->items ? chosen->starts : NULL, chosen->failed};
+    /* The library cannot tell how many checks a failed sample had, so it is given them in full. */
+    if (bound->part.shape == PART_FLAGS && scheme_scorer(rules, bound->scorer)->kind->forfeit)
+        batch->failed = NULL;
     for (; roles; roles &= roles - 1) {
         tm_role role = (tm_role)first_field(roles);
         struct shape shape = {0};
@@ -157,10 +172,8 @@ bool fill_batch(const scheme *rules, const struct binding *bound, tm_roles roles
                 cells[i] = as_one_token(sample_field(sample, role), &from->chunk.memory);
             else if (role == TM_CHOICES)
                 cells[i] = sample->choices;
-            else if (role == marks && bound->part.key)
-                cells[i] = value_get(sample->marks[bound->scorer].parts, bound->part.key);
             else if (role == marks)
-                cells[i] = sample->marks[bound->scorer].value;
+                cells[i] = marked_value(rules, bound, sample, failed, &from->chunk.memory);
             else
                 cells[i] = sample_field(sample, role);
             if (!widen_shape(&shape, cells[i], role, failed, error))

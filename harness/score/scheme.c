@@ -1,7 +1,7 @@
 #include "score/scheme.h"
 
 static const tm_metric *library_metric(const char *name) {
-    return tm_metric_find(name, &(tm_error){0});
+    return tm_metric_find(name, NULL);
 }
 
 /* For each shape of a part: the column that it is, and the library's metric for its bare name. */
@@ -194,7 +194,7 @@ static bool find_named(const struct binder *binder, const char *name, struct mar
                        GError **error) {
     const char *dot = strchr(name, '.');
     *found = (struct marks){candidate_named(binder, name, strcspn(name, "."))};
-    if (library_metric(name))
+    if (found->scorer && dot && library_metric(name))
         found->scorer = NULL;
     if (!found->scorer || !dot)
         return true;

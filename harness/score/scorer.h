@@ -98,6 +98,10 @@ struct scorer_kind {
     bool (*score)(void *self, const struct marking *batch, size_t count, arena *memory,
                   GError **error);
 
+    /* Optional: the `parts` of a sample that has no output and counts as wrong. Lists of flags
+     * need it, since only the scorer knows how many checks the sample has failed. Any thread. */
+    const value *(*forfeit)(const void *self, const struct item *item, arena *memory);
+
     /* Optional: the run is over. Adds what the summary says of the scorer, unless that is NULL. */
     bool (*end)(void *self, summary *result, GError **error);
 

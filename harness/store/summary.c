@@ -12,7 +12,7 @@
 /* A stored score states its direction only where the library's metric of that name does not give
  * it. NULL for a scorer's name. */
 static const tm_metric *metric_named(const char *name) {
-    return tm_metric_find(name, &(tm_error){0});
+    return tm_metric_find(name, NULL);
 }
 
 static void add_score(summary *self, const char *name, json_t *stored) {

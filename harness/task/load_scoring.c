@@ -52,7 +52,7 @@ static bool check_scorer_name(const struct loader *self, const char *name, GErro
                          "do not start with -",
                          name, LONGEST_SCORER_NAME);
     g_autofree char *prefix = g_strconcat(name, ":", NULL);
-    if (tm_metric_find(name, &(tm_error){0}) || g_str_equal(prefix, TM_GROUP_MEAN))
+    if (tm_metric_find(name, NULL) || g_str_equal(prefix, TM_GROUP_MEAN))
         return bad_input(error, "'%s' is a metric already; give the scorer another name", name);
     for (size_t i = 0; i < self->task->scorers->len; i++) {
         const char *other = g_array_index(self->task->scorers, struct scorer_spec, i).name;

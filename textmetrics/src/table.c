@@ -206,7 +206,9 @@ const tm_family *tm_table_find(const char *name, tm_instance *metric, tm_error *
             if (matches(metric->descriptor->info.pattern, name, &metric->parameter))
                 return check_parameter(name, metric, error) ? families[i] : NULL;
         }
-    report_unknown(name, error);
+    /* Finding the nearest name is slow, and callers that only ask have no use for it. */
+    if (error)
+        report_unknown(name, error);
     return NULL;
 }
 

@@ -63,6 +63,7 @@ static const char *const mistakes[][3] = {
     {"", "-m pass@1", "could read the scorer runs or right"},
     {"", "-m rihgt", "did you mean 'right'"},
     {"", "-m other:pass@1", "names no scorer"},
+    {"", "-m right.easy", "the scorer right gives one value"},
     {"metrics: [right]\n", "", "no metric reads `runs`"},
     {"  odd: {test: {}}\n", "", "did you mean 'tests'"},
     {"  odd: {tests: {language: bash, progam: x}}\n", "-m right", "did you mean 'program'"},
