@@ -11,8 +11,10 @@ data:
   files: test.jsonl
   # Copies name their columns in several ways, and some end the problem with the instruction.
   fields:
-    statement: '.problem // .Problem // .question // .prompt | sub("\\s*Please reason step by step.*"; "")'
-    gold: .answer // .Answer
+    statement: >-
+      .problem // .Problem // .question // .prompt // error("an AIME item needs a problem")
+      | sub("\\s*Please reason step by step.*"; "")
+    gold: .answer // .Answer // error("an AIME item needs an answer")
 reference: gold
 prompt: |-
   Problem: {{statement}}

@@ -16,7 +16,7 @@ data:
     options: >-
       [.["Correct Answer", "Incorrect Answer 1", "Incorrect Answer 2", "Incorrect Answer 3"]
        // error("a GPQA item needs a Correct Answer and Incorrect Answer 1 to 3")
-       | tostring | gsub("^\\s+|\\s+$"; "")]
+       | tostring | gsub("\\A\\s+|\\s+\\z"; "")]
     right: "0"
 reference: right
 prompt: |-

@@ -11,7 +11,9 @@ data:
   files: data/test-00000-of-00001.parquet
   fields:
     # White space around a choice could betray it, and "N/A" only pads the end of a list.
-    shown: '.options | map(gsub("^\\s+|\\s+$"; "")) | until(.[-1] != "N/A"; .[:-1])'
+    shown: >-
+      .options // error("an MMLU-Pro item needs a list of options")
+      | map(gsub("\\A\\s+|\\s+\\z"; "")) | until(.[-1] != "N/A"; .[:-1])
     steps: '.cot_content // "" | sub("^A: Let.s think step by step\\.\\s*"; "")'
 id: question_id
 reference: answer

@@ -10,9 +10,10 @@ static json_t *list_tasks(GError **error) {
         g_autoptr(task) builtin = task_load(*name, NULL, error);
         if (!builtin)
             return NULL;
-        json_array_append_new(rows, json_pack("{ss ss ss?}", "name", *name, "data",
-                                              builtin->data.url || builtin->data.listed ? "downloaded" : "--data",
-                                              "description", builtin->description));
+        json_array_append_new(
+            rows, json_pack("{ss ss ss?}", "name", *name, "data",
+                            builtin->data.url || builtin->data.listed ? "downloaded" : "--data",
+                            "description", builtin->description));
     }
     return g_steal_pointer(&rows);
 }
@@ -90,7 +91,8 @@ const struct command list_command = {
     .summary = "list the built-in tasks, the metrics or the extractors",
     .usage = "list tasks|metrics|extractors",
     .description = "Lists what `run`, -m and --extract accept. A metric comes with its meaning, "
-                   "input, direction\nand range.",
+                   "input, direction\nand range. Put " TM_GROUP_MEAN
+                   " before its name for the plain mean of its groups' values.",
     .examples = "assay list tasks\nassay list metrics | grep -i rank\nassay list metrics --json",
     .groups = groups,
     .options_size = sizeof(struct output_options),

@@ -2,8 +2,8 @@
 # run.sh ASSAY [llama-server|llama-cpp-python]...
 #
 # Serves SmolLM2-135M-Instruct on this machine, checks its log-probabilities against transformers,
-# and runs slices of four tasks into ./results. The servers come from conda-forge and the weights
-# from Hugging Face; both are kept in ASSAY_LIVE_CACHE. ASSAY_LIVE_ITEMS is the size of a slice.
+# and runs a slice of every built-in task into ./results. The servers come from conda-forge and the
+# weights from Hugging Face; both are kept in ASSAY_LIVE_CACHE. ASSAY_LIVE_ITEMS is a slice's size.
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -11,7 +11,7 @@ assay=$1
 shift
 [ $# -gt 0 ] || set -- llama-server llama-cpp-python
 cache=${ASSAY_LIVE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/assay/live}
-items=${ASSAY_LIVE_ITEMS:-4}
+items=${ASSAY_LIVE_ITEMS:-2}
 data=${ASSAY_REFERENCE_DATA:-}
 python=$cache/python/bin/python
 gguf=$cache/model.gguf
@@ -64,26 +64,13 @@ start_server() { # KIND; sets url
     done
 }
 
-# With the reference data at hand, the tasks find their files already downloaded.
+# With the reference data at hand, gsm8k finds its items and examples already downloaded.
 fill_download_cache() {
     local file
     mkdir -p "$cache/assay"
-    for file in "$data"/gsm8k/{test,train}.jsonl "$data/humaneval/HumanEval.jsonl.gz"; do
+    for file in "$data"/gsm8k/{test,train}.jsonl; do
         cp -f "$file" "$cache/assay/$(sha256sum <"$file" | cut -c1-64)-${file##*/}"
     done
-}
-
-run_slices() { # KIND
-    local run=(env XDG_CACHE_HOME="$cache" "$assay" run --base-url "$url"
-        --model SmolLM2-135M-Instruct --name "SmolLM2-135M-Instruct-$1" --limit "$items")
-    "${run[@]}" gsm8k --max-tokens 200
-    "${run[@]}" humaneval --max-tokens 200 --api completions
-    "${run[@]}" perplexity --data "$here/texts.txt"
-    if [ -n "$data" ]; then
-        "${run[@]}" mmlu --data "$data/mmlu" --num-fewshot 0 --api completions
-    else
-        echo "skipped mmlu: put its folder, named mmlu, in ASSAY_REFERENCE_DATA" >&2
-    fi
 }
 
 trap stop_server EXIT
@@ -96,7 +83,7 @@ for kind; do
     echo "== $kind"
     start_server "$kind"
     "$python" "$here/check.py" "$assay" "$url" "$cache/weights"
-    run_slices "$kind"
+    XDG_CACHE_HOME=$cache "$python" "$here/slices.py" "$assay" "$url" "SmolLM2-135M-Instruct-$kind" "$items"
     stop_server
 done
 "$assay" leaderboard

@@ -247,7 +247,7 @@ START_TEST(simpleqa_gives_three_figures) {
     write_file("set.csv", rows->str);
     write_file("outputs.txt", "correct\nCORRECT\nincorrect\nnot attempted\nNOT_ATTEMPTED\n");
     write_file("mumbles.txt", "correct\ncorrect\nincorrect\nnot attempted\nhard to say\n");
-    g_autoptr(fake_server) server = fake_server_start(echo_verdict, NULL, true);
+    g_autoptr(fake_server) server = fake_server_start(echo_verdict, NULL, false);
     g_autofree char *command = g_strdup_printf(
         "assay run simpleqa --data set.csv --judge-base-url %s --judge-model j --outputs",
         fake_server_url(server));
@@ -257,7 +257,7 @@ START_TEST(simpleqa_gives_three_figures) {
     ck_assert_double_eq_tol(score_of(run, "attempt_f_score"), 0.5, 1e-12);
     ck_assert_double_lt(number_at(run, "metrics.attempt_f_score.ci95.0"), 0.5);
     ck_assert(json_at(run, "groups.Video games"));
-    ck_assert_uint_eq(fake_request_count(server), 5);
+    ck_assert_double_eq(number_at(run, "judge_usage.requested"), 5);
     g_autofree char *unreadable = g_strconcat(command, " mumbles.txt", NULL);
     assert_fails(unreadable, 3, "verdict");
 }

@@ -34,9 +34,10 @@ def browser(tmp_path_factory):
 def report(tmp_path, build, run, browser):
     """Scores each model's outputs on the items, and opens the report of all runs so far."""
 
-    def report(items, outputs, metrics, task="trial", **view):
+    def report(items, outputs, metrics, task="trial", private=False, **view):
         data = write_rows(tmp_path / f"{task}.jsonl", items)
         spec = {"name": task, "data": data.name, "prompt": "{{id}}?", "metrics": metrics}
+        spec["private"] = private
         write_rows(
             tmp_path / "task.json", [spec | {"group": "topic"} if "topic" in items[0] else spec]
         )
@@ -192,6 +193,13 @@ def test_too_many_items_give_a_stated_selection(report, browser):
     report(items, {"full": outputs["full"]}, ["rouge1"])
     assert any(text.startswith("2,000 of 2,500 items") for text in browser.texts(".caption"))
     assert "item-3" in browser.texts(".item-list li span:first-child")
+
+
+def test_a_private_task_has_scores_and_no_items(report, browser):
+    report(*summaries(), ["group_mean:rouge1"], private=True)
+    assert "ranked by group_mean:rouge1" in browser.texts(".facts")[0]
+    assert any("--include-private" in text for text in browser.texts(".caption"))
+    assert not browser.texts(".item-list")
 
 
 @pytest.mark.parametrize(("scheme", "other"), [("light", "dark"), ("dark", "light")])
