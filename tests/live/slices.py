@@ -1,7 +1,7 @@
 """slices.py ASSAY URL NAME ITEMS: runs the first ITEMS items of every built-in task on a server.
 
-A task's items are the made-up ones in items/, or else those in ASSAY_REFERENCE_DATA, or else its own
-download. Every run must be complete; its score does not matter.
+A task's items are the made-up ones in items/, or else those in ASSAY_REFERENCE_DATA, or else its
+own download. Every run must be complete; its score does not matter.
 """
 
 import gzip
@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 MADE_UP = Path(__file__).parent / "items"
@@ -33,11 +34,12 @@ REFERENCE_FILES = {
 }
 
 MODEL = "SmolLM2-135M-Instruct"
-BRIEF = ["--max-tokens", "128"]
+BRIEF = ["--max-tokens", "48"]
 WEIGHED = ["--api", "completions"]
 # So small a model gives a verdict only when the server holds it to one.
 VERDICTS = {"grammar": 'root ::= "Verdict: " ("correct" | "incorrect" | "not_attempted")'}
-OPTIONS = {
+OPTIONS: dict[str, Sequence[str]] = {
+    **dict.fromkeys(["aime24", "aime25", "aime26"], (*BRIEF, "--n-samples", "2")),
     "arc-challenge": WEIGHED,
     "arc-easy": WEIGHED,
     "classification": ["--system", "The labels are positive and negative."],

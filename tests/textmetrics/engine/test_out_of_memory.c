@@ -43,9 +43,12 @@ void free(void *memory) {
 /* The sizes vary where in the work an arena needs its next block. */
 START_TEST(every_failure_is_reported_and_leaks_nothing) {
     size_t kind = _i % RANDOM_KINDS;
+    int first = (int)strcspn(random_metrics[kind], " ");
+    g_autofree char *metrics =
+        g_strdup_printf("%s group_mean:%.*s", random_metrics[kind], first, random_metrics[kind]);
     for (size_t items = 3; items < 400; items += 1 + items / 4) {
         g_autoptr(evaluation) run =
-            evaluate_json(random_metrics[kind], random_input(kind, items, 1 + items % 2, 4));
+            evaluate_json(metrics, random_input(kind, items, 1 + items % 2, 4));
         run->settings.jobs = 1;
         run->settings.keep_stats = _i >= RANDOM_KINDS;
         g_autofree char *expected = result_text(evaluation_run(run));

@@ -145,6 +145,44 @@ START_TEST(other_groupings_are_not_compared) {
 }
 END_TEST
 
+/* Tiny uneven groups, under an additive, a graded and two pooled metrics. */
+START_TEST(any_comparison_agrees_with_itself) {
+    static const char *const metrics[] = {"group_mean:exact_match", "group_mean:mae",
+                                          "group_mean:recall", "group_mean:f1"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    int tested = 0;
+    for (int trial = 0; trial < 300; trial++) {
+        json_t *inputs[] = {parse_quoted("{'keep_stats': true}"),
+                            parse_quoted("{'keep_stats': true}")};
+        double gain = g_rand_double(random);
+        for (int items = g_rand_int_range(random, 1, 40); items > 0; items--) {
+            int group = g_rand_int_range(random, 0, 9) / 4,
+                truth = g_rand_int_range(random, 0, 4) > 0;
+            for (int system = 0; system < 2; system++) {
+                bool is_right = g_rand_double(random) < (system ? gain : 0.4);
+                add_cell(inputs[system], "group", json_integer(group));
+                add_cell(inputs[system], "reference", json_integer(truth));
+                add_cell(inputs[system], "prediction", json_integer(is_right == truth));
+            }
+        }
+        g_autoptr(evaluation) base = evaluate_json(metrics[_i], inputs[0]);
+        g_autoptr(evaluation) candidate = evaluate_json(metrics[_i], inputs[1]);
+        tm_comparison up, down;
+        ck_assert(tm_compare(base->evaluator, candidate->evaluator, 0, &up, NULL) &&
+                  tm_compare(candidate->evaluator, base->evaluator, 0, &down, NULL));
+        if (up.reason)
+            continue;
+        tested++;
+        ck_assert_msg(up.low <= up.difference && up.difference <= up.high && up.p >= 0 &&
+                          up.p <= 1 && (up.p < 0.05) == (up.low > 0 || up.high < 0),
+                      "%g, from %g to %g, has p %g", up.difference, up.low, up.high, up.p);
+        ck_assert_double_eq_tol(up.p, down.p, 1e-9);
+        ck_assert_double_eq_tol(up.low, -down.high, 1e-6);
+    }
+    ck_assert_int_gt(tested, 150);
+}
+END_TEST
+
 /* ---- Simulations ---------------------------------------------------------------------------- */
 
 /* Sets of like groups. An item passes at `rate`; the second system draws a share `fresh` of its
@@ -251,6 +289,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, groups_of_one_size_get_the_exact_test);
     tcase_add_test(tests, graded_changes_get_welchs_test);
     tcase_add_test(tests, other_groupings_are_not_compared);
+    tcase_add_loop_test(tests, any_comparison_agrees_with_itself, 0, 4);
     if (!IS_SANITIZED)
         tcase_add_loop_test(tests, intervals_and_tests_keep_their_promise, 0,
                             2 * G_N_ELEMENTS(designs));
