@@ -98,7 +98,7 @@ static bool consider(struct picker *self, const struct row *example, GError **er
         return false;
     if (!find_answers(self, example, &question, &text, &chat, error))
         return false;
-    if (g_hash_table_contains(self->scored, digest))
+    if (!self->task->fewshot.fixed && g_hash_table_contains(self->scored, digest))
         return true;
     json_array_append_new(list, json_pack("{so so so* so so}", "text", value_to_json(question.text),
                                           "chat", value_to_json(question.chat), "choices",

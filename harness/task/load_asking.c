@@ -5,10 +5,15 @@
 #include <math.h>
 
 static const struct key_spec fewshot_keys[] = {
-    {"count", KEY_COUNT},      {"data", KEY_TEXT | KEY_LIST | KEY_MAP},
-    {"examples", KEY_LIST},    {"answer", KEY_TEXT},
-    {"same", KEY_TEXT},        {"text", KEY_TEXT | KEY_LIST | KEY_MAP},
-    {"skip_lines", KEY_COUNT}, {0},
+    {"count", KEY_COUNT},
+    {"data", KEY_TEXT | KEY_LIST | KEY_MAP},
+    {"examples", KEY_LIST},
+    {"answer", KEY_TEXT},
+    {"same", KEY_TEXT},
+    {"text", KEY_TEXT | KEY_LIST | KEY_MAP},
+    {"skip_lines", KEY_COUNT},
+    {"fixed", KEY_FLAG},
+    {0},
 };
 
 static const struct key_spec wording_keys[] = {
@@ -40,7 +45,7 @@ static bool check_effects(const struct loader *self, GError **error) {
     static const char *const for_prompts[] = {"system", "fewshot", "choices.line", "continuation",
                                               NULL};
     static const char *const for_items[] = {"fewshot.data", "fewshot.examples", "fewshot.answer",
-                                            NULL};
+                                            "fewshot.fixed", NULL};
     static const char *const for_worked[] = {"fewshot.skip_lines", NULL};
     static const char *const for_groups[] = {"group_prompts", NULL};
     static const char only_weighed[] =
@@ -159,6 +164,7 @@ static bool load_fewshot(struct loader *self, GError **error) {
     fewshot->examples = examples ? value_from_json(self->memory, examples) : NULL;
     fewshot->same = json_text_at(section->content, "same");
     fewshot->reference = json_text_at(self->file.content, "reference");
+    fewshot->fixed = json_is_true(json_object_get(section->content, "fixed"));
     fewshot->is_text = json_object_get(section->content, "text") != NULL;
     fewshot->skip_lines = (size_t)json_integer_value(json_at(section->content, "skip_lines"));
     fewshot->count =
@@ -170,7 +176,7 @@ static bool load_fewshot(struct loader *self, GError **error) {
         return false;
 
     bool has_examples = fewshot->has_data || json_array_size(examples) > 0;
-    if (!has_examples && (fewshot->count > 0 || fewshot->same || fewshot->answer))
+    if (!has_examples && (fewshot->count > 0 || fewshot->same || fewshot->answer || fewshot->fixed))
         return section_fail(section, "", error,
                             "`fewshot` has no examples to show; give it `data` or `examples`");
     double option = self->options->num_fewshot;

@@ -95,6 +95,7 @@ struct fewshot {
     bool has_data;
     bool is_text; /* `data` is the key `text`: files that hold the examples as they are shown */
     size_t skip_lines;
+    bool fixed;            /* an example is shown even where it is one of the items */
     const value *examples; /* a list written in place */
     const char *reference; /* the task's key, since --reference-field speaks of the items */
     template *answer;
