@@ -107,6 +107,15 @@ static const value *forfeit(const void *state, const struct item *item, arena *m
     return make_parts(arena_new0(memory, enum following, count), count, memory);
 }
 
+/* A server that sends reasoning apart may leave the blank lines after it at the head of the answer,
+ * where they would count as a paragraph. */
+static tm_text text_to_check(const struct marking *marked, arena *memory) {
+    tm_text text = value_spell(memory, marked->answer ? marked->answer : &value_empty_text);
+    if (!marked->sample->transcript.reply->fields[FIELD_REASONING])
+        return text;
+    return text_between(after_white_space(text), text_end(text));
+}
+
 static bool score(void *state, const struct marking *batch, size_t count, arena *memory,
                   GError **error) {
     g_auto(arena) scratch = {0};
@@ -118,8 +127,7 @@ static bool score(void *state, const struct marking *batch, size_t count, arena 
             read_instructions(state, each->sample->item, &scratch, &asked, error);
         if (!instructions)
             return false;
-        struct checked_reply reply = {
-            value_spell(&scratch, each->answer ? each->answer : &value_empty_text), &scratch};
+        struct checked_reply reply = {text_to_check(each, &scratch), &scratch};
         enum following *verdicts = arena_new(&scratch, enum following, asked);
         g_string_truncate(detail, 0);
         for (size_t i = 0; i < asked; i++) {

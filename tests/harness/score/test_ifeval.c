@@ -153,6 +153,17 @@ START_TEST(a_model_is_asked_and_its_reasoning_is_set_apart) {
 }
 END_TEST
 
+START_TEST(the_blank_lines_after_reasoning_are_no_paragraph) {
+    write_json("items.jsonl",
+               "{'key':1,'instruction_id_list':['length_constraints:nth_paragraph_first_word'],"
+               "'kwargs':[{'first_word':'elm','num_paragraphs':1,'nth_paragraph':1}]}\n");
+    write_json("m.jsonl", "{'id':1,'output':'<think>Hm</think>\\n\\nElm'}\n"
+                          "{'id':1,'reasoning':'Hm','output':'\\n\\nElm'}\n");
+    g_autoptr(json_t) summary = shell_json(RUN);
+    ck_assert(figure_of(summary, "ifeval.prompt_strict", "value") == 1);
+}
+END_TEST
+
 /* ---- The replies of four models, with the reference's verdicts ------------------------------ */
 
 static const struct {
@@ -232,6 +243,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_bad_item_is_refused_before_any_request, 0,
                         G_N_ELEMENTS(bad_items));
     tcase_add_test(tests, a_model_is_asked_and_its_reasoning_is_set_apart);
+    tcase_add_test(tests, the_blank_lines_after_reasoning_are_no_paragraph);
     if (have_reference_data())
         tcase_add_test(tests, verdicts_and_figures_agree_with_the_reference);
 }
