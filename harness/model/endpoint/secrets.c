@@ -149,6 +149,24 @@ static bool hide_in_string(json_t *string, const char *secret) {
     return true;
 }
 
+/* A model writes the names in a tool call's arguments. The members keep their order. */
+static bool hide_in_names(const secrets *self, enum secret_scope scope, json_t *object) {
+    g_autoptr(json_t) safe = json_object();
+    bool changed = false;
+    const char *name;
+    json_t *member;
+    json_object_foreach (object, name, member) {
+        g_autoptr(json_t) text = json_string_nocheck(name);
+        changed |= secrets_hide_within(self, scope, text);
+        json_object_set_nocheck(safe, json_string_value(text), member);
+    }
+    if (changed) {
+        json_object_clear(object);
+        json_object_update(object, safe);
+    }
+    return changed;
+}
+
 bool secrets_hide_within(const secrets *self, enum secret_scope scope, json_t *container) {
     bool changed = false;
     const char *name;
@@ -158,6 +176,8 @@ bool secrets_hide_within(const secrets *self, enum secret_scope scope, json_t *c
         changed |= secrets_hide_within(self, scope, member);
     json_object_foreach (container, name, member)
         changed |= secrets_hide_within(self, scope, member);
+    if (json_is_object(container) && self->list->len)
+        changed |= hide_in_names(self, scope, container);
     for (guint i = 0; json_is_string(container) && i < self->list->len; i++) {
         const struct secret *secret = secret_at(self, i);
         if (!secret->could_be_a_word && (secret->is_credential || scope == ALL_SECRETS))

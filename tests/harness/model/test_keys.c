@@ -183,6 +183,16 @@ START_TEST(a_key_that_is_a_number_is_left_in_an_answer) {
 }
 END_TEST
 
+START_TEST(a_key_is_hidden_where_it_names_a_member) {
+    secrets *known = secrets_new();
+    secrets_add(known, "sk-12345");
+    g_autoptr(json_t) calls = quoted_json("[{'arguments': {'a': {'my sk-12345': 1}, 'b': 2}}]");
+    ck_assert(secrets_hide_within(known, CREDENTIALS, calls));
+    assert_json_at(calls, "0.arguments", "{'a': {'my [hidden]': 1}, 'b': 2}");
+    secrets_free(known);
+}
+END_TEST
+
 static void answer_with(struct fake_call *call, void *text) {
     fake_answer(call, (struct fake_answer){.text = text});
 }
@@ -355,5 +365,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_judge_at_the_provider_keeps_its_key_from_the_model);
     tcase_add_test(tests, a_local_server_is_not_reached_through_a_proxy);
     tcase_add_test(tests, a_proxys_password_is_not_repeated);
+    tcase_add_test(tests, a_key_is_hidden_where_it_names_a_member);
     tcase_add_test(tests, a_key_that_is_a_number_is_left_in_an_answer);
 }
