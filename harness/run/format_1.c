@@ -1,8 +1,10 @@
 #include "run/format_1.h"
 
 #include "base/digest.h"
+#include "model/reply.h"
 #include "run/resume.h"
 #include "score/judge/verdicts.h"
+#include "store/outdated.h"
 
 bool is_from_first_release(const json_t *record) {
     return !json_object_get(record, "version");
@@ -47,6 +49,31 @@ bool first_release_read_alike(const plan *self, const json_t *record, const json
                                       self->task->output_fields.paths[TM_PREDICTION]));
 }
 
+void first_release_mend_reply(const json_t *record, struct log_line *line, arena *memory) {
+    if (!record || !is_from_first_release(record) || !json_at(record, "endpoint") ||
+        line->request_digest || line->failed)
+        return;
+    const value *whole = reply_with_reasoning(line->content, memory);
+    if (!whole)
+        return;
+    g_autoptr(json_t) body =
+        json_pack("{s[{so ss}]}", "choices", "text", value_to_json(whole), "finish_reason", "stop");
+    g_autoptr(json_t) read = reply_fields(body);
+    g_autoptr(json_t) fields = value_to_json(line->content);
+    json_object_del(read, "finish_reason");
+    json_object_del(fields, "after_stop");
+    json_object_update(fields, read);
+    reply_apply_stops(fields, json_at(record, "sampling.stop"));
+    if (!json_string_length(json_at(fields, "prediction"))) {
+        json_object_del(fields, "prediction");
+        json_object_set_new(fields, "error",
+                            json_string("the reply ends within reasoning, for which release 0.1.0 "
+                                        "made no room; --resume asks again"));
+        line->failed = true;
+    }
+    line->content = value_from_json(memory, fields);
+}
+
 /* ---- Verdicts ------------------------------------------------------------------------------- */
 
 struct judged_digests {
@@ -79,7 +106,7 @@ static bool note_output(void *context, const struct log_line *line, GError **err
     if (!items_read(self->plan->set, position, &self->memory, &item, error))
         return false;
     tm_text answer =
-        tm_without_reasoning(value_spell(&self->memory, value_get(line->content, "prediction")));
+        first_release_answer(value_spell(&self->memory, value_get(line->content, "prediction")));
     struct judged_digests digests = {
         judged_digest(line->item_digest, answer, NULL),
         judged_digest(line->item_digest, answer, item.row.fields[TM_REFERENCE])};

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "run/plan.h"
+#include "store/output_log.h"
 #include "task/prompt.h"
 
 bool is_from_first_release(const json_t *record);
@@ -15,6 +16,11 @@ bool first_release_asked_alike(const plan *self, const prompts *asked, const jso
 
 /* Whether that judged run was of the same file as `record`, read against the same items. */
 bool first_release_read_alike(const plan *self, const json_t *record, const json_t *earlier);
+
+/* Reads again, as a reply is read today, a line of that release's live run whose reasoning it did
+ * not know and may have cut at a stop string. One with no answer becomes a failure. Lines of other
+ * runs are left alone, and `record` may be NULL. Any thread. */
+void first_release_mend_reply(const json_t *record, struct log_line *line, arena *memory);
 
 /*
  * Writes the logs of verdicts of the folder `from` into `to`, which may be the same one. Each of

@@ -1,5 +1,7 @@
 #include "run/log_source.h"
 
+#include "run/format_1.h"
+
 /* What a reply that has not come is taken to weigh. */
 enum { LIKELY_REPLY_BYTES = 2048 };
 
@@ -50,6 +52,7 @@ static bool load_sample(struct log_source *self, struct piece *piece, struct sam
     for (size_t i = 0; i < count; i++)
         if (!output_log_read(self->log, places[i], memory, &lines[i], error))
             return false;
+    first_release_mend_reply(self->record, lines, memory);
     for (size_t i = 0; piece->copied && i < count; i++) {
         size_t start = piece->copied->len;
         lines[i].id = item_name(item, memory);

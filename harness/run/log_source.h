@@ -12,6 +12,7 @@ struct log_source {
     const plan *plan;
     const GArray *chosen; /* size_t: positions */
     const output_log *log;
+    const json_t *record; /* of the log's run, where that is an earlier one */
     output_index *index;
     size_t samples;   /* of each item; 0: as many as the log has for it */
     bool arriving;    /* replies may still be on their way, so their sizes are not known */

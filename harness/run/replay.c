@@ -370,6 +370,7 @@ run *replay_run(const plan *self, const char *earlier, const char *name, struct 
     struct log_source outputs = {.plan = self,
                                  .chosen = chosen,
                                  .log = log,
+                                 .record = record,
                                  .index = scan.lines->index,
                                  .samples = samples,
                                  .file = json_text_at(made->folder->record, "file"),

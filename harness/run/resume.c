@@ -226,6 +226,7 @@ static bool relabel(const struct live_wish *wish, const donor *from, const run_f
             if (!output_log_read(from->log, places[i], &memory, &line, error))
                 return false;
             line.key.item = position;
+            first_release_mend_reply(from->run->record, &line, &memory);
             if (!model_label_line(wish->model, &line, &memory, error) ||
                 !output_log_draft_line(draft, &line, error))
                 return false;

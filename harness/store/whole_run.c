@@ -1,6 +1,7 @@
 #include "store/whole_run.h"
 
 #include "store/line_file.h"
+#include "store/outdated.h"
 #include "store/results_folder.h"
 #include "store/run_folder.h"
 #include "store/sample_index.h"
@@ -76,8 +77,11 @@ static run_folder *make_target(const char *results, const summary *source, summa
     g_autoptr(json_t) record = run_record_read(source->run_dir, error);
     if (!record)
         return NULL;
-    static const char *const of_the_source[] = {"format", "created", "resumed", "as_of",
-                                                "shard",  "key",     "together"};
+    static const char *const of_the_source[] = {"format", "created", "resumed",
+                                                "as_of",  "shard",   "together"};
+    /* In 0.1.0 all shards have one key, and only that shows what their lines were asked. */
+    if (json_at(record, "version"))
+        json_object_del(record, "key");
     for (size_t i = 0; i < G_N_ELEMENTS(of_the_source); i++)
         json_object_del(record, of_the_source[i]);
     json_object_set_new(record, "count", json_integer((json_int_t)whole->setup.count));
@@ -212,7 +216,12 @@ static statistics *join_items(const run_folder *target, const GPtrArray *shards,
 }
 
 bool whole_run_join(const char *results, const GPtrArray *shards, summary *whole, GError **error) {
-    g_autoptr(run_folder) target = make_target(results, shards->pdata[0], whole, error);
+    /* Lines of 0.1.0 can be reused only with their own record, and later ones with any. */
+    const summary *source = shards->pdata[0];
+    for (size_t i = 1; i < shards->len && !scored_by_first_release(source); i++)
+        if (scored_by_first_release(shards->pdata[i]))
+            source = shards->pdata[i];
+    g_autoptr(run_folder) target = make_target(results, source, whole, error);
     if (!target)
         return false;
     g_free(whole->created);

@@ -2,10 +2,12 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "store/outdated.h"
 #include "store/results_folder.h"
 #include "store/run_folder.h"
 #include "store/summary.h"
 #include "views/board/board.h"
+#include "views/board/older_runs.h"
 
 #include <unistd.h>
 
@@ -75,6 +77,8 @@ static GPtrArray *sort_into_boards(GPtrArray *complete) {
     g_ptr_array_sort(complete, earliest_first);
     GPtrArray *boards = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (size_t i = 0; i < complete->len; i++) {
+        if (has_successor(complete->pdata[i], complete))
+            continue;
         size_t own = 0;
         while (own < boards->len && !belongs_with(complete->pdata[i], boards->pdata[own]))
             own++;
@@ -128,10 +132,13 @@ static void rank_task(const GPtrArray *folders, const json_t *earlier, struct li
     g_autoptr(GPtrArray) lineups = sort_into_boards(complete);
     for (size_t i = 0; i < lineups->len; i++) {
         GPtrArray *runs = lineups->pdata[i];
+        set_outdated_apart(runs, out.unranked);
         g_autofree char *stamp = board_stamp(runs);
         json_t *board = json_copy(json_list_find(json_at(earlier, "boards"), "stamp", stamp));
         if (!board && !(board = board_rank(runs, out.unranked)))
             continue;
+        json_object_del(board, "rescore");
+        json_object_set_new(board, "rescore", commands_to_catch_up(runs, complete));
         size_t place = json_array_size(out.boards);
         while (place > 0 && comes_before(board, json_array_get(out.boards, place - 1)))
             place--;

@@ -2,6 +2,7 @@
 
 #include "base/terminal.h"
 #include "store/summary.h"
+#include "views/rescoring.h"
 #include "views/table.h"
 
 /* ---- Tables for people ---------------------------------------------------------------------- */
@@ -143,6 +144,23 @@ static void print_overall(const json_t *leaderboard, section_fn *section) {
     section("Overall: the models that ran every task", NULL, table, alignment->str);
 }
 
+/* The commands are indented so that Markdown shows them as code. */
+static void print_rescoring(const json_t *leaderboard) {
+    g_autoptr(GString) commands = g_string_new(NULL);
+    size_t i, k;
+    const json_t *each, *command;
+    json_array_foreach (json_at(leaderboard, "boards"), i, each)
+        json_array_foreach (json_at(each, "rescore"), k, command)
+            g_string_append_printf(commands, "    %s\n", json_string_value(command));
+    json_array_foreach (json_at(leaderboard, "unranked"), i, each)
+        if (json_text_at(each, "rescore"))
+            g_string_append_printf(commands, "    %s\n", json_text_at(each, "rescore"));
+    if (commands->len)
+        say("To score the older runs as the newer were, and rank them together, run "
+            "this%s:\n\n%s\n",
+            rescoring_caveat(commands->str), commands->str);
+}
+
 static void print_sections(const json_t *leaderboard, section_fn *section) {
     size_t i;
     const json_t *each;
@@ -168,6 +186,7 @@ static void print_sections(const json_t *leaderboard, section_fn *section) {
         section("Not ranked", NULL, unranked, "ll");
         say("\n");
     }
+    print_rescoring(leaderboard);
     if (has_tested)
         say("Tied: a paired test cannot tell them apart (5%% level, Holm's correction).\n");
     if (has_untested)
@@ -189,6 +208,12 @@ void leaderboard_print_runs(const json_t *leaderboard, const GPtrArray *summarie
             print_board(leaderboard, board, terminal_section);
         }
     }
+    const json_t *row;
+    json_array_foreach (json_at(leaderboard, "unranked"), i, row)
+        if (printed && json_at(row, "rescore") &&
+            g_strcmp0(json_text_at(row, "task"), summary_at(summaries, 0)->task) == 0)
+            warn("not ranked: %s %s; `assay leaderboard` prints the command that scores it again",
+                 json_text_at(row, "run_dir"), json_text_at(row, "reason"));
 }
 
 void leaderboard_warn(const json_t *leaderboard) {

@@ -1,19 +1,13 @@
 #include "views/compare/compare.h"
 
+#include "store/outdated.h"
 #include "store/results_folder.h"
 #include "store/run_folder.h"
 #include "store/statistics_file.h"
 #include "views/compare/differences.h"
+#include "views/rescoring.h"
 
 /* ---- The commands that make two runs comparable --------------------------------------------- */
-
-static void append_word(GString *command, const char *word) {
-    bool plain = *word != '\0';
-    for (const char *at = word; *at; at++)
-        plain &= g_ascii_isalnum(*at) || strchr("@%+=:,./_-", *at);
-    g_autofree char *quoted = g_shell_quote(word);
-    g_string_append_printf(command, " %s", plain ? word : quoted);
-}
 
 /* New: the name to score a run again under, so that TASK/NAME then means it. That is its own,
  * unless that means another run. */
@@ -25,27 +19,11 @@ static char *rescored_name(const char *results, const char *task, const summary 
                                             : g_strjoin("@", run->model, run->finished, NULL);
 }
 
-/* Appends the command that scores `run` again as a record says, and returns its new TASK/NAME. */
-static char *append_rescoring(GString *out, const char *results, const summary *run,
-                              const json_t *record, size_t limit) {
-    g_string_append(out, "\n  assay run");
-    append_word(out, json_text_at(record, "task_file"));
-    append_word(out, "--outputs");
-    append_word(out, run->run_dir);
-    g_autofree char *name = rescored_name(results, json_text_at(record, "task"), run);
-    if (!g_str_equal(name, run->model)) {
-        append_word(out, "--name");
-        append_word(out, name);
-    }
-    size_t i;
-    const json_t *word;
-    json_array_foreach (json_at(record, "rescore"), i, word)
-        append_word(out, json_is_string(word) ? json_string_value(word) : "");
-    if (limit < SIZE_MAX)
-        g_string_append_printf(out, " --limit %zu", limit);
-    append_word(out, "-o");
-    append_word(out, results);
-    return g_strjoin("/", json_text_at(record, "task"), name, NULL);
+/* Release 0.1.0 weighed each line of a text file by itself, and today the file is one document. */
+static bool weighed_other_text(const summary *run, const summary *model, bool limited) {
+    return strstr(summary_score_at(run, 0)->signature, "|window:") &&
+           !g_str_equal(run->setup.items, model->setup.items) &&
+           (!limited || model->setup.count == 1) && scored_by_first_release(run);
 }
 
 /* Adds a remedy to an error that is set, and returns false. It is to score the older run again like
@@ -56,42 +34,45 @@ static bool advise(const struct compare_request *request, const summary *a, cons
     if (a->shard.count != b->shard.count || a->shard.index != b->shard.index)
         return bad_input(error, "%s; `assay merge` joins shards into a whole run", cause->message);
     const summary *const runs[] = {a, b}, *model = NULL;
-    g_autoptr(json_t) record = NULL;
+    g_autoptr(json_t) record = latest_scoring(runs, G_N_ELEMENTS(runs), &model);
     size_t limit = SIZE_MAX;
     for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
         g_autoptr(json_t) own = run_record_read(runs[i]->run_dir, NULL);
         if (json_at(own, "limit"))
             limit = MIN(limit, runs[i]->setup.count);
-        /* A record of 0.1.0 does not say how its run was scored. */
-        if (json_text_at(own, "task_file") && finished_later(runs[i], model)) {
-            model = runs[i];
-            json_decref(record);
-            record = g_steal_pointer(&own);
-        }
     }
     if (!model)
         return bad_input(error,
                          "%s; `assay run TASK --outputs RUN_FOLDER` scores a run again with other "
                          "data, metrics or settings",
                          cause->message);
+    const summary *other = model == a ? b : a;
+    if (weighed_other_text(other, model, limit < SIZE_MAX))
+        return bad_input(error,
+                         "%s. %s weighed other documents (release 0.1.0 took each line of a text "
+                         "file for one), so ask its model again",
+                         cause->message, other->run_dir);
 
     g_autoptr(GString) commands = g_string_new(NULL);
     g_autoptr(GString) next = g_string_new("assay compare");
     for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
         g_autofree char *label = NULL;
-        if (runs[i] != model || model->setup.count > limit)
-            label = append_rescoring(commands, request->results, runs[i], record, limit);
-        append_word(next, label ? label : runs[i]->run_dir);
+        if (runs[i] != model || model->setup.count > limit) {
+            const char *task = json_text_at(record, "task");
+            g_autofree char *name = rescored_name(request->results, task, runs[i]);
+            g_autofree char *command = rescoring_command(
+                runs[i],
+                (struct rescoring){record, name, limit < SIZE_MAX ? limit : 0, request->results});
+            g_string_append_printf(commands, "\n  %s", command);
+            label = g_strjoin("/", task, name, NULL);
+        }
+        command_append_word(next, label ? label : runs[i]->run_dir);
     }
     for (size_t i = 0; i < request->options->len; i++)
-        append_word(next, request->options->pdata[i]);
-    return bad_input(error,
-                     "%s. To score both as %s was scored and compare them, run this%s:%s\n  %s",
-                     cause->message, model->run_dir,
-                     strstr(commands->str, "[hidden]")
-                         ? ", with each [hidden] filled in, since secrets are not stored"
-                         : "",
-                     commands->str, next->str);
+        command_append_word(next, request->options->pdata[i]);
+    return bad_input(
+        error, "%s. To score both as %s was scored and compare them, run this%s:%s\n  %s",
+        cause->message, model->run_dir, rescoring_caveat(commands->str), commands->str, next->str);
 }
 
 /* ---- Checks --------------------------------------------------------------------------------- */
@@ -108,16 +89,6 @@ static GPtrArray *choose_metrics(const summary *base, const summary *candidate, 
     return names;
 }
 
-/* New: the parts of a signature that belong to the outputs, so that no scoring can change them. */
-static char *how_asked(const struct score *score) {
-    g_auto(GStrv) parts = g_strsplit(score->signature, "|", -1);
-    g_autoptr(GString) own = g_string_new(NULL);
-    for (char **part = parts; *part; part++)
-        if (g_regex_match_simple("^(window|stride|prefix|choice):", *part, 0, 0))
-            g_string_append_printf(own, "%s%s", own->len ? "|" : "", *part);
-    return g_strdup(own->len ? own->str : "not stated");
-}
-
 static bool check_asked_alike(const summary *base, const summary *candidate, const char *metric,
                               GError **error) {
     g_autofree char *first = how_asked(summary_score(base, metric));
@@ -127,6 +98,21 @@ static bool check_asked_alike(const summary *base, const summary *candidate, con
                      "%s and %s cannot be compared: their models were asked in different ways (%s "
                      "against %s); ask one again as the other was asked",
                      base->run_dir, candidate->run_dir, first, second);
+}
+
+/* Two runs of 0.1.0 were scored alike, whatever has been mended since. */
+static bool check_up_to_date(const struct compare_request *request, const summary *base,
+                             const summary *candidate, const GPtrArray *metrics, GError **error) {
+    const bool base_is_old = scored_by_first_release(base);
+    if (base_is_old == scored_by_first_release(candidate))
+        return true;
+    const summary *old = base_is_old ? base : candidate;
+    g_autofree const char **names = g_new0(const char *, metrics->len + 1);
+    memcpy(names, metrics->pdata, metrics->len * sizeof *names);
+    g_autofree char *why = why_outdated(old, names);
+    if (why)
+        bad_input(error, "%s %s", old->run_dir, why);
+    return !why || advise(request, base, candidate, error);
 }
 
 static bool check_comparable(const struct compare_request *request, const summary *base,
@@ -147,7 +133,7 @@ static bool check_comparable(const struct compare_request *request, const summar
         differences_add_metric(differences, base, candidate, name);
     }
     if (json_array_size(differences) == 0)
-        return true;
+        return check_up_to_date(request, base, candidate, metrics, error);
     g_autofree char *text = differences_join(differences);
     bad_input(error, "%s and %s cannot be compared: they differ in %s", base->run_dir,
               candidate->run_dir, text);

@@ -1,10 +1,12 @@
 #include "views/merge/merge.h"
 
 #include "base/terminal.h"
+#include "store/outdated.h"
 #include "store/results_folder.h"
 #include "store/whole_run.h"
 #include "views/compare/differences.h"
 #include "views/merge/shards.h"
+#include "views/rescoring.h"
 
 struct merge {
     const struct merge_request *request;
@@ -62,6 +64,24 @@ static const summary *find_same(const GPtrArray *runs, const summary *like, cons
     return NULL;
 }
 
+/* Refuses to join shards of 0.1.0 whose scores are out of date with those of a later release. */
+static bool check_up_to_date(const GPtrArray *shards, GError **error) {
+    g_autoptr(json_t) record = latest_scoring((const summary **)shards->pdata, shards->len, NULL);
+    g_autoptr(GString) commands = g_string_new(NULL);
+    g_autofree char *cause = NULL;
+    for (size_t i = 0; record && i < shards->len; i++) {
+        g_autofree const char **names = summary_names(shards->pdata[i]);
+        g_autofree char *why = why_outdated(shards->pdata[i], names);
+        if (!why)
+            continue;
+        g_autofree char *command = rescoring_command(shards->pdata[i], (struct rescoring){record});
+        g_string_append_printf(commands, "\n  %s", command);
+        cause = cause ? cause : g_strdup_printf("shard %zu %s", i, why);
+    }
+    return !cause || bad_input(error, "%s. Before merging again, run this%s:%s", cause,
+                               rescoring_caveat(commands->str), commands->str);
+}
+
 /* Merging the same shards again gives the run that they made before. */
 static summary *join_set(const struct merge *self, const GPtrArray *set, GError **error) {
     g_autoptr(GPtrArray) shards = shard_set_order(&self->shards, set, error);
@@ -73,6 +93,8 @@ static summary *join_set(const struct merge *self, const GPtrArray *set, GError 
     const summary *first = shards->pdata[0], *before = find_same(self->held, first, times);
     if (before)
         return summary_read(before->run_dir, error);
+    if (!check_up_to_date(shards, error))
+        return NULL;
 
     for (size_t i = 1; i < shards->len; i++) {
         g_autoptr(json_t) differences = json_array();
@@ -144,7 +166,8 @@ bool merge_runs(const struct merge_request *request, GPtrArray *made, GError **e
     for (size_t i = 0; i < found->len; i++) {
         summary *run = found->pdata[i];
         if (run->shard.count) {
-            shard_sets_add(&self.shards, run);
+            if (!has_successor(run, found))
+                shard_sets_add(&self.shards, run);
         } else if (!find_same(held, run, NULL)) {
             GError *cause = NULL;
             summary *copy = whole_run_copy(request->results, run, &cause);

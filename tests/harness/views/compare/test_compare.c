@@ -324,7 +324,7 @@ START_TEST(old_outputs_scored_again_do_not_displace_newer_ones) {
     assert_succeeds(rescorings[_i]);
     assert_prod_scores("0.5");
     g_autoptr(json_t) board = shell_json("assay leaderboard --json");
-    assert_json(json_at(board, "boards.1.entries.0.value"), "0.5");
+    assert_json(json_at(board, "boards.-1.entries.0.value"), "0.5");
     assert_json(json_at(board, "unranked"), "[]");
 }
 END_TEST

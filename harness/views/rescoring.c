@@ -1,0 +1,68 @@
+#include "views/rescoring.h"
+
+#include "store/run_folder.h"
+
+void command_append_word(GString *command, const char *word) {
+    bool plain = *word != '\0';
+    for (const char *at = word; *at; at++)
+        plain &= g_ascii_isalnum(*at) || strchr("@%+=:,./_-", *at);
+    g_autofree char *quoted = g_shell_quote(word);
+    g_string_append_printf(command, " %s", plain ? word : quoted);
+}
+
+json_t *latest_scoring(const summary *const *runs, size_t count, const summary **which) {
+    const summary *latest = NULL;
+    json_t *record = NULL;
+    for (size_t i = count; i-- > 0;) {
+        g_autoptr(json_t) own =
+            finished_later(runs[i], latest) ? run_record_read(runs[i]->run_dir, NULL) : NULL;
+        if (json_text_at(own, "task_file")) {
+            latest = runs[i];
+            json_decref(record);
+            record = g_steal_pointer(&own);
+        }
+    }
+    if (which)
+        *which = latest;
+    return record;
+}
+
+char *rescoring_command(const summary *run, struct rescoring how) {
+    GString *out = g_string_new("assay run");
+    command_append_word(out, json_text_at(how.record, "task_file"));
+    command_append_word(out, "--outputs");
+    command_append_word(out, run->run_dir);
+    if (how.name && !g_str_equal(how.name, run->model)) {
+        command_append_word(out, "--name");
+        command_append_word(out, how.name);
+    }
+    size_t i;
+    const json_t *word;
+    json_array_foreach (json_at(how.record, "rescore"), i, word)
+        command_append_word(out, json_is_string(word) ? json_string_value(word) : "");
+    if (how.limit)
+        g_string_append_printf(out, " --limit %zu", how.limit);
+    g_autofree char *folder = g_build_filename(run->run_dir, ".", NULL);
+    for (int up = 0; up < 3; up++) {
+        g_autofree char *inner = folder;
+        folder = g_path_get_dirname(inner);
+    }
+    command_append_word(out, "-o");
+    command_append_word(out, how.results ? how.results : folder);
+    return g_string_free(out, false);
+}
+
+const char *rescoring_caveat(const char *commands) {
+    return strstr(commands, "[hidden]")
+               ? ", with each [hidden] filled in, since secrets are not stored"
+               : "";
+}
+
+char *how_asked(const struct score *score) {
+    g_auto(GStrv) parts = g_strsplit(score->signature, "|", -1);
+    g_autoptr(GString) own = g_string_new(NULL);
+    for (char **part = parts; *part; part++)
+        if (g_regex_match_simple("^(window|stride|prefix|choice):", *part, 0, 0))
+            g_string_append_printf(own, "%s%s", own->len ? "|" : "", *part);
+    return g_strdup(own->len ? own->str : "not stated");
+}

@@ -1,0 +1,4 @@
+data: i.jsonl
+prompt: "{{q}}"
+extract: boxed
+metrics: [exact_match]

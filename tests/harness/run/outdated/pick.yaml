@@ -1,0 +1,4 @@
+data: i.jsonl
+prompt: "{{q}}"
+choices: choices
+metrics: [accuracy]

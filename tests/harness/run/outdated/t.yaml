@@ -1,0 +1,4 @@
+data: i.jsonl
+prompt: "{{q}}"
+generation: {stop: ["\n"]}
+metrics: [squad_f1]
