@@ -41,5 +41,7 @@ typedef struct progress progress;
 progress *progress_new(const char *label, bool quiet);
 /* `fraction` is negative when the end is unknown. */
 void progress_update(progress *bar, size_t done, double fraction, size_t errors);
+/* The same, for a download. `total` is 0 when it is unknown. */
+void progress_update_bytes(progress *bar, size_t done, size_t total);
 void progress_free(progress *bar);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(progress, progress_free)

@@ -176,7 +176,7 @@ static bool run_score_command(void *context, const GPtrArray *words, GError **er
         return false;
 
     request->references = options->references->len ? options->references : NULL;
-    request->quiet = options->output.quiet;
+    request->quiet = options->scoring.task.quiet = options->output.quiet;
     task *from_options = task_from_options(TASK_NAME, &options->scoring.task, error);
     if (!from_options)
         return false;

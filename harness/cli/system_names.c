@@ -1,5 +1,6 @@
 #include "cli/system_names.h"
 
+#include "data/data_files.h"
 #include "data/row_file.h"
 
 #include <string.h>
@@ -7,7 +8,8 @@
 /* The = of NAME=FILE, or NULL. A file that is there, such as lr=0.1.jsonl, is never split. */
 static const char *name_end(const char *argument) {
     const char *equals = strchr(argument, '=');
-    bool named = equals && equals != argument && !g_file_test(argument, G_FILE_TEST_EXISTS);
+    bool named = equals && equals != argument && !is_address(argument) &&
+ !g_file_test(argument, G_FILE_TEST_EXISTS);
     return named ? equals : NULL;
 }
 

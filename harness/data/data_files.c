@@ -1,178 +1,188 @@
 #include "data/data_files.h"
 
-#include "base/digest.h"
-#include "base/file.h"
-#include "base/terminal.h"
-#include "data/http.h"
+#include "data/file_names.h"
+#include "data/remote/download.h"
+#include "data/remote/hub.h"
 #include "data/row_file.h"
 
 #include <glob.h>
 
-/* ---- Data that a task names by address, fetched once into the user's cache ------------------ */
-
-enum { STALL_SECONDS = 60, MOST_REDIRECTS = 10 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
-
-struct transfer {
-    new_file *file;
-    digester *content;
-    GError **error;
+struct search {
+    const struct data_source *source;
+    GArray *found;
 };
 
-static size_t receive(char *data, size_t size, size_t count, void *context) {
-    struct transfer *transfer = context;
-    digester_add(transfer->content, data, size * count);
-    return new_file_write(transfer->file, data, size * count, transfer->error) ? size * count : 0;
+static bool is_web_address(const char *path) {
+    return g_str_has_prefix(path, "https://") || g_str_has_prefix(path, "http://");
 }
-
-static bool fetch(const char *url, struct transfer *transfer, GError **error) {
-    char detail[CURL_ERROR_SIZE] = "";
-    g_autoptr(CURL) curl = http_handle_new();
-    curl_easy_setopt(curl, CURLOPT_URL, url);
-    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
-    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
-    CURLcode code = curl_easy_perform(curl);
-    if (code == CURLE_OK || code == CURLE_WRITE_ERROR)
-        return code == CURLE_OK;
-    return fail(error, STATUS_FAILURE,
-                "cannot download %s: %s%s; fetch it another way and give it with --data", url,
-                *detail ? detail : curl_easy_strerror(code), http_hint(code));
-}
-
-static bool download(const char *url, const char *sha256, const char *path, GError **error) {
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (!folder_make(folder, error))
-        return false;
-    g_autoptr(new_file) file = new_file_open(path, error);
-    if (!file)
-        return false;
-    warn("downloading %s", url);
-    g_autoptr(digester) content = digester_new();
-    if (!fetch(url, &(struct transfer){file, content, error}, error))
-        return false;
-    g_autofree char *found = digester_finish_hex(content);
-    if (!g_str_equal(found, sha256))
-        return fail(error, STATUS_FAILURE,
-                    "%s has the SHA-256 %s, but the task expects %s; nothing was kept", url, found,
-                    sha256);
-    return new_file_commit(file, error);
-}
-
-/* New: the last part of the address, which keeps the extension that tells the format. */
-static char *file_name(const char *url) {
-    g_autofree char *path = g_strndup(url, strcspn(url, "?#"));
-    char *name = g_strdup(strrchr(path, '/') + 1);
-    return g_strcanon(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS ".-", '_');
-}
-
-/* New: the path of the cached file, whose content has that SHA-256. */
-static char *download_cached(const char *url, const char *sha256, GError **error) {
-    if (!g_str_has_prefix(url, "https://") && !g_str_has_prefix(url, "http://")) {
-        bad_input(error, "the data's url must start with https:// or http://, not '%s'", url);
-        return NULL;
-    }
-    g_autofree char *digest = g_ascii_strdown(sha256 ? sha256 : "", -1);
-    if (strlen(digest) != 2 * (size_t)DIGEST_BYTES || digest[strspn(digest, "0123456789abcdef")]) {
-        bad_input(error, "data with a url needs `sha256`, the 64 digits that sha256sum prints");
-        return NULL;
-    }
-    g_autofree char *name = file_name(url);
-    g_autofree char *path = g_strdup_printf("%s/assay/%s-%s", g_get_user_cache_dir(), digest, name);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) && !download(url, digest, path, error))
-        return NULL;
-    return g_steal_pointer(&path);
-}
-
-/* ---- Finding the files ---------------------------------------------------------------------- */
 
 bool is_address(const char *path) {
-    return g_str_has_prefix(path, "hf://") || g_str_has_prefix(path, "https://") ||
-           g_str_has_prefix(path, "http://");
+    return g_str_has_prefix(path, HUB_SCHEME) || is_web_address(path);
 }
 
-/* New: what the * in the last part of a pattern, which may be NULL, matches in a file's name; or
- * else the name's stem. A pattern with no * gives its own, so a renamed copy has the same items. */
-static char *stem_by_pattern(const char *pattern, const char *path) {
-    g_autofree char *wanted = g_path_get_basename(pattern ? pattern : "");
-    g_autofree char *name = g_path_get_basename(path);
-    if (pattern && !strpbrk(pattern, "*?["))
-        return file_stem(pattern);
-    if (!strchr(wanted, '*') || !g_pattern_match_simple(wanted, name))
-        return file_stem(path);
-    size_t before = strcspn(wanted, "*"), after = strlen(strrchr(wanted, '*') + 1);
-    return g_strndup(name + before, strlen(name) - before - after);
-}
-
-static void add_file(GArray *found, const char *name, const char *stored, const char *pattern,
-                     const char *sha256) {
-    g_autofree char *stem = stem_by_pattern(pattern, name);
+/* `matched` is the file's stem unless the task's `files` gives one; it may be NULL. */
+static void add_file(void *context, const char *name, const char *stored, const char *sha256,
+                     const char *matched) {
+    const struct search *self = context;
+    g_autofree char *wanted = g_path_get_basename(self->source->files ? self->source->files : "");
+    g_autofree char *last = g_path_get_basename(name), *stem = star_match(wanted, last);
+    /* A pattern with no * gives its own stem, so that a renamed copy has the same items. */
+    if (self->source->files && !strpbrk(self->source->files, "*?["))
+        stem = file_stem(wanted);
+    else if (!stem)
+        stem = matched ? g_strdup(matched) : file_stem(name);
     g_autofree char *valid = g_utf8_make_valid(stem, -1);
     struct data_file file = {g_intern_string(name), g_intern_string(stored), g_intern_string(valid),
                              g_intern_string(sha256)};
-    g_array_append_val(found, file);
+    g_array_append_val(self->found, file);
 }
 
-/* The folder may also be the pattern's own, as `test` is for a pattern that starts with "test/". */
-static bool add_matches(const char *folder, const char *pattern, GArray *found, GError **error) {
+/* ---- Files on this machine ------------------------------------------------------------------ */
+
+/* New: the paths that match a pattern within a folder, which may be "". */
+static GPtrArray *paths_matching(const char *folder, const char *pattern) {
     g_autoptr(GString) whole = g_string_new("");
     for (const char *at = folder; *at; at++)
         g_string_append_printf(whole, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-    g_string_append(whole, g_str_has_suffix(folder, "/") ? "" : "/");
-    size_t start = whole->len;
+    g_string_append_printf(whole, "%s%s", !*folder || g_str_has_suffix(folder, "/") ? "" : "/",
+                           pattern);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     glob_t matches = {0};
-    bool any = glob(g_string_append(whole, pattern)->str, 0, NULL, &matches) == 0;
-    if (!any && strchr(pattern, '/')) {
-        g_string_erase(whole, (gssize)start, strrchr(pattern, '/') + 1 - pattern);
-        any = glob(whole->str, 0, NULL, &matches) == 0;
-    }
-    for (size_t i = 0; any && i < matches.gl_pathc; i++)
-        add_file(found, matches.gl_pathv[i], matches.gl_pathv[i], pattern, NULL);
+    if (glob(whole->str, 0, NULL, &matches) == 0)
+        for (size_t i = 0; i < matches.gl_pathc; i++)
+            g_ptr_array_add(paths, g_strdup(matches.gl_pathv[i]));
     globfree(&matches);
-    return any || bad_input(error, "no file in %s matches %s; name the folder that holds them",
-                            folder, pattern);
+    return paths;
 }
 
-static bool add_location(struct data_location location, const char *pattern, GArray *found,
-                         GError **error) {
-    if (location.url) {
-        g_autofree char *copy = download_cached(location.url, location.sha256, error);
-        g_autofree char *name = g_strndup(location.url, strcspn(location.url, "?#"));
-        if (copy)
-            add_file(found, name, copy, pattern, location.sha256);
-        return copy != NULL;
+/* New: the files in a folder that are named as the task's listed sources are; NULL on an error. */
+static GPtrArray *paths_as_listed(const struct data_source *source, const char *folder,
+                                  GError **error) {
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (const struct data_location *each = source->listed;
+         each < source->listed + source->listed_count; each++) {
+        g_autofree char *name = g_path_get_basename(each->path ? each->path : each->url);
+        name[strcspn(name, each->path ? "" : "?#")] = '\0';
+        g_autoptr(GPtrArray) matches = paths_matching(folder, name);
+        if (!matches->len) {
+            bad_input(error, "%s has no file %s; name the folder that holds it", folder, name);
+            return NULL;
+        }
+        g_ptr_array_extend_and_steal(paths, g_steal_pointer(&matches));
     }
-    if (pattern && g_file_test(location.path, G_FILE_TEST_IS_DIR))
-        return add_matches(location.path, pattern, found, error);
-    add_file(found, location.path, location.path, pattern, NULL);
+    return g_steal_pointer(&paths);
+}
+
+/* New: the files of data in a folder, or none if it must be read as a whole; NULL on an error. */
+static GPtrArray *paths_in_folder(const struct data_source *source, const char *folder,
+                                  GError **error) {
+    g_autoptr(GPtrArray) paths = paths_matching(folder, source->files ? source->files : "*");
+    /* The folder may be the pattern's own, as `test` is for a pattern that starts with "test/". */
+    if (source->files && !paths->len && strchr(source->files, '/'))
+        g_ptr_array_extend_and_steal(paths, paths_matching(folder, strrchr(source->files, '/') + 1));
+    if (source->files && !paths->len) {
+        bad_input(error, "no file in %s matches %s; name the folder that holds them", folder,
+                  source->files);
+        return NULL;
+    }
+    if (source->files)
+        return g_steal_pointer(&paths);
+    if (source->listed && source->path)
+        return paths_as_listed(source, folder, error);
+    g_autofree char *state = g_build_filename(folder, "state.json", NULL);
+    if (g_file_test(state, G_FILE_TEST_EXISTS)) /* a saved data set, which lists its own files */
+        g_ptr_array_set_size(paths, 0);
+    return file_names_keep_data("", paths, error) ? g_steal_pointer(&paths) : NULL;
+}
+
+static bool add_path(struct search *self, const char *path, GError **error) {
+    g_autoptr(GPtrArray) paths = NULL;
+    bool is_pattern = strchr(path, '*') && !g_file_test(path, G_FILE_TEST_EXISTS);
+    if (is_pattern)
+        paths = paths_matching("", path);
+    else if (g_file_test(path, G_FILE_TEST_IS_DIR) &&
+             !(paths = paths_in_folder(self->source, path, error)))
+        return false;
+    for (size_t i = 0; paths && i < paths->len; i++) {
+        g_autofree char *matched = is_pattern ? first_star_match(path, paths->pdata[i]) : NULL;
+        add_file(self, paths->pdata[i], paths->pdata[i], NULL, matched);
+    }
+    if (!paths || !paths->len)
+        add_file(self, path, path, NULL, NULL);
     return true;
 }
 
-static bool add_source(const struct data_source *source, GArray *found, GError **error) {
-    struct data_location one = {source->path, source->url, source->sha256};
-    if (one.path || one.url)
-        return add_location(one, source->files, found, error);
+/* ---- Files at an address -------------------------------------------------------------------- */
+
+static bool add_download(struct search *self, const char *url, const char *sha256, GError **error) {
+    if (!is_address(url))
+        return bad_input(error, "the data's url must start with https://, http:// or hf://, not '%s'",
+                         url);
+    /* A query or a password may be a secret. */
+    g_autoptr(GRegex) private = g_regex_new("(?<=://)[^/]*@|[?#].*", G_REGEX_RAW, 0, NULL);
+    g_autofree char *name = g_regex_replace_literal(private, url, -1, 0, "", 0, NULL);
+    g_autofree char *hash = sha256 ? g_ascii_strdown(sha256, -1) : NULL;
+    if (hash ? !is_hash(hash, SHA256_DIGITS) : is_web_address(url))
+        return bad_input(error,
+                         "%s needs `sha256` beside its `url` in a task: the 64 digits that sha256sum "
+                         "prints%s",
+                         name, hash ? "" : ". Data on Hugging Face needs none as " HUB_FORM);
+    if (!is_web_address(url))
+        return hub_files(&(struct hub_request){url, hash, self->source->files, self->source->quiet,
+                                               add_file, self},
+                         error);
+    struct download file = {name, hash, "the task", .url = url, .quiet = self->source->quiet};
+    g_auto(http_reply) reply = {0};
+    g_autoptr(GError) cause = NULL;
+    if (!download_fetch(&file, &reply, &cause))
+        return fail(error, STATUS_FAILURE, "%s; fetch it another way and give it with --data",
+                    cause->message);
+    g_autofree char *copy = download_path(&file);
+    add_file(self, name, copy, hash, NULL);
+    return true;
+}
+
+/* ---- Either --------------------------------------------------------------------------------- */
+
+static bool add_location(struct search *self, struct data_location location, GError **error) {
+    if (location.path && !is_address(location.path))
+        return add_path(self, location.path, error);
+    return add_download(self, location.path ? location.path : location.url, location.sha256, error);
+}
+
+static bool add_source(struct search *self, GError **error) {
+    const struct data_source *source = self->source;
+    if (source->path || source->url)
+        return add_location(self, (struct data_location){source->path, source->url, source->sha256},
+                            error);
     for (size_t i = 0; i < source->listed_count; i++)
-        if (!add_location(source->listed[i], source->files, found, error))
+        if (!add_location(self, source->listed[i], error))
             return false;
-    if (found->len)
+    if (self->found->len)
         return true;
     if (source->files)
-        return bad_input(
-            error, "this task has no data of its own; name the folder that holds %s with --data",
-            source->files);
+        return bad_input(error,
+                         "this task has no data of its own; name the folder that holds %s with --data",
+                         source->files);
     return bad_input(error, "this task has no data of its own; name a file of items with --data");
 }
 
 GArray *data_files(const struct data_source *source, GError **error) {
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct data_file));
-    return add_source(source, found, error) ? g_steal_pointer(&found) : NULL;
+    return add_source(&(struct search){source, found}, error) ? g_steal_pointer(&found) : NULL;
+}
+
+bool data_file_find(const char *path, bool quiet, struct data_file *file, GError **error) {
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct data_file));
+    struct search search = {&(struct data_source){.quiet = quiet}, found};
+    if (!is_address(path))
+        add_file(&search, path, path, NULL, NULL);
+    else if (!add_download(&search, path, NULL, error))
+        return false;
+    *file = g_array_index(found, struct data_file, 0);
+    return found->len == 1 ||
+           bad_input(error, "%s is %u files, and only one can be read here; name one, such as %s",
+                     path, found->len, file->name);
 }
 
 json_t *data_describe(const struct data_source *source, const GArray *files) {

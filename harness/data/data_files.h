@@ -21,6 +21,7 @@ struct data_source {
     const struct data_location *listed; /* `sources`, for which a `path` stands in */
     size_t listed_count;
     struct expressions expressions;
+    bool quiet; /* downloads show no progress */
 };
 
 /* Its texts are never freed. */
@@ -36,6 +37,9 @@ bool is_address(const char *path);
 
 /* New: each struct data_file, in order, downloaded if need be. */
 GArray *data_files(const struct data_source *source, GError **error);
+
+/* The one file that a path or an address names. */
+bool data_file_find(const char *path, bool quiet, struct data_file *file, GError **error);
 
 /* New: the source, the files that were downloaded for it and its filters, for a run's record. */
 json_t *data_describe(const struct data_source *source, const GArray *files);

@@ -31,7 +31,7 @@ static bool look_ahead(row_file *file, bool (*visit)(row_file *, const value *, 
             break;
         arena_empty(&memory);
         bool kept = true;
-        const value *record = parse_record(file, &raw, &memory, &kept, error);
+        const value *record = row_file_parse_kept(file, &raw, &memory, &kept, error);
         if (!record)
             return false;
         /* The first record is learnt from only in case a filter keeps none. */

@@ -307,11 +307,11 @@ static bool index_files(items *set, size_t most, GError **error) {
 static bool apply_filter(items *set, GError **error) {
     set->unfiltered = g_memdup2(set, sizeof *set);
     set->unfiltered->kept = NULL;
-    /* The empty lines that end a file are rows only beside another's. */
-    set->blank_end = 0;
-    while (set->kept->len && g_array_index(set->kept, guint32, set->kept->len - 1) >= set->count)
-        g_array_set_size(set->kept, set->kept->len - 1);
+    size_t rows = set->count;
     set->count = set->kept->len;
+    while (set->count && g_array_index(set->kept, guint32, set->count - 1) >= rows)
+        set->count--;
+    set->blank_end = set->kept->len - set->count;
     return set->count || derivation_fail_none_kept(set->derive, items_facts(set)->name,
                                                    items_facts(set)->first, error);
 }

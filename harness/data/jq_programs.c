@@ -41,6 +41,11 @@ static const char prelude[] =
     "def implode: map(if type == \"number\" and (isnan | not) then . "
     "  else error(\"implode takes a list of numbers\") end) | _implode;"
     "def strftime($format): _strftime($format | tostring);"
+    /* And in a search for an empty text it never ends, nor looks whether it has been halted. */
+    "def _indices($part): indices($part);"
+    "def indices($part): if $part == \"\" and type == \"string\""
+    "  then error(\"an empty text has no index\") else _indices($part) end;"
+    "def index($part): indices($part) | .[0]; def rindex($part): indices($part) | .[-1:][0];"
     /* jq turns each comparison into a call of one of these six. It ranks any text above any
      * number, so in a table `.level > 3` would be true of every row. */
     "def _cell($other): if type == \"string\" and ($other | type) != \"string\" then . as $text"

@@ -263,7 +263,7 @@ static bool fill_row(const row_file *file, struct row *row, arena *memory, struc
 
 /* ---- Reading -------------------------------------------------------------------------------- */
 
-inline const value *parse_record(const row_file *file, const struct raw_record *raw, arena *memory,
+inline const value *row_file_parse_kept(const row_file *file, const struct raw_record *raw, arena *memory,
                           bool *kept, GError **error) {
     const value *record = file->format->parse(file, raw, memory, error);
     if (record && record->kind != VALUE_MAP)
@@ -281,7 +281,7 @@ inline const value *parse_record(const row_file *file, const struct raw_record *
 const value *row_file_parse(const row_file *file, const struct raw_record *raw, arena *memory,
                             GError **error) {
     bool kept = true;
-    return parse_record(file, raw, memory, &kept, error);
+    return row_file_parse_kept(file, raw, memory, &kept, error);
 }
 
 bool row_file_peek(const row_file *file, const struct raw_record *raw, const char *const *keys,
@@ -299,7 +299,7 @@ bool row_file_read(const row_file *file, const struct raw_record *raw, arena *me
                    struct rows *rows, GError **error) {
     struct place place = row_file_place(file, raw->line);
     bool kept = true;
-    const value *record = parse_record(file, raw, memory, &kept, error);
+    const value *record = row_file_parse_kept(file, raw, memory, &kept, error);
     if (!record)
         return false;
     if (!kept) {

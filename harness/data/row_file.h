@@ -134,6 +134,10 @@ bool row_file_read(const row_file *file, const struct raw_record *raw, arena *me
 const value *row_file_parse(const row_file *file, const struct raw_record *raw, arena *memory,
                             GError **error);
 
+/* The same, setting *kept to whether the filters keep it. */
+const value *row_file_parse_kept(const row_file *file, const struct raw_record *raw, arena *memory,
+ bool *kept, GError **error);
+
 /* The record's members with these top-level keys, each NULL where it has none. It is meant for
  * looking through a whole file, so it may skip, and not check, the rest of the record. */
 bool row_file_peek(const row_file *file, const struct raw_record *raw, const char *const *keys,

@@ -102,6 +102,8 @@ static bool match_output(void *context, const struct log_line *line, GError **er
     size_t position = 0;
     bool has_id = items_find(set, line->id, &position);
     self->fields |= transcript_fields(line->content);
+    if (!has_id && items_unfiltered(set) && items_find(items_unfiltered(set), line->id, &position))
+        return true; /* its item is one that the filter does not keep */
     bool unchanged = has_id && items_digest(set, position) == line->item_digest;
     if (unchanged)
         self->unchanged[position] = true;

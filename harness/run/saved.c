@@ -9,14 +9,23 @@
 #include "run/resume.h"
 #include "store/output_log.h"
 
-static row_file *open_file(const plan *self, const char *path, enum side side, field_set wanted,
+static row_file *open_file(saved *self, const char *path, enum side side, field_set wanted,
                            GError **error) {
-    struct read_request request = {path,
+    const plan *planned = self->plan;
+    struct expressions filters = planned->task->data.expressions;
+    struct data_file file;
+    if ((side == SIDE_BOTH && filters.filters && !(self->filter = derivation_new(filters, error))) ||
+        !data_file_find(path, planned->request->quiet, &file, error))
+        return NULL;
+    struct read_request request = {file.name,
                                    side,
-                                   self->task->output_fields,
+                                   planned->task->output_fields,
                                    wanted,
-                                   self->request->format,
-                                   .importers = importers};
+                                   planned->request->format,
+                                   .importers = importers,
+                                   .copy = file.stored == file.name ? NULL : file.stored,
+                                   .derive = self->filter,
+                                   .stem = file.stem};
     return row_file_open(&request, error);
 }
 
@@ -70,7 +79,7 @@ saved *saved_open(plan *self, const char *path, GError **error) {
     const GPtrArray *references = self->request->references;
     field_set wanted = self->scheme ? plan_output_fields(self) : ALL_FIELDS;
     made->outputs =
-        open_file(self, path, self->set || references ? SIDE_OUTPUTS : SIDE_BOTH, wanted, error);
+        open_file(made, path, self->set || references ? SIDE_OUTPUTS : SIDE_BOTH, wanted, error);
     if (!made->outputs)
         return NULL;
     if (self->task->text && row_file_facts(made->outputs)->importer) {
@@ -89,7 +98,7 @@ saved *saved_open(plan *self, const char *path, GError **error) {
     if (references && !self->set && !plan_open_items(self, wanted, error))
         return NULL;
     for (size_t i = 1; references && i < references->len; i++) {
-        row_file *more = open_file(self, references->pdata[i], SIDE_REFERENCES, wanted, error);
+        row_file *more = open_file(made, references->pdata[i], SIDE_REFERENCES, wanted, error);
         if (!more)
             return NULL;
         g_ptr_array_add(made->references, more);
@@ -99,6 +108,7 @@ saved *saved_open(plan *self, const char *path, GError **error) {
 
 void saved_free(saved *self) {
     g_clear_pointer(&self->outputs, row_file_free);
+    g_clear_pointer(&self->filter, derivation_free);
     g_ptr_array_unref(self->references);
     g_strfreev(self->stops);
     g_clear_pointer(&self->batch, batch_origin_free);

@@ -8,6 +8,7 @@
 typedef struct saved {
     plan *plan;
     row_file *outputs;
+    derivation *filter; /* --where, on a file that holds the items too; else NULL */
     GPtrArray *references; /* the files after the first */
     char **stops;
     batch_origin *batch; /* NULL for `score` */

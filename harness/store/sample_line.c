@@ -136,7 +136,7 @@ void sample_line_append(GString *out, const struct sample *self, const struct sa
 
 void item_line_append(GString *out, const char *task, const char *model, const struct sample *self,
                       bool as_given, struct item_scores scores, arena *memory) {
-    const value position = {VALUE_INTEGER, .integer = (gint64)self->item->position};
+    const value position = {VALUE_INTEGER, .integer = (gint64)item_number(self->item)};
     const value *id = self->item->row.fields[FIELD_ID];
     APPEND(out, "{\"format\":");
     json_append_integer(out, FORMAT);

@@ -116,6 +116,7 @@ static bool load_source(struct loader *self, const struct section *data, struct 
         return false;
     *source =
         (struct data_source){one.path, one.url, one.sha256, json_text_at(data->content, "files")};
+    source->quiet = self->options->quiet;
     return load_list(self, data, source, error) && load_layout(self, data, source, error);
 }
 

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -26,8 +27,8 @@ struct connection {
     gint ended;
 };
 
-bool fake_send_raw(struct fake_call *call, const char *bytes) {
-    for (size_t left = strlen(bytes); left;) {
+bool fake_send_bytes(struct fake_call *call, const char *bytes, size_t size) {
+    for (size_t left = size; left;) {
         ssize_t sent = send(call->socket, bytes, left, MSG_NOSIGNAL);
         if (sent <= 0)
             return false;
@@ -35,6 +36,10 @@ bool fake_send_raw(struct fake_call *call, const char *bytes) {
         left -= (size_t)sent;
     }
     return true;
+}
+
+bool fake_send_raw(struct fake_call *call, const char *bytes) {
+    return fake_send_bytes(call, bytes, strlen(bytes));
 }
 
 void fake_send(struct fake_call *call, int status, const char *headers, const char *body) {
@@ -169,6 +174,14 @@ void fake_server_stop(fake_server *self) {
 
 const char *fake_server_url(const fake_server *self) {
     return self->url;
+}
+
+bool fake_server_serve_until_input_ends(const fake_server *self) {
+    if (puts(self->url) < 0 || fflush(stdout) != 0)
+        return false;
+    while (getchar() != EOF)
+        continue;
+    return true;
 }
 
 json_t *fake_server_requests(fake_server *self) {

@@ -25,6 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(fake_server, fake_server_stop)
 /* "http://127.0.0.1:PORT" */
 const char *fake_server_url(const fake_server *self);
 
+/* For a program: prints that address, and waits for standard input to close. */
+bool fake_server_serve_until_input_ends(const fake_server *self);
+
 /* New: {path, head, body, seconds, active} for each request since the last call. `active` is how
  * many were being answered at its arrival, itself included. */
 json_t *fake_server_requests(fake_server *self);
@@ -33,7 +36,8 @@ json_t *fake_server_requests(fake_server *self);
 void fake_send(struct fake_call *call, int status, const char *headers, const char *body);
 void fake_send_json(struct fake_call *call, int status, json_t *body);
 
-/* Returns false once the client has gone. */
+/* Each returns false once the client has gone. */
+bool fake_send_bytes(struct fake_call *call, const char *bytes, size_t size);
 bool fake_send_raw(struct fake_call *call, const char *bytes);
 
 /* Says nothing until the client gives up. */

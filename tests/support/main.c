@@ -34,6 +34,15 @@ static void put_program_on_path(void) {
     g_setenv("PATH", path, true);
 }
 
+/* No test may reach the real hub, or see the user's token or cache. */
+static void hide_hub(void) {
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "HF_") || g_str_has_prefix(*name, "HUGGING"))
+            g_unsetenv(*name);
+    g_setenv("HF_HUB_OFFLINE", "1", true);
+}
+
 int main(int argc, char **argv) {
     (void)argc;
     TCase *tests = tcase_create("tests");
@@ -45,6 +54,7 @@ int main(int argc, char **argv) {
     SRunner *runner = srunner_create(suite);
 
     put_program_on_path();
+    hide_hub();
     g_autofree char *root = g_dir_make_tmp("assay-test-XXXXXX", NULL);
     if (!root || chmod(root, 0755) != 0 || chdir(root) != 0)
         return EXIT_FAILURE;

@@ -2,8 +2,6 @@
  * until its standard input closes. */
 #include "support/fake_model.h"
 
-#include <stdio.h>
-
 int main(int argc, char **argv) {
     struct fake_model model = {
         .logprobs = FAKE_ECHO_IDS,
@@ -11,9 +9,5 @@ int main(int argc, char **argv) {
         .trap_percent = argc > 2 ? (unsigned)strtoul(argv[2], NULL, 10) : 0,
     };
     g_autoptr(fake_server) server = fake_server_start(fake_model_handle, &model, false);
-    if (puts(fake_server_url(server)) < 0 || fflush(stdout) != 0)
-        return 1;
-    while (getchar() != EOF)
-        continue;
-    return 0;
+    return !fake_server_serve_until_input_ends(server);
 }

@@ -109,9 +109,5 @@ bool has_extension(const char *path, const char *extension);
 /* The keys of the map that row_file_parse puts a bare value in. */
 extern const char *const bare_keys[1];
 
-/* As row_file_parse. Sets *kept to whether the filters keep the record. */
-const value *parse_record(const row_file *self, const struct raw_record *raw, arena *memory,
- bool *kept, GError **error);
-
 /* In field_choice.c: sets the facts that the first records show. */
 bool learn_first_record(row_file *self, GError **error);

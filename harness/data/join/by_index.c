@@ -68,8 +68,8 @@ static bool build_for_leading(join *self, bool *done, GError **error) {
     if (items_are_indexed(request->set))
         return true;
     struct listing *listing = self->index;
-    if (!listing_make(self, outputs, true, listing, error) ||
-        !match_confirm(self, listing, done, error) ||
+    if (!listing_make(self, outputs, request->set, true, listing, error) ||
+        !match_confirm(listing, done, error) ||
         (*done && !chain_records(self, listing, items_count(request->set), NULL, error)))
         return false;
     for (size_t item = 0; *done && item < request->limit; item++)
@@ -83,7 +83,7 @@ bool index_build(join *self, GError **error) {
     items *set = self->request.set;
     struct listing *index = self->index = g_new0(struct listing, self->partner_count);
     if (!set)
-        return listing_make(self, self->partners, false, index, error) &&
+        return listing_make(self, self->partners, NULL, false, index, error) &&
                chain_records(self, index, index->groups, NULL, error);
     bool done = false;
     if (!build_for_leading(self, &done, error))
@@ -95,15 +95,20 @@ bool index_build(join *self, GError **error) {
 
     /* Empty lines that end the references are items as far as another file has rows beside them. */
     size_t longest = 0;
+    const items *whole = items_unfiltered(set) ? items_unfiltered(set) : set;
     for (size_t i = 0; i < self->partner_count; i++) {
-        if (!listing_make(self, &self->partners[i], false, &index[i], error))
+        if (!listing_make(self, &self->partners[i], whole, false, &index[i], error))
             return false;
         longest = MAX(longest, index[i].groups - index[i].blank_end);
     }
-    size_t count = CLAMP(longest, items_count(set), items_count(set) + items_blank_end(set));
+    size_t rows = CLAMP(longest, items_count(whole), items_count(whole) + items_blank_end(whole));
+    size_t count = items_count(set);
+    for (size_t row = items_count(whole), position; row < rows; row++)
+        count += items_find_number(set, row, &position);
     for (size_t i = 0; i < self->partner_count; i++) {
         const char *key = NULL;
-        if (!match_records(self, &index[i], count, &key, error) ||
+        if (!(whole == set ? match_records(&index[i], count, &key, error)
+ : match_filtered(self, &index[i], rows, &key, error)) ||
             !chain_records(self, &index[i], count, key, error))
             return false;
         for (size_t item = 0; i && item < self->total; item++)
@@ -176,6 +181,10 @@ struct rows *index_read_rows(const struct listing *listing, const struct join_pi
                 list[i].list[list[i].count++] = parts[k].list[row];
     }
     return list;
+}
+
+size_t index_left_out(const struct listing *listing, size_t item) {
+    return listing->left_out ? g_array_index(listing->left_out, guint32, listing->first[item]) : 0;
 }
 
 bool index_fewest_samples(join *self, size_t *fewest, GError **error) {

@@ -179,7 +179,7 @@ bool clues_find(row_file *partner, items *set, struct clues *found, GError **err
 
 fingerprint clue_of_item(const struct clue *self, const struct item *item, arena *memory) {
     return self->item_key ? fingerprint_of(value_get(item->row.record, self->item_key), memory)
-                          : fingerprint_of_number(item->position + self->base);
+                          : fingerprint_of_number(item_number(item) + self->base);
 }
 
 struct id_parts id_split(const char *id) {

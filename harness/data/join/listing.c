@@ -13,13 +13,14 @@ struct looking {
     fingerprint_set ids;
     struct id_parts first_id;
     size_t last_number; /* in the series of the first id */
-    size_t left_out;
+    size_t left_out, filtered_out;
 };
 
 enum fate {
     KEPT,
     PASSED_OVER, /* it is for no item that is indexed, and that is no mistake */
     LEFT_OUT,    /* the same, because of the task's range of ids, which is worth a warning */
+    FILTERED_OUT, /* by the file's own filter */
 };
 
 /* What read_record learns of a record, on any thread, for keep_record. */
@@ -33,7 +34,7 @@ struct note {
 
 static bool place_by_id(const struct looking *work, const char *id, struct place place,
                         struct note *note, GError **error) {
-    const items *set = work->join->request.set;
+    const items *set = work->listing->set;
     if (items_find(set, id, &note->item))
         return true;
     /* evalplus writes Mbpp/11 for the item that MBPP itself numbers 11. */
@@ -57,11 +58,18 @@ static bool read_record(void *context, const struct raw_record *raw, arena *memo
     const struct looking *work = context;
     const struct partner *partner = work->listing->partner;
     const struct importer *importer = partner->facts->importer;
-    const items *set = work->join->request.set;
+    const items *set = work->listing->set;
     struct note *note = written;
     size_t clues = partner->clues.count, keys = importer ? 0 : clues + partner->has_ids;
     const value *members[MOST_CLUES + 1];
     members[clues] = NULL;
+    bool kept = true;
+    if (work->listing->left_out && !row_file_parse_kept(partner->file, raw, memory, &kept, error))
+        return false;
+    if (!kept) {
+        note->fate = FILTERED_OUT;
+        return true;
+    }
     if (keys && !row_file_peek(partner->file, raw, work->keys, keys, memory, members, error))
         return false;
 
@@ -123,8 +131,11 @@ static bool keep_record(void *context, const struct raw_record *raw, const void 
     struct listing *listing = work->listing;
     const struct note *note = written;
     work->left_out += note->fate == LEFT_OUT;
+    work->filtered_out += note->fate == FILTERED_OUT;
     if (note->fate != KEPT)
         return true;
+    if (listing->left_out)
+        g_array_append_vals(listing->left_out, &(guint32){(guint32)work->filtered_out}, 1);
     guint32 owner = (guint32)note->item;
     if (!listing->placed)
         owner = (guint32)(listing->partner->has_ids ? group_by_id(work, note) : listing->groups++);
@@ -139,14 +150,17 @@ static bool importer_places(const struct file_facts *facts) {
            (!facts->importer->knows_items || facts->importer->knows_items(facts->first));
 }
 
-bool listing_make(join *self, const struct partner *partner, bool leading, struct listing *listing,
+bool listing_make(join *self, const struct partner *partner, const items *set, bool leading, struct listing *listing,
                   GError **error) {
     *listing = (struct listing){
         partner,
+        set,
+        set == self->request.set ? self->request.limit : 0,
         record_store_new(),
         .placed = self->request.set && partner->has_ids &&
                   (self->items_have_ids || leading || importer_places(partner->facts)),
         .owners = g_array_new(false, false, sizeof(guint32)),
+        .left_out = partner->facts->request.derive ? g_array_new(false, false, sizeof(guint32)) : NULL,
         .values = g_array_new(false, false, sizeof(fingerprint)),
         .numbers = g_array_new(false, false, sizeof(guint32)),
         .all_numbers = partner->has_ids,
@@ -169,6 +183,9 @@ bool listing_make(join *self, const struct partner *partner, bool leading, struc
     if (!sound)
         return false;
 
+    const struct file_facts *facts = partner->facts;
+    if (looking.filtered_out && !listing->owners->len)
+        return derivation_fail_none_kept(facts->request.derive, facts->name, facts->first, error);
     if (looking.left_out && !self->warned)
         warn("%s: left out %zu outputs whose ids are beyond the task's range", partner->facts->name,
              looking.left_out);
@@ -181,6 +198,7 @@ bool listing_make(join *self, const struct partner *partner, bool leading, struc
 void listing_clear(struct listing *listing) {
     g_clear_pointer(&listing->store, record_store_free);
     g_clear_pointer(&listing->owners, g_array_unref);
+    g_clear_pointer(&listing->left_out, g_array_unref);
     g_clear_pointer(&listing->values, g_array_unref);
     g_clear_pointer(&listing->numbers, g_array_unref);
     g_clear_pointer(&listing->first, g_free);

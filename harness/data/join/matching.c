@@ -8,7 +8,6 @@
 enum { ITEMS_AT_ONCE = 32 };
 
 struct matching {
-    const join *join;
     const struct listing *listing;
     const struct file_facts *facts; /* of the items' file */
     size_t items, records, clues;
@@ -39,7 +38,7 @@ static void read_some_items(void *context, size_t part) {
     GError *error = NULL, *none = NULL;
     size_t first = part * ITEMS_AT_ONCE, count = MIN(ITEMS_AT_ONCE, self->items - first);
     const struct item *list =
-        items_read_range(self->join->request.set, first, count, &memory, &error);
+        items_read_range(self->listing->set, first, count, &memory, &error);
     for (size_t i = 0; list && i < count; i++)
         for (size_t k = 0; k < self->clues; k++)
             self->of_items[k * self->items + first + i] =
@@ -49,11 +48,10 @@ static void read_some_items(void *context, size_t part) {
 }
 
 /* Release self->memory afterwards, even on a failure. */
-static bool matching_start(struct matching *self, const join *files, const struct listing *listing,
+static bool matching_start(struct matching *self, const struct listing *listing,
                            size_t count, GError **error) {
-    *self = (struct matching){files,
-                              listing,
-                              items_facts(files->request.set),
+    *self = (struct matching){listing,
+                              items_facts(listing->set),
                               count,
                               listing->owners->len,
                               listing->partner->clues.count,
@@ -100,7 +98,7 @@ static struct evidence combine(struct matching *self, bool with_reference) {
 /* Whether numbers that are too doubtful to go by may all the same be those of the records' items,
  * so that the order of the rows cannot be trusted. */
 static bool may_name_items(const struct matching *self, const struct evidence *each) {
-    size_t limit = self->join->request.limit;
+    size_t limit = self->listing->limit;
     if (!each->all_found || each->reached < 2)
         return false;
     /* A field that the items have too, row for row, says something else. */
@@ -161,7 +159,7 @@ static bool objects(const struct matching *self, size_t clue, enum ground ground
  * order of the rows. */
 static bool check_clues(const struct matching *self, enum ground ground, const char *key,
                         GError **error) {
-    const items *set = self->join->request.set;
+    const items *set = self->listing->set;
     for (size_t k = 0, record = 0; k < self->clues; k++) {
         if (!objects(self, k, ground, &record))
             continue;
@@ -194,17 +192,22 @@ static bool check_clues(const struct matching *self, enum ground ground, const c
 static bool check_length(const struct matching *self, GError **error) {
     const struct listing *listing = self->listing;
     size_t rows = CLAMP(self->items, listing->groups - listing->blank_end, listing->groups);
-    size_t limit = self->join->request.limit;
+    size_t limit = self->listing->limit;
     const char *name = listing->partner->facts->name;
     bool of_task = self->facts->request.side == SIDE_ITEMS;
     if (rows == self->items ||
         (limit && MIN(rows, self->items) >= limit && (rows < self->items || !of_task)))
         return true;
+    if (self->items == 1 && of_task && self->facts->bare && self->facts->fields & TM_ROLE(TM_TEXT))
+        return bad_input(error,
+                         "%s has %zu outputs for 1 item: a text file is one document, and JSON "
+                         "Lines with the field `text` gives a document a line",
+                         name, rows);
     if (of_task)
         return bad_input(error,
-                         "%s has %zu output%s for %zu items; without ids on both sides they are "
+                         "%s has %zu output%s for %zu item%s; without ids on both sides they are "
                          "joined by position, so give one for each item%s",
-                         name, rows, PLURAL(rows), self->items,
+                         name, rows, PLURAL(rows), self->items, PLURAL(self->items),
                          rows < self->items ? ", or use --limit" : "");
     return bad_input(error,
                      "%s has %zu row%s but %s has %zu; without ids in both they are joined by "
@@ -220,7 +223,7 @@ static bool check_none_lost(const struct matching *self, GError **error) {
     if (listing->groups == self->items || ids->count != listing->groups ||
         !id_series_is_counting(ids))
         return true;
-    size_t latest_start = listing->groups == self->join->request.limit ? 1 : 0;
+    size_t latest_start = listing->groups == self->listing->limit ? 1 : 0;
     bool starts_late = ids->lowest > latest_start && ids->highest <= self->items;
     if (!starts_late && ids->highest - ids->lowest < ids->count)
         return true;
@@ -269,7 +272,7 @@ static bool check_ids_in_order(struct matching *self, GError **error) {
 static bool ids_are_numbering(const struct matching *self) {
     struct id_series numbers = {0};
     for (size_t i = 0; self->clues && i < self->items; i++) {
-        fingerprint id = fingerprint_of_id(items_id(self->join->request.set, i));
+        fingerprint id = fingerprint_of_id(items_id(self->listing->set, i));
         if (!fingerprint_is_number(id))
             return false;
         id_series_add(&numbers, id);
@@ -365,10 +368,10 @@ static bool decide(struct matching *self, const char **key, GError **error) {
     return go_by_row_order(self, numbered, key, error);
 }
 
-bool match_records(const join *files, struct listing *listing, size_t count, const char **key,
+bool match_records(struct listing *listing, size_t count, const char **key,
                    GError **error) {
     struct matching self;
-    bool sound = matching_start(&self, files, listing, count, error);
+    bool sound = matching_start(&self, listing, count, error);
     for (size_t k = 0; sound && k < self.clues; k++)
         self.evidence[k] =
             evidence_weigh(&listing->partner->clues.list[k], self.of_items + k * count, count,
@@ -380,9 +383,9 @@ bool match_records(const join *files, struct listing *listing, size_t count, con
     return sound;
 }
 
-bool match_confirm(const join *files, const struct listing *listing, bool *agree, GError **error) {
+bool match_confirm(const struct listing *listing, bool *agree, GError **error) {
     struct matching self;
-    bool sound = matching_start(&self, files, listing, items_count(files->request.set), error);
+    bool sound = matching_start(&self, listing, items_count(listing->set), error);
     *agree = sound;
     for (size_t i = 0; *agree && i < self.records; i++)
         for (size_t k = 0; k < self.clues; k++)

@@ -64,6 +64,8 @@ void index_free(join *self);
 void index_take(join *self, struct join_piece *piece, size_t *bytes);
 struct rows *index_read_rows(const struct listing *listing, const struct join_piece *piece,
                              arena *memory, GError **error);
+/* The rows before an item that its own file's filter does not keep. */
+size_t index_left_out(const struct listing *listing, size_t item);
 bool index_fewest_samples(join *self, size_t *fewest, GError **error);
 
 /* ---- listing.c ------------------------------------------------------------------------------ */
@@ -71,6 +73,8 @@ bool index_fewest_samples(join *self, size_t *fewest, GError **error);
 /* What one look through a partner finds. */
 struct listing {
     const struct partner *partner;
+    const items *set; /* what it is matched with; NULL where it holds the items itself */
+    size_t limit;     /* as in the request, where that counts this set's items */
     record_store *store;
     size_t blank_end; /* the last of its records are so many empty lines */
     bool placed;      /* ids, or an importer, have given each record its item */
@@ -78,6 +82,8 @@ struct listing {
      * a group, as is a record with none, and groups are numbered as they first appear. */
     GArray *owners;
     size_t groups;
+    GArray *left_out; /* guint32: for each record, the rows before it that the file's own filter
+ * does not keep; NULL if it has none */
     GArray *values; /* of fingerprint: for each record, those of the partner's clues */
 
     /* Of the groups' ids. */
@@ -91,10 +97,12 @@ struct listing {
     guint32 *next;  /* for each record; it is `owners`, written over */
 };
 
-/* With `leading`, only the leading items are indexed: records for others are passed over, and ids
+/* `set` is the join's, or its unfiltered rows.
+ *
+ * With `leading`, only the leading items are indexed: records for others are passed over, and ids
  * against items with none are taken for positions from 0. Clear the listing even after a failure.
  */
-bool listing_make(join *self, const struct partner *partner, bool leading, struct listing *listing,
+bool listing_make(join *self, const struct partner *partner, const items *set, bool leading, struct listing *listing,
                   GError **error);
 void listing_clear(struct listing *listing);
 
@@ -105,8 +113,15 @@ const char *listing_id(const struct listing *listing, size_t record, arena *memo
 
 /* Turns the listing's owners into items, of which there are `count`, or NO_ITEM for a record that
  * has none; or refuses. *key is the field that did so, or NULL for ids and positions. */
-bool match_records(const join *self, struct listing *listing, size_t count, const char **key,
+bool match_records(struct listing *listing, size_t count, const char **key,
                    GError **error);
 
 /* Sets *agree to whether each record of a placed listing has its item's value for every clue. */
-bool match_confirm(const join *self, const struct listing *listing, bool *agree, GError **error);
+bool match_confirm(const struct listing *listing, bool *agree, GError **error);
+
+/* ---- filtered.c ----------------------------------------------------------------------------- */
+
+/* As match_records, where the items have a filter and the listing is of their `rows` unfiltered
+ * ones. Records for rows that are not kept get NO_ITEM. */
+bool match_filtered(join *self, struct listing *listing, size_t rows, const char **key,
+                    GError **error);

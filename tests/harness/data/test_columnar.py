@@ -339,3 +339,20 @@ def test_what_is_lacking_is_named(assay):
     assert "python3 -m pip install pyarrow" in assay.refusal("score t")
     assay.env["XDG_CACHE_HOME"] = os.path.abspath("t")
     assert "set XDG_CACHE_HOME" in assay.refusal("score t", 1)
+
+
+def test_shards_are_read_from_a_folder_a_pattern_and_the_hub(assay, build):
+    folder = Path("hub/lab/trees", "1" * 40, "data")
+    folder.mkdir(parents=True)
+    Path("hub/lab/trees/main").write_text("1" * 40)
+    pq.write_table(TABLE.slice(0, 3), folder / "test-00000-of-00002.parquet")
+    pq.write_table(TABLE.slice(3), folder / "test-00001-of-00002.parquet")
+    Path("outputs.txt").write_text("oak\nfir\nfir\nyew\n")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([build / "fake-hub", "hub"], **pipes) as hub:
+        assay.env["HF_ENDPOINT"] = hub.stdout.readline().strip()
+        for top in (folder, "hf://datasets/lab/trees/data"):
+            for items in (top, f"{top}/test-*"):
+                done = assay.run(f"score -p outputs.txt -r {items} -m exact_match --json")
+                assert json.loads(done.stdout)["metrics"]["exact_match"]["value"] == 0.5
+    assert assay.conversions() == 2

@@ -94,6 +94,46 @@ START_TEST(a_folder_of_tables_without_headers) {
 }
 END_TEST
 
+START_TEST(a_folder_is_its_files_of_one_split) {
+    write_json("d/test-1.jsonl", "{'answer':'b'}");
+    write_json("d/test-0.jsonl", "{'answer':'a'}");
+    write_json("d/dataset_info.json", "{'about':'x'}");
+    write_file("d/README.txt", "x\n");
+    write_file("d/._test-0.jsonl", "x\n");
+    g_autoptr(items) set = load(SOURCE("d"));
+    ck_assert_uint_eq(items_count(set), 2);
+    assert_cell(set, 1, TM_REFERENCE, "b");
+    write_json("d/training.jsonl", "{'answer':'c'}");
+    assert_refused(SOURCE("d"), "several splits or formats; name a file or a pattern, such as:\n  d/test-0");
+    g_autoptr(items) matched = load(SOURCE("d/test-*"));
+    ck_assert_uint_eq(items_count(matched), 2);
+}
+END_TEST
+
+START_TEST(a_folder_stands_in_for_a_list_of_sources) {
+    static const struct data_location listed[] = {{.url = "https://example.org/b.jsonl?v=1"},
+                                                  {.url = "hf://datasets/lab/quiz/a.jsonl"}};
+    write_json("d/a.jsonl", "{'answer':'a'}");
+    write_json("d/other.jsonl", "{'answer':'c'}");
+    assert_refused(SOURCE("d", .listed = listed, 2), "d has no file b.jsonl");
+    write_json("d/b.jsonl", "{'answer':'b'}");
+    g_autoptr(items) set = load(SOURCE("d", .listed = listed, 2));
+    ck_assert_uint_eq(items_count(set), 2);
+    assert_cell(set, 0, TM_REFERENCE, "b");
+}
+END_TEST
+
+START_TEST(too_many_outputs_for_one_item_are_explained) {
+    write_file("book.txt", "one line\nand another\n");
+    write_json("one.jsonl", "{'text':'one line'}");
+    write_json("o.jsonl", "{'logprobs':[-1]}\n{'logprobs':[-2]}");
+    assert_fails("assay run perplexity --data book.txt --outputs o.jsonl", 2,
+                 "2 outputs for 1 item: a text file is one document, and JSON Lines with");
+    assert_fails("assay run perplexity --data one.jsonl --outputs o.jsonl", 2,
+                 "2 outputs for 1 item; without ids");
+}
+END_TEST
+
 START_TEST(a_range_of_ids_chooses_items) {
     write_json("i.jsonl", "{'id':10}\n{'id':'Mbpp/11'}\n{'id':12}\n{'id':13}");
     g_autoptr(items) set = load(SOURCE("i.jsonl", .has_range = true, 11, 12));
@@ -201,6 +241,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, items_are_found_by_any_spelling_of_their_id);
     tcase_add_test(tests, a_digest_follows_content_and_not_format);
     tcase_add_test(tests, a_folder_of_tables_without_headers);
+    tcase_add_test(tests, a_folder_is_its_files_of_one_split);
+    tcase_add_test(tests, a_folder_stands_in_for_a_list_of_sources);
+    tcase_add_test(tests, too_many_outputs_for_one_item_are_explained);
     tcase_add_test(tests, a_range_of_ids_chooses_items);
     tcase_add_test(tests, bad_items_are_refused);
     tcase_add_loop_test(tests, large_items_are_read_again_from_disk, 0, G_N_ELEMENTS(large_files));
