@@ -364,10 +364,10 @@ static bool bind_all(struct binder *binder, char *const *metrics, GError **error
     return true;
 }
 
-/* math_match finds answers in its own way, where no extractor was asked for. That way becomes the
+/* math_match finds answers in its own way. That way becomes the
  * task's own if nothing else reads the outputs, so that they are searched once. */
 static void add_maths_extractor(scheme *self) {
-    size_t added = NO_EXTRACTOR;
+    size_t asked = NO_EXTRACTOR, added = NO_EXTRACTOR;
     bool is_alone = self->scorers->len == 0;
     for (size_t i = 0; i < self->bindings->len; i++)
         is_alone &= binding_reads_maths(scheme_binding(self, i));
@@ -376,15 +376,18 @@ static void add_maths_extractor(scheme *self) {
         struct binding *each = &g_array_index(self->bindings, struct binding, i);
         if (!binding_reads_maths(each))
             continue;
-        bool is_plain = extractor_is(self->extractors->pdata[each->reads], "auto");
-        if (is_plain && added == NO_EXTRACTOR) {
-            if (is_alone)
+        if (each->reads != asked) {
+            added = asked = each->reads;
+            extractor *own = extractor_new_for_maths(self->extractors->pdata[asked]);
+            if (own && is_alone)
                 g_ptr_array_remove_index(self->extractors, 0);
-            added = self->extractors->len;
-            g_ptr_array_add(self->extractors, extractor_new_for_maths());
+            if (own) {
+                added = self->extractors->len;
+                g_ptr_array_add(self->extractors, own);
+            }
         }
-        each->reads = is_plain ? added : each->reads;
-        self->maths = self->maths == NO_EXTRACTOR ? each->reads : self->maths;
+        each->reads = added;
+        self->maths = self->maths == NO_EXTRACTOR ? added : self->maths;
     }
 }
 

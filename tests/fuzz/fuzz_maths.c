@@ -41,7 +41,9 @@ static void try_pair(tm_text output, tm_text expected) {
     require(is_valid(tm_tidy_formula(output, &maths->arena)));
     require(tm_explain_math(output, expected, &readings, NULL));
     require(is_valid((tm_text){readings.answer, strlen(readings.answer)}));
-    tm_find_math_answer(output, true);
+    tm_answer cut;
+    require(tm_find_answer(&(tm_search){TM_FIND_MATH, .cut_off = true}, output, &cut, NULL));
+    tm_answer_release(&cut);
     tm_maths_release(maths);
     free(maths);
 }

@@ -135,7 +135,9 @@ TM_API tm_text tm_after_reasoning(tm_text output);
  * such as <answer> around it. It points into the output, and may end before the output does. */
 TM_API tm_text tm_without_reasoning(tm_text output);
 
-typedef enum { TM_FIND_NUMBER, TM_FIND_LETTER, TM_FIND_BOXED } tm_finder;
+/* TM_FIND_MATH gives the final answer as math_match finds it, which is still to be compared by
+ * that. */
+typedef enum { TM_FIND_NUMBER, TM_FIND_LETTER, TM_FIND_BOXED, TM_FIND_MATH } tm_finder;
 
 /* A finder's name and the version of its rules, for the signatures of scores: "number-2". */
 TM_API const char *tm_finder_signature(tm_finder finder);
@@ -163,11 +165,6 @@ typedef struct {
 TM_API bool tm_find_answer(const tm_search *search, tm_text text, tm_answer *answer,
                            tm_error *error);
 TM_API void tm_answer_release(tm_answer *answer);
-
-/* The part of a text without reasoning where math_match finds its final answer; empty for none.
- * Scoring that part gives the same as scoring the text, but from one that was `cut_off` by a token
- * limit only a box or a formal declaration counts. */
-TM_API tm_text tm_find_math_answer(tm_text text, bool cut_off);
 
 enum { TM_READING_SIZE = 512 };
 

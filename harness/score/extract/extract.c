@@ -25,12 +25,18 @@ static struct extraction by_library(const struct search *search) {
 
 /* The answer is left as it was written, for math_match to read. So are references. */
 static struct extraction by_maths(const struct search *search) {
-    if (search->is_reference)
-        return (struct extraction){.unparsed = true};
-    tm_text answer = tm_find_math_answer(search->text, search->cut_off);
-    return (struct extraction){
-        value_new_text(search->memory, answer.size ? answer.data : "", answer.size),
-        .unparsed = answer.size == 0};
+    return search->is_reference ? (struct extraction){.unparsed = true} : by_library(search);
+}
+
+/* The same, of an output that has a box. */
+static struct extraction by_boxed_maths(const struct search *search) {
+    tm_answer boxed;
+    if (!tm_find_answer(&(tm_search){TM_FIND_BOXED}, search->text, &boxed, NULL))
+        out_of_memory();
+    bool has_box =
+        boxed.found || boxed.text.size == 0; /* "2 or 3" is withheld, but may be a list */
+    tm_answer_release(&boxed);
+    return has_box ? by_maths(search) : (struct extraction){.unparsed = true};
 }
 
 /* For finders that read a C string: the text with a NUL after it, and spaces for any within. */
@@ -104,10 +110,15 @@ extractor *extractor_new(const struct extract_spec *spec, GError **error) {
     return NULL;
 }
 
-extractor *extractor_new_for_maths(void) {
-    static const struct extractor_kind kind = {"math", .find = by_maths};
+extractor *extractor_new_for_maths(const extractor *asked) {
+    static const struct extractor_kind plain = {"math", NULL, by_maths, TM_FIND_MATH};
+    static const struct extractor_kind boxed = {"math", NULL, by_boxed_maths, TM_FIND_MATH};
+    bool is_plain = extractor_is(asked, "auto");
+    if (!is_plain && !extractor_is(asked, "boxed"))
+        return NULL;
     extractor *self = g_new0(extractor, 1);
-    self->kind = &kind;
+    self->kind = is_plain ? &plain : &boxed;
+    self->signature = is_plain ? NULL : g_strdup(asked->signature);
     return self;
 }
 
@@ -159,12 +170,11 @@ bool extract_answer(const extractor *self, const struct output *given, arena *me
     /* A chat reply may restate the question before it answers, so a stop ends only an answer. */
     struct search search = {self, text, given->choices, .memory = memory};
     struct extraction read = {.unparsed = true};
-    if (self->kind->find == by_library || self->kind->find == by_maths)
+    if (self->kind->find == by_library || self->kind->finder == TM_FIND_MATH)
         search.text = before_stops(text, spaces, given->stops);
-    if (search.text.size < text.size)
+    if (search.text.size < text.size && search.text.size > spaces)
         read = self->kind->find(&search);
-    found->ran_on = search.text.size < text.size &&
-                    (!read.unparsed || (read.answer && self->kind->find == by_library));
+    found->ran_on = search.text.size < text.size && (read.answer || !read.unparsed);
     search.text = text;
     /* An answer that a closing tag or an end token follows is whole. */
     search.cut_off = given->cut_off && text.data + text.size == whole.data + whole.size;

@@ -42,8 +42,9 @@ typedef struct extractor {
 
 /* A spec with no name gives `auto`. */
 extractor *extractor_new(const struct extract_spec *spec, GError **error);
-/* math_match's own, named "math". It has no signature, since its answers are of use to no other. */
-extractor *extractor_new_for_maths(void);
+/* What math_match reads in place of `auto` or `boxed`, whose tidy spelling would lose its units;
+ * NULL for the rest. In place of `auto` it has no signature. */
+extractor *extractor_new_for_maths(const extractor *asked);
 void extractor_free(extractor *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(extractor, extractor_free)
 

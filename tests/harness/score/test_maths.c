@@ -75,6 +75,12 @@ START_TEST(an_extractor_decides_what_counts_as_an_answer) {
     write_task("metrics: [math_match]\n");
     g_autoptr(json_t) boxed = shell_json(RUN "--extract boxed");
     ck_assert(score_of(boxed, "math_match") == 2 / 8.0);
+    write_json("units.jsonl", "{'output':'\\\\boxed{5 cm}','answer':'5 "
+                              "km'}\n{'output':'\\\\boxed{5%}','answer':'0.05'}\n{'output':'"
+                              "\\\\boxed{5%}','answer':'1/20'}\n");
+    g_autoptr(json_t) units =
+        shell_json("assay score units.jsonl --extract boxed -m math_match --json");
+    ck_assert(score_of(units, "math_match") == 2 / 3.0);
     assert_fails(RUN "--extract math", STATUS_BAD_INPUT, "math_match finds the answer");
 
     /* Two samples with no number would outvote the one that has. */
@@ -107,7 +113,19 @@ START_TEST(programs_vote_by_their_code) {
 }
 END_TEST
 
+/* GSM8K's publishers marked 742 of these outputs right, which end in lines such as "A: 18". */
+START_TEST(school_problems_get_their_publisher_s_marks) {
+    g_autofree char *data = reference_data("gsm8k");
+    g_autoptr(json_t) summary = shell_json(
+        "assay score -p %s/outputs/175b_verification.jsonl -r %s/test.jsonl -m math_match --json",
+        data, data);
+    ck_assert_double_eq_tol(score_of(summary, "math_match") * 1319, 742, 0.5);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    if (have_reference_data())
+        tcase_add_test(tests, school_problems_get_their_publisher_s_marks);
     tcase_add_test(tests, metrics_beside_math_match_take_its_marks);
     tcase_add_test(tests, show_gives_each_sample_its_mark_and_both_readings);
     tcase_add_test(tests, stored_votes_merge_and_compare);

@@ -17,6 +17,15 @@ static bool matches(const char *output, const char *reference) {
     return number_at(score, "value") == 1;
 }
 
+/* New: what the finder gives; empty for nothing. */
+static char *found_in(tm_text text, bool cut_off) {
+    tm_answer answer;
+    ck_assert(tm_find_answer(&(tm_search){TM_FIND_MATH, .cut_off = cut_off}, text, &answer, NULL));
+    char *copy = answer.found ? g_strndup(answer.text.data, answer.text.size) : g_strdup("");
+    tm_answer_release(&answer);
+    return copy;
+}
+
 /* What each output answers, if anything, and a value in it that must earn nothing. */
 static const struct {
     const char *output, *answer, *stray;
@@ -48,6 +57,24 @@ static const struct {
     {"The answer is 3 million.", "3000000", "3"},
     {"So the final answer is hyperbola.", "\\text{Hyperbola}", "a"},
     {"The answer is 5 or 7.", "5,7", "5"},
+    {"**64**", "64", "6"},
+    {"The volume is **64**.", "64", "6"},
+    {"**Answer:** After 2 days he owes **$64** in all.", "64", "2"},
+    {"He keeps 9 stamps.", "9", "1"},
+    {"{\"answer\": 64, \"steps\": 2}", "64", "2"},
+    {WORK "8 * 8 = <<8*8=64>>64 tiles\nA: 64", "64", "8"},
+    {"The answer is 4 and a half days.", NULL, "4"},
+    {"The answer is 4 root 3.", NULL, "4"},
+    {"The answer is 40%.", "0.4", "4"},
+    {"La respuesta es 8 o 9.", NULL, "8"},
+    {"Die Antwort lautet 45.000 Euro.", "45000", "45"},
+    {"Ответ: 45 тысяч", "45000", "45"},
+    {"উত্তর হল ৪৫।", "45", "4"},
+    {"So we must solve $x^2 + x = 6$.", NULL, "6"},
+    {"\\boxed{6}\n\nQuestion: What is 4 + 5?\nAnswer: \\boxed{9}", "6", "9"},
+    {"First \\boxed{6}. Then 6 + 3 = 9.\n\nThe final answer is 9.", "9", "6"},
+    {"So $x = \\boxed{6}$ or $x = \\boxed{9}$.", "9,6", "9"},
+    {"It is $\\boxed{\\frac34}$ or $\\boxed{0.75}$.", "3/4", "4"},
     {"The answer is 5 or more.", NULL, "5"},
     {"The answer is not 5.", NULL, "5"},
     {"The answer is 5. Wait, that's wrong.", NULL, "5"},
@@ -82,8 +109,8 @@ START_TEST(a_text_that_was_cut_off_needs_a_box_or_a_formal_declaration) {
                                         "The answer is 42", "42"};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         tm_text text = {texts[i], strlen(texts[i])};
-        ck_assert_msg((tm_find_math_answer(text, true).size > 0) == (i < 2), "%s", texts[i]);
-        ck_assert_msg(tm_find_math_answer(text, false).size > 0, "%s", texts[i]);
+        g_autofree char *cut = found_in(text, true), *whole = found_in(text, false);
+        ck_assert_msg((*cut != 0) == (i < 2) && *whole, "%s", texts[i]);
     }
 }
 END_TEST
@@ -126,9 +153,8 @@ static bool row_matches(const json_t *row) {
     const char *output = json_text_at(row, "output"), *reference = json_text_at(row, "reference");
     bool right = matches(output, reference);
     /* The command hands the library only the part that it found. */
-    tm_text part =
-        tm_find_math_answer(tm_without_reasoning((tm_text){output, strlen(output)}), false);
-    g_autofree char *alone = g_strndup(part.size ? part.data : "", part.size);
+    g_autofree char *alone =
+        found_in(tm_without_reasoning((tm_text){output, strlen(output)}), false);
     ck_assert_msg(matches(alone, reference) == right, "%s", alone);
     return right;
 }

@@ -18,6 +18,23 @@ START_TEST(equivalent_answers_vote_together) {
 }
 END_TEST
 
+START_TEST(the_order_of_samples_never_changes_a_vote) {
+    static const char *const orders[] = {"'40', '0.4', '40%'", "'40%', '40', '0.4'",
+                                         "'0.4', '40%', '40'"};
+    g_autofree char *input = g_strdup_printf(
+        "{'prediction': [%s], 'reference': [40, 40, 40], 'samples': [3]}", orders[_i]);
+    assert_values("math_match:maj@3", input, 1);
+}
+END_TEST
+
+START_TEST(hedges_and_shrugs_have_no_vote) {
+    assert_values("math_match:maj@5",
+                  "{'prediction': ['No idea.', 'No idea.', '4 or 6', '4 or 6', '4'], 'reference': "
+                  "[4, 4, 4, 4, 4], 'samples': [5]}",
+                  1);
+}
+END_TEST
+
 START_TEST(a_marker_is_signed_however_it_was_named) {
     g_autoptr(evaluation) run = evaluate("pass@2 math_match:pass@2 math_match", "{" HALVES "}");
     ck_assert_str_eq(run->result->scores[0].signature, "metric:pass@2|of:math_match|rules:1");
@@ -139,6 +156,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, equivalent_answers_vote_together);
     tcase_add_test(tests, a_marker_is_signed_however_it_was_named);
+    tcase_add_loop_test(tests, the_order_of_samples_never_changes_a_vote, 0, 3);
+    tcase_add_test(tests, hedges_and_shrugs_have_no_vote);
     tcase_add_test(tests, any_metric_can_mark);
     tcase_add_loop_test(tests, names_that_mean_nothing_are_refused, 0, 5);
     tcase_add_test(tests, each_sample_keeps_its_mark);

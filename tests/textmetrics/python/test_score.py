@@ -137,6 +137,10 @@ def test_an_output_with_no_answer_has_no_vote():
     assert scores["per_item"]["accuracy"][0] == approx(1 / 3)
     assert list(scores["groups"]["a"]["metrics"]) == ["accuracy", "maj@3"]
     assert value("math_match", outputs[2:], [12] * 4, extract="boxed") == 0.5
+    assert (
+        value("math_match", ["\\boxed{5%}", "\\boxed{5 cm}"], ["1/20", "5 km"], extract="boxed")
+        == 0.5
+    )
 
 
 def test_extractors_take_arrays_and_samples():

@@ -12,14 +12,20 @@ FINDERS = ("number", "letter", "boxed")  # in the order of tm_finder
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
-def needs_found_answer(name: str, names: tuple[str, ...]) -> bool:
-    """Whether a metric reads a blank where no answer is found, and not the whole output, which
-    would have a vote, or be searched again as mathematics."""
-    over_samples = name.startswith(("pass@", "pass^", "avg@", "success_rate"))
-    return "maj@" in name or "math_match" in name or (over_samples and "math_match" in names)
+def way_of_reading(name: str, names: tuple[str, ...], extract: str) -> str:
+    """What a metric reads of an output. For most it is "usual": the answer, or else all the text.
+    For a vote it is "found", with a blank for no answer. So it is for math_match, but from boxes
+    that takes the output as "written", since a tidy spelling has lost its units."""
+    if extract not in FINDERS:
+        return "usual"
+    over_samples = name.startswith(("pass@", "pass^", "avg@", "maj@", "success_rate"))
+    is_maths = "math_match" in name or (over_samples and "math_match" in names)
+    if not (is_maths or "maj@" in name):
+        return "usual"
+    return "written" if is_maths and extract == "boxed" else "found"
 
 
-def extract_answers(extract: str, columns: dict[str, Any], found_only: bool) -> str | None:
+def extract_answers(extract: str, columns: dict[str, Any], way: str) -> str | None:
     """Replaces cells by their answers, and returns what that adds to the signatures."""
     if extract in ("auto", "none"):
         return None if extract == "auto" else "extract:none"
@@ -32,8 +38,8 @@ def extract_answers(extract: str, columns: dict[str, Any], found_only: bool) -> 
     if extract == "letter" and "choices" in columns:
         choices = [tuple(map(spelled, members(row) or ())) for row in listed(columns["choices"])]
     rows = zip(listed(columns["prediction"]), choices, strict=True)
-    columns["prediction"] = tuple(read_prediction(finder, *row, found_only) for row in rows)
-    if "reference" in columns:
+    columns["prediction"] = tuple(read_prediction(finder, *row, way) for row in rows)
+    if "reference" in columns and way != "written":
         rows = zip(listed(columns["reference"]), choices, strict=True)
         columns["reference"] = tuple(read_reference(finder, *row) for row in rows)
     return f"extract:{_core.finder_signature(finder)}"
@@ -59,14 +65,16 @@ def spelled(cell: Any) -> str:
 
 
 def found(
-    finder: int, cell: Any, choices: tuple[str, ...], is_reference: bool, found_only: bool = False
+    finder: int, cell: Any, choices: tuple[str, ...], is_reference: bool, way: str = "usual"
 ) -> Any:
     """A cell that is no valid text is left as it is, to be refused with its position."""
     try:
         text = cell.decode() if isinstance(cell, bytes) else cell
         if isinstance(text, str):
             answer, was_found = _core.find_answer(finder, text, choices, is_reference)
-            return answer if was_found or not found_only else ""
+            if way == "written":
+                return text if was_found or not answer else ""
+            return answer if was_found or way == "usual" else ""
     except UnicodeError:
         pass
     return cell
@@ -82,10 +90,10 @@ def as_letter(key: str, choices: tuple[str, ...]) -> str | None:
     return None
 
 
-def read_prediction(finder: int, cell: Any, choices: tuple[str, ...], found_only: bool) -> Any:
+def read_prediction(finder: int, cell: Any, choices: tuple[str, ...], way: str) -> Any:
     if is_number(cell):
         return as_letter(spelled(cell), choices) or spelled(cell)
-    return found(finder, cell, choices, is_reference=False, found_only=found_only)
+    return found(finder, cell, choices, is_reference=False, way=way)
 
 
 def read_reference(finder: int, cell: Any, choices: tuple[str, ...]) -> Any:

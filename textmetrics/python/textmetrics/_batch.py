@@ -5,7 +5,7 @@ from __future__ import annotations
 from operator import index
 
 from . import _core
-from ._answers import FINDERS, extract_answers, needs_found_answer
+from ._answers import extract_answers, way_of_reading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,21 +74,20 @@ def score(
     check_indexes(given)
     names = tuple(metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics)
     label = None if positive is None else str(positive)
-    strict = tuple(name for name in names if extract in FINDERS and needs_found_answer(name, names))
-    others = tuple(name for name in names if name not in strict)
-
-    def evaluate(some: tuple[str, ...], found_only: bool) -> dict[str, Any]:
+    by_way: dict[str, list[str]] = {}
+    for name in names:
+        by_way.setdefault(way_of_reading(name, names, extract), []).append(name)
+    scores: dict[str, Any] = {}
+    for way, some in (by_way or {"usual": []}).items():
         read = dict(columns)
-        reading = (extract == "auto" and not compat, extract_answers(extract, read, found_only))
+        reading = (extract == "auto" and not compat, extract_answers(extract, read, way))
         settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade, *reading)
         try:
-            return _core.evaluate(some, read, rows, counts, *settings)
+            more = _core.evaluate(tuple(some), read, rows, counts, *settings)
         except _core.Refusal as refusal:
             raise ValueError(explain(*refusal.args, origins)) from None
-
-    if not strict or not others:
-        return evaluate(names, bool(strict))
-    return merged(evaluate(strict, True), evaluate(others, False), names)
+        scores = merged(scores, more, names) if scores else more
+    return scores
 
 
 def merged(first: dict[str, Any], second: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:

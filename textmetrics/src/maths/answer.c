@@ -27,14 +27,23 @@ static const struct tm_way *read_way(tm_maths *self, tm_math_answer *answer, boo
 }
 
 tm_math_answer tm_read_math_output(tm_maths *self, tm_text output, tm_math_answer *reference) {
-    tm_text part = tm_final_answer(tm_without_reasoning(output), false);
+    tm_answer found;
+    self->arena.failed |=
+        !tm_find_answer(&(tm_search){TM_FIND_MATH}, tm_without_reasoning(output), &found, NULL);
+    tm_text part = found.found ? found.text : TM_TEXT_OF("");
+    if (found.memory)
+        part.data = tm_arena_copy(&self->arena, part.data, part.size);
+    tm_answer_release(&found);
+    if (self->arena.failed)
+        return (tm_math_answer){0};
     tm_text last = tm_answering_boxes(part, false);
     /* Most outputs have one box, and need not have the reference parsed. */
     bool has_more = last.data - part.data > (ptrdiff_t)strlen("\\framebox{ ");
     const tm_formula *expected = has_more ? read_way(self, reference, false)->formula : NULL;
     bool several = expected && !tm_is_scalar(expected) && expected->kind != TF_WORDS &&
                    expected->kind != TF_RELATION;
-    return (tm_math_answer){several ? tm_answering_boxes(part, true) : last};
+    return (tm_math_answer){several ? tm_answering_boxes(part, true) : last,
+                            .is_boxed = last.data != part.data};
 }
 
 static bool has_words(const tm_token *tokens) {
@@ -72,11 +81,19 @@ bool tm_same_math_answer(tm_maths *self, tm_math_answer *answer, tm_math_answer 
            (reference->is_ambiguous && same_way(self, a, read_way(self, reference, true)));
 }
 
-/* ---- The public calls ----------------------------------------------------------------------- */
-
-tm_text tm_find_math_answer(tm_text text, bool cut_off) {
-    return tm_final_answer(text, cut_off);
+bool tm_math_answer_votes(tm_maths *self, tm_math_answer *answer, tm_math_answer *reference) {
+    const struct tm_way *own = read_way(self, answer, false),
+                        *expected = read_way(self, reference, false);
+    if (answer->text.size == 0 || !own->tokens || !expected->formula ||
+        !tm_is_scalar(expected->formula))
+        return answer->text.size > 0;
+    if (own->formula && own->formula->kind == TF_LIST && own->formula->tag == '|')
+        return false;
+    return answer->is_boxed ||
+           (own->formula ? own->formula->kind != TF_WORDS : !has_words(own->tokens));
 }
+
+/* ---- The public calls ----------------------------------------------------------------------- */
 
 /* Says how it was read, with what a tidy spelling leaves out. */
 static void describe(tm_maths *self, tm_math_answer *answer, char text[TM_READING_SIZE]) {

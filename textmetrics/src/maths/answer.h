@@ -20,7 +20,7 @@ typedef struct {
         const tm_token *tokens;    /* NULL for a text past the limit */
         const tm_formula *formula; /* NULL also where the tokens make none */
     } ways[2];                     /* the usual one first, as in tm_reading */
-    bool is_ambiguous;
+    bool is_ambiguous, is_boxed;
 } tm_math_answer;
 
 /* The answer that an output gives to a question with this reference, or none. */
@@ -28,3 +28,6 @@ tm_math_answer tm_read_math_output(tm_maths *self, tm_text output, tm_math_answe
 
 /* No answer equals nothing. Check self->arena.failed afterwards. */
 bool tm_same_math_answer(tm_maths *self, tm_math_answer *answer, tm_math_answer *reference);
+
+/* Where one value is asked for, "5 or 7" and an unboxed "I don't know" have no vote. */
+bool tm_math_answer_votes(tm_maths *self, tm_math_answer *answer, tm_math_answer *reference);

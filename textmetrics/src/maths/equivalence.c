@@ -105,6 +105,19 @@ static bool is_name(const tm_formula *formula) {
     return true;
 }
 
+/* Questions ask for such things as a + b, a/b or tan A, while "2x = 10" and "x^2 + y^2 = 25" are
+ * equations still to be solved. */
+static bool is_asked_for(const tm_formula *formula) {
+    if (formula->kind != TF_SUM && formula->kind != TF_QUOTIENT && formula->kind != TF_FUNCTION &&
+        formula->kind != TF_NEGATIVE)
+        return is_name(formula);
+    TM_EACH_PART(part, formula) {
+        if (!is_asked_for(part))
+            return false;
+    }
+    return true;
+}
+
 /* The name that an equation such as "x = 5" gives a value to, or NULL. */
 static const tm_formula *name_in(const tm_formula *formula) {
     return is_equation(formula) && is_name(formula->first) ? formula->first : NULL;
@@ -234,6 +247,11 @@ static bool same_structure(tm_calculator *calculator, const tm_formula *a, const
         return tm_equivalent(calculator, a->first, b);
     if (b->kind == TF_SET && b->count == 1)
         return tm_equivalent(calculator, a, b->first);
+    if (a->kind == TF_LIST && a->tag == '|' && tm_is_scalar(b)) { /* "1/2 or 0.5" */
+        for (a = a->first; a && tm_equivalent(calculator, a, b);)
+            a = a->next;
+        return !a;
+    }
     if (a->kind != b->kind) {
         const tm_formula *ratio = a->kind == TF_RATIO ? a : b, *other = ratio == a ? b : a;
         if (ratio->kind != TF_RATIO)
@@ -266,10 +284,11 @@ bool tm_equivalent(tm_calculator *calculator, const tm_formula *answer,
         return tm_equivalent(calculator, answer, reference->last);
     if (is_equation(answer) &&
         (!is_equation(reference) || (reference_name && !answer->has_symbol))) {
-        /* "a + b = 20" gives a value, but "x^2 - 1 = 0" and "x + 1 = y" are equations. */
         const tm_formula *value = answer->last;
         bool is_zero = value->number && tm_same_text(value->number->text, TM_TEXT_OF("0"));
-        bool gives_value = name || !answer->has_symbol || !(value->has_symbol || is_zero);
+        bool gives_value =
+            name || !answer->has_symbol ||
+            ((answer->count > 2 || is_asked_for(answer->first)) && !value->has_symbol && !is_zero);
         return gives_value && tm_equivalent(calculator, value, reference);
     }
     return same_structure(calculator, answer, reference) ||

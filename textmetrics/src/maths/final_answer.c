@@ -1,9 +1,11 @@
 #include "maths/final_answer.h"
 
 #include "maths/formula.h"
+#include "maths/spelling.h"
 #include "maths/statement.h"
 #include "reading/box.h"
 #include "reading/declaration.h"
+#include "text/unicode.h"
 
 /* A plain "the answer is" further from the end than this was said along the way. */
 enum { CLOSING_BYTES = 600, SHORT_OUTPUT = 300, MOST_BOXES = 64 };
@@ -40,7 +42,13 @@ static bool step_back_over(tm_text text, const char **at, const char *word) {
 
 /* Moves to the box before, if only a comma, "and" or "or" parts the two. Says which in *hedges. */
 static bool step_to_neighbour(tm_text text, tm_box *box, bool *hedges) {
-    const char *at = before_layout(text, box->start), *braced = at;
+    const char *at = before_layout(text, box->start);
+    if (step_back_over(text, &at, "=")) { /* the name in "x = \boxed{3}" */
+        while (at > text.data && (tm_is_ascii_alphanumeric(at[-1]) || at[-1] == '_'))
+            at--;
+        at = before_layout(text, at);
+    }
+    const char *braced = at;
     step_back_over(text, &braced, "}"); /* of \text{ and } */
     *hedges = step_back_over(text, &braced, "or");
     bool joined = *hedges || step_back_over(text, &braced, "and");
@@ -74,11 +82,54 @@ tm_text tm_answering_boxes(tm_text part, bool several) {
     return boxes.data == last.start ? last.content : boxes;
 }
 
-/* "It is not \boxed{5}". */
-static bool is_denied(tm_text text, tm_box box) {
-    const char *at = before_layout(text, box.start);
-    return step_back_over(text, &at, " not") || step_back_over(text, &at, "n't") ||
-           step_back_over(text, &at, "\\neq");
+static tm_finding read_box(const tm_inquiry *self, tm_text content, tm_text *answer) {
+    tm_box box;
+    tm_last_box(self->text, &box);
+    *answer = box.content.data == content.data ? join_boxes(self->text, box, true) : content;
+    const char *at = before_layout(self->text, box.start);
+    bool is_denied = step_back_over(self->text, &at, " not") ||
+                     step_back_over(self->text, &at, "n't") ||
+                     step_back_over(self->text, &at, "\\neq");
+    return is_denied ? TM_WITHHELD : TM_FOUND;
+}
+
+/* ---- Formulas and plain numbers ------------------------------------------------------------- */
+
+static const tm_formula *parsed(const tm_inquiry *self, tm_text value) {
+    tm_reading reading = {0};
+    const tm_token *tokens =
+        value.size <= TM_MAX_FORMULA_BYTES ? tm_math_tokens(value, &reading, self->arena) : NULL;
+    return tokens ? tm_parse_formula(tokens, &reading, self->arena) : NULL;
+}
+
+/* Whether a value is more than a number as prose has them, which the number finder would not keep.
+ */
+static bool is_formula(const tm_inquiry *self, tm_text value, const tm_language *language) {
+    bool has_notation = false;
+    for (size_t i = 0; i < value.size; i++)
+        has_notation |= tm_is_one_of(value.data[i], "\\^/=(");
+    const tm_formula *formula = value.size ? parsed(self, value) : NULL;
+    if (!formula || (language != tm_languages && !has_notation))
+        return value.size && memchr(value.data, '\\', value.size);
+    formula = formula->kind == TF_NEGATIVE ? formula->first : formula;
+    bool is_scaled = formula->kind == TF_PRODUCT && !has_notation && formula->last->number &&
+                     formula->last->number->amount;
+    return formula->base || (formula->kind != TF_NUMBER && formula->kind != TF_WORDS && !is_scaled);
+}
+
+/* Where the number finder has read the same, the text is kept for its unit or percent sign. */
+static tm_finding keep_spelling(const tm_inquiry *self, tm_finding finding, tm_text value,
+                                tm_text *answer) {
+    if (finding == TM_FOUND && value.size &&
+        tm_same_text(tm_formula_decimal(value, self->arena), *answer))
+        *answer = value;
+    return finding;
+}
+
+/* Outputs are often saved without their finish reason, so a long one must also end as if whole. */
+static bool is_whole(const tm_inquiry *self) {
+    return !self->search->cut_off &&
+           (self->text.size <= SHORT_OUTPUT || tm_is_finished(self->text));
 }
 
 /* ---- Declarations --------------------------------------------------------------------------- */
@@ -95,74 +146,80 @@ static bool is_remark(tm_text words) {
     return false;
 }
 
-static tm_text claimed_value(const tm_declaration *declared) {
-    tm_text claim = declared->claim;
-    if (claim.size == 0 || claim.size > TM_MAX_FORMULA_BYTES)
-        return TM_TEXT_OF("");
-    tm_text value = tm_opening_value(claim);
-    if (value.size)
-        return value;
-    if (tm_is_bare_answer(claim) && !is_remark(claim))
-        return claim;
-    return tm_stated_value(claim);
-}
-
-/* The last declaration that names a value, or gives up on one. Returns whether there is one. */
-static bool last_declared(tm_text text, tm_declaration *declared, tm_text *value) {
-    for (int i = 0; i < MOST_BOXES && tm_previous_declaration(text, declared); i++) {
-        *value = declared->stance == TM_ASSERTED ? claimed_value(declared) : TM_TEXT_OF("");
-        if (value->size || (declared->stance != TM_ASSERTED && declared->stance != TM_SUPPOSED))
-            return true;
-    }
-    return false;
-}
-
-static tm_text unboxed_answer(tm_text text, bool cut_off) {
-    bool is_finished = !cut_off && (text.size <= SHORT_OUTPUT || tm_is_finished(text));
-    /* An unfinished text can be long, and only a declaration near its end would count. */
-    tm_text searched = text;
-    if (!is_finished && text.size > CLOSING_BYTES) {
-        for (searched.data = tm_end_of(text) - CLOSING_BYTES; tm_is_continuation(*searched.data);)
-            searched.data++;
-        searched = tm_between(searched.data, tm_end_of(text));
-    }
-    tm_declaration declared = {0};
-    tm_text value = TM_TEXT_OF("");
-    bool has_declaration = last_declared(searched, &declared, &value);
-    bool is_formal = has_declaration && (declared.is_final || declared.form != TM_SENTENCE);
-    if (!is_finished)
-        return (declared.is_open ? !cut_off : is_formal) ? value : TM_TEXT_OF("");
-    if (has_declaration &&
-        (declared.form >= TM_TAG || tm_end_of(text) - declared.start <= CLOSING_BYTES) &&
-        (value.size || is_formal || declared.stance != TM_HEDGED || text.size <= SHORT_OUTPUT))
-        return value;
-    if (!has_declaration && tm_is_bare_answer(text))
-        return text;
-    /* "Answer:" may head a whole worked solution, so it gives way to that solution's end. */
-    tm_text closing =
-        is_formal && tm_end_of(value) == tm_end_of(declared.claim) ? value : tm_closing_value(text);
-    return closing.size || !is_formal ? closing : value;
-}
-
-tm_text tm_final_answer(tm_text text, bool cut_off) {
-    text = tm_utf8_trim(text);
+static tm_finding read_claim(const tm_inquiry *self, const tm_declaration *found, tm_text *answer) {
+    tm_text claim = found->claim;
+    bool is_formal = found->is_final || found->form != TM_SENTENCE;
+    bool is_closing =
+        tm_end_of(self->text) - found->start <= CLOSING_BYTES && (found->is_open || is_whole(self));
+    if (claim.size == 0 || claim.size > TM_MAX_FORMULA_BYTES || !(is_formal || is_closing))
+        return TM_NOTHING;
     tm_box box;
-    tm_box_state state = tm_last_box(text, &box);
-    if (state == TM_NO_BOX)
-        return text.size ? unboxed_answer(text, cut_off) : text;
-    return state == TM_CUT_BOX || is_denied(text, box) ? TM_TEXT_OF("")
-                                                       : join_boxes(text, box, true);
+    if (!is_formal && tm_last_box(tm_between(self->text.data, found->start), &box) == TM_WHOLE_BOX)
+        return TM_NOTHING; /* after a box, only a formal declaration takes its place */
+    tm_text value = tm_opening_value(claim);
+    bool is_phrase = !value.size && tm_is_bare_answer(claim) && !is_remark(claim);
+    /* "Answer:" may head a whole worked solution, whose first sentence concludes nothing. */
+    if (!value.size &&
+        (found->is_final || found->form >= TM_TAG || tm_end_of(self->text) - tm_end_of(claim) < 4))
+        value = tm_stated_value(claim);
+    tm_finding finding = TM_NOTHING;
+    bool is_plain = !is_formula(self, value, found->language);
+    if (is_plain)
+        finding =
+            keep_spelling(self, tm_number_rules.read_claim(self, found, answer), value, answer);
+    if (value.size && (finding != TM_FOUND || answer->data == value.data) &&
+        tm_is_part_of_more(claim, value))
+        return TM_WITHHELD;
+    bool is_spelt_out = value.size && tm_script_of(tm_code_at(value, value.data)) == TM_LATIN;
+    if (finding || (value.size ? is_plain && !is_spelt_out : !is_phrase))
+        return finding;
+    *answer = value.size ? value : claim;
+    return found->is_open && self->search->cut_off ? TM_WITHHELD : TM_FOUND;
 }
+
+/* ---- Prose ---------------------------------------------------------------------------------- */
+
+static tm_finding read_prose(const tm_inquiry *self, tm_text prose, bool must_conclude,
+                             tm_text *answer) {
+    prose = tm_utf8_trim(prose);
+    bool is_bare = prose.size && prose.size == tm_utf8_trim(self->text).size &&
+                   !self->search->cut_off && tm_is_bare_answer(prose);
+    const tm_formula *formula = is_bare ? parsed(self, prose) : NULL;
+    bool is_latex = is_bare && memchr(prose.data, '\\', prose.size);
+    *answer = prose;
+    if (is_latex || (formula && formula->kind != TF_WORDS))
+        return TM_FOUND;
+    if (!prose.size || !is_whole(self))
+        return TM_NOTHING;
+
+    bool is_unsettled = false;
+    tm_text value = tm_closing_value(prose, &is_unsettled);
+    if (is_unsettled)
+        return TM_NOTHING;
+    tm_finding finding = TM_NOTHING;
+    if (!is_formula(self, value, tm_languages))
+        finding = keep_spelling(
+            self, tm_number_rules.read_prose(self, prose, must_conclude, answer), value, answer);
+    /* A long solution is full of numbers, so there its conclusion outweighs the last of them. */
+    if (finding == TM_FOUND && value.size && self->text.size > SHORT_OUTPUT && parsed(self, value))
+        *answer = value;
+    if (finding)
+        return finding;
+    *answer = value.size ? value : prose;
+    return value.size || is_bare ? TM_FOUND : TM_NOTHING;
+}
+
+const tm_finder_rules tm_maths_rules = {
+    .read_box = read_box, .joins_boxes = true, .read_claim = read_claim, .read_prose = read_prose};
 
 tm_text tm_reference_answer(tm_text reference) {
     reference = tm_utf8_trim(reference);
     tm_box box;
     if (tm_last_box(reference, &box) == TM_WHOLE_BOX)
         return tm_answering_boxes(reference, true);
-    tm_declaration declared = {0};
-    tm_text value = TM_TEXT_OF("");
-    return reference.size > strlen("####") && last_declared(reference, &declared, &value) &&
-                   value.size
-               ? value
-               : reference;
+    tm_declaration found = {0};
+    tm_text value = reference.size > strlen("####") && tm_previous_declaration(reference, &found)
+                        ? tm_opening_value(found.claim)
+                        : TM_TEXT_OF("");
+    return value.size ? value : reference;
 }

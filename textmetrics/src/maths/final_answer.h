@@ -1,16 +1,15 @@
 /* Where an output gives its final answer. The text holds no reasoning. */
 #pragma once
 
-#include "textmetrics.h"
+#include "reading/finder.h"
 
 /*
- * In this order: the last box, with any boxes that stand right before it; a declaration such as
- * "the answer is 5"; a text that is only a formula; a closing statement such as "So the area is 5."
- * From a text that was `cut_off`, only a box or a declaration that ends before the cut counts.
- *
- * Returns the part of the text, which is empty for none. Asking again of that part gives the same.
+ * The rules of TM_FIND_MATH. Its answer is the last box, with any boxes that stand right before it;
+ * or what is declared, as in "the answer is 5"; or a text that is only a formula; or the value of a
+ * closing statement such as "So the area is 5." A plain number in prose is left to the number
+ * finder, which reads more languages. Asking again of an answer gives the same.
  */
-tm_text tm_final_answer(tm_text text, bool cut_off);
+extern const tm_finder_rules tm_maths_rules;
 
 /* A reference is a formula, or a worked solution that ends in a box or after "####". */
 tm_text tm_reference_answer(tm_text reference);

@@ -572,7 +572,7 @@ static tm_formula *parse_sum(struct parser *self) {
 
 /* The words after a value, as in "5 million", "18 cm^2" and "60 km/h". */
 static tm_formula *parse_units(struct parser *self, tm_formula *value) {
-    /* "a circle" and "I agree" are phrases, though "(C) circle" names a choice. */
+    /* "a circle" and "I agree" are phrases. */
     bool is_letter_alone = !value->first && value->kind != TF_NUMBER && value->kind != TF_PI &&
                            !self->failed && self->at.token[-1].kind == TK_SYMBOL;
     if (is_letter_alone && sees(self, TK_WORD) && self->at.token->tag != TM_WORD_UNIT)
@@ -585,17 +585,19 @@ static tm_formula *parse_units(struct parser *self, tm_formula *value) {
         if (token->kind != TK_WORD && !is_letter && !(has_unit && token->kind == TK_FUNCTION))
             return value;
         advance(self);
-        if (token->kind == TK_WORD && token->tag == TM_WORD_QUALIFIER &&
-            !(has_unit && (tm_same_text(token->text, TM_TEXT_OF("squared")) ||
-                           tm_same_text(token->text, TM_TEXT_OF("cubed")))))
+        /* "5 squared" is 25, though "5 cm squared" and "5 square feet" are 5. */
+        bool is_power = token->amount >= TM_UNIT_SQUARED && !has_unit && !sees(self, TK_WORD);
+        if (token->kind == TK_WORD && (token->tag == TM_WORD_QUALIFIER || is_power))
             return fail(self);
         if (token->kind == TK_WORD && token->tag == TM_WORD_SCALE)
             value = pair(self, TF_PRODUCT, value, literal(self, TM_TEXT_OF("1"), token->amount, 0));
         else if (token->kind == TK_WORD && token->tag == TM_WORD_UNIT)
             value->units |= UINT64_C(1) << token->amount;
         has_unit = true;
-        if (accept(self, TK_POWER))
-            parse_exponent(self);
+        const tm_token *power = accept(self, TK_POWER) ? parse_exponent(self)->number : NULL;
+        if (power && power->text.size == 1 && strchr("23", *power->text.data))
+            value->units |= UINT64_C(1)
+                            << (*power->text.data == '2' ? TM_UNIT_SQUARED : TM_UNIT_CUBED);
         if ((sees(self, TK_DIVIDE) || sees(self, TK_TIMES)) &&
             (self->at.token[1].kind == TK_WORD || self->at.token[1].kind == TK_SYMBOL))
             advance(self);
@@ -665,6 +667,34 @@ static bool sees_condition(const struct parser *self) {
             tm_same_text(token[2].text, TM_TEXT_OF("\\mathbb")));
 }
 
+/* The letter that "x = 1" gives a value to, if it is one of `letters`; else 0. */
+static char name_among(const tm_formula *member, const char *letters) {
+    const tm_formula *name = member->kind == TF_RELATION ? member->first : NULL;
+    return name && name->kind == TF_SYMBOL && name->text.size == 1 &&
+                   strchr(letters, *name->text.data)
+               ? *name->text.data
+               : 0;
+}
+
+/* "y = 2, x = 1" is the point (1, 2). */
+static void sort_coordinates(tm_formula *list, const char *letters) {
+    tm_formula *by_letter[4] = {0};
+    for (tm_formula *member = list->first; member; member = member->next) {
+        char name = name_among(member, letters);
+        if (!name || by_letter[name - *letters])
+            return;
+        by_letter[name - *letters] = member;
+    }
+    tm_formula **link = &list->first;
+    for (size_t i = 0; i < 4; i++) {
+        if (by_letter[i]) {
+            list->last = *link = by_letter[i];
+            link = &by_letter[i]->next;
+        }
+    }
+    *link = NULL;
+}
+
 /* A member with \pm in it stands for one member for each choice of signs. */
 static tm_formula *parse_list(struct parser *self) {
     unsigned outer_signs = self->signs, outer_seen = self->signs_seen;
@@ -685,11 +715,37 @@ static tm_formula *parse_list(struct parser *self) {
     }
     self->signs = outer_signs;
     self->signs_seen = outer_seen;
+    if (!self->failed && list->count > 1) {
+        sort_coordinates(list, "xyz");
+        sort_coordinates(list, "abcd");
+    }
     return list->count == 1 ? list->first : list;
+}
+
+/* The token after the letter of a choice, as in "(B) 12" or "B: 12", or NULL. */
+static const tm_token *after_choice(const tm_token *token) {
+    bool bracketed = token->kind == TK_OPEN && token->tag == TM_ROUND;
+    token += bracketed;
+    if (token->kind > TK_WORD || token->kind < TK_SYMBOL || token->text.size != 1 ||
+        !strchr("ABCDE", *token->text.data))
+        return NULL;
+    bool is_label = bracketed ? token[1].kind == TK_CLOSE
+                              : token[1].kind == TK_COLON && token[2].kind != TK_SYMBOL;
+    bool has_value = is_label && token[2].kind != TK_STOP &&
+                     (token[2].kind <= TK_OPEN || token[2].kind == TK_SIGN);
+    return has_value ? token + 2 : NULL;
 }
 
 const tm_formula *tm_parse_formula(const tm_token *tokens, tm_reading *reading, tm_arena *arena) {
     struct parser self = {{tokens}, reading, arena};
+    const tm_token *value = after_choice(tokens);
+    reading->ambiguous |= value != NULL;
+    if (value && reading->unusual) {
+        self.at.token = value - 2;
+        const tm_formula *letter = parse_symbol(&self);
+        return self.failed ? NULL : letter;
+    }
+    self.at.token = value ? value : tokens;
     const tm_formula *formula = parse_list(&self);
     bool is_whole = sees(&self, TK_STOP) || (formula->has_symbol && sees_condition(&self));
     return is_whole && !self.failed && !arena->failed ? formula : NULL;

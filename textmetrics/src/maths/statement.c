@@ -5,7 +5,7 @@
 #include "text/unicode.h"
 
 /* How far from the end a conclusion may stand, and a check of it begin. */
-enum { CLOSING_SENTENCES = 5, CLOSING_BYTES = 1200 };
+enum { CLOSING_SENTENCES = 5, CLOSING_BYTES = 1200, LABELLED_LINE = 40 };
 
 static const char conclusions[] = " so thus therefore hence finally consequently ";
 
@@ -156,6 +156,22 @@ tm_text tm_opening_value(tm_text text) {
                : TM_TEXT_OF("");
 }
 
+bool tm_is_part_of_more(tm_text text, tm_text value) {
+    static const char *const pairs[][2] = {{" more less fewer ", " than "},
+                                           {" out ", " of "},
+                                           {" and ", " a one "},
+                                           {" times ", " the "}};
+    if (tm_code_at(text, tm_end_of(value)) != ' ')
+        return false;
+    struct piece next = piece_at(text, tm_end_of(value)), after = piece_at(text, next.end);
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
+        if (is_among(next.text, pairs[i][0]) && is_among(after.text, pairs[i][1]))
+            return true;
+    bool is_share = value.data[value.size - 1] == '%' && is_among(next.text, " of ");
+    return is_among(next.text, " dozen half halves thirds fourths fifths ") ||
+           (after.kind == MATHS && (is_share || is_among(next.text, " root over ")));
+}
+
 bool tm_is_bare_answer(tm_text text) {
     enum { MOST_WORDS = 4, LONGEST = 8192 };
     size_t words = 0;
@@ -165,7 +181,7 @@ bool tm_is_bare_answer(tm_text text) {
          piece.kind != NOTHING && words <= MOST_WORDS; piece = piece_at(text, piece.end)) {
         if (piece.kind != WORD || meaning_of(piece.text))
             continue;
-        if (is_among(piece.text, " is are was equals so thus therefore hence "))
+        if (is_among(piece.text, " is are was has equals so thus therefore hence "))
             return false;
         words++;
     }
@@ -210,7 +226,18 @@ static enum link follow_link(enum link link, tm_text word) {
     return is_filler ? link : NO_LINK;
 }
 
+/* The value of a line that has only that and a word as its label: "A: 18", "Total: $5". */
+static tm_text labelled_value(tm_text line) {
+    struct piece label = piece_at(line, line.data), value = piece_at(line, label.end);
+    if (label.kind == NOTHING || label.kind > LETTER || label.end[-1] != ':' ||
+        value.kind != MATHS || piece_at(line, value.end).kind != NOTHING)
+        return TM_TEXT_OF("");
+    return value.text;
+}
+
 static struct statement read_statement(tm_text sentence) {
+    if (labelled_value(sentence).size)
+        return (struct statement){labelled_value(sentence), true, true};
     struct piece piece = piece_at(sentence, sentence.data);
     struct statement said = {
         .is_conclusion = is_among(piece.text, conclusions),
@@ -221,7 +248,8 @@ static struct statement read_statement(tm_text sentence) {
     size_t values = 0, words = 0;
     for (enum link link = NO_LINK; piece.kind != NOTHING; piece = piece_at(sentence, piece.end)) {
         if (!opens_value(sentence, piece)) {
-            said.is_unsettled |= is_among(piece.text, " wrong incorrect contradiction impossible ");
+            said.is_unsettled |=
+                is_among(piece.text, " wrong incorrect contradiction impossible solve ");
             link = follow_link(link, piece.text);
             words++;
             continue;
@@ -262,6 +290,14 @@ bool tm_is_finished(tm_text text) {
     text = tm_utf8_trim_end(text);
     if (text.size < 2)
         return false;
+    const char *line = text.size > LABELLED_LINE
+                           ? memrchr(tm_end_of(text) - LABELLED_LINE, '\n', LABELLED_LINE)
+                           : NULL;
+    if (line && labelled_value(tm_between(line, tm_end_of(text))).size)
+        return true;
+    int32_t code = tm_code_before(text, tm_end_of(text));
+    if (code >= 0x80) /* Chinese and Indian full stops; Thai has none */
+        return code == 0x3002 || code == 0x964 || tm_script_of(code) == TM_THAI;
     char last = text.data[text.size - 1], before = text.data[text.size - 2];
     if (last == '.' || last == '*')
         return last == '.' ? before != '.' : before == '*';
@@ -323,7 +359,7 @@ static struct statement last_statement(tm_text text) {
     return said;
 }
 
-tm_text tm_closing_value(tm_text text) {
+tm_text tm_closing_value(tm_text text, bool *is_unsettled) {
     if (text.size > CLOSING_BYTES) {
         const char *start = tm_end_of(text) - CLOSING_BYTES;
         while (start < tm_end_of(text) && !tm_is_ascii_space(*start))
@@ -339,5 +375,6 @@ tm_text tm_closing_value(tm_text text) {
         if (before.value.size && !said.is_unsettled)
             said = before;
     }
+    *is_unsettled = said.is_unsettled;
     return said.is_unsettled || !said.value.size ? TM_TEXT_OF("") : said.value;
 }

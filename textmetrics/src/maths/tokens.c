@@ -8,6 +8,7 @@ struct lexer {
     char *digits; /* room for those of the numbers to come */
     tm_reading *reading;
     int brackets; /* open ones, inside which a comma parts members */
+    bool in_bold; /* of Markdown, where ** is no power */
     /* A bit for each open brace, the innermost lowest: a style opened it; it holds words. */
     uint64_t styled, prose;
 };
@@ -86,7 +87,7 @@ static bool commas_part_thousands(struct lexer *self, size_t lead) {
                    (self->at > self->start && self->at[-1] == ',');
     if (has_leading_zero || in_list)
         return has_leading_zero;
-    return choose_usual(self) == (self->brackets == 0);
+    return self->brackets == 0 && choose_usual(self);
 }
 
 static size_t copy_digits(struct lexer *self) {
@@ -101,14 +102,16 @@ static size_t copy_digits(struct lexer *self) {
 static void read_decimals(struct lexer *self, tm_token *number) {
     size_t point = starts_with(self, self->at, ".") + starts_with(self, self->at, "{,}");
     const char *after = self->at + point;
-    bool repeats = starts_with(self, after, "\\overline") || starts_with(self, after, "\\bar");
+    bool repeats = starts_with(self, after, "\\overline") || starts_with(self, after, "\\bar") ||
+                   starts_with(self, after, "\\dot{");
     if (!point || !(repeats || is_digit(peek(self, after))))
         return;
     self->at = after;
     *self->digits++ = '.';
     copy_digits(self);
     const char *bar = self->at;
-    if (!skip(self, "\\overline") && !skip(self, "\\bar"))
+    if (!skip(self, "\\overline") && !skip(self, "\\bar") &&
+        !(starts_with(self, self->at, "\\dot{") && skip(self, "\\dot")))
         return;
     bool braced = skip(self, "{");
     size_t period = run_of(self, self->at, is_digit);
@@ -139,7 +142,7 @@ static void read_number(struct lexer *self) {
     size_t lead = run_of(self, self->at, is_digit);
     bool by_commas = peek(self, self->at + lead) == ',' && commas_part_thousands(self, lead);
     copy_digits(self);
-    while (lead > 0 && lead <= 3 && self->at < self->end) {
+    while (lead > 0 && lead <= 3 && *number.text.data != '0' && self->at < self->end) {
         size_t mark = thousands_mark(self, self->at);
         if (!mark && by_commas && *self->at == ',' && run_of(self, self->at + 1, is_digit) == 3)
             mark = 1;
@@ -182,12 +185,14 @@ static bool is_word(const struct lexer *self, tm_text run, const tm_token *known
     if (self->prose & 1)
         return run.size > 1 || (known && self->next > self->first);
     if (known && known->kind != TK_WORD)
-        return true;
+        return known->kind != TK_LAYOUT || peek(self, self->at) == '.';
     bool stands_apart = run.data == self->start || strchr(" ,(${", run.data[-1]);
     if (known && known->tag == TM_WORD_UNIT && run.size > 1 && self->next > self->first)
         return follows_number(self) || self->next[-1].kind == TK_WORD || looks_like_word(run);
     bool after_word = self->next > self->first && self->next[-1].kind == TK_WORD;
-    return stands_apart && (looks_like_word(run) || (run.size > 1 && after_word));
+    return stands_apart &&
+           (looks_like_word(run) ||
+            (run.size > 1 && (after_word || (known && known->tag == TM_WORD_QUALIFIER))));
 }
 
 static void read_letters(struct lexer *self) {
@@ -195,6 +200,8 @@ static void read_letters(struct lexer *self) {
     for (size_t i = 0; *self->at == 'f' && i < sizeof conditions / sizeof *conditions; i++)
         if (skip(self, conditions[i]))
             return emit(self, *tm_math_word(TM_TEXT_OF("where")));
+    if (skip(self, "all real numbers") || skip(self, "All real numbers"))
+        return emit(self, *tm_math_mark(TM_TEXT_OF("ℝ"), &(size_t){0}));
     if (skip(self, "a.m") || skip(self, "A.M"))
         return emit(self, *tm_math_word(TM_TEXT_OF("am")));
     if (skip(self, "p.m") || skip(self, "P.M"))
@@ -217,10 +224,17 @@ static void read_letters(struct lexer *self) {
     tm_token word = known ? *known : (tm_token){.kind = TK_WORD};
     if (word.kind == TK_WORD)
         word.text = run;
-    emit(self, word);
+    if (word.kind != TK_LAYOUT)
+        emit(self, word);
 }
 
 /* ---- Commands and marks --------------------------------------------------------------------- */
+
+static void skip_group(struct lexer *self) {
+    if (skip(self, "{"))
+        while (self->at < self->end && *self->at++ != '}')
+            continue;
+}
 
 /* After \begin or \end. Round and square matrices are alike, and the rest are not read. */
 static void read_environment(struct lexer *self, bool begins) {
@@ -229,9 +243,8 @@ static void read_environment(struct lexer *self, bool begins) {
     for (size_t i = 0; i < sizeof matrices / sizeof *matrices; i++) {
         if (!skip(self, matrices[i]))
             continue;
-        if (begins && matrices[i][1] == 'a' && skip(self, "{")) /* the alignment of its columns */
-            while (self->at < self->end && *self->at++ != '}')
-                continue;
+        if (begins && matrices[i][1] == 'a')
+            skip_group(self); /* the alignment of its columns */
         emit(self, begins ? (tm_token){TM_TEXT_OF("\\begin{pmatrix}"), TK_MATRIX}
                           : (tm_token){TM_TEXT_OF("\\end{pmatrix}"), TK_MATRIX_END});
         return;
@@ -267,7 +280,15 @@ static void read_command(struct lexer *self) {
     tm_text name = {self->at + 1, run_of(self, self->at + 1, is_letter)};
     self->at = name.data + name.size;
     const tm_token *known = name.size ? tm_math_command(name) : NULL;
-    if (known)
+    bool is_micro =
+        tm_same_text(name, TM_TEXT_OF("mu")) &&
+        (starts_with(self, self->at, "\\text") || starts_with(self, self->at, "\\mathrm"));
+    if (is_micro)
+        emit(self, (tm_token){TM_TEXT_OF("micro"), TK_WORD});
+    else if (name.size >= strlen("color") &&
+             memcmp(self->at - strlen("color"), "color", strlen("color")) == 0)
+        skip_group(self);
+    else if (known)
         take(self, *known);
     else if (tm_same_text(name, TM_TEXT_OF("begin")) || tm_same_text(name, TM_TEXT_OF("end")))
         read_environment(self, name.size == strlen("begin"));
@@ -343,6 +364,8 @@ tm_token *tm_math_tokens(tm_text text, tm_reading *reading, tm_arena *arena) {
         const tm_token *mark = NULL;
         if (c == ' ') {
             self.at++;
+        } else if (c == '*' && (self.in_bold || self.next == self.first) && skip(&self, "**")) {
+            self.in_bold = !self.in_bold;
         } else if (is_digit(c) || (c == '.' && is_digit(peek(&self, self.at + 1))) ||
                    starts_with(&self, self.at, ".\\overline")) {
             read_number(&self);

@@ -91,7 +91,13 @@ typedef enum {
     TM_WORD_UNIT       /* measures it in unit number `amount`, which is under 64 */
 } tm_word_use;
 
-enum { TM_UNIT_DEGREES = 0, TM_UNIT_AM = 26, TM_UNIT_PM = 27 };
+enum {
+    TM_UNIT_DEGREES = 0,
+    TM_UNIT_AM = 26,
+    TM_UNIT_PM = 27,
+    TM_UNIT_SQUARED = 36,
+    TM_UNIT_CUBED = 37
+};
 
 typedef struct {
     tm_text text; /* one spelling for each meaning; a number's digits and point, as written */
@@ -102,7 +108,7 @@ typedef struct {
 } tm_token;
 
 /* Some formulas can be read in two ways: 108,135 as one number or two, 2e-1 with or without Euler's
- * number, and \log to base ten or e. */
+ * number, \log to base ten or e, and "(B) 12" as a value or a choice. */
 typedef struct {
     bool unusual;   /* in: take the second way */
     bool ambiguous; /* out: there was a choice */

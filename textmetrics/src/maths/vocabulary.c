@@ -42,7 +42,7 @@ static const struct entry names[] = {
     FUNCTION("tanh", "", TM_TANH),
     FUNCTION("exp", "", TM_EXP),
     FUNCTION("ln", "", TM_LN),
-    FUNCTION("log", "", TM_LOG),
+    FUNCTION("log", "lg ", TM_LOG),
     FUNCTION("abs", "", TM_ABS),
     FUNCTION("floor", "", TM_ROUND_DOWN),
     FUNCTION("ceil", "", TM_ROUND_UP),
@@ -118,7 +118,8 @@ static const struct entry commands[] = {
     GREEK("ell", ""),
     GREEK("hbar", ""),
     GREEK("Delta", ""),
-    GREEK("Omega", ""),
+    {" Omega ", AS("\\Omega", TK_WORD)}, /* nearly always ohms */
+    {" AA ", AS("\\AA", TK_WORD)},
     {0},
 };
 
@@ -126,13 +127,13 @@ static const struct entry words[] = {
     {" and ", AS("and", TK_SEPARATOR, '&')},
     {" or ", AS("or", TK_SEPARATOR, '|')},
     {" where ", AS("where", TK_CONDITION)},
+    {" negative minus ", AS("-", TK_SIGN, '-')},
+    {" np math numpy rs ", AS("", TK_LAYOUT)}, /* np.sqrt(2), Rs. 500 */
     {" percent ", AS("%", TK_PERCENT)},
     {" th st nd rd ", AS("th", TK_WORD, TM_WORD_ORDINAL)},
-    {" is are not never no isn more less fewer greater least most than above below under over if "
-     "unless "
-     "when otherwise except maybe perhaps possibly squared cubed plus minus divided root "
-     "factorial half halves third thirds quarter fourths fifths tenths hundredths dozen wrong "
-     "incorrect ",
+    {" is are not never no isn more less fewer greater least most than above below under over out "
+     "to if unless when otherwise except maybe perhaps possibly plus divided root factorial half "
+     "halves third thirds quarter fourths fifths tenths hundredths dozen wrong incorrect ",
      AS("", TK_WORD, TM_WORD_QUALIFIER)},
     SCALE("hundred", 2),
     SCALE("thousand", 3),
@@ -186,6 +187,8 @@ static const struct entry words[] = {
     UNIT(31, "west", ""),
     UNIT(32, "profit", "gain increase "),
     UNIT(33, "loss", "decrease "),
+    UNIT(TM_UNIT_SQUARED, "squared", "square sq "),
+    UNIT(TM_UNIT_CUBED, "cubed", "cubic "),
     UNIT(34, "clockwise", ""),
     UNIT(35, "counterclockwise", "anticlockwise "),
     {0},

@@ -1,6 +1,7 @@
 /* Whether an output's final answer is the reference, as mathematics. */
 #include "metrics/families.h"
 
+#include "base/utf8.h"
 #include "maths/answer.h"
 #include "maths/final_answer.h"
 
@@ -38,7 +39,19 @@ static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
     return maths;
 }
 
-/* Each answer is compared with the first of every kind seen so far. */
+struct ballot {
+    tm_math_answer answer;
+    size_t row;
+};
+
+static int shortest_first(const void *left, const void *right) {
+    tm_text a = ((const struct ballot *)left)->answer.text,
+            b = ((const struct ballot *)right)->answer.text;
+    return a.size != b.size ? (a.size > b.size) - (a.size < b.size) : tm_text_order(a, b);
+}
+
+/* Each answer is compared with the first of every kind seen so far. 25% equals both 25 and 0.25, so
+ * the kinds depend on which comes first: sorting keeps the samples' own order out of it. */
 static bool sort_answers(tm_slice *slice, size_t first_row, size_t count, uint32_t *kinds) {
     const tm_text *outputs = tm_slice_texts(slice, TM_PREDICTION) + first_row;
     tm_maths *maths = *slice->scratch;
@@ -47,16 +60,22 @@ static bool sort_answers(tm_slice *slice, size_t first_row, size_t count, uint32
     tm_math_answer reference = {0};
     if (tm_row_size(slice, TM_REFERENCE, first_row) > 0)
         reference.text = tm_reference_answer(tm_slice_references(slice)[at]);
-    tm_math_answer *seen = tm_arena_alloc(&maths->arena, count, sizeof *seen);
-    for (uint32_t i = 0, known = 0; seen && i < count; i++) {
-        tm_math_answer *answer = &seen[known];
-        *answer = tm_read_math_output(maths, outputs[i], &reference);
-        uint32_t kind = 0;
-        while (kind < known && !tm_same_math_answer(maths, answer, &seen[kind]) &&
-               !tm_same_math_answer(maths, &seen[kind], answer))
+    struct ballot *ballots = tm_arena_alloc(&maths->arena, count, sizeof *ballots);
+    if (!ballots)
+        return tm_slice_out_of_memory(slice);
+    for (size_t i = 0; i < count; i++)
+        ballots[i] = (struct ballot){tm_read_math_output(maths, outputs[i], &reference), i};
+    qsort(ballots, count, sizeof *ballots, shortest_first);
+    /* The first of each kind moves to the front. */
+    for (uint32_t i = 0, known = 0; i < count; i++) {
+        tm_math_answer *answer = &ballots[i].answer;
+        uint32_t kind = tm_math_answer_votes(maths, answer, &reference) ? 0 : TM_NO_ID;
+        while (kind < known && !tm_same_math_answer(maths, answer, &ballots[kind].answer) &&
+               !tm_same_math_answer(maths, &ballots[kind].answer, answer))
             kind++;
-        kinds[i] = answer->text.size ? kind : TM_NO_ID;
-        known += kinds[i] == known;
+        kinds[ballots[i].row] = kind;
+        if (kind == known)
+            ballots[known++].answer = *answer;
     }
     return !maths->arena.failed || tm_slice_out_of_memory(slice);
 }

@@ -1,6 +1,7 @@
 #include "reading/finder.h"
 
 #include "base/failure.h"
+#include "maths/final_answer.h"
 #include "maths/spelling.h"
 #include "reading/box.h"
 #include "reading/context.h"
@@ -17,7 +18,7 @@ static tm_finding read_box(const tm_finder_rules *rules, const tm_inquiry *self,
     tm_finding finding = rules->read_box(self, box->content, answer);
     tm_text before = tm_between(tm_back_from(self->text, box->start, NEAR_BOX), box->start), other;
     tm_box earlier;
-    if (finding != TM_FOUND || self->search->is_reference ||
+    if (finding != TM_FOUND || self->search->is_reference || rules->joins_boxes ||
         tm_last_box(before, &earlier) != TM_WHOLE_BOX)
         return finding;
     const char *at = tm_after_delimiters(before, earlier.end);
@@ -218,6 +219,7 @@ static const struct {
     [TM_FIND_NUMBER] = {"number-2", &tm_number_rules},
     [TM_FIND_LETTER] = {"letter-2", &tm_letter_rules},
     [TM_FIND_BOXED] = {"boxed-2", &boxed_rules},
+    [TM_FIND_MATH] = {"math", &tm_maths_rules},
 };
 
 const char *tm_finder_signature(tm_finder finder) {

@@ -28,6 +28,7 @@ typedef struct {
      * doubt, and only a plain conclusion counts. */
     tm_finding (*read_prose)(const tm_inquiry *self, tm_text prose, bool must_conclude,
                              tm_text *answer);
+    bool joins_boxes; /* so "\boxed{5} or \boxed{6}" is its own to read, and no hedge */
 } tm_finder_rules;
 
 extern const tm_finder_rules tm_number_rules, tm_letter_rules;
