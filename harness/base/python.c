@@ -1,9 +1,13 @@
 #include "base/python.h"
 
+#include "base/memory.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <spawn.h>
+#include <stdio.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,7 +15,7 @@
 #define LAUNCHER "import sys; sys.path = [p for p in sys.path if p]; exec(sys.argv.pop())"
 
 /* New. */
-static char **child_environment(void) {
+static char **child_environment(const struct python_launch *launch) {
     static const char *const kept[] = {
         "PATH",       "HOME",           "TMPDIR",           "LD_LIBRARY_PATH", "PYTHONPATH",
         "PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE", "VIRTUAL_ENV",     "CONDA_PREFIX",
@@ -20,20 +24,37 @@ static char **child_environment(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
         if (g_getenv(kept[i]))
             environment = g_environ_setenv(environment, kept[i], g_getenv(kept[i]), true);
-    return environment;
+    g_auto(GStrv) names = g_listenv();
+    for (const char *const *pattern = launch->variables; pattern && *pattern; pattern++)
+        for (char **name = names; *name; name++)
+            if (g_pattern_match_simple(*pattern, *name))
+                environment = g_environ_setenv(environment, *name, g_getenv(*name), true);
+    for (size_t i = 0; i < G_N_ELEMENTS(launch->withheld); i++)
+        if (launch->withheld[i] && !strchr(launch->withheld[i], '='))
+            environment = g_environ_unsetenv(environment, launch->withheld[i]);
+    /* A set is then in the same order on every run, and so is what a script makes of it. */
+    return g_environ_setenv(environment, "PYTHONHASHSEED", "0", true);
 }
 
-/* Returns 0 or an errno. */
-static int spawn(const char *script, const int streams[3], pid_t *child) {
-    g_auto(GStrv) environment = child_environment();
-    const char *arguments[] = {PYTHON, "-c", LAUNCHER, script, NULL};
+/* Starts the script on these streams, with its standard error in a new *log. */
+static bool spawn(const struct python_launch *launch, int input, int output, int *log, pid_t *child,
+                  GError **error) {
+    if ((*log = file_open_spool()) < 0)
+        return fail_errno(error, STATUS_FAILURE, "write a temporary file in", g_get_tmp_dir());
+    g_auto(GStrv) environment = child_environment(launch);
+    const char *program = launch->interpreter ? launch->interpreter : PYTHON;
+    const char *arguments[] = {program, "-c", LAUNCHER, launch->script, NULL};
+    const int streams[] = {input, output, *log};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int stream = 0; stream < 3; stream++)
         posix_spawn_file_actions_adddup2(&actions, streams[stream], stream);
-    int code = posix_spawnp(child, PYTHON, &actions, NULL, (char *const *)arguments, environment);
+    int code = posix_spawnp(child, program, &actions, NULL, (char *const *)arguments, environment);
     posix_spawn_file_actions_destroy(&actions);
-    return code;
+    if (code == ENOENT && !launch->interpreter)
+        return bad_input(error, "%s", launch->without_python);
+    return !code || fail(error, launch->interpreter ? STATUS_BAD_INPUT : STATUS_FAILURE,
+                         "cannot run %s: %s", program, g_strerror(code));
 }
 
 static bool copy_output(int from, new_file *output, GError **error) {
@@ -62,26 +83,88 @@ static bool fail_child(int status, int log, GError **error) {
                 "%s", message);
 }
 
+static bool wait_for(pid_t child, int *status, GError **error) {
+    while (waitpid(child, status, 0) < 0)
+        if (errno != EINTR)
+            return fail_errno(error, STATUS_FAILURE, "wait for", PYTHON);
+    return true;
+}
+
 bool python_run(const char *script, int input, new_file *output, const char *without_python,
                 GError **error) {
-    g_auto(descriptor) log = file_open_spool();
-    if (log < 0)
-        return fail_errno(error, STATUS_FAILURE, "write a temporary file in", g_get_tmp_dir());
-    int ends[2];
+    int ends[2], status = 0;
     if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
         return false;
+    g_auto(descriptor) log = -1;
     pid_t child = 0;
-    int code = spawn(script, (int[]){input, ends[1], log}, &child);
+    struct python_launch launch = {script, .without_python = without_python};
+    bool started = spawn(&launch, input, ends[1], &log, &child, error);
     close(ends[1]);
-    bool copied = !code && copy_output(ends[0], output, error);
+    bool copied = started && copy_output(ends[0], output, error);
     close(ends[0]); /* which ends a child that still writes */
-    if (code == ENOENT)
-        return bad_input(error, "%s", without_python);
-    if (code)
-        return fail(error, STATUS_FAILURE, "cannot run " PYTHON ": %s", g_strerror(code));
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            return copied && fail_errno(error, STATUS_FAILURE, "wait for", PYTHON);
-    return copied && (status == 0 || fail_child(status, log, error));
+    return started && wait_for(child, &status, copied ? error : NULL) && copied &&
+           (status == 0 || fail_child(status, log, error));
+}
+
+/* ---- A script that stays to answer questions ------------------------------------------------ */
+
+struct python_child {
+    pid_t process; /* 0 once it has been waited for */
+    FILE *socket;  /* not a pipe, where writing to a child that has failed would raise SIGPIPE */
+    int log, status;
+    char *line;
+    size_t room;
+};
+
+python_child *python_start(const struct python_launch *launch, GError **error) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        fail_errno(error, STATUS_FAILURE, "make a socket for", PYTHON);
+        return NULL;
+    }
+    python_child *self = g_new0(python_child, 1);
+    if (!(self->socket = fdopen(ends[0], "r")))
+        out_of_memory();
+    if (!spawn(launch, ends[1], ends[1], &self->log, &self->process, error))
+        g_clear_pointer(&self, python_child_free);
+    close(ends[1]);
+    return self;
+}
+
+static void finish(python_child *self) {
+    shutdown(fileno(self->socket), SHUT_RDWR);
+    if (self->process)
+        wait_for(self->process, &self->status, NULL);
+    self->process = 0;
+}
+
+void python_child_free(python_child *self) {
+    finish(self);
+    (void)fclose(self->socket);
+    if (self->log >= 0)
+        close(self->log);
+    free(self->line);
+    g_free(self);
+}
+
+bool python_send(python_child *self, const GString *lines, GError **error) {
+    for (size_t done = 0; done < lines->len;) {
+        ssize_t size =
+            send(fileno(self->socket), lines->str + done, lines->len - done, MSG_NOSIGNAL);
+        if (size < 0 && errno != EINTR) {
+            finish(self);
+            return fail_child(self->status, self->log, error);
+        }
+        done += (size_t)MAX(size, 0);
+    }
+    return true;
+}
+
+const char *python_receive(python_child *self, GError **error) {
+    ssize_t size = getline(&self->line, &self->room, self->socket);
+    if (size > 0 && self->line[size - 1] == '\n')
+        return self->line;
+    finish(self);
+    fail_child(self->status, self->log, error);
+    return NULL;
 }

@@ -16,3 +16,27 @@
  */
 bool python_run(const char *script, int input, new_file *output, const char *without_python,
                 GError **error);
+
+/* ---- A script that stays to answer questions ------------------------------------------------ */
+
+/* It reads lines from its standard input until that ends, and fails as above. */
+typedef struct python_child python_child;
+
+struct python_launch {
+    const char *script;
+    const char *interpreter;      /* NULL: PYTHON */
+    const char *const *variables; /* patterns of further ones that it gets; ends with NULL */
+    const char *withheld[2];      /* variables that it never gets; either may be NULL */
+    const char *without_python;
+};
+
+python_child *python_start(const struct python_launch *launch, GError **error);
+
+/* Waits for it to end. */
+void python_child_free(python_child *self);
+
+/* Sends whole lines. */
+bool python_send(python_child *self, const GString *lines, GError **error);
+
+/* Its next line, with the newline, which lasts until the next call; NULL once it has failed. */
+const char *python_receive(python_child *self, GError **error);

@@ -33,7 +33,7 @@ static bool heeds_min_grade(const plan *self) {
 }
 
 static bool reads_answers(const plan *self) {
-    return self->scheme->fields & TM_ROLE(TM_PREDICTION);
+    return self->scheme->fields & TM_ROLE(TM_PREDICTION) && !self->task->listed;
 }
 
 static bool runs_code(const plan *self) {
@@ -50,7 +50,7 @@ static bool generates(const plan *self) {
 }
 
 static bool weighs(const plan *self) {
-    return !generates(self);
+    return !generates(self) || self->task->weighs_text || self->task->listed & LISTS_CONTINUATIONS;
 }
 
 static bool weighs_text(const plan *self) {
@@ -58,7 +58,23 @@ static bool weighs_text(const plan *self) {
 }
 
 static bool is_prompted(const plan *self) {
-    return !self->task->weighs_text;
+    return !self->task->weighs_text || self->task->listed & (LISTS_PROMPTS | LISTS_CONTINUATIONS);
+}
+
+static bool fills_prompts(const plan *self) {
+    return is_prompted(self) && !self->task->listed;
+}
+
+static bool is_lm_eval(const plan *self) {
+    return self->task->listed;
+}
+
+static bool is_own(const plan *self) {
+    return !self->task->listed;
+}
+
+static bool runs_code_unconfined(const plan *self) {
+    return self->task->runs_code_unconfined;
 }
 
 /* An option has an effect when it is in no row, or when one of its rows holds. */
@@ -77,6 +93,10 @@ static const struct {
     {" resume ", FROM_ENDPOINT, NULL, "only a run against an endpoint is extended"},
     {" language python timeout unsafe-no-sandbox ", ANY_MODE, runs_code,
      "no code is run; that takes a task with `tests`, and a metric such as pass@1"},
+    {" python ", ANY_MODE, is_lm_eval},
+    {" unsafe-no-sandbox ", ANY_MODE, runs_code_unconfined},
+    {" include-path ", ANY_MODE, is_lm_eval, "no task is named as lm-eval:TASK"},
+    {" compat where ", ANY_MODE, is_own, "lm-eval itself chooses and marks a task's documents"},
     {" judge-model judge-base-url judge-api judge-api-key-env judge-header judge-extra-body "
      "judge-input-price judge-output-price ",
      ANY_MODE, plan_has_judge,
@@ -97,7 +117,9 @@ static const struct {
     {" window stride ", FROM_ENDPOINT, weighs_text, "only perplexity from an endpoint has windows"},
     {" prefix ", FROM_ENDPOINT, weighs, "no log-probabilities are asked for"},
     /* Beside a file, these say how its outputs were made, and so which board they share. */
-    {" system num-fewshot permute ", ASKING | FROM_FILES, is_prompted, "no prompt is made"},
+    {" system num-fewshot ", ASKING | FROM_FILES, is_prompted, "no prompt is made"},
+    {" permute ", ASKING | FROM_FILES, fills_prompts,
+     "assay makes no prompt from the items' fields"},
 };
 
 static bool check_option(const char *name, unsigned modes, const GPtrArray *plans, GError **error) {
@@ -124,7 +146,7 @@ static bool check_field_option(const struct option_spec *spec, unsigned modes,
         const plan *each = plans->pdata[i];
         /* A task shows its references, and asks about its choices and texts, whatever is scored. */
         field_set of_task = each->task->text ? of_items & ~TM_ROLE(TM_PAIR) : TM_ROLE(TM_GROUP);
-        if (field & (each->scheme->fields | of_task))
+        if (field & (each->scheme->fields | of_task) && is_own(each))
             return true;
     }
     return bad_input(error, "--%s has no effect here: none of the metrics reads that field",

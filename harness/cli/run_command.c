@@ -177,13 +177,15 @@ const struct command run_command = {
              "run TASK... --check",
     .description =
         "Scores each task's outputs, stores the run in the results folder and updates the\n"
-        "leaderboard. TASK is a built-in name (`assay list tasks`) or a YAML file (`assay init`).\n"
+        "leaderboard. TASK is a built-in name (`assay list tasks`), a YAML file (`assay init`),\n"
+        "or lm-eval:NAME for a task, group or tag of your lm-evaluation-harness.\n"
         "Outputs join items by an id or another shared field, else by position; a repeated id is "
         "a\n"
         "further sample. A live run that was cut short resumes when the command is repeated.",
     .examples = "assay run summarization --data items.jsonl --outputs outputs/*.jsonl\n"
                 "assay run humaneval --outputs my-model=samples.jsonl\n"
                 "assay run gsm8k --base-url http://localhost:8080/v1 --model my-model --limit 100\n"
+                "assay run lm-eval:piqa --base-url URL --model my-model --api completions\n"
                 "assay run gsm8k --outputs gsm8k/my-model --extract boxed",
     .groups = run_option_groups,
     .options_size = sizeof(struct run_options),

@@ -5,6 +5,7 @@
 #include "cli/model_options.h"
 #include "cli/system_names.h"
 #include "model/endpoint/secrets.h"
+#include "run/lm_eval/opening.h"
 #include "store/results_folder.h"
 
 #define RUN(member) offsetof(struct run_options, member)
@@ -12,6 +13,8 @@ static const struct option_spec run_option_specs[] = {
     {"outputs", 0, OPTION_LIST, RUN(outputs), "[NAME=]FILE...",
      "files of outputs, one for each system; or earlier runs, to score them again"},
     {"data", 0, OPTION_EACH, RUN(data), "[TASK=]PATH", "the items, in place of the task's"},
+    {"include-path", 0, OPTION_EACH, RUN(include_paths), "FOLDER",
+     "a folder of your own tasks for lm-evaluation-harness, to run as lm-eval:TASK"},
     {"name", 0, OPTION_TEXT, RUN(name), "NAME",
      "the run's name on the leaderboard (default: the model's, or the file's)"},
     {"resume", 0, OPTION_FLAG, RUN(scoring.request.resume), NULL,
@@ -91,6 +94,23 @@ static const char *source_conflict(const struct run_options *options, size_t tas
     return options->write_batch && tasks > 1 ? "--write-batch writes one task; name one" : NULL;
 }
 
+/* What is asked that an lm-eval: task cannot do, or NULL. It is known before lm-eval is started. */
+static const char *lm_eval_conflict(const struct run_options *options) {
+    if (options->outputs->len > 0 || options->write_batch)
+        return "it takes replies from an endpoint, not --outputs or --write-batch; --resume marks "
+               "a stored run's replies again";
+    if (options->check)
+        return "it has no `tests` for --check to try; --dry-run shows its requests";
+    if (options->shard)
+        return "lm-eval works its figures out from all the documents at once, so --shard cannot "
+               "split it; run a group's tasks apart, or raise --concurrency";
+    if (options->scoring.task.generation.samples)
+        return "its `repeats` say how many samples there are, so leave out --n-samples";
+    if (g_strcmp0(options->scoring.request.on_error, "wrong") == 0)
+        return "its metrics have no mark for a missing reply; use --on-error skip";
+    return NULL;
+}
+
 static bool parse_shard(const char *text, struct shard *shard, GError **error) {
     g_auto(GStrv) parts = g_strsplit(text, "/", 2);
     guint64 index = 0, count = 0;
@@ -136,6 +156,9 @@ bool run_options_settle(struct run_options *options, const GPtrArray *tasks, GEr
     const char *conflict = source_conflict(options, tasks->len);
     if (conflict)
         return bad_input(error, "%s", conflict);
+    for (size_t i = 0; i < tasks->len; i++)
+        if (g_str_has_prefix(tasks->pdata[i], LM_EVAL_PREFIX) && lm_eval_conflict(options))
+            return bad_input(error, "%s: %s", (char *)tasks->pdata[i], lm_eval_conflict(options));
     request->results = results_folder(&options->results);
     if (!*request->results)
         return bad_input(error, "--results names no folder; leave it out for `results`");
@@ -222,7 +245,18 @@ GPtrArray *run_options_plans(struct run_options *options, const GPtrArray *tasks
     }
 
     g_autoptr(GPtrArray) plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
+    struct lm_eval_session lm_eval = {.folders = options->include_paths};
     for (size_t i = 0; i < tasks->len; i++) {
+        if (g_str_has_prefix(tasks->pdata[i], LM_EVAL_PREFIX)) {
+            if (data[i])
+                bad_input(error,
+                          "--data has no effect on %s, whose own file says where its documents are",
+                          (char *)tasks->pdata[i]);
+            if (data[i] || !lm_eval_plan(&lm_eval, tasks->pdata[i], &options->scoring.task,
+                                         &options->scoring.request, plans, error))
+                return NULL;
+            continue;
+        }
         options->scoring.task.data = data[i];
         options->scoring.task.has_option = has_option;
         task *loaded = task_load(tasks->pdata[i], &options->scoring.task, error);

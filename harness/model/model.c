@@ -1,5 +1,5 @@
+#include "model/listed.h"
 #include "model/request_digest.h"
-#include "model/solver.h"
 
 enum { LONGEST_SETTING = 60 };
 
@@ -15,12 +15,14 @@ model *model_new(const struct model_job *job, GError **error) {
     if (!self->target || !sampling_init(&self->sampling, given, self->target, error))
         return NULL;
     self->generator = generator_for(self->target, &self->sampling, false);
+    self->generators = job->task->listed ? listed_generators_new() : NULL;
     self->probe = (struct probe){.target = self->target, .prefix = given->prefix};
     return g_steal_pointer(&self);
 }
 
 void model_free(model *self) {
     probe_clear(&self->probe);
+    g_clear_pointer(&self->generators, g_hash_table_unref);
     sampling_clear(&self->sampling);
     endpoint_free(self->target);
     g_free(self->questions);
@@ -30,6 +32,8 @@ void model_free(model *self) {
 }
 
 bool model_generates(const task *source, const struct server_options *servers) {
+    if (source->listed)
+        return source->listed & LISTS_PROMPTS;
     const struct dialect *dialect = NULL;
     const struct solver *solver = solver_for(source, servers->model.api, &dialect, NULL);
     return solver ? solver->generates : !source->weighs_text && !task_weighs_target(source);
@@ -68,7 +72,9 @@ static void describe_extra_fields(json_t *sampling, json_t *extra) {
 
 json_t *model_describe(const model *self) {
     bool samples = self->solver->generates && !self->target->dialect->templated;
-    json_t *sampling = samples ? sampling_describe(&self->sampling) : json_object();
+    json_t *sampling = self->job.task->listed & LISTS_PROMPTS ? listed_describe_sampling(self)
+                       : samples                              ? sampling_describe(&self->sampling)
+                                                              : json_object();
     /* Stops apply to a service's text too. */
     if (self->target->dialect->templated && json_array_size(self->sampling.stops))
         json_object_set_new(sampling, "stop", json_deep_copy(self->sampling.stops));
@@ -114,7 +120,8 @@ const guint64 *model_requests(model *self, GError **error) {
         arena_empty(&self->memory);
         if (!model_pose(self, position, &inquiry, &self->memory, error))
             return NULL;
-        requests[position] = request_digest(settings, inquiry.sent, inquiry.choices);
+        requests[position] = request_digest(
+            settings, inquiry.listed ? inquiry.listed : inquiry.sent, inquiry.choices);
         self->questions[position] = question_digest(paths, &inquiry.item);
     }
     return self->requests = g_steal_pointer(&requests);

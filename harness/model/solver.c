@@ -1,5 +1,6 @@
 #include "model/solver.h"
 
+#include "model/listed.h"
 #include "model/logprobs/echo.h"
 #include "model/logprobs/likelihoods.h"
 #include "model/logprobs/windows.h"
@@ -138,6 +139,8 @@ const struct solver *solver_for(const task *source, const char *api, const struc
     *dialect = dialect_find(api, error);
     if (!*dialect)
         return NULL;
+    if (source->listed)
+        return listed_solver(source);
     if (source->weighs_text || task_weighs_target(source)) {
         if (!(*dialect)->weighs_with) {
             bad_input(error, "--api %s gives no log-probabilities, so it cannot %s",

@@ -13,6 +13,7 @@ struct model {
     endpoint *target;
     struct sampling sampling;
     struct generator generator;
+    GHashTable *generators; /* for listed requests, by their settings */
     struct probe probe;
     guint64 *requests, *questions; /* digests, by position */
 
@@ -27,6 +28,7 @@ struct inquiry {
     struct item item;
     struct prompt prompt;
     const value *sent, *choices; /* as a log's `sent` and `sent_choices` */
+    const value *listed;         /* its requests, where the item lists them (model/listed.h) */
 };
 
 struct solver {

@@ -1,5 +1,6 @@
 #include "run/live.h"
 
+#include "run/lm_eval/marks.h"
 #include "run/log_source.h"
 #include "run/resume.h"
 #include "store/results_folder.h"
@@ -157,10 +158,13 @@ static bool ask_and_score(live *self, run *made, GError **error) {
     struct source *from = log_source_start(&replies, model_fields(self->model));
     bool good = false;
     output_index_set_filling(self->output.index, INDEX_FILLING);
-    if (plan_has_judge(self->plan)) {
+    bool is_listed = self->plan->task->listed;
+    if (plan_has_judge(self->plan) || is_listed) {
         /* The judge is often on the same server, and shares its pace. */
         ask(self);
-        good = !self->error && run_score(made, from, samples, false, error);
+        good = !self->error &&
+               (!is_listed || lm_eval_mark(self->plan, replies.log, replies.index, error)) &&
+               run_score(made, from, samples, false, error);
     } else {
         pthread_t asker;
         if (pthread_create(&asker, NULL, ask, self) != 0)

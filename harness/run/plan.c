@@ -98,7 +98,8 @@ void plan_free(plan *self) {
 
 static size_t count_selected(const plan *self, struct selection selection) {
     size_t count = items_count(self->set);
-    return selection.limit ? MIN(selection.limit, count) : count;
+    /* Listed requests were built under the limit, which holds for each task of a group. */
+    return selection.limit && !self->task->listed ? MIN(selection.limit, count) : count;
 }
 
 bool selection_check(struct selection selection, size_t total, GError **error) {

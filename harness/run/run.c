@@ -92,7 +92,9 @@ bool run_store(run *self, struct items_sum sum, GError **error) {
 
     size_t step = MAX(made->shard.count, 1);
     size_t own = (sum.count + step - 1 - made->shard.index) / step;
-    json_t *data = items_describe(self->plan->set);
+    const task *source = self->plan->task;
+    json_t *data = source->listed ? json_pack("{ss}", "source", source->name)
+                                  : items_describe(self->plan->set);
     json_object_set_new(record, "count", json_integer((json_int_t)own));
     json_object_set_new(data, "digest", json_string(made->setup.items));
     json_object_set_new(data, "count", json_integer((json_int_t)sum.count));

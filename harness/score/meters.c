@@ -39,7 +39,9 @@ static json_t *describe_meter(const scheme *rules, const struct binding *bound,
         if (lower && source->text)
             settings.origins[role] = arena_printf(&memory, "%s:%s", tm_role_name(role), lower);
     }
-    return meter_settings(&settings);
+    json_t *described = meter_settings(&settings);
+    json_object_set(described, "stated", bound->stated);
+    return described;
 }
 
 /* The k of a metric such as pass@k; 1 for the rest. */

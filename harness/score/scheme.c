@@ -393,6 +393,7 @@ static void add_maths_extractor(scheme *self) {
 
 static void clear_binding(void *binding) {
     g_free(((struct binding *)binding)->name);
+    json_decref(((struct binding *)binding)->stated);
 }
 
 scheme *scheme_new(const task *source, char *const *metrics, bool may_judge, GError **error) {

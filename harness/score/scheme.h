@@ -28,6 +28,7 @@ struct binding {
     /* Where that finds nothing it reads a blank, which has no vote, and not the whole output. */
     bool needs_found_answer;
     struct scorer_part part; /* of its scorer's marks; with no key, it reads their `value` */
+    json_t *stated;          /* owned; as a measure's (store/statistics.h), or NULL */
 };
 
 typedef struct scheme {

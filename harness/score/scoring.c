@@ -172,6 +172,8 @@ static void gather_columns(const struct pass *pass, size_t meter, const tm_table
 static void gather_scores(const struct pass *pass, struct work *work, size_t meter,
                           const tm_table *table) {
     arena *memory = &work->marked.chunk.memory;
+    if (json_is_true(json_at(pass->binding_of[meter]->stated, "whole")))
+        return;
     gather_columns(pass, meter, table, &work->scores, memory);
     if (pass->job->samples && tm_sample_scores(table))
         gather_columns(pass, meter, tm_sample_scores(table), &work->sample_scores, memory);

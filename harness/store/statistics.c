@@ -63,7 +63,8 @@ static void measure_clear(void *data) {
 
 /* Puts it on the first meter that has its settings and lacks its metric, or else on a new one. */
 static void add_measure(statistics *self, const struct measure_request *request) {
-    struct measure added = {g_strdup(request->name), g_strdup(request->metric)};
+    struct measure added = {g_strdup(request->name), g_strdup(request->metric),
+                            .stated = json_object_get(request->settings, "stated")};
     for (; added.meter < self->meters->len; added.meter++) {
         const struct meter *each = statistics_meter(self, added.meter);
         if (each->settings == request->settings &&
@@ -129,6 +130,8 @@ bool statistics_average_groups(const statistics *self) {
 }
 
 bool measure_prefers_lower(const struct measure *self) {
+    if (self->stated)
+        return json_is_true(json_object_get(self->stated, "lower_is_better"));
     return tm_metric_find(self->metric, &(tm_error){0})->lower_is_better;
 }
 
@@ -246,6 +249,8 @@ statistics *statistics_select(const statistics *self, const GArray *positions, G
 }
 
 const double *statistics_item_scores(const statistics *self, size_t measure) {
+    if (measure_is_whole(statistics_measure(self, measure)))
+        return NULL;
     const tm_table *table = tm_evaluator_item_scores(statistics_evaluator(self, measure));
     for (size_t i = 0; i < table->count; i++)
         if (g_str_equal(table->names[i], statistics_measure(self, measure)->metric))

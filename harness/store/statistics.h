@@ -19,7 +19,15 @@ struct measure {
     char *name;          /* as the user knows it: "rouge1", "polite", "unit:pass@4" */
     char *metric;        /* the library's name for it */
     size_t meter, index; /* its evaluator, and its place among that one's metrics */
+    /* What another tool says of a figure of its own, or NULL: its `value`, `lower_is_better`, and
+     * `whole` where the items' statistics do not make it up. It is among the meter's settings. */
+    const json_t *stated;
 };
+
+/* Such a figure has no interval, no test and no score for an item. */
+static inline bool measure_is_whole(const struct measure *self) {
+    return json_is_true(json_object_get(self->stated, "whole"));
+}
 
 typedef struct statistics {
     GArray *meters;   /* struct meter */

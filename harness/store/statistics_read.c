@@ -214,8 +214,11 @@ static bool read_lines(reader *self, const char *const *names, bool identified, 
     result->count = (size_t)json_integer_value(json_at(header, "n"));
     if (result->count > self->file->size)
         return line_file_damaged(self->file, 0, error);
-    for (const char *const *name = names; *name; name++)
-        identified |= g_str_has_prefix(*name, TM_GROUP_MEAN);
+    for (const char *const *name = names; *name; name++) {
+        struct measure_request found;
+        identified |=
+            find_measure(header, *name, &found) && g_str_has_prefix(found.metric, TM_GROUP_MEAN);
+    }
     seek_line(self, IDS_LINE);
     if (identified && !take_ids(self))
         return line_file_damaged(self->file, self->at, error);

@@ -170,8 +170,14 @@ bool summary_take_scores(summary *self, statistics *kept, GError **error) {
         const tm_result *result = tm_evaluator_finish(statistics_evaluator(kept, i), NULL);
         g_autoptr(json_t) given = nth_as_json(result->metrics, each->index);
         json_object_set_new(given, "lower_is_better", json_boolean(measure_prefers_lower(each)));
+        json_object_set(given, "value", json_object_get(each->stated, "value"));
+        if (measure_is_whole(each))
+            json_object_update_new(given, json_pack("{sn sn ss*}", "stderr", "ci95", "reason",
+                                                    json_is_null(json_at(given, "value"))
+                                                        ? "the tool that marked it gave no number"
+                                                        : NULL));
         add_score(self, each->name, given);
-        if (result->groups)
+        if (result->groups && !measure_is_whole(each))
             add_group_scores(self, each, result->groups);
         self->items = result->items;
     }

@@ -77,7 +77,9 @@ struct transcript transcript_from_lines(const struct log_line *lines, size_t cou
     if (file && value_is(number, VALUE_INTEGER))
         reply->place = (struct place){file, (size_t)number->integer};
     for (int field = 0; field < FIELD_COUNT; field++) {
-        const value *first = field == FIELD_ID ? NULL : value_get(content, field_name(field));
+        const value *first = NULL;
+        for (size_t i = 0; i < count && !first && field != FIELD_ID; i++)
+            first = value_get(lines[i].content, field_name(field));
         bool in_parts = count > 1 && value_is(first, VALUE_LIST);
         reply->fields[field] =
             in_parts ? join_lists(lines, count, field_name(field), memory) : first;

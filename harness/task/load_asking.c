@@ -242,7 +242,7 @@ static bool load_stops(struct loader *self, GError **error) {
     return true;
 }
 
-static bool load_generation(struct loader *self, GError **error) {
+bool load_generation(struct loader *self, GError **error) {
     struct generation *made = &self->task->generation;
     const struct generation *options = &self->options->generation;
     GPtrArray *stops = made->stops;

@@ -23,6 +23,9 @@ bool load_scoring(struct loader *self, GError **error);
 /* The prompts, `choices`, `fewshot` and `generation`. It comes after load_scoring. */
 bool load_asking(struct loader *self, GError **error);
 
+/* `generation` alone. */
+bool load_generation(struct loader *self, GError **error);
+
 /* `choices`, for load_asking. It comes after the prompts. */
 bool load_choices(struct loader *self, GError **error);
 

@@ -203,6 +203,14 @@ task *task_from_options(const char *name, const struct task_options *options, GE
                                                                      : NULL;
 }
 
+task *task_of_listed_requests(const char *name, const struct task_options *options,
+                              GError **error) {
+    g_autoptr(task) self = task_new(name);
+    struct loader loader = loader_for(self, options);
+    return load_scoring(&loader, error) && load_generation(&loader, error) ? g_steal_pointer(&self)
+                                                                           : NULL;
+}
+
 char *task_name_of(const char *name) {
     g_autoptr(task) self = task_new(name);
     return read_file(self, NULL) ? g_strdup(self->name) : NULL;

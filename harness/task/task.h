@@ -104,6 +104,9 @@ struct fewshot {
     struct section section; /* for messages */
 };
 
+/* A task's items may list requests that another tool has built: see model/listed.h. */
+enum listed_requests { LISTS_REQUESTS = 1, LISTS_PROMPTS = 2, LISTS_CONTINUATIONS = 4 };
+
 typedef struct task {
     const char *name, *description;
     const char *path;   /* for messages */
@@ -124,6 +127,8 @@ typedef struct task {
     const char *continuation; /* the field that is weighed after the prompt, and after any choice */
     bool weighs_text;         /* it has `text`, so a model is asked for log-probabilities */
     struct generation generation;
+    unsigned listed;           /* a set of enum listed_requests; 0 for a task that has prompts */
+    bool runs_code_unconfined; /* that tool runs the model's code as it marks */
 
     struct extract_spec extract; /* `letter` where there are choices and no other was chosen */
     GArray *scorers;             /* struct scorer_spec, in the file's order */
@@ -146,6 +151,9 @@ task *task_load(const char *name, const struct task_options *options, GError **e
 
 /* The task that `assay score` runs: its options and no more. `generation.stops` may be NULL. */
 task *task_from_options(const char *name, const struct task_options *options, GError **error);
+
+/* The same with the options' `generation`, for a caller that will say where its items are. */
+task *task_of_listed_requests(const char *name, const struct task_options *options, GError **error);
 
 void task_free(task *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(task, task_free)

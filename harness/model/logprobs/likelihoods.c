@@ -53,7 +53,7 @@ static json_t *compose(struct exchange *exchange, enum route *route) {
 static void add_spans(struct tokenising *self) {
     struct output_key key = self->exchange.key;
     struct exchange *first = NULL, **last = &first;
-    for (key.request = 0; key.request < key.requests; key.request++) {
+    for (key.request = 0; key.request < json_array_size(self->ids) / 2; key.request++) {
         if (!pass_lacks(self->work, key))
             continue;
         size_t context = json_array_size(json_array_get(self->ids, 2 * key.request));
@@ -98,9 +98,9 @@ void choices_ask(const struct probe *probe, pass *work, struct output_key key, c
                  const value *choices) {
     static const struct exchange_type type = {compose, receive, NULL, clear};
     g_autoptr(json_t) joined = choices_join(text, choices);
-    key.requests = json_array_size(joined);
+    key.requests = MAX(key.requests, choices->size);
     if (probe->method == BY_ECHOED_TEXT) {
-        for (key.request = 0; key.request < key.requests; key.request++) {
+        for (key.request = 0; key.request < choices->size; key.request++) {
             json_t *whole = json_array_get(joined, key.request);
             size_t cut = cut_of(whole, &choices->members[key.request]);
             struct span span = {whole, 0, cut, json_string_length(whole), true};

@@ -22,6 +22,7 @@
 /* New: a list of each choice's whole text. */
 json_t *choices_join(const value *text, const value *choices);
 
-/* Asks for those of a sample's choices that the log lacks, of which there is at least one. */
+/* Asks for those of a sample's choices that the log lacks, of which there is at least one. The
+ * key may count further requests, which follow them. */
 void choices_ask(const struct probe *probe, pass *work, struct output_key key, const value *text,
                  const value *choices);

@@ -1,5 +1,7 @@
 #include "views/compare/pairing.h"
 
+#include <math.h>
+
 static bool same_ids(const GPtrArray *a, const GPtrArray *b) {
     if (a->len != b->len)
         return false;
@@ -50,6 +52,17 @@ void pairing_clear(pairing *self) {
 }
 
 bool pairing_test(const pairing *self, size_t measure, tm_comparison *test, GError **error) {
+    const struct measure *own = statistics_measure(self->base, measure),
+                         *other = statistics_measure(self->candidate, measure);
+    if (measure_is_whole(own) || measure_is_whole(other)) {
+        double base = number_or_nan(json_at(own->stated, "value"));
+        double candidate = number_or_nan(json_at(other->stated, "value"));
+        *test = (tm_comparison){
+            base, candidate, candidate - base,
+            NAN,  NAN,       NAN,
+            NAN,  NAN,       .reason = "it was worked out from all the items at once"};
+        return true;
+    }
     tm_error problem;
     return tm_compare(statistics_evaluator(self->base, measure),
                       statistics_evaluator(self->candidate, measure),

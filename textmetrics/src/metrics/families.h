@@ -9,7 +9,7 @@ extern const tm_family tm_math_family, tm_answer_family, tm_sample_family, tm_pe
     tm_judge_family, tm_attempt_family, tm_ranking_family, tm_classification_family,
     tm_baseline_family, tm_curve_family, tm_loss_family, tm_selection_gap_family,
     tm_error_gap_family, tm_flip_family, tm_regression_family, tm_impurity_family, tm_gain_family,
-    tm_emd_family, tm_vector_family, tm_cluster_family;
+    tm_emd_family, tm_vector_family, tm_cluster_family, tm_ratio_family;
 
 #define TM_PREDICTION_AND_REFERENCE (TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE))
 

@@ -1,0 +1,2 @@
+dataset_path: json
+test_split: test

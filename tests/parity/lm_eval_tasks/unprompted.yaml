@@ -1,0 +1,8 @@
+task: unprompted
+include: _common.yml
+dataset_kwargs: {data_files: {test: quiz.jsonl}}
+output_type: multiple_choice
+doc_to_text: text
+doc_to_choice: choices
+doc_to_target: label
+metric_list: [{metric: acc}, {metric: acc_norm}, {metric: acc_mutual_info}]
