@@ -1,6 +1,7 @@
 /* From rows of a batch to the statistics and entries of its items, on any thread. */
 #include "engine/evaluator.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The rows of a chunk, and how they make up items. */
@@ -74,12 +75,14 @@ static void average(const double *samples, size_t count, size_t width, double *i
     }
 }
 
-/* Each row's own score. */
+/* Each row's own score, which is NaN for a metric such as r2 that gives none. */
 static double *mark_rows(tm_slice *slice, const tm_request *request) {
+    const tm_descriptor *descriptor = request->metric->descriptor;
     double *marks = tm_slice_alloc(slice, slice->rows, sizeof *marks);
     for (size_t row = 0; marks && row < slice->rows; row++)
-        marks[row] = tm_item_value(request->metric,
-                                   request->stats + row * request->metric->descriptor->width);
+        marks[row] = descriptor->has_no_item_score
+                         ? NAN
+                         : tm_item_value(request->metric, request->stats + row * descriptor->width);
     return marks;
 }
 
