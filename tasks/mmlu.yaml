@@ -14,7 +14,7 @@ data:
   fields:
     file: .subject // $file
     subject: .file | split("_") | join(" ")
-    question: |-
+    trimmed: |-
       .question // error("an MMLU item needs a question")
       | if .[:1] + .[-1:] | test("\\s") then sub("\\A\\s+"; "") | sub("\\s+\\z"; "") else . end
     choices: .choices // [.A, .B, .C, .D]
@@ -27,7 +27,7 @@ reference: answer
 group: file
 system: The following are multiple choice questions (with answers) about {{subject}}.
 prompt: |-
-  {{question}}
+  {{trimmed}}
   A. {{A}}
   B. {{B}}
   C. {{C}}
