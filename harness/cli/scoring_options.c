@@ -15,7 +15,7 @@ const struct option_spec scoring_option_specs[] = {
     {"positive", 0, OPTION_TEXT, SCORING(task.settings.positive), "LABEL",
      "the positive class, where it is not evident"},
     {"tokenizer", 0, OPTION_TEXT, SCORING(task.settings.tokenizer), "NAME",
-     "BLEU's tokeniser: 13a, intl, zh or char (default: zh for Chinese, else 13a)"},
+     "BLEU's tokeniser: 13a, intl, zh or char (default: by each row's script)"},
     {"min-grade", 0, OPTION_NUMBER, SCORING(task.settings.min_grade), "N",
      "the lowest grade that counts as relevant (default: 1)", .min = 1e-9},
     {"on-error", 0, OPTION_TEXT, SCORING(request.on_error), "wrong|skip",
