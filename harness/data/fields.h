@@ -5,6 +5,8 @@
 
 /* Starts the key of a column with no name, such as pandas' index. */
 #define UNNAMED_MARK "#"
+/* Where an index of pandas' has no name, in any format. */
+#define INDEX_KEY UNNAMED_MARK "1"
 
 /* Words this common are no sign that a line is a header, or that an object is a record. */
 #define TELLING_FIELDS (ALL_FIELDS & ~(TM_ROLE(FIELD_ERROR) | TM_ROLE(FIELD_REASONING)))

@@ -204,10 +204,10 @@ static bool parse_item(const items *set, const row_file *file, const struct raw_
     if (digest && !rows.left_out) {
         /* A sum, so that the order of the members does not count. */
         g_autoptr(digester) hasher = digester_new();
-        /* pandas saves its index in Parquet unasked, and that makes the items no others. */
-        bool converted = row_file_facts(file)->converted;
+        /* pandas saves its index in Parquet and JSON unasked, and that makes the items no others. */
+        bool is_table = row_file_facts(file)->text_cells;
         for (size_t i = 0; i < row->record->size; i++)
-            if (!converted || !g_str_equal(row->record->keys[i], UNNAMED_MARK "1"))
+            if (is_table || !g_str_equal(row->record->keys[i], INDEX_KEY))
                 item->digest += member_digest(hasher, row->record->keys[i],
                                               value_spell(memory, &row->record->members[i]));
         if (stem)

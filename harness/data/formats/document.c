@@ -33,10 +33,16 @@ static const value *read_squad(const value *articles, arena *memory) {
     return list_of(members, records->len, memory);
 }
 
-/* ---- pandas' "split": {columns: [name], data: [[cell]]} ------------------------------------- */
+/* ---- pandas' "split": {columns: [name], index: [label], data: [[cell]]} --------------------- */
 
-static const value *read_split(const value *columns, const value *rows, arena *memory,
-                               GError **error) {
+/* `index` may be NULL. */
+static const value *read_split(const value *columns, const value *index, const value *rows,
+                               arena *memory, GError **error) {
+    if (index && value_length(index) != rows->size) {
+        bad_input(error, "'index' has %zu values but 'data' has %u", value_length(index),
+                  rows->size);
+        return NULL;
+    }
     const char **names = arena_new(memory, const char *, columns->size);
     for (size_t i = 0; i < columns->size; i++)
         names[i] = value_spell(memory, &columns->members[i]).data;
@@ -49,6 +55,8 @@ static const value *read_split(const value *columns, const value *rows, arena *m
             return NULL;
         }
         records[i] = (value){VALUE_MAP, columns->size, .members = cells->members, .keys = names};
+        if (index)
+            records[i] = *value_with(memory, &records[i], INDEX_KEY, &index->members[i]);
     }
     return list_of(records, rows->size, memory);
 }
@@ -97,6 +105,9 @@ static const value *read_columns(const value *document, arena *memory, GError **
             row[k] = column->members[i];
         }
     }
+    for (size_t i = 0; first->kind == VALUE_MAP && i < first->size; i++)
+        records[i] = *value_with(memory, &records[i], INDEX_KEY,
+                                 value_new_text(memory, first->keys[i], strlen(first->keys[i])));
     return list_of(records, first->size, memory);
 }
 
@@ -155,7 +166,7 @@ bool document_records(const value *document, const struct field_names *names, ar
     if (value_is(value_at(data, "0.paragraphs"), VALUE_LIST))
         *records = read_squad(data, memory);
     else if (value_is(columns, VALUE_LIST) && value_is(data, VALUE_LIST))
-        *records = read_split(columns, data, memory, error);
+        *records = read_split(columns, value_get(document, "index"), data, memory, error);
     else if (value_is(generations, VALUE_MAP) && value_is(verdicts, VALUE_MAP))
         *records = read_keyed(generations, verdicts, memory);
     else if (wrapped)

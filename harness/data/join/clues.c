@@ -34,6 +34,11 @@ static bool is_payload(const struct file_facts *facts, const char *key) {
     return false;
 }
 
+/* pandas' "table" layout and reset_index() give an index without a name this one. */
+static const char *plain_name(const char *key) {
+    return g_str_equal(key, INDEX_KEY) ? "index" : key;
+}
+
 static void find_by_name(const struct file_facts *ours, const struct file_facts *theirs,
                          struct clues *found) {
     const char *id = ours->paths[FIELD_ID], *item_id = theirs->paths[FIELD_ID];
@@ -49,7 +54,10 @@ static void find_by_name(const struct file_facts *ours, const struct file_facts 
             /* One file's id may be in the other under a name that is not known for one. */
             bool renamed = (is_id && !item_id && is_named_like_an_id(item_key)) ||
                            (is_item_id && !id && is_named_like_an_id(key));
-            if (renamed || (!(is_id && is_item_id) && g_ascii_strcasecmp(key, item_key) == 0))
+            bool same = g_ascii_strcasecmp(key, item_key) == 0 ||
+                        (!value_get(theirs->first, key) && !value_get(ours->first, item_key) &&
+                         g_str_equal(plain_name(key), plain_name(item_key)));
+            if (renamed || (same && !(is_id && is_item_id)))
                 add_clue(found, (struct clue){key, item_key, .is_reference = is_reference});
         }
         /* Scripts save an item's position under such names. */
