@@ -1,5 +1,7 @@
 #include "score/marking.h"
 
+#include "data/texts.h"
+
 void sample_fail(struct sample *self, const char *cause, arena *memory) {
     if (self->status >= SAMPLE_ERROR)
         return;
@@ -88,6 +90,15 @@ static struct extraction read_output(const scheme *rules, size_t extractor_index
     return found;
 }
 
+/* Whether a reference, or each of a list, is blank. */
+static bool is_unanswerable(const value *reference) {
+    for (size_t i = 0; i < value_length(reference); i++)
+        if (!is_unanswerable(&reference->members[i]))
+            return false;
+    return value_is(reference, VALUE_LIST) ||
+           (value_text(reference) && text_trimmed(text_of(reference)).size == 0);
+}
+
 static bool read_sample(const scheme *rules, bool reads_keys, struct marked *self, size_t index,
                         GError **error) {
     arena *memory = &self->chunk.memory;
@@ -121,6 +132,8 @@ static bool read_sample(const scheme *rules, bool reads_keys, struct marked *sel
             return sample_locate(sample, TM_REFERENCE, error);
         if (has_key && !picks && read.answer)
             read.answer = spell_as_key(rules, sample->choices, read.answer, read.reference, memory);
+        if (found.unfinished && is_unanswerable(read.reference))
+            read.answer = value_new_text(memory, TM_UNFINISHED, strlen(TM_UNFINISHED));
         self->readings[i][index] = read;
     }
     sample->answer = self->readings[0][index].answer;

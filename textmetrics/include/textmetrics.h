@@ -131,6 +131,11 @@ typedef struct {
  * it never closes. */
 TM_API tm_text tm_after_reasoning(tm_text output);
 
+/* Whether its reasoning never closes, so that it gives no answer. Where the references are empty, as
+ * for an unanswerable question, an empty text would be the right one, so score TM_UNFINISHED. */
+TM_API bool tm_ends_in_reasoning(tm_text output);
+#define TM_UNFINISHED "(cut off)"
+
 /* The part of an output that is its answer: what follows any reasoning, less end tokens and tags
  * such as <answer> around it. It points into the output, and may end before the output does. */
 TM_API tm_text tm_without_reasoning(tm_text output);

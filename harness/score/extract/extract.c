@@ -154,6 +154,7 @@ bool extract_answer(const extractor *self, const struct output *given, arena *me
                     struct extraction *found, GError **error) {
     const value *output = given->value;
     *found = (struct extraction){output, .blank = value_is(output, VALUE_NULL)};
+    found->unfinished = found->blank && given->cut_off;
     if (!value_is(output, VALUE_TEXT))
         return true;
     tm_text whole = {output->text, output->size};
@@ -164,6 +165,8 @@ bool extract_answer(const extractor *self, const struct output *given, arena *me
     while (spaces < text.size && (g_ascii_isspace(text.data[spaces]) || !text.data[spaces]))
         spaces++;
     found->blank = spaces == text.size;
+    found->unfinished = found->blank && !self->keeps_reasoning &&
+                        (given->cut_off || tm_ends_in_reasoning(whole));
     if (!self->kind->find)
         return true;
 

@@ -18,6 +18,7 @@ struct extraction {
      * answer is rejected, hedged or cut off. */
     const value *answer;
     bool blank;    /* nothing follows the reasoning */
+    bool unfinished; /* and that is because the output was cut off */
     bool unparsed; /* the extractor found nothing */
     bool ran_on;   /* the answer ended at a stop string, so it is whole whatever came later */
 };

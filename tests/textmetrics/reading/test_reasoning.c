@@ -56,6 +56,8 @@ START_TEST(each_form_is_set_apart) {
         g_autofree char *unopened = g_strconcat(thought, forms[_i].close, "\n\n7", NULL);
         assert_answer(whole, "7");
         assert_answer(cut_short, "");
+        ck_assert(tm_ends_in_reasoning((tm_text){cut_short, strlen(cut_short)}));
+        ck_assert(!tm_ends_in_reasoning((tm_text){whole, strlen(whole) - 1}));
         if (!forms[_i].needs_open)
             assert_answer(unopened, "7");
     }
@@ -110,6 +112,17 @@ static const char *const answers[][2] = {
     {"7<end_of_turn>\n<eos>\n", "7"},
     {"7[|endofturn|]", "7"},
     {"<|endoftext|>", ""},
+    /* A closing tag in an invented turn. */
+    {"7<|im_end|>\n<|im_start|>user\n8?<|im_end|>\n<|im_start|>assistant\nso\n</think>\n8", "7"},
+    {"7<｜end▁of▁sentence｜>so</think>8", "7"},
+    {"<b>7</b><|endoftext|>so[/THINK]8", "<b>7</b>"},
+    {"7<|end|><|user|>8?<|end|><|assistant|>so</think>8", "7"},
+    {"7<|return|><|start|>assistant<|channel|>final<|message|>8", "7"},
+    {"7<|end|><|start|>user<|message|>8?<|end|><|start|>assistant<|channel|>final<|message|>8", "7"},
+    {"<think>6<|im_end|>\n<|im_start|>assistant\n<think>so</think>8", ""},
+    {"6</think>7<|im_end|>so</think>8", "7"},
+    {"<think>Is `<|im_end|>` one token?</think>7", "7"},
+    {"The <|im_end|> token?\n</think>\n7", "7"},
 };
 
 START_TEST(the_answer_is_found) {
@@ -127,6 +140,11 @@ static const char *const ordinary[] = {
     "analysisResult = run(1)",
     "analysisResult.push(1)",
     "analysisType: quick",
+    "analysisKey must be set",
+    "analysisDate, analysisName",
+    "analysisUser is not known",
+    "analysisItem's size",
+    "analysisStatus: not yet done",
     "assistant manager",
     "commentary on the match",
     "Here is my thought process: 3 and 4 make 7.",

@@ -66,6 +66,9 @@ bool column_read_cell(struct column *column, PyObject *cell, tm_role role, tm_er
  * reasoning, end tokens and <answer> tags. */
 void column_drop_reasoning(struct column *column, tm_role role);
 
+/* Before that, for whole columns: see tm_ends_in_reasoning. */
+void column_mark_cut_off(struct column *predictions, const struct column *references);
+
 void column_release(struct column *column);
 
 /* ---- results.c: results to Python values. Each returns a new reference, or NULL. ---- */

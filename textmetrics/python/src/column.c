@@ -327,6 +327,28 @@ void column_drop_reasoning(struct column *column, tm_role role) {
     }
 }
 
+static bool is_unanswerable(const tm_column *references, size_t row) {
+    const size_t *offsets = references->offsets;
+    for (size_t i = offsets ? offsets[row] : row; i < (offsets ? offsets[row + 1] : row + 1); i++) {
+        if (!references->texts)
+            return false;
+        tm_text text = references->texts[i];
+        for (size_t at = 0; at < text.size; at++)
+            if ((unsigned char)text.data[at] > ' ')
+                return false;
+    }
+    return true;
+}
+
+void column_mark_cut_off(struct column *predictions, const struct column *references) {
+    tm_text *texts = predictions->texts.data;
+    if (!predictions->view.texts || predictions->view.offsets)
+        return;
+    for (size_t row = 0; row < references->rows; row++)
+        if (is_unanswerable(&references->view, row) && tm_ends_in_reasoning(texts[row]))
+            texts[row] = (tm_text){TM_UNFINISHED, sizeof TM_UNFINISHED - 1};
+}
+
 void column_release(struct column *column) {
     PyObject **strings = column->strings.data;
     for (size_t i = 0; i < column->strings.count; i++)

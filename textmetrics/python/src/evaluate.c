@@ -72,6 +72,8 @@ static bool read_columns(struct job *job, size_t rows) {
 
 static const tm_result *run(struct job *job) {
     PyThreadState *thread = PyEval_SaveThread();
+    if (job->drops_reasoning)
+        column_mark_cut_off(&job->columns[TM_PREDICTION], &job->columns[TM_REFERENCE]);
     for (tm_role role = TM_PREDICTION; job->drops_reasoning && role <= TM_REFERENCE; role++)
         column_drop_reasoning(&job->columns[role], role);
     const tm_result *result = NULL;
