@@ -16,7 +16,7 @@ struct items {
     GArray *located; /* struct data_file */
     GPtrArray *files;
     derivation *derive; /* may be NULL */
-    bool has_stems; /* each record is given its file's stem, at FILE_KEY */
+    bool has_stems;     /* each record is given its file's stem, at FILE_KEY */
     field_set fields;
     field_set from_stem; /* those at FILE_KEY */
     GStringChunk *texts;
@@ -30,7 +30,7 @@ struct items {
     GPtrArray *ids;
     GArray *digests;
     fingerprint_set by_id;
-    GArray *kept; /* guint32: each item's number; NULL without a filter */
+    GArray *kept;      /* guint32: each item's number; NULL without a filter */
     items *unfiltered; /* shares all else with this set */
 };
 
@@ -63,18 +63,23 @@ static bool needs_stems(const items *set) {
         if (g_str_equal(source->expressions.list[i].field, FILE_KEY))
             return false;
     return source->files || source->listed ||
-           (g_strcmp0(set->request.names.paths[TM_GROUP], FILE_KEY) == 0 &&
-            set->files->len > 1 && !value_get(items_facts(set)->first, FILE_KEY));
+           (g_strcmp0(set->request.names.paths[TM_GROUP], FILE_KEY) == 0 && set->files->len > 1 &&
+            !value_get(items_facts(set)->first, FILE_KEY));
 }
 
 static bool open_files(items *set, GError **error) {
     const struct items_request *request = &set->request;
     for (size_t i = 0; i < set->located->len; i++) {
         const struct data_file *each = &g_array_index(set->located, struct data_file, i);
-        struct read_request reading = {each->name,      request->side,   request->names,
-                                       request->wanted, request->format, request->source.columns,
+        struct read_request reading = {each->name,
+                                       request->side,
+                                       request->names,
+                                       request->wanted,
+                                       request->format,
+                                       request->source.columns,
                                        .copy = each->stored == each->name ? NULL : each->stored,
-                                       .derive = set->derive, .stem = each->stem};
+                                       .derive = set->derive,
+                                       .stem = each->stem};
         if (request->side == SIDE_ITEMS)
             reading.wanted = (request->wanted | ID) & ~OUTPUT_FIELDS;
         row_file *file = row_file_open(&reading, error);
@@ -204,7 +209,8 @@ static bool parse_item(const items *set, const row_file *file, const struct raw_
     if (digest && !rows.left_out) {
         /* A sum, so that the order of the members does not count. */
         g_autoptr(digester) hasher = digester_new();
-        /* pandas saves its index in Parquet and JSON unasked, and that makes the items no others. */
+        /* pandas saves its index in Parquet and JSON unasked, and that makes the items no others.
+         */
         bool is_table = row_file_facts(file)->text_cells;
         for (size_t i = 0; i < row->record->size; i++)
             if (is_table || !g_str_equal(row->record->keys[i], INDEX_KEY))
@@ -391,7 +397,8 @@ bool items_find(const items *set, const char *id, size_t *position) {
 }
 
 guint64 items_digest(const items *set, size_t position) {
-    return set->request.digests ? g_array_index(set->digests, guint64, number_at(set, position)) : 0;
+    return set->request.digests ? g_array_index(set->digests, guint64, number_at(set, position))
+                                : 0;
 }
 
 guint64 items_digest_less_id(const items *set, guint64 digest, const char *id) {

@@ -1,5 +1,7 @@
 #include "run/join_source.h"
 
+#include "run/spellings.h"
+
 struct piece {
     struct join_piece *cut;
     struct joined *items;
@@ -17,19 +19,6 @@ static bool take(struct source *source, struct chunk *chunk, GError **error) {
         *piece = (struct piece){cut};
     }
     return true;
-}
-
-/* A copy of the row, whose output is a number if it was digits. */
-static const struct row *read_index(const struct row *reply, arena *memory) {
-    const char *text = value_text(reply->fields[TM_PREDICTION]);
-    char *end = NULL;
-    gint64 index = text ? g_ascii_strtoll(text, &end, 10) : 0;
-    if (end == text)
-        return reply;
-    struct row *copy = arena_new(memory, struct row, 1);
-    *copy = *reply;
-    copy->fields[TM_PREDICTION] = value_new(memory, (value){VALUE_INTEGER, .integer = index});
-    return copy;
 }
 
 /* The lines are made on any thread, and only written in turn. */
@@ -63,8 +52,7 @@ static bool load(struct source *source, struct chunk *chunk, GError **error) {
             sample->item = each->item;
             sample->number = number;
             sample->transcript.reply = each->count ? &each->outputs[number] : NULL;
-            if (self->indexes && each->count)
-                sample->transcript.reply = read_index(sample->transcript.reply, &chunk->memory);
+            sample->transcript.reply = spellings_settle(self->rules, sample, &chunk->memory);
         }
     }
     if (self->log)
@@ -105,8 +93,9 @@ static bool end(struct source *source, GError **error) {
     return !self->log || selection_check(self->selection, self->sum.count, error);
 }
 
-struct join_source join_source(join *files, struct selection selection, new_file *log) {
+struct join_source join_source(join *files, const scheme *rules, struct selection selection,
+                               new_file *log) {
     struct source source = {join_fields(files), take, load, log ? commit : NULL, release,
                             fraction,           end};
-    return (struct join_source){source, files, selection, log};
+    return (struct join_source){source, files, rules, selection, log};
 }

@@ -9,13 +9,14 @@
 struct join_source {
     struct source source;
     join *files;
+    const scheme *rules;
     struct selection selection;
     new_file *log; /* receives each output as it is scored; may be NULL */
-    bool indexes;  /* the outputs are choices' indexes, which their file can only hold as texts */
     gint64 log_size;
     struct endings endings;
     struct items_sum sum; /* with a log: of the items so far, those of other shards too */
 };
 
 /* It borrows its arguments, and holds nothing to free. */
-struct join_source join_source(join *files, struct selection selection, new_file *log);
+struct join_source join_source(join *files, const scheme *rules, struct selection selection,
+                               new_file *log);

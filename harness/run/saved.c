@@ -7,6 +7,7 @@
 #include "run/importers/lm_eval_marks.h"
 #include "run/join_source.h"
 #include "run/resume.h"
+#include "run/spellings.h"
 #include "store/output_log.h"
 
 static row_file *open_file(saved *self, const char *path, enum side side, field_set wanted,
@@ -14,7 +15,8 @@ static row_file *open_file(saved *self, const char *path, enum side side, field_
     const plan *planned = self->plan;
     struct expressions filters = planned->task->data.expressions;
     struct data_file file;
-    if ((side == SIDE_BOTH && filters.filters && !(self->filter = derivation_new(filters, error))) ||
+    if ((side == SIDE_BOTH && filters.filters &&
+         !(self->filter = derivation_new(filters, error))) ||
         !data_file_find(path, planned->request->quiet, &file, error))
         return NULL;
     struct read_request request = {file.name,
@@ -29,13 +31,13 @@ static row_file *open_file(saved *self, const char *path, enum side side, field_
     return row_file_open(&request, error);
 }
 
-static join *open_join(const saved *self, const char *filter) {
+static join *open_join(const saved *self, const char *filter, size_t limit) {
     const plan *planned = self->plan;
     struct join_request request = {
         .outputs = self->outputs,
         .set = planned->set,
         .references = self->references,
-        .limit = planned->request->selection.limit,
+        .limit = limit,
         .jobs = planned->request->jobs,
         .filter = filter,
         .stops = (const char *const *)self->stops,
@@ -63,7 +65,7 @@ static bool bind_for_file(const saved *self, GError **error) {
         return lm_eval_bind(planned, self->outputs, asked, error);
     if (asked)
         return plan_bind(planned, asked, error);
-    g_autoptr(join) files = open_join(self, NULL);
+    g_autoptr(join) files = open_join(self, NULL, planned->request->selection.limit);
     const char *list = default_metrics(files, self->outputs, planned->set, error);
     g_auto(GStrv) metrics = list ? g_strsplit(list, ",", -1) : NULL;
     return metrics && plan_bind(planned, metrics, error);
@@ -115,32 +117,20 @@ void saved_free(saved *self) {
     g_free(self);
 }
 
-static bool narrow_keys(void *context, const struct joined *each) {
-    key_readings *keys = context;
-    struct sample first = {each->item, .transcript.reply = each->count ? each->outputs : NULL};
-    choices_narrow(sample_field(&first, TM_CHOICES), sample_field(&first, TM_REFERENCE), keys);
-    return *keys;
+static bool survey_spellings(const saved *self, join *files, GError **error) {
+    scheme *rules = self->plan->scheme;
+    return (rules->task->text || spellings_survey_keys(files, rules, error)) &&
+           (!(join_fields(files) & TM_ROLE(TM_PREDICTION)) ||
+            spellings_survey_outputs(files, row_file_facts(self->outputs), rules, error));
 }
 
-/* The ways in which every output so far names a choice. */
-struct answer_survey {
-    const task *task;
-    key_readings shared;
-};
-
-static bool narrow_answers(void *context, const struct joined *each) {
-    struct answer_survey *self = context;
-    g_auto(arena) memory = {0};
-    for (const struct row *reply = each->outputs; reply < each->outputs + each->count; reply++) {
-        struct sample sample = {each->item, .transcript.reply = reply};
-        const value *answer = reply->fields[TM_PREDICTION];
-        const value *choices = task_has_choices(self->task)
-                                   ? choices_of(self->task, each->item->row.record, &memory, NULL)
-                                   : sample_field(&sample, TM_CHOICES);
-        if (value_text(answer) && answer->size > 0)
-            self->shared &= choices_readings(choices, answer);
-    }
-    return self->shared & KEY_AS_INDEX;
+/* Whether every row gives the way in which choices are named, so that --limit changes none. Files
+ * that join only under the limit do not. */
+static bool survey_past_limit(const saved *self, const char *filter, struct join_choice choice) {
+    if (!self->plan->request->selection.limit)
+        return false;
+    g_autoptr(join) whole = open_join(self, filter, 0);
+    return join_choose(whole, choice, NULL) && survey_spellings(self, whole, NULL);
 }
 
 /* New: a join whose fields suit the metrics. *samples is the fewest that any item has. */
@@ -153,7 +143,7 @@ static join *prepare_join(saved *self, const char *filter, size_t *samples, GErr
     for (size_t i = 0; !planned->set && i < rules->bindings->len; i++)
         choice.matches_exactly |= g_str_equal(scheme_binding(rules, i)->metric, "exact_match") &&
                                   !source->extract.name && !source->item_fields.paths[TM_REFERENCE];
-    g_autoptr(join) files = open_join(self, filter);
+    g_autoptr(join) files = open_join(self, filter, planned->request->selection.limit);
     if (!join_choose(files, choice, error))
         return NULL;
 
@@ -172,17 +162,9 @@ static join *prepare_join(saved *self, const char *filter, size_t *samples, GErr
     if (!trial)
         return NULL;
 
-    if (!source->text && scheme_reads_keys(rules, request.fields)) {
-        rules->keys = KEY_ANY_WAY;
-        if (!join_survey(files, narrow_keys, &rules->keys, error))
-            return NULL;
-    }
-    if (row_file_facts(self->outputs)->text_cells && scheme_reads_keys(rules, request.fields)) {
-        struct answer_survey answers = {source, KEY_AS_TEXT | KEY_AS_INDEX};
-        if (!join_survey(files, narrow_answers, &answers, error))
-            return NULL;
-        self->indexes = answers.shared == KEY_AS_INDEX;
-    }
+    if (scheme_reads_keys(rules, request.fields) && !survey_past_limit(self, filter, choice) &&
+        !survey_spellings(self, files, error))
+        return NULL;
     /* Only a task's default metrics depend on the count, or sandboxes that it would spare. */
     *samples = SIZE_MAX;
     if (source->text && scheme_counts_samples(rules) && !join_fewest_samples(files, samples, error))
@@ -212,8 +194,7 @@ scored *saved_score(saved *self, const char *name, const char *filter, bool keep
     size_t written = request->per_item ? new_file_size(request->per_item) : 0;
     scored *result = NULL;
     do {
-        struct join_source from = join_source(files, request->selection, NULL);
-        from.indexes = self->indexes;
+        struct join_source from = join_source(files, self->plan->scheme, request->selection, NULL);
         result = join_begin(files, error) ? score_source(&job, &from.source, error) : NULL;
     } while (!result && start_again(files, request->per_item, written, error));
     return result;
@@ -285,8 +266,7 @@ run *saved_run(saved *self, const char *name, struct items_sum *sum, GError **er
         g_autoptr(new_file) log = run_folder_draft_outputs(folder, error);
         if (!log)
             return NULL;
-        struct join_source from = join_source(files, request->selection, log);
-        from.indexes = self->indexes;
+        struct join_source from = join_source(files, self->plan->scheme, request->selection, log);
         if (join_begin(files, error) && run_score(made, &from.source, samples, false, error)) {
             *sum = from.sum;
             return new_file_commit(log, error) ? g_steal_pointer(&made) : NULL;

@@ -8,11 +8,10 @@
 typedef struct saved {
     plan *plan;
     row_file *outputs;
-    derivation *filter; /* --where, on a file that holds the items too; else NULL */
+    derivation *filter;    /* --where, on a file that holds the items too; else NULL */
     GPtrArray *references; /* the files after the first */
     char **stops;
     batch_origin *batch; /* NULL for `score` */
-    bool indexes;        /* as in struct join_source; known once it is scored */
 } saved;
 
 /* Reads the file's head. For `score`, the first file completes the plan. */

@@ -42,21 +42,45 @@ static bool read_key(const scheme *rules, const struct sample *sample, const val
 }
 
 /* Where nothing extracts a letter, an output that names a choice is spelt as the reference is, so
- * that "B" is right beside the index 1. Digits in a text may count from 0 or 1, so they stay. */
-static const value *spell_as_key(const scheme *rules, const value *choices, const value *answer,
-                                 const value *reference, arena *memory) {
-    key_readings ways = choices_readings(choices, reference);
-    ways = ways & rules->keys ? ways & rules->keys : ways;
-    key_readings way = ways & -ways, own = choices_readings(choices, answer);
+ * that "B" is right beside the index 1. */
+static bool spell_as_key(const scheme *rules, const value *choices, struct reading *read,
+                         arena *memory, GError **error) {
+    key_readings ways = choices_readings(choices, read->reference);
     size_t index = 0;
-    if (!way || own & way || (own == KEY_AS_INDEX && !value_is_number(answer)) ||
-        !choices_find(choices, answer, own & KEY_AS_LETTER ? KEY_AS_LETTER : own, &index, NULL))
-        return answer;
-    if (way == KEY_AS_LETTER)
-        return index < MOST_CHOICES ? choice_letter(index) : answer;
+    if (!ways || !choices_find(choices, read->reference, rules->keys, &index, error))
+        return !ways;
+    ways = ways & rules->keys ? ways & rules->keys : ways;
+    key_readings way = ways & -ways, own = choices_readings(choices, read->answer);
+    if (!own || (own & way && !rules->answers))
+        return true;
+    /* Digits in a text may count from 0 or 1, and among letters or texts are neither. */
+    key_readings usable =
+        own & (value_is_number(read->answer) ? KEY_ANY_WAY : ~KEY_AS_INDEX | rules->answers);
+    key_readings first = usable & rules->answers ? rules->answers : KEY_AS_LETTER;
+    if (!usable) {
+        read->answer = own & way ? value_new_text(memory, "", 0) : read->answer;
+        return true;
+    }
+    choices_find(choices, read->answer, usable & first ? usable & first : usable, &index, NULL);
     if (way == KEY_AS_INDEX)
-        return value_new(memory, (value){VALUE_INTEGER, .integer = (gint64)index});
-    return &choices->members[index];
+        read->answer = value_new(memory, (value){VALUE_INTEGER, .integer = (gint64)index});
+    else if (way != KEY_AS_LETTER)
+        read->answer = &choices->members[index];
+    else if (index < MOST_CHOICES)
+        read->answer = choice_letter(index);
+    return true;
+}
+
+/* Where a reference names no choice, as when they count from 1, outputs can only be compared with
+ * them as labels. That cannot serve one that names a choice in another way. */
+static bool check_label(const scheme *rules, const value *choices, const value *answer,
+                        GError **error) {
+    key_readings own = choices_readings(choices, answer);
+    if (!extractor_is(rules->extractors->pdata[0], "letter") &&
+        (own & rules->keys || !(own & (KEY_AS_LETTER | KEY_AS_TEXT))))
+        return true;
+    g_propagate_error(error, g_error_copy(rules->stray_key));
+    return false;
 }
 
 static bool was_cut_short(const struct row *reply) {
@@ -130,8 +154,11 @@ static bool read_sample(const scheme *rules, bool reads_keys, struct marked *sel
         if (!extract_references(rules->extractors->pdata[i], &read.reference, sample->choices,
                                 memory, error))
             return sample_locate(sample, TM_REFERENCE, error);
-        if (has_key && !picks && read.answer)
-            read.answer = spell_as_key(rules, sample->choices, read.answer, read.reference, memory);
+        if (has_key && rules->stray_key && !check_label(rules, sample->choices, read.answer, error))
+            return false;
+        if (has_key && !picks && !rules->stray_key &&
+            !spell_as_key(rules, sample->choices, &read, memory, error))
+            return sample_locate(sample, TM_REFERENCE, error);
         if (found.unfinished && is_unanswerable(read.reference))
             read.answer = value_new_text(memory, TM_UNFINISHED, strlen(TM_UNFINISHED));
         self->readings[i][index] = read;

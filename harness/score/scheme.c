@@ -463,6 +463,7 @@ void scheme_bind_part(scheme *self, size_t position, const char *name, size_t sc
 }
 
 void scheme_free(scheme *self) {
+    g_clear_error(&self->stray_key);
     for (size_t i = 0; i < self->scorers->len; i++) {
         struct scorer *each = scheme_scorer(self, i);
         if (each->state)

@@ -39,6 +39,8 @@ typedef struct scheme {
     bool by_default;       /* no metric was named, so those that need more samples may be dropped */
     field_set fields;      /* those that its metrics and scorers can read */
     key_readings keys;     /* how references name choices; the planner finds this out */
+    key_readings answers;  /* how most of a file's outputs do, if any; as in run/spellings.h */
+    GError *stray_key;     /* without a task: the refusal of a reference that names no choice */
     size_t maths;          /* the extractor that math_match reads, or NO_EXTRACTOR */
     json_t *rubrics;       /* the sections of the built-in judges */
 } scheme;

@@ -131,8 +131,8 @@ typedef struct {
  * it never closes. */
 TM_API tm_text tm_after_reasoning(tm_text output);
 
-/* Whether its reasoning never closes, so that it gives no answer. Where the references are empty, as
- * for an unanswerable question, an empty text would be the right one, so score TM_UNFINISHED. */
+/* Whether its reasoning never closes, so that it gives no answer. Where the references are empty,
+ * as for an unanswerable question, an empty text would be the right one, so score TM_UNFINISHED. */
 TM_API bool tm_ends_in_reasoning(tm_text output);
 #define TM_UNFINISHED "(cut off)"
 

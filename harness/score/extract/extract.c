@@ -165,8 +165,8 @@ bool extract_answer(const extractor *self, const struct output *given, arena *me
     while (spaces < text.size && (g_ascii_isspace(text.data[spaces]) || !text.data[spaces]))
         spaces++;
     found->blank = spaces == text.size;
-    found->unfinished = found->blank && !self->keeps_reasoning &&
-                        (given->cut_off || tm_ends_in_reasoning(whole));
+    found->unfinished =
+        found->blank && !self->keeps_reasoning && (given->cut_off || tm_ends_in_reasoning(whole));
     if (!self->kind->find)
         return true;
 

@@ -17,10 +17,10 @@ struct extraction {
     /* What was found; or else the output after any reasoning; or an empty text, where the output's
      * answer is rejected, hedged or cut off. */
     const value *answer;
-    bool blank;    /* nothing follows the reasoning */
+    bool blank;      /* nothing follows the reasoning */
     bool unfinished; /* and that is because the output was cut off */
-    bool unparsed; /* the extractor found nothing */
-    bool ran_on;   /* the answer ended at a stop string, so it is whole whatever came later */
+    bool unparsed;   /* the extractor found nothing */
+    bool ran_on;     /* the answer ended at a stop string, so it is whole whatever came later */
 };
 
 struct extractor_kind {

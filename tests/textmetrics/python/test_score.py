@@ -157,7 +157,11 @@ def test_extractors_take_arrays_and_samples():
         ((["1", None], ["1", "2"]), {"extract": "number"}, r"predictions\[1\]: the value is None"),
         ((["1"], [math.nan]), {"extract": "number"}, r"references\[0\]: the value is NaN"),
         (([b"\xff"], ["1"]), {"extract": "boxed"}, r"predictions\[0\]: .* not valid UTF-8"),
-        ((["A"], ["1"]), {"extract": "letter", "choices": [["1", "2"]]}, "text of choice A"),
+        (
+            (["A"] * 2, ["1", "B"]),
+            {"extract": "letter", "choices": [["1", "2"]] * 2},
+            "text of choice A",
+        ),
     ],
 )
 def test_extractors_refuse_bad_input(columns, options, message):
@@ -169,6 +173,19 @@ def test_a_question_without_references_has_no_answer():
     assert value("squad_f1", ["", "Oslo", ""], [[], [], []]) == approx(2 / 3)
     with pytest.raises(ValueError, match=r"references\[0\]: the list of references is empty"):
         value("exact_match", [""], [[]])
+
+
+@pytest.mark.parametrize("none", [[], "", [" "]])
+def test_thinking_that_is_cut_off_does_not_say_there_is_no_answer(none, build, run, tmp_path):
+    outputs = ["<think>It may be", "analysisWe need", "<think>None.</think>\n", "", "<think>Oslo"]
+    references, marks = [none] * 4 + [["Oslo"]], [0, 0, 1, 1, 0]
+    assert score(outputs, references, "squad_f1", per_item=True)["per_item"]["squad_f1"] == marks
+    rows = [{"output": p, "answer": r} for p, r in zip(outputs, references, strict=True)]
+    rows += [{"output": blank, "answer": none, "finish_reason": "length"} for blank in ("", None)]
+    path = tmp_path / "rows.jsonl"
+    path.write_text("".join(json.dumps({"finish_reason": "stop"} | row) + "\n" for row in rows))
+    printed = json.loads(run(build / "assay", "score", path, "-m", "squad_em", "--json"))
+    assert printed["metrics"]["squad_em"]["value"] == approx(2 / 7)
 
 
 def test_equals_the_command_line(build, run, tmp_path):

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from . import _core
+from ._cells import is_number, listed, members, spelled
+from ._choices import LETTERS, choice_texts, meanings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 FINDERS = ("number", "letter", "boxed")  # in the order of tm_finder
-LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
 def way_of_reading(name: str, names: tuple[str, ...], extract: str) -> str:
@@ -36,32 +37,13 @@ def extract_answers(extract: str, columns: dict[str, Any], way: str) -> str | No
     finder = FINDERS.index(extract)
     choices: list[tuple[str, ...]] = [()] * len(columns["prediction"])
     if extract == "letter" and "choices" in columns:
-        choices = [tuple(map(spelled, members(row) or ())) for row in listed(columns["choices"])]
+        choices = choice_texts(columns["choices"])
     rows = zip(listed(columns["prediction"]), choices, strict=True)
     columns["prediction"] = tuple(read_prediction(finder, *row, way) for row in rows)
     if "reference" in columns and way != "written":
         rows = zip(listed(columns["reference"]), choices, strict=True)
         columns["reference"] = tuple(read_reference(finder, *row) for row in rows)
     return f"extract:{_core.finder_signature(finder)}"
-
-
-def listed(column: Any) -> Any:
-    return column if isinstance(column, tuple) else column.tolist()
-
-
-def members(cell: Any) -> Any:
-    is_list = isinstance(cell, (list, tuple, set, frozenset)) or getattr(cell, "ndim", 0) > 0
-    return cell if is_list else None
-
-
-def is_number(cell: Any) -> bool:
-    return hasattr(cell, "__float__") and members(cell) is None and cell - cell == 0
-
-
-def spelled(cell: Any) -> str:
-    if isinstance(cell, bytes):
-        return cell.decode(errors="replace")
-    return str(int(cell) if is_number(cell) and cell == int(cell) else cell)
 
 
 def found(
@@ -80,19 +62,9 @@ def found(
     return cell
 
 
-def as_letter(key: str, choices: tuple[str, ...]) -> str | None:
-    """The letter of the choice that a letter, an index from 0 or a choice's own text names."""
-    letters = LETTERS[: len(choices)]
-    for spellings in (letters, map(str, range(len(letters))), choices):
-        for letter, spelling in zip(letters, spellings, strict=False):
-            if spelling.strip() == key.strip():
-                return letter
-    return None
-
-
 def read_prediction(finder: int, cell: Any, choices: tuple[str, ...], way: str) -> Any:
     if is_number(cell):
-        return as_letter(spelled(cell), choices) or spelled(cell)
+        return spelled(cell)
     return found(finder, cell, choices, is_reference=False, way=way)
 
 
@@ -100,13 +72,6 @@ def read_reference(finder: int, cell: Any, choices: tuple[str, ...]) -> Any:
     if members(cell) is not None:
         return [read_reference(finder, member, choices) for member in cell]
     if is_number(cell):
-        cell = spelled(cell)
-    elif isinstance(cell, str) and cell in choices[: len(LETTERS)]:
-        by_text, letter = LETTERS[choices.index(cell)], as_letter(cell, choices)
-        if letter != by_text:
-            raise ValueError(
-                f"the reference {cell!r} is the text of choice {by_text} and the letter or index "
-                f"of choice {letter}; give indexes as numbers"
-            )
-    letter = as_letter(cell, choices) if isinstance(cell, str) else None
-    return letter or found(finder, cell, choices, is_reference=True)
+        index = meanings(cell, choices[: len(LETTERS)]).get("index")
+        cell = spelled(cell) if index is None else LETTERS[index]
+    return found(finder, cell, choices, is_reference=True)

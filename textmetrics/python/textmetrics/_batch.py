@@ -6,6 +6,7 @@ from operator import index
 
 from . import _core
 from ._answers import extract_answers, way_of_reading
+from ._choices import respell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +44,8 @@ def score(
 
     extract: what to score of each prediction. "auto" leaves out reasoning and end tokens, unless
         `compat` is set, and "none" nothing. "number", "letter" and "boxed" find that answer in the
-        prediction and in the reference; "letter" also reads choices=.
+        prediction and in the reference. With choices=, a letter, an index from 0 and a choice's
+        text are one answer.
     stem: Porter-stem ROUGE's words.
     compat: reproduce the reference tool, quirks included.
     jobs: the number of threads; all usable cores by default.
@@ -74,13 +76,16 @@ def score(
     check_indexes(given)
     names = tuple(metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics)
     label = None if positive is None else str(positive)
+    drops_reasoning = extract == "auto" and not compat
+    if {"choices", "reference"} <= columns.keys() and extract not in ("number", "boxed"):
+        respell(columns, extract == "letter", drops_reasoning)
     by_way: dict[str, list[str]] = {}
     for name in names:
         by_way.setdefault(way_of_reading(name, names, extract), []).append(name)
     scores: dict[str, Any] = {}
     for way, some in (by_way or {"usual": []}).items():
         read = dict(columns)
-        reading = (extract == "auto" and not compat, extract_answers(extract, read, way))
+        reading = (drops_reasoning, extract_answers(extract, read, way))
         settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade, *reading)
         try:
             more = _core.evaluate(tuple(some), read, rows, counts, *settings)

@@ -87,11 +87,12 @@ static const char *const end_tokens[] = {
 /* How gpt-oss begins to think. After "analysis", any other word may be the rest of a name, as in
  * "analysisId is required". */
 static const char *const first_words[] = {
-    "We", "I", "You", "They", "It", "The", "A", "This", "That", "These", "There", "Here", "Let",
-    "Okay", "Ok", "Alright", "Hmm", "Well", "So", "First", "Now", "To", "If", "For", "In", "Need",
-    "Given", "Just", "Simple", "Compute", "Calculate", "Solve", "Find", "Provide", "Explain",
-    "What", "Which", "How", "User asks", "User wants", "User says", "User:", "Question:",
-    "Problem:", "Task:",
+    "We",        "I",       "You",       "They",     "It",     "The",     "A",         "This",
+    "That",      "These",   "There",     "Here",     "Let",    "Okay",    "Ok",        "Alright",
+    "Hmm",       "Well",    "So",        "First",    "Now",    "To",      "If",        "For",
+    "In",        "Need",    "Given",     "Just",     "Simple", "Compute", "Calculate", "Solve",
+    "Find",      "Provide", "Explain",   "What",     "Which",  "How",     "User asks", "User wants",
+    "User says", "User:",   "Question:", "Problem:", "Task:",
 };
 
 /* A text with more mentions of tags than this is about them. */
@@ -146,7 +147,8 @@ static bool ends_turn(tm_text text, tm_text part) {
     tm_text token = part.size ? find_end_token(text, part) : part;
     if (!token.size)
         return false;
-    tm_text rest = from(text, token.data), next = without_leading_space(from(text, tm_end_of(token)));
+    tm_text rest = from(text, token.data),
+            next = without_leading_space(from(text, tm_end_of(token)));
     return !tm_tag_size(rest, "<|call|>") &&
            !(tm_tag_size(rest, "<|end|>") &&
              (tm_tag_size(next, "<|start|>assistant") || tm_tag_size(next, "<|channel|>")));
