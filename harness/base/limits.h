@@ -12,10 +12,10 @@ enum {
     LIMIT_NESTING = 64,
     LIMIT_YAML_NODES = 200000,     /* with aliases expanded */
     LIMIT_REGEX_STEPS = 100000000, /* characters that a pattern visits in one text */
-    LIMIT_JQ_SECONDS = 3, /* of one expression on one row */
+    LIMIT_JQ_SECONDS = 3,          /* of one expression on one row */
     LIMIT_JQ_BYTES = 512 << 20,
-    LIMIT_SAMPLES = 100000,        /* of one item */
-    LIMIT_TOKENS = 100000000,      /* of a reply or a window */
+    LIMIT_SAMPLES = 100000,   /* of one item */
+    LIMIT_TOKENS = 100000000, /* of a reply or a window */
     LIMIT_CONCURRENCY = 16384,
     LIMIT_JOBS = 1024,
     LIMIT_CODE_SECONDS = 86400,

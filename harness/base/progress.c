@@ -61,7 +61,8 @@ void progress_update_bytes(progress *bar, size_t done, size_t total) {
     if (!bar->first_bytes || done < bar->first_bytes)
         bar->first_bytes = done;
     double seconds = 0, gained = (double)(done - bar->first_bytes), all = (double)MAX(total, 1);
-    g_autoptr(GString) line = start_line(bar, total ? (double)done / all : -1, gained / all, &seconds);
+    g_autoptr(GString) line =
+        start_line(bar, total ? (double)done / all : -1, gained / all, &seconds);
     if (line)
         (void)fprintf(stderr, "\r%s  %.1f MB, %.1f MB/s\033[K", line->str, (double)done / 1e6,
                       gained / 1e6 / seconds);

@@ -9,7 +9,7 @@
 static const char *name_end(const char *argument) {
     const char *equals = strchr(argument, '=');
     bool named = equals && equals != argument && !is_address(argument) &&
- !g_file_test(argument, G_FILE_TEST_EXISTS);
+                 !g_file_test(argument, G_FILE_TEST_EXISTS);
     return named ? equals : NULL;
 }
 

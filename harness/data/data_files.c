@@ -79,7 +79,8 @@ static GPtrArray *paths_in_folder(const struct data_source *source, const char *
     g_autoptr(GPtrArray) paths = paths_matching(folder, source->files ? source->files : "*");
     /* The folder may be the pattern's own, as `test` is for a pattern that starts with "test/". */
     if (source->files && !paths->len && strchr(source->files, '/'))
-        g_ptr_array_extend_and_steal(paths, paths_matching(folder, strrchr(source->files, '/') + 1));
+        g_ptr_array_extend_and_steal(paths,
+                                     paths_matching(folder, strrchr(source->files, '/') + 1));
     if (source->files && !paths->len) {
         bad_input(error, "no file in %s matches %s; name the folder that holds them", folder,
                   source->files);
@@ -116,17 +117,18 @@ static bool add_path(struct search *self, const char *path, GError **error) {
 
 static bool add_download(struct search *self, const char *url, const char *sha256, GError **error) {
     if (!is_address(url))
-        return bad_input(error, "the data's url must start with https://, http:// or hf://, not '%s'",
-                         url);
+        return bad_input(
+            error, "the data's url must start with https://, http:// or hf://, not '%s'", url);
     /* A query or a password may be a secret. */
     g_autoptr(GRegex) private = g_regex_new("(?<=://)[^/]*@|[?#].*", G_REGEX_RAW, 0, NULL);
     g_autofree char *name = g_regex_replace_literal(private, url, -1, 0, "", 0, NULL);
     g_autofree char *hash = sha256 ? g_ascii_strdown(sha256, -1) : NULL;
     if (hash ? !is_hash(hash, SHA256_DIGITS) : is_web_address(url))
-        return bad_input(error,
-                         "%s needs `sha256` beside its `url` in a task: the 64 digits that sha256sum "
-                         "prints%s",
-                         name, hash ? "" : ". Data on Hugging Face needs none as " HUB_FORM);
+        return bad_input(
+            error,
+            "%s needs `sha256` beside its `url` in a task: the 64 digits that sha256sum "
+            "prints%s",
+            name, hash ? "" : ". Data on Hugging Face needs none as " HUB_FORM);
     if (!is_web_address(url))
         return hub_files(&(struct hub_request){url, hash, self->source->files, self->source->quiet,
                                                add_file, self},
@@ -161,9 +163,9 @@ static bool add_source(struct search *self, GError **error) {
     if (self->found->len)
         return true;
     if (source->files)
-        return bad_input(error,
-                         "this task has no data of its own; name the folder that holds %s with --data",
-                         source->files);
+        return bad_input(
+            error, "this task has no data of its own; name the folder that holds %s with --data",
+            source->files);
     return bad_input(error, "this task has no data of its own; name a file of items with --data");
 }
 

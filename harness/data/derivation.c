@@ -38,8 +38,8 @@ void derivation_free(derivation *self) {
 
 static const value *evaluate(derivation *self, size_t which, const value *record,
                              struct record_origin origin, arena *memory, GError **error) {
-    const value *result =
-        jq_programs_run(self->programs, which, record, origin.stem, origin.text_cells, memory, error);
+    const value *result = jq_programs_run(self->programs, which, record, origin.stem,
+                                          origin.text_cells, memory, error);
     if (!result)
         g_prefix_error(error, "%s ", describe(&self->source.list[which], memory));
     return result;
@@ -111,7 +111,8 @@ bool derivation_fail_none_kept(const derivation *self, const char *name, const v
                                GError **error) {
     g_auto(arena) memory = {0};
     g_autofree char *shown = show(first);
-    const struct expression *last = &self->source.list[self->source.fields + self->source.filters - 1];
+    const struct expression *last =
+        &self->source.list[self->source.fields + self->source.filters - 1];
     return bad_input(error, "%s keeps no row of %s, whose first is %s", describe(last, &memory),
                      name, shown);
 }

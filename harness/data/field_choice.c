@@ -15,8 +15,9 @@ static bool holds_outputs(const row_file *file) {
 
 /* ---- Looking ahead, where one record is too little to go by --------------------------------- */
 
-/* Shows `visit` the records that are kept, from the first on, until it returns false, and then rewinds. A record
- * lasts for its call. Sets *whole, which may be NULL, to whether it saw them all. */
+/* Shows `visit` the records that are kept, from the first on, until it returns false, and then
+ * rewinds. A record lasts for its call. Sets *whole, which may be NULL, to whether it saw them all.
+ */
 static bool look_ahead(row_file *file, bool (*visit)(row_file *, const value *, size_t, void *),
                        void *context, bool *whole, GError **error) {
     g_auto(arena) memory = {0};

@@ -26,7 +26,8 @@ static char *data_extension(const char *path) {
 
 /* New: the split that a file's own name gives, or NULL. */
 static char *split_of(const char *path) {
-    return find("(?<![a-z])(train|test|valid|val|dev|eval)(?:ing|ation|uation)?(?![a-z])[^/]*$", path, 1);
+    return find("(?<![a-z])(train|test|valid|val|dev|eval)(?:ing|ation|uation)?(?![a-z])[^/]*$",
+                path, 1);
 }
 
 static int compare_paths(const void *first, const void *second) {
@@ -48,8 +49,9 @@ char *first_star_match(const char *pattern, const char *path) {
     g_auto(GStrv) wanted = g_strsplit(pattern, "/", -1), parts = g_strsplit(path, "/", -1);
     for (size_t i = 0; wanted[i] && parts[i]; i++)
         if (strchr(wanted[i], '*'))
-            return parts[i + 1] || wanted[i][strspn(wanted[i], "*")] ? star_match(wanted[i], parts[i])
-                                                                     : NULL;
+            return parts[i + 1] || wanted[i][strspn(wanted[i], "*")]
+                       ? star_match(wanted[i], parts[i])
+                       : NULL;
     return NULL;
 }
 
@@ -111,8 +113,7 @@ char *file_names_offer(const char *top, const GPtrArray *paths, const char *near
             g_autofree char *pattern = extension ? with_its_shards(path) : NULL;
             if (pattern && g_hash_table_add(seen, g_strdup(pattern)) &&
                 g_hash_table_size(seen) <= OFFERED)
-                g_string_append_printf(lines, "\n  %s%s%s", top,
-                                       *top ? "/" : "", pattern);
+                g_string_append_printf(lines, "\n  %s%s%s", top, *top ? "/" : "", pattern);
         }
     if (g_hash_table_size(seen) > OFFERED)
         g_string_append(lines, "\n  and more");

@@ -33,8 +33,8 @@ struct input {
 };
 
 /* Fills the window with the file's head, without its byte-order mark. "-" is standard input. A file
- * of a foreign kind is refused. A `copy` that is not NULL is read in the path's place. Close the input
- * whether or not this succeeds. */
+ * of a foreign kind is refused. A `copy` that is not NULL is read in the path's place. Close the
+ * input whether or not this succeeds. */
 bool input_open(struct input *input, const char *path, const char *copy, GError **error);
 void input_close(struct input *input);
 

@@ -31,7 +31,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(items, items_free)
 /* Finds these fields and the id, in place of any earlier choice. OUTPUT_FIELDS are never sought. */
 bool items_choose(items *set, field_set wanted, GError **error);
 
-/* The fields that were found. Without FIELD_ID, ids are numbers: positions from 0 before any filter. */
+/* The fields that were found. Without FIELD_ID, ids are numbers: positions from 0 before any
+ * filter. */
 field_set items_fields(const items *set);
 
 /* The first of its files, which decides where the fields are. */
@@ -102,8 +103,8 @@ struct item *items_read_range(const items *set, size_t first, size_t count, aren
 size_t items_size(const items *set, size_t position);
 struct place items_place(const items *set, size_t position);
 
-/* Where the items have a filter: all their indexed rows, kept or not, as a set that lasts as long as
- * the index does. Else NULL. A row that is not kept has no field but its id. */
+/* Where the items have a filter: all their indexed rows, kept or not, as a set that lasts as long
+ * as the index does. Else NULL. A row that is not kept has no field but its id. */
 const items *items_unfiltered(const items *set);
 
 /* The position of the item that is a row of items_unfiltered; false if that row is not kept. */

@@ -51,11 +51,12 @@ static const char prelude[] =
     "def _cell($other): if type == \"string\" and ($other | type) != \"string\" then . as $text"
     "  | [if . == \"\" then null else try (ascii_downcase | fromjson) catch $text end][0]"
     "  else . end;"
-    "def _pair($a; $b): if $_cells then [($a | _cell($b)), ($b | _cell($a))] else [$a, $b] end;"
-    "def _eq: .[0] == .[1]; def _lt: .[0] < .[1]; def _gt: .[0] > .[1];"
-    "def _equal(a; b): _pair(a; b) | _eq; def _notequal(a; b): _pair(a; b) | _eq | not;"
-    "def _less(a; b): _pair(a; b) | _lt; def _greatereq(a; b): _pair(a; b) | _lt | not;"
-    "def _greater(a; b): _pair(a; b) | _gt; def _lesseq(a; b): _pair(a; b) | _gt | not;"
+    "def _eq(a; b): a == b; def _lt(a; b): a < b;"
+    "def _pair($a; $b): [($a | _cell($b)), ($b | _cell($a))];"
+    "def _equal(a; b): if $_cells then _pair(a; b) | _eq(.[0]; .[1]) else _eq(a; b) end;"
+    "def _less(a; b): if $_cells then _pair(a; b) | _lt(.[0]; .[1]) else _lt(a; b) end;"
+    "def _notequal(a; b): _equal(a; b) | not; def _greatereq(a; b): _less(a; b) | not;"
+    "def _greater(a; b): _less(b; a); def _lesseq(a; b): _less(b; a) | not;"
     ".[3] | ";
 
 /* Keeps the first complaint, without its place in the joined program. */
@@ -65,7 +66,8 @@ static void note_complaint(void *first, jv message) {
     char **kept = first;
     if (!*kept) {
         const char *text = jv_string_value(message);
-        *kept = g_strdup(g_str_has_prefix(text, "jq: error: ") ? text + strlen("jq: error: ") : text);
+        *kept =
+            g_strdup(g_str_has_prefix(text, "jq: error: ") ? text + strlen("jq: error: ") : text);
         for (size_t i = 0; i < G_N_ELEMENTS(tails); i++)
             if (strstr(*kept, tails[i]))
                 *strstr(*kept, tails[i]) = '\0';

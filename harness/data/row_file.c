@@ -263,8 +263,8 @@ static bool fill_row(const row_file *file, struct row *row, arena *memory, struc
 
 /* ---- Reading -------------------------------------------------------------------------------- */
 
-inline const value *row_file_parse_kept(const row_file *file, const struct raw_record *raw, arena *memory,
-                          bool *kept, GError **error) {
+inline const value *row_file_parse_kept(const row_file *file, const struct raw_record *raw,
+                                        arena *memory, bool *kept, GError **error) {
     const value *record = file->format->parse(file, raw, memory, error);
     if (record && record->kind != VALUE_MAP)
         record = value_new(memory, (value){VALUE_MAP, 1, .members = record, .keys = bare_keys});

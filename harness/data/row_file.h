@@ -39,9 +39,9 @@ struct read_request {
     const char *format;         /* NULL: by extension, or else by content */
     const char *const *columns; /* names for a table with no header; may be NULL */
     const struct importer *const *importers; /* to try on outputs; ends with NULL; may be NULL */
-    const char *copy;    /* what to read in place of `path`, which is an address; may be NULL */
-    derivation *derive;  /* its derived fields and filters; may be NULL */
-    const char *stem;    /* what they know the file by */
+    const char *copy;   /* what to read in place of `path`, which is an address; may be NULL */
+    derivation *derive; /* its derived fields and filters; may be NULL */
+    const char *stem;   /* what they know the file by */
 };
 
 typedef struct row_file row_file;
@@ -136,7 +136,7 @@ const value *row_file_parse(const row_file *file, const struct raw_record *raw, 
 
 /* The same, setting *kept to whether the filters keep it. */
 const value *row_file_parse_kept(const row_file *file, const struct raw_record *raw, arena *memory,
- bool *kept, GError **error);
+                                 bool *kept, GError **error);
 
 /* The record's members with these top-level keys, each NULL where it has none. It is meant for
  * looking through a whole file, so it may skip, and not check, the rest of the record. */

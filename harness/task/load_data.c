@@ -2,9 +2,11 @@
 #include "task/loader.h"
 
 static const struct key_spec data_keys[] = {
-    {"path", KEY_TEXT},  {"url", KEY_TEXT},     {"sha256", KEY_TEXT}, {"sources", KEY_LIST},
-    {"files", KEY_TEXT}, {"columns", KEY_LIST}, {"ids", KEY_LIST},    {"fields", KEY_MAP},
-    {"where", KEY_TEXT}, {0},
+    {"path", KEY_TEXT},   {"url", KEY_TEXT},
+    {"sha256", KEY_TEXT}, {"sources", KEY_LIST},
+    {"files", KEY_TEXT},  {"columns", KEY_LIST},
+    {"ids", KEY_LIST},    {"fields", KEY_MAP},
+    {"where", KEY_TEXT},  {0},
 };
 
 static const struct key_spec source_keys[] = {
@@ -44,10 +46,12 @@ static bool load_list(struct loader *self, const struct section *data, struct da
         return section_fail(&list, "", error, "`%s` has no effect beside `sources`; list it there",
                             source->path ? "path" : "url");
     source->listed_count = json_array_size(list.content);
-    struct data_location *listed = arena_new(self->memory, struct data_location, source->listed_count);
+    struct data_location *listed =
+        arena_new(self->memory, struct data_location, source->listed_count);
     source->listed = listed;
     for (size_t i = 0; i < source->listed_count; i++) {
-        struct section each = section_child(&list, arena_printf(self->memory, "%zu", i), self->memory);
+        struct section each =
+            section_child(&list, arena_printf(self->memory, "%zu", i), self->memory);
         each.content = json_array_get(list.content, i);
         if (!section_check_keys(&each, "", source_keys, error) ||
             !load_location(self, &each, &listed[i], error))
@@ -102,7 +106,8 @@ static bool load_expressions(struct loader *self, const struct section *with_fie
     }
     const char *filter = json_text_at(with_filter->content, "where");
     if (filter)
-        list[to->filters++] = (struct expression){NULL, filter, section_place(with_filter, "where")};
+        list[to->filters++] =
+            (struct expression){NULL, filter, section_place(with_filter, "where")};
     if (option)
         list[to->filters++] = (struct expression){NULL, option};
     return true;

@@ -32,8 +32,8 @@ struct generation {
 /* What the command line says of a task. An option replaces the file's key. */
 struct task_options {
     const char *data;
-    const char *where; /* narrows the task's own filter, and does not replace it */
-    bool quiet;        /* downloads show no progress */
+    const char *where;   /* narrows the task's own filter, and does not replace it */
+    bool quiet;          /* downloads show no progress */
     const char *metrics; /* separated by commas */
     const char *extract;
     struct metric_settings settings;

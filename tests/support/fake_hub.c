@@ -28,13 +28,16 @@ static json_t *describe(const char *stored, const char *path) {
     gsize size = 0;
     if (!g_file_get_contents(stored, &content, &size, NULL))
         return json_pack("{ss ss si ss}", "type", "directory", "path", path, "size", 0, "oid", "0");
-    g_autofree char *sha256 = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)content, size);
+    g_autofree char *sha256 =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)content, size);
     /* For a file in LFS, git holds a pointer. */
-    g_autoptr(GString) blob = is_in_lfs(path) ? g_string_new(sha256) : g_string_new_len(content, (gssize)size);
+    g_autoptr(GString) blob =
+        is_in_lfs(path) ? g_string_new(sha256) : g_string_new_len(content, (gssize)size);
     size_t held = blob->len;
     g_autofree char *head = g_strdup_printf("blob %zu", held);
     g_string_prepend_len(blob, head, (gssize)strlen(head) + 1);
-    g_autofree char *oid = g_compute_checksum_for_data(G_CHECKSUM_SHA1, (guchar *)blob->str, blob->len);
+    g_autofree char *oid =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA1, (guchar *)blob->str, blob->len);
     json_t *lfs = is_in_lfs(path) ? json_pack("{ss sI sI}", "oid", sha256, "size", (json_int_t)size,
                                               "pointerSize", (json_int_t)held)
                                   : NULL;
@@ -103,7 +106,8 @@ static void send_content(fake_hub *self, struct fake_call *call, const char *sto
     fake_send_raw(call, g_string_append(head, "\r\n")->str);
     call->hang_up = self->cut_after && (size_t)self->cut_after < size - from;
     if (!g_str_has_prefix(call->head, "HEAD"))
-        fake_send_bytes(call, content + from, call->hang_up ? (size_t)self->cut_after : size - from);
+        fake_send_bytes(call, content + from,
+                        call->hang_up ? (size_t)self->cut_after : size - from);
 }
 
 static void send_file(fake_hub *self, struct fake_call *call, const char *top, const char *path) {
@@ -122,7 +126,8 @@ static void send_file(fake_hub *self, struct fake_call *call, const char *top, c
     }
     g_autofree char *escaped = g_uri_escape_string(stored + strlen(self->root), "/", false);
     g_string_append_printf(
-        headers, "X-Linked-Etag: \"%s\"\r\nX-Linked-Size: %.0f\r\nLocation: %s%s?Signature=s%%2B\r\n",
+        headers,
+        "X-Linked-Etag: \"%s\"\r\nX-Linked-Size: %.0f\r\nLocation: %s%s?Signature=s%%2B\r\n",
         json_text_at(entry, "lfs.oid"), number_or_nan(json_at(entry, "size")),
         fake_server_url(self->store), escaped);
     fake_send(call, 302, headers->str, "");
@@ -147,7 +152,8 @@ static char *part(const GMatchInfo *match, int group) {
 static void handle_site(struct fake_call *call, void *context) {
     fake_hub *self = context;
     g_autoptr(GRegex) route = g_regex_new(
-        "^(?:/api)?/datasets/([^/]+/[^/?]+)(?:/(revision|tree|resolve)/([^/?]+)/?([^?]*))?", 0, 0, NULL);
+        "^(?:/api)?/datasets/([^/]+/[^/?]+)(?:/(revision|tree|resolve)/([^/?]+)/?([^?]*))?", 0, 0,
+        NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (self->busy > 0) {
         bool limited = g_atomic_int_add(&self->busy, -1) % 2;

@@ -19,13 +19,13 @@ typedef struct fake_hub {
     char *root;
     fake_server *site, *store; /* both record their requests */
     /* Faults, which may be set between requests. */
-    gint busy;       /* so many requests get status 429 or 503 */
-    gint cut_after;  /* a file's transfer ends after so many bytes; 0: never */
-    gint cuts_left;  /* after so many of those, each gets status 403 */
-    gint delay_ms;   /* before a file is sent */
-    gint no_ranges;  /* a request for a part of a file gets all of it */
-    gint corrupts;   /* a file's first byte is changed */
-    gint hides_lfs;  /* a gated set's listing has stars for hashes, without the token */
+    gint busy;      /* so many requests get status 429 or 503 */
+    gint cut_after; /* a file's transfer ends after so many bytes; 0: never */
+    gint cuts_left; /* after so many of those, each gets status 403 */
+    gint delay_ms;  /* before a file is sent */
+    gint no_ranges; /* a request for a part of a file gets all of it */
+    gint corrupts;  /* a file's first byte is changed */
+    gint hides_lfs; /* a gated set's listing has stars for hashes, without the token */
 } fake_hub;
 
 fake_hub *fake_hub_start(const char *root);

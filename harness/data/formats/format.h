@@ -42,8 +42,8 @@ struct row_file {
     const char *name;    /* what a record's line is a line of, for messages */
     gint64 start_offset; /* of the first record */
     size_t start_line;
-    size_t taken; /* records since the start */
-    bool beside;  /* empty lines at the very end count as records */
+    size_t taken;       /* records since the start */
+    bool beside;        /* empty lines at the very end count as records */
     derivation *derive; /* the request's, once the records have their final shape */
 
     /* For the format to set. */

@@ -108,7 +108,7 @@ bool index_build(join *self, GError **error) {
     for (size_t i = 0; i < self->partner_count; i++) {
         const char *key = NULL;
         if (!(whole == set ? match_records(&index[i], count, &key, error)
- : match_filtered(self, &index[i], rows, &key, error)) ||
+                           : match_filtered(self, &index[i], rows, &key, error)) ||
             !chain_records(self, &index[i], count, key, error))
             return false;
         for (size_t item = 0; i && item < self->total; item++)

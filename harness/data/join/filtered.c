@@ -36,10 +36,11 @@ bool match_filtered(join *self, struct listing *listing, size_t rows, const char
     g_autoptr(GError) objection = NULL;
     bool matched = match_records(listing, rows, key, &objection);
     if (counts_kept && !(matched && *key))
-        return bad_input(error,
-                         "the ids of %s may count the items that the filter keeps, or all the rows; "
-                         "remove them to join by position, or give the items ids too",
-                         name);
+        return bad_input(
+            error,
+            "the ids of %s may count the items that the filter keeps, or all the rows; "
+            "remove them to join by position, or give the items ids too",
+            name);
     if (!matched && fits_kept && !numbered)
         return match_again(self, listing, set, false, key, error);
     if (!matched && !names_kept)

@@ -89,8 +89,8 @@ bool join_choose(join *self, struct join_choice choice, GError **error) {
 static bool can_go_in_step(const join *self) {
     items *set = self->request.set;
     const struct partner *outputs = self->partners;
-    if (self->needs_index || outputs->facts->importer || outputs->facts->spare_outputs || outputs->facts->request.derive ||
-        (set && (items_are_indexed(set) || !items_stream(set))))
+    if (self->needs_index || outputs->facts->importer || outputs->facts->spare_outputs ||
+        outputs->facts->request.derive || (set && (items_are_indexed(set) || !items_stream(set))))
         return false;
     /* An item's rows may lie beyond the limit, unless nothing but position ties them to it. */
     for (size_t i = 0; self->request.limit && i < self->partner_count; i++)
@@ -200,8 +200,9 @@ bool join_load(join *self, struct join_piece *piece, arena *memory, struct joine
                 continue;
             }
             if (!set)
-                *item = (struct item){piece->first + i, NULL, 0, *row,
- self->step ? 0 : index_left_out(self->index, piece->first + i)};
+                *item =
+                    (struct item){piece->first + i, NULL, 0, *row,
+                                  self->step ? 0 : index_left_out(self->index, piece->first + i)};
             if ((!set || self->lends_ids) && rows[i].count && row->fields[FIELD_ID])
                 item->id = id_text(row->fields[FIELD_ID], memory);
             (*list)[i] = (struct joined){item, row, rows[i].count};

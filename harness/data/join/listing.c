@@ -18,8 +18,8 @@ struct looking {
 
 enum fate {
     KEPT,
-    PASSED_OVER, /* it is for no item that is indexed, and that is no mistake */
-    LEFT_OUT,    /* the same, because of the task's range of ids, which is worth a warning */
+    PASSED_OVER,  /* it is for no item that is indexed, and that is no mistake */
+    LEFT_OUT,     /* the same, because of the task's range of ids, which is worth a warning */
     FILTERED_OUT, /* by the file's own filter */
 };
 
@@ -150,8 +150,8 @@ static bool importer_places(const struct file_facts *facts) {
            (!facts->importer->knows_items || facts->importer->knows_items(facts->first));
 }
 
-bool listing_make(join *self, const struct partner *partner, const items *set, bool leading, struct listing *listing,
-                  GError **error) {
+bool listing_make(join *self, const struct partner *partner, const items *set, bool leading,
+                  struct listing *listing, GError **error) {
     *listing = (struct listing){
         partner,
         set,
@@ -160,7 +160,8 @@ bool listing_make(join *self, const struct partner *partner, const items *set, b
         .placed = self->request.set && partner->has_ids &&
                   (self->items_have_ids || leading || importer_places(partner->facts)),
         .owners = g_array_new(false, false, sizeof(guint32)),
-        .left_out = partner->facts->request.derive ? g_array_new(false, false, sizeof(guint32)) : NULL,
+        .left_out =
+            partner->facts->request.derive ? g_array_new(false, false, sizeof(guint32)) : NULL,
         .values = g_array_new(false, false, sizeof(fingerprint)),
         .numbers = g_array_new(false, false, sizeof(guint32)),
         .all_numbers = partner->has_ids,

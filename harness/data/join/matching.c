@@ -37,8 +37,7 @@ static void read_some_items(void *context, size_t part) {
     g_auto(arena) memory = {0};
     GError *error = NULL, *none = NULL;
     size_t first = part * ITEMS_AT_ONCE, count = MIN(ITEMS_AT_ONCE, self->items - first);
-    const struct item *list =
-        items_read_range(self->listing->set, first, count, &memory, &error);
+    const struct item *list = items_read_range(self->listing->set, first, count, &memory, &error);
     for (size_t i = 0; list && i < count; i++)
         for (size_t k = 0; k < self->clues; k++)
             self->of_items[k * self->items + first + i] =
@@ -48,8 +47,8 @@ static void read_some_items(void *context, size_t part) {
 }
 
 /* Release self->memory afterwards, even on a failure. */
-static bool matching_start(struct matching *self, const struct listing *listing,
-                           size_t count, GError **error) {
+static bool matching_start(struct matching *self, const struct listing *listing, size_t count,
+                           GError **error) {
     *self = (struct matching){listing,
                               items_facts(listing->set),
                               count,
@@ -368,8 +367,7 @@ static bool decide(struct matching *self, const char **key, GError **error) {
     return go_by_row_order(self, numbered, key, error);
 }
 
-bool match_records(struct listing *listing, size_t count, const char **key,
-                   GError **error) {
+bool match_records(struct listing *listing, size_t count, const char **key, GError **error) {
     struct matching self;
     bool sound = matching_start(&self, listing, count, error);
     for (size_t k = 0; sound && k < self.clues; k++)

@@ -83,8 +83,8 @@ struct listing {
     GArray *owners;
     size_t groups;
     GArray *left_out; /* guint32: for each record, the rows before it that the file's own filter
- * does not keep; NULL if it has none */
-    GArray *values; /* of fingerprint: for each record, those of the partner's clues */
+                       * does not keep; NULL if it has none */
+    GArray *values;   /* of fingerprint: for each record, those of the partner's clues */
 
     /* Of the groups' ids. */
     GArray *numbers;         /* guint32: each one's last number */
@@ -102,8 +102,8 @@ struct listing {
  * With `leading`, only the leading items are indexed: records for others are passed over, and ids
  * against items with none are taken for positions from 0. Clear the listing even after a failure.
  */
-bool listing_make(join *self, const struct partner *partner, const items *set, bool leading, struct listing *listing,
-                  GError **error);
+bool listing_make(join *self, const struct partner *partner, const items *set, bool leading,
+                  struct listing *listing, GError **error);
 void listing_clear(struct listing *listing);
 
 /* A stored record's id, for a message. */
@@ -113,8 +113,7 @@ const char *listing_id(const struct listing *listing, size_t record, arena *memo
 
 /* Turns the listing's owners into items, of which there are `count`, or NO_ITEM for a record that
  * has none; or refuses. *key is the field that did so, or NULL for ids and positions. */
-bool match_records(struct listing *listing, size_t count, const char **key,
-                   GError **error);
+bool match_records(struct listing *listing, size_t count, const char **key, GError **error);
 
 /* Sets *agree to whether each record of a placed listing has its item's value for every clue. */
 bool match_confirm(const struct listing *listing, bool *agree, GError **error);

@@ -93,8 +93,8 @@ static char *complete(struct part *part, gint64 from, struct http_reply *reply, 
     if (!self->quiet)
         warn("downloading %s%s%s", self->name, from ? ", resuming after " : "", from ? had : "");
     g_autoptr(progress) bar = part->bar = progress_new(strrchr(self->name, '/') + 1, self->quiet);
-    struct http_request request = {self->url, self->token, self->token_for, .resumes = true,
-                                   from,      write_part,  part};
+    struct http_request request = {self->url,  self->token, self->token_for, .resumes = true, from,
+                                   write_part, part};
     if (!http_get(&request, reply, error)) {
         g_prefix_error(error, "cannot download %s: ", self->name);
         return NULL;
@@ -119,10 +119,10 @@ static bool fill_and_check(struct part *part, struct http_reply *reply, GError *
         return true;
     if (found || !lseek(part->fd, 0, SEEK_END))
         unlink(part->path);
-    return found && fail(error, STATUS_FAILURE,
-                         "%s has the %s %s, but %s expects %s; nothing was kept", self->name,
-                         strlen(found) == SHA256_DIGITS ? "SHA-256" : "git hash", found,
-                         self->promiser, self->hash);
+    return found &&
+           fail(error, STATUS_FAILURE, "%s has the %s %s, but %s expects %s; nothing was kept",
+                self->name, strlen(found) == SHA256_DIGITS ? "SHA-256" : "git hash", found,
+                self->promiser, self->hash);
 }
 
 bool download_fetch(const struct download *self, struct http_reply *reply, GError **error) {
@@ -130,11 +130,12 @@ bool download_fetch(const struct download *self, struct http_reply *reply, GErro
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return true;
     g_autofree char *part_path = g_strconcat(path, ".part", NULL);
-    g_auto(descriptor) fd = g_mkdir_with_parents(folder, 0700) == 0 ? open_part(self, part_path) : -1;
+    g_auto(descriptor) fd =
+        g_mkdir_with_parents(folder, 0700) == 0 ? open_part(self, part_path) : -1;
     if (fd < 0)
         return fail(error, STATUS_FAILURE,
-                    "cannot keep a download in %s: %s; set XDG_CACHE_HOME to another folder", folder,
-                    g_strerror(errno));
+                    "cannot keep a download in %s: %s; set XDG_CACHE_HOME to another folder",
+                    folder, g_strerror(errno));
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         unlink(part_path);
         return true;

@@ -20,9 +20,9 @@ struct attempt {
     CURL *curl;
     bool has_body;
     gint64 total;
-    gint64 wait; /* the seconds that the server asked for; negative if it did not */
+    gint64 wait;    /* the seconds that the server asked for; negative if it did not */
     char *location; /* the header of that name, or NULL */
-    GError *error; /* from `receive` */
+    GError *error;  /* from `receive` */
     char detail[CURL_ERROR_SIZE];
 };
 

@@ -33,9 +33,10 @@ static bool is_plain(const char *path) {
 
 static bool parse_address(const char *text, address *parsed, GError **error) {
     /* A slash in a revision is written %2F, except in those that the hub itself makes. */
-    g_autoptr(GRegex) form = g_regex_new(
-        "^(" HUB_SCHEME "datasets/([-.a-zA-Z0-9_]+/[-.a-zA-Z0-9_]+)"
-        "(?:@(refs/convert/\\w+|refs/pr/\\d+|[^/]+))?)(?:/+(.*?))?/*$", 0, 0, NULL);
+    g_autoptr(GRegex) form =
+        g_regex_new("^(" HUB_SCHEME "datasets/([-.a-zA-Z0-9_]+/[-.a-zA-Z0-9_]+)"
+                    "(?:@(refs/convert/\\w+|refs/pr/\\d+|[^/]+))?)(?:/+(.*?))?/*$",
+                    0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (g_utf8_validate(text, -1, NULL) && g_regex_match(form, text, 0, &match)) {
         g_autofree char *revision = g_match_info_fetch(match, 3);
@@ -141,7 +142,8 @@ static bool choose_files(choice *self, const struct hub_request *request, GError
     if (*path && self->paths->len && !strpbrk(path, WILDCARDS))
         return true;
     if (!strpbrk(path, WILDCARDS)) {
-        g_autofree char *within = g_build_filename(path, request->files ? request->files : "*", NULL);
+        g_autofree char *within =
+            g_build_filename(path, request->files ? request->files : "*", NULL);
         if (!choose(self, within, error))
             return false;
         if (!request->files && !*path)
@@ -163,9 +165,11 @@ static bool choose_files(choice *self, const struct hub_request *request, GError
 static bool fetch(choice *self, const struct hub_request *request, const char *path,
                   GError **error) {
     const json_t *listed = json_object_get(self->listing, path);
-    g_autoptr(json_t) promised = request->sha256 ? json_pack("{ss}", "hash", request->sha256) : NULL;
+    g_autoptr(json_t) promised =
+        request->sha256 ? json_pack("{ss}", "hash", request->sha256) : NULL;
     const json_t *entry = promised ? promised : listed;
-    g_autofree char *copy = hub_fetch(self->hub, path, entry, promised ? "the task" : "the hub", error);
+    g_autofree char *copy =
+        hub_fetch(self->hub, path, entry, promised ? "the task" : "the hub", error);
     if (!copy)
         return false;
     const char *hash = json_text_at(entry, "hash");
@@ -183,10 +187,11 @@ bool hub_files(const struct hub_request *request, GError **error) {
         return false;
     const char *path = self.named.path;
     if (request->sha256 && (!*path || strpbrk(path, WILDCARDS)))
-        return bad_input(error,
-                         "`sha256` is for one file, and %s is none; list each file in `sources`, or "
-                         "remove it, since the hub's own hashes are checked anyway",
-                         request->address);
+        return bad_input(
+            error,
+            "`sha256` is for one file, and %s is none; list each file in `sources`, or "
+            "remove it, since the hub's own hashes are checked anyway",
+            request->address);
     self.hub = hub_open(self.named.id, self.named.revision, request->quiet, error);
     if (!self.hub)
         return false;

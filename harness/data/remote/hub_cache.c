@@ -96,8 +96,8 @@ json_t *cached_listing(const char *id, const char *commit, const char *key) {
     json_t *listing = json_object(), *entry;
     const char *path;
     json_object_foreach (json_object_get(tree, "files"), path, entry)
-        listing_add(listing, path, json_text_at(entry, "lfs_sha256"), json_text_at(entry, "blob_id"),
-                    json_object_get(entry, "size"));
+        listing_add(listing, path, json_text_at(entry, "lfs_sha256"),
+                    json_text_at(entry, "blob_id"), json_object_get(entry, "size"));
     return listing;
 }
 

@@ -50,7 +50,8 @@ static char *find_endpoint(GError **error) {
 
 static bool fail_gated(const hub_repository *self, GError **error) {
     g_autoptr(GUri) endpoint = g_uri_parse(self->endpoint, G_URI_FLAGS_ENCODED, NULL);
-    g_autofree char *site = endpoint ? g_uri_to_string_partial(endpoint, G_URI_HIDE_USERINFO) : NULL;
+    g_autofree char *site =
+        endpoint ? g_uri_to_string_partial(endpoint, G_URI_HIDE_USERINFO) : NULL;
     return bad_input(error, "%s is gated: accept its terms at %s/datasets/%s%s", self->id,
                      site ? site : DEFAULT_ENDPOINT, self->id,
                      self->token ? " with the account of your token, which must not have expired "
@@ -236,8 +237,9 @@ char *hub_fetch(hub_repository *self, const char *path, const json_t *entry, con
     g_autofree char *escaped = g_uri_escape_string(path, "/", false);
     g_autofree char *url = g_strdup_printf("%s/datasets/%s/resolve/%s/%s", self->endpoint, self->id,
                                            self->commit, escaped);
-    struct download file = {name, hash, promiser, json_integer_value(json_object_get(entry, "size")),
-                            url, self->token, self->endpoint, self->quiet};
+    struct download file = {
+        name, hash,        promiser,       json_integer_value(json_object_get(entry, "size")),
+        url,  self->token, self->endpoint, self->quiet};
     g_autofree char *own = hash ? download_path(&file) : NULL;
     if (own && g_file_test(own, G_FILE_TEST_IS_REGULAR))
         return g_steal_pointer(&own);

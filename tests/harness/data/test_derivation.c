@@ -11,10 +11,10 @@ static char *derive(const char *text, const char *record, bool text_cells) {
     struct expression field = {"x", text};
     g_autoptr(derivation) fields = derivation_new((struct expressions){&field, 1}, &error);
     bool kept = false;
-    const value *made = fields ? derivation_apply(fields, value_from_json(&memory, json),
-                                                  (struct record_origin){"law", text_cells}, &memory,
-                                                  &kept, &error)
-                               : NULL;
+    const value *made =
+        fields ? derivation_apply(fields, value_from_json(&memory, json),
+                                  (struct record_origin){"law", text_cells}, &memory, &kept, &error)
+               : NULL;
     GString *shown = g_string_new(made ? "" : error->message);
     if (made)
         value_append_json(shown, value_get(made, "x"));
@@ -87,10 +87,10 @@ START_TEST(a_faulty_expression_is_refused) {
 END_TEST
 
 START_TEST(a_tables_cells_compare_as_what_they_spell) {
-    g_autofree char *found =
-        derive("[.n > 9, .n < 11, 10 == .n, .n == \"10\", .n == \"10.0\", .flag == true, .no == null,"
-               " .no > 0, .word == 0, .word != null]",
-               "{'n':'10','flag':'True','no':'','word':'A'}", true);
+    g_autofree char *found = derive(
+        "[.n > 9, .n < 11, 10 == .n, .n == \"10\", .n == \"10.0\", .flag == true, .no == null,"
+        " .no > 0, .word == 0, .word != null]",
+        "{'n':'10','flag':'True','no':'','word':'A'}", true);
     ck_assert_str_eq(found, "[true,true,true,true,false,true,true,false,false,true]");
 }
 END_TEST
@@ -110,7 +110,8 @@ START_TEST(fields_serve_several_layouts_and_the_examples) {
     write_json("shots.jsonl", "{'big':1.0,'options':['s','worked'],'right':1}");
     assert_succeeds(ASK "| grep '123456789012345678901 x' | grep worked");
     g_autoptr(json_t) first = shell_json("echo y | assay run t.yaml --outputs - --json");
-    g_autoptr(json_t) second = shell_json("echo p | assay run t.yaml --data b.csv --outputs - --json");
+    g_autoptr(json_t) second =
+        shell_json("echo p | assay run t.yaml --data b.csv --outputs - --json");
     assert_json_at(first, "metrics.exact_match.value", "1");
     assert_json_at(second, "metrics.exact_match.value", "1");
 }
@@ -126,7 +127,8 @@ START_TEST(an_error_names_the_field_and_the_row) {
     assert_fails(ASK "--where '.loud == \"A\"'", 2, "a.jsonl:1: the derived field 'loud' fails");
     assert_fails(ASK "--where .note", 2, "'loud' fails");
     assert_fails(ASK "--where false", 2, "--where keeps no row of a.jsonl");
-    assert_fails("sed -i s/upcase/upper/ t.yaml; " ASK, 2, "t.yaml:4: the derived field 'loud' is not");
+    assert_fails("sed -i s/upcase/upper/ t.yaml; " ASK, 2,
+                 "t.yaml:4: the derived field 'loud' is not");
 }
 END_TEST
 
@@ -141,7 +143,8 @@ static const char *const bad_data[][2] = {
 };
 
 START_TEST(a_faulty_data_key_is_refused) {
-    g_autofree char *text = g_strdup_printf("data: %s\nprompt: x\nmetrics: [exact_match]\n", bad_data[_i][0]);
+    g_autofree char *text =
+        g_strdup_printf("data: %s\nprompt: x\nmetrics: [exact_match]\n", bad_data[_i][0]);
     write_file("t.yaml", text);
     assert_fails(ASK, 2, bad_data[_i][1]);
 }
@@ -153,8 +156,9 @@ END_TEST
 static void write_filtered(guint32 kept, size_t rows, bool ids) {
     g_autoptr(GString) lines = g_string_new(NULL);
     for (size_t i = 0; i < rows; i++)
-        g_string_append_printf(lines, "{'%s':'n%zu','question':'What is number %zu?','answer':'a%zu','on':%s}\n",
-                               ids ? "id" : "name", i, i, i, kept >> i & 1 ? "true" : "false");
+        g_string_append_printf(
+            lines, "{'%s':'n%zu','question':'What is number %zu?','answer':'a%zu','on':%s}\n",
+            ids ? "id" : "name", i, i, i, kept >> i & 1 ? "true" : "false");
     write_json("i.jsonl", lines->str);
     write_file("t.yaml", "data: i.jsonl\nprompt: '{{question}}'\nmetrics: [exact_match]\n");
 }
@@ -193,7 +197,8 @@ START_TEST(outputs_meet_the_items_that_are_kept) {
         g_autoptr(outcome) done = shell("assay %s --where .on %s --per-item p >&2; sed -E "
                                         "'s/.*\"id\":\"?([^\",]*).*:(.*)}/\\1 \\2/' p; rm p",
                                         commands[i], limit ? "--limit 2" : "");
-        ck_assert_msg(g_str_equal(done->out, expected->str), "%s: %s%s", commands[i], done->out, done->err);
+        ck_assert_msg(g_str_equal(done->out, expected->str), "%s: %s%s", commands[i], done->out,
+                      done->err);
     }
 }
 END_TEST
@@ -206,14 +211,16 @@ START_TEST(outputs_that_fit_neither_are_refused) {
     write_json("o.jsonl", "{'id':0,'output':'a1'}\n{'id':1,'output':'a3'}\n{'id':2,'output':'a5'}");
     assert_fails("assay run t.yaml --where .on --outputs o.jsonl --limit 1", 2,
                  "may count the items that the filter keeps, or all the rows");
-    assert_fails("assay run t.yaml --where '.on = true' --outputs o.jsonl", 2, "must give true or false");
+    assert_fails("assay run t.yaml --where '.on = true' --outputs o.jsonl", 2,
+                 "must give true or false");
 }
 END_TEST
 
 START_TEST(one_file_is_filtered_and_keeps_its_rows_numbers) {
     write_file("a.csv", "level,prediction,reference\n1,x,x\n10,x,y\n2,x,y\n4,x,x\n");
-    g_autoptr(outcome) done = shell("assay score a.csv -m exact_match --where '.level > 3' --per-item p >&2; "
-                                    "cut -d, -f4- p");
+    g_autoptr(outcome) done =
+        shell("assay score a.csv -m exact_match --where '.level > 3' --per-item p >&2; "
+              "cut -d, -f4- p");
     ck_assert_str_eq(done->out, "\"id\":1,\"exact_match\":0}\n\"id\":3,\"exact_match\":1}\n");
     assert_fails("assay score a.csv --where '.levle > 3'", 2, "keeps no row of a.csv");
 }
@@ -229,7 +236,8 @@ START_TEST(filters_add_up_and_decide_the_board) {
     assert_contains(part, "t / part: 2 items");
     ck_assert_ptr_null(strstr(part, "1  all"));
     /* The same items, however they were chosen. */
-    g_autoptr(outcome) same = shell("assay run t.yaml --outputs $(echo results/t/all-*) --name same --where '.id <= \"n2\"'");
+    g_autoptr(outcome) same = shell(
+        "assay run t.yaml --outputs $(echo results/t/all-*) --name same --where '.id <= \"n2\"'");
     assert_contains(same->out, "1  part");
     assert_contains(same->out, "1  same");
 }
@@ -255,9 +263,11 @@ END_TEST
 START_TEST(a_batch_answers_the_items_that_were_kept) {
     write_filtered(0x2a, 6, false);
     g_autoptr(json_t) summary = shell_json(
-        ASK "--where .on | sed -E 's/\\{(\"custom_id\":\"assay-([0-9]+)[^\"]*\").*/{\\1,\"response\":"
-            "{\"status_code\":200,\"body\":{\"choices\":[{\"message\":{\"content\":\"a\\2\"}}]}}}/' > b; "
-            "assay run t.yaml --where .on --outputs b --json");
+        ASK
+        "--where .on | sed -E 's/\\{(\"custom_id\":\"assay-([0-9]+)[^\"]*\").*/{\\1,\"response\":"
+        "{\"status_code\":200,\"body\":{\"choices\":[{\"message\":{\"content\":\"a\\2\"}}]}}}/' > "
+        "b; "
+        "assay run t.yaml --where .on --outputs b --json");
     assert_json_at(summary, "n", "3");
     assert_json_at(summary, "metrics.exact_match.value", "1");
 }

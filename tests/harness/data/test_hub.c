@@ -44,8 +44,10 @@ static fake_hub *start_hub(void) {
 
 /* Asserts the prompts, with a space after each. */
 static void assert_read(const char *options, const char *expected) {
-    g_autoptr(outcome) done = shell(ASK "%s > batch && sed -E 's/.*\"content\":\"([^\"]*)\".*/\\1/' "
-                                        "batch | tr '\\n' ' '", options);
+    g_autoptr(outcome) done =
+        shell(ASK "%s > batch && sed -E 's/.*\"content\":\"([^\"]*)\".*/\\1/' "
+                  "batch | tr '\\n' ' '",
+              options);
     ck_assert_msg(done->status == 0, "%s: %s", options, done->err);
     ck_assert_str_eq(done->out, expected);
 }
@@ -101,12 +103,15 @@ static const char *const mistakes[][2] = {
     {SET, "is a whole data set; name a file or a pattern, such as:\n  " SET "/"},
     {SET "/", "is a whole data set"},
     {SET "@v1", "such as:\n  " SET "@v1/test.jsonl\n"},
-    {SET "@v1/tset.jsonl", "names no file; name a file or a pattern, such as:\n  " SET "@v1/test.jsonl"},
+    {SET "@v1/tset.jsonl",
+     "names no file; name a file or a pattern, such as:\n  " SET "@v1/test.jsonl"},
     {SET "/none/*.csv", "names no file"},
-    {SET "/de", "several splits or formats; name a file or a pattern, such as:\n  " SET "/de/test.csv"},
+    {SET "/de",
+     "several splits or formats; name a file or a pattern, such as:\n  " SET "/de/test.csv"},
     {SET "@v9/test.jsonl", "lab/quiz has no branch, tag or commit 'v9'"},
     {SET "@3333333333333333333333333333333333333333/test.jsonl", "no branch, tag or commit '3333"},
-    {"hf://datasets/lab/other/test.jsonl", "no data set lab/other (HTTP status 401); check its name"},
+    {"hf://datasets/lab/other/test.jsonl",
+     "no data set lab/other (HTTP status 401); check its name"},
     {"hf://lab/quiz/test.jsonl", "which is hf://datasets/OWNER/NAME[@REVISION]/PATH"},
     {"hf://datasets/quiz", "is no address of a data set"},
     {SET "/../other/test.jsonl", "is no address of a data set"},
@@ -124,12 +129,13 @@ END_TEST
 
 START_TEST(a_run_records_the_commit_and_shares_a_board_with_the_same_file) {
     g_autoptr(fake_hub) hub = start_hub();
-    g_autoptr(json_t) record = shell_json(
-        "assay run t.yaml --data " SET "/test.jsonl --outputs ab.txt >&2; tr -d '\\n' < $(echo "
-        "results/t/*/run.json)");
+    g_autoptr(json_t) record = shell_json("assay run t.yaml --data " SET
+                                          "/test.jsonl --outputs ab.txt >&2; tr -d '\\n' < $(echo "
+                                          "results/t/*/run.json)");
     assert_json_at(record, "data.downloads",
                    "[{'url':'" SET "@" NEW "/test.jsonl','sha256':'" ROWS_SHA256 "'}]");
-    g_autoptr(outcome) local = shell("assay run t.yaml --data " AT(NEW) "test.jsonl --outputs b=ab.txt");
+    g_autoptr(outcome) local =
+        shell("assay run t.yaml --data " AT(NEW) "test.jsonl --outputs b=ab.txt");
     assert_contains(local->out, "1  ab");
     assert_contains(local->out, "1  b");
 }
@@ -155,7 +161,8 @@ START_TEST(a_task_pins_its_files_by_their_hashes) {
     write_task("{url: '" SET "@" NEW "/test.jsonl', sha256: '" ROWS_SHA256 "'}");
     assert_read("", "a b ");
     ck_assert_uint_eq(count_requests(hub->site, ""), 1);
-    write_task("{url: '" SET "@v1/test.jsonl', sha256: 'f" ROWS_GIT_HASH "00000000000000000000000'}");
+    write_task("{url: '" SET "@v1/test.jsonl', sha256: 'f" ROWS_GIT_HASH
+               "00000000000000000000000'}");
     assert_fails(ASK, 1, "but the task expects f" ROWS_GIT_HASH);
     write_task("{url: '" SET "/*.jsonl', sha256: '" ROWS_SHA256 "'}");
     assert_fails(ASK, 2, "`sha256` is for one file");
@@ -180,10 +187,11 @@ END_TEST
 
 START_TEST(outputs_references_and_examples_may_be_on_the_hub) {
     g_autoptr(fake_hub) hub = start_hub();
-    g_autoptr(json_t) summary = shell_json("assay score -p " SET "/test.jsonl.gz -r " SET "/parts -r " SET
-                                           "/test.jsonl -m exact_match --json");
+    g_autoptr(json_t) summary = shell_json("assay score -p " SET "/test.jsonl.gz -r " SET
+                                           "/parts -r " SET "/test.jsonl -m exact_match --json");
     assert_json_at(summary, "metrics.exact_match.value", "1");
-    assert_fails("assay score -p " SET "/parts -r ab.txt", 2, "is 2 files, and only one can be read");
+    assert_fails("assay score -p " SET "/parts -r ab.txt", 2,
+                 "is 2 files, and only one can be read");
     write_task(SET "/de/test.csv\nfewshot: {count: 1, data: " SET "/de/train.csv}");
     assert_succeeds(ASK "| grep nein");
 }
@@ -211,9 +219,10 @@ static const char *const tokens[] = {
 START_TEST(the_token_goes_to_the_hub_alone) {
     g_autoptr(fake_hub) hub = start_hub();
     write_file("hub/lab/quiz/private", "");
-    g_autoptr(outcome) done = shell("%s; assay run t.yaml --data " SET "/test.jsonl.gz --outputs "
-                                    "ab.txt > log 2>&1 && ! grep -r hf_made log results .cache/assay",
-                                    tokens[_i]);
+    g_autoptr(outcome) done =
+        shell("%s; assay run t.yaml --data " SET "/test.jsonl.gz --outputs "
+              "ab.txt > log 2>&1 && ! grep -r hf_made log results .cache/assay",
+              tokens[_i]);
     ck_assert_int_eq(done->status, 0);
     ck_assert_uint_eq(count_requests(hub->site, "/resolve/"), 1);
     g_autoptr(json_t) sent = fake_server_requests(hub->store);
@@ -226,10 +235,13 @@ START_TEST(a_gated_set_says_where_to_accept_its_terms) {
     g_autoptr(fake_hub) hub = start_hub();
     write_file("hub/lab/quiz/gated", "");
     hub->hides_lfs = _i;
-    g_autofree char *terms = g_strdup_printf("accept its terms at %s/datasets/lab/quiz, and then set "
-                                             "HF_TOKEN", fake_server_url(hub->site));
+    g_autofree char *terms =
+        g_strdup_printf("accept its terms at %s/datasets/lab/quiz, and then set "
+                        "HF_TOKEN",
+                        fake_server_url(hub->site));
     assert_fails(ASK "--data " SET "/test.jsonl.gz", 2, terms);
-    assert_fails("HF_TOKEN=other " ASK "--data " SET "/test.jsonl", 2, "with the account of your token");
+    assert_fails("HF_TOKEN=other " ASK "--data " SET "/test.jsonl", 2,
+                 "with the account of your token");
     g_setenv("HF_TOKEN", FAKE_HUB_TOKEN, true);
     assert_fails("HF_HUB_DISABLE_IMPLICIT_TOKEN=1 " ASK "--data " SET "/test.jsonl", 2, terms);
     assert_nothing_kept();
@@ -248,7 +260,8 @@ START_TEST(the_clients_cache_is_read_and_never_written) {
     assert_read("--data " SET "/test.jsonl", "a b ");
     assert_fails(ASK "--data " SET "/fr/test.csv", 1, "in no cache, and HF_HUB_OFFLINE is set");
     /* The client may have only a part of what a pattern names. */
-    assert_fails(ASK "--data '" SET "/*/test.csv'", 1, "cannot tell whether the cache has every file");
+    assert_fails(ASK "--data '" SET "/*/test.csv'", 1,
+                 "cannot tell whether the cache has every file");
     assert_fails(ASK "--data " SET "/parts", 1, "cannot tell whether the cache has every file");
     write_file(CLIENT "snapshots/" NEW "/parts/test-00001-of-00002.jsonl", "{\"answer\":\"q\"}\n");
     assert_read("--data " SET "/parts", "p q ");
@@ -273,8 +286,9 @@ END_TEST
 
 /* A task whose data is ROWS, from the hub or else from a plain address. */
 static fake_server *write_download(fake_hub *hub, bool plain) {
-    g_autofree char *data = g_strdup_printf("{url: '%s/lab/quiz/" NEW "/test.jsonl', sha256: '" ROWS_SHA256 "'}",
-                                            fake_server_url(hub->store));
+    g_autofree char *data =
+        g_strdup_printf("{url: '%s/lab/quiz/" NEW "/test.jsonl', sha256: '" ROWS_SHA256 "'}",
+                        fake_server_url(hub->store));
     write_task(plain ? data : SET "/test.jsonl");
     return plain ? hub->store : hub->site;
 }
@@ -304,7 +318,8 @@ START_TEST(whatever_was_left_of_a_download_gives_the_right_file) {
     write_file(".cache/assay/" ROWS_SHA256 "-test.jsonl.part", leftovers[_i].part);
     hub->no_ranges = leftovers[_i].no_ranges;
     assert_read("", "a b ");
-    assert_succeeds("cmp .cache/assay/*test.jsonl " AT(NEW) "test.jsonl && ! ls .cache/assay/*.part");
+    assert_succeeds(
+        "cmp .cache/assay/*test.jsonl " AT(NEW) "test.jsonl && ! ls .cache/assay/*.part");
 }
 END_TEST
 
@@ -319,7 +334,8 @@ START_TEST(shards_that_start_together_download_once) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, an_address_names_a_file_a_folder_or_a_pattern, 0, G_N_ELEMENTS(addresses));
+    tcase_add_loop_test(tests, an_address_names_a_file_a_folder_or_a_pattern, 0,
+                        G_N_ELEMENTS(addresses));
     tcase_add_loop_test(tests, a_mistaken_address_is_explained, 0, G_N_ELEMENTS(mistakes));
     tcase_add_test(tests, a_run_records_the_commit_and_shares_a_board_with_the_same_file);
     tcase_add_test(tests, a_branch_is_followed_and_a_commit_is_asked_for_once);
@@ -332,6 +348,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_clients_cache_is_read_and_never_written);
     tcase_add_test(tests, a_busy_hub_is_asked_again);
     tcase_add_loop_test(tests, a_download_goes_on_from_where_it_was_cut_off, 0, 2);
-    tcase_add_loop_test(tests, whatever_was_left_of_a_download_gives_the_right_file, 0, G_N_ELEMENTS(leftovers));
+    tcase_add_loop_test(tests, whatever_was_left_of_a_download_gives_the_right_file, 0,
+                        G_N_ELEMENTS(leftovers));
     tcase_add_loop_test(tests, shards_that_start_together_download_once, 0, 2);
 }

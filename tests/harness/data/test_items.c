@@ -104,7 +104,8 @@ START_TEST(a_folder_is_its_files_of_one_split) {
     ck_assert_uint_eq(items_count(set), 2);
     assert_cell(set, 1, TM_REFERENCE, "b");
     write_json("d/training.jsonl", "{'answer':'c'}");
-    assert_refused(SOURCE("d"), "several splits or formats; name a file or a pattern, such as:\n  d/test-0");
+    assert_refused(SOURCE("d"),
+                   "several splits or formats; name a file or a pattern, such as:\n  d/test-0");
     g_autoptr(items) matched = load(SOURCE("d/test-*"));
     ck_assert_uint_eq(items_count(matched), 2);
 }
