@@ -46,16 +46,21 @@ static const char prelude[] =
     "def indices($part): if $part == \"\" and type == \"string\""
     "  then error(\"an empty text has no index\") else _indices($part) end;"
     "def index($part): indices($part) | .[0]; def rindex($part): indices($part) | .[-1:][0];"
-    /* jq turns each comparison into a call of one of these six. It ranks any text above any
+    /* jq turns each comparison into a call of one of the last six. It ranks any text above any
      * number, so in a table `.level > 3` would be true of every row. */
-    "def _cell($other): if type == \"string\" and ($other | type) != \"string\" then . as $text"
+    "def _eq(a; b): a == b; def _lt(a; b): a < b;"
+    "def _spelt($other): if type == \"string\" and ($_cells or ($other | type) == \"number\")"
+    "  then . as $text"
     "  | [if . == \"\" then null else try (ascii_downcase | fromjson) catch $text end][0]"
     "  else . end;"
-    "def _eq(a; b): a == b; def _lt(a; b): a < b;"
-    "def _pair($a; $b): [($a | _cell($b)), ($b | _cell($a))];"
-    "def _equal(a; b): if $_cells then _pair(a; b) | _eq(.[0]; .[1]) else _eq(a; b) end;"
-    "def _less(a; b): if $_cells then _pair(a; b) | _lt(.[0]; .[1]) else _lt(a; b) end;"
-    "def _notequal(a; b): _equal(a; b) | not; def _greatereq(a; b): _less(a; b) | not;"
+    "def _pair(a; b): b as $b | a as $a | if ($a | type) == ($b | type) then [$a, $b]"
+    "  else [($a | _spelt($b)), ($b | _spelt($a))] end;"
+    "def _ordered: if (.[0] | type) != (.[1] | type) and (map(type) | sort) == [\"number\", "
+    "\"string\"]"
+    "  then error(\"cannot rank \\(.[0] | tojson) against \\(.[1] | tojson), since only one is a "
+    "number\") else _lt(.[0]; .[1]) end;"
+    "def _equal(a; b): _pair(a; b) | _eq(.[0]; .[1]); def _notequal(a; b): _equal(a; b) | not;"
+    "def _less(a; b): _pair(a; b) | _ordered; def _greatereq(a; b): _less(a; b) | not;"
     "def _greater(a; b): _less(b; a); def _lesseq(a; b): _less(b; a) | not;"
     ".[3] | ";
 

@@ -14,9 +14,10 @@ jq_programs *jq_programs_new(const char *const *texts, size_t count, size_t *fau
 void jq_programs_free(jq_programs *self);
 
 /*
- * The one value that a program gives, in the arena. `file` is its $file. With `text_cells`, a text
- * that is compared with a number, a flag or null stands for the value that it spells. An error's
- * message goes on from the program's name, as in "gives no value". Any thread; they take turns.
+ * The one value that a program gives, in the arena. `file` is its $file. A text that is compared
+ * with a number stands for the value that it spells; with `text_cells`, so does one that is
+ * compared with a flag or null. An error's message goes on from the program's name, as in "gives no
+ * value". Any thread; they take turns.
  */
 const value *jq_programs_run(jq_programs *self, size_t which, const value *input, const char *file,
                              bool text_cells, arena *memory, GError **error);

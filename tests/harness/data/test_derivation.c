@@ -36,8 +36,8 @@ static const char *const results[][2] = {
     {"[env, $ENV]", "[{},{}]"},
     {"def twice(f): f | f; .n | twice(. + 1)", "5"},
     {"[.n + 62] | implode", "\"A\""},
-    {"[1 < 2, 2 <= 2, 1 > 2, 1 >= 2, 1 != 1, \"3\" == 3, \"1\" > 2]",
-     "[true,true,false,false,false,false,true]"},
+    {"[1 < 2, 2 <= 2, 1 > 2, 1 >= 2, 1 != 1, \"3\" == 3, \"1\" > 2, \"\" == null]",
+     "[true,true,false,false,false,true,false,false]"},
     {"[.list[] | select(. != null)] | length", "2"},
     {"\"abc\" | [index(\"b\"), rindex(\"c\"), indices(\"a\")]", "[1,2,[0]]"},
 };
@@ -54,6 +54,7 @@ static const char *const refusals[][2] = {
     {"repeat(1)", "gives several values"},
     {"1, error(\"late\")", "fails: late"},
     {".t + 1", "cannot be added"},
+    {"\"n/a\" > 3", "cannot rank 3 against \"n/a\""},
     {"error({a: 1})", "fails: {\"a\":1}"},
     {"def f: f; f", "does not end within the limit of 3 seconds"},
     {"\"x\" * 1000 | [repeat(. + \"y\")]", "does not end within the limit"},
