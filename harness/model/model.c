@@ -158,8 +158,9 @@ static struct output_key sample_at(const model *self, size_t place) {
 
 static bool prepare(void *context, client *http, GError **error) {
     model *self = context;
-    return self->solver->generates ||
-           probe_run(&self->probe, http, self->job.task->weighs_text, error);
+    /* What has no context follows the start token, which only ids can name. */
+    bool wants_ids = self->job.task->weighs_text || self->job.task->listed & LISTS_EMPTY_CONTEXTS;
+    return self->solver->generates || probe_run(&self->probe, http, wants_ids, error);
 }
 
 static bool ask_next(void *context, pass *work, GError **error) {

@@ -105,7 +105,12 @@ struct fewshot {
 };
 
 /* A task's items may list requests that another tool has built: see model/listed.h. */
-enum listed_requests { LISTS_REQUESTS = 1, LISTS_PROMPTS = 2, LISTS_CONTINUATIONS = 4 };
+enum listed_requests {
+    LISTS_REQUESTS = 1,
+    LISTS_PROMPTS = 2,
+    LISTS_CONTINUATIONS = 4,
+    LISTS_EMPTY_CONTEXTS = 8,
+};
 
 typedef struct task {
     const char *name, *description;

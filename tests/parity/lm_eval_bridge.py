@@ -11,7 +11,7 @@ import random
 import subprocess
 from pathlib import Path
 
-from lm_eval_tasks.toy_model import ToyModel
+from lm_eval_tasks.toy_model import START, ToyModel
 
 import peers
 from bench import check_equal, run, write_records
@@ -20,7 +20,6 @@ FOLDER = Path(__file__).with_name("lm_eval_tasks")
 PROGRAMS = peers.environment("harness")
 WORDS = ["the", "a", "cat", "café", "sat", "on", "under", "red", "mat", "tree", "猫", "quickly"]
 TEXT_TASKS = ["sums", "votes", "quiz", "last_word", "prose", "copying", "hooked", "mixed", "exam"]
-WINDOW = 200
 # lm-eval's own command, without the 100,000 resamples of F1 that take it minutes.
 LM_EVAL = """
 import lm_eval.api.metrics, lm_eval.__main__
@@ -48,7 +47,7 @@ def write_documents():
         write_records(f"{name}.jsonl", pairs)
     write_records("quiz.jsonl", (question() for _ in range(50)))
     write_records("blanks.jsonl", (question() for _ in range(23)))
-    write_records("prose.jsonl", ({"text": text(20, 700)} for _ in range(8)))
+    write_records("prose.jsonl", ({"text": text(20, 5000)} for _ in range(8)))
 
 
 def by_lm_eval(tasks, model, settings, *options):
@@ -108,10 +107,10 @@ def check_resuming(theirs):
 write_documents()
 server = ToyModel()
 
-address = f"base_url={server.url}/completions,tokenizer_backend=remote,max_length={WINDOW + 2}"
+address = f"base_url={server.url}/completions,tokenizer_backend=remote"
 figures = by_lm_eval(TEXT_TASKS, "local-completions", address)
 sums = {"sums": figures["sums"]}
-check_runs(run(*command(TEXT_TASKS, "--api", "completions", "--window", WINDOW)), figures)
+check_runs(run(*command(TEXT_TASKS, "--api", "completions", "--prefix", START)), figures)
 check_resuming(sums)
 
 print("as a chat, with a system prompt, 2 examples and 40 documents:")

@@ -216,7 +216,7 @@ def plain(thing: Any) -> Any:
         return {str(key): plain(member) for key, member in thing.items()}
     if callable(thing):
         return describe_code(thing)
-    if type(thing).__repr__ is object.__repr__:
+    if " at 0x" in repr(thing):
         return type(thing).__name__
     return sorted(map(str, thing)) if isinstance(thing, set) else str(thing)
 
@@ -348,6 +348,7 @@ class Run:
             "count": len(self.documents),
             "is_group": bool(self.group),
             "requests": {each.request_type: True for task in tasks for each in task.instances},
+            "has_empty_context": any(not i.args[0].strip() for t in tasks for i in t.instances),
             "runs_code": any(getattr(task, "UNSAFE_CODE", False) for task in tasks),
             # Authors add a canary string to documents that must not be found on the web.
             "is_private": any(

@@ -81,8 +81,10 @@ static task *task_of(const json_t *described, int items_file, const struct task_
         json_is_true(json_at(described, "is_group")) ? "group" : NULL;
 
     const json_t *kinds = json_at(described, "requests");
-    made->listed = LISTS_REQUESTS | (json_at(kinds, "generate_until") ? LISTS_PROMPTS : 0) |
-                   (json_at(kinds, "loglikelihood") ? LISTS_CONTINUATIONS : 0);
+    made->listed =
+        LISTS_REQUESTS | (json_at(kinds, "generate_until") ? LISTS_PROMPTS : 0) |
+        (json_at(kinds, "loglikelihood") ? LISTS_CONTINUATIONS : 0) |
+        (json_is_true(json_at(described, "has_empty_context")) ? LISTS_EMPTY_CONTEXTS : 0);
     made->weighs_text = json_at(kinds, "loglikelihood_rolling");
     made->is_private = json_is_true(json_at(described, "is_private"));
     made->runs_code_unconfined = json_is_true(json_at(described, "runs_code"));
