@@ -8,6 +8,9 @@
 #include "store/sample_status.h"
 #include "store/statistics.h"
 
+/* How the names of lm-evaluation-harness's tasks begin. */
+#define LM_EVAL_PREFIX "lm-eval:"
+
 struct score {
     char *name;
     double value, standard_error, low, high; /* NaN where undefined */

@@ -27,7 +27,21 @@ json_t *latest_scoring(const summary *const *runs, size_t count, const summary *
     return record;
 }
 
+/* New. lm-eval marks a run's stored replies again when its own command is resumed. */
+static char *resuming_command(const summary *run) {
+    g_autoptr(json_t) record = run_record_read(run->run_dir, NULL);
+    GString *out = g_string_new("assay");
+    const json_t *words = json_at(record, "command");
+    for (size_t i = 1; json_is_string(json_array_get(words, i)); i++)
+        if (!g_str_equal(json_string_value(json_array_get(words, i)), "--resume"))
+            command_append_word(out, json_string_value(json_array_get(words, i)));
+    command_append_word(out, "--resume");
+    return g_string_free(out, false);
+}
+
 char *rescoring_command(const summary *run, struct rescoring how) {
+    if (g_str_has_prefix(run->task, LM_EVAL_PREFIX))
+        return resuming_command(run);
     GString *out = g_string_new("assay run");
     command_append_word(out, json_text_at(how.record, "task_file"));
     command_append_word(out, "--outputs");

@@ -64,6 +64,11 @@ def command(tasks, *options):
     return ["assay", "run", *names, *places, "--model", "toy", "--json", *map(str, options)]
 
 
+def is_plain_task(label, metric):
+    """A group's error is pooled otherwise, and a member has one only for the group's metrics."""
+    return label != "exam" if label in TEXT_TASKS else label != "paper" and metric == "acc"
+
+
 def check_figures(label, ours, theirs):
     """Returns how many there are."""
     keys = [key for key in theirs if "," in key and "_stderr," not in key]
@@ -72,7 +77,7 @@ def check_figures(label, ours, theirs):
     assert values == {name: theirs[key] for name, key in wanted.items()}, (label, values, theirs)
     for name, key in wanted.items():
         error, shown = ours[name]["stderr"], theirs[key.replace(",", "_stderr,")]
-        if name.startswith(("acc", "exact_match", "words_lost")) and label not in ("exam", "paper"):
+        if name.startswith(("acc", "exact_match", "words_lost")) and is_plain_task(label, name):
             check_equal(error, shown, f"the standard error of {label}'s {name}")
     print(f"{label}: " + ", ".join(f"{name} {value:.6g}" for name, value in values.items()))
     return len(values)

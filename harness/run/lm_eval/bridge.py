@@ -532,15 +532,17 @@ def refuse_chat(name: str) -> NoReturn:
 
 def find_manager(name: str, folders: list[str], managers: dict[bool, Any]) -> Any:
     """Indexing lm-eval's own tasks takes most of its time, and a user's task has no need of it."""
+    is_file = name.endswith((".yaml", ".yml")) and os.path.isfile(name)
+    stands_alone = is_file and b"group" not in Path(name).read_bytes()
     for with_defaults in (False, True):
         if with_defaults not in managers:
             managers[with_defaults] = TaskManager(
                 include_path=folders, include_defaults=with_defaults
             )
         manager = managers[with_defaults]
-        if name in (manager.all_tasks if with_defaults else manager.all_subtasks):
+        if stands_alone or name in (manager.all_tasks if with_defaults else manager.all_subtasks):
             return manager
-    if not os.path.isfile(name):
+    if not is_file:
         near = difflib.get_close_matches(name, manager.all_tasks, 1, 0.8)
         advice = f"did you mean '{near[0]}'?" if near else "`lm-eval ls tasks` lists them, and"
         fail(f"lm-eval has no task '{name}'; {advice} --include-path adds a folder of yours")

@@ -4,8 +4,7 @@
 
 struct marker {
     lm_eval_child *child;
-    size_t run; /* its number there */
-    int items_file;
+    size_t run;           /* its number there */
     arena memory;         /* holds what follows */
     const value *figures; /* {metrics, groups} */
     const value **marks;  /* for each item */
@@ -62,7 +61,6 @@ static bool end(void *state, summary *result, GError **error G_GNUC_UNUSED) {
 static void close_marker(void *state) {
     struct marker *self = state;
     lm_eval_child_release(self->child);
-    close(self->items_file);
     arena_release(&self->memory);
     g_free(self);
 }
@@ -109,10 +107,9 @@ static bool bind_figures(const plan *self, const json_t *figures, GError **error
     return *names || bad_input(error, "%s gives no figures", self->task->name);
 }
 
-bool lm_eval_adopt(plan *self, lm_eval_child *child, const json_t *described, int items_file,
-                   GError **error) {
+bool lm_eval_adopt(plan *self, lm_eval_child *child, const json_t *described, GError **error) {
     struct marker *state = g_new(struct marker, 1);
-    *state = (struct marker){g_rc_box_acquire(child), child->runs++, items_file};
+    *state = (struct marker){g_rc_box_acquire(child), child->runs++};
     g_autofree char *digest = json_digest(json_at(described, "definition"));
     g_autofree char *origin =
         g_strdup_printf("lm-eval:%s:%.8s", json_text_at(described, "definition.lm_eval"), digest);

@@ -7,10 +7,8 @@
 #include "run/lm_eval/child.h"
 #include "store/output_index.h"
 
-/* Gives a plan that scorer, for the child's next run, and the metrics that the task declares. It
- * takes the file of the plan's items, and keeps that open. */
-bool lm_eval_adopt(plan *self, lm_eval_child *child, const json_t *described, int items_file,
-                   GError **error);
+/* Gives a plan that scorer, for the child's next run, and the metrics that the task declares. */
+bool lm_eval_adopt(plan *self, lm_eval_child *child, const json_t *described, GError **error);
 
 /* Has the tool mark the items whose replies are all stored. The plan's metrics become the figures
  * that it then gives, and a summary of them has its very values. */

@@ -63,7 +63,8 @@ static int receive_items(lm_eval_child *child, size_t count, GError **error) {
     return -1;
 }
 
-/* New: the task that the child has `described`, with its items in that file. */
+/* New: the task that the child has `described`, with its items in that file. The file is
+ * needed only until they are indexed. */
 static task *task_of(const json_t *described, int items_file, const struct task_options *options,
                      GError **error) {
     g_autofree char *name = g_strconcat(LM_EVAL_PREFIX, json_text_at(described, "name"), NULL);
@@ -108,8 +109,7 @@ static plan *plan_run(lm_eval_child *child, const json_t *described,
     field_set shown = TM_ROLE(FIELD_ID) | TM_ROLE(TM_REFERENCE) |
                       (made->item_fields.paths[TM_GROUP] ? TM_ROLE(TM_GROUP) : 0);
     if (!plan_open_items(self, shown, error) || !plan_bind(self, (char *[]){NULL}, error) ||
-        !items_index(self->set, 0, error) ||
-        !lm_eval_adopt(self, child, described, g_steal_fd(&file), error))
+        !items_index(self->set, 0, error) || !lm_eval_adopt(self, child, described, error))
         return NULL;
     return g_steal_pointer(&self);
 }

@@ -7,8 +7,6 @@
 
 #include "run/plan.h"
 
-#define LM_EVAL_PREFIX "lm-eval:"
-
 /* The child, which the tasks of a command share. It begins zeroed, starts when it is first needed,
  * and ends with the last of its plans. */
 struct lm_eval_session {

@@ -33,6 +33,11 @@ static bool advise(const struct compare_request *request, const summary *a, cons
     g_autoptr(GError) cause = g_steal_pointer(error);
     if (a->shard.count != b->shard.count || a->shard.index != b->shard.index)
         return bad_input(error, "%s; `assay merge` joins shards into a whole run", cause->message);
+    if (g_str_has_prefix(a->task, LM_EVAL_PREFIX) && g_str_equal(a->task, b->task))
+        return bad_input(error,
+                         "%s; run both again with the same options and --resume, which asks only "
+                         "for the replies that they lack",
+                         cause->message);
     const summary *const runs[] = {a, b}, *model = NULL;
     g_autoptr(json_t) record = latest_scoring(runs, G_N_ELEMENTS(runs), &model);
     size_t limit = SIZE_MAX;

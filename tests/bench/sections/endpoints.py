@@ -107,6 +107,13 @@ def by_lm_eval(url):
     return json.loads(latest.read_text())["results"]["sums"]["exact_match,sum"]
 
 
+def by_bridge(url):
+    options = ["--python", peers.environment("harness") / "python", "--concurrency", CONCURRENCY]
+    options += ["--base-url", url, "--model", "m"]
+    summary = assay("run", "lm-eval:lm/sums.yaml", *options, env=OFFLINE | {"HF_HOME": "lm"})
+    return summary["metrics"]["exact_match.sum"]["value"]
+
+
 def by_inspect(url):
     python = peers.environment("harness") / "python"
     return float(run(python, "-c", INSPECT_SCRIPT, url, CONCURRENCY, env=OFFLINE))
@@ -132,6 +139,10 @@ def rate_rows(url):
         yield rate_row(work, ours, "lm-eval", lm_eval, USUAL_SIZE)
         yield rate_row(
             work, ours, "inspect-ai", seconds_for(by_inspect, USUAL_SIZE, url), USUAL_SIZE
+        )
+        bridged = seconds_for(by_bridge, USUAL_SIZE, url)
+        yield speedup(
+            "The same, as an lm-eval: task", "command", bridged, {"lm-eval": lm_eval}, target=1
         )
         size = USUAL_SIZE + LONG_RUN
         ours_extra = seconds_for(by_assay, size, url) - ours

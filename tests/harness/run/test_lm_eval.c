@@ -154,7 +154,6 @@ START_TEST(one_child_serves_a_command_and_gets_no_key) {
     g_setenv("OPENAI_API_KEY", "sk-first-secret", true);
     g_setenv("HF_ROUTER_KEY", "sk-second-secret", true);
     g_setenv("HF_HOME", "/data/sets", true);
-    g_setenv("HF_ALLOW_CODE_EVAL", "1", true);
     g_autofree char *command =
         fake_command(server, "lm-eval:loose lm-eval:third", "--json --api-key-env HF_ROUTER_KEY");
     g_autoptr(outcome) result = shell("%s | grep -o 'task.: *.lm-eval:[a-z]*' | cut -d: -f3; "
@@ -213,7 +212,26 @@ START_TEST(a_change_makes_a_new_board_and_costs_only_new_requests) {
     g_setenv("LM_EVAL_STAND_IN_VERSION", changes[_i].version, true);
     json_decref(fake_run(server, "lm-eval:sums", "--resume"));
     ck_assert_uint_eq(fake_request_count(server), changes[_i].asked_again);
-    assert_fails("assay compare lm-eval:sums/old lm-eval:sums/m", STATUS_BAD_INPUT, "");
+    assert_fails("assay compare lm-eval:sums/old lm-eval:sums/m", STATUS_BAD_INPUT, "--resume");
+}
+END_TEST
+
+START_TEST(the_board_says_how_to_mark_an_older_run_again) {
+    json_decref(fake_run(server, "lm-eval:sums", "--name old"));
+    g_setenv("LM_EVAL_STAND_IN_VERSION", "1.1", true);
+    json_decref(fake_run(server, "lm-eval:sums", ""));
+    fake_request_count(server);
+    g_autoptr(json_t) board = shell_json("assay leaderboard | grep -o 'assay run .*' | sh > "
+                                         "marked; assay leaderboard --format json");
+    ck_assert_uint_eq(json_array_size(json_at(board, "boards.0.entries")), 2);
+    ck_assert_uint_eq(fake_request_count(server), 0);
+}
+END_TEST
+
+START_TEST(documents_with_a_canary_are_private) {
+    write_json("tasks.json", "{'sums': {'docs': [[1, 1]], 'fields': ['Canary String']}}");
+    g_autoptr(json_t) summary = fake_run(server, "lm-eval:sums", "");
+    assert_json_at(summary, "private", "true");
 }
 END_TEST
 
@@ -286,6 +304,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_hook_that_raises_is_that_items_error);
     tcase_add_loop_test(tests, a_change_makes_a_new_board_and_costs_only_new_requests, 0,
                         G_N_ELEMENTS(changes));
+    tcase_add_test(tests, the_board_says_how_to_mark_an_older_run_again);
+    tcase_add_test(tests, documents_with_a_canary_are_private);
     tcase_add_test(tests, metrics_are_chosen_and_gated_by_name);
     tcase_add_loop_test(tests, what_cannot_work_is_refused_before_any_request, 0,
                         G_N_ELEMENTS(refusals));

@@ -62,7 +62,7 @@ class Task:
         return {name: name in ("exact_match", "sum", "acc") for name in self.aggregation()}
 
     def doc_to_target(self, doc):
-        return str(sum(doc))
+        return str(sum(doc["terms"]))
 
     def doc_iterator(self, limit):
         return enumerate(self.docs[:limit])
@@ -78,12 +78,13 @@ class Task:
                 "loglikelihood": (text, f" {sum(doc)}"),
                 "loglikelihood_rolling": (text,),
             }[self.OUTPUT_TYPE]
-            made = SimpleNamespace(request_type=self.OUTPUT_TYPE, doc=doc, doc_id=index, args=args)
+            made = SimpleNamespace(request_type=self.OUTPUT_TYPE, doc_id=index, args=args)
             made.task_name, made.idx, made.repeats = (
                 self.task_name,
                 0,
                 self.get_config("repeats", 1),
             )
+            made.doc = dict.fromkeys(self.get_config("fields", []), "") | {"terms": doc}
             self._instances.append(made)
 
     def process_results(self, doc, results):
