@@ -7,7 +7,6 @@
 name: hellaswag
 description: 10,042 everyday scenes, by the likeliest of four endings.
 private: true  # the authors' own copy was taken down for copyright
-private: true  # its source has been the subject of a copyright notice
 data:
   url: hf://datasets/Rowan/hellaswag@218ec52e09a7e7462a5400043bb9a69a41d06b76/data/validation-00000-of-00001.parquet
   sha256: 899813071e1e95efafec90f856e1987d2150fa4d020fc005df6962c259f660cd
