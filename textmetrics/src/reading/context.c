@@ -21,7 +21,11 @@ const char *tm_sentence_end(tm_text text, const char *at) {
 }
 
 const char *tm_sentence_start(tm_text text, const char *at) {
-    for (const char *from = at; at > text.data && from - at < LONGEST_SENTENCE;) {
+    for (const char *limit = tm_back_from(text, at, LONGEST_SENTENCE); at > limit;) {
+        if ((int8_t)at[-1] >= ' ' && at[-1] != '.' && at[-1] != '?') {
+            at--;
+            continue;
+        }
         const char *previous = at - tm_code_size(tm_code_before(text, at));
         if (tm_ends_sentence(text, previous))
             break;
@@ -30,12 +34,15 @@ const char *tm_sentence_start(tm_text text, const char *at) {
     return at;
 }
 
-bool tm_sentence_opens_with(tm_text text, const char *at, tm_word_kind kind) {
-    const tm_language *language = NULL;
-    at = tm_sentence_start(text, at);
-    while (tm_is_one_of(tm_code_at(text, at), " *_#(-"))
+static const char *first_word(tm_text text, const char *at) {
+    while (tm_is_one_of(tm_code_at(text, at), " *_#(-,:"))
         at++;
-    return tm_after_word(text, at, kind, &language) != NULL;
+    return at;
+}
+
+bool tm_sentence_opens_with(tm_text text, const char *at, tm_word_kind kind) {
+    at = first_word(text, tm_sentence_start(text, at));
+    return tm_after_word(text, at, kind, TM_ANY_LANGUAGE) != NULL;
 }
 
 /* The end of the first of some kinds of word that stands at `at`, or NULL. */
@@ -45,6 +52,40 @@ static const char *after_any(tm_text text, const char *at, const tm_word_kind *k
     for (; !end && *kinds != TM_WORD_KINDS; kinds++)
         end = tm_after_word(text, at, *kinds, language);
     return end;
+}
+
+bool tm_is_retracted(tm_text text, const char *at, const tm_language *language) {
+    for (int i = 0; i < 4 && at; i++) {
+        while (tm_is_one_of(tm_code_at(text, at), " .,!-*\r\n"))
+            at++;
+        if (tm_after_word(text, at, TM_RETRACTION, &language))
+            return true;
+        at = tm_after_word(text, at, TM_INTERJECTION, &language);
+    }
+    return false;
+}
+
+const char *tm_condition_start(tm_text text, const char *at) {
+    static const tm_word_kind openers[] = {TM_ASIDE, TM_INTERJECTION, TM_WORD_KINDS};
+    const char *start = tm_sentence_start(text, at), *word = first_word(text, start);
+    /* Most open with no word or with "The", "Therefore" or "Thus", which saves looking it up. */
+    if (at - word <= (ptrdiff_t)strlen("If so, ") || tm_after_literal(text, word, "Th"))
+        return NULL;
+    const char *end = after_any(text, word, openers, &(const tm_language *){tm_languages});
+    word = end ? first_word(text, end) : word;
+    return tm_after_word(text, word, TM_IF, TM_ANY_LANGUAGE) ? start : NULL;
+}
+
+bool tm_has_doubts(tm_text text) {
+    static const tm_word_kind kinds[] = {TM_DOUBT, TM_RETRACTION, TM_WORD_KINDS};
+    for (const char *at = text.data; at < tm_end_of(text);
+         at += tm_code_size(tm_code_at(text, at))) {
+        if (after_any(text, first_word(text, at), kinds, TM_ANY_LANGUAGE))
+            return true;
+        if ((at = tm_sentence_end(text, at)) == tm_end_of(text))
+            break;
+    }
+    return false;
 }
 
 /* Words in lower case only: a lone capital is a choice, though "E" and "O" are also conjunctions.

@@ -16,6 +16,17 @@ tm_verdict tm_verdict_on(tm_text text, tm_text mention);
 /* Whether "maybe" or "could also be" leads up to `at`. */
 bool tm_is_tentative(tm_text text, const char *at);
 
+/* Whether what follows an answer that ends at `at` takes it back: "Wait, that's wrong." */
+bool tm_is_retracted(tm_text text, const char *at, const tm_language *language);
+
+/* The start of the sentence that `at` lies in, if it opens with a condition: "If she ate 4",
+ * "Note: if", "However, assuming". Else NULL. */
+const char *tm_condition_start(tm_text text, const char *at);
+
+/* Whether any sentence opens with second thoughts: "Wait", "I made a mistake". It reads them all.
+ */
+bool tm_has_doubts(tm_text text);
+
 /* Where the sentence that `at` lies in starts; or, if it is very long, some way back in it. */
 const char *tm_sentence_start(tm_text text, const char *at);
 

@@ -52,6 +52,7 @@ static const char *read_opening(tm_text text, tm_declaration *found) {
     const char *at = found->start, *word = NULL;
     for (int i = 0; i < 4; i++, at = word) {
         at = tm_before_decoration(text, at);
+        at -= i > 0 && tm_code_before(text, at) == '-'; /* "second-best" */
         if (tm_script_of(tm_code_before(text, at)) == TM_NO_SCRIPT)
             return NULL;
         /* Nearly always the word is "the", which saves looking it up. */
@@ -86,16 +87,11 @@ static bool is_denied_after(tm_text claim, const tm_language *language) {
     return false;
 }
 
-/* Whether the sentence after `at` takes back the one before. */
-static bool is_retracted(tm_text text, const char *at, const tm_language *language) {
-    for (int i = 0; i < 4 && at; i++) {
-        while (tm_is_one_of(tm_code_at(text, at), " .,!-*\r\n"))
-            at++;
-        if (tm_after_word(text, at, TM_RETRACTION, &language))
-            return true;
-        at = tm_after_word(text, at, TM_INTERJECTION, &language);
-    }
-    return false;
+/* "The answer is 12 or", "A or maybe". A capital there is rather the letter of a choice. */
+static bool breaks_off_in_hedge(tm_text claim, const tm_language *language) {
+    const char *end = tm_end_of(claim), *word = tm_before_word(claim, end, TM_MAYBE, &language);
+    word = tm_before_word(claim, word ? tm_before_decoration(claim, word) : end, TM_OR, &language);
+    return word && word > claim.data && (uint8_t)*word >= 'a' && language->script != TM_HANGUL;
 }
 
 static tm_stance stance_of_claim(tm_text text, const char *end, tm_declaration *found) {
@@ -105,14 +101,17 @@ static tm_stance stance_of_claim(tm_text text, const char *end, tm_declaration *
     if (found->language->script > TM_ARABIC && is_denied_after(found->claim, found->language))
         return TM_REJECTED;
     if (stop == '?' || stop == WIDE_QUESTION_MARK ||
+        (found->is_open && breaks_off_in_hedge(found->claim, found->language)) ||
         tm_after_word(text, found->claim.data, TM_NO_ANSWER, &found->language))
         return TM_HEDGED;
     tm_text head = found->claim;
     const char *comma = memchr(head.data, ',', head.size < SHORT_ANSWER ? head.size : SHORT_ANSWER);
-    return is_retracted(text, end, found->language) ||
-                   (comma && is_retracted(text, comma, found->language))
-               ? TM_WITHDRAWN
-               : TM_ASSERTED;
+    if (comma && tm_is_retracted(text, comma, found->language)) {
+        found->claim = tm_between(head.data, comma); /* the rest may put it right */
+        found->is_open = false;
+        return TM_WITHDRAWN;
+    }
+    return tm_is_retracted(text, end, found->language) ? TM_WITHDRAWN : TM_ASSERTED;
 }
 
 /* ---- From an answer word to its claim ------------------------------------------------------- */
@@ -150,7 +149,7 @@ static const char *after_gap_mark(tm_text text, const char *at, struct gap *gap)
 /* The end of a word at `at` that may stand before an answer, or NULL. */
 static const char *after_gap_word(tm_text text, const char *at, struct gap *gap,
                                   tm_declaration *found) {
-    static const tm_word_kind kinds[] = {TM_LINK,  TM_NOT,   TM_TOPIC, TM_EITHER,
+    static const tm_word_kind kinds[] = {TM_LINK,  TM_NOT,   TM_TOPIC, TM_EITHER, TM_BOUND,
                                          TM_FINAL, TM_ABOUT, TM_MAYBE, TM_FILLER};
     const char *end = NULL;
     /* No such word is a lone capital, which is rather the letter of a choice. */
@@ -167,7 +166,9 @@ static const char *after_gap_word(tm_text text, const char *at, struct gap *gap,
         found->is_final |= kinds[i] == TM_FINAL;
         found->is_approximate |= kinds[i] == TM_ABOUT;
         found->is_tentative |= kinds[i] == TM_MAYBE;
-        if (found->stance == TM_ASSERTED && (kinds[i] == TM_NOT || kinds[i] == TM_EITHER))
+        found->is_bound |= kinds[i] == TM_BOUND;
+        if (found->stance == TM_ASSERTED &&
+            (kinds[i] == TM_NOT || kinds[i] == TM_EITHER || found->is_bound))
             found->stance = kinds[i] == TM_NOT ? TM_REJECTED : TM_HEDGED;
         break;
     }
@@ -222,6 +223,11 @@ static bool read_worded(tm_text text, const char *at, const char *limit, tm_decl
     *found = (tm_declaration){at, .language = language};
     const char *opening = read_opening(text, found);
     if (!(at = claim_start(text, after, found)))
+        return false;
+    /* "The second best answer is", "Points per correct answer:"; but not "at $2 each the answer
+     * is". */
+    if (opening && tm_before_word(text, opening, TM_ANOTHER, &language) &&
+        !tm_after_spelling(text, tm_after_decoration(text, opening), "the"))
         return false;
     /* "To check the answer: 18 / 2 = 9" */
     if (opening && found->form == TM_LABEL && tm_before_word(text, opening, TM_ASIDE, &language))

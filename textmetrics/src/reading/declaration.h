@@ -39,6 +39,7 @@ typedef struct {
     bool is_final;       /* "final answer" */
     bool is_approximate; /* "is about" */
     bool is_tentative;   /* "might be" */
+    bool is_bound;       /* "is at least", which is TM_HEDGED */
     bool is_open;        /* nothing follows the claim, so a token limit may have cut it short */
 } tm_declaration;
 

@@ -347,6 +347,12 @@ static bool may_start(tm_text text, const char *at) {
     return before != '\\' && !(is_letter(*at) && tm_is_one_of(before, "'"));
 }
 
+/* Whether a word starts at `at` that can be no function or currency, as most cannot. */
+static bool is_plain_word(tm_text text, const char *at) {
+    return tm_end_of(text) - at > 1 && is_letter((uint8_t)*at) && is_letter((uint8_t)at[1]) &&
+           !tm_is_one_of(*at, "sctlpURE");
+}
+
 bool tm_next_expression(tm_text text, const char *at, tm_expression *found) {
     while (at < tm_end_of(text)) {
         if (*at == ' ') {
@@ -354,7 +360,8 @@ bool tm_next_expression(tm_text text, const char *at, tm_expression *found) {
             continue;
         }
         struct scan scan = {text};
-        const char *end = may_start(text, at) ? operand_end(&scan, at) : NULL;
+        const char *end =
+            !is_plain_word(text, at) && may_start(text, at) ? operand_end(&scan, at) : NULL;
         if (!end) {
             at = skip(text, at);
             continue;

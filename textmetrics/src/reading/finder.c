@@ -6,28 +6,43 @@
 #include "reading/box.h"
 #include "reading/context.h"
 #include "reading/number_context.h"
+#include "reading/number_value.h"
 
-enum { MOST_REJECTED = 8, NEAR_BOX = 80 /* bytes */ };
+enum { MOST_REJECTED = 8, MOST_BOXES = 8, MOST_ASIDES = 3, NEAR_BOX = 80 /* bytes */ };
+enum { WIDE_COLON = 0xFF1A };
 
 /* ---- Boxes ---------------------------------------------------------------------------------- */
 
-/* Reads the last box, unless it is one of two: "\boxed{5} or \boxed{6}". */
-static tm_finding read_box(const tm_finder_rules *rules, const tm_inquiry *self, const tm_box *box,
-                           tm_text *answer) {
+/* Moves to the box before, if only a comma, "and" or "or" parts the two. */
+static tm_joint step_to_neighbour(tm_text text, tm_box *box) {
+    tm_text before = tm_between(tm_back_from(text, box->start, NEAR_BOX), box->start);
+    if (tm_last_box(before, box) != TM_WHOLE_BOX)
+        return TM_APART;
+    const char *at = tm_after_delimiters(before, box->end);
+    tm_joint joint = tm_read_joint(before, &at);
+    return tm_after_delimiters(before, at) == tm_end_of(before) ? joint : TM_APART;
+}
 
-    tm_finding finding = rules->read_box(self, box->content, answer);
-    tm_text before = tm_between(tm_back_from(self->text, box->start, NEAR_BOX), box->start), other;
-    tm_box earlier;
-    if (finding != TM_FOUND || self->search->is_reference || rules->joins_boxes ||
-        tm_last_box(before, &earlier) != TM_WHOLE_BOX)
+/* Reads the last box with its neighbours: "\boxed{2} and \boxed{3}" is the list "2, 3", and
+ * "\boxed{5} or \boxed{6}" a hedge. */
+static tm_finding read_box(const tm_finder_rules *rules, const tm_inquiry *self, tm_box box,
+                           tm_text *answer) {
+    tm_text list = box.content, other;
+    tm_finding finding = rules->read_box(self, list, answer);
+    if (rules->joins_boxes)
         return finding;
-    const char *at = tm_after_delimiters(before, earlier.end);
-    bool is_alternative = tm_read_joint(before, &at) == TM_ALTERNATIVE &&
-                          tm_after_delimiters(before, at) == box->start;
-    return is_alternative && rules->read_box(self, earlier.content, &other) == TM_FOUND &&
-                   !tm_same_text(other, *answer)
-               ? TM_WITHHELD
-               : TM_FOUND;
+    tm_joint joint;
+    for (int i = 0;
+         i < MOST_BOXES && finding == TM_FOUND && (joint = step_to_neighbour(self->text, &box));
+         i++) {
+        if (rules->read_box(self, box.content, &other) != TM_FOUND || tm_same_text(other, *answer))
+            continue;
+        if (joint == TM_ALTERNATIVE)
+            return self->search->is_reference ? TM_FOUND : TM_WITHHELD;
+        list = tm_joined(box.content, ", ", list, self->arena);
+        finding = rules->read_box(self, list, answer);
+    }
+    return finding;
 }
 
 /* ---- Weighing declarations ------------------------------------------------------------------ */
@@ -40,6 +55,7 @@ struct doubts {
     const char *supposition_end; /* prose up to here may only follow from a supposed answer */
     bool is_cut;                 /* the text ends within a declaration */
     tm_text stub;                /* what there is of its claim */
+    tm_declaration decisive;     /* the one that gave the answer, if one did */
 };
 
 static bool is_rejected(const struct doubts *self, tm_text answer) {
@@ -109,10 +125,13 @@ static tm_finding weigh(const tm_finder_rules *rules, const tm_inquiry *self,
             return TM_WITHHELD;
         if (found->form == TM_MARKER)
             prefer_first_marker(rules, self, *found, answer);
+        doubts->decisive = *found;
         return TM_FOUND;
     }
     bool is_hedged = abstains || claimed == TM_WITHHELD || found->stance == TM_HEDGED;
-    return read_rest(rules, self, tm_end_of(found->claim), is_hedged, doubts, answer);
+    /* A bound is a step of the working, which may well go on to the answer. */
+    return read_rest(rules, self, tm_end_of(found->claim), is_hedged && !found->is_bound, doubts,
+                     answer);
 }
 
 /* Weighs the declarations of a part of the text that start before `limit`, from the last back. */
@@ -122,6 +141,10 @@ static tm_finding weigh_claims(const tm_finder_rules *rules, const tm_inquiry *s
     bool follows_box = part.data > self->text.data;
     for (tm_declaration found = {limit};
          !finding && rules->read_claim && tm_previous_declaration(part, &found);) {
+        /* Where a text was cut off, "1." may have been on its way to "1.5". */
+        const char *end = tm_end_of(found.claim);
+        found.is_open |= end + 1 == tm_end_of(part) && *end == '.' &&
+                         tm_digit_value(tm_code_before(part, end)) >= 0;
         /* After a box, "the answer is about 0.33" only rounds what it holds. */
         if (!(follows_box && found.is_approximate))
             finding =
@@ -138,12 +161,15 @@ static tm_declaration box_as_declaration(tm_text text, const tm_box *box) {
     if (tm_previous_declaration(near, &found) &&
         tm_after_delimiters(near, found.claim.data) == box->start)
         own.stance = found.stance;
+    if (own.stance == TM_ASSERTED &&
+        tm_is_retracted(text, tm_after_delimiters(text, box->end), tm_languages))
+        own.stance = TM_WITHDRAWN;
     return own;
 }
 
 /* What the last box or declaration that gives an answer comes to. */
-static tm_finding read_declared(const tm_finder_rules *rules, const tm_inquiry *self,
-                                struct doubts *doubts, tm_text *answer) {
+static tm_finding read_last_declared(const tm_finder_rules *rules, const tm_inquiry *self,
+                                     struct doubts *doubts, tm_text *answer) {
     tm_text text = self->text;
     tm_box box;
     tm_box_state state = tm_last_box(text, &box);
@@ -154,22 +180,77 @@ static tm_finding read_declared(const tm_finder_rules *rules, const tm_inquiry *
         weigh_claims(rules, self, tm_between(box.end, tm_end_of(text)), NULL, doubts, answer);
     if (!finding) {
         tm_declaration own = box_as_declaration(text, &box);
-        finding = weigh(rules, self, &own, read_box(rules, self, &box, answer), doubts, answer);
+        finding = weigh(rules, self, &own, read_box(rules, self, box, answer), doubts, answer);
     }
     return finding ? finding : weigh_claims(rules, self, text, box.start, doubts, answer);
 }
 
+/* ---- Answers to other questions ------------------------------------------------------------- */
+
+/* The start of the sentence in which a declaration depends on a condition, or NULL. */
+static const char *aside_start(tm_text text, const tm_declaration *found) {
+    if (!found->start || found->is_final || found->form >= TM_TAG)
+        return NULL;
+    /* "The answer would be 16 if she ate 4." */
+    tm_text claim = found->claim;
+    if (claim.size > strlen("1 if x") && memmem(claim.data, claim.size, " if ", 4) &&
+        memmem(found->start, (size_t)(claim.data - found->start), "would", 5))
+        return tm_sentence_start(text, found->start);
+    return tm_condition_start(text, found->start);
+}
+
+/* As read_last_declared. But "If she ate 4, the answer would be 16" gives way to an answer before
+ * it, unless the text has had second thoughts since. */
+static tm_finding read_declared(const tm_finder_rules *rules, const tm_inquiry *self,
+                                struct doubts *doubts, tm_text *answer) {
+    tm_finding finding = read_last_declared(rules, self, doubts, answer);
+    tm_declaration last = doubts->decisive;
+    const char *aside = NULL;
+    for (int i = 0; i < MOST_ASIDES && (aside = aside_start(self->text, &last)); i++) {
+        tm_inquiry before = {self->search, tm_between(self->text.data, aside), self->arena};
+        struct doubts earlier = {0};
+        tm_text plain;
+        if (read_last_declared(rules, &before, &earlier, &plain) != TM_FOUND ||
+            !earlier.decisive.start ||
+            tm_has_doubts(tm_between(earlier.decisive.start, last.start)))
+            break;
+        last = earlier.decisive;
+        if (!aside_start(self->text, &last) && !is_rejected(doubts, plain))
+            *answer = plain;
+    }
+    return finding;
+}
+
 /* ---- Outputs that run on -------------------------------------------------------------------- */
 
-/* The start of the first line, after the text's first, that opens with "Question:" or "Q:". */
+/* Whether a label's word ends at `at`: its colon or bracket follows, after any number. */
+static bool closes_label(tm_text text, const char *at) {
+    while (at < tm_end_of(text) && (tm_is_one_of(*at, " *_") || (uint8_t)(*at - '0') < 10))
+        at++;
+    int32_t code = tm_code_at(text, at);
+    return code == ':' || code == ']' || code == WIDE_COLON;
+}
+
+/* The start of the first line, after the text's first, that opens with "Question:", "### Q 2:",
+ * "[Problem]" or "问题：". */
 static const char *next_question(tm_text text) {
-    const char *at = text.data, *end = tm_end_of(text);
-    for (; at < end && (at = memchr(at, ':', (size_t)(end - at))); at++) {
-        const tm_language *language = NULL;
-        const char *word =
-            tm_before_word(text, tm_before_decoration(text, at), TM_QUESTION, &language);
-        if (word && tm_code_before(text, word = tm_before_decoration(text, word)) == '\n')
-            return word;
+    const char *line = text.data, *end = tm_end_of(text);
+    while (line < end && (line = memchr(line, '\n', (size_t)(end - line)))) {
+        while (line < end && *line == '\n')
+            line++;
+        const char *word = line, *at;
+        while (word < end && tm_is_one_of(*word, " \t*_#["))
+            word++;
+        /* A label's first letter and its shape are quicker to test than its word. */
+        if (word == end || ((uint8_t)*word < 0x80 && !tm_is_one_of(*word | 0x20, "dfhpqsu")))
+            continue;
+        for (at = word; at < end && (uint8_t)((*at | 0x20) - 'a') < 26;)
+            at++;
+        bool may_be_label =
+            at < end && ((uint8_t)*at >= 0x80 || (at > word && closes_label(text, at)));
+        if (may_be_label && (at = tm_after_word(text, word, TM_QUESTION, TM_ANY_LANGUAGE)) &&
+            closes_label(text, at))
+            return line;
     }
     return NULL;
 }

@@ -1,5 +1,6 @@
 /* A row for each language of MGSM and MMMLU; lexicon.h says what each kind of word is for. A new
- * answer word in the Latin script must also pass the sieve in declaration.c. */
+ * answer word in the Latin script must also pass the sieve in declaration.c, and a new word for
+ * "question" the test of first letters in finder.c. */
 #include "reading/lexicon.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -19,8 +20,9 @@ const tm_language tm_languages[] = {
         [TM_FINAL] = WORDS("final"),
         [TM_ABOUT] = WORDS("approximately", "about", "around", "roughly", "approx."),
         [TM_MAYBE] = WORDS("might", "may", "could", "maybe", "perhaps", "possibly"),
-        [TM_EITHER] = WORDS("either", "between", "one of", "both", "at least", "at most",
-            "less than", "more than", "greater than"),
+        [TM_EITHER] = WORDS("either", "between", "one of", "both"),
+        [TM_BOUND] = WORDS("at least", "at most", "less than", "more than", "greater than",
+            "smaller than", "larger than"),
         [TM_OR] = WORDS("or", "and/or"), [TM_AND] = WORDS("and", "to"),
         [TM_NOT] = WORDS("not", "never", "neither", "nor", "cannot", "can't", "can’t", "isn't",
             "isn’t", "wouldn't", "wouldn’t", "couldn't", "shouldn't", "won't", "don't think",
@@ -36,7 +38,19 @@ const tm_language tm_languages[] = {
             "this is incorrect", "that's not right", "that is not right", "that's not correct",
             "that is not correct", "i made a mistake", "i made an error", "i was wrong",
             "scratch that", "correction", "actually, it's", "actually it's", "actually, it is",
-            "actually it is", "i mean", "i meant"),
+            "actually it is", "i mean", "i meant", "i misread", "i miscounted", "i miscalculated",
+            "wait, i forgot", "oops, i forgot", "wait, i missed", "but the correct",
+            "but the actual"),
+        [TM_DOUBT] = WORDS("wait", "but wait", "hmm", "oops", "actually", "let me", "let's",
+            "on second thought", "on reflection"),
+        [TM_ANOTHER] = WORDS("second", "2nd", "third", "next", "runner-up", "naive", "naïve",
+            "tempting", "common", "each", "every", "per", "previous", "earlier"),
+        [TM_GIVING_UP] = WORDS("cannot determine", "can't determine", "can’t determine",
+            "cannot be determined", "unable to determine", "impossible to determine",
+            "not possible to determine", "not enough information", "insufficient information",
+            "don't have enough information", "not have enough information"),
+        [TM_DEFINITE] = WORDS("the", "these", "those", "all", "his", "her", "their"),
+        [TM_TOTAL] = WORDS("total", "grand total", "in total", "in all", "altogether", "sum"),
         [TM_NO_ANSWER] = WORDS("none", "unknown", "undefined", "unclear", "impossible",
             "undetermined", "indeterminate", "determined", "no solution"),
         [TM_OPTION] = WORDS("option", "choice", "letter", "statement", "alternative", "answer",
@@ -59,8 +73,10 @@ const tm_language tm_languages[] = {
         [TM_CIRCUMSTANCE] = WORDS("for", "in", "after", "over", "from", "at", "per", "on", "during",
             "with", "within", "all", "the", "these", "those", "each", "every", "out of"),
         [TM_GUESS] = WORDS("say", "think", "guess", "believe", "it's", "it’s"),
-        [TM_OPERATION] = WORDS("times", "plus", "minus", "multiplied by", "divided by"),
-        [TM_MINUS] = WORDS("negative", "minus"), [TM_QUESTION] = WORDS("question", "q", "problem"),
+        [TM_OPERATION] = WORDS("times", "plus", "minus", "multiplied by", "divided by", "more than",
+            "less than", "fewer than"),
+        [TM_MINUS] = WORDS("negative", "minus"),
+        [TM_QUESTION] = WORDS("question", "q", "problem", "human", "user"),
         [TM_COMMON] = WORDS("the", "is", "are", "of", "and", "to", "it", "has"),
     }},
     /* German */
@@ -78,6 +94,7 @@ const tm_language tm_languages[] = {
             "richtig ist"),
         [TM_RIGHT] = WORDS("richtig", "korrekt", "antwort"), [TM_WRONG] = WORDS("falsch"),
         [TM_THEREFORE] = WORDS("also", "daher", "somit"), [TM_QUESTION] = WORDS("frage"),
+        [TM_ANOTHER] = WORDS("zweitbeste", "jede", "pro"), [TM_TOTAL] = WORDS("insgesamt", "gesamt"),
         [TM_COMMON] = WORDS("sind", "ist", "und", "der", "das", "sie", "er", "hat", "kostet",
             "beträgt", "insgesamt"),
     }},
@@ -94,6 +111,7 @@ const tm_language tm_languages[] = {
         [TM_RIGHT] = WORDS("correcta", "correcto", "respuesta"),
         [TM_WRONG] = WORDS("incorrecta", "incorrecto", "falsa", "falso"),
         [TM_THEREFORE] = WORDS("por lo tanto", "entonces"), [TM_QUESTION] = WORDS("pregunta"),
+        [TM_ANOTHER] = WORDS("segunda mejor", "cada"), [TM_TOTAL] = WORDS("en total"),
         [TM_COMMON] = WORDS("es", "el", "los", "las", "de", "en", "son", "tiene", "hay", "cuesta",
             "dólares"),
     }},
@@ -111,6 +129,7 @@ const tm_language tm_languages[] = {
         [TM_RIGHT] = WORDS("correcte", "correct", "réponse"),
         [TM_WRONG] = WORDS("incorrecte", "incorrect", "fausse", "faux"),
         [TM_THEREFORE] = WORDS("donc", "ainsi"), [TM_QUESTION] = WORDS("question"),
+        [TM_ANOTHER] = WORDS("deuxième meilleure", "chaque"), [TM_TOTAL] = WORDS("au total"),
         [TM_COMMON] = WORDS("est", "il", "elle", "le", "les", "des", "et", "reste", "coûte"),
     }},
     /* Italian */
@@ -168,7 +187,7 @@ const tm_language tm_languages[] = {
         [TM_OPTION] = WORDS("chaguo", "jibu"), [TM_PICK] = WORDS("chaguo sahihi"),
         [TM_RIGHT] = WORDS("sahihi"), [TM_THEREFORE] = WORDS("kwa hivyo", "kwa hiyo"),
         [TM_QUESTION] = WORDS("swali"),
-    }},
+    }, .unit_first = true},
     /* Yoruba */
     {TM_LATIN, false, {
         [TM_ANSWER_WORD] = WORDS("ìdáhùn", "idáhùn", "idahun", "àdáhùn"),
@@ -178,7 +197,7 @@ const tm_language tm_languages[] = {
         [TM_AND] = WORDS("àti", "ati"), [TM_NOT] = WORDS("kì í ṣe", "kii ṣe", "kò"),
         [TM_OPTION] = WORDS("àṣàyàn", "aṣayan"), [TM_PICK] = WORDS("àṣàyàn tó tọ́"),
         [TM_QUESTION] = WORDS("ìbéèrè"),
-    }},
+    }, .unit_first = true},
     /* Russian */
     {TM_CYRILLIC, true, {
         [TM_ANSWER_WORD] = WORDS("ответ", "ответом"),
@@ -194,7 +213,8 @@ const tm_language tm_languages[] = {
         [TM_WRONG] = WORDS("неверен", "неверный", "неверно", "неправильный"),
         [TM_THEREFORE] = WORDS("итак", "значит", "итого"),
         [TM_QUESTION] = WORDS("вопрос", "задача"),
-        [TM_MINUS] = WORDS("минус"),
+        [TM_MINUS] = WORDS("минус"), [TM_ANOTHER] = WORDS("каждый"),
+        [TM_TOTAL] = WORDS("итого", "всего"),
         [TM_COMMON] = WORDS("в", "и", "на", "у", "всего", "это", "рублей", "долларов"),
     }},
     /* Arabic */
@@ -279,6 +299,7 @@ const tm_language tm_languages[] = {
         [TM_WRONG] = WORDS("错", "錯", "不对", "不對", "不正确", "不正確", "不符合", "有误"),
         [TM_THEREFORE] = WORDS("所以", "因此"), [TM_QUESTION] = WORDS("问题", "問題", "题目"),
         [TM_MINUS] = WORDS("负", "負", "零下"), [TM_CIRCUMSTANCE] = WORDS("比", "多", "少", "每", "第"),
+        [TM_ANOTHER] = WORDS("每个", "次佳"), [TM_TOTAL] = WORDS("一共", "总共", "共", "总计", "合计"),
     }},
     /* Japanese */
     {TM_HAN_OR_KANA, false, {
@@ -291,7 +312,7 @@ const tm_language tm_languages[] = {
         [TM_RIGHT] = WORDS("正しい", "正解"),
         [TM_WRONG] = WORDS("誤り", "間違", "不正解", "正しくな", "正しくありま", "正解では"),
         [TM_THEREFORE] = WORDS("したがって", "よって"), [TM_QUESTION] = WORDS("質問"),
-        [TM_MINUS] = WORDS("マイナス"),
+        [TM_MINUS] = WORDS("マイナス"), [TM_IF] = WORDS("もし"), [TM_TOTAL] = WORDS("合計"),
     }},
     {TM_NO_SCRIPT, false, {0}},
 };

@@ -1,5 +1,6 @@
 /* The letter of the choice that a text settles on: the one that it declares, opens with, picks or
  * approves; else the only one that it offers. */
+#include "maths/spelling.h"
 #include "reading/context.h"
 #include "reading/finder.h"
 #include "reading/mention.h"
@@ -8,6 +9,7 @@
 enum {
     LETTERS = 26,
     NO_CHOICE = -1,
+    BRIEF = 30, /* bytes of a line that only names a choice */
     LONGEST_LINE = 400,
     SURVEYED_BYTES = 16 << 10,
     WIDE_COLON = 0xFF1A
@@ -61,6 +63,43 @@ static int quoted_choice(const tm_inquiry *self, tm_text text) {
     return loose;
 }
 
+/* The choice that ends a reply of one plain sentence: "The capital is Rome." */
+static int stated_choice(const tm_inquiry *self, tm_text text) {
+    static const tm_word_kind doubts[] = {TM_NOT, TM_WRONG, TM_IF, TM_MAYBE, TM_OR, TM_ANOTHER};
+    text = bare(text);
+    if (!self->search->choice_count || text.size > LONGEST_LINE)
+        return NO_CHOICE;
+    int choice = NO_CHOICE;
+    for (const char *at = text.data; choice == NO_CHOICE && at < tm_end_of(text);
+         at += tm_code_size(tm_code_at(text, at))) {
+        const tm_language *english = tm_languages;
+        for (size_t i = 0; i < sizeof doubts / sizeof *doubts; i++)
+            if (tm_after_word(text, at, doubts[i], &english))
+                return NO_CHOICE;
+        if (tm_ends_sentence(text, at) || *at == ',')
+            break;
+        const char *end = tm_after_word(text, at, TM_LINK, &english);
+        choice = end ? quoted_choice(self, tm_between(end, tm_end_of(text))) : NO_CHOICE;
+    }
+    return choice;
+}
+
+/* The only choice that is the same number as a formula: "1/2" for "\frac{1}{2}". */
+static int equal_choice(const tm_inquiry *self, tm_text formula) {
+    tm_text value =
+        self->search->choice_count ? tm_formula_decimal(formula, self->arena) : (tm_text){0};
+    int equal = NO_CHOICE;
+    for (int i = 0; value.size && i < choice_count(self); i++) {
+        tm_text choice = self->search->choices[i];
+        if (!choice.size || !tm_same_text(value, tm_formula_decimal(bare(choice), self->arena)))
+            continue;
+        if (equal != NO_CHOICE)
+            return NO_CHOICE;
+        equal = i;
+    }
+    return equal;
+}
+
 /* ---- What is said of one mention ------------------------------------------------------------ */
 
 /* Whether "I choose" or "the best option is" leads up to `at`; or "I would not choose". */
@@ -74,10 +113,13 @@ static tm_verdict picking_verdict(tm_text text, const char *at) {
         const tm_language *language = NULL;
         at = tm_before_decoration(text, at);
         const char *word = tm_before_word(text, at, TM_PICK, &language);
-        if (word)
-            return tm_before_word(text, tm_before_decoration(text, word), TM_NOT, &language)
-                       ? TM_DENIED
-                       : TM_APPROVED;
+        if (word) {
+            word = tm_before_decoration(text, word);
+            word -= tm_code_before(text, word) == '-'; /* "second-best" */
+            return tm_before_word(text, word, TM_NOT, &language)       ? TM_DENIED
+                   : tm_before_word(text, word, TM_ANOTHER, &language) ? TM_NO_VERDICT
+                                                                       : TM_APPROVED;
+        }
         for (size_t j = 0; !word && j < sizeof kinds / sizeof *kinds; j++)
             word = tm_before_word(text, at, kinds[j], &language);
         at = word;
@@ -142,6 +184,31 @@ static tm_verdict verdict_on(tm_text text, const tm_mention *self) {
     return is_right && !is_negated ? TM_APPROVED : TM_DENIED;
 }
 
+/* Whether the next line names a later choice in the same brief way: "A. Oslo", "C. Bern". */
+static bool heads_list(const tm_inquiry *self, const tm_mention *first) {
+    tm_text text = self->text;
+    const char *end = tm_end_of(first->span);
+    const char *line = memchr(end, '\n', (size_t)(tm_on_from(text, end, BRIEF) - end));
+    tm_mention next;
+    if (!first->closer || !line || !opens_line(text, first) || tm_code_at(text, line + 1) == '\n' ||
+        !tm_leading_mention(text, line + 1, choice_count(self), &next))
+        return false;
+    bool is_brief = tm_end_of(text) - line <= BRIEF || memchr(line + 1, '\n', BRIEF);
+    return is_brief && next.closer == first->closer && next.choice > first->choice &&
+           verdict_on(text, &next) != TM_DENIED;
+}
+
+/* The same, seen from the second line. */
+static bool continues_list(const tm_inquiry *self, const tm_mention *second) {
+    tm_text text = self->text;
+    const char *end = second->span.data - 1, *from = tm_back_from(text, second->span.data, BRIEF);
+    const char *start = from < end ? memrchr(from, '\n', (size_t)(end - from)) : NULL;
+    tm_mention first;
+    return *end == '\n' &&
+           tm_leading_mention(text, start ? start + 1 : from, choice_count(self), &first) &&
+           first.span.data < end && heads_list(self, &first);
+}
+
 /* ---- What all the mentions come to ---------------------------------------------------------- */
 
 struct survey {
@@ -186,11 +253,12 @@ static void add_group(const tm_inquiry *self, tm_text text, const tm_mention *fi
     bool follows = tm_sentence_opens_with(text, at, TM_THEREFORE);
     bool turns = follows || (approves && tm_sentence_opens_with(text, at, TM_INTERJECTION));
     bool concludes =
-        approves ? picking || turns
-                 : (follows && (last->closer == ')' || tm_is_last_in_sentence(text, last)) &&
-                    !tm_after_word(text, tm_after_decoration(text, tm_end_of(last->span)), TM_LINK,
-                                   TM_ANY_LANGUAGE)) ||
-                       (at > text.data && is_last_line(text, last, seen));
+        approves
+            ? picking || turns
+            : (follows && (last->closer == ')' || tm_is_last_in_sentence(text, last)) &&
+               !tm_after_word(text, tm_after_decoration(text, tm_end_of(last->span)), TM_LINK,
+                              TM_ANY_LANGUAGE)) ||
+                  (at > text.data && is_last_line(text, last, seen) && !continues_list(self, last));
     seen->approved |= approves ? group : 0;
     seen->denied &= approves ? ~group : ~0U;
     seen->concluded = concludes ? group : seen->concluded;
@@ -243,7 +311,7 @@ static bool read_opening(const tm_inquiry *self, tm_text text, tm_mention *first
                        tm_before_decoration(text, first->span.data) > text.data;
     return is_set_off && !is_subject && !was_to_walk &&
            !tm_rival_mention(text, first, choices, &(tm_mention){0}) && verdict != TM_DENIED &&
-           !tm_starts_walk(text, first, choices);
+           !tm_starts_walk(text, first, choices) && !heads_list(self, first);
 }
 
 static tm_finding read_prose(const tm_inquiry *self, tm_text prose, bool must_conclude,
@@ -267,7 +335,10 @@ static tm_finding read_prose(const tm_inquiry *self, tm_text prose, bool must_co
     int choice = sole_member(opens ? chosen : chosen & ~seen.denied);
     if (choice != NO_CHOICE)
         return give(choice, answer);
-    return seen.denied || seen.approved || seen.offered ? TM_WITHHELD : TM_NOTHING;
+    if (seen.denied || seen.approved || seen.offered)
+        return TM_WITHHELD;
+    return give(is_whole && !self->search->cut_off ? stated_choice(self, prose) : NO_CHOICE,
+                answer);
 }
 
 /* ---- Declared letters ----------------------------------------------------------------------- */
@@ -278,6 +349,8 @@ static bool is_hedged(const tm_inquiry *self, const tm_declaration *found,
     tm_mention other;
     if (tm_rival_mention(text, first, choice_count(self), &other))
         return tm_verdict_on(text, other.span) != TM_DENIED;
+    if (heads_list(self, first))
+        return true;
     /* The choices' texts may stand between: "(A) Oslo or (C) Bern". */
     const char *end = tm_end_of(first->span);
     tm_text line = found->claim;
@@ -293,7 +366,7 @@ static bool is_hedged(const tm_inquiry *self, const tm_declaration *found,
            (first->closer && other.closer == first->closer && is_joined);
 }
 
-/* "The answer is Rome (B)." */
+/* "The answer is Rome (B)"; and "A resposta é a B", whose article could itself be a letter. */
 static tm_finding read_worded_claim(const tm_inquiry *self, const tm_declaration *found,
                                     tm_text *answer) {
     tm_text claim = found->claim;
@@ -305,6 +378,10 @@ static tm_finding read_worded_claim(const tm_inquiry *self, const tm_declaration
     bool is_label = first.closer == ')' && tm_end_of(first.span) == tm_end_of(claim) &&
                     tm_code_before(claim, first.span.data) == ' ' &&
                     tm_verdict_on(claim, first.span) != TM_DENIED;
+    is_label |= first.span.data == tm_after_literal(claim, claim.data, "a ") &&
+                (first.closer || tm_is_last_in_sentence(claim, &first) ||
+                 tm_code_at(claim, tm_end_of(first.span)) == ',') &&
+                !tm_rival_mention(claim, &first, choice_count(self), &(tm_mention){0});
     return give(is_label ? first.choice : NO_CHOICE, answer);
 }
 
@@ -315,6 +392,9 @@ static tm_finding read_claim(const tm_inquiry *self, const tm_declaration *found
     bool is_whole = leads && tm_end_of(first.span) >= tm_end_of(claim);
     bool may_be_partial = found->is_open && self->search->cut_off;
     int quoted = is_whole || may_be_partial ? NO_CHOICE : quoted_choice(self, claim);
+    /* The full stop of "E. coli" ends no sentence. */
+    if (quoted == NO_CHOICE && claim.size == 1 && tm_after_literal(text, tm_end_of(claim), ". "))
+        quoted = quoted_choice(self, tm_between(claim.data, tm_sentence_end(text, claim.data + 2)));
     if (quoted != NO_CHOICE)
         return give(quoted, answer);
     if (!leads)
@@ -336,8 +416,10 @@ static tm_finding read_claim(const tm_inquiry *self, const tm_declaration *found
 
 static tm_finding read_box(const tm_inquiry *self, tm_text content, tm_text *answer) {
     tm_inquiry inside = {self->search, content, self->arena};
-    return read_claim(&inside, &(tm_declaration){.claim = content, .language = tm_languages},
-                      answer);
+    tm_finding finding =
+        read_claim(&inside, &(tm_declaration){.claim = content, .language = tm_languages}, answer);
+    return finding || !tm_holds(content, '\\') ? finding
+                                               : give(equal_choice(self, content), answer);
 }
 
 static bool is_bare(const tm_inquiry *self) {

@@ -144,11 +144,12 @@ const char *tm_before_word(tm_text text, const char *at, tm_word_kind kind,
         return NULL;
     const tm_language *known = *language;
     const char *longest = NULL;
+    char wanted = last_byte(code);
     struct rows rows = rows_for(script, known);
     for (const tm_language *row = rows.first; row <= rows.last; row++) {
         for (const char *const *word = row->words[kind]; word && *word; word++) {
             size_t size = strlen(*word);
-            if ((*word)[size - 1] != last_byte(code) || size > (size_t)(at - text.data))
+            if ((*word)[size - 1] != wanted || size > (size_t)(at - text.data))
                 continue;
             const char *start = at - size;
             if (!tm_is_continuation(*start) && tm_after_spelling(text, start, *word) &&

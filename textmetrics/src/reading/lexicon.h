@@ -33,6 +33,12 @@ typedef enum {
     TM_MINUS,        /* "negative" */
     TM_OPERATION,    /* "times" */
     TM_QUESTION,     /* "question" */
+    TM_ANOTHER,      /* "second", "each": the answer named after it is not the reply's own */
+    TM_BOUND,        /* "at least" */
+    TM_DOUBT,        /* "wait": opens second thoughts */
+    TM_GIVING_UP,    /* "cannot determine" */
+    TM_DEFINITE,     /* "the": the number after it was known already */
+    TM_TOTAL,        /* "in all" */
     TM_COMMON,       /* frequent words, which tell the language of a sentence */
     TM_WORD_KINDS
 } tm_word_kind;
@@ -55,6 +61,7 @@ typedef struct {
     tm_script script;
     bool decimal_comma;                      /* so "1.250" is more than a thousand */
     const char *const *words[TM_WORD_KINDS]; /* in lower case; each list is NULL, or ends in it */
+    bool unit_first;                         /* "dola 18" */
 } tm_language;
 
 /* In the order of their scripts. English is first, and TM_NO_SCRIPT ends the table. */

@@ -61,6 +61,31 @@ static bool is_attached_after(tm_text text, const char *end, tm_script script) {
     return (is_apostrophe(next) || next == '-' || next == '.') && tm_script_of(beyond) == TM_LATIN;
 }
 
+/* Whether a capital opens a scientific name: "E. coli", "B cells", "(E)-but-2-ene". Other words in
+ * lower case may be the text of a choice, as in "B. mitochondria". */
+static bool opens_name(tm_text text, const char *at) {
+    static const char *const names[] = {
+        "b cell",          "b cells",       "b lymphocytes",  "t cell",          "t cells",
+        "t lymphocytes",   "g protein",     "g proteins",     "a. thaliana",     "b. anthracis",
+        "b. cereus",       "b. subtilis",   "c. albicans",    "c. botulinum",    "c. difficile",
+        "c. elegans",      "c. jejuni",     "c. perfringens", "c. tetani",       "c. trachomatis",
+        "d. melanogaster", "e. coli",       "e. faecalis",    "e. histolytica",  "h. influenzae",
+        "h. pylori",       "h. sapiens",    "k. pneumoniae",  "m. tuberculosis", "n. gonorrhoeae",
+        "n. meningitidis", "p. aeruginosa", "p. falciparum",  "s. aureus",       "s. cerevisiae",
+        "s. pneumoniae",   "s. pyogenes"};
+    const char *rest = tm_after_literal(text, at + 1, ")-");
+    if (rest) /* a stereodescriptor */
+        return tm_is_one_of(*at, "EZRS") && tm_code_at(text, rest) > ' ' &&
+               (tm_code_at(text, rest) >= 'a' || tm_is_one_of(tm_code_at(text, rest + 1), "-,"));
+    rest = at + 1 + (tm_code_at(text, at + 1) == '.');
+    if (tm_code_at(text, rest) != ' ' || tm_code_at(text, rest + 1) < 'a')
+        return false;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (*names[i] == (*at | 0x20) && tm_after_spelling(text, at, names[i]))
+            return true;
+    return false;
+}
+
 /* The words "A" and "I", and their like in other languages, before the rest of a sentence. */
 static bool is_word(tm_text text, const char *at) {
     static const char *const after_letters[] = {"because", "since", "fails", "porque", "weil"};
@@ -93,7 +118,8 @@ static bool read_mention(tm_text text, const char *at, int choices, tm_mention *
     *found = (tm_mention){choice_of(letter), .is_capital = letter >= 'A' && letter <= 'Z'};
     tm_script script = tm_script_of(letter);
     if (found->choice < 0 || found->choice >= choices || is_attached_after(text, end, script) ||
-        is_attached_before(text, at, tm_code_at(text, end), script) || is_word(text, at))
+        is_attached_before(text, at, tm_code_at(text, end), script) || is_word(text, at) ||
+        (code < 0x80 && opens_name(text, at)))
         return false;
     for (int i = 0; i < MOST_WRAPPERS && is_opener(code = tm_code_before(text, start)); i++)
         start -= tm_code_size(code);

@@ -39,17 +39,42 @@ static bool is_amount(const tm_inquiry *self, tm_text number) {
 }
 
 static tm_finding read_box(const tm_inquiry *self, tm_text content, tm_text *answer) {
-    *answer = tm_formula_value(content, self->arena);
+    /* The words around a box tell what "70.000" is. A list of boxes is no part of the text. */
+    bool is_doubtful = content.size > 4 && tm_end_of(content)[-4] == '.' && !tm_holds(content, ',');
+    *answer =
+        is_doubtful ? tm_amount_decimal(self->text, content, NULL, self->arena) : (tm_text){0};
+    if (!answer->data)
+        *answer = tm_formula_value(content, self->arena);
     return TM_FOUND;
 }
 
 /* ---- Declared numbers ----------------------------------------------------------------------- */
 
+/* Whether a number only leads to the answer: "3 times 4, which is 12", "20% of 50, or 10", and
+ * "3天一共走了18公里" (in 3 days, 18 km in all). */
+static bool is_term(tm_text claim, tm_text number) {
+    const char *at = tm_after_decoration(claim, tm_end_of(number)), *word = NULL;
+    if (tm_script_of(tm_code_at(claim, at)) == TM_HAN_OR_KANA) {
+        for (int i = 0;
+             !word && i < FEW_WORDS && tm_script_of(tm_code_at(claim, at)) == TM_HAN_OR_KANA; i++)
+            word = tm_after_word(claim, at += tm_code_size(tm_code_at(claim, at)), TM_TOTAL,
+                                 TM_ANY_LANGUAGE);
+        return word && tm_next_number(claim, word).data;
+    }
+    const char *share = tm_after_literal(claim, at, "% of ");
+    word = share ? share : tm_after_word(claim, at, TM_OPERATION, TM_ANY_LANGUAGE);
+    tm_text operand = word ? tm_next_number(claim, word) : (tm_text){0};
+    return operand.data && operand.data == tm_after_decoration(claim, word) &&
+           (!share || number_after(claim, operand).data);
+}
+
 /* Whether a claim opens with its first number, but for marks, a currency, a sign or "x =". */
-static bool opens_with(tm_text claim, tm_text number) {
+static bool opens_with(tm_text claim, tm_text number, const tm_language *language) {
     enum { LONGEST_NAME = 12 };
     const char *equals = memchr(claim.data, '=', (size_t)(number.data - claim.data));
     const char *at = equals && equals - claim.data < LONGEST_NAME ? equals : claim.data;
+    if (language->unit_first && at == claim.data && tm_word_end(claim, at) + 1 == number.data)
+        at = number.data;
     while (at < number.data) {
         int32_t code = tm_code_at(claim, at);
         const char *end = code == '\\' ? tm_word_end(claim, at + 1) : at + tm_code_size(code);
@@ -59,10 +84,30 @@ static bool opens_with(tm_text claim, tm_text number) {
             return false;
         at = end;
     }
-    /* "3 times 4, which is 12" only opens with a term. */
-    const char *word = tm_after_word(claim, tm_after_decoration(claim, tm_end_of(number)),
-                                     TM_OPERATION, TM_ANY_LANGUAGE);
-    return !word || tm_digit_value(tm_code_at(claim, tm_after_decoration(claim, word))) < 0;
+    return !is_term(claim, number);
+}
+
+/* The total that ends a list under a declaration's heading: "- Pears: 7", "- Total: 12". */
+static tm_text listed_total(tm_text text, const tm_declaration *found) {
+    enum { LONGEST_LIST = 600 };
+    if (!tm_holds(tm_between(found->start, found->claim.data), '\n'))
+        return (tm_text){0};
+    tm_text list = tm_between(found->claim.data, tm_on_from(text, found->claim.data, LONGEST_LIST));
+    for (const char *at = list.data, *end; at < tm_end_of(list); at = end + 1) {
+        end = memchr(at, '\n', (size_t)(tm_end_of(list) - at));
+        if (!end && (end = tm_end_of(list)) < tm_end_of(text))
+            break;
+        tm_text line = tm_between(at, end), number = tm_next_number(line, at);
+        if (at > list.data && number.data && tm_sentence_opens_with(line, at, TM_TOTAL))
+            return line;
+        /* Each entry has a name or a bullet. A number alone is the answer, whatever follows. */
+        bool is_entry = tm_holds(line, ':') ||
+                        tm_is_one_of(at == list.data ? at[-2] : tm_code_at(line, at), "-*");
+        if (end == tm_end_of(list) ||
+            (tm_after_decoration(line, at) < end && !(number.data && is_entry)))
+            break;
+    }
+    return (tm_text){0};
 }
 
 /* The end of a calculation that opens with this number: in "9 * 5 = 45" and "3 bags * 4 pears = 12
@@ -129,7 +174,7 @@ static bool is_conclusion(const tm_inquiry *self, const tm_declaration *found) {
 /* "The answer is twelve"; and "the answer is \pi", which is an answer though it is no number. */
 static tm_finding read_without_digits(const tm_inquiry *self, tm_text claim, tm_text *answer) {
     tm_expression symbol;
-    *answer = tm_words_decimal(claim, self->arena);
+    *answer = tm_words_value(claim, self->arena);
     if (!answer->data && tm_next_expression(claim, claim.data, &symbol) && symbol.span.size > 2 &&
         symbol.span.data == tm_after_delimiters(claim, claim.data))
         *answer = tm_formula_value(symbol.span, self->arena);
@@ -140,7 +185,16 @@ static tm_finding read_claim(const tm_inquiry *self, const tm_declaration *found
     tm_text claim = found->claim, first = tm_next_number(claim, claim.data);
     if (!first.data)
         return read_without_digits(self, claim, answer);
-    bool opens = opens_with(claim, first);
+    tm_text total = listed_total(self->text, found);
+    if (total.data) {
+        struct candidate sum = reported_number(self->text, total);
+        bool is_whole = !self->search->cut_off || tm_end_of(total) < tm_end_of(self->text);
+        return sum.number.data && is_whole &&
+                       (found->is_final || !number_after(self->text, total).data)
+                   ? give(self, sum, NULL, answer)
+                   : TM_NOTHING;
+    }
+    bool opens = opens_with(claim, first, found->language);
     struct candidate chosen = opens ? (struct candidate){result_of(self, claim, first)}
                                     : reported_number(self->text, claim);
     bool is_short = opens && chosen.number.data == first.data &&
@@ -198,6 +252,38 @@ static bool is_remark(tm_text line, tm_text number) {
            !tm_before_word(line, lead, TM_LINK, TM_ANY_LANGUAGE);
 }
 
+/* "She pays $64 for the 16 glasses": the last number only repeats what was asked about. */
+static bool is_given(tm_text line, tm_text number, tm_text previous) {
+    if (tm_code_at(line, tm_end_of(number)) != ' ' || tm_code_before(line, number.data) != ' ')
+        return false;
+    const tm_language *english = tm_languages;
+    const char *word = tm_before_word(line, number.data - 1, TM_DEFINITE, &english);
+    return word && tm_is_circumstance(line, tm_between(word, word)) &&
+           tm_sentence_start(line, number.data) <= previous.data;
+}
+
+/* Whether a number stands in a sentence that gives up: "I cannot determine it from 3 facts". One
+ * that goes on with "but" or "assuming" does not. */
+static bool gives_up(tm_text text, tm_text number) {
+    enum { NEARBY = 120 };
+    /* Every such phrase holds "determine" or "information", and few other words have an "rm". */
+    const char *m = tm_back_from(text, number.data, NEARBY);
+    while ((m = memchr(m, 'm', (size_t)(number.data - m))) && (m == text.data || m[-1] != 'r'))
+        m++;
+    if (!m)
+        return false;
+    tm_text lead = tm_between(tm_sentence_start(text, number.data), number.data);
+    bool has_given_up = false;
+    for (const char *at = lead.data; at < number.data; at += tm_code_size(tm_code_at(lead, at))) {
+        const tm_language *english = tm_languages;
+        if (tm_after_word(lead, at, TM_GIVING_UP, &english))
+            has_given_up = true;
+        else if (tm_after_word(lead, at, TM_IF, &english) || tm_after_spelling(lead, at, ", but"))
+            has_given_up = false;
+    }
+    return has_given_up;
+}
+
 struct line_numbers {
     struct candidate last;
     tm_text aside; /* the last of those that count only where a text has no other */
@@ -216,7 +302,8 @@ static struct line_numbers read_line(tm_text line) {
         if (verdict == TM_DENIED) {
             seen.any_denied = true;
         } else if (numbers_a_step(line, each) || each.data < approved_until ||
-                   (seen.last.number.data && (depth > 0 || is_remark(line, each)))) {
+                   (seen.last.number.data && (depth > 0 || is_remark(line, each) ||
+                                              is_given(line, each, seen.last.number)))) {
             seen.aside = each;
         } else {
             seen.last = (struct candidate){each, seen.last.number};
@@ -322,8 +409,9 @@ static tm_finding read_prose(const tm_inquiry *self, tm_text prose, bool must_co
     tm_text bold = bold_answer(prose, chosen.number);
     if (bold.data && bold.data != chosen.number.data)
         chosen = (struct candidate){bold};
-    if (must_conclude && !bold.data &&
-        !tm_sentence_opens_with(prose, chosen.number.data, TM_THEREFORE))
+    if (!bold.data &&
+        (gives_up(prose, chosen.number) ||
+         (must_conclude && !tm_sentence_opens_with(prose, chosen.number.data, TM_THEREFORE))))
         return TM_WITHHELD;
     return give(self, chosen, NULL, answer);
 }

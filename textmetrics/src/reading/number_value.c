@@ -77,3 +77,56 @@ tm_text tm_formula_value(tm_text formula, tm_arena *arena) {
         decimal = tm_amount_decimal(formula, sole, tm_languages, arena);
     return decimal.data ? decimal : worked_out(formula, arena);
 }
+
+tm_text tm_joined(tm_text first, const char *joint, tm_text second, tm_arena *arena) {
+    size_t size = first.size + strlen(joint) + second.size;
+    char *joined = tm_arena_alloc(arena, size, 1);
+    if (!joined)
+        return TM_TEXT_OF("");
+    memcpy(mempcpy(mempcpy(joined, first.data, first.size), joint, strlen(joint)), second.data,
+           second.size);
+    return (tm_text){joined, size};
+}
+
+/* Without a closing plural such as "hours". Those of "two thirds" and their like are no units. */
+static tm_text without_unit(tm_text words) {
+    static const char *const parts[] = {"halves", "thirds",   "quarters",   "fourths",
+                                        "fifths", "sixths",   "sevenths",   "eighths",
+                                        "ninths", "tenths",   "hundredths", "thousandths",
+                                        "dozens", "millions", "is"};
+    const char *space = memrchr(words.data, ' ', words.size);
+    if (!space || tm_end_of(words)[-1] != 's')
+        return words;
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        if (tm_after_spelling(words, space + 1, parts[i]))
+            return words;
+    return tm_between(words.data, space);
+}
+
+static tm_text unsigned_words_value(tm_text words, tm_arena *arena) {
+    static const char half[] = " and a half", parts_of[] = "分之";
+    const char *at = memmem(words.data, words.size, parts_of, strlen(parts_of));
+    if (at) { /* the denominator comes first; a percentage is its number, as "20%" is */
+        tm_text below = tm_words_decimal(tm_between(words.data, at), arena);
+        tm_text above =
+            tm_words_decimal(tm_between(at + strlen(parts_of), tm_end_of(words)), arena);
+        if (!below.data || !above.data)
+            return (tm_text){0};
+        return tm_after_literal(words, words.data, "百分")
+                   ? above
+                   : worked_out(tm_joined(above, "/", below, arena), arena);
+    }
+    at = memmem(words.data, words.size, half, strlen(half));
+    bool has_half = at && at + strlen(half) == tm_end_of(words);
+    tm_text whole = tm_words_decimal(has_half ? tm_between(words.data, at) : words, arena);
+    return whole.data && has_half ? tm_joined(whole, ".", TM_TEXT_OF("5"), arena) : whole;
+}
+
+tm_text tm_words_value(tm_text words, tm_arena *arena) {
+    if (words.size == 0)
+        return (tm_text){0};
+    const char *sign = tm_after_word(words, words.data, TM_MINUS, TM_ANY_LANGUAGE);
+    words = sign ? tm_between(tm_after_decoration(words, sign), tm_end_of(words)) : words;
+    tm_text value = unsigned_words_value(without_unit(words), arena);
+    return value.data && sign ? tm_joined(TM_TEXT_OF(""), "-", value, arena) : value;
+}
