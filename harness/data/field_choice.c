@@ -7,8 +7,6 @@
 /* Looking ahead stops here, since a pipe may never end. */
 enum { LOOK_AHEAD_BYTES = 32 << 20 };
 
-#define PAIR_FIELDS (TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE))
-
 static bool holds_outputs(const row_file *file) {
     return file->facts.request.side == SIDE_BOTH || file->facts.request.side == SIDE_OUTPUTS;
 }
@@ -211,7 +209,7 @@ static bool choose_lists(row_file *file, GError **error) {
     const char *path = layout->paths[TM_REFERENCE];
     struct vector_survey survey = {0};
     for (field_set rest = layout->required & PAIR_FIELDS; rest; rest &= rest - 1)
-        if (layout->paths[first_field(rest)] && !layout->ranking)
+        if (layout->paths[first_field(rest)] && !layout->ranking && !file->facts.request.formulas)
             survey.numeric |= TM_ROLE(first_field(rest));
     if (visit_for_vectors(file, file->facts.first, 0, &survey) &&
         !look_ahead(file, visit_for_vectors, &survey, NULL, error))

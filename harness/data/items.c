@@ -79,7 +79,8 @@ static bool open_files(items *set, GError **error) {
                                        request->source.columns,
                                        .copy = each->stored == each->name ? NULL : each->stored,
                                        .derive = set->derive,
-                                       .stem = each->stem};
+                                       .stem = each->stem,
+                                       .formulas = request->formulas};
         if (request->side == SIDE_ITEMS)
             reading.wanted = (request->wanted | ID) & ~OUTPUT_FIELDS;
         row_file *file = row_file_open(&reading, error);

@@ -16,6 +16,7 @@ struct items_request {
     const char *format; /* may be NULL */
     bool digests;       /* give each item its digest */
     size_t jobs;        /* 0: the usable cores */
+    bool formulas;      /* as in struct read_request */
 };
 
 typedef struct items items;

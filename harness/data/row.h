@@ -30,6 +30,9 @@ typedef unsigned field_set;
 #define OUTPUT_FIELDS (TM_ROLE(TM_PREDICTION) | OPTIONAL_FIELDS)
 #define REFERENCE_FIELDS (TM_ROLE(TM_REFERENCE) | TM_ROLE(TM_RELEVANT))
 
+/* The two texts that most metrics compare. */
+#define PAIR_FIELDS (TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE))
+
 /* Those that say what an item is, whatever its outputs. */
 #define ITEM_FIELDS (REFERENCE_FIELDS | TM_ROLE(TM_GROUP) | TM_ROLE(TM_PAIR) | TM_ROLE(TM_CHOICES))
 

@@ -42,6 +42,7 @@ struct read_request {
     const char *copy;   /* what to read in place of `path`, which is an address; may be NULL */
     derivation *derive; /* its derived fields and filters; may be NULL */
     const char *stem;   /* what they know the file by */
+    bool formulas; /* predictions and references are mathematics, so a table's stay as written */
 };
 
 typedef struct row_file row_file;

@@ -27,9 +27,9 @@ field_set plan_output_fields(const plan *self) {
 
 bool plan_open_items(plan *self, field_set wanted, GError **error) {
     const struct request *asked = self->request;
-    struct items_request request = {self->task->data, SIDE_ITEMS,    self->task->item_fields,
-                                    wanted,           asked->format, .digests = true,
-                                    asked->jobs};
+    struct items_request request = {
+        self->task->data, SIDE_ITEMS,  self->task->item_fields,        wanted, asked->format,
+        .digests = true,  asked->jobs, task_reads_formulas(self->task)};
     if (asked->references) {
         request.source.path = asked->references->pdata[0];
         request.side = SIDE_REFERENCES;

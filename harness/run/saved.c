@@ -27,7 +27,8 @@ static row_file *open_file(saved *self, const char *path, enum side side, field_
                                    .importers = importers,
                                    .copy = file.stored == file.name ? NULL : file.stored,
                                    .derive = self->filter,
-                                   .stem = file.stem};
+                                   .stem = file.stem,
+                                   .formulas = task_reads_formulas(planned->task)};
     return row_file_open(&request, error);
 }
 

@@ -172,6 +172,14 @@ static inline bool task_weighs_target(const task *self) {
     return self->continuation && !task_has_choices(self);
 }
 
+/* Whether its answers and references are read as mathematics, by a metric or an extractor. */
+static inline bool task_reads_formulas(const task *self) {
+    for (char *const *name = self->metrics; name && *name; name++)
+        if (strstr(*name, "math_match"))
+            return true;
+    return !g_strcmp0(self->extract.name, "number") || !g_strcmp0(self->extract.name, "boxed");
+}
+
 static inline bool task_has_prompt(const task *self) {
     return self->wordings->prompt || self->wordings->chat_prompt;
 }

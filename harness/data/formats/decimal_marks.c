@@ -38,10 +38,21 @@ static enum spelling spelling_of(const char *at, size_t size) {
     return *mark == '.' && is_fraction(mark + 1, end) ? WITH_POINT : NO_NUMBER;
 }
 
+/* What a column of mathematics shows of itself. */
+enum { SHOWS_DECIMAL = 1, SHOWS_FORMULA = 2 };
+
+static guint8 shown_by(const value *cell, enum spelling spelling) {
+    if (spelling == NO_NUMBER)
+        return strspn(cell->text, "-0123456789") < cell->size ? SHOWS_FORMULA : 0;
+    bool is_plain = cell->text[*cell->text == '-'] == '0' || strpbrk(cell->text, ".eE");
+    return spelling == WITH_COMMA && is_plain ? SHOWS_DECIMAL : 0;
+}
+
 const guint8 *decimal_marks_find(tm_text head, const struct table_style *style, size_t columns,
-                                 arena *memory) {
+                                 const bool *formulas, arena *memory) {
     g_auto(arena) scratch = {0};
     guint8 *marks = arena_new0(memory, guint8, columns + 1), all = 0;
+    guint8 *shown = arena_new0(memory, guint8, columns + 1);
     for (size_t offset = 0, size = 0; offset < head.size; offset += size + 1) {
         tm_text rest = {head.data + offset, head.size - offset};
         if (table_row_extent(rest, style, &size) != QUOTING_SOUND)
@@ -54,10 +65,13 @@ const guint8 *decimal_marks_find(tm_text head, const struct table_style *style, 
                         : spelling == WITH_POINT ? MARK_POINT
                                                  : 0;
             all |= marks[i];
+            shown[i] |= shown_by(&cells.members[i], spelling);
         }
     }
     for (size_t i = 0; i < columns; i++)
-        marks[i] = marks[i] ? marks[i] : all;
+        marks[i] = formulas[i] && shown[i] != SHOWS_DECIMAL ? MARK_POINT
+                   : marks[i]                               ? marks[i]
+                                                            : all;
     return marks;
 }
 

@@ -142,6 +142,17 @@ void index_take(join *self, struct join_piece *piece, size_t *bytes) {
     piece->count = item - piece->first;
 }
 
+/* In a run's outputs.jsonl, an error is replaced by a later line for the same request. */
+static bool is_replaced(const struct row *row, const struct rows *later, size_t count) {
+    if (!row->fields[FIELD_ERROR] || !value_get(row->record, "request_digest"))
+        return false;
+    double sample = value_number(value_get(row->record, "sample"));
+    for (size_t i = 0; i < count; i++)
+        if (later[i].count && value_number(value_get(later[i].list->record, "sample")) == sample)
+            return true;
+    return false;
+}
+
 struct rows *index_read_rows(const struct listing *listing, const struct join_piece *piece,
                              arena *memory, GError **error) {
     size_t records = 0, bytes = 0;
@@ -178,7 +189,8 @@ struct rows *index_read_rows(const struct listing *listing, const struct join_pi
         list[i].list = arena_new(memory, struct row, total);
         for (size_t k = 0; k < count; k++)
             for (size_t row = 0; row < parts[k].count; row++)
-                list[i].list[list[i].count++] = parts[k].list[row];
+                if (!is_replaced(&parts[k].list[row], parts + k + 1, count - k - 1))
+                    list[i].list[list[i].count++] = parts[k].list[row];
     }
     return list;
 }

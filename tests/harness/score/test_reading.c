@@ -34,6 +34,49 @@ START_TEST(a_saved_output_is_read_up_to_where_it_ends) {
 }
 END_TEST
 
+/* A table, how it is scored, and the share of its rows that are right. */
+static const struct {
+    const char *table, *options, *metric;
+    double score;
+} tables[] = {
+    {"output,answer\n\\boxed{2.5},\"[2.5, 4]\"\n", "", "math_match", 0},
+    {"output,answer\n\"\\boxed{[2.5,4]}\",\"[2.5, 4]\"\n", "--extract boxed", "exact_match", 1},
+    {"output;answer\n\\boxed{7,3};3,7\n\\boxed{25200};25,200\n", "", "math_match", 1},
+    {"output;answer\nIt is 25200;25,200\nIt is 2.5;2,5\n", "--extract number", "exact_match", 1},
+    {"output;answer\n\\boxed{0.25};0,25\n\\boxed{3.7};3,7\n", "", "math_match", 1},
+    {"output;answer\n\\boxed{4,0};0,4\n\\boxed{x};x\n", "", "math_match", 1},
+    {"output,answer\n\\boxed{81},['81']\n", "", "math_match", 1},
+    {"output;answer\n3.7;3,7\n", "", "exact_match", 1},
+};
+
+START_TEST(mathematics_in_a_table_is_read_as_written) {
+    write_file("t.csv", tables[_i].table);
+    write_file("t.yaml", "data: t.csv\nprompt: 'Well?'\n");
+    g_autofree char *path = g_strdup_printf("metrics.%s.value", tables[_i].metric);
+    for (int as_task = 0; as_task < 2; as_task++) {
+        g_autoptr(json_t) summary =
+            shell_json("assay %s t.csv -m %s %s --json", as_task ? "run t.yaml --outputs" : "score",
+                       tables[_i].metric, tables[_i].options);
+        ck_assert_double_eq(number_at(summary, path), tables[_i].score);
+    }
+}
+END_TEST
+
+/* The second sample's error stands, since no later line is for that request. */
+START_TEST(an_error_in_a_log_is_replaced_by_its_retry) {
+    write_json("items.jsonl", "{'id': 'a', 'q': 'How many?', 'answer': '12'}\n");
+    write_file("t.yaml", "data: items.jsonl\nprompt: '{{q}}'\nmetrics: [exact_match]\n");
+    write_json("out.jsonl",
+               "{'id': 'a', 'sample': 0, 'request_digest': 'f0', 'error': 'busy'}\n"
+               "{'id': 'a', 'sample': 1, 'request_digest': 'f0', 'error': 'busy'}\n"
+               "{'id': 'a', 'sample': 0, 'request_digest': 'f0', 'error': 'busy'}\n"
+               "{'id': 'a', 'sample': 0, 'request_digest': 'f0', 'prediction': '12'}\n");
+    g_autoptr(json_t) summary =
+        shell_json("assay run t.yaml --outputs out.jsonl --on-error wrong --json");
+    ck_assert_double_eq(number_at(summary, "metrics.exact_match.value"), 0.5);
+}
+END_TEST
+
 START_TEST(each_finder_signs_with_the_version_of_its_rules) {
     static const char *const keys[][2] = {{"extract: number", "extract:number-2"},
                                           {"extract: boxed", "extract:boxed-2"},
@@ -147,6 +190,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_saved_output_is_read_up_to_where_it_ends, 0, G_N_ELEMENTS(saved));
     tcase_add_loop_test(tests, each_finder_signs_with_the_version_of_its_rules, 0, 3);
+    tcase_add_loop_test(tests, mathematics_in_a_table_is_read_as_written, 0, G_N_ELEMENTS(tables));
+    tcase_add_test(tests, an_error_in_a_log_is_replaced_by_its_retry);
     if (!have_reference_data())
         return;
     tcase_add_test(tests, letters_agree_with_the_publishers_of_bbh);
