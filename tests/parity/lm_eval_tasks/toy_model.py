@@ -90,15 +90,17 @@ class ToyModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.tokens, self.lock = ["<unused>", START], threading.Lock()
+        self.ids = {START: 1}
         self.asked, self.stall_after = 0, None
         self.stalled, self.released = threading.Event(), threading.Event()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def id_of(self, token):
         with self.lock:
-            if token not in self.tokens:
+            if token not in self.ids:
+                self.ids[token] = len(self.tokens)
                 self.tokens.append(token)
-            return self.tokens.index(token)
+            return self.ids[token]
 
     def count(self):
         with self.lock:
