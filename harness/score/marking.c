@@ -47,8 +47,10 @@ static bool spell_as_key(const scheme *rules, const value *choices, struct readi
                          arena *memory, GError **error) {
     key_readings ways = choices_readings(choices, read->reference);
     size_t index = 0;
-    if (!ways || !choices_find(choices, read->reference, rules->keys, &index, error))
-        return !ways;
+    if (!ways)
+        return true;
+    if (!(ways & rules->keys) && !choices_find(choices, read->reference, 0, &index, error))
+        return false;
     ways = ways & rules->keys ? ways & rules->keys : ways;
     key_readings way = ways & -ways, own = choices_readings(choices, read->answer);
     if (!own || (own & way && !rules->answers))

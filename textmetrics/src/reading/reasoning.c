@@ -144,7 +144,12 @@ static tm_text find_end_token(tm_text text, tm_text part) {
 /* Whether the model's turn ends in `part`, so that a later tag closes only an invented one. But
  * gpt-oss's turn goes on with its next message, or with a tool's. */
 static bool ends_turn(tm_text text, tm_text part) {
-    tm_text token = part.size ? find_end_token(text, part) : part;
+    /* Reasoning is long and seldom has a special token, and memchr is the quickest through it. */
+    const char *at = part.data;
+    while ((at = memchr(at, '<', (size_t)(tm_end_of(part) - at))) && at[1] != '|' &&
+           at[1] != "｜"[0])
+        at++;
+    tm_text token = at ? find_end_token(text, from(part, at)) : (tm_text){0};
     if (!token.size)
         return false;
     tm_text rest = from(text, token.data),
@@ -183,8 +188,8 @@ static bool starts_sentence(tm_text text) {
 }
 
 /* Reasoning may speak of its own closing tag before it closes. */
-static tm_text find_close(tm_text text, const char *start, const struct form *form) {
-    tm_text first = tm_find_tag(from(text, start), form->close), close = first;
+static tm_text find_close(tm_text text, const struct form *form) {
+    tm_text first = tm_find_tag(text, form->close), close = first;
     for (int i = 0; close.data && i < MAX_MENTIONS; i++) {
         /* Where a line starts it closes, which spares most outputs the look for mentions. */
         if (close.data == text.data || close.data[-1] == '\n' || !tm_tag_is_mentioned(text, close))
@@ -206,15 +211,6 @@ TM_INLINE bool may_open(tm_text text) {
     return found;
 }
 
-/* Where reasoning that opens the text closes within the model's turn; its `data` may be NULL. */
-static tm_text find_own_close(tm_text text, size_t opening_size, const struct form *form) {
-    if (form->kind != TAGS)
-        return find_close(text, text.data, form);
-    const char *tag = tm_next_tag(from(text, text.data + opening_size));
-    tm_text close = tag ? find_close(text, tag, form) : (tm_text){0};
-    return close.data && ends_turn(text, tm_text_between(tag, close.data)) ? (tm_text){0} : close;
-}
-
 enum reasoning { NO_REASONING, CLOSED, UNCLOSED };
 
 /* Moves past reasoning that opens where the text starts. */
@@ -227,7 +223,10 @@ static enum reasoning skip_opened(tm_text *text) {
     bool is_cut_short = false;
     for (const struct form *form = forms; form < forms + TM_COUNT(forms); form++) {
         size_t size = tm_tag_size(start, form->open);
-        tm_text close = size ? find_own_close(start, size, form) : (tm_text){0};
+        tm_text close = size ? find_close(start, form) : (tm_text){0};
+        if (close.data && form->kind == TAGS && close.data > start.data + size &&
+            ends_turn(start, tm_text_between(start.data + size, close.data)))
+            close.data = NULL;
         if (close.data) {
             *text = after_tag(start, tm_end_of(close));
             return CLOSED;
