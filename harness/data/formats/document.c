@@ -61,6 +61,16 @@ static const value *read_split(const value *columns, const value *index, const v
     return list_of(records, rows->size, memory);
 }
 
+/* A series is split as {name, index: [label], data: [cell]}. */
+static const value *read_split_series(const value *name, const value *index, const value *cells,
+                                      arena *memory, GError **error) {
+    value *rows = arena_new(memory, value, cells->size);
+    for (size_t i = 0; i < cells->size; i++)
+        rows[i] = (value){VALUE_LIST, 1, .members = &cells->members[i]};
+    return read_split(list_of(name, 1, memory), index, list_of(rows, cells->size, memory), memory,
+                      error);
+}
+
 /* ---- Columns: {name: [cell]}, or pandas' default, {name: {index: cell}} --------------------- */
 
 static bool is_columns(const value *document, field_set named) {
@@ -157,6 +167,7 @@ bool document_records(const value *document, const struct field_names *names, ar
         return true;
     field_set named = fields_offered(document, names) & TELLING_FIELDS;
     const value *data = value_get(document, "data"), *columns = value_get(document, "columns");
+    const value *index = value_get(document, "index"), *name = value_get(document, "name");
     const value *generations = value_get(document, "raw_generations");
     const value *verdicts = value_get(document, "raw_scored_generations");
     const value *wrapped = wrapped_records(document, named);
@@ -166,7 +177,10 @@ bool document_records(const value *document, const struct field_names *names, ar
     if (value_is(value_at(data, "0.paragraphs"), VALUE_LIST))
         *records = read_squad(data, memory);
     else if (value_is(columns, VALUE_LIST) && value_is(data, VALUE_LIST))
-        *records = read_split(columns, value_get(document, "index"), data, memory, error);
+        *records = read_split(columns, index, data, memory, error);
+    else if (name && document->size == 3 && value_is(index, VALUE_LIST) &&
+             value_is(data, VALUE_LIST))
+        *records = read_split_series(name, index, data, memory, error);
     else if (value_is(generations, VALUE_MAP) && value_is(verdicts, VALUE_MAP))
         *records = read_keyed(generations, verdicts, memory);
     else if (wrapped)

@@ -27,3 +27,11 @@ def test_shuffled_outputs_follow_the_index(ours, theirs, labels, build, run, tmp
     files = ["-p", shuffled, "-r", save(items, tmp_path / "items", theirs)]
     printed = json.loads(run(build / "assay", "score", *files, "-m", "exact_match", "--json"))
     assert printed["metrics"]["exact_match"]["value"] == 9 / 12
+
+
+@pytest.mark.parametrize("name", ["output", None])
+def test_a_split_series_follows_its_index(name, build, run, tmp_path):
+    outputs = save(pandas.Series(["c", "a", "x"], [2, 0, 1], name=name), tmp_path / "o", "split")
+    items = save(pandas.DataFrame({"answer": ["a", "b", "c"]}), tmp_path / "i", "columns")
+    printed = run(build / "assay", "score", "-p", outputs, "-r", items, "-m", "accuracy", "--json")
+    assert json.loads(printed)["metrics"]["accuracy"]["value"] == pytest.approx(2 / 3)
