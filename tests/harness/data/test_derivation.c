@@ -35,6 +35,7 @@ static const char *const results[][2] = {
     {"[$file, input_filename]", "[\"law\",\"law\"]"},
     {"[env, $ENV]", "[{},{}]"},
     {"def twice(f): f | f; .n | twice(. + 1)", "5"},
+    {"0 | gmtime | [strftime(\"%Y\"), strftime(1)]", "[\"1970\",\"1\"]"},
     {"[.n + 62] | implode", "\"A\""},
     {"[1 < 2, 2 <= 2, 1 > 2, 1 >= 2, 1 != 1, \"3\" == 3, \"1\" > 2, \"\" == null]",
      "[true,true,false,false,false,true,false,false]"},
@@ -73,7 +74,6 @@ static const char *const refusals[][2] = {
     {"[.t] | implode", "takes a list of numbers"},
     {".t | index(\"\")", "an empty text"},
     {".t | indices(\"\")", "an empty text"},
-    {"[\"a\"] | strftime(1)", "fails: "},
 };
 
 START_TEST(a_faulty_expression_is_refused) {
