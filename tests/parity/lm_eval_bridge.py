@@ -66,7 +66,7 @@ def command(tasks, *options):
 
 def is_plain_task(label, metric):
     """A group's error is pooled otherwise, and a member has one only for the group's metrics."""
-    return label != "exam" if label in TEXT_TASKS else label != "paper" and metric == "acc"
+    return not label.startswith("exam") and (label in TEXT_TASKS or metric == "acc")
 
 
 def check_figures(label, ours, theirs):
