@@ -13,10 +13,13 @@ data:
   files: data/validation-00000-of-00001.parquet
   fields:
     cleaned: |-
-      def swap($old; $new): split($old) | join($new);
-      def clean:
-        sub("\\A\\s+"; "") | sub("\\s+\\z"; "") | swap(" [title]"; ". ")
-        | gsub("\\[.*?\\]"; "") | swap("  "; " ");
+      def swap($old; $new): if contains($old) then split($old) | join($new) else . end;
+      # Patterns are slow in jq, so they are kept for the texts that need them.
+      def trimmed: if .[:1] + .[-1:] | test("\\s") then sub("\\A\\s+"; "") | sub("\\s+\\z"; "") else . end;
+      def untagged:
+        if contains("[") | not then . elif contains("\n") then gsub("\\[.*?\\]"; "")
+        else split("]") | (.[:-1] | map(if contains("[") then split("[")[0] else . + "]" end) | add) + .[-1] end;
+      def clean: trimmed | swap(" [title]"; ". ") | untagged | swap("  "; " ");
       def capital: (.[:1] | ascii_upcase) + (.[1:] | ascii_downcase);
       if .ctx_a and .activity_label then . else error("a HellaSwag item needs activity_label and ctx_a") end
       | {scene: ("\(.activity_label): \(.ctx_a) \(.ctx_b // "" | capital)" | clean),

@@ -1,14 +1,37 @@
 #include "data/derivation.h"
 
+#include "base/digest.h"
 #include "base/terminal.h"
 #include "data/jq_programs.h"
 
-enum { SHOWN_CHARACTERS = 200 };
+enum { SHOWN_CHARACTERS = 200, REMEMBERED_BYTES = 64 << 20 };
+
+/* The derived fields of one record. */
+struct remembered {
+    guint8 digest[DIGEST_BYTES]; /* of the record and its origin */
+    const value *fields[];
+};
 
 struct derivation {
     struct expressions source;
     jq_programs *programs; /* one for each expression */
+
+    /* A run reads each record several times, and jq takes far longer than that reading. */
+    GMutex lock; /* for what follows */
+    GHashTable *remembered;
+    arena memory;
+    size_t bytes;
 };
+
+static guint hash_remembered(const void *entry) {
+    guint hash;
+    memcpy(&hash, entry, sizeof hash);
+    return hash;
+}
+
+static gboolean same_remembered(const void *a, const void *b) {
+    return memcmp(a, b, DIGEST_BYTES) == 0;
+}
 
 static const char *describe(const struct expression *self, arena *memory) {
     if (self->field)
@@ -28,11 +51,18 @@ derivation *derivation_new(struct expressions source, GError **error) {
         place_locate(source.list[faulty].place, error);
         return NULL;
     }
-    return g_memdup2(&(derivation){source, programs}, sizeof(derivation));
+    derivation *self = g_new(derivation, 1);
+    *self = (derivation){source, programs,
+                         .remembered = g_hash_table_new(hash_remembered, same_remembered)};
+    g_mutex_init(&self->lock);
+    return self;
 }
 
 void derivation_free(derivation *self) {
     jq_programs_free(self->programs);
+    g_hash_table_unref(self->remembered);
+    arena_release(&self->memory);
+    g_mutex_clear(&self->lock);
     g_free(self);
 }
 
@@ -83,17 +113,51 @@ static bool filter_record(derivation *self, const value *record, size_t derived,
     return true;
 }
 
+/* Sets the digest of a record, and returns its fields if they are remembered. */
+static const struct remembered *recall(derivation *self, const value *record,
+                                       struct record_origin origin, struct remembered *entry) {
+    g_autoptr(GString) text = g_string_new(origin.stem);
+    g_string_append_c(text, origin.text_cells ? '\t' : '\n');
+    value_append_json(text, record);
+    g_autoptr(digester) digest = digester_new();
+    digester_add(digest, text->str, text->len);
+    digester_finish(digest, entry->digest);
+    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&self->lock);
+    return g_hash_table_lookup(self->remembered, entry);
+}
+
+/* Keeps a copy, while there is room. */
+static void remember(derivation *self, const struct remembered *entry, size_t size) {
+    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&self->lock);
+    if (self->bytes > REMEMBERED_BYTES)
+        return;
+    struct remembered *copy = memcpy(arena_alloc(&self->memory, size), entry, size);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < self->source.fields; i++) {
+        copy->fields[i] = value_copy(&self->memory, entry->fields[i]);
+        value_append_json(text, entry->fields[i]);
+    }
+    /* Values take more room than their JSON: a few times as much, where they are small. */
+    self->bytes += 2 * (size + text->len) + self->source.fields * sizeof(value);
+    g_hash_table_add(self->remembered, copy);
+}
+
 const value *derivation_apply(derivation *self, const value *record, struct record_origin origin,
                               arena *memory, bool *kept, GError **error) {
     const struct expressions *source = &self->source;
     g_autoptr(GError) failure = NULL;
-    size_t derived = 0;
+    size_t derived = 0, size = sizeof(struct remembered) + source->fields * sizeof(const value *);
+    struct remembered *entry = arena_alloc(memory, size);
+    const struct remembered *known = source->fields ? recall(self, record, origin, entry) : NULL;
     for (; derived < source->fields; derived++) {
-        const value *result = evaluate(self, derived, record, origin, memory, &failure);
-        if (!result)
+        entry->fields[derived] = known ? known->fields[derived]
+                                       : evaluate(self, derived, record, origin, memory, &failure);
+        if (!entry->fields[derived])
             break;
-        record = value_with(memory, record, source->list[derived].field, result);
+        record = value_with(memory, record, source->list[derived].field, entry->fields[derived]);
     }
+    if (source->fields && !known && !failure)
+        remember(self, entry, size);
     if (!filter_record(self, record, derived, origin, memory, kept, failure ? NULL : error) &&
         !failure)
         return NULL;

@@ -61,7 +61,7 @@ static void find_by_name(const struct file_facts *ours, const struct file_facts 
                 add_clue(found, (struct clue){key, item_key, .is_reference = is_reference});
         }
         /* Scripts save an item's position under such names. */
-        for (size_t base = 0; base <= 1 && !id && is_named_like_an_id(key); base++)
+        for (size_t base = 0; base <= 1 && !id && is_named_like_an_id(plain_name(key)); base++)
             add_clue(found, (struct clue){key, .base = base});
     }
 }

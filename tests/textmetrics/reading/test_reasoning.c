@@ -38,6 +38,8 @@ static const struct {
     {"<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"},
     {"<|start|>assistant<|channel|>analysis<|message|>",
      "<|end|><|start|>assistant<|channel|>final <|constrain|>json<|message|>"},
+    {"<|im_start|>assistant\n<think>", "</think>"},
+    {"<｜begin▁of▁sentence｜><think>", "</think>"},
     {"<|channel|>analysis<|message|>", "<|end|>", .needs_open = true},
     {"<|message_model|><|content_thinking|>", "<|end_message|><|message_model|><|content_text|>",
      .needs_open = true},

@@ -51,7 +51,10 @@ static const struct form {
 };
 
 /* What starts a model's turn, or the next message in it. */
-static const char *const turn_starts[] = {"<|start|>assistant", "<|message_model|>", "<ctrl0>"};
+static const char *const turn_starts[] = {
+    "<|start|>assistant",      "<|message_model|>", "<ctrl0>",
+    "<|im_start|>assistant\n", "<|assistant|>",     "<｜Assistant｜>",
+    "<｜begin▁of▁sentence｜>"};
 
 /* Whatever follows one of these is another turn or document, or padding. */
 static const char *const end_tokens[] = {
@@ -312,6 +315,7 @@ static const struct wrapper {
     bool needs_reasoning; /* without any before it, it is the root of a document */
 } wrappers[] = {
     {"<answer>", "</answer>"},
+    {"<|begin_of_box|>", "<|end_of_box|>"},
     {"<response>", "</response>", .needs_reasoning = true},
 };
 
