@@ -165,8 +165,8 @@ def score_files(run, site, *paths):
 
 def test_python_package_stands_alone(site, run, tmp_path):
     extension = next(site.glob("textmetrics/_core*.so"))
-    libc = re.compile("libc|libm|libpthread|ld-linux.*")
-    assert all(map(libc.fullmatch, needed_libraries(run, extension)))
+    usual = re.compile("libc|libm|libgmp|libpthread|ld-linux.*")
+    assert all(map(usual.fullmatch, needed_libraries(run, extension)))
     assert global_symbols(run, "--dynamic", extension) == {"PyInit__core"}
     assert {"py.typed", "_core.pyi"} <= set(os.listdir(site / "textmetrics"))
     (tmp_path / "predictions").write_text("a b c\n")

@@ -161,7 +161,7 @@ static const struct {
     {"id,row,answer\n0,0,1\n1,1,2\n2,2,3\n", "id,row,output\n2,0,c\n0,1,a\n1,2,b\n", ABC},
     {"output,answer\nb,1\nc,2\na,3\n", "output,time\na,1\nb,1\nc,1\n", ABC},
 
-    {"answer\n1\n1\n1\n", ",output\n2,a\n0,b\n1,c\n", "--id-field '#1'"},
+    {"kind,answer\nk,1\nk,1\nk,1\n", ",output\n2,a\n0,b\n1,c\n", "--id-field '#1'"},
     /* Outputs numbered in order, against items that are not */
     {",answer\n2,1\n0,1\n1,1\n", ",output\n0,a\n1,b\n2,c\n", "give --id-field '#1'"},
     {"id,answer\n3,1\n1,1\n2,1\n", "index,output\n1,a\n2,b\n3,c\n", "give --id-field 'index'"},
