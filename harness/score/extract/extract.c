@@ -235,7 +235,10 @@ bool extract_references(const extractor *self, const value **references, const v
                         arena *memory, GError **error) {
     const value *list = *references;
     if (!self->kind->find) {
-        *references = self->keeps_reasoning ? list : unwrapped(list, memory);
+        /* A table's numbers come as texts, by the million. */
+        bool is_figure = value_is(list, VALUE_TEXT) && list->size > 0 &&
+                         list->size < TM_NUMBER_SIZE && g_ascii_isdigit(list->text[list->size - 1]);
+        *references = self->keeps_reasoning || is_figure ? list : unwrapped(list, memory);
         return true;
     }
     if (!value_is(list, VALUE_LIST))
