@@ -8,6 +8,7 @@
 #include "run/log_source.h"
 #include "run/resume.h"
 #include "store/results_folder.h"
+#include "task/question.h"
 
 /* A line with no digest of its question, whose item has changed. */
 struct doubt {
@@ -96,6 +97,26 @@ static bool gather_evidence(replay *self, bool has_questions, GError **error) {
            (has_questions || run_samples_scan(self->folder, note_sample, self, error));
 }
 
+/* Whether an item still makes the very request that a line holds. A shuffle hides the order of the
+ * item's own choices, so its fields may differ, as when a right and a wrong answer change places.
+ */
+static bool asks_the_same(replay *self, const struct log_line *line, size_t position) {
+    const task *source = self->plan->task;
+    if (!source->choices.shuffle || self->shows_part || value_get(line->content, "sent_choices"))
+        return false;
+    struct item item;
+    struct question now;
+    arena_empty(&self->memory);
+    if (!items_read(self->plan->set, position, &self->memory, &item, NULL) ||
+        !question_of(source, item.row.record, &self->memory, &now, NULL) ||
+        (now.system && json_at(source->prompt_description, "group_prompts")))
+        return false;
+    const value *sent = value_get(line->content, "sent");
+    size_t turns = value_length(sent);
+    const value *asked = turns ? value_get(value_member(sent, turns - 1), "content") : sent;
+    return asked && value_equal(asked, turns ? now.chat : now.text);
+}
+
 static bool match_output(void *context, const struct log_line *line, GError **error) {
     replay *self = context;
     const items *set = self->plan->set;
@@ -124,7 +145,7 @@ static bool match_output(void *context, const struct log_line *line, GError **er
                      g_hash_table_contains(self->present, &line->item_digest);
     bool fits = has_id && !has_moved;
     if (fits && question && self->questions[position]) {
-        fits = question == self->questions[position];
+        fits = question == self->questions[position] || asks_the_same(self, line, position);
         self->unchecked += fits && self->shows_part && !self->has_questions;
     } else if (fits && line->item_digest) {
         fits = !self->plan->task->weighs_text;
@@ -204,6 +225,26 @@ static bool check_prompt(replay *self, const json_t *earlier, GError **error) {
     self->shows_part = json_at(earlier, "endpoint") && ((system && strstr(system, "{{")) ||
                                                         json_at(record, "endpoint.body_template") ||
                                                         json_at(record, "prompt.fewshot.same"));
+    return true;
+}
+
+/* Outputs go by the order in which the choices were shown, wherever they came from. That depends on
+ * the fields that the prompt reads, so with other fields the prompts must be compared. */
+static bool check_shuffle(replay *self, const json_t *earlier, GError **error) {
+    const task *source = self->plan->task;
+    if (!task_has_choices(source))
+        return true;
+    if (source->choices.shuffle != json_is_true(json_at(earlier, "prompt.shuffle")))
+        return bad_input(error,
+                         "the task's `shuffle` has changed since %s, so its outputs go by another "
+                         "order of the choices; restore it from that run's record",
+                         self->folder);
+    if (source->choices.shuffle && !json_at(earlier, "endpoint")) {
+        g_autoptr(json_t) today = json_pack("{sO}", "prompt", source->prompt_description);
+        g_auto(GStrv) now = question_paths(today);
+        self->reads_other_fields =
+            !g_strv_equal((const char **)now, (const char **)self->question_paths);
+    }
     return true;
 }
 
@@ -323,6 +364,8 @@ static run *start_run(const plan *self, struct selection selection, const char *
     json_copy_keys(record, earlier, inherited, G_N_ELEMENTS(inherited));
     g_autofree char *shown = g_utf8_make_valid(from, -1);
     json_object_set_new(record, "rescored_from", json_string(shown));
+    if (run_is_private(from))
+        json_object_set_new(record, "private", json_true());
     if (records_agree(record, earlier, "model"))
         json_object_set_new(record, "as_of", run_as_of(from, earlier));
     run_folder *folder = resume_saved(self, record, error);
@@ -351,8 +394,9 @@ run *replay_run(const plan *self, const char *earlier, const char *name, struct 
     g_auto(replay) scan = {self, from, .lines = matching_new(items_count(self->set)),
                            .unchanged = g_new0(bool, items_count(self->set)),
                            .doubts = g_array_new(false, false, sizeof(struct doubt))};
-    if (!check_prompt(&scan, record, error) || !output_log_scan(log, match_output, &scan, error) ||
-        !check_doubts(&scan, log, error) || !check_fields_kept(&scan, record, error))
+    if (!check_prompt(&scan, record, error) || !check_shuffle(&scan, record, error) ||
+        !output_log_scan(log, match_output, &scan, error) || !check_doubts(&scan, log, error) ||
+        !check_fields_kept(&scan, record, error))
         return NULL;
     matching_follow(scan.lines, scan.questions, scan.has_questions);
     size_t samples = MIN(count_at(record, "samples"), LIMIT_SAMPLES);

@@ -14,6 +14,8 @@ json_t *run_record_new(const plan *self, struct selection selection, const char 
         json_pack("{ss ss ss sO* ss sO* sO}", "task", source->name, "model", name, "version",
                   tm_version(), "command", self->request->command, "task_file", file, "rescore",
                   self->rescore, "prompt", source->prompt_description);
+    if (source->is_private)
+        json_object_set_new(record, "private", json_true());
     if (selection.limit)
         json_object_set_new(record, "limit", json_integer((json_int_t)selection.limit));
     if (selection.shard.count)
@@ -83,7 +85,11 @@ bool run_store(run *self, struct items_sum sum, GError **error) {
                                  json_digest(json_object_get(record, "prompt")),
                                  g_strdup(json_text_at(record, "examples"))};
     made->shard = self->selection.shard;
-    made->is_private = self->plan->task->is_private;
+    /* A file of outputs may be the log of a private run. */
+    const char *file = json_text_at(record, "file");
+    g_autofree char *origin = file ? g_path_get_dirname(file) : NULL;
+    made->is_private = self->plan->task->is_private || json_is_true(json_at(record, "private")) ||
+                       (origin && run_is_private(origin));
     made->samples = (size_t)json_integer_value(json_object_get(record, "samples"));
     made->api = g_strdup(json_text_at(record, "endpoint.api"));
     made->endpoint_model = g_strdup(json_text_at(record, "endpoint.model"));

@@ -42,7 +42,7 @@ struct pass {
 
     /* No sample vanishes. These are kept in turn. */
     size_t counts[SAMPLE_STATUS_COUNT], samples;
-    json_t *verdicts;
+    json_t *verdicts, *skipped;
     char *first_gap;
 
     pthread_mutex_t lock; /* guards what follows */
@@ -258,6 +258,11 @@ static bool describe_chunk(void *context, void *taken, const tm_table *first_sco
     return true;
 }
 
+static void count_one(json_t *counts, const char *key) {
+    json_int_t count = json_integer_value(json_object_get(counts, key));
+    json_object_set_new(counts, key, json_integer(count + 1));
+}
+
 static void count_samples(struct pass *pass, struct work *work) {
     struct chunk *chunk = &work->marked.chunk;
     for (enum sample_status status = 0; status < SAMPLE_STATUS_COUNT; status++)
@@ -269,6 +274,13 @@ static void count_samples(struct pass *pass, struct work *work) {
             pass->first_gap =
                 g_strdup_printf("item %s: %s", item_name(sample->item, &chunk->memory),
                                 sample->error ? sample->error : "no output");
+    bool may_lose_group =
+        has_gap && pass->policy == ON_ERROR_SKIP && statistics_average_groups(pass->statistics);
+    for (size_t i = 0; may_lose_group && i < chunk->count; i++) {
+        const value *group = sample_field(&chunk->samples[i], TM_GROUP);
+        if (group && chunk->samples[i].status >= SAMPLE_ERROR)
+            count_one(pass->skipped, value_spell(&chunk->memory, group).data);
+    }
 
     /* The summary counts the verdicts of the first scorer that gives any. */
     const scheme *rules = pass->job->rules;
@@ -277,10 +289,8 @@ static void count_samples(struct pass *pass, struct work *work) {
         first++;
     for (size_t i = 0; first < rules->scorers->len && i < chunk->count; i++) {
         const char *verdict = chunk->samples[i].marks[first].verdict;
-        if (!verdict)
-            continue;
-        json_int_t count = json_integer_value(json_object_get(pass->verdicts, verdict));
-        json_object_set_new(pass->verdicts, verdict, json_integer(count + 1));
+        if (verdict)
+            count_one(pass->verdicts, verdict);
     }
 }
 
@@ -358,6 +368,9 @@ static bool summarise(struct pass *pass, scored *result, GError **error) {
     memcpy(made->counts, pass->counts, sizeof made->counts);
     if (json_object_size(pass->verdicts) > 0)
         made->verdicts = json_incref(pass->verdicts);
+    if (json_object_size(pass->skipped) > 0)
+        made->skipped = json_incref(pass->skipped);
+    summary_check_groups(made, result->statistics);
     if (made->complete && gaps > 0)
         made->on_error = g_strdup(pass->job->on_error);
     if (!made->complete)
@@ -398,6 +411,7 @@ scored *score_source(const struct scoring_job *job, struct source *from, GError 
     for (size_t i = 0; i < rules->scorers->len; i++)
         marks[i] = scheme_scorer(rules, i)->spec.name;
     g_autoptr(json_t) verdicts = json_object();
+    g_autoptr(json_t) skipped = json_object();
     g_autoptr(GPtrArray) idle = g_ptr_array_new_with_free_func(free_work);
     struct pass pass = {job,
                         from,
@@ -408,6 +422,7 @@ scored *score_source(const struct scoring_job *job, struct source *from, GError 
                         marks,
                         screen_new(rules, spare, job->on_error),
                         .verdicts = verdicts,
+                        .skipped = skipped,
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .work_done = PTHREAD_COND_INITIALIZER,
                         .idle = idle,

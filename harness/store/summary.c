@@ -1,5 +1,6 @@
 #include "store/summary.h"
 
+#include "base/memory.h"
 #include "store/results_folder.h"
 #include "store/run_folder.h"
 #include "store/statistics_file.h"
@@ -97,6 +98,7 @@ static const struct member {
     {"model", TEXT, offsetof(summary, model)},
     {"groups", JSON, offsetof(summary, groups)},
     {"verdicts", JSON, offsetof(summary, verdicts)},
+    {"skipped", JSON, offsetof(summary, skipped)},
     {"api", TEXT, offsetof(summary, api)},
     {"endpoint_model", TEXT, offsetof(summary, endpoint_model)},
     {"sampling", JSON, offsetof(summary, sampling)},
@@ -160,6 +162,48 @@ static void add_group_scores(summary *self, const struct measure *source, const 
     }
 }
 
+/* New: the name of a skipped group that has no score, or NULL. Only the library knows which
+ * spellings are one group, so it groups them all, with a match for each that was scored. */
+static char *lost_group(const summary *self) {
+    tm_settings settings = {
+        .roles = TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE) | TM_ROLE(TM_GROUP), .jobs = 1};
+    tm_error problem;
+    tm_evaluator *grouper =
+        tm_evaluator_new((const char *[]){"exact_match"}, 1, &settings, &problem);
+    if (!grouper)
+        out_of_memory();
+    const char *name;
+    const json_t *member;
+    for (int is_scored = 0; is_scored < 2; is_scored++) {
+        json_object_foreach (is_scored ? self->groups : self->skipped, name, member) {
+            tm_batch row = {1, .columns = {[TM_PREDICTION] = {&(tm_text){is_scored ? "y" : "n", 1}},
+                                           [TM_REFERENCE] = {&(tm_text){"y", 1}},
+                                           [TM_GROUP] = {&(tm_text){name, strlen(name)}}}};
+            tm_evaluator_add(grouper, &row, &problem);
+        }
+    }
+    const tm_result *result = tm_evaluator_finish(grouper, &problem);
+    g_autoptr(json_t) groups = result && result->groups ? json_from_node(result->groups) : NULL;
+    tm_evaluator_free(grouper);
+    json_object_foreach (groups, name, member)
+        if (number_or_nan(json_at(member, "metrics.exact_match.value")) == 0)
+            return g_strdup(name);
+    return NULL;
+}
+
+void summary_check_groups(summary *self, const statistics *kept) {
+    g_autofree char *lost = self->skipped ? lost_group(self) : NULL;
+    for (size_t i = 0; lost && i < self->scores->len; i++) {
+        if (!g_str_has_prefix(statistics_measure(kept, i)->metric, TM_GROUP_MEAN))
+            continue;
+        struct score *each = &g_array_index(self->scores, struct score, i);
+        each->value = each->standard_error = each->low = each->high = NAN;
+        json_object_clear(each->details);
+        g_free(each->reason);
+        each->reason = g_strdup_printf("every item of the group '%s' was skipped", lost);
+    }
+}
+
 bool summary_take_scores(summary *self, statistics *kept, GError **error) {
     if (!statistics_finish(kept, error))
         return false;
@@ -181,6 +225,7 @@ bool summary_take_scores(summary *self, statistics *kept, GError **error) {
             add_group_scores(self, each, result->groups);
         self->items = result->items;
     }
+    summary_check_groups(self, kept);
     return true;
 }
 
@@ -384,6 +429,14 @@ summary *summary_read(const char *folder, GError **error) {
         self->api = g_strdup(json_text_at(record, "endpoint.api"));
     }
     return self;
+}
+
+bool run_is_private(const char *folder) {
+    if (!is_run_folder(folder))
+        return false;
+    g_autoptr(json_t) record = run_record_read(folder, NULL);
+    g_autoptr(summary) run = summary_read(folder, NULL);
+    return json_is_true(json_at(record, "private")) || (run && run->is_private);
 }
 
 /* ---- Which run is the latest ---------------------------------------------------------------- */

@@ -42,6 +42,7 @@ typedef struct summary {
     json_t *groups; /* each group to {n, metrics} */
     size_t counts[SAMPLE_STATUS_COUNT];
     json_t *verdicts; /* samples by the sandbox's verdict */
+    json_t *skipped;  /* with a mean of groups: the samples that were skipped, by group */
     char *on_error;   /* the policy, when it was applied to any sample */
 
     /* Only a stored run has the rest. */
@@ -68,12 +69,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(summary, summary_free)
 /* The same for a summary that exists, whose items, scores and groups it replaces. */
 bool summary_take_scores(summary *self, statistics *kept, GError **error);
 
+/* Makes each mean of groups undefined if a group in `skipped` has no item left, since a mean of the
+ * rest is another figure. Taking scores does this too. */
+void summary_check_groups(summary *self, const statistics *kept);
+
 /* New. */
 json_t *summary_to_json(const summary *self);
 
 /* The summary of a run folder, with run_dir set to where the folder now is. A run with no scores
  * yet is STATUS_INCOMPLETE. */
 summary *summary_read(const char *folder, GError **error);
+
+/* Whether a folder holds a private run, scored or not. */
+bool run_is_private(const char *folder);
 
 /* Stores the statistics, which were kept, and then the summary, in its run_dir. It sets `finished`,
  * `settings` and `statistics_file`. */

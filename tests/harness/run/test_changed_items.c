@@ -145,7 +145,58 @@ START_TEST(a_field_that_a_run_did_not_keep_is_not_done_without) {
 }
 END_TEST
 
+static void write_shuffled_task(void) {
+    write_json("i.jsonl", "{'id':0,'q':'1 + 1','topic':'sums','c':['2','3'],'answer':0}\n");
+    write_file("t.yaml", "data: i.jsonl\nprompt: \"{{q}} =\"\nreference: answer\n"
+                         "choices: {list: c, reference: index, shuffle: true, generate: true}\n"
+                         "metrics: [accuracy]\n");
+    write_json("m.jsonl", "{'id':0,'output':'A'}\n");
+}
+
+#define EXCHANGE "sed -i 's/\"2\",\"3\"/\"3\",\"2\"/' i.jsonl; "
+
+START_TEST(saved_outputs_keep_to_their_shuffle) {
+    write_shuffled_task();
+    g_autoptr(json_t) first = shell_json(RUN "--outputs m.jsonl");
+    g_autoptr(json_t) reworded = shell_json("sed -i 's/ =/ is/' t.yaml; " RUN "--outputs t/m");
+    ck_assert(json_equal(json_at(first, "metrics"), json_at(reworded, "metrics")));
+    assert_fails("sed -i 's/ is/ {{topic}}/' t.yaml; " RUN "--outputs t/m", STATUS_BAD_INPUT,
+                 "has changed");
+    assert_fails("sed -i 's/shuffle: true, //' t.yaml; " RUN "--outputs t/m", STATUS_BAD_INPUT,
+                 "`shuffle` has changed");
+}
+END_TEST
+
+START_TEST(a_key_that_is_mended_behind_a_shuffle_is_scored_afresh) {
+    write_shuffled_task();
+    g_autoptr(fake_server) server = fake_server_start(add_up, NULL, false);
+    json_decref(fake_run(server, "t.yaml", "--n-samples 2 --temperature 1"));
+    outcome_free(shell("sed -i 's/\"prediction\":\"[^\"]*/\"prediction\":\"A/' "
+                       "results/t/m-*/outputs.jsonl"));
+    g_autoptr(json_t) before = shell_json(RUN "--outputs t/m --name before");
+    g_autoptr(json_t) after = shell_json(EXCHANGE RUN "--outputs t/m --name after");
+    ck_assert_double_eq(number_at(after, "metrics.accuracy.value"),
+                        1 - number_at(before, "metrics.accuracy.value"));
+    assert_fails("sed -i 's/\"3\"/\"4\"/' i.jsonl; " RUN "--outputs t/m", STATUS_BAD_INPUT,
+                 "has changed");
+}
+END_TEST
+
+START_TEST(what_is_made_from_a_private_run_is_private) {
+    write_task();
+    json_decref(shell_json("echo 'private: true' >> t.yaml; " RUN "--outputs m.txt"));
+    g_autoptr(json_t) again = shell_json("sed -i /private/d t.yaml; " RUN "--name b --outputs %s",
+                                         _i ? "t/m" : "results/t/m-*/outputs.jsonl");
+    assert_json_at(again, "private", "true");
+    g_autoptr(json_t) third = shell_json(RUN "--name c --outputs t/b");
+    assert_json_at(third, "private", "true");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, saved_outputs_keep_to_their_shuffle);
+    tcase_add_test(tests, a_key_that_is_mended_behind_a_shuffle_is_scored_afresh);
+    tcase_add_loop_test(tests, what_is_made_from_a_private_run_is_private, 0, 2);
     tcase_add_loop_test(tests, a_batchs_results_need_its_questions_and_prompt, 0,
                         G_N_ELEMENTS(batches));
     tcase_add_test(tests, a_batch_of_the_first_release_is_read_with_a_warning);

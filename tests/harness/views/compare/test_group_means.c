@@ -49,6 +49,43 @@ START_TEST(pairs_that_skip_items_keep_their_groups) {
 }
 END_TEST
 
+START_TEST(a_mean_that_lost_a_group_is_undefined) {
+    write_quiz("quiz", 9);
+    g_autoptr(json_t) lost = run_quiz("quiz", "lost", "1-1-1-1-1", "--on-error skip -m " MEAN);
+    ck_assert(!json_is_number(json_at(lost, "metrics." MEAN ".value")));
+    assert_contains(json_text_at(lost, "metrics." MEAN ".reason"), "was skipped");
+    store_quiz("quiz", "weak", weak, "-m " MEAN);
+    g_autoptr(json_t) board = shell_json("assay leaderboard --format json");
+    ck_assert_str_eq(json_text_at(board, "boards.0.entries.0.model"), "weak");
+}
+END_TEST
+
+START_TEST(a_group_is_not_lost_by_its_spelling) {
+    write_file("t.yaml", "data: i.jsonl\ngroup: g\n");
+    write_json("i.jsonl", "{'id':1,'answer':'a','g':'Law'}\n{'id':2,'answer':'a','g':' law'}\n"
+                          "{'id':3,'answer':'a','g':true}\n{'id':4,'answer':'a','g':true}\n");
+    write_json("m.jsonl", "{'id':1,'output':'a'}\n{'id':3,'output':'b'}\n");
+    g_autoptr(json_t) run =
+        shell_json("assay run t.yaml --outputs m.jsonl --on-error skip --json -m " MEAN);
+    ck_assert_double_eq(mean_of(run), 0.5);
+}
+END_TEST
+
+/* Of the odd items, shard 0 has only number 3. */
+START_TEST(a_group_is_lost_only_if_no_shard_has_it) {
+    write_quiz("quiz", 9);
+    for (int shard = 0; shard < 3; shard++) {
+        g_autofree char *options = g_strdup_printf("--shard %d/3 --on-error skip -m " MEAN, shard);
+        store_quiz("quiz", "m", _i ? "1-1-1-1-1" : "101-10101", options);
+    }
+    g_autoptr(json_t) merged = shell_json("assay merge results --json");
+    if (_i)
+        assert_contains(json_text_at(merged, "metrics." MEAN ".reason"), "was skipped");
+    else
+        ck_assert_double_eq(mean_of(merged), 0.5);
+}
+END_TEST
+
 START_TEST(pooled_and_averaged_runs_have_boards_apart) {
     write_quiz("quiz", 9);
     store_quiz("quiz", "pooled", weak, "-m exact_match");
@@ -84,6 +121,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, shards_merge_to_the_whole);
     tcase_add_test(tests, compare_the_board_and_gates_agree);
     tcase_add_test(tests, pairs_that_skip_items_keep_their_groups);
+    tcase_add_test(tests, a_mean_that_lost_a_group_is_undefined);
+    tcase_add_loop_test(tests, a_group_is_lost_only_if_no_shard_has_it, 0, 2);
+    tcase_add_test(tests, a_group_is_not_lost_by_its_spelling);
     tcase_add_test(tests, pooled_and_averaged_runs_have_boards_apart);
     tcase_add_test(tests, score_averages_and_compares_files);
     tcase_add_test(tests, a_scorers_marks_are_averaged);
