@@ -47,7 +47,8 @@ bool match_filtered(join *self, struct listing *listing, size_t rows, const char
         return fail(error, error_status(objection), "%s%s", objection->message,
                     listing->placed || numbered || groups == rows
                         ? ""
-                        : " (with a filter, a row for each item that it keeps will do too)");
+                        : " (with a filter, a row for each item that it keeps will do too, or for "
+                          "just the first --limit of those)");
     if (!matched && !match_again(self, listing, whole, true, key, error))
         return false;
     guint32 *owners = (guint32 *)listing->owners->data;

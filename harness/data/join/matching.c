@@ -202,12 +202,15 @@ static bool check_length(const struct matching *self, GError **error) {
                          "%s has %zu outputs for 1 item: a text file is one document, and JSON "
                          "Lines with the field `text` gives a document a line",
                          name, rows);
+    bool limit_helps =
+        rows < self->items && (!listing->all_numbers || listing->series.highest <= rows);
+    g_autofree char *advice = g_strdup_printf(", or use --limit %zu", rows);
     if (of_task)
         return bad_input(error,
                          "%s has %zu output%s for %zu item%s; without ids on both sides they are "
                          "joined by position, so give one for each item%s",
                          name, rows, PLURAL(rows), self->items, PLURAL(self->items),
-                         rows < self->items ? ", or use --limit" : "");
+                         limit_helps ? advice : "");
     return bad_input(error,
                      "%s has %zu row%s but %s has %zu; without ids in both they are joined by "
                      "position, so they must be equally long",
