@@ -6,6 +6,7 @@
 #include "run/importers/importers.h"
 #include "run/importers/lm_eval_marks.h"
 #include "run/join_source.h"
+#include "run/provenance.h"
 #include "run/resume.h"
 #include "run/spellings.h"
 #include "store/output_log.h"
@@ -157,7 +158,14 @@ static join *prepare_join(saved *self, const char *filter, size_t *samples, GErr
         lacking = TM_PREDICTION;
     if (lacking != FIELD_COUNT) {
         g_clear_error(error);
-        join_fail_lacking(files, lacking, error);
+        if (task_weighs_target(source) &&
+            !(request.fields & (TM_ROLE(TM_LOGPROBS) | TM_ROLE(TM_LOGLIKELIHOODS))))
+            bad_input(error,
+                      "%s has no log-probabilities, and this task weighs a given text, so written "
+                      "outputs cannot be scored; give each row `logprobs`, or run it on a model",
+                      row_file_facts(self->outputs)->name);
+        else
+            join_fail_lacking(files, lacking, error);
         return NULL;
     }
     if (!trial)
@@ -248,6 +256,11 @@ run *saved_run(saved *self, const char *name, struct items_sum *sum, GError **er
     size_t samples = 0;
     g_autoptr(join) files = prepare_join(self, NULL, &samples, error);
     if (!files)
+        return NULL;
+    if (provenance_matters(planned->task, planned->set, self->outputs) &&
+        (!provenance_check(planned->task, planned->set, self->outputs, g_steal_pointer(&files),
+                           error) ||
+         !(files = prepare_join(self, NULL, &samples, error))))
         return NULL;
     g_autoptr(json_t) record = run_record_new(planned, request->selection, name, error);
     if (!record || !check_if_log(self, files, record, error))
