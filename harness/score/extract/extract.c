@@ -237,7 +237,9 @@ bool extract_references(const extractor *self, const value **references, const v
     if (!self->kind->find) {
         /* A table's numbers come as texts, by the million. */
         bool is_figure = value_is(list, VALUE_TEXT) && list->size > 0 &&
-                         list->size < TM_NUMBER_SIZE && g_ascii_isdigit(list->text[list->size - 1]);
+                         list->size < TM_NUMBER_SIZE &&
+                         (g_ascii_isdigit(*list->text) || *list->text == '-') &&
+                         g_ascii_isdigit(list->text[list->size - 1]);
         *references = self->keeps_reasoning || is_figure ? list : unwrapped(list, memory);
         return true;
     }
