@@ -70,7 +70,7 @@ def race_on(work: str, outputs: list[dict[str, str]]):
     return speedup(
         f"{work}, one core",
         "command",
-        ours["assay"],
+        ours["assay"].seconds,
         {"math-verify": seconds},
         target=1000,
         count=ROWS,
