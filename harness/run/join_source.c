@@ -44,6 +44,7 @@ static bool load(struct source *source, struct chunk *chunk, GError **error) {
         most += MAX(piece->items[i].count, 1);
     chunk->samples = arena_new0(&chunk->memory, struct sample, most);
     struct shard shard = self->selection.shard;
+    bool has_keys = scheme_reads_keys(self->rules, source->fields);
     for (const struct joined *each = piece->items; each < piece->items + piece->count; each++) {
         if (shard.count && each->item->position % shard.count != shard.index)
             continue;
@@ -52,14 +53,16 @@ static bool load(struct source *source, struct chunk *chunk, GError **error) {
             sample->item = each->item;
             sample->number = number;
             sample->transcript.reply = each->count ? &each->outputs[number] : NULL;
-            sample->transcript.reply = spellings_settle(self->rules, sample, &chunk->memory);
+            if (has_keys)
+                sample->transcript.reply = spellings_settle(self->rules, sample, &chunk->memory);
         }
     }
     if (self->log)
         make_log_lines(chunk);
     for (size_t i = 0; i < chunk->count; i++) {
         struct transcript *each = &chunk->samples[i].transcript;
-        each->reply = endings_read(&self->endings, each->reply, &chunk->memory);
+        if (each->reply && each->reply->fields[FIELD_FINISH_REASON])
+            each->reply = endings_read(&self->endings, each->reply, &chunk->memory);
     }
     return true;
 }

@@ -86,7 +86,8 @@ static bool check_label(const scheme *rules, const value *choices, const value *
 }
 
 static bool was_cut_short(const struct row *reply) {
-    return g_strcmp0(value_text(reply->fields[FIELD_FINISH_REASON]), "length") == 0;
+    const char *reason = value_text(reply->fields[FIELD_FINISH_REASON]);
+    return reason && g_str_equal(reason, "length");
 }
 
 /* Reads an output with one extractor. Only the task's own decides whether it counts as empty. */

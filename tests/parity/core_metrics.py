@@ -205,6 +205,8 @@ def intervals(random, size):
     values = random.normal(size=size + 1)
     score = textmetrics.score(score=values, metrics="judge_score")["judge_score"]
     interval = scipy.stats.ttest_1samp(values, 0).confidence_interval()
+    if values.min() >= 0:  # the scores' own range then bounds the interval
+        interval = [max(interval[0], 0), min(interval[1], 1) if values.max() <= 1 else interval[1]]
     check_equal([score["stderr"], *score["ci95"]], [scipy.stats.sem(values), *interval], "t")
     passes = values > 0
     score = textmetrics.score(verdict=passes, metrics="pass@1")["pass@1"]

@@ -219,7 +219,10 @@ const char *tm_without_group_mean(const char *name) {
 
 const char *tm_split_name(const char *name, char marker[TM_NAME_SIZE]) {
     const char *colon = strchr(name, ':');
-    snprintf(marker, TM_NAME_SIZE, "%.*s", colon ? (int)(colon - name) : 0, name);
+    size_t size = colon ? (size_t)(colon - name) : 0;
+    size = size < TM_NAME_SIZE ? size : TM_NAME_SIZE - 1;
+    memcpy(marker, name, size);
+    marker[size] = '\0';
     return colon ? colon + 1 : name;
 }
 

@@ -231,16 +231,19 @@ static const value *unwrapped(const value *reference, arena *memory) {
                    : reference;
 }
 
+/* Tables bring labels and numbers by the million, and no tag fits in those. */
+static bool is_plain_cell(const value *cell) {
+    if (!value_is(cell, VALUE_TEXT) || cell->size >= TM_NUMBER_SIZE)
+        return false;
+    return cell->size < strlen("<eos>") || ((g_ascii_isdigit(*cell->text) || *cell->text == '-') &&
+                                            g_ascii_isdigit(cell->text[cell->size - 1]));
+}
+
 bool extract_references(const extractor *self, const value **references, const value *choices,
                         arena *memory, GError **error) {
     const value *list = *references;
     if (!self->kind->find) {
-        /* A table's numbers come as texts, by the million. */
-        bool is_figure = value_is(list, VALUE_TEXT) && list->size > 0 &&
-                         list->size < TM_NUMBER_SIZE &&
-                         (g_ascii_isdigit(*list->text) || *list->text == '-') &&
-                         g_ascii_isdigit(list->text[list->size - 1]);
-        *references = self->keeps_reasoning || is_figure ? list : unwrapped(list, memory);
+        *references = self->keeps_reasoning || is_plain_cell(list) ? list : unwrapped(list, memory);
         return true;
     }
     if (!value_is(list, VALUE_LIST))

@@ -69,7 +69,7 @@ def squad_row():
 
     answers = records("squad/bert-ensemble.jsonl")
     texts = [[answer[field] for answer in answers] for field in ("prediction", "references")]
-    ours = races.ours(*texts, ["squad_em", "squad_f1"])
+    ours = races.ours(*texts, ["squad_em", "squad_f1"], compat=True)
     peers = {"the script's method in Python": races.on_new(by_definition, *texts)}
     return row("SQuAD exact match and F1", len(answers), (ours, peers), budget=0.1)
 

@@ -4,13 +4,37 @@ from __future__ import annotations
 
 from . import _core
 from ._cells import is_number, listed, members, spelled
-from ._choices import LETTERS, choice_texts, meanings
+from ._choices import LETTERS, choice_texts, meanings, respell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
 FINDERS = ("number", "letter", "boxed")  # in the order of tm_finder
+
+
+def readings(
+    names: tuple[str, ...], columns: dict[str, Any], extract: str, drops_reasoning: bool
+) -> Iterator[tuple[tuple[str, ...], dict[str, Any], str | None]]:
+    """The metrics that read outputs alike, with their columns and their part of the signature."""
+    if {"choices", "reference"} <= columns.keys() and extract not in ("number", "boxed"):
+        respell(columns, extract == "letter", drops_reasoning)
+    by_way: dict[str, list[str]] = {}
+    for name in names:
+        by_way.setdefault(way_of_reading(name, names, extract), []).append(name)
+    for way, some in (by_way or {"usual": []}).items():
+        read = dict(columns)
+        yield tuple(some), read, extract_answers(extract, read, way)
+
+
+def merged(first: dict[str, Any], second: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    """Two results for the same items as one, with the metrics in the order asked."""
+    both = first | second
+    for key in first.keys() & second.keys():
+        if isinstance(both[key], dict):
+            both[key] = merged(first[key], second[key], names)
+    return {name: both[name] for name in names if name in both} | both
 
 
 def way_of_reading(name: str, names: tuple[str, ...], extract: str) -> str:

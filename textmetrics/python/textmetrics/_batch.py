@@ -5,8 +5,6 @@ from __future__ import annotations
 from operator import index
 
 from . import _core
-from ._answers import extract_answers, way_of_reading
-from ._choices import respell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,35 +71,25 @@ def score(
         counts = sample_counts(samples, max(map(len, columns.values()), default=0))
         origins = repeat_for_samples(columns, counts)
     rows = shared_length(columns)
-    check_indexes(given)
+    if roles or (hasattr(references, "iloc") and hasattr(predictions, "iloc")):
+        check_indexes(given)
     names = tuple(metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics)
     label = None if positive is None else str(positive)
     drops_reasoning = extract == "auto" and not compat
-    if {"choices", "reference"} <= columns.keys() and extract not in ("number", "boxed"):
-        respell(columns, extract == "letter", drops_reasoning)
-    by_way: dict[str, list[str]] = {}
-    for name in names:
-        by_way.setdefault(way_of_reading(name, names, extract), []).append(name)
-    scores: dict[str, Any] = {}
-    for way, some in (by_way or {"usual": []}).items():
-        read = dict(columns)
-        reading = (drops_reasoning, extract_answers(extract, read, way))
-        settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade, *reading)
-        try:
-            more = _core.evaluate(tuple(some), read, rows, counts, *settings)
-        except _core.Refusal as refusal:
-            raise ValueError(explain(*refusal.args, origins)) from None
-        scores = merged(scores, more, names) if scores else more
-    return scores
+    settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade, drops_reasoning)
+    try:
+        if extract == "auto" and "choices" not in columns:
+            return _core.evaluate(names, columns, rows, counts, *settings, None)
+        from ._answers import merged, readings  # late, since most programs never need it
 
-
-def merged(first: dict[str, Any], second: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
-    """Two results for the same items as one, with the metrics in the order asked."""
-    both = first | second
-    for key in first.keys() & second.keys():
-        if isinstance(both[key], dict):
-            both[key] = merged(first[key], second[key], names)
-    return {name: both[name] for name in names if name in both} | both
+        scores: dict[str, Any] = {}
+        for some, read, signature in readings(names, columns, extract, drops_reasoning):
+            scores = merged(
+                scores, _core.evaluate(some, read, rows, counts, *settings, signature), names
+            )
+        return scores
+    except _core.Refusal as refusal:
+        raise ValueError(explain(*refusal.args, origins)) from None
 
 
 def argument_name(role: str) -> str:

@@ -61,7 +61,7 @@ def way_of_outputs(
         found = meanings(cell, choices)
         if "number" in found:
             found["text"] = found.pop("number")
-        fitting.update(list(found) or [None])
+        fitting.update([*found] if found else [None])
         numbers |= is_number(cell)
         conflict |= "text" in found and found.get("index", found["text"]) != found["text"]
         (_, most), (_, second) = fitting.most_common(2)

@@ -78,6 +78,8 @@ static void average(const double *samples, size_t count, size_t width, double *i
 /* Each row's own score, which is NaN for a metric such as r2 that gives none. */
 static double *mark_rows(tm_slice *slice, const tm_request *request) {
     const tm_descriptor *descriptor = request->metric->descriptor;
+    if (descriptor->width == 1 && !descriptor->value && !descriptor->item_value)
+        return request->stats;
     double *marks = tm_slice_alloc(slice, slice->rows, sizeof *marks);
     for (size_t row = 0; marks && row < slice->rows; row++)
         marks[row] = descriptor->has_no_item_score

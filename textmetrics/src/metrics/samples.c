@@ -39,14 +39,17 @@ static bool count_passes(const tm_instance *metric, const tm_samples *samples, d
     size_t k = metric->parameter, count = samples->count, passes = 0;
     if (!check_count(metric, samples, &(bool){0}))
         return false;
+    size_t failures = 0;
     for (size_t i = 0; i < count; i++) {
+        passes += samples->marks[i] == 1;
+        failures += samples->marks[i] == 0;
+    }
+    for (size_t i = 0; passes + failures < count; i++)
         if (samples->marks[i] != 0 && samples->marks[i] != 1)
             return tm_slice_fail(samples->slice, TM_ROLE_COUNT, samples->row + i,
                                  "%s counts passes, so it needs marks of 0 or 1, and this one is "
                                  "%g; avg@k and maj@k take any",
                                  metric->name, samples->marks[i]);
-        passes += samples->marks[i] != 0;
-    }
     if (metric->descriptor->kind == SUCCESS_RATE) {
         item[0] = (double)passes;
         item[1] = (double)count;

@@ -28,6 +28,15 @@ const char *tm_next_tag(tm_text text);
 /* Quicker still: false if the text has no "<", "[/" or "◁/". */
 TM_INLINE bool tm_may_hold_tag(tm_text text) {
     enum { STEP = 4 * TM_CHUNK };
+    if (text.size >= 4 && text.size < TM_CHUNK) { /* a label: four pieces that overlap cover it */
+        size_t last = text.size - 4,
+               offsets[] = {0, last < 4 ? last : 4, last < 8 ? last : 8, last};
+        uint8_t pieces[TM_CHUNK];
+        for (size_t i = 0; i < 4; i++)
+            memcpy(pieces + 4 * i, text.data + offsets[i], 4);
+        tm_chunk chunk = tm_chunk_at(pieces);
+        return tm_chunk_any(tm_chunk_is(chunk, '<') | tm_chunk_is(chunk, '/'));
+    }
     if (text.size < TM_CHUNK || text.size > 2 * (size_t)STEP)
         return memchr(text.data, '<', text.size) ||
                (memchr(text.data, '/', text.size) &&
