@@ -5,6 +5,7 @@
 #include "store/results_folder.h"
 
 #include <math.h>
+#include <pthread.h>
 
 enum { STRETCH_BYTES = 4 << 20 };
 
@@ -33,6 +34,15 @@ static const char *outcome_of(const value *line) {
     if (verdict)
         return verdict;
     return passed ? "wrong" : "scored";
+}
+
+/* GLib has a lock of its own, but ThreadSanitizer cannot see that one. */
+static const char *interned(const char *text) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    text = g_intern_string(text);
+    pthread_mutex_unlock(&lock);
+    return text;
 }
 
 static bool is_wanted(const struct scan *scan, tm_text line) {
@@ -73,7 +83,7 @@ static void scan_stretch(void *context, size_t number) {
         }
         const char *outcome = outcome_of(line);
         if (!g_str_equal(outcome, found.outcome))
-            found.outcome = g_intern_string(outcome);
+            found.outcome = interned(outcome);
         g_array_append_val(own.samples, found);
     }
     line_file_forget(file, start, end);

@@ -8,11 +8,12 @@
 #define TEXT "--api completions "
 
 static struct fake_model model;
-static const char *refused; /* a prompt that the server will not answer */
+static const char *_Atomic refused; /* a prompt that the server will not answer */
 static fake_server *server;
 
 static void handle(struct fake_call *call, void *context) {
-    if (refused && strstr(fake_prompt(call), refused))
+    const char *unwanted = refused;
+    if (unwanted && strstr(fake_prompt(call), unwanted))
         fake_send(call, 400, "", "{\"error\": {\"message\": \"no\"}}");
     else
         fake_model_handle(call, context);
@@ -94,6 +95,7 @@ END_TEST
  * except that the forcing server adds none to a context. */
 START_TEST(texts_and_continuations_are_weighed_on_any_server) {
     model.logprobs = _i ? FAKE_FORCING : FAKE_ECHO_IDS;
+    refused = NULL; /* an atomic store, so the server's threads see the line above */
     write_json("tasks.json", "{'end': {'output_type': 'loglikelihood', " DOCS "}, "
                              "'all': {'output_type': 'loglikelihood_rolling', " DOCS "}}");
     g_autoptr(json_t) end = fake_run(server, "lm-eval:end", TEXT);
