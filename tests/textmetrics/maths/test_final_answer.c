@@ -58,6 +58,9 @@ static const struct {
     {"So the final answer is hyperbola.", "\\text{Hyperbola}", "a"},
     {"The answer is 5 or 7.", "5,7", "5"},
     {"**64**", "64", "6"},
+    {"So $\\boxed{6}$ is wrong.", NULL, "6"},
+    {"It is $\\boxed{6}\\pi$.", NULL, "6"},
+    {"The answer is 6 and a half hours.", NULL, "6"},
     {"The volume is **64**.", "64", "6"},
     {"**Answer:** After 2 days he owes **$64** in all.", "64", "2"},
     {"He keeps 9 stamps.", "9", "1"},
@@ -100,6 +103,12 @@ START_TEST(final_answers) {
     const char *output = outputs[_i].output;
     ck_assert_msg(!outputs[_i].answer || matches(output, outputs[_i].answer), "%s", output);
     ck_assert_msg(!matches(output, outputs[_i].stray), "%s", output);
+
+    /* The command hands the library only what was found. */
+    g_autofree char *alone =
+        found_in(tm_without_reasoning((tm_text){output, strlen(output)}), false);
+    ck_assert_msg(!outputs[_i].answer || matches(alone, outputs[_i].answer), "%s", alone);
+    ck_assert_msg(!matches(alone, outputs[_i].stray), "%s", alone);
 }
 END_TEST
 

@@ -173,6 +173,7 @@ static const struct {
     {"\\left[ \\frac13, 4 \\right)", "[\\frac{1}{3},4)", ""},
     {"(a+b) \\cdot \\pi r^2", "(a+b)\\pi r^{2}", ""},
     {"\\textbf{No solution}", "No solution", ""},
+    {"2 \\text{ and} a \\text{ half}", "2 and a half", ""},
     {"4:05 \\text{ p.m.}", "4:05 pm", ""},
 };
 

@@ -5,6 +5,7 @@
 #include "maths/statement.h"
 #include "reading/box.h"
 #include "reading/declaration.h"
+#include "reading/number_context.h"
 #include "text/unicode.h"
 
 /* A plain "the answer is" further from the end than this was said along the way. */
@@ -90,7 +91,14 @@ static tm_finding read_box(const tm_inquiry *self, tm_text content, tm_text *ans
     bool is_denied = step_back_over(self->text, &at, " not") ||
                      step_back_over(self->text, &at, "n't") ||
                      step_back_over(self->text, &at, "\\neq");
-    return is_denied ? TM_WITHHELD : TM_FOUND;
+    /* In "\boxed{2}\sqrt3" the box holds only a part of the value. */
+    bool is_part = tm_after_literal(self->text, box.end, "\\sqrt") ||
+                   tm_after_literal(self->text, box.end, "\\pi");
+    const char *after =
+        tm_after_literal(self->text, tm_after_delimiters(self->text, box.end), "is ");
+    bool is_wrong = after && (tm_after_spelling(self->text, after, "wrong") ||
+                              tm_after_spelling(self->text, after, "incorrect"));
+    return is_denied || is_part || is_wrong ? TM_WITHHELD : TM_FOUND;
 }
 
 /* ---- Formulas and plain numbers ------------------------------------------------------------- */

@@ -75,8 +75,11 @@ tm_text tm_spell_tokens(const tm_token *tokens, tm_arena *arena) {
                           token[2].tag == TM_GROUPING && token > tokens &&
                           (token[-1].kind == TK_POWER || token[-1].kind == TK_SUBSCRIPT);
         token += braces_one;
+        bool follows_word =
+            token > tokens && token[-1].text.size > 1 && is_letter(*token[-1].text.data);
         bool is_spaced =
-            token->kind == TK_WORD || token->kind == TK_NUMBER ||
+            (follows_word && token->kind == TK_SYMBOL) || token->kind == TK_WORD ||
+            token->kind == TK_NUMBER ||
             (is_letter(*token->text.data) && (token->is_prose || token->text.size > 1));
         char last = self.size && !arena->failed ? self.text[self.size - 1] : ' ';
         if (is_spaced && (is_letter(last) || last & 0x80 || (last >= '0' && last <= '9')))
