@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "maths/evaluate.h"
+#include "text/unicode.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,10 +15,6 @@ struct writer {
     bool after_command; /* so a letter needs a space before it */
 };
 
-static bool is_letter(char c) {
-    return (uint8_t)((c | 0x20) - 'a') < 26;
-}
-
 static void put(struct writer *self, tm_text text) {
     if (self->size + text.size + 2 > self->room) {
         char *larger = tm_arena_alloc(self->arena, 2, self->room = self->room + text.size + 32);
@@ -26,11 +23,11 @@ static void put(struct writer *self, tm_text text) {
     }
     if (self->arena->failed || text.size == 0)
         return;
-    if (self->after_command && is_letter(*text.data))
+    if (self->after_command && tm_is_ascii_letter(*text.data))
         self->text[self->size++] = ' ';
     memcpy(self->text + self->size, text.data, text.size);
     self->size += text.size;
-    self->after_command = *text.data == '\\' && is_letter(text.data[text.size - 1]);
+    self->after_command = *text.data == '\\' && tm_is_ascii_letter(text.data[text.size - 1]);
 }
 
 static void say(struct writer *self, const char *text) {
@@ -76,13 +73,13 @@ tm_text tm_spell_tokens(const tm_token *tokens, tm_arena *arena) {
                           (token[-1].kind == TK_POWER || token[-1].kind == TK_SUBSCRIPT);
         token += braces_one;
         bool follows_word =
-            token > tokens && token[-1].text.size > 1 && is_letter(*token[-1].text.data);
+            token > tokens && token[-1].text.size > 1 && tm_is_ascii_letter(*token[-1].text.data);
         bool is_spaced =
             (follows_word && token->kind == TK_SYMBOL) || token->kind == TK_WORD ||
             token->kind == TK_NUMBER ||
-            (is_letter(*token->text.data) && (token->is_prose || token->text.size > 1));
+            (tm_is_ascii_letter(*token->text.data) && (token->is_prose || token->text.size > 1));
         char last = self.size && !arena->failed ? self.text[self.size - 1] : ' ';
-        if (is_spaced && (is_letter(last) || last & 0x80 || (last >= '0' && last <= '9')))
+        if (is_spaced && (tm_is_ascii_letter(last) || last & 0x80 || (last >= '0' && last <= '9')))
             say(&self, " ");
         if (token->kind == TK_NUMBER && (token->amount || token->period))
             put_number(&self, token);

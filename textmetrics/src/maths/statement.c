@@ -19,14 +19,6 @@ struct piece {
     bool has_comma, is_emphasised;
 };
 
-static bool is_letter(char c) {
-    return (uint8_t)((c | 0x20) - 'a') < 26;
-}
-
-static bool is_digit(char c) {
-    return (uint8_t)(c - '0') < 10;
-}
-
 /* Whether it is among words in lower case that each have a space on either side. */
 static bool is_among(tm_text word, const char *words) {
     char key[20] = " ";
@@ -57,7 +49,8 @@ static const char *formula_end(tm_text text, const char *at) {
         while ((close = memmem(close, (size_t)(tm_end_of(text) - close), bounds[i][1], size)) &&
                *close == '$' && close[-1] == '\\')
             close++;
-        bool is_price = close && *close == '$' && close + 1 < tm_end_of(text) && is_digit(close[1]);
+        bool is_price =
+            close && *close == '$' && close + 1 < tm_end_of(text) && tm_is_ascii_digit(close[1]);
         return close && !is_price ? close + size : NULL;
     }
     return NULL;
@@ -68,10 +61,10 @@ static int kind_of(tm_text text) {
     bool has_figure = false;
     for (size_t i = 0, run = 0; i < text.size; i++) {
         char c = text.data[i];
-        run = is_letter(c) ? run + 1 : 0;
+        run = tm_is_ascii_letter(c) ? run + 1 : 0;
         longest = run > longest ? run : longest;
         letters += run > 0;
-        has_figure |= is_digit(c);
+        has_figure |= tm_is_ascii_digit(c);
         operators += tm_is_one_of(c, "=+-*/^<>|\\_") || (uint8_t)c == 0xE2 || (uint8_t)c == 0xC3;
         others += tm_is_one_of(c, "$()\\ ");
     }
@@ -273,7 +266,7 @@ static struct statement read_statement(tm_text sentence) {
     /* With no verb, a number may be only a remark, or the "1." of a list. */
     bool is_last = piece_at(sentence, last.end).kind == NOTHING;
     bool is_worked_out = is_last && (memchr(last.text.data, '=', last.text.size) ||
-                                     (words == 0 && !is_digit(*last.text.data)));
+                                     (words == 0 && !tm_is_ascii_digit(*last.text.data)));
     if (last.is_emphasised || is_worked_out || (said.is_conclusion && (values == 1 || is_last)))
         said.value = last.text;
     return said;

@@ -13,14 +13,6 @@ struct lexer {
     uint64_t styled, prose;
 };
 
-static bool is_digit(char c) {
-    return (uint8_t)(c - '0') < 10;
-}
-
-static bool is_letter(char c) {
-    return (uint8_t)((c | 0x20) - 'a') < 26;
-}
-
 /* The byte at `at`, or NUL past the end. */
 static char peek(const struct lexer *self, const char *at) {
     return at < self->end ? *at : '\0';
@@ -69,7 +61,7 @@ static size_t thousands_mark(const struct lexer *self, const char *at) {
                                         " ",     "\u00A0", "\u202F", "\u2009"};
     for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
         size_t size = starts_with(self, at, marks[i]);
-        if (size && run_of(self, at + size, is_digit) == 3)
+        if (size && run_of(self, at + size, tm_is_ascii_digit) == 3)
             return size;
     }
     return 0;
@@ -79,11 +71,11 @@ static size_t thousands_mark(const struct lexer *self, const char *at) {
 static bool commas_part_thousands(struct lexer *self, size_t lead) {
     const char *at = self->at + lead;
     bool has_leading_zero = false;
-    for (; peek(self, at) == ',' && run_of(self, at + 1, is_digit) == 3; at += 4)
+    for (; peek(self, at) == ',' && run_of(self, at + 1, tm_is_ascii_digit) == 3; at += 4)
         has_leading_zero |= at[1] == '0';
     if (at == self->at + lead || lead > 3 || *self->at == '0')
         return false;
-    bool in_list = (peek(self, at) == ',' && is_digit(peek(self, at + 1))) ||
+    bool in_list = (peek(self, at) == ',' && tm_is_ascii_digit(peek(self, at + 1))) ||
                    (self->at > self->start && self->at[-1] == ',');
     if (has_leading_zero || in_list)
         return has_leading_zero;
@@ -91,7 +83,7 @@ static bool commas_part_thousands(struct lexer *self, size_t lead) {
 }
 
 static size_t copy_digits(struct lexer *self) {
-    size_t count = run_of(self, self->at, is_digit);
+    size_t count = run_of(self, self->at, tm_is_ascii_digit);
     memcpy(self->digits, self->at, count);
     self->digits += count;
     self->at += count;
@@ -104,7 +96,7 @@ static void read_decimals(struct lexer *self, tm_token *number) {
     const char *after = self->at + point;
     bool repeats = starts_with(self, after, "\\overline") || starts_with(self, after, "\\bar") ||
                    starts_with(self, after, "\\dot{");
-    if (!point || !(repeats || is_digit(peek(self, after))))
+    if (!point || !(repeats || tm_is_ascii_digit(peek(self, after))))
         return;
     self->at = after;
     *self->digits++ = '.';
@@ -114,7 +106,7 @@ static void read_decimals(struct lexer *self, tm_token *number) {
         !(starts_with(self, self->at, "\\dot{") && skip(self, "\\dot")))
         return;
     bool braced = skip(self, "{");
-    size_t period = run_of(self, self->at, is_digit);
+    size_t period = run_of(self, self->at, tm_is_ascii_digit);
     if (period == 0 || (braced && peek(self, self->at + period) != '}')) {
         self->at = bar;
         return;
@@ -126,10 +118,10 @@ static void read_decimals(struct lexer *self, tm_token *number) {
 static void read_exponent(struct lexer *self, tm_token *number) {
     char letter = peek(self, self->at), sign = peek(self, self->at + 1);
     const char *digits = self->at + 1 + (sign == '-' || sign == '+');
-    size_t count = (letter | 0x20) == 'e' ? run_of(self, digits, is_digit) : 0;
+    size_t count = (letter | 0x20) == 'e' ? run_of(self, digits, tm_is_ascii_digit) : 0;
     if (count == 0 || count > 4 || number->period)
         return;
-    bool could_be_euler = letter == 'e' && !is_digit(sign) && *digits != '0';
+    bool could_be_euler = letter == 'e' && !tm_is_ascii_digit(sign) && *digits != '0';
     if (could_be_euler && !choose_usual(self))
         return;
     for (self->at = digits; count--; self->at++)
@@ -139,12 +131,13 @@ static void read_exponent(struct lexer *self, tm_token *number) {
 
 static void read_number(struct lexer *self) {
     tm_token number = {{self->digits}, TK_NUMBER};
-    size_t lead = run_of(self, self->at, is_digit);
+    size_t lead = run_of(self, self->at, tm_is_ascii_digit);
     bool by_commas = peek(self, self->at + lead) == ',' && commas_part_thousands(self, lead);
     copy_digits(self);
     while (lead > 0 && lead <= 3 && *number.text.data != '0' && self->at < self->end) {
         size_t mark = thousands_mark(self, self->at);
-        if (!mark && by_commas && *self->at == ',' && run_of(self, self->at + 1, is_digit) == 3)
+        if (!mark && by_commas && *self->at == ',' &&
+            run_of(self, self->at + 1, tm_is_ascii_digit) == 3)
             mark = 1;
         if (!mark)
             break;
@@ -207,7 +200,7 @@ static void read_letters(struct lexer *self) {
     if (skip(self, "p.m") || skip(self, "P.M"))
         return emit(self, *tm_math_word(TM_TEXT_OF("pm")));
 
-    tm_text run = {self->at, run_of(self, self->at, is_letter)};
+    tm_text run = {self->at, run_of(self, self->at, tm_is_ascii_letter)};
     self->at += run.size;
     char lower[20];
     const tm_token *known = NULL;
@@ -277,7 +270,7 @@ static void take(struct lexer *self, tm_token token) {
 }
 
 static void read_command(struct lexer *self) {
-    tm_text name = {self->at + 1, run_of(self, self->at + 1, is_letter)};
+    tm_text name = {self->at + 1, run_of(self, self->at + 1, tm_is_ascii_letter)};
     self->at = name.data + name.size;
     const tm_token *known = name.size ? tm_math_command(name) : NULL;
     bool is_micro =
@@ -336,7 +329,7 @@ static void read_other(struct lexer *self) {
     if (superscript_digit(code) >= 0 || code == 0x207B)
         return read_superscript(self);
     self->at += text.size;
-    bool ends_sentence = code == '.' && !is_digit(peek(self, self->at));
+    bool ends_sentence = code == '.' && !tm_is_ascii_digit(peek(self, self->at));
     if (tm_is_space(code) || ends_sentence)
         return;
     tm_category category = tm_category_of(code);
@@ -366,10 +359,11 @@ tm_token *tm_math_tokens(tm_text text, tm_reading *reading, tm_arena *arena) {
             self.at++;
         } else if (c == '*' && (self.in_bold || self.next == self.first) && skip(&self, "**")) {
             self.in_bold = !self.in_bold;
-        } else if (is_digit(c) || (c == '.' && is_digit(peek(&self, self.at + 1))) ||
+        } else if (tm_is_ascii_digit(c) ||
+                   (c == '.' && tm_is_ascii_digit(peek(&self, self.at + 1))) ||
                    starts_with(&self, self.at, ".\\overline")) {
             read_number(&self);
-        } else if (is_letter(c)) {
+        } else if (tm_is_ascii_letter(c)) {
             read_letters(&self);
         } else if ((mark = tm_math_mark((tm_text){self.at, (size_t)(self.end - self.at)}, &size))) {
             self.at += size;

@@ -9,7 +9,15 @@ static inline bool tm_is_han(int32_t code) {
     return code >= 0x4E00 && code <= 0x9FBB;
 }
 
-/* These three ignore the locale, which <ctype.h> does not. */
+/* These five ignore the locale, which <ctype.h> does not. */
+static inline bool tm_is_ascii_letter(char c) {
+    return (uint8_t)((c | 0x20) - 'a') < 26;
+}
+
+static inline bool tm_is_ascii_digit(char c) {
+    return (uint8_t)(c - '0') < 10;
+}
+
 static inline bool tm_is_ascii_alphanumeric(uint8_t byte) {
     return ((uint8_t)((byte | 0x20) - 'a') < 26) | ((uint8_t)(byte - '0') < 10);
 }
