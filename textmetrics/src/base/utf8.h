@@ -12,6 +12,14 @@ static inline bool tm_same_text(tm_text a, tm_text b) {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
+static inline const char *tm_end_of(tm_text text) {
+    return text.data + text.size;
+}
+
+static inline tm_text tm_between(const char *start, const char *end) {
+    return (tm_text){start, (size_t)(end - start)};
+}
+
 /* As strcmp. */
 int tm_text_order(tm_text a, tm_text b);
 

@@ -85,14 +85,6 @@ static inline int tm_digit_value(int32_t code) {
     return code >= '0' && code <= '9' ? code - '0' : -1;
 }
 
-static inline const char *tm_end_of(tm_text text) {
-    return text.data + text.size;
-}
-
-static inline tm_text tm_between(const char *start, const char *end) {
-    return (tm_text){start, (size_t)(end - start)};
-}
-
 /* The character at `at`, or the one that ends there; 0 outside the text. */
 static inline int32_t tm_code_at(tm_text text, const char *at) {
     int32_t code = 0;

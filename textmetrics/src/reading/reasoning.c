@@ -102,7 +102,7 @@ static const char *const first_words[] = {
 enum { MAX_MENTIONS = 16 };
 
 static tm_text from(tm_text text, const char *start) {
-    return tm_text_between(start, tm_end_of(text));
+    return tm_between(start, tm_end_of(text));
 }
 
 static tm_text without_leading_space(tm_text text) {
@@ -228,7 +228,7 @@ static enum reasoning skip_opened(tm_text *text) {
         size_t size = tm_tag_size(start, form->open);
         tm_text close = size ? find_close(start, form) : (tm_text){0};
         if (close.data && form->kind == TAGS && close.data > start.data + size &&
-            ends_turn(start, tm_text_between(start.data + size, close.data)))
+            ends_turn(start, tm_between(start.data + size, close.data)))
             close.data = NULL;
         if (close.data) {
             *text = after_tag(start, tm_end_of(close));
@@ -255,9 +255,9 @@ static void skip_unopened(tm_text *text, const char *tag) {
             if (!close.size)
                 continue;
             /* An opening tag further in is text about tags, such as code that strips them. */
-            if (!tm_find_tag(tm_text_between(text->data, tag), form->open).data &&
+            if (!tm_find_tag(tm_between(text->data, tag), form->open).data &&
                 !tm_tag_is_mentioned(*text, close)) {
-                if (!ends_turn(*text, tm_text_between(first, tag)))
+                if (!ends_turn(*text, tm_between(first, tag)))
                     *text = after_tag(*text, tm_end_of(close));
                 return;
             }
@@ -367,7 +367,7 @@ static tm_text unwrapped(tm_text text, const struct wrapper *wrapper, bool has_r
     if (tm_find_tag(inside, wrapper->open).data ||
         !(has_reasoned || (is_only_text && !wrapper->needs_reasoning)))
         return text;
-    return close.data ? without_trailing_space(tm_text_between(inside.data, close.data)) : inside;
+    return close.data ? without_trailing_space(tm_between(inside.data, close.data)) : inside;
 }
 
 static bool may_end_in_token(tm_text text) {
@@ -387,7 +387,7 @@ __attribute__((noinline)) static tm_text find_answer(tm_text output) {
     text = without_first(text, turn_starts, TM_COUNT(turn_starts));
     text = without_first(text, answer_starts, TM_COUNT(answer_starts));
     tm_text end = find_end_token(text, text);
-    text = without_last_tokens(end.data ? tm_text_between(text.data, end.data) : text);
+    text = without_last_tokens(end.data ? tm_between(text.data, end.data) : text);
     for (size_t i = 0; i < TM_COUNT(wrappers); i++)
         text = unwrapped(text, &wrappers[i], has_reasoned);
     return text;

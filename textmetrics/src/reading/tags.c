@@ -23,7 +23,7 @@ tm_text tm_find_tag(tm_text text, const char *spelling) {
     /* Most tags start with a rare byte, and memchr is the quicker at passing over the others. */
     const char *at = memchr(text.data, spelling[0], text.size);
     for (; at && (at = memmem(at, (size_t)(end - at), spelling, head_size)); at++) {
-        size_t size = tm_tag_size(tm_text_between(at, end), spelling);
+        size_t size = tm_tag_size(tm_between(at, end), spelling);
         if (size)
             return (tm_text){at, size};
     }
@@ -92,7 +92,7 @@ static bool is_in_comment(tm_text text, tm_text tag) {
     const char *start = line_start(text, tag);
     while (start < tag.data && tm_is_ascii_space((uint8_t)*start))
         start++;
-    tm_text line = tm_text_between(start, tag.data);
+    tm_text line = tm_between(start, tag.data);
     return (tm_tag_size(line, "# ") || tm_tag_size(line, "// ")) && tag.data[-1] == ' ';
 }
 
@@ -115,7 +115,7 @@ static bool is_quoted(tm_text text, tm_text tag) {
 static bool has_odd_fences(tm_text text) {
     bool odd = false;
     for (tm_text fence; (fence = tm_find_tag(text, "```")).data; odd = !odd)
-        text = tm_text_between(tm_end_of(fence), tm_end_of(text));
+        text = tm_between(tm_end_of(fence), tm_end_of(text));
     return odd;
 }
 
@@ -129,8 +129,8 @@ static bool is_word_of_sentence(tm_text before, tm_text after) {
 }
 
 bool tm_tag_is_mentioned(tm_text text, tm_text tag) {
-    tm_text before = tm_text_between(text.data, tag.data);
-    tm_text after = tm_text_between(tm_end_of(tag), tm_end_of(text));
+    tm_text before = tm_between(text.data, tag.data);
+    tm_text after = tm_between(tm_end_of(tag), tm_end_of(text));
     /* Reasoning may leave a fence open, so a block counts only if it closes too. */
     return is_word_of_sentence(before, after) || is_quoted(text, tag) || is_in_comment(text, tag) ||
            (has_odd_fences(after) && has_odd_fences(before));

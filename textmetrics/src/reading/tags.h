@@ -7,14 +7,6 @@
 
 #include "base/chunks.h"
 
-static inline const char *tm_end_of(tm_text text) {
-    return text.data + text.size;
-}
-
-static inline tm_text tm_text_between(const char *start, const char *end) {
-    return (tm_text){start, (size_t)(end - start)};
-}
-
 /* The size of the tag if the text starts with it, else 0. */
 size_t tm_tag_size(tm_text text, const char *spelling);
 
