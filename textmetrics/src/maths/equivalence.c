@@ -7,13 +7,6 @@
 /* Longer lists must be in the same order. */
 enum { MAX_UNORDERED = 1024 };
 
-static bool same_but_for_case(tm_text a, tm_text b) {
-    for (size_t i = 0; a.size == b.size && i < a.size; i++)
-        if (tm_ascii_lower((uint8_t)a.data[i]) != tm_ascii_lower((uint8_t)b.data[i]))
-            return false;
-    return a.size == b.size;
-}
-
 /* ---- Values --------------------------------------------------------------------------------- */
 
 /* How the points at which two formulas were tried came out. */
@@ -76,7 +69,7 @@ static bool same_scalar(tm_calculator *calculator, const tm_formula *a, const tm
         (a->base && b->base && !tm_equivalent(calculator, a->base, b->base)))
         return false;
     if (a->kind == TF_SYMBOL && b->kind == TF_SYMBOL && (a->is_prose || b->is_prose))
-        return same_but_for_case(a->text, b->text);
+        return tm_same_but_for_case(a->text, b->text);
     if (same_value(calculator, a, b, 1))
         return true;
     return a->is_percent != b->is_percent &&
@@ -128,7 +121,7 @@ static bool names_agree(const tm_formula *a, const tm_formula *b) {
     if (a->kind == TF_SYMBOL && b->kind == TF_SYMBOL && (a->text.size == 1 || b->text.size == 1))
         return *a->text.data == *b->text.data;
     if (a->kind == TF_WORDS || b->kind == TF_WORDS)
-        return a->kind != b->kind || same_but_for_case(a->text, b->text);
+        return a->kind != b->kind || tm_same_but_for_case(a->text, b->text);
     const tm_formula *call = a->kind == TF_CALL ? a : b, *other = call == a ? b : a;
     return same_tree(a, b) || (call->kind == TF_CALL && tm_same_text(other->text, TM_TEXT_OF("y")));
 }
@@ -262,7 +255,7 @@ static bool same_structure(tm_calculator *calculator, const tm_formula *a, const
                tm_is_scalar(other) && same_value(calculator, &quotient, other, 1);
     }
     if (a->kind == TF_WORDS)
-        return same_but_for_case(a->text, b->text);
+        return tm_same_but_for_case(a->text, b->text);
     if (a->kind == TF_RELATION)
         return proportional(calculator, a, b);
     bool same_frame =

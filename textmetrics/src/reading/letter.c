@@ -41,13 +41,6 @@ static tm_text bare(tm_text text) {
     return tm_between(start + (has_article ? 4 : 0), end);
 }
 
-static bool same_but_for_case(tm_text a, tm_text b) {
-    for (size_t i = 0; a.size == b.size && i < a.size; i++)
-        if (tm_ascii_lower(a.data[i]) != tm_ascii_lower(b.data[i]))
-            return false;
-    return a.size == b.size;
-}
-
 /* The choice whose whole text this is. The same case comes first, since "Aa" and "AA" differ. */
 static int quoted_choice(const tm_inquiry *self, tm_text text) {
     int loose = NO_CHOICE;
@@ -57,7 +50,7 @@ static int quoted_choice(const tm_inquiry *self, tm_text text) {
         choice = choice.size ? bare(choice) : choice;
         if (tm_same_text(text, choice))
             return i;
-        if (loose == NO_CHOICE && same_but_for_case(text, choice))
+        if (loose == NO_CHOICE && tm_same_but_for_case(text, choice))
             loose = i;
     }
     return loose;

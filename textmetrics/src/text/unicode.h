@@ -30,6 +30,14 @@ static inline uint8_t tm_ascii_lower(uint8_t byte) {
     return byte | ((uint8_t)(byte - 'A') < 26) << 5;
 }
 
+/* Only the case of ASCII letters is ignored. */
+static inline bool tm_same_but_for_case(tm_text a, tm_text b) {
+    for (size_t i = 0; a.size == b.size && i < a.size; i++)
+        if (tm_ascii_lower((uint8_t)a.data[i]) != tm_ascii_lower((uint8_t)b.data[i]))
+            return false;
+    return a.size == b.size;
+}
+
 /* Unicode's general categories, by their first letter. */
 typedef enum {
     TM_LETTER,
