@@ -1,0 +1,1 @@
+"""Runs, compares and grades with the `assay` program, which decides everything."""
