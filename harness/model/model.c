@@ -175,8 +175,16 @@ static size_t sample_count(const model *self) {
 
 static struct output_key sample_at(const model *self, size_t place) {
     size_t samples = model_samples(self);
-    return (struct output_key){g_array_index(self->job.chosen, size_t, place / samples),
-                               place % samples};
+    const struct model_order *order = self->output->order;
+    const GArray *positions = order ? order->positions : self->job.chosen;
+    return (struct output_key){g_array_index(positions, size_t, place / samples), place % samples};
+}
+
+/* Whether the next sample may be begun. */
+static bool is_within_reach(const model *self) {
+    const struct model_order *order = self->output->order;
+    size_t samples = model_samples(self);
+    return !order || self->next % samples || self->next / samples < order->reach(order->context);
 }
 
 static bool prepare(void *context, client *http, GError **error) {
@@ -188,7 +196,7 @@ static bool prepare(void *context, client *http, GError **error) {
 
 static bool ask_next(void *context, pass *work, GError **error) {
     model *self = context;
-    while (self->next < sample_count(self)) {
+    while (self->next < sample_count(self) && is_within_reach(self)) {
         struct output_key key = sample_at(self, self->next++);
         if (output_index_sample(self->output->index, key.item, key.sample) == OUTPUT_STORED)
             continue;
@@ -215,6 +223,8 @@ static bool store_line(void *context, struct output_key key, const value *conten
         !output_log_append(output->log, &line, &line.place, error))
         return false;
     output_index_put(output->index, line.key, line.place, failed);
+    if (output->order)
+        output->order->stored(output->order->context, line.key, failed);
     if (is_turn && !failed && key.request + 1 < line.key.requests) {
         struct inquiry inquiry;
         return model_pose(self, key.item, &inquiry, memory, error) &&
@@ -251,6 +261,15 @@ static bool take_stock(model *self, pass *work, size_t *lacking, GError **error)
     return true;
 }
 
+static bool ask_all(model *self, size_t lacking, GError **error) {
+    const struct model_order *order = self->output->order;
+    do {
+        if (!pass_run(self->work, lacking, error))
+            return false;
+    } while (order && self->next < sample_count(self) && order->await(order->context));
+    return true;
+}
+
 bool model_fill(model *self, struct model_output *output, GError **error) {
     self->output = output;
     self->next = 0;
@@ -269,7 +288,7 @@ bool model_fill(model *self, struct model_output *output, GError **error) {
     self->work = work;
     size_t lacking = 0;
     bool filled =
-        take_stock(self, work, &lacking, error) && (!lacking || pass_run(work, lacking, error));
+        take_stock(self, work, &lacking, error) && (!lacking || ask_all(self, lacking, error));
     if (!output_log_flush(output->log, filled ? error : NULL) || !filled)
         return false;
     output->usage = pass_usage(work);

@@ -70,13 +70,27 @@ struct turn_check {
 bool model_check_turns(const model *self, const output_log *log, output_index *index,
                        struct turn_check *found, GError **error);
 
+/* For a run that may stop after any item. Its items are begun in this order, each with all of its
+ * samples before the next, and what is begun is finished. The calls come on model_fill's thread. */
+struct model_order {
+    const GArray *positions; /* size_t: the job's chosen items, rearranged */
+    void *context;
+    /* How many of them may be begun by now. It must not block. */
+    size_t (*reach)(void *context);
+    /* Told of each line once it is in the index. It must not block. */
+    void (*stored)(void *context, struct output_key key, bool failed);
+    /* All within reach have ended. It waits until the reach has grown, or returns false. */
+    bool (*await)(void *context);
+};
+
 struct model_output {
     output_log *log;
     output_index *index;
     /* Told of each text as it is stored. It must not block. */
     void (*arrived)(const void *context, size_t position, const char *text);
     const void *context;
-    gint stop; /* read atomically; not 0 ends the work early */
+    gint stop;                       /* read atomically; not 0 ends the work early */
+    const struct model_order *order; /* NULL leaves the order to the model */
 
     /* New, from model_fill. */
     json_t *usage;         /* the summary's */
