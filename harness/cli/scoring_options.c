@@ -24,6 +24,8 @@ const struct option_spec scoring_option_specs[] = {
      "score a sample that has no output as wrong, or leave it out (default: exit 3)"},
     {"limit", 0, OPTION_COUNT, SCORING(request.selection.limit), "N", "use only the first N items",
      .min = 1},
+    {"sample", 0, OPTION_COUNT, SCORING(request.selection.slice), "N",
+     "use N items at random, the same for every model, spread over the groups", .min = 1},
     {"where", 0, OPTION_TEXT, SCORING(task.where), "JQ",
      "use only the items for which this is true, as in '.level > 3'"},
     {"per-item", 0, OPTION_TEXT, SCORING(per_item), "FILE",

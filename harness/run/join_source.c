@@ -1,6 +1,7 @@
 #include "run/join_source.h"
 
 #include "run/saved_turns.h"
+#include "run/slice.h"
 #include "run/spellings.h"
 
 struct piece {
@@ -35,11 +36,27 @@ static void make_log_lines(struct chunk *chunk) {
     }
 }
 
+/* Leaves only the slice's items in a piece, and gives the place in the slice of the first. */
+static size_t keep_slice(const GArray *slice, struct piece *piece) {
+    size_t kept = 0, last = 0;
+    for (size_t i = 0, place; i < piece->count; i++) {
+        if (slice_find(slice, piece->items[i].item->position, &place)) {
+            piece->items[kept++] = piece->items[i];
+            last = place;
+        }
+    }
+    piece->count = kept;
+    return last + 1 - kept;
+}
+
 static bool load(struct source *source, struct chunk *chunk, GError **error) {
     struct join_source *self = (struct join_source *)source;
     struct piece *piece = chunk->piece;
     if (!join_load(self->files, piece->cut, &chunk->memory, &piece->items, &piece->count, error))
         return false;
+    size_t place = self->slice    ? keep_slice(self->slice, piece)
+                   : piece->count ? piece->items->item->position
+                                  : 0;
     for (size_t i = 0; task_converses(self->rules->task) && i < piece->count; i++)
         if (!saved_turns_settle(self->rules->task, &piece->items[i], &chunk->memory, error))
             return false;
@@ -50,7 +67,7 @@ static bool load(struct source *source, struct chunk *chunk, GError **error) {
     struct shard shard = self->selection.shard;
     bool has_keys = scheme_reads_keys(self->rules, source->fields);
     for (const struct joined *each = piece->items; each < piece->items + piece->count; each++) {
-        if (shard.count && each->item->position % shard.count != shard.index)
+        if (shard.count && place++ % shard.count != shard.index)
             continue;
         for (size_t number = 0; number < MAX(each->count, 1); number++) {
             struct sample *sample = &chunk->samples[chunk->count++];
@@ -103,8 +120,8 @@ static bool end(struct source *source, GError **error) {
 }
 
 struct join_source join_source(join *files, const scheme *rules, struct selection selection,
-                               new_file *log) {
+                               const GArray *slice, new_file *log) {
     struct source source = {join_fields(files), take, load, log ? commit : NULL, release,
                             fraction,           end};
-    return (struct join_source){source, files, rules, selection, log};
+    return (struct join_source){source, files, rules, selection, slice, log};
 }

@@ -11,7 +11,8 @@ struct join_source {
     join *files;
     const scheme *rules;
     struct selection selection;
-    new_file *log; /* receives each output as it is scored; may be NULL */
+    const GArray *slice; /* from slice_take, where the selection has one */
+    new_file *log;       /* receives each output as it is scored; may be NULL */
     gint64 log_size;
     struct endings endings;
     struct items_sum sum; /* with a log: of the items so far, those of other shards too */
@@ -19,4 +20,4 @@ struct join_source {
 
 /* It borrows its arguments, and holds nothing to free. */
 struct join_source join_source(join *files, const scheme *rules, struct selection selection,
-                               new_file *log);
+                               const GArray *slice, new_file *log);

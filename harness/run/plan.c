@@ -1,6 +1,7 @@
 #include "run/plan.h"
 
 #include "base/terminal.h"
+#include "run/slice.h"
 #include "score/scoring.h"
 #include "task/conversation.h"
 
@@ -37,6 +38,7 @@ bool plan_open_items(plan *self, field_set wanted, GError **error) {
         request.side = SIDE_REFERENCES;
         request.digests = false;
     }
+    self->drawn = g_array_new(false, false, sizeof(size_t));
     self->set = items_open(&request, error);
     return self->set != NULL;
 }
@@ -97,18 +99,28 @@ static bool keep_runnable(plan *self, GError **error) {
     return true;
 }
 
+bool request_check(const struct request *self, GError **error) {
+    if (self->selection.limit && self->selection.slice)
+        return bad_input(error, "--limit takes the first items and --sample takes random ones; "
+                                "choose one");
+    return check_on_error(self->on_error, error);
+}
+
 plan *plan_new(task *loaded, const struct request *request, GError **error) {
     g_autoptr(plan) self = g_new0(plan, 1);
     self->request = request;
     self->task = loaded;
-    if (!check_on_error(request->on_error, error))
+    if (!request_check(request, error))
         return NULL;
     if (!loaded->text)
         return g_steal_pointer(&self);
 
     if (!plan_bind(self, loaded->metrics, error) ||
-        !plan_open_items(self, wanted_fields(self) & ~output_only, error) ||
-        !conversation_survey_references(loaded, self->set, error) || !survey_keys(self, error))
+        !plan_open_items(self, wanted_fields(self) & ~output_only, error))
+        return NULL;
+    if (request->selection.limit && !request->quiet)
+        warn_of_narrow_limit((struct item_walk){self->set}, request->selection.limit, loaded->name);
+    if (!conversation_survey_references(loaded, self->set, error) || !survey_keys(self, error))
         return NULL;
     size_t jobs = request->jobs ? request->jobs : tm_usable_cores();
     self->context =
@@ -128,6 +140,7 @@ plan *plan_new(task *loaded, const struct request *request, GError **error) {
 void plan_free(plan *self) {
     g_clear_pointer(&self->scheme, scheme_free);
     g_clear_pointer(&self->set, items_free);
+    g_clear_pointer(&self->drawn, g_array_unref);
     json_decref(self->rescore);
     task_free(self->task);
     g_free(self);
@@ -135,10 +148,18 @@ void plan_free(plan *self) {
 
 /* ---- Items ---------------------------------------------------------------------------------- */
 
-static size_t count_selected(const plan *self, struct selection selection) {
+/* New: the positions that a selection's shards cover between them. */
+static GArray *all_selected(const plan *self, struct selection selection) {
+    if (selection.slice)
+        return slice_take(self->drawn, selection.slice);
     size_t count = items_count(self->set);
     /* Listed requests were built under the limit, which holds for each task of a group. */
-    return selection.limit && !self->task->listed ? MIN(selection.limit, count) : count;
+    if (selection.limit && !self->task->listed)
+        count = MIN(selection.limit, count);
+    GArray *positions = g_array_sized_new(false, false, sizeof(size_t), (guint)count);
+    for (size_t position = 0; position < count; position++)
+        g_array_append_val(positions, position);
+    return positions;
 }
 
 bool selection_check(struct selection selection, size_t total, GError **error) {
@@ -148,21 +169,24 @@ bool selection_check(struct selection selection, size_t total, GError **error) {
 }
 
 GArray *plan_select(const plan *self, struct selection selection, GError **error) {
-    if (!items_index(self->set, selection.limit, error))
+    if (!items_index(self->set, selection.limit, error) ||
+        (selection.slice && !self->drawn->len &&
+         !slice_draw((struct item_walk){self->set}, self->drawn, error)))
         return NULL;
-    size_t total = count_selected(self, selection), step = MAX(selection.shard.count, 1);
-    if (!selection_check(selection, total, error))
+    g_autoptr(GArray) positions = all_selected(self, selection);
+    if (!selection_check(selection, positions->len, error))
         return NULL;
-    GArray *positions = g_array_sized_new(FALSE, FALSE, sizeof(size_t), total / step + 1);
-    for (size_t position = selection.shard.index; position < total; position += step)
-        g_array_append_val(positions, position);
-    return positions;
+    size_t *list = (size_t *)positions->data, kept = 0, step = MAX(selection.shard.count, 1);
+    for (size_t place = selection.shard.index; place < positions->len; place += step)
+        list[kept++] = list[place];
+    return g_array_set_size(g_steal_pointer(&positions), (guint)kept);
 }
 
 struct items_sum plan_sum_items(const plan *self, struct selection selection) {
+    g_autoptr(GArray) positions = all_selected(self, selection);
     struct items_sum sum = {0};
-    for (size_t position = 0; position < count_selected(self, selection); position++)
-        items_sum_add(&sum, items_digest(self->set, position));
+    for (size_t i = 0; i < positions->len; i++)
+        items_sum_add(&sum, items_digest(self->set, g_array_index(positions, size_t, i)));
     return sum;
 }
 

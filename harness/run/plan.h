@@ -4,9 +4,10 @@
 
 #include "score/scheme.h"
 
-/* Which items a run covers: the first `limit` (0: all), and of those a shard. */
+/* Which items a run covers: the first `limit`, or a random `slice` of that many (run/slice.h), or
+ * with neither all; and of those a shard. */
 struct selection {
-    size_t limit;
+    size_t limit, slice;
     struct shard shard;
 };
 
@@ -34,11 +35,15 @@ struct request {
     const char *format;
 };
 
+/* Refuses what no task could do. */
+bool request_check(const struct request *self, GError **error);
+
 typedef struct plan {
     const struct request *request;
     task *task;
     json_t *rescore; /* the options that shape its scores, for the record; the caller sets this */
     items *set;      /* NULL where each file of outputs holds its items */
+    GArray *drawn;   /* the set's order for slices; empty until one is selected */
     scheme *scheme;
     struct scorer_context context;
 } plan;
@@ -71,7 +76,7 @@ static inline void items_sum_add(struct items_sum *self, guint64 digest) {
     *self = (struct items_sum){self->sum * 31 + digest, self->count + 1};
 }
 
-/* Of the indexed items that a selection's shards cover between them. */
+/* Of the items that a selection's shards cover between them. It follows plan_select. */
 struct items_sum plan_sum_items(const plan *self, struct selection selection);
 
 /* New: the summary's `setup.items`: those items, and which of their fields are scored. */

@@ -360,8 +360,10 @@ static size_t count_at(const json_t *record, const char *path) {
 /* The earlier run's items, unless the command line chooses others. */
 static struct selection inherit_selection(const plan *self, const json_t *earlier) {
     struct selection selection = self->request->selection;
-    if (!selection.limit)
+    if (!selection.limit && !selection.slice) {
         selection.limit = count_at(earlier, "limit");
+        selection.slice = count_at(earlier, "sample");
+    }
     if (!selection.shard.count)
         selection.shard =
             (struct shard){count_at(earlier, "shard.index"), count_at(earlier, "shard.count")};

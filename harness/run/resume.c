@@ -253,9 +253,9 @@ static run_folder *take_over(const struct live_wish *wish, donor *from, GError *
     const struct request *request = wish->plan->request;
     const struct earlier_run *earlier = from->run;
     /* Data that has shrunk is no request for less, and its replies are still reused. */
-    bool asks_less =
-        asks_fewer(wish->record, earlier->record, "samples") ||
-        (request->selection.limit && asks_fewer(wish->record, earlier->record, "count"));
+    bool asks_less = asks_fewer(wish->record, earlier->record, "samples") ||
+                     ((request->selection.limit || request->selection.slice) &&
+                      asks_fewer(wish->record, earlier->record, "count"));
     if (earlier->complete && request->resume && asks_less) {
         bad_input(error,
                   "--resume extends a run, but %s has more items or samples than this command "
@@ -368,8 +368,9 @@ static const struct earlier_run *find_judged(const struct request *request, cons
         if (!json_at(other, origin) || !records_agree(record, other, "rescored_from"))
             continue;
         /* A smaller run would finish it, and the rest of its verdicts would go unused. */
-        bool covers = !json_at(record, "limit") ||
-                      (json_at(other, "limit") && !asks_fewer(record, other, "limit"));
+        const char *part = json_at(record, "sample") ? "sample" : "limit";
+        bool covers =
+            !json_at(record, part) || (json_at(other, part) && !asks_fewer(record, other, part));
         if (!earlier->complete && covers && has_verdicts(earlier->path))
             return earlier;
         if (!finished && earlier->complete && records_agree(record, other, "command"))

@@ -32,6 +32,8 @@ json_t *run_record_new(const plan *self, struct selection selection, const char 
         json_object_set_new(record, "private", json_true());
     if (selection.limit)
         json_object_set_new(record, "limit", json_integer((json_int_t)selection.limit));
+    if (selection.slice)
+        json_object_set_new(record, "sample", json_integer((json_int_t)selection.slice));
     if (selection.shard.count)
         json_object_set_new(record, "shard",
                             json_pack("{sI sI}", "index", (json_int_t)selection.shard.index,

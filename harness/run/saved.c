@@ -8,6 +8,7 @@
 #include "run/join_source.h"
 #include "run/provenance.h"
 #include "run/resume.h"
+#include "run/slice.h"
 #include "run/spellings.h"
 #include "store/output_log.h"
 
@@ -118,6 +119,7 @@ void saved_free(saved *self) {
     g_clear_pointer(&self->filter, derivation_free);
     g_ptr_array_unref(self->references);
     g_strfreev(self->stops);
+    g_clear_pointer(&self->slice, g_array_unref);
     g_clear_pointer(&self->batch, batch_origin_free);
     g_free(self);
 }
@@ -136,6 +138,30 @@ static bool survey_past_limit(const saved *self, const char *filter, struct join
         return false;
     g_autoptr(join) whole = open_join(self, filter, 0);
     return join_choose(whole, choice, NULL) && survey_spellings(self, whole, NULL);
+}
+
+/* A task's plan has warned already, before any file of outputs was opened. */
+static void check_limit(const saved *self, const char *filter, struct join_choice choice) {
+    const struct request *request = self->plan->request;
+    if (!request->selection.limit || request->quiet || self->plan->task->text)
+        return;
+    g_autoptr(join) whole = open_join(self, filter, 0);
+    if (self->plan->set || join_choose(whole, choice, NULL))
+        warn_of_narrow_limit((struct item_walk){self->plan->set, whole}, request->selection.limit,
+                             NULL);
+}
+
+static bool draw_slice(saved *self, join *files, GError **error) {
+    struct selection all_shards = {.slice = self->plan->request->selection.slice};
+    g_clear_pointer(&self->slice, g_array_unref);
+    if (!all_shards.slice)
+        return true;
+    g_autoptr(GArray) order = g_array_new(false, false, sizeof(size_t));
+    if (self->plan->set)
+        self->slice = plan_select(self->plan, all_shards, error);
+    else if (slice_draw((struct item_walk){.files = files}, order, error))
+        self->slice = slice_take(order, all_shards.slice);
+    return self->slice;
 }
 
 /* New: a join whose fields suit the metrics. *samples is the fewest that any item has. */
@@ -174,6 +200,9 @@ static join *prepare_join(saved *self, const char *filter, size_t *samples, GErr
     if (!trial)
         return NULL;
 
+    check_limit(self, filter, choice);
+    if (!draw_slice(self, files, error))
+        return NULL;
     if (scheme_reads_keys(rules, request.fields) && !survey_past_limit(self, filter, choice) &&
         !survey_spellings(self, files, error))
         return NULL;
@@ -206,7 +235,8 @@ scored *saved_score(saved *self, const char *name, const char *filter, bool keep
     size_t written = request->per_item ? new_file_size(request->per_item) : 0;
     scored *result = NULL;
     do {
-        struct join_source from = join_source(files, self->plan->scheme, request->selection, NULL);
+        struct join_source from =
+            join_source(files, self->plan->scheme, request->selection, self->slice, NULL);
         result = join_begin(files, error) ? score_source(&job, &from.source, error) : NULL;
     } while (!result && start_again(files, request->per_item, written, error));
     return result;
@@ -283,7 +313,8 @@ run *saved_run(saved *self, const char *name, struct items_sum *sum, GError **er
         g_autoptr(new_file) log = run_folder_draft_outputs(folder, error);
         if (!log)
             return NULL;
-        struct join_source from = join_source(files, self->plan->scheme, request->selection, log);
+        struct join_source from =
+            join_source(files, self->plan->scheme, request->selection, self->slice, log);
         if (join_begin(files, error) && run_score(made, &from.source, samples, false, error)) {
             *sum = from.sum;
             return new_file_commit(log, error) ? g_steal_pointer(&made) : NULL;

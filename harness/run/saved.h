@@ -10,6 +10,7 @@ typedef struct saved {
     row_file *outputs;
     derivation *filter;    /* --where, on a file that holds the items too; else NULL */
     GPtrArray *references; /* the files after the first */
+    GArray *slice;         /* the positions that --sample takes, in all shards; else NULL */
     char **stops;
     batch_origin *batch; /* NULL for `score` */
 } saved;

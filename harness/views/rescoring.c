@@ -55,7 +55,7 @@ char *rescoring_command(const summary *run, struct rescoring how) {
     json_array_foreach (json_at(how.record, "rescore"), i, word)
         command_append_word(out, json_is_string(word) ? json_string_value(word) : "");
     if (how.limit)
-        g_string_append_printf(out, " --limit %zu", how.limit);
+        g_string_append_printf(out, " --%s %zu", how.is_slice ? "sample" : "limit", how.limit);
     g_autofree char *folder = g_build_filename(run->run_dir, ".", NULL);
     for (int up = 0; up < 3; up++) {
         g_autofree char *inner = folder;

@@ -15,6 +15,7 @@ struct rescoring {
     const char *name;     /* NULL keeps the run's own */
     size_t limit;         /* 0 for none */
     const char *results;  /* NULL for the folder that holds the run */
+    bool is_slice;        /* the limit is for --sample */
 };
 
 /* New. */

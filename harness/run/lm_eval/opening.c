@@ -118,7 +118,7 @@ bool lm_eval_plan(struct lm_eval_session *session, const char *name,
                   const struct task_options *options, const struct request *request,
                   GPtrArray *plans, GError **error) {
     g_autoptr(json_t) command = opening_command(name, session->folders, options, request, error);
-    if (!command || !check_on_error(request->on_error, error))
+    if (!command || !request_check(request, error))
         return false;
     g_autoptr(lm_eval_child) child =
         session->child ? g_rc_box_acquire(session->child) : lm_eval_child_start(request, error);

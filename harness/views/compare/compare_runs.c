@@ -28,7 +28,7 @@ static bool weighed_other_text(const summary *run, const summary *model, bool li
 }
 
 /* Adds a remedy to an error that is set, and returns false. It is to score the older run again like
- * the newer. A trial with --limit lacks outputs, so the other is cut down to it. */
+ * the newer. A trial on some items lacks outputs, so the other is cut down to it. */
 static bool advise(const struct compare_request *request, const summary *a, const summary *b,
                    GError **error) {
     g_autoptr(GError) cause = g_steal_pointer(error);
@@ -42,11 +42,19 @@ static bool advise(const struct compare_request *request, const summary *a, cons
     const summary *const runs[] = {a, b}, *model = NULL;
     g_autoptr(json_t) record = latest_scoring(runs, G_N_ELEMENTS(runs), &model);
     size_t limit = SIZE_MAX;
+    bool has_limit = false, has_slice = false;
     for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
         g_autoptr(json_t) own = run_record_read(runs[i]->run_dir, NULL);
-        if (json_at(own, "limit"))
+        has_limit |= json_at(own, "limit") != NULL;
+        has_slice |= json_at(own, "sample") != NULL;
+        if (json_at(own, "limit") || json_at(own, "sample"))
             limit = MIN(limit, runs[i]->setup.count);
     }
+    if (has_limit && has_slice)
+        return bad_input(error,
+                         "%s; one took the first items and the other random ones, so run one again "
+                         "with the other's --limit or --sample",
+                         cause->message);
     if (!model)
         return bad_input(error,
                          "%s; `assay run TASK --outputs RUN_FOLDER` scores a run again with other "
@@ -67,8 +75,8 @@ static bool advise(const struct compare_request *request, const summary *a, cons
             const char *task = json_text_at(record, "task");
             g_autofree char *name = rescored_name(request->results, task, runs[i]);
             g_autofree char *command = rescoring_command(
-                runs[i],
-                (struct rescoring){record, name, limit < SIZE_MAX ? limit : 0, request->results});
+                runs[i], (struct rescoring){record, name, limit < SIZE_MAX ? limit : 0,
+                                            request->results, has_slice});
             g_string_append_printf(commands, "\n  %s", command);
             label = g_strjoin("/", task, name, NULL);
         }
