@@ -86,7 +86,20 @@ typedef struct {
     const size_t *offsets;
     const int64_t *integers; /* in place of both, for callers that hold these */
     bool valid_utf8;         /* the caller vouches for the texts, so they need not be checked */
+    /* Optional, with valid_utf8: the texts that tm_plain_units wrote, and that are not UTF-8. */
+    const bool *in_units;
 } tm_column;
+
+enum { TM_MOST_UNITS = 256, TM_UNITS_PADDING = 8 };
+
+/*
+ * For callers whose strings are code points, and where tm_evaluator_takes_units: copies a short
+ * text as 16-bit units, which spares encoding and decoding it. It returns false, and the text must
+ * go as UTF-8, unless NFC and tm_without_reasoning would plainly leave the text as it is. Both
+ * arrays need room for TM_UNITS_PADDING more, and that many units must stay readable after the
+ * text.
+ */
+TM_API bool tm_plain_units(uint32_t *codes, size_t count, uint16_t *units);
 
 /*
  * Whole items. A row is one sample. With `samples`, item i is the rows samples[i] to
@@ -113,7 +126,7 @@ typedef enum {
     TM_ERROR_ROLE,   /* a metric needs `role`, which was not given */
     TM_ERROR_INPUT,  /* a value that the metric cannot take, or one past a limit */
     TM_ERROR_MEMORY,
-    TM_ERROR_SOURCE /* a tm_source callback returned false */
+    TM_ERROR_SOURCE /* a tm_source callback, or `progress`, returned false */
 } tm_status;
 
 #define TM_NO_ROW ((size_t)-1)
@@ -258,6 +271,11 @@ typedef struct {
     const char *context;   /* the caller's own settings, appended to every signature */
     /* How the caller made each column, appended to the signatures of the metrics that read it. */
     const char *origins[TM_ROLE_COUNT];
+    /* Optional. Long work calls it often, on the calling thread only, with the number of items
+     * that tm_evaluator_add has reached, or SIZE_MAX while finishing. If it returns false, adding
+     * fails, and the score that is being finished is undefined. */
+    bool (*progress)(void *watcher, size_t items);
+    void *watcher;
 } tm_settings;
 
 typedef struct tm_evaluator tm_evaluator;
@@ -268,6 +286,9 @@ TM_API void tm_evaluator_free(tm_evaluator *evaluator);
 
 /* The roles, of those in the settings, that these metrics read. The others can be left out. */
 TM_API tm_roles tm_evaluator_roles(const tm_evaluator *evaluator);
+
+/* Whether predictions and references may hold texts `in_units`: all the metrics count edits. */
+TM_API bool tm_evaluator_takes_units(const tm_evaluator *evaluator);
 
 /* Scores a batch on all threads. After any failure the evaluator can only be freed. */
 TM_API bool tm_evaluator_add(tm_evaluator *evaluator, const tm_batch *batch, tm_error *error);
@@ -338,6 +359,24 @@ typedef struct {
  * changes neither, so threads may compare at once. */
 TM_API bool tm_compare(const tm_evaluator *base, const tm_evaluator *candidate, size_t metric,
                        tm_comparison *comparison, tm_error *error);
+
+/* What a test found: "better", "worse", "inconclusive" or "untested". `direction` is 1 where higher
+ * is better, -1 where lower is, and 0 where neither is, which gives "higher" or "lower". */
+TM_API const char *tm_comparison_outcome(const tm_comparison *comparison, int direction);
+
+/* Whether two scores differ by no more than rounding. */
+TM_API bool tm_are_level(double a, double b);
+
+enum { TM_LARGEST_CHANGES = 5 };
+
+typedef struct {
+    size_t count;
+    size_t largest[TM_LARGEST_CHANGES]; /* as many items as that, or `count`; the largest first */
+} tm_changes;
+
+/* The items whose scores rose, with a `sign` of 1, or fell, with -1. */
+TM_API tm_changes tm_find_changes(const double *base, const double *candidate, size_t items,
+                                  int sign);
 
 /* ---- Ratings from pairwise verdicts --------------------------------------------------------- */
 

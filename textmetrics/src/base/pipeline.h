@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "textmetrics.h"
 
 typedef struct {
     void *context;
@@ -24,6 +23,13 @@ typedef struct {
 
 /* The threads that a `jobs` setting stands for. */
 unsigned tm_usable_jobs(unsigned jobs);
+
+#define TM_STOPPED "the caller stopped the scoring"
+
+/* For `work`: asks the settings' `progress`, if this is the thread for that. */
+static inline bool tm_may_go_on(const tm_settings *settings, unsigned worker, size_t items) {
+    return worker > 0 || !settings->progress || settings->progress(settings->watcher, items);
+}
 
 size_t tm_pipeline_slots(unsigned jobs);
 

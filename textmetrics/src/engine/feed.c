@@ -17,7 +17,7 @@ struct slot {
 struct feed {
     tm_evaluator *evaluator;
     const tm_batch *batch;
-    size_t next_item;
+    size_t next_item, earlier_items; /* of the batch, and of those before it */
     const tm_source *source;
     struct slot *slots;
     void **scratch; /* for each team, for each worker after the first */
@@ -70,6 +70,8 @@ static bool take_items(void *context, size_t slot) {
 static bool measure_items(void *context, size_t index, unsigned worker) {
     struct feed *feed = context;
     struct slot *slot = &feed->slots[index];
+    if (!tm_may_go_on(&feed->evaluator->settings, worker, feed->earlier_items + slot->first_item))
+        return tm_fail(&slot->chunk.error, TM_ERROR_SOURCE, TM_STOPPED);
     return tm_chunk_measure(feed->evaluator, &slot->chunk, feed->batch, slot->first_item,
                             slot->items, scratch_of(feed, worker));
 }
@@ -154,7 +156,10 @@ bool tm_evaluator_add(tm_evaluator *evaluator, const tm_batch *batch, tm_error *
     if (!tm_check_open(evaluator, error))
         return false;
     if (chunk_size(evaluator, batch, 0) < batch->items)
-        return run_feed(&(struct feed){.evaluator = evaluator, .batch = batch, .error = error});
+        return run_feed(&(struct feed){.evaluator = evaluator,
+                                       .batch = batch,
+                                       .earlier_items = evaluator->items,
+                                       .error = error});
     bool measured =
         tm_chunk_measure(evaluator, &evaluator->chunk, batch, 0, batch->items, evaluator->scratch);
     return tm_commit_own_chunk(evaluator, measured, error);

@@ -114,7 +114,7 @@ static bool estimate_silhouette(const tm_instance *metric, const tm_pool *pool,
         return tm_mistaken(estimate,
                            "there are more than " TM_QUOTE(
                                TM_MAX_SILHOUETTE_POINTS) " points; score a random sample of them");
-    return tm_silhouette(pool, metric->settings->jobs, &estimate->value);
+    return tm_silhouette(pool, metric->settings, estimate);
 }
 
 #define CLUSTERED(name, meaning, range, lower, least, most, function)                              \

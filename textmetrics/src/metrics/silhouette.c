@@ -34,6 +34,7 @@ struct cloud {
     size_t *cluster_ends;
     double *tiles, *norms;
     multiplier *multiply;
+    const tm_settings *settings;
 
     size_t next;
     struct panel *panels;
@@ -120,8 +121,9 @@ static void close_cluster(const struct cloud *cloud, struct panel *panel, size_t
 }
 
 static bool measure_panel(void *context, size_t slot, unsigned worker) {
-    (void)worker;
     const struct cloud *cloud = context;
+    if (!tm_may_go_on(cloud->settings, worker, SIZE_MAX))
+        return false;
     struct panel *panel = &cloud->panels[slot];
     const double *norms = cloud->norms + panel->first;
     double products[PANEL][TILE];
@@ -245,14 +247,16 @@ static double mean_silhouette(const struct cloud *cloud) {
     return sum / (double)cloud->size;
 }
 
-bool tm_silhouette(const tm_pool *pool, unsigned jobs, double *value) {
+bool tm_silhouette(const tm_pool *pool, const tm_settings *settings, tm_estimate *estimate) {
     struct cloud cloud;
     bool is_small = pool->size * pool->size * (pool->width + TILE) < THREAD_WORK;
-    tm_pipeline pipeline = {&cloud, is_small ? 1 : tm_usable_jobs(jobs), take_panel, measure_panel,
-                            commit_panel};
+    tm_pipeline pipeline = {&cloud, is_small ? 1 : tm_usable_jobs(settings->jobs), take_panel,
+                            measure_panel, commit_panel};
     if (!make_cloud(&cloud, pool, tm_pipeline_slots(pipeline.jobs)))
         return false;
-    tm_pipeline_run(&pipeline);
-    *value = mean_silhouette(&cloud);
+    cloud.settings = settings;
+    if (!tm_pipeline_run(&pipeline))
+        return tm_undefined(estimate, TM_STOPPED);
+    estimate->value = mean_silhouette(&cloud);
     return true;
 }
