@@ -99,6 +99,15 @@ new_file *new_file_open(const char *path, GError **error) {
     return NULL;
 }
 
+new_file *new_file_open_part(GError **error) {
+    g_autoptr(new_file) part = g_new(new_file, 1);
+    *part = (new_file){g_strdup(g_get_tmp_dir()), file_open_spool(), .stream = -1};
+    if (part->fd >= 0)
+        return g_steal_pointer(&part);
+    fail_errno(error, STATUS_FAILURE, "write a temporary file in", part->path);
+    return NULL;
+}
+
 bool new_file_write(new_file *file, const char *data, size_t size, GError **error) {
     if (!file_write_all(file->fd, data, size))
         return fail_errno(error, STATUS_FAILURE, "write", file->path);
@@ -120,14 +129,22 @@ bool new_file_truncate(new_file *file, size_t size, GError **error) {
            fail_errno(error, STATUS_FAILURE, "write", file->path);
 }
 
-static bool copy_to_stream(const new_file *file) {
+static bool copy_draft(const new_file *file, int to) {
     char buffer[1 << 16];
     ssize_t size = 0;
-    (void)fflush(stdout);
     for (off_t at = 0; (size = pread(file->fd, buffer, sizeof buffer, at)) > 0; at += size)
-        if (!file_write_all(file->stream, buffer, (size_t)size))
-            return errno == EPIPE; /* its reader has had enough */
+        if (!file_write_all(to, buffer, (size_t)size))
+            return false;
     return size == 0;
+}
+
+bool new_file_append(new_file *file, const new_file *part, GError **error) {
+    return copy_draft(part, file->fd) || fail_errno(error, STATUS_FAILURE, "write", file->path);
+}
+
+static bool copy_to_stream(const new_file *file) {
+    (void)fflush(stdout);
+    return copy_draft(file, file->stream) || errno == EPIPE; /* its reader has had enough */
 }
 
 /* A link cannot replace a file, so the draft goes by a name of its own for a moment. */

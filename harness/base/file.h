@@ -22,6 +22,10 @@ bool new_file_commit(new_file *file, GError **error);
 void new_file_free(new_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(new_file, new_file_free)
 
+/* A part is never committed, but appended to a file whose parts are written at once. */
+new_file *new_file_open_part(GError **error);
+bool new_file_append(new_file *file, const new_file *part, GError **error);
+
 /* Opens, writes and commits. */
 bool file_replace(const char *path, const char *data, size_t size, GError **error);
 

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 /* Between these two calls the first Ctrl-C is only noted, and the second ends the program as usual.
- * One thread at a time. */
+ * Several threads may be between them at once. */
 void interrupt_defer(void);
 void interrupt_allow(void);
 

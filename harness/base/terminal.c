@@ -34,8 +34,22 @@ void say(const char *format, ...) {
     (void)fputs(out->str, stdout);
 }
 
+static _Thread_local const char *subject;
+
+void warn_about(const char *name) {
+    subject = name;
+}
+
+const char *warn_subject(void) {
+    return subject;
+}
+
 void warn(const char *format, ...) {
     g_autoptr(GString) out = g_string_new(isatty(STDERR_FILENO) ? "\r\033[Kassay: " : "assay: ");
+    if (subject) {
+        terminal_append_safe(out, subject);
+        g_string_append(out, ": ");
+    }
     va_list arguments;
     va_start(arguments, format);
     append_safe_printf(out, format, arguments);

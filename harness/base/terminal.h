@@ -12,6 +12,11 @@ void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* A line on standard error, made safe, after "assay: ". */
 void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* Where runs go on at once: names the one that this thread works for, ahead of its warnings and on
+ * its progress bars. The name is borrowed, and may be NULL. */
+void warn_about(const char *name);
+const char *warn_subject(void);
+
 /* One line on standard output, in ASCII, so that no text in it can drive a terminal. */
 void json_print_line(const json_t *value);
 

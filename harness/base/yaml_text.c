@@ -48,12 +48,19 @@ static json_t *parse_scalar(const yaml_event_t *event) {
 
 static json_t *parse_node(struct parser *parser, const char *path, int depth);
 
+static void note_line(const struct parser *parser, const char *path) {
+    json_int_t line = (json_int_t)parser->event.start_mark.line + 1;
+    json_object_set_new(parser->lines, path, json_integer(line));
+}
+
 static json_t *parse_sequence(struct parser *parser, const char *path, int depth) {
     g_autoptr(json_t) list = json_array();
     while (advance(parser)) {
         if (parser->event.type == YAML_SEQUENCE_END_EVENT)
             return g_steal_pointer(&list);
-        if (json_array_append_new(list, parse_node(parser, path, depth + 1)) != 0)
+        g_autofree char *child = g_strdup_printf("%.200s.%zu", path, json_array_size(list));
+        note_line(parser, child);
+        if (json_array_append_new(list, parse_node(parser, child, depth + 1)) != 0)
             break;
     }
     return NULL;
@@ -71,8 +78,7 @@ static json_t *parse_mapping(struct parser *parser, const char *path, int depth)
         if (json_object_get(map, key))
             return reject(parser, "the key '%s' appears twice", key);
         g_autofree char *child = g_strdup_printf("%.200s%s%s", path, *path ? "." : "", key);
-        json_int_t line = (json_int_t)parser->event.start_mark.line + 1;
-        json_object_set_new(parser->lines, child, json_integer(line));
+        note_line(parser, child);
         if (!advance(parser) ||
             json_object_set_new(map, key, parse_node(parser, child, depth + 1)) != 0)
             break;

@@ -189,7 +189,8 @@ void run_options_clear(struct run_options *options) {
 
 /* Takes a task's --data argument out of `unused`, and gives its path; or NULL. */
 static const char *take_data(GPtrArray *unused, const char *task_file, bool only_task) {
-    g_autofree char *name = unused->len ? task_name_of(task_file) : NULL;
+    g_autoptr(json_t) keys = unused->len ? task_peek(task_file, NULL, NULL) : NULL;
+    const char *name = json_text_at(keys, "name");
     const char *names[] = {name ? name : task_file, task_file};
     for (guint i = 0; i < unused->len; i++) {
         const char *argument = unused->pdata[i], *path = only_task ? argument : NULL;

@@ -10,6 +10,10 @@ struct loader {
     arena *memory;                      /* the task's */
 };
 
+/* Checks `variants`, lays the keys of the chosen one over the task's own, and names the task. It
+ * comes first. */
+bool load_variant(struct loader *self, GError **error);
+
 /* `data`, which may be absent, with the options that choose the items. */
 bool load_data(struct loader *self, GError **error);
 

@@ -21,6 +21,7 @@ static const struct key_spec task_keys[] = {
     {"prompt", KEY_TEXT},
     {"chat_prompt", KEY_TEXT},
     {"group_prompts", KEY_MAP},
+    {"variants", KEY_MAP},
     {"messages", KEY_TEXT},
     {"turns", KEY_TEXT | KEY_LIST},
     {"tools", KEY_TEXT | KEY_LIST},
@@ -206,9 +207,14 @@ task *task_load(const char *name, const struct task_options *options, GError **e
     if (!read_file(self, error))
         return NULL;
     struct loader loader = loader_for(self, options);
+    if (is_suite(self->content)) {
+        section_fail(&loader.file, "tasks", error, "this is a suite, and one task is wanted here");
+        return NULL;
+    }
     if (!check_misplaced_keys(&loader, error) ||
-        !section_check_keys(&loader.file, "", task_keys, error) || !load_items(&loader, error) ||
-        !load_scoring(&loader, error) || !load_asking(&loader, error))
+        !section_check_keys(&loader.file, "", task_keys, error) || !load_variant(&loader, error) ||
+        !load_items(&loader, error) || !load_scoring(&loader, error) ||
+        !load_asking(&loader, error))
         return NULL;
     return g_steal_pointer(&self);
 }
@@ -229,9 +235,13 @@ task *task_of_listed_requests(const char *name, const struct task_options *optio
                                                                            : NULL;
 }
 
-char *task_name_of(const char *name) {
+json_t *task_peek(const char *name, json_t *lines, GError **error) {
     g_autoptr(task) self = task_new(name);
-    return read_file(self, NULL) ? g_strdup(self->name) : NULL;
+    if (!read_file(self, error))
+        return NULL;
+    json_object_update(lines, self->lines);
+    json_object_set_new(self->content, "name", json_string(self->name));
+    return g_steal_pointer(&self->content);
 }
 
 void task_free(task *self) {

@@ -31,6 +31,8 @@ struct generation {
 
 /* What the command line says of a task. An option replaces the file's key. */
 struct task_options {
+    const char *name;    /* in place of its own */
+    const char *variant; /* one of its `variants`; NULL: the keys outside them */
     const char *data;
     const char *where; /* narrows the task's own filter, and does not replace it */
     const char *release;
@@ -224,11 +226,17 @@ static inline bool task_reads_calls(const task *self) {
 /* New: an option's text with \n, \r, \t and \\ turned into what they stand for. */
 char *task_unescape_option(const char *text);
 
-/* The name that a task is known by, for --data TASK=PATH; new. NULL when it cannot be loaded. */
-char *task_name_of(const char *name);
+/* New: the keys of a task or of a suite, unchecked, with `name` filled in. `name` is as for
+ * task_load, and `lines` as for yaml_parse. */
+json_t *task_peek(const char *name, json_t *lines, GError **error);
 
-/* New: the names of the built-in tasks, ending with NULL. */
+/* Whether those keys are a suite's. */
+static inline bool is_suite(const json_t *content) {
+    return json_object_get(content, "tasks");
+}
+
+/* New: the names of the built-in tasks and suites, ending with NULL. */
 char **task_builtin_names(void);
 
-/* A built-in task's file, or NULL. */
+/* A built-in task's or suite's file, or NULL. */
 const char *task_builtin_text(const char *name);

@@ -2,7 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/terminal.h"
-#include "model/client/pace.h"
+#include "model/client/traffic.h"
 #include "model/client/transfer.h"
 
 #include <math.h>
@@ -41,6 +41,7 @@ struct client {
     const struct exchange_source *source;
     CURLM *multi;
     struct pace pace;
+    seat *seat;
     GPtrArray *slots;
     GQueue idle, waiting; /* `waiting` is in order of `due` */
     size_t in_flight, retries;
@@ -74,7 +75,7 @@ void exchange_free(struct exchange *self) {
 /* Each request in flight needs a socket, and the usual soft limit is only 1,024 files. */
 static void make_room_for_sockets(client *self) {
     struct rlimit files;
-    rlim_t wanted = (rlim_t)self->pace.ceiling + SPARE_DESCRIPTORS;
+    rlim_t wanted = seat_sockets_needed(self->seat) + SPARE_DESCRIPTORS;
     if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= wanted)
         return;
     files.rlim_cur = MIN(wanted, files.rlim_max);
@@ -90,6 +91,8 @@ client *client_new(const endpoint *target, const gint *stop) {
                      .pace = pace_from(target->pacing),
                      .slots = g_ptr_array_new_with_free_func(g_free),
                      .deadline = INFINITY};
+    self->seat = seat_new(target->pacing->traffic, target->options.base_url, target->is_judge,
+                          (size_t)self->pace.ceiling, self->multi);
     make_room_for_sockets(self);
     curl_multi_setopt(self->multi, CURLMOPT_MAXCONNECTS, (long)self->pace.ceiling + 1);
     return self;
@@ -106,6 +109,7 @@ void client_free(client *self) {
     g_ptr_array_unref(self->slots);
     g_queue_clear(&self->idle);
     g_queue_clear(&self->waiting);
+    seat_free(self->seat);
     curl_multi_cleanup(self->multi);
     g_free(self);
 }
@@ -179,7 +183,6 @@ static void start(client *self, struct slot *slot) {
     slot->started = now();
     if (!slot->retries)
         slot->first_tried = slot->started;
-    pace_started(&self->pace, slot->started);
     fly(self, slot, transfer_prepare(slot->transfer, route, body));
 }
 
@@ -194,21 +197,28 @@ static void schedule(client *self, struct slot *slot, double wait) {
 
 /* Starts a group of requests, and returns when more might start. */
 static double start_group(client *self) {
-    for (int count = 0; count < STARTS_AT_ONCE; count++) {
-        if (client_halted(self) || !pace_has_room(&self->pace, self->in_flight))
-            return INFINITY;
-        struct slot *slot = next_slot(self);
+    double wake = 0;
+    bool has_more = true;
+    for (int count = 0; wake == 0 && count < STARTS_AT_ONCE; count++) {
+        bool has_room = !client_halted(self) && pace_has_room(&self->pace, self->in_flight);
+        struct slot *slot = has_room ? next_slot(self) : NULL;
         if (!slot) {
-            const struct slot *first = g_queue_peek_head(&self->waiting);
-            return first ? first->due : INFINITY;
+            const struct slot *first = has_room ? g_queue_peek_head(&self->waiting) : NULL;
+            wake = first ? first->due : INFINITY;
+            has_more = false;
+            break;
         }
-        if (now() < self->pace.next_start) {
-            schedule(self, slot, 0);
-            return self->pace.next_start;
+        double time = now(), due = seat_admit(self->seat, &self->pace, self->in_flight, time);
+        if (due > time) {
+            slot->due = 0;
+            g_queue_push_head(&self->waiting, slot);
+            wake = due;
+        } else {
+            start(self, slot);
         }
-        start(self, slot);
     }
-    return 0;
+    seat_report(self->seat, self->in_flight, has_more);
+    return wake;
 }
 
 /* ---- Ending them ---------------------------------------------------------------------------- */
@@ -338,6 +348,7 @@ void client_run(client *self, const struct exchange_source *source) {
             source->tick(source->context);
         wake = start_group(self);
     }
+    seat_report(self->seat, 0, false);
     self->source = NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "model/endpoint/endpoint.h"
 
+#include "model/endpoint/consent.h"
+
 #include <string.h>
 
 static bool set_addresses(endpoint *self, GError **error) {
@@ -85,7 +87,8 @@ static bool gets_usual_key(const endpoint *self, const struct server_options *se
 static bool add_key(endpoint *self, const struct server_options *servers, GError **error) {
     const char *named = self->options.api_key_env;
     self->key_variable = named ? named : self->dialect->key_variable;
-    if (!named && self->key_variable && (self->options.from_task || !gets_usual_key(self, servers)))
+    bool from_file = self->options.from_task || self->options.from_suite;
+    if (!named && self->key_variable && (from_file || !gets_usual_key(self, servers)))
         self->key_variable = NULL;
     const char *given = self->key_variable ? g_getenv(self->key_variable) : NULL;
     g_autofree char *key = g_strstrip(g_strdup(given ? given : ""));
@@ -188,9 +191,11 @@ endpoint *endpoint_of_model(const struct server_options *servers, const struct d
 struct endpoint_options judge_options(const struct server_options *servers) {
     const struct endpoint_options *model = &servers->model;
     struct endpoint_options own = servers->judge;
-    if (!own.base_url)
+    if (!own.base_url) {
         own.base_url = model->base_url;
-    if (same_server(own.base_url, model->base_url)) {
+        own.from_suite = model->from_suite;
+    }
+    if ((own.from_suite ? same_address : same_server)(own.base_url, model->base_url)) {
         if (!own.api && g_strcmp0(model->api, "anthropic") == 0)
             own.api = model->api;
         if (!own.api_key_env)

@@ -12,7 +12,8 @@ struct endpoint_options {
     const char *body_template, *reply_path;
     const char *max_tokens_field;
     double input_price, output_price;
-    bool from_task; /* a task chose the address, so it gets no key but that of `api_key_env` */
+    bool from_task;  /* a task chose the address, so it gets no key but that of `api_key_env` */
+    bool from_suite; /* likewise */
 };
 
 /* How requests are sent, to any endpoint. */
@@ -21,6 +22,7 @@ struct pacing_options {
     size_t concurrency;
     double rpm, request_timeout, max_retries, retry_wait;
     bool allow_model_change; /* replies may name several models, as a router's do */
+    struct traffic *traffic; /* model/client/traffic.h, where a command's runs share servers */
 };
 
 struct server_options {

@@ -1,5 +1,7 @@
 #include "model/endpoint/scorer_endpoint.h"
 
+#include "model/endpoint/consent.h"
+
 #include <math.h>
 
 static const struct key_spec endpoint_keys[] = {ENDPOINT_KEYS};
@@ -30,7 +32,7 @@ static const char *rerouting_key(const struct section *section) {
     if (json_object_get(section->content, "header"))
         return "header";
     g_autofree char *body = json_to_text(json_object_get(section->content, "extra_body"));
-    return strstr(body, "://") ? "extra_body" : NULL;
+    return body_could_reroute(body) ? "extra_body" : NULL;
 }
 
 /* The section's key whose value holds a credential, or NULL. */
@@ -74,20 +76,6 @@ bool scorer_endpoint_check(const struct section *section, GError **error) {
                         key);
 }
 
-/* The path counts too, since one gateway may serve many people's accounts. */
-static bool same_address(const char *url, const char *other) {
-    if (!same_server(url, other))
-        return false;
-    g_autoptr(GUri) first = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
-    g_autoptr(GUri) second = g_uri_parse(other, G_URI_FLAGS_ENCODED, NULL);
-    const struct dialect *any = dialect_find(NULL, NULL);
-    g_autofree char *path = route_path(any, g_uri_get_path(first), ROUTE_MAIN);
-    g_autofree char *other_path = route_path(any, g_uri_get_path(second), ROUTE_MAIN);
-    return g_str_equal(path, other_path) &&
-           (!g_uri_get_query(first) ||
-            g_strcmp0(g_uri_get_query(first), g_uri_get_query(second)) == 0);
-}
-
 /* The options that the section starts from: the judge's, where it asks at their address; else
  * those that the model's server lends a judge, where it asks there; and else no more than a model.
  */
@@ -107,38 +95,19 @@ static struct server_options defaults_for(const struct section *section,
     return chosen;
 }
 
-/* The variable whose key goes to a task's own address unasked: its provider's, if that is set. */
-static const char *providers_variable(const struct section *section, const char *url,
-                                      const struct dialect *dialect) {
-    if (rerouting_key(section) || !dialect->key_variable)
-        return NULL;
-    const char *key = g_getenv(dialect->key_variable);
-    bool is_owner = key_claim_of(url, dialect, NULL) == CLAIM_OWNER ||
-                    same_address(url, g_getenv(dialect->url_variable));
-    return is_owner && key && *key ? dialect->key_variable : NULL;
-}
-
-static bool is_allowed(const char *variable, const char *url, const GPtrArray *allowed) {
-    g_autofree char *start = g_strconcat(variable, "=", NULL);
-    for (guint i = 0; allowed && i < allowed->len; i++)
-        if (g_str_has_prefix(allowed->pdata[i], start) &&
-            same_address(url, (char *)allowed->pdata[i] + strlen(start)))
-            return true;
-    return false;
-}
-
 /* Takes the section's `api_key_env`, if the user has said that this key may go to this address. */
 static bool choose_key(const struct section *section, const struct server_options *servers,
                        const struct dialect *dialect, struct endpoint_options *own,
                        GError **error) {
     const char *named = json_text_at(section->content, "api_key_env");
-    const char *providers = providers_variable(section, own->base_url, dialect);
+    const char *providers =
+        rerouting_key(section) ? NULL : providers_variable(own->base_url, dialect);
     if (!named) {
         own->api_key_env = own->from_task ? providers : own->api_key_env;
         return true;
     }
     if (g_strcmp0(named, own->api_key_env) == 0 || g_strcmp0(named, providers) == 0 ||
-        is_allowed(named, own->base_url, servers->allowed_keys)) {
+        key_is_allowed(named, own->base_url, servers->allowed_keys)) {
         own->api_key_env = named;
         return true;
     }
@@ -148,12 +117,8 @@ static bool choose_key(const struct section *section, const struct server_option
                             "this task would send the key in %s to your judge's server; if you "
                             "want that, give --judge-api-key-env %s",
                             named, named);
-    g_autofree char *argument = g_strconcat(named, "=", url, NULL);
-    g_autofree char *quoted = g_shell_quote(argument);
-    return section_fail(section, "api_key_env", error,
-                        "this task would send the key in %s to %s; if you trust that server with "
-                        "it, give --allow-key %s",
-                        named, url, quoted);
+    fail_unallowed_key("task", named, url, error);
+    return place_locate(section_place(section, "api_key_env"), error);
 }
 
 static void take_section(const json_t *content, struct endpoint_options *own, arena *memory) {

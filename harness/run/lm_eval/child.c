@@ -17,7 +17,8 @@ lm_eval_child *lm_eval_child_start(const struct request *request, GError **error
         "lm-eval: tasks need lm-evaluation-harness, and there is no " PYTHON " on PATH; install "
         "Python, and then: " PYTHON " -m pip install lm-eval"};
     python_child *process = python_start(&launch, error);
-    return process ? g_rc_box_dup(sizeof(lm_eval_child), &(lm_eval_child){process}) : NULL;
+    lm_eval_child made = {process, .marking = PTHREAD_MUTEX_INITIALIZER};
+    return process ? g_rc_box_dup(sizeof made, &made) : NULL;
 }
 
 static void clear(void *self) {

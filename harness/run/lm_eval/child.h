@@ -4,10 +4,13 @@
 #include "base/python.h"
 #include "run/plan.h"
 
+#include <pthread.h>
+
 /* Counted, with g_rc_box_acquire. */
 typedef struct lm_eval_child {
     python_child *process;
-    size_t runs; /* that it has opened */
+    size_t runs;             /* that it has opened */
+    pthread_mutex_t marking; /* it marks one run at a time */
 } lm_eval_child;
 
 lm_eval_child *lm_eval_child_start(const struct request *request, GError **error);

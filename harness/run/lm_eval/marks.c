@@ -144,7 +144,8 @@ static json_t *replies_to(size_t position, const output_log *log, output_index *
     return g_steal_pointer(&replies);
 }
 
-bool lm_eval_mark(const plan *self, const output_log *log, output_index *index, GError **error) {
+static bool exchange_marks(const plan *self, const output_log *log, output_index *index,
+                           GError **error) {
     struct marker *state = scheme_scorer(self->scheme, 0)->state;
     size_t count = items_count(self->set);
     if (!lm_eval_send(state->child, json_pack("{sI}", "mark", (json_int_t)state->run), error))
@@ -162,4 +163,12 @@ bool lm_eval_mark(const plan *self, const output_log *log, output_index *index, 
             return false;
     g_autoptr(json_t) figures = value_to_json(value_get(state->figures, "metrics"));
     return bind_figures(self, figures, error);
+}
+
+bool lm_eval_mark(const plan *self, const output_log *log, output_index *index, GError **error) {
+    const struct marker *state = scheme_scorer(self->scheme, 0)->state;
+    pthread_mutex_lock(&state->child->marking);
+    bool marked = exchange_marks(self, log, index, error);
+    pthread_mutex_unlock(&state->child->marking);
+    return marked;
 }

@@ -38,6 +38,28 @@ struct pool {
     bool closing;
 };
 
+/* The programs running in all pools, since --jobs holds for a command's runs together. */
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t fell;
+    size_t count;
+} running = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+
+static void begin_running(size_t most) {
+    pthread_mutex_lock(&running.lock);
+    while (running.count >= most)
+        pthread_cond_wait(&running.fell, &running.lock);
+    running.count++;
+    pthread_mutex_unlock(&running.lock);
+}
+
+static void end_running(void) {
+    pthread_mutex_lock(&running.lock);
+    running.count--;
+    pthread_cond_broadcast(&running.fell);
+    pthread_mutex_unlock(&running.lock);
+}
+
 static void release(void *data) {
     execution *self = data;
     if (--self->holders > 0)
@@ -62,11 +84,13 @@ static void finish(pool *self, execution *ended, struct outcome outcome) {
  * that something killed the supervisor. */
 static void run_execution(struct worker *worker, execution *next) {
     pthread_mutex_unlock(&worker->pool->lock);
+    begin_running(worker->pool->jobs);
     struct outcome outcome = problem_run(next->tests, next->code, worker->box, worker->pool);
     if (outcome.verdict == SB_FAULT) {
         g_free(outcome.detail);
         outcome = problem_run(next->tests, next->code, worker->box, worker->pool);
     }
+    end_running();
     pthread_mutex_lock(&worker->pool->lock);
     finish(worker->pool, next, outcome);
 }
