@@ -9,6 +9,11 @@ struct output_options {
 };
 extern const struct option_spec output_option_specs[];
 
+/* The format that --json or a --format, which may be NULL, asks for; with neither, "table". NULL
+ * when it is not one of `known`, which ends with NULL. */
+const char *output_format(const struct output_options *options, const char *format,
+                          const char *const *known, GError **error);
+
 struct results_options {
     const char *folder;
 };

@@ -1,6 +1,7 @@
 #include "store/results_folder.h"
 
 #include "base/digest.h"
+#include "store/catalog.h"
 #include "store/run_folder.h"
 #include "store/summary.h"
 
@@ -141,19 +142,12 @@ static void keep_later(latest *self, latest run) {
         *self = run;
 }
 
-/* If the folder holds a run of that name, notes it: in `complete` where it is complete and no
- * shard, or else in `other`. A complete run whose extension has not finished is in both. */
-static void consider(const char *folder, const char *name, latest *complete, latest *other) {
+/* Notes the run: in `complete` where it is complete and no shard, or else in `other`. A complete
+ * run whose extension has not finished is in both. */
+static void consider(const char *folder, latest *complete, latest *other) {
     g_autoptr(json_t) record = run_record_read(folder, NULL);
-    g_autofree char *recorded =
-        g_strjoin("/", json_text_at(record, "task"), json_text_at(record, "model"), NULL);
-    if (record && !g_str_equal(recorded, name))
-        return;
     g_autoptr(GError) obstacle = NULL;
     g_autoptr(summary) run = summary_read(folder, &obstacle);
-    g_autofree char *scored = run ? g_strjoin("/", run->task, run->model, NULL) : NULL;
-    if (!record && g_strcmp0(scored, name) != 0)
-        return;
     if (run && run->shard.count)
         fail(&obstacle, STATUS_INCOMPLETE, "%s is a shard; `assay merge` joins the shards", folder);
     else if (run)
@@ -170,14 +164,12 @@ static void consider(const char *folder, const char *name, latest *complete, lat
     keep_later(other, (latest){folder, run_order(record, run), g_steal_pointer(&obstacle)});
 }
 
-char *run_resolve(const char *results, const char *name, enum run_choice choice, GError **error) {
-    if (is_run_folder(name))
-        return g_strdup(name);
-    g_autoptr(GPtrArray) folders = run_folders_within(results, NULL);
+char *run_choose(const GPtrArray *folders, const char *name, enum run_choice choice,
+                 GError **error) {
     g_auto(latest) complete = {0};
     g_auto(latest) other = {0};
-    for (size_t i = 0; folders && i < folders->len; i++)
-        consider(folders->pdata[i], name, &complete, &other);
+    for (size_t i = 0; i < folders->len; i++)
+        consider(folders->pdata[i], &complete, &other);
 
     if (choice == LATEST_IF_COMPLETE && other.folder &&
         g_strcmp0(other.order, complete.order) >= 0) {
@@ -188,12 +180,23 @@ char *run_resolve(const char *results, const char *name, enum run_choice choice,
         return NULL;
     }
     if (!complete.folder && other.folder)
-        bad_input(error, "%s has no complete run in %s, so give a run folder: %s", name, results,
+        bad_input(error, "%s has no complete run, so give a run folder: %s", name,
                   other.obstacle->message);
-    else if (!complete.folder)
+    return g_strdup(complete.folder);
+}
+
+char *run_resolve(const char *results, const char *name, enum run_choice choice, GError **error) {
+    if (is_run_folder(name))
+        return g_strdup(name);
+    g_autoptr(GArray) catalog = catalog_read(results);
+    const struct catalog_entry *meant = catalog_find(catalog, name, true);
+    if (!meant) {
         bad_input(error,
                   "%s is neither a run folder nor the TASK/NAME of a complete run in %s; "
                   "`assay leaderboard` lists those",
                   name, results);
-    return g_strdup(complete.folder);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) folders = catalog_folders(catalog, meant->task, meant->model);
+    return run_choose(folders, name, choice, error);
 }

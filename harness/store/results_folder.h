@@ -50,8 +50,13 @@ enum run_choice {
     LATEST_IF_COMPLETE,
 };
 
-/* New: the folder meant by a path or by TASK/NAME. Shards are meant only by their paths. */
+/* New: the folder meant by a path or by TASK/NAME. Shards are meant only by their paths, and
+ * the name of a curve means its last step. */
 char *run_resolve(const char *results, const char *name, enum run_choice choice, GError **error);
+
+/* New: the same among the folders of the runs of one TASK/NAME, of which there is at least one. */
+char *run_choose(const GPtrArray *folders, const char *name, enum run_choice choice,
+                 GError **error);
 
 /* New: the time, in UTC and to the microsecond, so that times sort as text. */
 char *time_now(void);

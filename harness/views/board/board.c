@@ -1,5 +1,6 @@
 #include "views/board/board.h"
 
+#include "views/board/protocol.h"
 #include "views/board/ties.h"
 #include "views/compare/pairing.h"
 #include "views/display.h"
@@ -134,6 +135,7 @@ static json_t *entry_json(const struct ranking *self, size_t index) {
     g_autofree char *layers = describe_layers(run);
     json_object_update_new(entry, json_pack("{ss* ss* ss* ss*}", "api", run->api, "judged_by",
                                             judges, "interpreter", interpreter, "layers", layers));
+    json_object_set_new(entry, "protocol", protocol_of(run));
     return entry;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "store/catalog.h"
 #include "store/outdated.h"
 #include "store/results_folder.h"
 #include "store/run_folder.h"
@@ -202,6 +203,11 @@ static json_t *read_earlier(const char *path, GError **error) {
     return seal_remove(earlier) ? g_steal_pointer(&earlier) : json_object();
 }
 
+static json_t *leaderboard_of_lists(struct lists all) {
+    return json_pack("{si so so? so}", "format", FORMAT, "boards", all.boards, "overall",
+                     overall_rank(all.boards), "unranked", all.unranked);
+}
+
 static json_t *update(const char *results, bool writable, GError **error) {
     g_autofree char *path = g_build_filename(results, "leaderboard.json", NULL);
     g_autoptr(json_t) earlier = read_earlier(path, error);
@@ -211,11 +217,9 @@ static json_t *update(const char *results, bool writable, GError **error) {
     const struct lists all = {json_array(), json_array()};
     for (size_t i = 0; i < folders->len; i++)
         add_task(folders->pdata[i], earlier, all);
-    /* Ratings are of the outputs that a task's scores are of, so they do not count again. */
-    json_t *overall = overall_rank(all.boards);
+    g_autoptr(json_t) made = leaderboard_of_lists(all);
+    /* Ratings are of the outputs that a task's scores are of, so they do not count overall. */
     ratings_add_stored(results, all.boards, all.unranked);
-    g_autoptr(json_t) made = json_pack("{si so so? so}", "format", FORMAT, "boards", all.boards,
-                                       "overall", overall, "unranked", all.unranked);
     const bool changed = !json_equal(made, earlier);
     seal_add(made);
     if (writable && changed && !json_write_stored(path, made, error))
@@ -244,4 +248,55 @@ json_t *leaderboard_update(const char *results, GError **error) {
     json_t *made = update(results, true, error);
     close(lock);
     return made;
+}
+
+/* ---- Some of the runs ----------------------------------------------------------------------- */
+
+json_t *leaderboard_of(const GPtrArray *folders) {
+    g_autoptr(GHashTable) by_task = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) tasks = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (size_t i = 0; i < folders->len; i++) {
+        g_autofree char *parent = g_path_get_dirname(folders->pdata[i]);
+        if (!g_hash_table_contains(by_task, parent)) {
+            g_ptr_array_add(tasks, g_ptr_array_new());
+            g_hash_table_insert(by_task, g_strdup(parent), tasks->pdata[tasks->len - 1]);
+        }
+        g_ptr_array_add(g_hash_table_lookup(by_task, parent), folders->pdata[i]);
+    }
+    const struct lists all = {json_array(), json_array()};
+    for (size_t i = 0; i < tasks->len; i++) {
+        const struct lists own = {json_array(), json_array()};
+        rank_task(tasks->pdata[i], NULL, own);
+        json_array_extend(all.boards, own.boards);
+        json_array_extend(all.unranked, own.unranked);
+        json_decref(own.boards);
+        json_decref(own.unranked);
+    }
+    return leaderboard_of_lists(all);
+}
+
+static bool is_chosen(const GPtrArray *chosen, const char *name) {
+    return chosen->len == 0 ||
+           g_ptr_array_find_with_equal_func((GPtrArray *)chosen, name, g_str_equal, NULL);
+}
+
+json_t *leaderboard_select(const char *results, const GPtrArray *names, const GPtrArray *tasks,
+                           GError **error) {
+    g_autoptr(GArray) catalog = catalog_read(results);
+    g_autoptr(GPtrArray) models = g_ptr_array_new();
+    for (size_t i = 0; i < names->len; i++) {
+        const struct catalog_entry *meant = catalog_require(catalog, names->pdata[i], error);
+        if (!meant)
+            return NULL;
+        g_ptr_array_add(models, meant->model);
+    }
+    if (!catalog_check_tasks(catalog, tasks, error))
+        return NULL;
+    g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    for (size_t i = 0; i < catalog->len; i++) {
+        const struct catalog_entry *each = catalog_at(catalog, i);
+        if (is_chosen(models, each->model) && is_chosen(tasks, each->task))
+            g_ptr_array_add(folders, each->folder);
+    }
+    return leaderboard_of(folders);
 }

@@ -14,6 +14,14 @@
  * with `unreadable`. A results folder that cannot be written is ranked all the same. */
 json_t *leaderboard_update(const char *results, GError **error);
 
+/* New: the leaderboard of these run folders alone, without ratings. Nothing is stored. */
+json_t *leaderboard_of(const GPtrArray *folders);
+
+/* New: the same for the runs of a results folder that have one of the names and one of the tasks.
+ * An empty array stands for all. */
+json_t *leaderboard_select(const char *results, const GPtrArray *names, const GPtrArray *tasks,
+                           GError **error);
+
 /* `format` is one of leaderboard_formats, which ends with NULL. */
 extern const char *const leaderboard_formats[];
 void leaderboard_print(const json_t *leaderboard, const char *format);

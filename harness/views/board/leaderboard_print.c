@@ -2,7 +2,10 @@
 
 #include "base/terminal.h"
 #include "store/summary.h"
+#include "views/board/protocol.h"
 #include "views/board/ratings_board.h"
+#include "views/card/card.h"
+#include "views/markup.h"
 #include "views/rescoring.h"
 #include "views/table.h"
 
@@ -21,30 +24,13 @@ static void terminal_section(const char *title, const char *detail, const json_t
     table_print(table, alignment);
 }
 
-static void say_markdown(const char *before, const char *text, const char *after) {
-    g_autoptr(GString) out = g_string_new(NULL);
-    for (const char *at = text; *at; at++) {
-        if (strchr("\\`*_[]<>|&~#!$", *at))
-            g_string_append_c(out, '\\');
-        g_string_append_c(out, *at == '\n' ? ' ' : *at);
-    }
-    say("%s%s%s", before, out->str, after);
-}
-
 static void markdown_section(const char *title, const char *detail, const json_t *table,
                              const char *alignment) {
-    say_markdown("### ", title, "\n\n");
-    if (detail)
-        say_markdown("", detail, "\n\n");
-    const size_t width = json_array_size(json_array_get(table, 0));
-    for (size_t row = 0; row < json_array_size(table); row++) {
-        for (size_t i = 0; i < width; i++) {
-            g_autofree char *text = format_cell(json_array_get(json_array_get(table, row), i));
-            say_markdown("| ", text, i + 1 < width ? " " : " |\n");
-        }
-        for (size_t i = 0; row == 0 && i < width; i++)
-            say("|%s%s", alignment[i] == 'r' ? "---:" : "---", i + 1 < width ? "" : "|\n");
-    }
+    markdown_heading(3, title);
+    g_autoptr(json_t) line = json_string(detail);
+    if (line)
+        markdown_paragraph(line);
+    markdown_table(table, alignment);
 }
 
 /* New: the ranks of the entries that a list names, as "1-3, 5". Those that share a rank count once.
@@ -162,16 +148,14 @@ static void print_board(const json_t *leaderboard, const json_t *board, section_
     add_remarks(table, entries);
 
     const json_int_t count = json_integer_value(json_at(board, "setup.count"));
-    g_autofree char *title = g_strdup_printf(
-        "%s: %s on %lld item%s%s", json_text_at(board, "task"), json_text_at(board, "metric"),
-        count, PLURAL(count),
-        json_is_true(json_at(board, "lower_is_better")) ? " (lower is better)" : "");
-    const char *examples = json_text_at(board, "setup.examples");
-    g_autofree char *detail =
-        g_strdup_printf("items %.8s, prompt %.8s%s%.8s, %s", json_text_at(board, "setup.items"),
-                        json_text_at(board, "setup.prompt"), examples ? ", examples " : "",
-                        examples ? examples : "", json_text_at(board, "signature"));
-    section(title, has_namesake(leaderboard, board) ? detail : NULL, table, "rlrllll");
+    const char *data = json_string_value(board_protocol(board, "data"));
+    g_autofree char *title =
+        g_strdup_printf("%s: %s on %lld item%s%s%s%s", json_text_at(board, "task"),
+                        json_text_at(board, "metric"), count, PLURAL(count),
+                        json_is_true(json_at(board, "lower_is_better")) ? " (lower is better)" : "",
+                        data ? "; " : "", data ? data : "");
+    g_autofree char *detail = has_namesake(leaderboard, board) ? board_digests(board) : NULL;
+    section(title, detail, table, "rlrllll");
 }
 
 static void print_overall(const json_t *leaderboard, section_fn *section) {
@@ -196,7 +180,6 @@ static void print_overall(const json_t *leaderboard, section_fn *section) {
     section("Overall: the models that ran every task", NULL, table, alignment->str);
 }
 
-/* The commands are indented so that Markdown shows them as code. */
 static void print_rescoring(const json_t *leaderboard) {
     g_autoptr(GString) commands = g_string_new(NULL);
     size_t i, k;
@@ -238,7 +221,8 @@ static void print_sections(const json_t *leaderboard, section_fn *section) {
         section("Not ranked", NULL, unranked, "ll");
         say("\n");
     }
-    print_rescoring(leaderboard);
+    if (section == terminal_section) /* Markdown is shared, and these name files and servers */
+        print_rescoring(leaderboard);
     if (has_tested)
         say("Tied: a paired test cannot tell them apart (5%% level, Holm's correction).\n");
     if (has_untested)
@@ -320,14 +304,30 @@ static void print_csv(const json_t *leaderboard) {
             print_csv_row(board, entry);
 }
 
-const char *const leaderboard_formats[] = {"table", "json", "markdown", "csv", NULL};
+/* ---- Formats -------------------------------------------------------------------------------- */
+
+static void print_markdown(const json_t *leaderboard) {
+    const bool has_card = card_print(leaderboard, "markdown");
+    if (has_card)
+        markdown_fold("Rankings and ties");
+    print_sections(leaderboard, markdown_section);
+    if (has_card) {
+        say("\n");
+        markdown_unfold();
+    }
+}
+
+const char *const leaderboard_formats[] = {"table", "json", "markdown", "latex", "csv", NULL};
 
 void leaderboard_print(const json_t *leaderboard, const char *format) {
     if (g_str_equal(format, "json"))
         json_print_line(leaderboard);
     else if (g_str_equal(format, "csv"))
         print_csv(leaderboard);
-    else
-        print_sections(leaderboard,
-                       g_str_equal(format, "table") ? terminal_section : markdown_section);
+    else if (g_str_equal(format, "markdown"))
+        print_markdown(leaderboard);
+    else if (g_str_equal(format, "table"))
+        print_sections(leaderboard, terminal_section);
+    else if (!card_print(leaderboard, format))
+        say("%% No run has a score for a model card.\n");
 }

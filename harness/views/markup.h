@@ -1,0 +1,27 @@
+/*
+ * Markdown (GitHub's) and LaTeX on standard output. Whatever a text holds, it is shown as text.
+ *
+ * Tables are those of views/table.h. A cell may also be {text, bold, small, mark}: `small` follows
+ * the text in brackets, and `mark` is raised. An alignment may also be 'p', for prose.
+ */
+#pragma once
+
+#include "base/json.h"
+
+void markdown_heading(int level, const char *text);
+void markdown_paragraph(const json_t *cell);
+void markdown_list(const json_t *texts);
+void markdown_table(const json_t *table, const char *alignment);
+
+/* What is printed between these two is folded away under the title. */
+void markdown_fold(const char *title);
+void markdown_unfold(void);
+
+/* The packages that latex_table needs. */
+#define LATEX_PACKAGES "booktabs,graphicx,tabularx"
+
+void latex_paragraph(const json_t *cell);
+
+/* No wider than the line. A long one is split into several, so that pages can break between them.
+ */
+void latex_table(const json_t *table, const char *alignment);
