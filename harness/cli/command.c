@@ -59,8 +59,10 @@ static bool store(const struct option_value *slot, char *text, GError **error) {
         return bad_input(error, "the value of --%s is not UTF-8", slot->spec->name);
     switch (slot->spec->kind) {
     case OPTION_FLAG:
-        *(bool *)slot->value = true;
-        return true;
+        /* These let a script pass every option as --name=value, without knowing its kind. */
+        *(bool *)slot->value = !text || g_str_equal(text, "true");
+        return *(bool *)slot->value || g_str_equal(text, "false") ||
+               bad_input(error, "--%s takes no value but true or false", slot->spec->name);
     case OPTION_TEXT:
         /* Keeping only the last of two values would drop one that the user meant. */
         if (*(const char **)slot->value && g_strcmp0(*(const char **)slot->value, text) != 0)
@@ -88,8 +90,7 @@ static const struct option_value *slot_for(const GArray *slots, int code) {
 static bool reject_option(const GArray *slots, const char *word, GError **error) {
     const struct option_value *slot = slot_for(slots, optopt);
     if (slot)
-        return bad_input(error, "--%s %s", slot->spec->name,
-                         slot->spec->kind == OPTION_FLAG ? "takes no value" : "needs a value");
+        return bad_input(error, "--%s needs a value", slot->spec->name);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < slots->len; i++)
         g_ptr_array_add(
@@ -112,7 +113,8 @@ static struct option *getopt_table(const GArray *slots, GString *letters) {
     for (size_t i = 0; i < slots->len; i++) {
         const struct option_spec *spec = g_array_index(slots, struct option_value, i).spec;
         bool has_value = spec->kind != OPTION_FLAG;
-        table[i] = (struct option){spec->name, has_value, NULL, FIRST_OPTION + (int)i};
+        table[i] = (struct option){spec->name, has_value ? required_argument : optional_argument,
+                                   NULL, FIRST_OPTION + (int)i};
         if (spec->letter)
             g_string_append_printf(letters, "%c%s", spec->letter, has_value ? ":" : "");
     }

@@ -66,6 +66,10 @@ static bool weighs_text(const plan *self) {
     return self->task->weighs_text;
 }
 
+static bool has_server(const plan *self) {
+    return !is_the_caller(self->request->servers.model.base_url);
+}
+
 static bool is_prompted(const plan *self) {
     return !self->task->weighs_text || self->task->listed & (LISTS_PROMPTS | LISTS_CONTINUATIONS);
 }
@@ -108,7 +112,7 @@ static const struct {
     {" extract ", ANY_MODE, reads_answers, "none of the metrics reads an answer's text"},
     {" min max per-item on-error ", SCORING, NULL, "nothing is scored"},
     {" after ", WRITING_BATCH, NULL, "it goes with --write-batch"},
-    {" resume ", FROM_ENDPOINT, NULL, "neither a model nor a judge is asked"},
+    {" resume ", FROM_ENDPOINT, has_server, "no server is asked, for a model or for a judge"},
     {" resume ", SAVED, plan_has_judge},
     {" language python timeout runnable unsafe-no-sandbox ", ANY_MODE, runs_code,
      "no code is run; that takes a task with `tests`, and a metric such as pass@1"},
@@ -125,12 +129,13 @@ static const struct {
      "judge-input-price judge-output-price allow-key ",
      ANY_MODE, plan_has_judge,
      "no metric reads a judge; add judge_score, faithfulness or toxicity with -m"},
-    {" concurrency rpm request-timeout max-retries retry-wait stream allow-model-change ",
-     FROM_ENDPOINT, NULL, "no request is sent"},
-    {" concurrency rpm request-timeout max-retries retry-wait stream allow-model-change ", SAVED,
+    {" concurrency ", FROM_ENDPOINT, NULL, "no request is sent"},
+    {" rpm request-timeout max-retries retry-wait stream allow-model-change ", FROM_ENDPOINT,
+     has_server, "no request is sent"},
+    {" concurrency rpm request-timeout max-retries retry-wait stream allow-model-change ", SCORING,
      plan_has_judge},
-    {" api-key-env header input-price output-price body-template reply-path ", FROM_ENDPOINT, NULL,
-     "the model is sent no request; a judge's options start with --judge-"},
+    {" api-key-env header input-price output-price body-template reply-path ", FROM_ENDPOINT,
+     has_server, "the model is sent no request; a judge's options start with --judge-"},
     {" extra-body max-tokens-field ", ASKING, NULL,
      "saved outputs were made with their own settings"},
     {" n-samples temperature top-p max-tokens reasoning-tokens seed ", ASKING, generates,

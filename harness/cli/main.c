@@ -1,3 +1,4 @@
+#include "base/caller.h"
 #include "base/memory.h"
 #include "base/terminal.h"
 #include "cli/help.h"
@@ -91,10 +92,12 @@ int main(int argc, char **argv) {
     memory_install();
     warm_up_glib();
     survive_failed_writes();
+    caller_attach();
     g_autoptr(GError) error = NULL;
     bool done = dispatch(argc, argv, &error);
     if (finish_output(&error) && done)
         return STATUS_DONE;
-    warn("%s", error->message);
+    if (!caller_tell(error->message))
+        warn("%s", error->message);
     return (int)error_status(error);
 }

@@ -12,7 +12,7 @@ enum { DAY_SECONDS = 86400 };
 
 const struct option_spec endpoint_option_specs[] = {
     {"base-url", 0, OPTION_TEXT, MODEL(base_url), "URL",
-     "the server, such as http://localhost:8000/v1"},
+     "the server, such as http://localhost:8000/v1; - asks on standard output"},
     {"model", 0, OPTION_TEXT, MODEL(model), "NAME", "the model's name on that server"},
     {"api", 0, OPTION_TEXT, MODEL(api), "NAME",
      "chat (the default), completions, responses, anthropic or json"},

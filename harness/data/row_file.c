@@ -464,3 +464,21 @@ bool row_file_read(const row_file *file, const struct raw_record *raw, arena *me
     }
     return true;
 }
+
+bool row_read_alone(const struct read_request *request, const value *record, struct place place,
+                    arena *memory, struct rows *rows, GError **error) {
+    row_file file = {.facts = {*request, place.path, .first = record},
+                     .format = &json_format,
+                     .name = place.path,
+                     .first_line = place.line,
+                     .only_faults = cell_is_fault(field_get_usual(record, FIELD_ERROR)),
+                     .has_calls = field_get_usual(record, FIELD_TOOL_CALLS)};
+    if (!row_file_choose(&file, request->wanted, 0, error))
+        return false;
+    if (request->wanted & ~file.facts.fields)
+        return row_file_fail_lacking(&file, first_field(request->wanted & ~file.facts.fields),
+                                     error);
+    struct row *row = arena_new(memory, struct row, 1);
+    *row = (struct row){record, .place = place};
+    return fill_row(&file, row, memory, rows, error);
+}

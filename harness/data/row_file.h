@@ -152,6 +152,11 @@ const value *row_file_parse_kept(const row_file *file, const struct raw_record *
 bool row_file_peek(const row_file *file, const struct raw_record *raw, const char *const *keys,
                    size_t count, arena *memory, const value **members, GError **error);
 
+/* The rows of a JSON record that stands alone, as if it were the one line of a file with the
+ * request's `wanted` fields. The request may name no paths and have no importers. */
+bool row_read_alone(const struct read_request *request, const value *record, struct place place,
+                    arena *memory, struct rows *rows, GError **error);
+
 struct place row_file_place(const row_file *file, size_t line);
 
 /* New: a file's name without its folder, ".gz" and its extension. */

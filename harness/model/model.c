@@ -4,13 +4,40 @@
 
 enum { LONGEST_SETTING = 60 };
 
+/* The caller gets plain text, unless it asks for messages or the task needs them. Choices do, since
+ * text would have them weighed. */
+static const char *api_for(const task *source, const struct endpoint_options *options) {
+    const struct conversation_spec *spec = &source->conversation;
+    bool needs_chat = task_converses(source) || spec->tools || spec->tools_field || spec->schema ||
+                      spec->schema_field || source->listed ||
+                      (task_has_choices(source) && !source->choices.generate);
+    return options->api || needs_chat || !is_the_caller(options->base_url)
+               ? options->api
+               : completions_dialect.name;
+}
+
+static bool check_caller(const model *self, const struct dialect *dialect, GError **error) {
+    const task *source = self->job.task;
+    if (dialect != &chat_dialect && dialect != &completions_dialect)
+        return bad_input(error, "a model that is a function takes --api chat or completions");
+    return (source->listed ? source->listed == (LISTS_REQUESTS | LISTS_PROMPTS)
+                           : self->solver->generates) ||
+           bad_input(error,
+                     "%s would read log-probabilities, and a model that is a function gives only "
+                     "text; %s",
+                     source->name,
+                     task_has_choices(source) ? "with --api chat it is asked for a letter"
+                                              : "serve it, or save them for --outputs");
+}
+
 model *model_new(const struct model_job *job, GError **error) {
     const struct generation *given = &job->task->generation;
     const struct dialect *dialect = NULL;
     g_autoptr(model) self = g_new0(model, 1);
     self->job = *job;
-    self->solver = solver_for(job->task, job->servers->model.api, &dialect, error);
-    if (!self->solver)
+    self->solver = solver_for(job->task, api_for(job->task, &job->servers->model), &dialect, error);
+    if (!self->solver ||
+        (is_the_caller(job->servers->model.base_url) && !check_caller(self, dialect, error)))
         return NULL;
     self->target = endpoint_of_model(job->servers, dialect, error);
     if (!self->target || !sampling_init(&self->sampling, given, self->target, error))
@@ -37,7 +64,8 @@ bool model_generates(const task *source, const struct server_options *servers) {
     if (source->listed)
         return source->listed & LISTS_PROMPTS;
     const struct dialect *dialect = NULL;
-    const struct solver *solver = solver_for(source, servers->model.api, &dialect, NULL);
+    const struct solver *solver =
+        solver_for(source, api_for(source, &servers->model), &dialect, NULL);
     return solver ? solver->generates : !source->weighs_text && !task_weighs_target(source);
 }
 

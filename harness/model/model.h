@@ -109,3 +109,6 @@ void model_amend_sampling(json_t *sampling, const json_t *usage);
  * what they lack is asked for: the next turn of each conversation, and the requests that failed. */
 bool model_print_requests(model *self, GError **error);
 bool model_write_batch(model *self, const char *path, const GPtrArray *after, GError **error);
+
+/* Prints each item's id and what it would be sent, with any tools and schema. */
+bool model_print_prompts(model *self, GError **error);

@@ -1,6 +1,7 @@
 #include "run/resume.h"
 
 #include "base/terminal.h"
+#include "model/endpoint/endpoint.h"
 #include "model/generation/sampling.h"
 #include "run/format_1.h"
 #include "store/results_folder.h"
@@ -131,6 +132,9 @@ static bool find_donor(const struct live_wish *wish, const GArray *runs, donor *
                        const struct earlier_run **nearest, GError **error) {
     const json_t *record = wish->record;
     bool resume = wish->plan->request->resume, begun_anew = false;
+    /* A function's weights change between calls, and nothing here could show it. */
+    if (is_the_caller(json_text_at(record, "endpoint.url")))
+        return true;
     for (guint i = 0; i < runs->len; i++) {
         const struct earlier_run *earlier = &g_array_index(runs, struct earlier_run, i);
         const json_t *other = earlier->record;

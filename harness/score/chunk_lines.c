@@ -23,9 +23,9 @@ void gather_columns(const statistics *meters, size_t meter, const tm_table *tabl
     *gathered = (tm_table){table->rows, count, names, columns};
 }
 
-/* Says how math_match read the two answers. Of several references, it names the first. */
-static const char *explain_maths(const scheme *rules, struct marked *from,
-                                 const struct sample *sample) {
+const char *explain_maths(const scheme *rules, struct marked *from, const struct sample *sample) {
+    if (rules->maths == NO_EXTRACTOR)
+        return NULL;
     arena *memory = &from->chunk.memory;
     struct reading read = marked_reading(from, rules->maths, sample);
     const value *reference =
@@ -75,8 +75,7 @@ void append_sample_lines(GString *out, const scheme *rules, struct marked *from,
                 transcript_turns(&sample->transcript, rules->task, sample->item, &chunk->memory);
         if (ranking->part.key)
             notes.ranked_part = value_get(sample->marks[ranking->scorer].parts, ranking->part.key);
-        if (rules->maths != NO_EXTRACTOR)
-            notes.detail = explain_maths(rules, from, sample);
+        notes.detail = explain_maths(rules, from, sample);
         sample_line_append(out, sample, &notes, &chunk->memory);
     }
 }

@@ -14,6 +14,10 @@ struct chunk_scores {
 void gather_columns(const statistics *meters, size_t meter, const tm_table *table,
                     tm_table *gathered, arena *memory);
 
+/* Says how math_match read the two answers, if it did. Of several references, it names the first.
+ */
+const char *explain_maths(const scheme *rules, struct marked *from, const struct sample *sample);
+
 /* `passes_or_fails` says that the metric which ranks does. */
 void append_sample_lines(GString *out, const scheme *rules, struct marked *from,
                          const struct scored_samples *chosen, const struct chunk_scores *scores,

@@ -86,6 +86,15 @@ bool scheme_open_scorers(scheme *self, struct scorer_context *context, GError **
     return true;
 }
 
+bool scheme_begin_scorers(const scheme *self, const run_folder *folder, GError **error) {
+    for (size_t i = 0; i < self->scorers->len; i++) {
+        const struct scorer *each = scheme_scorer(self, i);
+        if (each->state && each->kind->begin && !each->kind->begin(each->state, folder, error))
+            return false;
+    }
+    return true;
+}
+
 size_t scheme_adopt_scorer(scheme *self, const struct scorer_kind *kind, const char *name,
                            void *state, const char *origin) {
     struct scorer added = {

@@ -43,6 +43,9 @@ bool scheme_add_extractor(scheme *self, const struct extract_spec *spec, size_t 
 
 bool scheme_open_scorers(scheme *self, struct scorer_context *context, GError **error);
 
+/* Tells the open scorers that a run starts in this folder. */
+bool scheme_begin_scorers(const scheme *self, const run_folder *folder, GError **error);
+
 /* For marks that no task file describes, such as another tool's. Adds a scorer that is open
  * already, and returns its index. The scheme closes `state`, and borrows `name`; `origin` goes into
  * the signatures. The kind needs only `name`, `role`, `score` and `close`. */

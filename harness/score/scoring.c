@@ -281,15 +281,6 @@ static bool commit_chunk(void *context, void *taken) {
 
 /* ---- The whole pass ------------------------------------------------------------------------- */
 
-static bool begin_scorers(const struct scoring_job *job, GError **error) {
-    for (size_t i = 0; i < job->rules->scorers->len; i++) {
-        const struct scorer *each = scheme_scorer(job->rules, i);
-        if (each->state && each->kind->begin && !each->kind->begin(each->state, job->folder, error))
-            return false;
-    }
-    return true;
-}
-
 /* Which metrics there are may show only in the first marks. */
 static bool open_meters(struct pass *pass, GError **error) {
     const struct scoring_job *job = pass->job;
@@ -417,8 +408,8 @@ scored *score_source(const struct scoring_job *job, struct source *from, GError 
     if (job->on_error)
         pass.policy = g_str_equal(job->on_error, "skip") ? ON_ERROR_SKIP : ON_ERROR_WRONG;
 
-    bool sound =
-        begin_scorers(job, error) && open_meters(&pass, error) && feed_meters(&pass, error);
+    bool sound = scheme_begin_scorers(rules, job->folder, error) && open_meters(&pass, error) &&
+                 feed_meters(&pass, error);
     result->statistics = pass.statistics;
     if (pass.first)
         release_chunk(&pass, pass.first, NULL);

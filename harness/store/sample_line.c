@@ -89,6 +89,13 @@ static const value *verdict_of(const struct sample *self, const struct mark *fir
     return &flags[notes->own.table->columns[0].numbers[notes->own.row] == 1];
 }
 
+/* NULL where it is the whole output. */
+static const value *answer_of(const struct sample *self, const struct mark *first) {
+    if (first->answer)
+        return first->answer;
+    return self->answer != reply_field(self, TM_PREDICTION) ? self->answer : NULL;
+}
+
 void sample_line_append(GString *out, const struct sample *self, const struct sample_notes *notes,
                         arena *memory) {
     const char *const *scorers = notes->scorers;
@@ -96,9 +103,7 @@ void sample_line_append(GString *out, const struct sample *self, const struct sa
     const struct transcript *transcript = &self->transcript;
     const struct mark first = scorers[0] ? self->marks[0] : (struct mark){0};
     bool in_log = transcript->stored.size > 0;
-    const value *output = reply_field(self, TM_PREDICTION), *answer = first.answer;
-    if (!answer && self->answer != output)
-        answer = self->answer;
+    const value *output = reply_field(self, TM_PREDICTION);
     if (in_log && !notes->turns && text_bytes(output) > INLINE_BYTES)
         output = NULL;
     else if (!output)
@@ -125,7 +130,7 @@ void sample_line_append(GString *out, const struct sample *self, const struct sa
         append_value(out, "tool_calls", reply_field(self, FIELD_TOOL_CALLS));
     }
     append_value(out, "output", output);
-    append_value(out, "answer", answer);
+    append_value(out, "answer", answer_of(self, &first));
     append_value(out, "loglikelihoods", reply_field(self, TM_LOGLIKELIHOODS));
     append_text(out, "verdict", first.verdict);
     append_value(out, "passed", verdict_of(self, &first, notes));
@@ -164,5 +169,30 @@ void item_line_append(GString *out, const char *task, const char *model, const s
         append_text(out, "id", item_name(self->item, memory));
     append_value(out, "group", sample_field(self, TM_GROUP));
     append_scores(out, scores);
+    APPEND(out, "}\n");
+}
+
+static void begin_grade_line(GString *out, const value *id, enum sample_status status) {
+    APPEND(out, "{\"format\":");
+    json_append_integer(out, FORMAT);
+    append_value(out, "id", id ? id : &value_null);
+    append_text(out, "status", sample_status_name(status));
+}
+
+void grade_line_append(GString *out, const value *id, const struct sample *self,
+                       const struct mark *first, struct item_scores scores, const char *detail) {
+    begin_grade_line(out, id, self->status);
+    append_value(out, "answer", answer_of(self, first));
+    append_text(out, "verdict", first->verdict);
+    append_text(out, "detail", first->detail ? first->detail : detail);
+    APPEND(out, ",\"scores\":{");
+    append_scores(out, scores);
+    APPEND(out, "}}\n");
+}
+
+void grade_error_append(GString *out, const value *id, const char *message) {
+    g_autofree char *valid = g_utf8_make_valid(message, -1);
+    begin_grade_line(out, id, SAMPLE_ERROR);
+    append_text(out, "error", valid);
     APPEND(out, "}\n");
 }

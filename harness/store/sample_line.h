@@ -1,4 +1,5 @@
-/* Writing samples.jsonl and --per-item files, whose keys docs/results.md lists. Any thread. */
+/* Writing samples.jsonl and --per-item files, whose keys docs/results.md lists, and the answers of
+ * `assay grade`. Any thread. */
 #pragma once
 
 #include "store/sample.h"
@@ -34,3 +35,9 @@ void mark_append_members(GString *out, const struct mark *mark);
 /* --per-item's line for the item of this sample. With `as_given`, an id keeps its JSON type. */
 void item_line_append(GString *out, const char *task, const char *model, const struct sample *self,
                       bool as_given, struct item_scores scores, arena *memory);
+
+/* `assay grade`'s line for a sample that was scored, or for one that was not. `id` is as it was
+ * given, and may be NULL in the second. `detail` is as in struct sample_notes. */
+void grade_line_append(GString *out, const value *id, const struct sample *self,
+                       const struct mark *first, struct item_scores scores, const char *detail);
+void grade_error_append(GString *out, const value *id, const char *message);

@@ -173,11 +173,14 @@ static endpoint *endpoint_new(const struct server_options *servers, struct endpo
                        .dialect = dialect,
                        .headers = g_ptr_array_new_with_free_func(g_free),
                        .secrets = secrets_new()};
+    if (!is_judge && is_the_caller(options.base_url))
+        self->shown = g_strdup(THE_CALLER);
     if (check_dialect_options(self, error) &&
         read_object(self, "extra-body", options.extra_body, &self->extra_body, error) &&
         check_extra_body(self, error) &&
         read_object(self, "body-template", options.body_template, &self->body_template, error) &&
-        (!options.base_url || (set_addresses(self, error) && set_headers(self, servers, error))))
+        (!options.base_url || self->shown ||
+         (set_addresses(self, error) && set_headers(self, servers, error))))
         return self;
     endpoint_free(self);
     return NULL;
@@ -191,7 +194,7 @@ endpoint *endpoint_of_model(const struct server_options *servers, const struct d
 struct endpoint_options judge_options(const struct server_options *servers) {
     const struct endpoint_options *model = &servers->model;
     struct endpoint_options own = servers->judge;
-    if (!own.base_url) {
+    if (!own.base_url && !is_the_caller(model->base_url)) {
         own.base_url = model->base_url;
         own.from_suite = model->from_suite;
     }

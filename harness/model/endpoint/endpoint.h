@@ -4,6 +4,13 @@
 #include "model/endpoint/address.h"
 #include "model/endpoint/endpoint_options.h"
 
+/* As --base-url: the model is whoever started the program, as in model/client/rounds.h. */
+#define THE_CALLER "-"
+
+static inline bool is_the_caller(const char *base_url) {
+    return g_strcmp0(base_url, THE_CALLER) == 0;
+}
+
 typedef struct endpoint {
     struct endpoint_options options;
     const struct pacing_options *pacing;

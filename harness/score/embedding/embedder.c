@@ -251,6 +251,7 @@ bool embedder_begin(embedder *self, const char *folder, GError **error) {
                                .next = ask_next,
                                .state = request_state,
                                .store = store_reply};
+    g_clear_error(&self->error);
     g_ptr_array_add(self->logs, log);
     g_ptr_array_add(self->passes, pass_new(self->target, &owner));
     return output_log_scan(log, note_stored, self, error);
