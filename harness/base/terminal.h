@@ -39,8 +39,9 @@ char *format_interval(const json_t *interval);
 /* New: UTF-8 text with its middle left out, where it is much over `limit` characters. */
 char *shorten(const char *text, size_t limit);
 
-/* A bar with rate and time left, on standard error when that is a terminal and the work has gone
- * on for a moment. One thread at a time updates it. */
+/* A bar with rate and time left, on standard error once the work has gone on for a moment. Where
+ * that is no terminal, it is a line each minute. One thread at a time updates a bar; of several
+ * bars, a terminal shows one until it ends or stalls. */
 typedef struct progress progress;
 
 progress *progress_new(const char *label, bool quiet);
@@ -48,5 +49,8 @@ progress *progress_new(const char *label, bool quiet);
 void progress_update(progress *bar, size_t done, double fraction, size_t errors);
 /* The same, for a download. `total` is 0 when it is unknown. */
 void progress_update_bytes(progress *bar, size_t done, size_t total);
+/* For other counts than those, which are worth putting into words only when a line is due. */
+bool progress_is_due(const progress *bar);
+void progress_draw(progress *bar, double fraction, const char *counts);
 void progress_free(progress *bar);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(progress, progress_free)

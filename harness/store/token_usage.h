@@ -3,7 +3,7 @@
  *
  *     input_tokens      with those that were cached
  *     output_tokens     with those spent on thinking
- *     reasoning_tokens, cached_tokens
+ *     reasoning_tokens, cached_tokens, cache_write_tokens
  */
 #pragma once
 

@@ -4,6 +4,7 @@
 #include "base/terminal.h"
 #include "model/client/traffic.h"
 #include "model/client/transfer.h"
+#include "model/cost/spending.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,6 +34,7 @@ struct slot {
     struct exchange *exchange;
     unsigned retries, doubts; /* of the current request */
     double first_tried, started, due;
+    struct reservation reserved;
 };
 
 struct client {
@@ -44,8 +46,8 @@ struct client {
     seat *seat;
     GPtrArray *slots;
     GQueue idle, waiting; /* `waiting` is in order of `due` */
-    size_t in_flight, retries;
-    bool connected;
+    size_t in_flight, retries, answered;
+    bool connected, ran_out;
     double slowest;     /* seconds, of the requests that were answered */
     double deadline;    /* once halted */
     double quiet_until; /* no warning of a retry comes before this */
@@ -143,6 +145,14 @@ bool client_halted(const client *self) {
     return isfinite(self->deadline);
 }
 
+bool client_ran_out(const client *self) {
+    return self->ran_out;
+}
+
+size_t client_answered(const client *self) {
+    return self->answered;
+}
+
 size_t client_retries(const client *self) {
     return self->retries;
 }
@@ -177,13 +187,22 @@ static void fly(client *self, struct slot *slot, CURL *handle) {
     self->in_flight++;
 }
 
-static void start(client *self, struct slot *slot) {
+/* Returns false when --max-cost holds the request back. */
+static bool start(client *self, struct slot *slot) {
     enum route route = ROUTE_MAIN;
     g_autoptr(json_t) body = slot->exchange->type->compose(slot->exchange, &route);
+    enum leave leave = spending_reserve(self->target, route, body, &slot->reserved);
+    if (leave == LEAVE_REFUSED) {
+        self->ran_out = true;
+        client_halt(self);
+    }
+    if (leave != LEAVE_GIVEN)
+        return false;
     slot->started = now();
     if (!slot->retries)
         slot->first_tried = slot->started;
     fly(self, slot, transfer_prepare(slot->transfer, route, body));
+    return true;
 }
 
 static int by_due(const void *left, const void *right, void *unused G_GNUC_UNUSED) {
@@ -213,8 +232,10 @@ static double start_group(client *self) {
             slot->due = 0;
             g_queue_push_head(&self->waiting, slot);
             wake = due;
-        } else {
-            start(self, slot);
+        } else if (!start(self, slot)) {
+            slot->due = 0;
+            g_queue_push_head(&self->waiting, slot);
+            wake = time + TICK_SECONDS;
         }
     }
     seat_report(self->seat, self->in_flight, has_more);
@@ -290,6 +311,7 @@ static void land(client *self, struct slot *slot, CURLcode result) {
     struct fault fault = {0};
     double seconds = now() - slot->started;
     g_autoptr(json_t) reply = transfer_finish(slot->transfer, result, &fault);
+    spending_settle(self->target, &slot->reserved, reply);
     self->connected |= fault.kind != FAULT_UNREACHABLE;
     bool more = reply && exchange->type->receive(exchange, reply, &fault);
     if (fault.kind) {
@@ -298,6 +320,7 @@ static void land(client *self, struct slot *slot, CURLcode result) {
         return;
     }
     pace_succeeded(&self->pace);
+    self->answered++;
     exchange->milliseconds += seconds * 1000;
     self->slowest = fmax(self->slowest, seconds);
     slot->retries = slot->doubts = 0;
@@ -349,6 +372,9 @@ void client_run(client *self, const struct exchange_source *source) {
         wake = start_group(self);
     }
     seat_report(self->seat, 0, false);
+    /* Other clients would wait for ever on what a request that is given up still holds. */
+    for (guint i = 0; i < self->slots->len; i++)
+        spending_settle(self->target, &((struct slot *)self->slots->pdata[i])->reserved, NULL);
     self->source = NULL;
 }
 

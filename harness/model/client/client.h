@@ -62,4 +62,9 @@ bool client_halted(const client *self);
 /* New: the reply to one request, with the usual retries; or NULL, with the fault set. */
 json_t *client_ask(client *self, enum route route, const json_t *body, struct fault *fault);
 
+/* Whether it halted because --max-cost would not cover a further request. */
+bool client_ran_out(const client *self);
+
+/* The requests that were answered, and the attempts that were repeated. */
+size_t client_answered(const client *self);
 size_t client_retries(const client *self);

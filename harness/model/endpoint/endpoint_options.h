@@ -11,7 +11,7 @@ struct endpoint_options {
     const char *extra_body;
     const char *body_template, *reply_path;
     const char *max_tokens_field;
-    double input_price, output_price;
+    double input_price, cached_input_price, output_price;
     bool from_task;  /* a task chose the address, so it gets no key but that of `api_key_env` */
     bool from_suite; /* likewise */
 };
@@ -21,6 +21,7 @@ struct pacing_options {
     bool stream;
     size_t concurrency;
     double rpm, request_timeout, max_retries, retry_wait;
+    double max_cost;         /* of the whole command */
     bool allow_model_change; /* replies may name several models, as a router's do */
     struct traffic *traffic; /* model/client/traffic.h, where a command's runs share servers */
 };

@@ -90,6 +90,7 @@ static struct server_options defaults_for(const struct section *section,
     chosen.judge = (struct endpoint_options){.base_url = is_models ? NULL : url,
                                              .model = servers->judge.model,
                                              .input_price = NAN,
+                                             .cached_input_price = NAN,
                                              .output_price = NAN,
                                              .from_task = !is_models};
     return chosen;
@@ -128,6 +129,8 @@ static void take_section(const json_t *content, struct endpoint_options *own, ar
         own->api = json_text_at(content, "api");
     if (json_object_get(content, "input_price"))
         own->input_price = json_number_value(json_object_get(content, "input_price"));
+    if (json_object_get(content, "cached_input_price"))
+        own->cached_input_price = json_number_value(json_object_get(content, "cached_input_price"));
     if (json_object_get(content, "output_price"))
         own->output_price = json_number_value(json_object_get(content, "output_price"));
     if (json_object_get(content, "extra_body")) {

@@ -13,7 +13,8 @@
 /* Rows for a scorer's table of keys. They are named as the options are. */
 #define ENDPOINT_KEYS                                                                              \
     {"model", KEY_TEXT}, {"base_url", KEY_TEXT}, {"api", KEY_TEXT}, {"api_key_env", KEY_TEXT},     \
-        {"header", KEY_TEXT | KEY_LIST}, {"extra_body", KEY_MAP}, {"input_price", KEY_NUMBER}, {   \
+        {"header", KEY_TEXT | KEY_LIST}, {"extra_body", KEY_MAP}, {"input_price", KEY_NUMBER},     \
+        {"cached_input_price", KEY_NUMBER}, {                                                      \
         "output_price", KEY_NUMBER                                                                 \
     }
 

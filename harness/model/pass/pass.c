@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/terminal.h"
+#include "model/cost/spending.h"
 #include "model/pass/usage.h"
 
 #include <math.h>
@@ -253,8 +254,32 @@ static void ended(void *context, struct exchange *exchange, const struct fault *
 
 static void tick(void *context) {
     pass *self = context;
-    double fraction = self->expected ? self->finished / (double)self->expected : -1;
-    progress_update(self->bar, self->usage.requested, fraction, self->usage.failed);
+    if (!progress_is_due(self->bar))
+        return;
+    pthread_mutex_lock(&self->tallying);
+    struct tokens used = tokens_of(self->usage.tokens);
+    pthread_mutex_unlock(&self->tallying);
+    g_autofree char *input = format_count(used.input), *output = format_count(used.output);
+    g_autofree char *cost = format_cost(cost_of(used, &self->target->options));
+    size_t requests = client_answered(self->http), failed = self->usage.failed;
+    g_autoptr(GString) counts = g_string_new(NULL);
+    g_string_printf(counts, "%zu request%s", requests, PLURAL(requests));
+    if (failed)
+        g_string_append_printf(counts, ", %zu error%s", failed, PLURAL(failed));
+    if (used.input + used.output > 0)
+        g_string_append_printf(counts, ", %s tokens in, %s out", input, output);
+    if (used.input + used.output > 0 && is_priced(&self->target->options))
+        g_string_append_printf(counts, ", cost %s", cost);
+    progress_draw(self->bar, self->expected ? self->finished / (double)self->expected : -1,
+                  counts->str);
+}
+
+/* Replaces any error, which the halt will have caused. */
+static bool fail_spent(const pass *self, GError **error) {
+    g_autofree char *why = spending_refusal(self->target);
+    g_clear_error(error);
+    return fail(error, STATUS_INCOMPLETE, "%s; " HOW_TO_RESUME ", with that much to spend again",
+                why);
 }
 
 bool pass_run(pass *self, size_t expected, GError **error) {
@@ -263,7 +288,7 @@ bool pass_run(pass *self, size_t expected, GError **error) {
     if (!self->http) {
         self->http = client_new(self->target, self->owner.stop);
         if (self->owner.prepare && !self->owner.prepare(self->owner.context, self->http, error))
-            return false;
+            return client_ran_out(self->http) && fail_spent(self, error);
     }
     self->expected = expected;
     self->bar = progress_new(self->owner.label, self->owner.quiet);
@@ -278,6 +303,8 @@ bool pass_run(pass *self, size_t expected, GError **error) {
         g_propagate_error(error, g_steal_pointer(&self->error));
         return false;
     }
+    if (client_ran_out(self->http))
+        return fail_spent(self, error);
     return !interrupt_came() || fail(error, STATUS_INCOMPLETE, "interrupted; " HOW_TO_RESUME);
 }
 

@@ -1,5 +1,7 @@
 #include "model/pass/usage.h"
 
+#include "model/cost/price.h"
+
 #include <math.h>
 
 void usage_init(struct usage *self) {
@@ -70,11 +72,9 @@ static json_t *latency_summary(GArray *latencies) {
 
 /* NULL without a price, and null when the server reported no tokens to put it on. */
 static json_t *cost(const json_t *tokens, const struct endpoint_options *options) {
-    if (isnan(options->input_price) && isnan(options->output_price))
+    if (!is_priced(options))
         return NULL;
-    double millionths = (double)count_at(tokens, "input_tokens") * fmax(options->input_price, 0) +
-                        (double)count_at(tokens, "output_tokens") * fmax(options->output_price, 0);
-    return json_finite(json_object_size(tokens) ? millionths / 1e6 : NAN);
+    return json_finite(json_object_size(tokens) ? cost_of(tokens_of(tokens), options) : NAN);
 }
 
 json_t *usage_summary(struct usage *self, const struct endpoint_options *options) {

@@ -1,5 +1,6 @@
 /* The scorer kind `embedding`: the cosine between an answer's vector and its reference's. */
 #include "data/texts.h"
+#include "model/cost/spending.h"
 #include "model/endpoint/scorer_endpoint.h"
 #include "model/pass/usage.h"
 #include "score/embedding/embedder.h"
@@ -116,7 +117,7 @@ static void *open_similarity(const struct scorer_spec *spec, bool untouched G_GN
     self->dialect.path = "/embeddings";
     self->target =
         scorer_endpoint(&spec->section, context->servers, &self->dialect, &self->memory, error);
-    if (!self->target)
+    if (!self->target || !spending_check(self->target, false, error))
         return NULL;
     if (!isnan(self->target->options.input_price))
         self->target->options.output_price = 0;

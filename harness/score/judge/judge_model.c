@@ -1,5 +1,6 @@
 #include "score/judge/judge_model.h"
 
+#include "model/cost/spending.h"
 #include "model/endpoint/scorer_endpoint.h"
 #include "model/request_digest.h"
 
@@ -11,7 +12,8 @@ bool judge_model_open(judge_model *self, const struct section *section,
     struct generation generation = {
         .max_tokens = max_tokens, .reasoning_tokens = NAN, .top_p = NAN, .seed = NAN};
     self->target = scorer_endpoint(section, servers, NULL, &self->memory, error);
-    if (!self->target || !sampling_init(&self->sampling, &generation, self->target, error))
+    if (!self->target || !spending_check(self->target, true, error) ||
+        !sampling_init(&self->sampling, &generation, self->target, error))
         return false;
     self->generator = generator_for(self->target, &self->sampling, false);
     g_autoptr(json_t) description = endpoint_describe(self->target);

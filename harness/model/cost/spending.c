@@ -1,0 +1,100 @@
+#include "model/cost/spending.h"
+
+#include "base/terminal.h"
+#include "store/token_usage.h"
+
+#include <math.h>
+#include <pthread.h>
+
+/* Tokenisers differ, and a prompt may be written to a cache at a higher price. */
+static const double INPUT_MARGIN = 2;
+
+/* A process runs one command. */
+static struct {
+    pthread_mutex_t lock;
+    double spent, reserved, dearest;
+    size_t under_way;
+    bool has_guessed;
+} ledger = {PTHREAD_MUTEX_INITIALIZER};
+
+static bool is_limited(const endpoint *target) {
+    return target->pacing->max_cost > 0;
+}
+
+bool spending_check(const endpoint *target, bool has_output, GError **error) {
+    const struct endpoint_options *prices = &target->options;
+    if (prices->cached_input_price > 0 && isnan(prices->input_price))
+        return bad_input(error, "%scached-input-price needs %sinput-price, for the other input",
+                         target->flag, target->flag);
+    if (!is_limited(target) ||
+        (!isnan(prices->input_price) && (!has_output || !isnan(prices->output_price))))
+        return true;
+    return bad_input(error,
+                     "--max-cost needs the prices of %s; give %sinput-price%s%s%s, with 0 for what "
+                     "is free",
+                     prices->model ? prices->model : "the model", target->flag,
+                     has_output ? " and " : "", has_output ? target->flag : "",
+                     has_output ? "output-price" : "");
+}
+
+enum leave spending_reserve(const endpoint *target, enum route route, const json_t *body,
+                            struct reservation *held) {
+    const struct endpoint_options *prices = &target->options;
+    if (!is_limited(target) || (route != ROUTE_MAIN && route != ROUTE_COMPLETION) ||
+        cost_of((struct tokens){1, .output = 1}, prices) == 0)
+        return LEAVE_GIVEN;
+    double input = estimate_tokens(body);
+    double output = output_limit(target, body) * fmax(json_number_value(json_at(body, "n")), 1);
+    double least = cost_of((struct tokens){input}, prices);
+    double most = cost_of((struct tokens){input * INPUT_MARGIN, .output = fmax(output, 0)}, prices);
+
+    pthread_mutex_lock(&ledger.lock);
+    double left = target->pacing->max_cost - ledger.spent - ledger.reserved;
+    /* With no limit on the output, only a reply can tell what one costs. */
+    if (isnan(output) && prices->output_price > 0)
+        most = ledger.dearest > 0 ? most + 2 * ledger.dearest : target->pacing->max_cost;
+    enum leave leave = most <= left                          ? LEAVE_GIVEN
+                       : ledger.under_way                    ? LEAVE_LATER
+                       : fmax(least, ledger.dearest) <= left ? LEAVE_GIVEN
+                                                             : LEAVE_REFUSED;
+    if (leave == LEAVE_GIVEN) {
+        *held = (struct reservation){true, most, input};
+        ledger.reserved += most;
+        ledger.under_way++;
+    }
+    pthread_mutex_unlock(&ledger.lock);
+    return leave;
+}
+
+void spending_settle(const endpoint *target, struct reservation *held, const json_t *reply) {
+    if (!held->is_held)
+        return;
+    g_auto(arena) memory = {0};
+    const json_t *reported = json_object_get(reply, "usage");
+    g_autoptr(json_t) usage = value_to_json(
+        reported ? token_usage_read(value_from_json(&memory, reported), &memory) : NULL);
+    bool is_guess = reply && !json_object_size(usage);
+    struct tokens used = is_guess
+                             ? (struct tokens){held->input_tokens, .output = estimate_tokens(reply)}
+                             : tokens_of(usage);
+    double cost = cost_of(used, &target->options);
+
+    pthread_mutex_lock(&ledger.lock);
+    ledger.reserved = --ledger.under_way ? ledger.reserved - held->cost : 0;
+    ledger.spent += cost;
+    ledger.dearest = fmax(ledger.dearest, cost);
+    if (is_guess && !ledger.has_guessed)
+        warn("the server reports no tokens, so --max-cost goes by estimates");
+    ledger.has_guessed |= is_guess;
+    pthread_mutex_unlock(&ledger.lock);
+    held->is_held = false;
+}
+
+char *spending_refusal(const endpoint *target) {
+    pthread_mutex_lock(&ledger.lock);
+    g_autofree char *spent = format_cost(ledger.spent);
+    pthread_mutex_unlock(&ledger.lock);
+    return g_strdup_printf("stopped after spending %s, since the next request could pass "
+                           "--max-cost %g",
+                           spent, target->pacing->max_cost);
+}
