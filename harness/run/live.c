@@ -1,5 +1,6 @@
 #include "run/live.h"
 
+#include "run/against/decision.h"
 #include "run/lm_eval/marks.h"
 #include "run/log_source.h"
 #include "run/resume.h"
@@ -16,7 +17,8 @@ struct live {
     GArray *chosen;
     prompts *prompts;
     model *model;
-    json_t *together; /* the record's, where the command has several tasks */
+    baseline *against; /* NULL for a plain run */
+    json_t *together;  /* the record's, where the command has several tasks */
 
     /* While it runs. */
     struct model_output output;
@@ -36,6 +38,16 @@ static bool check_ranking(const live *self, GError **error) {
     return true;
 }
 
+static bool open_baseline(live *self, GError **error) {
+    if (!self->plan->request->against.run)
+        return true;
+    g_autoptr(json_t) asking = model_describe(self->model);
+    struct meter_request outputs = {model_fields(self->model) | items_fields(self->plan->set),
+                                    model_samples(self->model), json_text_at(asking, "method"),
+                                    .jobs = 1};
+    return (self->against = baseline_open(self->plan, self->chosen, outputs, error));
+}
+
 live *live_new(const plan *self, const char *name, GError **error) {
     const struct request *request = self->request;
     const task *source = self->task;
@@ -52,11 +64,14 @@ live *live_new(const plan *self, const char *name, GError **error) {
     made->model = model_new(&(struct model_job){source, self->set, made->chosen, made->prompts,
                                                 &request->servers, request->quiet},
                             error);
-    return made->model && check_ranking(made, error) ? g_steal_pointer(&made) : NULL;
+    return made->model && check_ranking(made, error) && open_baseline(made, error)
+               ? g_steal_pointer(&made)
+               : NULL;
 }
 
 void live_free(live *self) {
     g_clear_pointer(&self->model, model_free);
+    g_clear_pointer(&self->against, baseline_free);
     g_clear_pointer(&self->prompts, prompts_free);
     g_clear_pointer(&self->chosen, g_array_unref);
     json_decref(self->together);
@@ -133,6 +148,9 @@ static json_t *describe_run(const live *self, const guint64 *requests, GError **
     json_object_update_new(record, json_pack("{sI sI ss* ss sO*}", "samples", samples, "count",
                                              (json_int_t)self->chosen->len, "examples", shots,
                                              "key", key, "together", self->together));
+    if (self->against)
+        json_object_set_new(record, "against",
+                            decision_describe(self->against, &self->plan->request->against));
     return record;
 }
 
@@ -155,6 +173,8 @@ static bool ask_and_score(live *self, run *made, GError **error) {
                                  .index = self->output.index,
                                  .samples = samples,
                                  .arriving = true};
+    if (self->against)
+        return decide(self->against, made, self->model, &self->output, replies, error);
     struct source *from = log_source_start(&replies, model_fields(self->model));
     bool good = false;
     output_index_set_filling(self->output.index, INDEX_FILLING);

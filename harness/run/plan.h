@@ -14,6 +14,13 @@ struct selection {
 /* Refuses a shard that has none of these `total` items. */
 bool selection_check(struct selection selection, size_t total, GError **error);
 
+/* --against, --margin and --score-range. */
+struct against_options {
+    const char *run; /* NULL for a plain run */
+    double margin;   /* NaN for none */
+    const char *range;
+};
+
 /* What the command line asks, for all of its tasks. */
 struct request {
     struct server_options servers;
@@ -27,6 +34,7 @@ struct request {
     /* For `run`. */
     const char *results;
     bool resume;
+    struct against_options against;
     bool writes_batch; /* and so needs no judge yet */
     json_t *command;   /* all the arguments, for the record and free of secrets */
 

@@ -69,31 +69,41 @@ static const char *method_of(const run *self, field_set fields) {
     return fields & TM_ROLE(TM_LOGLIKELIHOODS) ? "choice:likelihood" : "choice:letter";
 }
 
-bool run_score(run *self, struct source *from, size_t samples, bool following, GError **error) {
+/* Adds to a job what the run decides, and does it. */
+static bool score_job(run *self, struct scoring_job job, struct source *from, GError **error) {
     const struct request *request = self->plan->request;
-    g_autoptr(new_file) lines = run_folder_draft_samples(self->folder, error);
+    bool was_watched = self->result; /* so reusing its marks is no news */
+    g_clear_pointer(&self->result, scored_free);
     g_autoptr(GPtrArray) marked = runs_with_marks(self->plan, self->folder);
-    g_autoptr(recall) stored =
-        lines ? recall_new(self->plan->scheme, self->folder->path, marked, error) : NULL;
+    g_autoptr(recall) stored = recall_new(self->plan->scheme, self->folder->path, marked, error);
     if (!stored)
         return false;
-    struct scoring_job job = {
-        .rules = self->plan->scheme,
-        .model = json_text_at(self->folder->record, "model"),
-        .meters = {.samples = samples,
-                   .method = method_of(self, from->fields),
-                   .keep = true,
-                   .jobs = request->jobs},
-        .on_error = request->on_error,
-        .per_item = request->per_item,
-        .folder = self->folder,
-        .samples = lines,
-        .stored = stored,
-        .quiet = request->quiet || following,
-    };
+    job.rules = self->plan->scheme;
+    job.model = json_text_at(self->folder->record, "model");
+    job.meters.method = method_of(self, from->fields);
+    job.meters.jobs = request->jobs;
+    job.on_error = request->on_error;
+    job.folder = self->folder;
+    job.stored = stored;
+    job.quiet |= request->quiet;
     self->result = score_source(&job, from, error);
-    return self->result && new_file_commit(lines, error) &&
-           recall_commit(stored, request->quiet, error);
+    return self->result && (!job.samples || new_file_commit(job.samples, error)) &&
+           recall_commit(stored, request->quiet || was_watched, error);
+}
+
+bool run_score(run *self, struct source *from, size_t samples, bool following, GError **error) {
+    g_autoptr(new_file) lines = run_folder_draft_samples(self->folder, error);
+    struct scoring_job job = {.meters = {.samples = samples, .keep = true},
+                              .per_item = self->plan->request->per_item,
+                              .samples = lines,
+                              .quiet = following};
+    return lines && score_job(self, job, from, error);
+}
+
+bool run_watch(run *self, struct source *from, size_t samples, const struct watch *watch,
+               GError **error) {
+    struct scoring_job job = {.meters.samples = samples, .quiet = true, .watch = watch};
+    return score_job(self, job, from, error);
 }
 
 static bool reads_more(const template *one, const template *other) {

@@ -33,6 +33,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(run, run_free)
  * With `following`, replies are still arriving and have a progress bar of their own. */
 bool run_score(run *self, struct source *from, size_t samples, bool following, GError **error);
 
+/* Scores the source for a watch. It leaves only `result`, and marks for run_score to reuse. */
+bool run_watch(run *self, struct source *from, size_t samples, const struct watch *watch,
+               GError **error);
+
 /* Completes the summary from the items' sum and from the record's `endpoint`, `sampling`,
  * `samples`, `served_models` and `examples` (a digest); then stores the record and the summary. The
  * caller may first add to result->summary. */

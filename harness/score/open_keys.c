@@ -37,24 +37,28 @@ static bool is_bound(const scheme *rules, const char *name) {
     return false;
 }
 
+bool open_keys_bind(scheme *rules, size_t position, size_t scorer, const char *key) {
+    const struct scorer *read = scheme_scorer(rules, scorer);
+    g_autofree char *name = g_strjoin(".", read->spec.name, key, NULL);
+    if (is_bound(rules, name))
+        return false;
+    bind_part(rules, position, name, scorer, (struct scorer_part){key, PART_NUMBER});
+    g_array_index(rules->bindings, struct binding, position).reads = read->sees;
+    return true;
+}
+
 void open_keys_settle(scheme *rules, const struct chunk *first) {
     for (size_t i = rules->bindings->len; i-- > 0;) {
         if (!open_keys_may_expand(rules, scheme_binding(rules, i)))
             continue;
         size_t index = scheme_binding(rules, i)->scorer, position = i;
-        const struct scorer *read = scheme_scorer(rules, index);
         g_autoptr(json_t) found = keys_of(first, index);
         if (json_object_size(found) < 2)
             continue;
         g_array_remove_index(rules->bindings, (guint)i);
         g_autofree const char **keys = json_keys(found);
-        for (const char **key = keys; *key; key++) {
-            g_autofree char *name = g_strjoin(".", read->spec.name, *key, NULL);
-            if (is_bound(rules, name))
-                continue;
-            bind_part(rules, position, name, index, (struct scorer_part){*key, PART_NUMBER});
-            g_array_index(rules->bindings, struct binding, position++).reads = read->sees;
-        }
+        for (const char **key = keys; *key; key++)
+            position += open_keys_bind(rules, position, index, *key);
     }
 }
 

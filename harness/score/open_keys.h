@@ -8,6 +8,9 @@
 bool open_keys_may_expand(const scheme *rules, const struct binding *bound);
 bool open_keys_are_pending(const scheme *rules);
 
+/* Makes NAME.KEY a metric at this position, unless it is one already. Returns whether it did. */
+bool open_keys_bind(scheme *rules, size_t position, size_t scorer, const char *key);
+
 /* Where these marks have several keys, replaces the bare name with NAME.KEY for each. */
 void open_keys_settle(scheme *rules, const struct chunk *first);
 

@@ -4,6 +4,13 @@
 #include "score/meters.h"
 #include "score/recall.h"
 
+/* Is told each scored item's score by the first metric, in the source's order. It has every item of
+ * a chunk before the next chunk is taken, so the source may depend on what it has seen. */
+struct watch {
+    void *context;
+    bool (*item)(void *context, size_t position, double score, GError **error);
+};
+
 struct scoring_job {
     scheme *rules;               /* the pass may settle its open keys */
     const char *model;           /* the system's name */
@@ -15,6 +22,7 @@ struct scoring_job {
     new_file *samples;
     recall *stored;
     bool quiet;
+    const struct watch *watch; /* optional; the first metric must score single items */
 };
 
 typedef struct scored {

@@ -164,8 +164,9 @@ GArray *earlier_runs(const char *results, const json_t *record) {
             !records_agree(record, other, "model") || !records_agree(record, other, "shard"))
             continue;
         g_autoptr(json_t) summary = read_stored(path, SUMMARY_FILE, NULL);
+        bool stopped = json_is_true(json_at(summary, "against.stopped"));
         struct earlier_run found = {g_steal_pointer(&path), g_steal_pointer(&other),
-                                    json_is_true(json_object_get(summary, "complete"))};
+                                    stopped || json_is_true(json_at(summary, "complete")), stopped};
         g_array_append_val(runs, found);
     }
     g_array_sort(runs, newest_first);

@@ -53,7 +53,8 @@ json_t *run_examples_read(const char *folder);
 struct earlier_run {
     char *path;
     json_t *record;
-    bool complete;
+    bool complete; /* or else finished all the same, having stopped early */
+    bool stopped_early;
 };
 
 /* Whether two records have the same at a path, or both nothing. */

@@ -72,6 +72,10 @@ const struct score *summary_require_score(const summary *self, const char *name,
 }
 
 bool summary_require_complete(const summary *self, GError **error) {
+    if (summary_stopped_early(self))
+        return fail(error, STATUS_INCOMPLETE,
+                    "%s stopped early under --against; its command with --resume completes it",
+                    self->run_dir);
     return self->complete ||
            fail(error, STATUS_INCOMPLETE,
                 "%s is incomplete; run its command again, or choose --on-error wrong or skip",
@@ -108,6 +112,7 @@ static const struct member {
     {"judge_usage", JSON, offsetof(summary, judge_usage)},
     {"sandbox", JSON, offsetof(summary, sandbox)},
     {"scorer_files", JSON, offsetof(summary, scorer_files)},
+    {"against", JSON, offsetof(summary, against)},
     {"merged", JSON, offsetof(summary, merged)},
     {"run_dir", TEXT, offsetof(summary, run_dir)},
     {"created", TEXT, offsetof(summary, created)},
@@ -235,6 +240,20 @@ bool summary_take_scores(summary *self, statistics *kept, GError **error) {
 summary *summary_new(statistics *kept, GError **error) {
     g_autoptr(summary) self = blank_summary();
     return summary_take_scores(self, kept, error) ? g_steal_pointer(&self) : NULL;
+}
+
+void summary_cut_short(summary *self) {
+    json_object_set_new(self->against, "stopped", json_boolean(self->complete));
+    self->complete = false;
+    for (size_t i = 0; i < self->scores->len; i++) {
+        struct score *each = &g_array_index(self->scores, struct score, i);
+        each->standard_error = each->low = each->high = NAN;
+    }
+    const char *label, *name;
+    json_t *group, *score;
+    json_object_foreach (self->groups, label, group)
+        json_object_foreach (json_at(group, "metrics"), name, score)
+            json_object_update_new(score, json_pack("{sn sn}", "stderr", "ci95"));
 }
 
 /* ---- Writing -------------------------------------------------------------------------------- */

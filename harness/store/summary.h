@@ -64,6 +64,7 @@ typedef struct summary {
     json_t *scorer_files; /* store/scorer_files.h */
     char *statistics_file;
     json_t *settings; /* those of the first meter */
+    json_t *against;  /* what --against found, with the keys in docs/against.md */
     json_t *merged;   /* when each of its shards finished */
 } summary;
 
@@ -78,6 +79,16 @@ bool summary_take_scores(summary *self, statistics *kept, GError **error);
 /* Makes each mean of groups undefined if a group in `skipped` has no item left, since a mean of the
  * rest is another figure. Taking scores does this too. */
 void summary_check_groups(summary *self, const statistics *kept);
+
+/* For a run whose `against` was decided before its last item. It is not complete. Its scores lose
+ * their errors and intervals, which do not hold where the scores chose the number of items. */
+void summary_cut_short(summary *self);
+
+/* Whether it was so cut short and lacks nothing else. The run, which may be NULL, is then finished.
+ */
+static inline bool summary_stopped_early(const summary *self) {
+    return self && json_is_true(json_object_get(self->against, "stopped"));
+}
 
 /* New. */
 json_t *summary_to_json(const summary *self);

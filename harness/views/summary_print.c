@@ -178,6 +178,22 @@ void judge_usage_print(const json_t *usage) {
     print_usage("judge ", usage);
 }
 
+static void print_against(const summary *self) {
+    const json_t *found = self->against;
+    say("\n%s\n", json_text_at(found, "verdict"));
+    if (!json_is_number(json_at(found, "difference")))
+        return;
+    say("The difference is %+.4f on %lld of %zu items; its 95%% interval, which allows for "
+        "stopping, is %+.4f to %+.4f.\n",
+        number_or_nan(json_at(found, "difference")), json_integer_value(json_at(found, "n")),
+        self->setup.count, number_or_nan(json_at(found, "ci95.0")),
+        number_or_nan(json_at(found, "ci95.1")));
+    if (summary_stopped_early(self))
+        say("The run is not ranked; the same command with --resume completes it.\n");
+    else if (self->complete)
+        say("The run is complete, so `assay compare` can give a narrower one.\n");
+}
+
 void summary_print(const summary *self, bool json) {
     if (json) {
         g_autoptr(json_t) line = summary_to_json(self);
@@ -186,7 +202,10 @@ void summary_print(const summary *self, bool json) {
     }
     say("%s%s%s: %zu item%s%s\n\n", self->task ? self->task : "",
         self->task && self->model ? " / " : "", self->model ? self->model : "", self->items,
-        PLURAL(self->items), self->complete ? "" : " so far (incomplete)");
+        PLURAL(self->items),
+        self->complete                ? ""
+        : summary_stopped_early(self) ? " (stopped early, so no intervals)"
+                                      : " so far (incomplete)");
     print_scores(self);
     print_grid("class", first_detail(self, "classes"));
     print_confusion(first_detail(self, "confusion"));
@@ -211,4 +230,6 @@ void summary_print(const summary *self, bool json) {
         say("served model: %s\n", served);
     print_usage("", self->usage);
     judge_usage_print(self->judge_usage);
+    if (self->against)
+        print_against(self);
 }

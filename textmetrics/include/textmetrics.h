@@ -378,6 +378,52 @@ typedef struct {
 TM_API tm_changes tm_find_changes(const double *base, const double *candidate, size_t items,
                                   int sign);
 
+/* ---- A paired test that may be looked at after every item ----------------------------------- */
+
+/*
+ * It bets against each possible value of the mean gain, and rules one out once the bets have won
+ * 40 times their stake. What is left is a 95% interval that holds at all times at once, so stopping
+ * as soon as there is an outcome raises no error rate: each wrong outcome comes at most 2.5% of the
+ * time. The gains must be independent and in random order. They are a sample, so no number of them
+ * forces an outcome.
+ */
+typedef struct tm_sequential tm_sequential;
+
+typedef enum {
+    TM_INCONCLUSIVE,
+    TM_BETTER,  /* the mean gain is above 0 */
+    TM_WORSE,   /* it is below minus the margin */
+    TM_NO_WORSE /* it is above minus the margin, which is not 0 */
+} tm_decision;
+
+/* No gain or loss will be more than `bound`. `margin` is the loss that is allowed: 0 or more, and
+ * under the bound. */
+TM_API tm_sequential *tm_sequential_new(double bound, double margin, tm_error *error);
+TM_API void tm_sequential_free(tm_sequential *test);
+
+/* Adds how much better the candidate did than the base on the next item. It keeps 8 bytes of each.
+ * Once there is an outcome, it does nothing. */
+TM_API bool tm_sequential_add(tm_sequential *test, double gain, tm_error *error);
+
+TM_API tm_decision tm_sequential_decision(const tm_sequential *test);
+
+typedef struct {
+    size_t items;
+    double gain; /* their mean, which stopping at an outcome tends to overstate; NaN with none */
+    double low, high;
+} tm_sequential_estimate;
+
+/* It takes time in proportion to the items. */
+TM_API tm_sequential_estimate tm_sequential_measure(const tm_sequential *test);
+
+/* For that test, from a finished evaluator with `keep_stats`: fills a weight for each item, such
+ * that the metric's value is the mean of weight times item score. They are 1 but for a mean of
+ * groups or of checks. Sets *width to that of the scores' range, which may be infinite; for a
+ * metric of any scale it is 1 while all the scores are from 0 to 1. A metric that is no such mean,
+ * as BLEU and F1 are not, is TM_ERROR_METRIC. */
+TM_API bool tm_item_weights(const tm_evaluator *evaluator, size_t metric, double *weights,
+                            double *width, tm_error *error);
+
 /* ---- Ratings from pairwise verdicts --------------------------------------------------------- */
 
 enum { TM_MOST_RATED_MODELS = 1000 };
