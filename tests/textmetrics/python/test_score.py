@@ -4,8 +4,10 @@ import json
 import math
 import random
 import re
+import signal
 import sys
 import threading
+import time
 
 import numpy
 import pandas
@@ -382,3 +384,103 @@ def test_groups_can_be_averaged() -> None:
     assert found["accuracy"]["value"] == pytest.approx(1 / 3)
     with pytest.raises(ValueError, match="group"):
         score(["a"], ["a"], "group_mean:accuracy")
+
+
+@pytest.mark.parametrize(
+    "argument, hint",
+    [
+        ("use_stemmer", "write stem=True"),
+        ("rouge_types", "write metrics="),
+        ("use_aggregator", "per_item=True"),
+        ("tokenize", "write tokenizer="),
+        ("hyps", "write predictions="),
+        ("refs", "transposed=True"),
+        ("smooth_method", "default smoothing"),
+        ("max_order", "up to 4 words"),
+        ("per_items", r"did you mean per_item=\?"),
+        ("zebra", "further columns are score"),
+    ],
+)
+def test_other_tools_arguments_get_a_hint(argument, hint):
+    with pytest.raises(TypeError, match=f"no argument '{argument}'; .*{hint}"):
+        score(**{argument: None})
+
+
+def test_other_tools_functions_get_a_hint():
+    with pytest.raises(AttributeError, match=r'write textmetrics.score\(.*"bleu"\)'):
+        textmetrics.corpus_bleu([], [])
+
+
+# The example in sacreBLEU's README, whose BLEU is 48.53, and 29.44 without the first reference.
+OUTPUTS = ["The dog bit the man.", "It wasn't surprising.", "The man had just bitten him."]
+SETS = [
+    ["The dog bit the man.", "It was not unexpected.", "The man bit him first."],
+    ["The dog had bit the man.", "No one was surprised.", "The man had bitten the dog."],
+]
+
+
+def test_sacrebleus_layout_is_read_when_named():
+    assert value("bleu", OUTPUTS, SETS, transposed=True) == approx(48.53, abs=0.005)
+    fewer = [[None, *SETS[0][1:]], SETS[1]]
+    assert value("bleu", OUTPUTS, fewer, transposed=True) == approx(29.44, abs=0.005)
+    with pytest.raises(ValueError, match="put None where"):
+        score(OUTPUTS, [SETS[0], SETS[1][:2]], transposed=True)
+
+
+@pytest.mark.parametrize("metric", ["bleu", "chrf", "rougeL", "wer"])
+@pytest.mark.parametrize("items, sets", [(3, 1), (3, 2), (1, 2), (2, 2)])
+@pytest.mark.parametrize("container", [list, numpy.array])
+@pytest.mark.parametrize("samples", [1, 2])
+def test_sacrebleus_layout_is_never_misread(metric, items, sets, container, samples):
+    outputs = [output for output in OUTPUTS[:items] for _ in range(samples)]
+    references = [some[:items] for some in SETS[:sets]]
+    with pytest.raises(ValueError, match="transposed=True"):
+        score(outputs, container(references), metric, samples=samples)
+    by_item = container(list(zip(*references, strict=True)))
+    expected = value(metric, outputs, references, samples=samples, transposed=True)
+    assert value(metric, outputs, by_item, samples=samples) == expected
+
+
+def test_a_square_of_references_that_nothing_resembles_must_be_explained():
+    square = [["a", "b"], ["c", "d"]]
+    with pytest.raises(ValueError, match="can be read in two ways"):
+        score(["x", "y"], square, "chrf")
+    assert value("chrf", ["x", "y"], square, transposed=False) == 0
+    assert value("chrf", ["x", "y"], [["a", "b"], ["b", "d"]]) == 0  # the same either way
+
+
+def test_progress_changes_no_figure_and_is_reported_on_the_calling_thread():
+    seen = []
+
+    def note(done, total):
+        seen.append((done, total, threading.get_ident()))
+
+    columns = PREDICTIONS * 4000, REFERENCES * 4000
+    assert score(*columns, samples=2, jobs=4, progress=note) == score(*columns, samples=2)
+    assert seen[0] == (0, 6000, threading.get_ident()) and seen == sorted(seen)
+    assert seen[-1] == (6000, *seen[0][1:]) and {entry[1:] for entry in seen} == {seen[0][1:]}
+
+
+def test_progress_is_a_line_on_standard_error(capsys, monkeypatch):
+    monkeypatch.setattr("textmetrics._progress.QUIET_SECONDS", 0)
+    score(PREDICTIONS, REFERENCES, progress=True)
+    assert re.fullmatch(r"\rscored 3 of 3 items in \d+ s\n", capsys.readouterr().err)
+
+
+@pytest.mark.parametrize("progress", [None, True])
+def test_ctrl_c_stops_a_long_call(progress):
+    rows = 100_000  # minutes of work
+    previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    start = time.process_time()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+            score(["ab" * 5000] * rows, ["bc" * 5000] * rows, "osa", compat=True, progress=progress)
+    finally:
+        signal.signal(signal.SIGVTALRM, previous)
+    assert time.process_time() - start < 20
+
+
+def test_an_exception_in_progress_ends_the_call():
+    with pytest.raises(ZeroDivisionError):
+        score(PREDICTIONS * 4000, REFERENCES * 4000, progress=lambda done, total: total / done)

@@ -59,7 +59,10 @@ struct column {
  */
 bool column_read(struct column *column, PyObject *values, tm_role role, tm_error *error);
 
-/* The same for a column of one cell, which the caller keeps alive. */
+/* Whether column_read can borrow this array as it is, as True or False. */
+PyObject *is_readable_in_place(PyObject *module, PyObject *array);
+
+/* As column_read, for a column of one cell, which the caller keeps alive. */
 bool column_read_cell(struct column *column, PyObject *cell, tm_role role, tm_error *error);
 
 /* Reads the texts of a column of predictions or references as the command does by default: without
@@ -75,6 +78,27 @@ void column_release(struct column *column);
 
 PyObject *node_to_python(const tm_node *node);
 PyObject *table_to_python(const tm_table *table);
+
+/* Sets a key to a new reference, which it drops, and which is NULL after a failure. */
+bool set_new(PyObject *dict, const char *key, PyObject *value);
+
+/* ---- watcher.c ---- */
+
+struct watcher {
+    PyObject *report;      /* borrowed: a function of the number of items, or None */
+    PyThreadState *thread; /* as saved on releasing the GIL */
+    double next_look;
+    bool has_raised;
+};
+
+/* For tm_settings.progress. */
+bool watcher_look(void *watcher, size_t items);
+
+/* ---- paired.c ---- */
+
+/* A capsule for `compare`, which takes over the finished evaluator and clears the pointer. */
+PyObject *keep_evaluator(tm_evaluator **evaluator);
+PyObject *compare(PyObject *module, PyObject *arguments);
 
 /* ---- answers.c, evaluate.c, pair_scorer.c ---- */
 

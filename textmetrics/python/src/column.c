@@ -273,14 +273,35 @@ static bool read_cells(struct reader *reader, PyObject *cells) {
     return true;
 }
 
+static bool holds_whole_numbers(const Py_buffer *buffer) {
+    return strcmp(buffer->format, "l") == 0 || strcmp(buffer->format, "q") == 0;
+}
+
+static bool is_readable(const Py_buffer *buffer) {
+    return (holds_whole_numbers(buffer) || strcmp(buffer->format, "d") == 0) &&
+           buffer->itemsize == sizeof(int64_t) && (buffer->ndim == 1 || buffer->ndim == 2) &&
+           buffer->len > 0 && (uintptr_t)buffer->buf % sizeof(int64_t) == 0;
+}
+
+PyObject *is_readable_in_place(PyObject *module, PyObject *array) {
+    (void)module;
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(array, &buffer, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0) {
+        PyErr_Clear();
+        Py_RETURN_FALSE;
+    }
+    bool readable = is_readable(&buffer);
+    PyBuffer_Release(&buffer);
+    return PyBool_FromLong(readable);
+}
+
 static bool borrow_buffer(struct reader *reader, PyObject *array) {
     struct column *column = reader->column;
     Py_buffer *buffer = &column->buffer;
     if (PyObject_GetBuffer(array, buffer, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0)
         return false;
-    bool whole = strcmp(buffer->format, "l") == 0 || strcmp(buffer->format, "q") == 0;
-    if ((!whole && strcmp(buffer->format, "d") != 0) || buffer->itemsize != sizeof(int64_t) ||
-        buffer->ndim < 1 || buffer->ndim > 2)
+    bool whole = holds_whole_numbers(buffer);
+    if (!is_readable(buffer))
         return PyErr_Format(PyExc_TypeError, "expected 64-bit numbers in one or two dimensions");
     size_t rows = (size_t)buffer->shape[0];
     size_t width = buffer->ndim == 2 ? (size_t)buffer->shape[1] : 1;

@@ -7,6 +7,7 @@ struct job {
     struct column columns[TM_ROLE_COUNT];
     size_t *samples;
     bool drops_reasoning;
+    struct watcher watcher;
     tm_batch batch;
     tm_error error;
 };
@@ -71,7 +72,7 @@ static bool read_columns(struct job *job, size_t rows) {
 }
 
 static const tm_result *run(struct job *job) {
-    PyThreadState *thread = PyEval_SaveThread();
+    job->watcher.thread = PyEval_SaveThread();
     if (job->drops_reasoning)
         column_mark_cut_off(&job->columns[TM_PREDICTION], &job->columns[TM_REFERENCE]);
     for (tm_role role = TM_PREDICTION; job->drops_reasoning && role <= TM_REFERENCE; role++)
@@ -79,46 +80,47 @@ static const tm_result *run(struct job *job) {
     const tm_result *result = NULL;
     if (tm_evaluator_add(job->evaluator, &job->batch, &job->error))
         result = tm_evaluator_finish(job->evaluator, &job->error);
-    PyEval_RestoreThread(thread);
-    return result;
+    PyEval_RestoreThread(job->watcher.thread);
+    return job->watcher.has_raised ? NULL : result;
 }
 
-/* Sets a key to a new reference, which it drops, and which is NULL after a failure. */
-static bool set_new(PyObject *dict, const char *key, PyObject *value) {
-    OWNED owned = value;
-    return owned && PyDict_SetItemString(dict, key, owned) == 0;
-}
-
-static PyObject *result_to_python(const struct job *job, const tm_result *result, bool per_item) {
+static PyObject *result_to_python(struct job *job, const tm_result *result, bool per_item,
+                                  bool keeps) {
     OWNED scores = node_to_python(result->metrics);
     if (!scores || (result->groups && !set_new(scores, "groups", node_to_python(result->groups))))
         return NULL;
     if (per_item &&
         !set_new(scores, "per_item", table_to_python(tm_evaluator_item_scores(job->evaluator))))
         return NULL;
+    if (keeps && !set_new(scores, "evaluator", keep_evaluator(&job->evaluator)))
+        return NULL;
     return Py_NewRef(scores);
 }
 
 PyObject *evaluate(PyObject *module, PyObject *arguments) {
-    PyObject *names = NULL, *columns = NULL, *samples = NULL;
+    PyObject *names = NULL, *columns = NULL, *samples = NULL, *report = NULL;
     Py_ssize_t rows = 0;
-    int stem = 0, compat = 0, per_item = 0, drops_reasoning = 0;
+    int stem = 0, compat = 0, per_item = 0, drops_reasoning = 0, keeps = 0;
     tm_settings settings = {0};
-    if (!PyArg_ParseTuple(arguments, "O!O!nOpppIzzdpz:score", &PyTuple_Type, &names, &PyDict_Type,
+    if (!PyArg_ParseTuple(arguments, "O!O!nOpppIzzdppzO:score", &PyTuple_Type, &names, &PyDict_Type,
                           &columns, &rows, &samples, &stem, &compat, &per_item, &settings.jobs,
                           &settings.positive, &settings.tokenizer, &settings.min_grade,
-                          &drops_reasoning, &settings.context))
+                          &drops_reasoning, &keeps, &settings.context, &report))
         return NULL;
     settings.stem = stem;
     settings.compat = compat;
-    settings.keep_stats = per_item;
+    settings.keep_stats = per_item || keeps;
 
-    __attribute__((cleanup(job_release))) struct job job = {.drops_reasoning = drops_reasoning};
+    __attribute__((cleanup(job_release))) struct job job = {.drops_reasoning = drops_reasoning,
+                                                            .watcher.report = report};
+    settings.progress = watcher_look;
+    settings.watcher = &job.watcher;
     settings.roles = find_values(&job, columns);
     job.evaluator = new_evaluator(module, names, &settings);
     const tm_result *result = NULL;
     if (job.evaluator && read_samples(&job, samples, (size_t)rows) &&
         read_columns(&job, (size_t)rows))
         result = run(&job);
-    return result ? result_to_python(&job, result, per_item) : raise_error(module, &job.error);
+    return result ? result_to_python(&job, result, per_item, keeps)
+                  : raise_error(module, &job.error);
 }

@@ -75,6 +75,8 @@ static int fill_module(PyObject *module) {
 
 static PyMethodDef functions[] = {
     {"evaluate", evaluate, METH_VARARGS},
+    {"compare", compare, METH_VARARGS},
+    {"is_readable_in_place", is_readable_in_place, METH_O},
     {"without_reasoning", without_reasoning, METH_O},
     {"find_answer", find_answer, METH_VARARGS},
     {"finder_signature", finder_signature, METH_O},

@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+bool set_new(PyObject *dict, const char *key, PyObject *value) {
+    OWNED owned = value;
+    return owned && PyDict_SetItemString(dict, key, owned) == 0;
+}
+
 static PyObject *number_to_python(double number) {
     return isnan(number) ? Py_NewRef(Py_None) : PyFloat_FromDouble(number);
 }

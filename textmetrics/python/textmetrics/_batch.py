@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any, Literal
 
-    from ._types import Column
+    from ._types import Column, Progress
 
 ARGUMENT_NAMES = {"prediction": "predictions", "reference": "references"}
 KEYWORD_ROLES = [role for role in _core.ROLES if role not in ARGUMENT_NAMES]
@@ -32,6 +32,9 @@ def score(
     positive: str | float | None = None,
     tokenizer: str | None = None,
     min_grade: float = 1,
+    transposed: bool | None = None,
+    progress: Progress = None,
+    _kept: dict[str, tuple[object, int]] | None = None,  # for compare(): each metric's evaluator
     **roles: Column | None,
 ) -> dict[str, Any]:
     """Scores columns of equal length, and maps each metric to its value, stderr, ci95 and
@@ -53,6 +56,10 @@ def score(
     positive: the positive class, where it is not evident.
     tokenizer: BLEU's: 13a, intl, zh or char.
     min_grade: the lowest grade that counts as relevant.
+    transposed: True where `references` has sacreBLEU's layout, a list for each set of references.
+        False where it has a list for each item, and that is not evident.
+    progress: True for a line on standard error, or a function that is called with the items done
+        and their total, about ten times a second and at the end. An exception in it ends the call.
     roles: further columns, such as score=, verdict= or logprobs=; list_metrics() says which a
         metric reads. group= adds "groups", which maps each group to its own n and metrics.
 
@@ -60,36 +67,91 @@ def score(
     """
     if jobs is not None and jobs < 1:
         raise ValueError(f"jobs must be at least 1, not {jobs}")
-    for role in roles:
-        if role not in KEYWORD_ROLES:
-            known = ", ".join(KEYWORD_ROLES)
-            raise TypeError(f"score() has no argument {role!r}; its further columns are {known}")
-    given = {"prediction": predictions, "reference": references, **roles}
-    columns = {role: cells(role, values) for role, values in given.items() if values is not None}
-    counts, origins = None, {}
+    columns = {}
+    if predictions is not None:
+        columns["prediction"] = cells("prediction", predictions)
+    if references is not None:
+        columns["reference"] = cells("reference", references)
+    if roles or (hasattr(references, "iloc") and hasattr(predictions, "iloc")):
+        add_roles(columns, roles)
+        check_indexes({"prediction": predictions, "reference": references, **roles})
+    names = tuple(metrics) if type(metrics) is list else metric_names(metrics)
+    counts, origins = None, None
+    if transposed:
+        turn_references(columns)
     if samples is not None:
         counts = sample_counts(samples, max(map(len, columns.values()), default=0))
+    referred = columns.get("reference")
+    if type(referred) is tuple and referred and type(referred[0]) is not str and transposed is None:
+        doubt_references(columns, counts, names)
+    if counts is not None:
         origins = repeat_for_samples(columns, counts)
     rows = shared_length(columns)
-    if roles or (hasattr(references, "iloc") and hasattr(predictions, "iloc")):
-        check_indexes(given)
-    names = tuple(metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics)
+    if tokenizer is not None and not isinstance(tokenizer, str):
+        raise TypeError("tokenizer must be a name; RougeScorer(tokenizer=) takes one of your own")
     label = None if positive is None else str(positive)
     drops_reasoning = extract == "auto" and not compat
     settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade, drops_reasoning)
     try:
-        if extract == "auto" and "choices" not in columns:
-            return _core.evaluate(names, columns, rows, counts, *settings, None)
-        from ._answers import merged, readings  # late, since most programs never need it
+        if extract == "auto" and progress is None and _kept is None and "choices" not in columns:
+            return _core.evaluate(names, columns, rows, counts, *settings, False, None, None)
+        # Late, since most programs never need them.
+        from ._answers import merged, readings
+        from ._progress import Meter
 
         scores: dict[str, Any] = {}
-        for some, read, signature in readings(names, columns, extract, drops_reasoning):
-            scores = merged(
-                scores, _core.evaluate(some, read, rows, counts, *settings, signature), names
-            )
+        items = rows if counts is None else len(counts)
+        with Meter(progress) as meter:
+            passes = list(readings(names, columns, extract, drops_reasoning))
+            for number, (some, read, signature) in enumerate(passes):
+                report = meter.part(number, len(passes), items)
+                keeps = _kept is not None
+                found = _core.evaluate(
+                    some, read, rows, counts, *settings, keeps, signature, report
+                )
+                if _kept is not None:
+                    evaluator = found.pop("evaluator")
+                    _kept.update((name, (evaluator, place)) for place, name in enumerate(some))
+                if report:
+                    report(items)
+                scores = merged(scores, found, names)
         return scores
     except _core.Refusal as refusal:
-        raise ValueError(explain(*refusal.args, origins)) from None
+        raise ValueError(explain(*refusal.args, origins or {})) from None
+
+
+def metric_names(metrics: Iterable[str] | str) -> tuple[str, ...]:
+    return tuple(metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics)
+
+
+def add_roles(columns: dict[str, Any], roles: dict[str, Any]) -> None:
+    for role, values in roles.items():
+        if role not in KEYWORD_ROLES:
+            from ._hints import unknown_argument
+
+            options = [*ARGUMENT_NAMES.values(), "metrics", *(score.__kwdefaults__ or ())]
+            raise TypeError(unknown_argument(role, options, KEYWORD_ROLES))
+        if values is not None:
+            columns[role] = cells(role, values)
+
+
+def turn_references(columns: dict[str, Any]) -> None:
+    from ._layout import by_item
+
+    if "reference" not in columns:
+        raise ValueError("transposed=True needs references")
+    columns["reference"] = by_item(columns["reference"])
+
+
+def doubt_references(columns: dict[str, Any], counts: Any, names: tuple[str, ...]) -> None:
+    """Only a first cell with a reference for every item or row can be a set of sacreBLEU's."""
+    predictions, first = columns.get("prediction"), columns["reference"][0]
+    if type(predictions) is not tuple or not hasattr(first, "__len__"):
+        return
+    if getattr(first, "ndim", 1) and len(first) in (len(predictions), len(counts or predictions)):
+        from ._layout import check_layout
+
+        check_layout(predictions, columns["reference"], counts, names)
 
 
 def argument_name(role: str) -> str:
@@ -100,6 +162,8 @@ def cells(role: str, values: Any) -> Any:
     """A tuple of cells, or an array of numbers that the library reads in place."""
     if isinstance(values, (list, tuple)):
         return tuple(values)
+    if type(values).__name__ == "ndarray" and _core.is_readable_in_place(values):
+        return values
     if hasattr(values, "__array__") and getattr(values, "ndim", 1) > 0:
         return array_cells(values)
     if isinstance(values, (str, bytes, dict, set, frozenset)) or not hasattr(values, "__iter__"):
@@ -152,13 +216,16 @@ def repeat_for_samples(columns: dict[str, Any], counts: tuple[int, ...]) -> dict
 
 
 def shared_length(columns: dict[str, Any]) -> int:
-    distinct = set(map(len, columns.values()))
-    if len(distinct) > 1:
+    rows = None
+    for column in columns.values():
+        if rows is None or rows == len(column):
+            rows = len(column)
+            continue
         short = min(columns, key=lambda role: len(columns[role]))
         lengths = ", ".join(f"{argument_name(role)} has {len(columns[role])}" for role in columns)
         position = f"{argument_name(short)}[{len(columns[short])}]"
         raise ValueError(f"{position} is missing: the columns differ in length ({lengths})")
-    return distinct.pop() if distinct else 0
+    return rows or 0
 
 
 def check_indexes(columns: dict[str, Any]) -> None:

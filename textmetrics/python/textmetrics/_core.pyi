@@ -1,7 +1,7 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from ._types import Metric, Score, Text
+from ._types import Comparison, Metric, Score, Text
 
 VERSION: str
 ROLES: list[str]
@@ -30,9 +30,15 @@ def evaluate(
     tokenizer: str | None,
     min_grade: float,
     drops_reasoning: bool,
+    keeps: bool,
     context: str | None,
+    report: Callable[[int], object] | None,
     /,
-) -> dict[str, Any]: ...
+) -> dict[str, Any]:
+    """With `keeps`, the result's "evaluator" is for compare()."""
+
+def compare(base: object, new: object, index: int, metric: str, /) -> Comparison: ...
+def is_readable_in_place(array: object, /) -> bool: ...
 
 class PairScorer:
     def __new__(
