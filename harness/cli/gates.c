@@ -141,6 +141,19 @@ bool gates_check(const struct gate_options *options, const GPtrArray *summaries,
 
 /* ---- Regressions ---------------------------------------------------------------------------- */
 
+bool against_check(const GPtrArray *summaries, GError **error) {
+    g_autoptr(GString) failures = g_string_new(NULL);
+    for (size_t i = 0; i < summaries->len; i++) {
+        const summary *run = summary_at(summaries, i);
+        const char *outcome = json_text_at(run->against, "outcome");
+        if (g_strcmp0(outcome, "worse") == 0 ||
+            (g_strcmp0(outcome, "inconclusive") == 0 && json_at(run->against, "margin")))
+            g_string_append_printf(failures, "\n  %s: %s", run->task,
+                                   json_text_at(run->against, "verdict"));
+    }
+    return failures->len == 0 || fail(error, STATUS_GATE, "gate failed:%s", failures->str);
+}
+
 bool regression_validate(const struct regression_options *options, const json_t *comparison,
                          GError **error) {
     json_t *names = json_array(), *test;

@@ -25,6 +25,10 @@ bool gates_validate_scored(const struct gate_options *options, const GPtrArray *
  * The error names every gate that failed. */
 bool gates_check(const struct gate_options *options, const GPtrArray *summaries, GError **error);
 
+/* --fail-on-regression, for an array of summaries that have `against`. With a margin, a run passes
+ * only where it is shown to be within that. */
+bool against_check(const GPtrArray *summaries, GError **error);
+
 /* ---- For `compare` -------------------------------------------------------------------------- */
 
 struct regression_options {

@@ -154,7 +154,8 @@ static bool run_plans(struct run_options *options, GPtrArray *plans, GError **er
         return false;
     if (gaps->len > 0)
         return fail(error, STATUS_INCOMPLETE, "%s", gaps->str);
-    return gates_check(&options->gates, summaries, error);
+    return gates_check(&options->gates, summaries, error) &&
+           (!options->fail_on_regression || against_check(summaries, error));
 }
 
 static void note_arguments(void *context, int argc, char **argv) {

@@ -8,6 +8,8 @@
 #include "run/lm_eval/opening.h"
 #include "store/results_folder.h"
 
+#include <math.h>
+
 #define RUN(member) offsetof(struct run_options, member)
 static const struct option_spec run_option_specs[] = {
     {"outputs", 0, OPTION_LIST, RUN(outputs), "[NAME=]FILE...",
@@ -35,6 +37,20 @@ static const struct option_spec run_option_specs[] = {
      "results of earlier batches, so that --write-batch asks for the next turns and what failed"},
     {"check", 0, OPTION_FLAG, RUN(check), NULL,
      "show that a code task's solutions pass and an empty answer fails"},
+    {0},
+};
+
+#define AGAINST(member) RUN(scoring.request.against.member)
+static const struct option_spec against_option_specs[] = {
+    {"against", 0, OPTION_TEXT, AGAINST(run), "RUN",
+     "ask in random order, and stop once the model is shown better or worse than RUN: a folder, "
+     "TASK/NAME or NAME"},
+    {"margin", 0, OPTION_NUMBER, AGAINST(margin), "D",
+     "ask instead whether it is worse by more than D, such as 0.02 for two points of accuracy"},
+    {"score-range", 0, OPTION_TEXT, AGAINST(range), "LOW,HIGH",
+     "the bounds of an item's score, for a scorer with a scale of its own"},
+    {"fail-on-regression", 0, OPTION_FLAG, RUN(fail_on_regression), NULL,
+     "exit with status 4 if it is worse; with --margin, unless it is shown to be no worse"},
     {0},
 };
 
@@ -72,6 +88,7 @@ const struct option_group run_option_groups[] = {
     {"Output", output_option_specs, RUN(output)},
     {"Scoring", scoring_option_specs, RUN(scoring)},
     {"Gates", gate_option_specs, RUN(gates)},
+    {"Stopping early", against_option_specs, 0},
     {"Endpoint", endpoint_option_specs, RUN(scoring.request.servers)},
     {"Pace", pacing_option_specs, RUN(scoring.request.servers)},
     {"Sampling", sampling_option_specs, RUN(scoring.task.generation)},
@@ -107,6 +124,25 @@ static const char *source_conflict(const struct run_options *options, size_t tas
     return options->write_batch && tasks > 1 ? "--write-batch writes one task; name one" : NULL;
 }
 
+/* What is wrong with the options that go with --against, or NULL. */
+static const char *against_conflict(const struct run_options *options) {
+    const struct against_options *against = &options->scoring.request.against;
+    if (!against->run)
+        return !isnan(against->margin) || against->range || options->fail_on_regression
+                   ? "--margin, --score-range and --fail-on-regression go with --against RUN"
+                   : NULL;
+    if (options->outputs->len > 0 || options->write_batch || options->check)
+        return "--against saves requests to an endpoint, and none is asked here; store the whole "
+               "run, and use `assay compare`";
+    if (options->shard)
+        return "--against decides on one sequence of items, so --shard cannot split it; raise "
+               "--concurrency";
+    if (options->gates.min->len > 0 || options->gates.max->len > 0)
+        return "--min and --max watch the score on all the items, which --against may stop short "
+               "of; gate with --fail-on-regression and --margin, or leave --against out";
+    return NULL;
+}
+
 /* What is asked that an lm-eval: task cannot do, or NULL. It is known before lm-eval is started. */
 static const char *lm_eval_conflict(const struct run_options *options) {
     if (options->outputs->len > 0 || options->write_batch)
@@ -117,6 +153,9 @@ static const char *lm_eval_conflict(const struct run_options *options) {
     if (options->shard)
         return "lm-eval works its figures out from all the documents at once, so --shard cannot "
                "split it; run a group's tasks apart, or raise --concurrency";
+    if (options->scoring.request.against.run)
+        return "lm-eval marks the documents only once all are answered, so --against cannot stop "
+               "it early; run it whole, and use `assay compare`";
     if (options->scoring.task.generation.samples)
         return "its `repeats` say how many samples there are, so leave out --n-samples";
     if (g_strcmp0(options->scoring.request.on_error, "wrong") == 0)
@@ -168,7 +207,7 @@ bool run_options_settle(struct run_options *options, const GPtrArray *tasks, GEr
         return bad_input(error, "name a task first, as in `assay run TASK --outputs FILE`; `assay "
                                 "list tasks` shows the built-in ones");
     const char *conflict = source_conflict(options, tasks->len);
-    if (conflict)
+    if (conflict || (conflict = against_conflict(options)))
         return bad_input(error, "%s", conflict);
     for (size_t i = 0; i < tasks->len; i++)
         if (g_str_has_prefix(tasks->pdata[i], LM_EVAL_PREFIX) && lm_eval_conflict(options))

@@ -8,7 +8,7 @@
 struct run_options {
     GPtrArray *outputs, *after, *data, *include_paths;
     const char *name, *shard, *write_batch;
-    bool check, dry_run;
+    bool check, dry_run, fail_on_regression;
     struct scoring_options scoring;
     struct results_options results;
     struct output_options output;

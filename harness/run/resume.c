@@ -141,11 +141,18 @@ static bool find_donor(const struct live_wish *wish, const GArray *runs, donor *
         if (!json_at(other, "endpoint") || json_at(other, "file") ||
             json_at(other, "rescored_from"))
             continue;
+        /* A run that took its baseline's replies would be compared with itself. */
+        if (g_strcmp0(json_text_at(record, "against.base_created"),
+                      json_text_at(other, "created")) == 0)
+            continue;
         bool is_same = asked_the_same(wish, other);
         bool same_address = records_agree(record, other, "endpoint.url");
         bool same_command = json_at(record, "together") && records_agree(record, other, "together");
         if (earlier->complete && !resume && !same_command) {
-            if (is_same && same_address && is_scored_otherwise(record, other))
+            if (is_same && same_address && earlier->stopped_early)
+                warn("asking the model afresh; --resume goes on with %s, which stopped early",
+                     earlier->path);
+            else if (is_same && same_address && is_scored_otherwise(record, other))
                 warn("asking the model afresh; with --resume the replies of %s are scored, and "
                      "only new scorers run",
                      earlier->path);

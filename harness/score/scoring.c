@@ -308,6 +308,39 @@ static bool open_meters(struct pass *pass, GError **error) {
     return true;
 }
 
+static bool show_to_watch(const struct pass *pass, struct work *work) {
+    const struct watch *watch = pass->job->watch;
+    const struct scored_samples *chosen = &work->chosen;
+    if (chosen->items == 0)
+        return true;
+    tm_error problem;
+    const tm_table *scores =
+        tm_evaluator_score_item(evaluator_at(pass, 0), work->batches, &problem);
+    if (!scores)
+        return fail_sample(work, &problem);
+    for (size_t i = 0; i < chosen->items; i++)
+        if (!watch->item(watch->context, chosen->list[chosen->starts[i]]->item->position,
+                         scores->columns->numbers[i], &work->error))
+            return false;
+    return true;
+}
+
+/* One chunk at a time, where the evaluator's threads would take some ahead. */
+static bool feed_watch(struct pass *pass, GError **error) {
+    g_autoptr(progress) bar = pass->bar = progress_new("scoring", pass->job->quiet);
+    void *work = NULL;
+    for (take_chunk(pass, &work); work; take_chunk(pass, &work)) {
+        bool sound = load_chunk(pass, work, &(tm_batch){0}) && show_to_watch(pass, work) &&
+                     commit_chunk(pass, work);
+        if (!sound)
+            g_propagate_error(error, g_steal_pointer(&((struct work *)work)->error));
+        release_chunk(pass, work, NULL);
+        if (!sound)
+            return false;
+    }
+    return true;
+}
+
 static bool feed_meters(struct pass *pass, GError **error) {
     const struct scoring_job *job = pass->job;
     g_autoptr(progress) bar = pass->bar = progress_new("scoring", job->quiet);
@@ -409,7 +442,7 @@ scored *score_source(const struct scoring_job *job, struct source *from, GError 
         pass.policy = g_str_equal(job->on_error, "skip") ? ON_ERROR_SKIP : ON_ERROR_WRONG;
 
     bool sound = scheme_begin_scorers(rules, job->folder, error) && open_meters(&pass, error) &&
-                 feed_meters(&pass, error);
+                 (job->watch ? feed_watch : feed_meters)(&pass, error);
     result->statistics = pass.statistics;
     if (pass.first)
         release_chunk(&pass, pass.first, NULL);
