@@ -89,16 +89,18 @@ static bool ask_model(struct tally *tally, const GPtrArray *plans, GError **erro
     }
     if (options->write_batch)
         return live_write_batch(lives->pdata[0], options->write_batch, options->after, error);
+    live_continue_together(lives);
+    struct forecast total = {0};
     for (size_t i = 0; options->dry_run && i < lives->len; i++)
-        if (!live_print_requests(lives->pdata[i], error))
+        if (!live_print_requests(lives->pdata[i], &total, error))
             return false;
+    forecast_print_total(&total);
     if (options->dry_run)
         return true;
 
     for (size_t i = 0; i < lives->len; i++)
         if (!live_check(lives->pdata[i], error))
             return false;
-    live_continue_together(lives);
     for (size_t i = 0; i < lives->len; i++) {
         g_autoptr(run) done = live_run(lives->pdata[i], error);
         if (!done)

@@ -1,3 +1,4 @@
+#include "model/cost/spending.h"
 #include "model/listed.h"
 #include "model/request_digest.h"
 #include "model/turns.h"
@@ -40,7 +41,8 @@ model *model_new(const struct model_job *job, GError **error) {
         (is_the_caller(job->servers->model.base_url) && !check_caller(self, dialect, error)))
         return NULL;
     self->target = endpoint_of_model(job->servers, dialect, error);
-    if (!self->target || !sampling_init(&self->sampling, given, self->target, error))
+    if (!self->target || !spending_check(self->target, true, error) ||
+        !sampling_init(&self->sampling, given, self->target, error))
         return NULL;
     self->generator = generator_for(self->target, &self->sampling, false);
     self->generator.converses = task_has_turns(job->task);

@@ -105,9 +105,18 @@ bool model_fill(model *self, struct model_output *output, GError **error);
  * really given: refused fields go, and a prefix that the server needed is named. */
 void model_amend_sampling(json_t *sampling, const json_t *usage);
 
-/* --dry-run and --write-batch. `after` lists the files of earlier batches' results, so that only
+/* What a run has yet to ask for. The tokens are estimates, and NaN where nothing limits them. */
+struct demand {
+    size_t requests, samples, reused;
+    double input_tokens, most_output_tokens;
+    double most_reread_tokens; /* outputs that a conversation's later turns send back */
+};
+
+/* --dry-run: prints every request, and totals those that `stored`, which may be NULL, lacks. */
+bool model_print_requests(model *self, output_index *stored, struct demand *total, GError **error);
+
+/* --write-batch. `after` lists the files of earlier batches' results, so that only
  * what they lack is asked for: the next turn of each conversation, and the requests that failed. */
-bool model_print_requests(model *self, GError **error);
 bool model_write_batch(model *self, const char *path, const GPtrArray *after, GError **error);
 
 /* Prints each item's id and what it would be sent, with any tools and schema. */

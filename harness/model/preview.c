@@ -4,6 +4,7 @@
 #include "data/row_file.h"
 #include "model/batch_id.h"
 #include "model/batch_result.h"
+#include "model/cost/price.h"
 #include "model/turns.h"
 
 enum { RESULTS_AT_ONCE = 256, RESULT_BYTES_AT_ONCE = 1 << 20 };
@@ -25,25 +26,78 @@ static bool each_sample(model *self, sample_visitor *visit, void *context, GErro
     return true;
 }
 
-static bool print_requests(model *self, const struct inquiry *inquiry, size_t sample,
-                           void *context G_GNUC_UNUSED, GError **error) {
-    g_autoptr(json_t) requests = self->solver->preview(self, inquiry, sample, error);
+/* ---- A dry run ------------------------------------------------------------------------------ */
+
+struct dry_run {
+    output_index *stored;
+    struct demand *total;
+    json_t *serving; /* the latest requests; one with `n` serves the samples that follow it too */
+    bool is_counted; /* they have been, for one of their samples */
+};
+
+/* Each later turn sends all that came before it again. */
+static void count_later_turns(const value *later, double input, double limit,
+                              struct demand *total) {
+    for (size_t turn = 1; turn <= value_length(later); turn++) {
+        g_autoptr(json_t) messages = value_to_json(value_member(later, turn - 1));
+        input += estimate_tokens(messages);
+        total->requests++;
+        total->input_tokens += input;
+        total->most_output_tokens += limit;
+        total->most_reread_tokens += (double)turn * limit;
+    }
+}
+
+static void count_sample(const model *source, const struct inquiry *inquiry, struct dry_run *self) {
+    size_t index;
+    const json_t *body;
+    json_array_foreach (self->serving, index, body) {
+        double input = estimate_tokens(body), limit = output_limit(source->target, body);
+        self->total->requests += !self->is_counted;
+        self->total->input_tokens += self->is_counted ? 0 : input;
+        self->total->most_output_tokens += limit;
+        count_later_turns(inquiry->prompt.later, input, limit, self->total);
+    }
+    self->total->samples++;
+    self->is_counted = true;
+}
+
+static bool print_requests(model *source, const struct inquiry *inquiry, size_t sample,
+                           void *context, GError **error) {
+    struct dry_run *self = context;
+    g_autoptr(json_t) requests = source->solver->preview(source, inquiry, sample, error);
+    if (!requests)
+        return false;
     size_t index;
     const json_t *body;
     json_array_foreach (requests, index, body) {
-        g_autoptr(json_t) request = endpoint_show_request(self->target, body);
+        g_autoptr(json_t) request = endpoint_show_request(source->target, body);
         g_autofree char *line = json_dumps(request, JSON_COMPACT | JSON_REAL_PRECISION(15));
         say("%s\n", line);
     }
-    return requests;
+    if (sample == 0 || json_array_size(requests)) {
+        json_decref(self->serving);
+        self->serving = g_steal_pointer(&requests);
+        self->is_counted = false;
+    }
+    if (self->stored &&
+        output_index_sample(self->stored, inquiry->item.position, sample) == OUTPUT_STORED)
+        self->total->reused++;
+    else
+        count_sample(source, inquiry, self);
+    return true;
 }
 
-bool model_print_requests(model *self, GError **error) {
+bool model_print_requests(model *self, output_index *stored, struct demand *total, GError **error) {
     if (!self->solver->generates && !self->job.quiet)
         warn("a real run first probes the server, and may then cut these into windows or tokens");
     if (task_has_turns(self->job.task) && !self->job.quiet)
         warn("these are the first turns; each later one also holds the model's replies");
-    return each_sample(self, print_requests, NULL, error);
+    *total = (struct demand){0};
+    struct dry_run work = {stored, total};
+    bool printed = each_sample(self, print_requests, &work, error);
+    json_decref(work.serving);
+    return printed;
 }
 
 /* ---- A batch -------------------------------------------------------------------------------- */

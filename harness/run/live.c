@@ -81,10 +81,6 @@ void live_free(live *self) {
     g_free(self);
 }
 
-bool live_print_requests(live *self, GError **error) {
-    return model_print_requests(self->model, error);
-}
-
 bool live_write_batch(live *self, const char *path, const GPtrArray *after, GError **error) {
     return model_write_batch(self->model, path, after, error);
 }
@@ -152,6 +148,13 @@ static json_t *describe_run(const live *self, const guint64 *requests, GError **
         json_object_set_new(record, "against",
                             decision_describe(self->against, &self->plan->request->against));
     return record;
+}
+
+bool live_print_requests(live *self, struct forecast *total, GError **error) {
+    const guint64 *requests = model_requests(self->model, error);
+    g_autoptr(json_t) record = requests ? describe_run(self, requests, error) : NULL;
+    struct live_wish wish = {self->plan, record, self->model, self->prompts, requests};
+    return record && forecast_run(&wish, self->model, total, error);
 }
 
 static void offer(const void *planned, size_t position, const char *text) {

@@ -1,6 +1,7 @@
 /* A run whose outputs come from an endpoint. */
 #pragma once
 
+#include "run/forecast.h"
 #include "run/run.h"
 
 /* A plan with its prompts and model, checked but not yet started. */
@@ -23,5 +24,5 @@ void live_continue_together(const GPtrArray *lives);
 run *live_run(live *self, GError **error);
 
 /* These send nothing and make no run folder. */
-bool live_print_requests(live *self, GError **error);
+bool live_print_requests(live *self, struct forecast *total, GError **error);
 bool live_write_batch(live *self, const char *path, const GPtrArray *after, GError **error);

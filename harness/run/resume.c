@@ -313,6 +313,16 @@ run_folder *resume_live(const struct live_wish *wish, GError **error) {
     return folder;
 }
 
+matching *find_reusable(const struct live_wish *wish, char **path) {
+    g_autoptr(GArray) runs = earlier_runs(wish->plan->request->results, wish->record);
+    g_autoptr(donor) best = NULL;
+    const struct earlier_run *nearest = NULL;
+    if (!find_donor(wish, runs, &best, &nearest, NULL) || !best)
+        return NULL;
+    *path = g_strdup(best->run->path);
+    return g_steal_pointer(&best->lines);
+}
+
 /* ---- Saved outputs -------------------------------------------------------------------------- */
 
 static bool has_verdicts(const char *folder) {

@@ -23,6 +23,10 @@ struct live_wish {
  */
 run_folder *resume_live(const struct live_wish *wish, GError **error);
 
+/* New, and changing nothing: the replies that resume_live would take over, and the *path of their
+ * run. NULL where there are none, or another process is using them. */
+matching *find_reusable(const struct live_wish *wish, char **path);
+
 /* New: where in a log the replies to the run's requests are. */
 matching *match_requests(const struct live_wish *wish, output_log *log, GError **error);
 
