@@ -34,7 +34,7 @@ static bool run_show(void *context, const GPtrArray *words, GError **error) {
     if (words->len != 1)
         return bad_input(error, "show takes one run: a run folder or TASK/NAME");
     g_autofree char *folder =
-        run_resolve(results_folder(&options->results), words->pdata[0], LATEST_COMPLETE, error);
+        run_resolve(results_folder(&options->results), words->pdata[0], LATEST_FINISHED, error);
     g_autoptr(summary) run = folder ? summary_read(folder, error) : NULL;
     options->request.json = options->output.json;
     return run && show_items(run, &options->request, error);
@@ -46,7 +46,7 @@ const struct command show_command = {
     .usage = "show RUN",
     .description =
         "Prints each item's prompt, reference, output, extracted answer and verdict. RUN is a run\n"
-        "folder, or TASK/NAME for that name's latest complete run. --json prints a line for each\n"
+        "folder, or TASK/NAME for that name's latest finished run. --json prints a line for each\n"
         "sample.",
     .examples = "assay show gsm8k/my-model\n"
                 "assay show humaneval/my-model --verdict timed_out\n"

@@ -144,13 +144,13 @@ static void keep_later(latest *self, latest run) {
 
 /* Notes the run: in `complete` where it is complete and no shard, or else in `other`. A complete
  * run whose extension has not finished is in both. */
-static void consider(const char *folder, latest *complete, latest *other) {
+static void consider(const char *folder, enum run_choice choice, latest *complete, latest *other) {
     g_autoptr(json_t) record = run_record_read(folder, NULL);
     g_autoptr(GError) obstacle = NULL;
     g_autoptr(summary) run = summary_read(folder, &obstacle);
     if (run && run->shard.count)
         fail(&obstacle, STATUS_INCOMPLETE, "%s is a shard; `assay merge` joins the shards", folder);
-    else if (run)
+    else if (run && !(choice == LATEST_FINISHED && summary_stopped_early(run)))
         summary_require_complete(run, &obstacle);
 
     if (!obstacle) {
@@ -169,7 +169,7 @@ char *run_choose(const GPtrArray *folders, const char *name, enum run_choice cho
     g_auto(latest) complete = {0};
     g_auto(latest) other = {0};
     for (size_t i = 0; i < folders->len; i++)
-        consider(folders->pdata[i], &complete, &other);
+        consider(folders->pdata[i], choice, &complete, &other);
 
     if (choice == LATEST_IF_COMPLETE && other.folder &&
         g_strcmp0(other.order, complete.order) >= 0) {

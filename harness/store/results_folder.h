@@ -48,6 +48,7 @@ enum run_choice {
     /* The same, unless that name has a later run: one that is incomplete, unscored or still in
      * shards is STATUS_INCOMPLETE, and a damaged one is bad input. */
     LATEST_IF_COMPLETE,
+    LATEST_FINISHED, /* complete, or stopped early under --against */
 };
 
 /* New: the folder meant by a path or by TASK/NAME. Shards are meant only by their paths, and
