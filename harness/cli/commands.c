@@ -5,6 +5,7 @@
 #define COMMANDS(ROW) \
     ROW(score) \
     ROW(run) \
+    ROW(grade) \
     ROW(compare) \
     ROW(rate) \
     ROW(show) \

@@ -15,12 +15,6 @@ static const struct option_spec run_option_specs[] = {
     {"outputs", 0, OPTION_LIST, RUN(outputs), "[NAME=]FILE...",
      "files of outputs, one for each system; or earlier runs, to score them again"},
     {"data", 0, OPTION_EACH, RUN(data), "[TASK=]PATH", "the items, in place of the task's"},
-    {"release", 0, OPTION_TEXT, RUN(scoring.task.release), "NAME",
-     "which release of the task's data, or several with commas (default: its first listed)"},
-    {"since", 0, OPTION_TEXT, RUN(scoring.task.since), "DATE",
-     "use only the items of this day or month and later, as in 2024-08-01 or 2024-08"},
-    {"until", 0, OPTION_TEXT, RUN(scoring.task.until), "DATE",
-     "use only the items of this day or month and earlier"},
     {"include-path", 0, OPTION_EACH, RUN(include_paths), "FOLDER",
      "a folder of your own tasks for lm-evaluation-harness, to run as lm-eval:TASK"},
     {"name", 0, OPTION_TEXT, RUN(name), "NAME",
@@ -54,19 +48,29 @@ static const struct option_spec against_option_specs[] = {
     {0},
 };
 
-#define PROMPT(member) offsetof(struct task_options, member)
-static const struct option_spec prompt_option_specs[] = {
-    {"system", 0, OPTION_TEXT, PROMPT(system), "TEXT", "the system prompt"},
-    {"num-fewshot", 0, OPTION_NUMBER, PROMPT(num_fewshot), "N",
+#define TASK(member) offsetof(struct task_options, member)
+const struct option_spec release_option_specs[] = {
+    {"release", 0, OPTION_TEXT, TASK(release), "NAME",
+     "which release of the task's data, or several with commas (default: its first listed)"},
+    {"since", 0, OPTION_TEXT, TASK(since), "DATE",
+     "use only the items of this day or month and later, as in 2024-08-01 or 2024-08"},
+    {"until", 0, OPTION_TEXT, TASK(until), "DATE",
+     "use only the items of this day or month and earlier"},
+    {0},
+};
+
+const struct option_spec prompt_option_specs[] = {
+    {"system", 0, OPTION_TEXT, TASK(system), "TEXT", "the system prompt"},
+    {"num-fewshot", 0, OPTION_NUMBER, TASK(num_fewshot), "N",
      "worked examples before each prompt (default: the task's)", .max = 10000},
-    {"permute", 0, OPTION_TEXT, PROMPT(permute), "FIELD",
+    {"permute", 0, OPTION_TEXT, TASK(permute), "FIELD",
      "shuffle this field across the items, to see how much the model uses it"},
     {0},
 };
 
 #define CODE(member) offsetof(struct code_options, member)
 
-static const struct option_spec code_option_specs[] = {
+const struct option_spec code_option_specs[] = {
     {"language", 0, OPTION_TEXT, CODE(language), "NAME",
      "the language of the answers, in place of the task's"},
     {"python", 0, OPTION_TEXT, CODE(python), "PATH",
@@ -84,6 +88,7 @@ static const struct option_spec code_option_specs[] = {
 
 const struct option_group run_option_groups[] = {
     {"Run", run_option_specs, 0},
+    {"Releases", release_option_specs, RUN(scoring.task)},
     {"Results", results_option_specs, RUN(results)},
     {"Output", output_option_specs, RUN(output)},
     {"Scoring", scoring_option_specs, RUN(scoring)},

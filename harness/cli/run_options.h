@@ -19,6 +19,9 @@ struct run_options {
 
 extern const struct option_group run_option_groups[];
 
+/* Those that `grade` takes too: two for struct task_options, and one for struct code_options. */
+extern const struct option_spec release_option_specs[], prompt_option_specs[], code_option_specs[];
+
 /* Refuses options that contradict each other, and completes the request. Clear them either way. */
 bool run_options_settle(struct run_options *options, const GPtrArray *tasks, GError **error);
 void run_options_clear(struct run_options *options);

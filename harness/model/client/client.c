@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/terminal.h"
+#include "model/client/rounds.h"
 #include "model/client/traffic.h"
 #include "model/client/transfer.h"
 #include "model/cost/spending.h"
@@ -357,8 +358,14 @@ static bool has_work(const client *self) {
 }
 
 void client_run(client *self, const struct exchange_source *source) {
-    self->source = source;
     heed_stop(self);
+    if (is_the_caller(self->target->options.base_url)) {
+        while (!client_halted(self) &&
+               round_run(source, (size_t)self->pace.ceiling, &self->answered))
+            heed_stop(self);
+        return;
+    }
+    self->source = source;
     double wake = start_group(self);
     while (has_work(self)) {
         int running;

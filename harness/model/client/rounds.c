@@ -50,7 +50,7 @@ static bool deliver(struct exchange *exchange, json_t *output, struct fault *fau
     return false;
 }
 
-bool round_run(const struct exchange_source *source, size_t size) {
+bool round_run(const struct exchange_source *source, size_t size, size_t *answered) {
     g_autoptr(GPtrArray) open = g_ptr_array_new();
     for (struct exchange *next; open->len < size && (next = source->take(source->context));)
         g_ptr_array_add(open, next);
@@ -59,6 +59,7 @@ bool round_run(const struct exchange_source *source, size_t size) {
         gint64 started = g_get_monotonic_time();
         g_autoptr(json_t) outputs = ask_caller(open);
         double milliseconds = (double)(g_get_monotonic_time() - started) / 1000;
+        *answered += json_array_size(outputs);
         gint unfinished = 0;
         for (guint i = 0; i < open->len; i++) {
             struct exchange *each = open->pdata[i];

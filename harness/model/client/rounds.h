@@ -7,5 +7,6 @@
 
 #include "model/client/client.h"
 
-/* Takes up to `size` exchanges and sees them to their end. Returns whether there were any. */
-bool round_run(const struct exchange_source *source, size_t size);
+/* Takes up to `size` exchanges and sees them to their end. Returns whether there were any, and adds
+ * its requests to *answered. */
+bool round_run(const struct exchange_source *source, size_t size, size_t *answered);
