@@ -33,7 +33,7 @@ static const char *const replies[][2] = {
      "'usage':{'input_tokens':1,'cache_read_input_tokens':2,'cache_creation_input_tokens':4,"
      "'output_tokens':8}}",
      "{'prediction':'ab','reasoning':'t','finish_reason':'length',"
-     "'usage':{'input_tokens':7,'cached_tokens':2,'output_tokens':8}}"},
+     "'usage':{'input_tokens':7,'cached_tokens':2,'cache_write_tokens':4,'output_tokens':8}}"},
     {"{'content':[],'stop_reason':'model_context_window_exceeded'}",
      "{'prediction':'','finish_reason':'length'}"},
     {"{'choices':[]}", "{'error':'the reply holds no choices'}"},
