@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
-static const char *const metrics[] = {"rouge1",      "rouge3",      "rougeL",   "rougeLsum",
-                                      "rougeLmean",  "rougeS",      "rougeSU4", "wer",
-                                      "cer",         "levenshtein", "osa",      "bleu",
-                                      "exact_match", "contains",    "squad_f1", "chrf++"};
+static const char *const metrics[] = {
+    "rouge1",      "rouge3",   "rougeL",   "rougeLsum",   "rougeLmean", "rougeS",
+    "rougeSU4",    "wer",      "cer",      "levenshtein", "osa",        "bleu",
+    "exact_match", "contains", "squad_f1", "chrf++",      "ter"};
 enum { METRICS = sizeof metrics / sizeof metrics[0] };
 
 static void require(bool condition) {
@@ -35,7 +35,9 @@ static void score(const tm_text texts[2], uint8_t flags, double values[METRICS])
                             .jobs = 1,
                             .stem = flags & 1,
                             .compat = flags & 2,
-                            .tokenizer = tokenizers[flags >> 2 & 3]};
+                            .tokenizer = tokenizers[flags >> 2 & 3],
+                            .lowercase = flags & 32,
+                            .ter_options = flags & 64 ? "normalized,no_punct,asian_support" : NULL};
     tm_batch batch = {
         .items = 1,
         .columns = {[TM_PREDICTION] = {.texts = &texts[0]}, [TM_REFERENCE] = {.texts = &texts[1]}}};

@@ -59,6 +59,7 @@ typedef enum {
     TM_RELEVANT,       /* a list, or documents with grades; absent, TM_REFERENCE serves */
     TM_RELEVANCE,      /* the flag or grade at each rank */
     TM_VECTOR,         /* a point to be clustered */
+    TM_SOURCE,         /* the text that was summarised; a list of texts is several documents */
     TM_ROLE_COUNT
 } tm_role;
 
@@ -204,9 +205,10 @@ typedef struct {
     const char *input;
     const char *range;
     bool lower_is_better;
-    bool counts_samples;  /* it is defined over an item's several samples, as pass@k is */
-    tm_roles roles;       /* every role that it can read */
-    bool passes_or_fails; /* it marks each sample 1 or 0 */
+    bool counts_samples;   /* it is defined over an item's several samples, as pass@k is */
+    tm_roles roles;        /* every role that it can read */
+    bool passes_or_fails;  /* it marks each sample 1 or 0 */
+    bool has_no_direction; /* neither a higher nor a lower value is better, as of a length */
 } tm_metric;
 
 /* Row `index` of the table, or NULL past the end. */
@@ -266,11 +268,14 @@ typedef struct {
     bool compat;           /* reproduce the reference tool, quirks included */
     bool keep_stats;       /* keep per-item statistics and scores; memory grows with the items */
     const char *positive;  /* the positive class, where it is not evident */
-    const char *tokenizer; /* BLEU's: 13a, intl, zh or char */
+    const char *tokenizer; /* BLEU's: 13a, intl, zh, char or none */
     double min_grade;      /* the lowest grade that counts as relevant; 1 by default */
     const char *context;   /* the caller's own settings, appended to every signature */
     /* How the caller made each column, appended to the signatures of the metrics that read it. */
     const char *origins[TM_ROLE_COUNT];
+    bool lowercase; /* BLEU and chrF ignore case */
+    /* Any of sacreBLEU's case_sensitive, normalized, no_punct and asian_support, with commas. */
+    const char *ter_options;
     /* Optional. Long work calls it often, on the calling thread only, with the number of items
      * that tm_evaluator_add has reached, or SIZE_MAX while finishing. If it returns false, adding
      * fails, and the score that is being finished is undefined. */

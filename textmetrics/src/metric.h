@@ -38,6 +38,7 @@ typedef struct tm_instance {
     unsigned variant;        /* what the family's `choose` returned, else 0 */
     tm_roles reads;          /* info.roles, unless the family's `setup` changes it */
     const char *unavailable; /* `setup` may say why these roles can give no value */
+    bool chooses_by_row;     /* `setup` may say that each row picks its own variant */
     /* Of a metric over samples: the metric that marks each, as math_match in math_match:pass@4. */
     const struct tm_instance *marker;
     const tm_family *marker_family;

@@ -12,11 +12,6 @@
 /* In place of a family's variant, where each row has its own and they are not all alike. */
 enum { TM_MIXED_VARIANTS = 7 };
 
-/* sacreBLEU has one tokenizer for all rows, so with `compat` the first rows settle it. */
-static inline bool tm_chooses_by_row(const tm_settings *settings) {
-    return !settings->tokenizer && !settings->compat;
-}
-
 typedef struct {
     size_t rows;
     const bool *failed; /* NULL when no row of the slice failed */

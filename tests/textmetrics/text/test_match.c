@@ -1,8 +1,12 @@
 /* Each matcher, on each instruction set that runs here, against the textbook method. */
 #include "support/test.h"
 
+#include "text/match/copying.h"
 #include "text/match/distance_queue.h"
 #include "text/match/match.h"
+#include "text/match/shifts.h"
+
+#include <math.h>
 
 static const char *const paths[] = {"avx512", "avx2", "portable"};
 
@@ -305,7 +309,171 @@ START_TEST(union_hits_equal_backtracking) {
 }
 END_TEST
 
+/* ---- TER, with a whole table for every shift that is tried ---- */
+
+enum { MOST_SHIFTED = 90, OUTSIDE = 1000 };
+typedef int edit_table[MOST_SHIFTED + 1][MOST_SHIFTED + 1];
+
+static int banded_distance(const uint32_t *words, int count, tm_sequence reference,
+                           edit_table table) {
+    int columns = (int)reference.count;
+    double slope = (double)columns / count, beam = slope > 50 ? ceil(slope / 2 + 25) : 25;
+    for (int i = 0; i <= count; i++) {
+        int from = (int)(floor(i * slope) - beam), to = (int)(floor(i * slope) + beam);
+        for (int j = 0; j <= columns; j++) {
+            int *cell = &table[i][j];
+            if (i > 0 && (j < from || (j >= to && i < count)))
+                *cell = OUTSIDE;
+            else if (i == 0 || j == 0)
+                *cell = i + j;
+            else
+                *cell = MIN(table[i - 1][j - 1] + (words[i - 1] != reference.ids[j - 1]),
+                            1 + MIN(table[i - 1][j], table[i][j - 1]));
+        }
+    }
+    return table[count][columns];
+}
+
+struct alignment {
+    int partner[MOST_SHIFTED]; /* of each of the reference's words, or else the word before it */
+    bool right[MOST_SHIFTED], found[MOST_SHIFTED];
+};
+
+static struct alignment trace_back(const uint32_t *words, int i, tm_sequence reference,
+                                   edit_table table) {
+    struct alignment made = {0};
+    for (int j = (int)reference.count; j > 0;) {
+        bool same = i > 0 && words[i - 1] == reference.ids[j - 1];
+        made.partner[j - 1] = i - 1;
+        if (i > 0 && table[i - 1][j - 1] + !same == table[i][j])
+            made.right[--i] = made.found[--j] = same;
+        else if (i > 0 && table[i - 1][j] + 1 == table[i][j])
+            i--;
+        else
+            j--;
+    }
+    return made;
+}
+
+static void move_phrase(const uint32_t *words, int count, int start, int length, int target,
+                        uint32_t *moved) {
+    int place = target > start + length ? target - length : MIN(target, count - length);
+    for (int i = 0, rest = 0; i < count; i++) {
+        bool in_phrase = i >= place && i < place + length;
+        moved[i] = words[in_phrase ? start + i - place : rest < start ? rest : rest + length];
+        rest += !in_phrase;
+    }
+}
+
+/* Makes the best shift and returns true, unless none gains or the tries run out. */
+static bool shift_naively(uint32_t *words, int count, tm_sequence reference, int *tries) {
+    edit_table table;
+    int distance = banded_distance(words, count, reference, table);
+    struct alignment aligned = trace_back(words, count, reference, table);
+    uint32_t moved[MOST_SHIFTED], best[MOST_SHIFTED];
+    long best_rank = 0;
+    for (int start = 0; start < count; start++) {
+        for (int match = MAX(start - 50, 0); match <= start + 50; match++) {
+            for (int length = 1; length <= 10 && start + length <= count &&
+                                 match + length <= (int)reference.count &&
+                                 words[start + length - 1] == reference.ids[match + length - 1];
+                 length++) {
+                if (!memchr(aligned.right + start, false, length) ||
+                    !memchr(aligned.found + match, false, length) ||
+                    (aligned.partner[match] >= start && aligned.partner[match] < start + length))
+                    continue;
+                for (int at = match - 1, last = -1; at < match + length; at++) {
+                    int target = at < 0 ? 0 : aligned.partner[at] + 1;
+                    if (target == last)
+                        continue;
+                    if (++*tries == 1000)
+                        return false;
+                    move_phrase(words, count, start, length, last = target, moved);
+                    long gain = distance - banded_distance(moved, count, reference, table);
+                    long rank = ((gain * 100 + length) * 100 - start) * 100 - target;
+                    if (gain > 0 && rank > best_rank) {
+                        best_rank = rank;
+                        memcpy(best, moved, count * sizeof *moved);
+                    }
+                }
+            }
+        }
+    }
+    if (best_rank)
+        memcpy(words, best, count * sizeof *words);
+    return best_rank;
+}
+
+START_TEST(edits_with_shifts_equal_trying_each_in_full) {
+    ck_assert(start(G_N_ELEMENTS(paths) - 1));
+    for (int round = 0; round < 200; round++) {
+        size_t alphabet = random_alphabet(), most = round % 8 ? 16 : MOST_SHIFTED, edits;
+        tm_sequence prediction = random_sequence(1 + below(most), 1, alphabet);
+        tm_sequence reference =
+            random_sequence(1 + below(round % 5 ? most : MOST_SHIFTED), 0, alphabet);
+        ck_assert(tm_edits_with_shifts(&workspace, prediction, reference, &edits));
+        uint32_t words[MOST_SHIFTED];
+        memcpy(words, prediction.ids, prediction.count * sizeof *words);
+        int shifts = 0, tries = 0, count = (int)prediction.count;
+        while (shift_naively(words, count, reference, &tries))
+            shifts++;
+        edit_table table;
+        ck_assert_uint_eq(edits, shifts + banded_distance(words, count, reference, table));
+    }
+    finish();
+}
+END_TEST
+
+/* ---- Repeating and copying ---- */
+
+/* The procedure in Grusky, Naaman and Artzi's paper. */
+static tm_fragments scanned_fragments(tm_sequence text, tm_sequence source) {
+    tm_fragments sums = {0};
+    for (size_t i = 0, longest; i < text.count; i += tm_max(longest, 1)) {
+        longest = 0;
+        for (size_t j = 0, length; j < source.count; j += tm_max(length, 1)) {
+            for (length = 0; i + length < text.count && j + length < source.count &&
+                             text.ids[i + length] == source.ids[j + length];)
+                length++;
+            longest = tm_max(longest, length);
+        }
+        sums = (tm_fragments){sums.words + longest, sums.squares + longest * longest};
+    }
+    return sums;
+}
+
+START_TEST(what_is_repeated_and_copied_equals_scanning) {
+    enum { ORDERS = 4 };
+    ck_assert(start(G_N_ELEMENTS(paths) - 1));
+    for (int round = 0; round < 400; round++) {
+        size_t alphabet = random_alphabet();
+        tm_sequence text = random_sequence(below(80), 1, alphabet),
+                    source = random_reference(text, 120, alphabet);
+        tm_fragments fragments, scanned = scanned_fragments(text, source);
+        ck_assert(tm_find_fragments(&workspace, text, source, alphabet, &fragments));
+        ck_assert(fragments.words == scanned.words && fragments.squares == scanned.squares);
+        tm_ngram_kinds kinds[ORDERS];
+        ck_assert(tm_sort_ngrams(&workspace, text, source, alphabet, ORDERS, kinds));
+        for (size_t order = 1; order <= ORDERS; order++) {
+            tm_ngram_kinds counted = {0};
+            for (size_t i = 0; i + order <= text.count; i++) {
+                bool is_first = occurrences(text, text.ids + i, order, i) == 0;
+                counted.distinct += is_first;
+                counted.repeated +=
+                    is_first && occurrences(text, text.ids + i, order, text.count) > 1;
+                counted.novel +=
+                    is_first && occurrences(source, text.ids + i, order, source.count) == 0;
+            }
+            ck_assert_mem_eq(&kinds[order - 1], &counted, sizeof counted);
+        }
+    }
+    finish();
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, edits_with_shifts_equal_trying_each_in_full);
+    tcase_add_test(tests, what_is_repeated_and_copied_equals_scanning);
     tcase_add_loop_test(tests, distances_equal_the_full_table, 0, G_N_ELEMENTS(paths));
     tcase_add_loop_test(tests, queued_distances_equal_the_full_table, 0, G_N_ELEMENTS(paths));
     tcase_add_loop_test(tests, narrow_bands_find_the_distance_of_long_similar_texts, 0,

@@ -67,6 +67,24 @@ static const text_case cases[] = {
     {"rougeSU4", "x b", {"a b"}, ALWAYS(0)},
     {"rougeSU4", "a", {"a"}, ALWAYS(0)},
 
+    {"ter", "c a b", {"a b c"}, ALWAYS(100. / 3)},
+    {"ter", "D E a b c", {"a b c d e"}, ALWAYS(20)},
+    /* The example of Snover and others: a shift, two substitutions and an insertion. */
+    {"ter",
+     "THIS WEEK THE SAUDIS denied information published in the new york times",
+     {"SAUDI ARABIA denied THIS WEEK information published in the AMERICAN new york times"},
+     ALWAYS(400. / 13)},
+    {"ter", "a b", {"a x", "w x y z"}, ALWAYS(100. / 3)},
+    {"ter", "a b", {"a b c d", ""}, 50, 100},
+    {"ter", "", {"a b"}, ALWAYS(100)},
+    {"ter", "a b", {""}, ALWAYS(100)},
+    {"ter", "", {""}, ALWAYS(0)},
+    {"ter", "今天我去北京", {"我今天去北京"}, 100. / 6, 100},
+    {"ter", "ねこがいます", {"ねこはいます"}, 100. / 6, 100},
+    {"brevity_penalty", "a b", {"a b c d"}, ALWAYS(1 / M_E)},
+    {"brevity_penalty", "a b c", {"a b"}, ALWAYS(1)},
+    {"length_ratio", "a b.", {"a b c d", "a b c d e"}, ALWAYS(0.75)},
+
     {"levenshtein", "heart", {"darts"}, ALWAYS(3)},
     {"levenshtein", "kitten", {"sitting", "mitten"}, ALWAYS(1)},
     {"levenshtein", "", {"猫😀"}, ALWAYS(2)},
@@ -184,6 +202,41 @@ START_TEST(an_items_bleu_uses_the_orders_that_it_has) {
 }
 END_TEST
 
+/* The values are sacreBLEU's. */
+static const struct {
+    const char *metric;
+    tm_settings settings;
+    const char *prediction, *reference;
+    double value;
+} with_settings[] = {
+    {"bleu", {.lowercase = true}, "ОДИН two Three four", "один Two three FOUR", 100},
+    {"chrf", {.lowercase = true}, "ОДИН two", "один Two", 100},
+    {"length_ratio", {.tokenizer = "none"}, "a, b.", "a b c d", 0.5},
+    {"ter", {.ter_options = "case_sensitive"}, "A b", "a b", 50},
+    {"ter", {.ter_options = "no_punct"}, "a, (b) 1.5", "a b 15!", 0},
+    {"ter", {.ter_options = "normalized"}, "it's a&amp;b, 3.5", "it 's a & b , 3.5", 0},
+    {"ter", {.ter_options = "normalized"}, "it's.", "it's.", 200. / 3},
+    {"ter", {.ter_options = "normalized,asian_support"}, "猫がいる。", "猫はいる。", 100. / 3},
+    {"ter", {.ter_options = "normalized,no_punct,asian_support"}, "猫，睡觉。", "猫睡觉", 0},
+};
+
+START_TEST(settings_change_how_texts_are_split) {
+    g_autoptr(json_t) score =
+        score_texts(with_settings[_i].metric, with_settings[_i].settings,
+                    &with_settings[_i].prediction, &with_settings[_i].reference, 1, 1, NULL);
+    ck_assert_double_eq_tol(number_at(score, "value"), with_settings[_i].value, 1e-9);
+}
+END_TEST
+
+START_TEST(bleu_gives_its_penalty_and_ratio) {
+    const char *predictions[] = {"a b c d", "e f"}, *references[] = {"a b c d e f", "e f"};
+    g_autoptr(json_t) score =
+        score_texts("bleu", (tm_settings){0}, predictions, references, 2, 1, NULL);
+    ck_assert_double_eq_tol(number_at(score, "brevity_penalty"), exp(1 - 8. / 6), 1e-12);
+    ck_assert_double_eq_tol(number_at(score, "length_ratio"), 6. / 8, 1e-12);
+}
+END_TEST
+
 static void assert_signed(const char *metric, tm_settings settings, const char *text,
                           const char *part) {
     g_autoptr(json_t) score = score_texts(metric, settings, &text, &text, 1, 1, NULL);
@@ -198,6 +251,15 @@ START_TEST(signatures_name_the_settings) {
     assert_signed("bleu", (tm_settings){0}, "我的iPhone在北京", "tok:zh");
     assert_signed("bleu", (tm_settings){0}, "東京に行きます", "tok:char");
     assert_signed("bleu", (tm_settings){.tokenizer = "char"}, "北京", "tok:char");
+    assert_signed("bleu", (tm_settings){.tokenizer = "none", .lowercase = true}, "a",
+                  "tok:none|case:lc");
+    assert_signed("chrf", (tm_settings){.lowercase = true}, "a", "case:lc");
+    assert_signed("ter", (tm_settings){0}, "a", "tok:tercom|case:lc|norm:no|punct:yes|asian:no");
+    assert_signed("ter", (tm_settings){0}, "北京",
+                  "tok:tercom|case:lc|norm:yes|punct:yes|asian:yes");
+    assert_signed("ter", (tm_settings){0}, "東京に行きます", "tok:char");
+    assert_signed("ter", (tm_settings){.ter_options = "case_sensitive no_punct"}, "a",
+                  "case:mixed|norm:no|punct:no");
 }
 END_TEST
 
@@ -212,7 +274,10 @@ static void assert_refused(const char *metric, tm_settings settings, const char 
 
 START_TEST(unknown_settings_are_refused) {
     assert_refused("bleu", (tm_settings){.tokenizer = "moses"}, "a",
-                   "choose 13a, intl, zh or char");
+                   "choose 13a, intl, zh, char or none");
+    assert_refused("ter", (tm_settings){.ter_options = "normalized,lower"}, "a",
+                   "not 'normalized,lower'");
+    assert_refused("ter", (tm_settings){.ter_options = "asian_support"}, "a", "no effect alone");
     assert_refused("rouge10", (tm_settings){0}, "a", "takes 1 to 9");
     g_setenv("ASSAY_ISA", "sse9", true);
     assert_refused("rouge1", (tm_settings){0}, "a", "ASSAY_ISA is 'sse9'");
@@ -233,6 +298,7 @@ START_TEST(texts_are_taken_up_to_the_limits) {
     for (size_t i = 0; i < G_N_ELEMENTS(limited); i++)
         assert_refused(limited[i], (tm_settings){0}, characters, "has 1000001 characters");
     assert_refused("rougeLsum", (tm_settings){0}, words, "100001 words, and rougeLsum takes");
+    assert_refused("ter", (tm_settings){0}, words, "100001 words");
     assert_refused("rougeS4", (tm_settings){0}, words, "100001 words");
     check_text_case(&(text_case){"exact_match", characters, {characters}, ALWAYS(1)});
     check_text_case(&(text_case){"levenshtein", "ая", {characters + 2}, ALWAYS(999999)});
@@ -247,6 +313,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, bleu_splits_each_row_by_its_own_script, 0, 3);
     tcase_add_loop_test(tests, a_question_without_references_has_no_answer, 0, 2);
     tcase_add_test(tests, an_items_bleu_uses_the_orders_that_it_has);
+    tcase_add_loop_test(tests, settings_change_how_texts_are_split, 0, G_N_ELEMENTS(with_settings));
+    tcase_add_test(tests, bleu_gives_its_penalty_and_ratio);
     tcase_add_test(tests, signatures_name_the_settings);
     tcase_add_test(tests, unknown_settings_are_refused);
     tcase_add_test(tests, texts_are_taken_up_to_the_limits);

@@ -64,7 +64,7 @@ static bool commit_additive(tm_evaluator *evaluator, const tm_chunk *chunk,
         const double *stats = chunk->stats[i];
         if (tm_is_pooled(scorer))
             continue;
-        if (scorer->team->family->choose && (chunk->variants & ~(1U << scorer->metric.variant)))
+        if (chunk->variants[scorer->team - evaluator->teams] & ~(1U << scorer->metric.variant))
             scorer->metric.variant = TM_MIXED_VARIANTS;
         tm_moments_add(scorer->moments, scorer->metric.descriptor, stats, chunk->items);
         if (scorer->columns && !keep_stats(scorer, stats, chunk->items))

@@ -18,6 +18,7 @@ static bool copy_settings(tm_evaluator *self, const tm_settings *given, tm_error
     tm_settings *settings = &self->settings;
     *settings = *given;
     settings->tokenizer = copy_string(&self->arena, given->tokenizer);
+    settings->ter_options = copy_string(&self->arena, given->ter_options);
     settings->context = copy_string(&self->arena, given->context);
     for (tm_role role = 0; role < TM_ROLE_COUNT; role++)
         settings->origins[role] = copy_string(&self->arena, given->origins[role]);

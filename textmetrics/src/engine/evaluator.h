@@ -49,8 +49,8 @@ typedef struct {
     size_t rows;
     double **marks; /* for each scorer, each row's own score; NULL unless an item has several */
     tm_entries *entries; /* for each pooled team, with a row for each item */
-    tm_cut *cuts;      /* for each item, where they are few and have log-probabilities; else NULL */
-    unsigned variants; /* as in tm_slice */
+    tm_cut *cuts; /* for each item, where they are few and have log-probabilities; else NULL */
+    unsigned *variants; /* for each team, as in tm_slice */
     const uint32_t *groups;
     tm_dictionary group_spellings;
     tm_error error;

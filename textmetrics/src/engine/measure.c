@@ -195,12 +195,13 @@ bool tm_chunk_begin(const tm_evaluator *evaluator, tm_chunk *chunk, size_t items
     tm_arena_empty(&chunk->arena);
     chunk->items = items;
     chunk->marks = NULL;
-    chunk->variants = 0;
     chunk->groups = NULL;
     chunk->cuts = NULL;
     chunk->group_spellings = (tm_dictionary){0};
     chunk->stats = tm_arena_zeroed(&chunk->arena, evaluator->scorer_count, sizeof *chunk->stats);
     chunk->entries = tm_arena_alloc(&chunk->arena, evaluator->team_count, sizeof *chunk->entries);
+    chunk->variants =
+        tm_arena_zeroed(&chunk->arena, evaluator->team_count, sizeof *chunk->variants);
     return !chunk->arena.failed || tm_out_of_memory(&chunk->error);
 }
 
@@ -223,11 +224,12 @@ bool tm_chunk_measure(tm_evaluator *evaluator, tm_chunk *chunk, const tm_batch *
     for (size_t i = 0; ok && i < evaluator->team_count; i++) {
         const tm_team *team = &evaluator->teams[i];
         rows.slice.scratch = &scratch[i];
+        rows.slice.variants = 0;
         ok = team->store ? measure_pooled(evaluator, team, &rows, chunk)
                          : measure_additive(evaluator, team, &rows, chunk);
+        chunk->variants[i] = rows.slice.variants;
     }
     if (ok && (evaluator->reads & TM_ROLE(TM_LOGPROBS)) && items <= TM_FEW_DOCUMENTS)
         cut_documents(&rows, chunk);
-    chunk->variants = rows.slice.variants;
     return chunk->arena.failed ? tm_out_of_memory(&chunk->error) : ok;
 }

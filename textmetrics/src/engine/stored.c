@@ -149,18 +149,19 @@ static const double *read_numbers(struct reader *reader, const char *name) {
     return numbers;
 }
 
-static bool read_variant(struct reader *reader, tm_instance *metric, bool is_first) {
+static bool read_variant(struct reader *reader, tm_instance *metric, bool is_first,
+                         unsigned *seen) {
     const double *variants = read_numbers(reader, VARIANT);
     if (!variants)
         return false;
     for (size_t i = 0; i < reader->chunk->items; i++) {
         if (!(variants[i] >= 0 && variants[i] < TM_MAX_VARIANTS))
             return damaged(reader, VARIANT);
-        reader->chunk->variants |= 1U << (unsigned)variants[i];
+        *seen |= 1U << (unsigned)variants[i];
     }
     if (is_first)
         metric->variant = (unsigned)variants[0];
-    if (reader->chunk->variants != 1U << metric->variant && !tm_chooses_by_row(metric->settings))
+    if (*seen != 1U << metric->variant && !tm_measured_metric(metric).chooses_by_row)
         return tm_fail(&reader->chunk->error, TM_ERROR_INPUT,
                        "the parts were scored with unlike settings for %s, each chosen to suit its "
                        "own data; name the tokenizer and score them again",
@@ -269,7 +270,8 @@ static bool read_table(tm_evaluator *evaluator, size_t index, const tm_table *ta
     if (tm_weighs_documents(&scorer->metric) && chunk->items <= TM_FEW_DOCUMENTS &&
         !read_passages(&reader))
         return false;
-    return !team->family->choose || read_variant(&reader, &scorer->metric, evaluator->must_choose);
+    return !team->family->choose || read_variant(&reader, &scorer->metric, evaluator->must_choose,
+                                                 &chunk->variants[team - evaluator->teams]);
 }
 
 static bool read_chunk(tm_evaluator *evaluator, const tm_table *stats, const tm_column *groups) {

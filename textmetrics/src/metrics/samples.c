@@ -112,7 +112,8 @@ static bool setup(tm_instance *metric, tm_error *error) {
         marker->info.roles & TM_ROLE(TM_LOGPROBS))
         return tm_fail(error, TM_ERROR_METRIC, "%s: %s gives no mark to a single sample",
                        metric->name, marker->info.pattern);
-    return metric->descriptor->kind >= AVERAGE || !marker->info.lower_is_better ||
+    return metric->descriptor->kind >= AVERAGE ||
+           !(marker->info.lower_is_better || marker->info.has_no_direction) ||
            tm_fail(error, TM_ERROR_METRIC, "%s: a high %s is no pass; use avg@k or maj@k",
                    metric->name, marker->info.pattern);
 }

@@ -1,4 +1,4 @@
-/* BLEU, as sacreBLEU computes it by default: four orders, case kept, exponential smoothing. */
+/* BLEU, as sacreBLEU computes it by default: four orders and exponential smoothing. */
 #include "text/rows.h"
 
 #include "text/match/match.h"
@@ -14,15 +14,14 @@ enum { ORDERS = 4 };
 enum { MATCHES = 0, TOTALS = ORDERS, LENGTH = TOTALS, REFERENCE_LENGTH = 2 * ORDERS };
 
 /* Runs store the index, so new rows go last. */
-enum { TOKENIZER_13A, TOKENIZER_ZH, TOKENIZER_INTL, TOKENIZER_CHAR };
+enum { TOKENIZER_13A, TOKENIZER_ZH, TOKENIZER_INTL, TOKENIZER_CHAR, TOKENIZER_NONE };
 static const struct {
     const char *name;
     tm_split_fn *split; /* NULL for characters */
 } tokenizers[] = {
-    [TOKENIZER_13A] = {"13a", tm_13a_words},
-    [TOKENIZER_ZH] = {"zh", tm_zh_words},
-    [TOKENIZER_INTL] = {"intl", tm_intl_words},
-    [TOKENIZER_CHAR] = {"char", NULL},
+    [TOKENIZER_13A] = {"13a", tm_13a_words},         [TOKENIZER_ZH] = {"zh", tm_zh_words},
+    [TOKENIZER_INTL] = {"intl", tm_intl_words},      [TOKENIZER_CHAR] = {"char", NULL},
+    [TOKENIZER_NONE] = {"none", tm_split_at_spaces},
 };
 
 /* ---- Settings -------------------------------------------------------------------------------- */
@@ -38,17 +37,18 @@ static bool setup(tm_instance *metric, tm_error *error) {
     const char *name = metric->settings->tokenizer;
     if (name && tokenizer_named(name) == TM_COUNT(tokenizers))
         return tm_fail(error, TM_ERROR_METRIC,
-                       "BLEU has no tokenizer '%.32s'; choose 13a, intl, zh or char", name);
+                       "BLEU has no tokenizer '%.32s'; choose 13a, intl, zh, char or none", name);
+    /* sacreBLEU has one tokenizer for all rows, so with `compat` the first rows settle it. */
+    metric->chooses_by_row = !name && !metric->settings->compat;
     return true;
 }
 
-/* It rests on the references alone, so that all systems are measured alike. Comparing with the
- * spaces leaves room for Latin names in Chinese, and for a Chinese name in English. */
+/* It rests on the references alone, so that all systems are measured alike. */
 static unsigned row_tokenizer(const tm_text *references, size_t count) {
-    tm_census census = tm_take_census(references, count);
-    if (census.chinese + census.other_unspaced <= census.spaces)
-        return TOKENIZER_13A;
-    return 4 * census.other_unspaced > census.chinese ? TOKENIZER_CHAR : TOKENIZER_ZH;
+    static const unsigned for_script[] = {[TM_SPACED] = TOKENIZER_13A,
+                                          [TM_CHINESE] = TOKENIZER_ZH,
+                                          [TM_OTHER_UNSPACED] = TOKENIZER_CHAR};
+    return for_script[tm_script_of(references, count)];
 }
 
 /* Whether a quarter of the characters are Chinese, which leaves room for names and numbers. */
@@ -74,7 +74,7 @@ static bool choose(tm_slice *slice, const tm_settings *settings, unsigned *varia
     if (!references)
         return false;
     size_t count = tm_row_start(slice, TM_REFERENCE, slice->rows);
-    if (tm_chooses_by_row(settings))
+    if (!settings->compat)
         *variant = row_tokenizer(references, tm_row_size(slice, TM_REFERENCE, 0));
     else
         *variant = are_chinese(references, count) ? TOKENIZER_ZH : TOKENIZER_13A;
@@ -85,7 +85,7 @@ static void sign(const tm_instance *metric, tm_signature *signature) {
     bool is_one = metric->variant < TM_COUNT(tokenizers);
     tm_sign_text(metric, signature);
     tm_sign(signature, "tok", is_one ? tokenizers[metric->variant].name : "by-row");
-    tm_sign(signature, "case", "mixed");
+    tm_sign_case(metric->settings->lowercase, signature);
     tm_sign(signature, "smooth", "exp");
 }
 
@@ -120,11 +120,11 @@ static bool measure_row(const tm_text_row *row) {
     const tm_instance *metric = row->requests[0].metric;
     tm_symbols words;
     tm_ngram_hits pooled, *each = TM_NEW(&row->workspace->row, tm_ngram_hits, row->text_count - 1);
-    unsigned tokenizer = tm_chooses_by_row(metric->settings)
-                             ? row_tokenizer(row->texts + 1, row->text_count - 1)
-                             : metric->variant;
+    unsigned tokenizer = metric->chooses_by_row ? row_tokenizer(row->texts + 1, row->text_count - 1)
+                                                : metric->variant;
     row->slice->variants |= 1U << tokenizer;
-    if (!each || !tm_check_characters(row, metric) || !tokenize(row, tokenizer, &words) ||
+    if (!each || !tm_check_characters(row, metric) ||
+        (metric->settings->lowercase && !tm_lower_row(row)) || !tokenize(row, tokenizer, &words) ||
         !tm_match_ngrams(row->workspace, &words, ORDERS, each, &pooled))
         return false;
     for (size_t i = 0; i < row->request_count; i++) {
@@ -178,17 +178,49 @@ static double sentence_bleu(const tm_instance *metric, const double *sums, doubl
     return bleu_of_orders(sums, orders);
 }
 
+static double penalty_value(const tm_instance *metric, const double *sums, double items) {
+    (void)metric, (void)items;
+    return brevity_penalty(sums);
+}
+
+static double length_ratio(const tm_instance *metric, const double *sums, double items) {
+    (void)metric, (void)items;
+    return sums[REFERENCE_LENGTH] > 0 ? sums[LENGTH] / sums[REFERENCE_LENGTH] : NAN;
+}
+
+static void put_lengths(const tm_instance *metric, const double *sums, double items,
+                        tm_branch *map) {
+    tm_put_number(map, "brevity_penalty", brevity_penalty(sums));
+    tm_put_number(map, "length_ratio", length_ratio(metric, sums, items));
+}
+
+#define FROM_COUNTS                                                                                \
+    .worst = TM_WORST_MEASURED, .sign = sign,                                                      \
+    TM_STATS("matches1", "matches2", "matches3", "matches4", "total1", "total2", "total3",         \
+             "total4", "reference_length")
+
 static const tm_descriptor metrics[] = {
     {.info =
          TM_TEXT_INFO("bleu", "translation",
                       "Precision of runs of 1 to 4 words, with a penalty for brevity", "0 to 100"),
      .high = 100,
-     .worst = TM_WORST_MEASURED,
-     TM_STATS("matches1", "matches2", "matches3", "matches4", "total1", "total2", "total3",
-              "total4", "reference_length"),
+     FROM_COUNTS,
      .value = corpus_bleu,
      .item_value = sentence_bleu,
-     .sign = sign},
+     .details = put_lengths},
+    {.info = TM_TEXT_INFO(
+         "brevity_penalty", "translation",
+         "What BLEU is multiplied by when the outputs are shorter than the references", "0 to 1"),
+     .high = 1,
+     FROM_COUNTS,
+     .value = penalty_value},
+    {.info = TM_TEXT_INFO("length_ratio", "translation",
+                          "The outputs' words over the references', as BLEU counts them",
+                          "0 or more", .has_no_direction = true),
+     .high = INFINITY,
+     FROM_COUNTS,
+     .value = length_ratio,
+     .undefined = "the references have no words"},
 };
 
 const tm_family tm_bleu_family = {metrics,           TM_COUNT(metrics), measure,

@@ -79,6 +79,7 @@ static bool match(const tm_text_row *row, size_t orders, ngrams *found) {
 static bool measure_row(const tm_text_row *row) {
     ngrams characters, words = {0};
     if (!tm_check_characters(row, row->requests[0].metric) ||
+        (row->slice->settings->lowercase && !tm_lower_row(row)) ||
         !tm_intern_characters(row->workspace, row->texts, row->text_count, TM_DROP_SPACES,
                               &characters.symbols) ||
         !match(row, CHARACTER_ORDERS, &characters))
@@ -100,7 +101,7 @@ static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
 
 static void sign(const tm_instance *metric, tm_signature *signature) {
     tm_sign_text(metric, signature);
-    tm_sign(signature, "case", "mixed");
+    tm_sign_case(metric->settings->lowercase, signature);
     tm_sign(signature, "beta", "2");
 }
 

@@ -29,9 +29,9 @@ void tm_free_workspace(void *scratch) {
 static bool load_row(tm_text_row *row, const tm_text *predictions, const tm_text *references) {
     tm_arena *arena = row->slice->arena;
     tm_arena_empty(&row->workspace->row);
-    references += tm_row_start(row->slice, TM_REFERENCE, row->index);
-    size_t given = tm_row_size(row->slice, TM_REFERENCE, row->index);
-    references = given ? references : &TM_TEXT_OF("");
+    size_t given = references ? tm_row_size(row->slice, row->against, row->index) : 0;
+    references =
+        given ? references + tm_row_start(row->slice, row->against, row->index) : &TM_TEXT_OF("");
     row->text_count = 1 + tm_max(given, 1);
     row->texts = TM_NEW(arena, tm_text, row->text_count);
     if (!row->texts)
@@ -45,21 +45,29 @@ static bool load_row(tm_text_row *row, const tm_text *predictions, const tm_text
     return true;
 }
 
-bool tm_measure_any_rows(tm_slice *slice, const tm_request *requests, size_t count,
-                         tm_row_fn *measure, void *context) {
-    const tm_text *predictions = tm_slice_texts(slice, TM_PREDICTION);
-    const tm_text *references = predictions ? tm_slice_text_lists(slice, TM_REFERENCE) : NULL;
-    tm_workspace *workspace = references ? tm_workspace_of(slice) : NULL;
+bool tm_measure_rows_against(tm_role against, tm_slice *slice, const tm_request *requests,
+                             size_t count, tm_row_fn *measure, void *context) {
+    const tm_text *predictions = tm_slice_texts(slice, TM_PREDICTION), *references = NULL;
+    if (!predictions ||
+        (against != TM_ROLE_COUNT && !(references = tm_slice_text_lists(slice, against))))
+        return false;
+    tm_workspace *workspace = tm_workspace_of(slice);
     if (!workspace)
         return false;
-    tm_text_row row = {workspace,         slice, 0, requests, count, slice->settings->compat,
-                       .context = context};
+    tm_text_row row = {
+        workspace,         slice, 0, requests, count, slice->settings->compat, .context = context,
+        .against = against};
     for (; row.index < slice->rows; row.index++)
         if (!load_row(&row, predictions, references) || !measure(&row))
             return (workspace->row.failed || workspace->work.failed || workspace->lasting.failed ||
                     slice->arena->failed) &&
                    tm_slice_out_of_memory(slice);
     return true;
+}
+
+bool tm_measure_any_rows(tm_slice *slice, const tm_request *requests, size_t count,
+                         tm_row_fn *measure, void *context) {
+    return tm_measure_rows_against(TM_REFERENCE, slice, requests, count, measure, context);
 }
 
 bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count, tm_row_fn *measure,
@@ -70,7 +78,7 @@ bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count, 
 
 static bool refuse(const tm_text_row *row, const tm_instance *metric, size_t text, size_t count,
                    const char *unit, int limit) {
-    return tm_slice_fail(row->slice, text ? TM_REFERENCE : TM_PREDICTION, row->index,
+    return tm_slice_fail(row->slice, text ? row->against : TM_PREDICTION, row->index,
                          "the text has %zu %s, and %s takes at most %d; shorten it, or score it "
                          "in parts",
                          count, unit, metric->name, limit);
@@ -92,6 +100,13 @@ bool tm_check_words(const tm_text_row *row, const tm_instance *metric, const tm_
         if (count > TM_MAX_TEXT_WORDS)
             return refuse(row, metric, i, count, "words", TM_MAX_TEXT_WORDS);
     }
+    return true;
+}
+
+bool tm_lower_row(const tm_text_row *row) {
+    for (size_t i = 0; i < row->text_count; i++)
+        if (!tm_lower_case(&row->workspace->row, &row->texts[i]))
+            return false;
     return true;
 }
 

@@ -6,7 +6,7 @@
 #include "text/workspace.h"
 
 extern const tm_family tm_rouge_family, tm_edit_family, tm_bleu_family, tm_chrf_family,
-    tm_short_answer_family;
+    tm_ter_family, tm_wording_family, tm_short_answer_family;
 
 /* A descriptor's `info`, from its pattern, family, meaning and range. */
 #define TM_TEXT_INFO(pattern, family, meaning, ...)                                                \
@@ -24,7 +24,8 @@ typedef struct {
     bool compat;
     tm_text *texts; /* the prediction, then each reference; in NFC unless `compat` */
     size_t text_count;
-    void *context; /* the family's own, for the whole slice */
+    void *context;   /* the family's own, for the whole slice */
+    tm_role against; /* what stands in the references' place; TM_ROLE_COUNT for one blank text */
 } tm_text_row;
 
 /* Fills the row's statistics. Fails when out of memory, or after one of the checks below. */
@@ -39,6 +40,9 @@ bool tm_measure_rows(tm_slice *slice, const tm_request *requests, size_t count, 
 /* The same, but a row with no references is not refused: it has one that is blank. */
 bool tm_measure_any_rows(tm_slice *slice, const tm_request *requests, size_t count,
                          tm_row_fn *measure, void *context);
+/* The same again, with the texts of another role, or of none, in place of the references. */
+bool tm_measure_rows_against(tm_role against, tm_slice *slice, const tm_request *requests,
+                             size_t count, tm_row_fn *measure, void *context);
 void tm_free_workspace(void *scratch);
 
 static inline double *tm_row_stats(const tm_text_row *row, const tm_request *request) {
@@ -49,12 +53,19 @@ static inline double *tm_row_stats(const tm_text_row *row, const tm_request *req
 bool tm_check_characters(const tm_text_row *row, const tm_instance *metric);
 bool tm_check_words(const tm_text_row *row, const tm_instance *metric, const tm_symbols *words);
 
+/* Lower-cases every text of the row, as Python does. */
+bool tm_lower_row(const tm_text_row *row);
+
 /* Splits every text of the row and numbers the words. */
 typedef bool tm_split_fn(tm_workspace *workspace, tm_text text, tm_words *words);
 bool tm_row_words(const tm_text_row *row, tm_split_fn *split, tm_symbols *symbols);
 
 /* Names the normal form, which also tells `compat` from the default. */
 void tm_sign_text(const tm_instance *metric, tm_signature *signature);
+
+static inline void tm_sign_case(bool is_lowered, tm_signature *signature) {
+    tm_sign(signature, "case", is_lowered ? "lc" : "mixed");
+}
 
 static inline double tm_f1(double precision, double recall) {
     return precision + recall > 0 ? 2 * precision * recall / (precision + recall) : 0;

@@ -7,7 +7,8 @@ typedef struct {
     uint64_t *alone; /* words of their own */
     uint64_t *stops; /* the same, unless they are inside a number */
     uint64_t *digits;
-    bool padded; /* whether the text counts as having a space at either end */
+    const uint64_t *starts; /* optional: bytes that start a word, whatever is before them */
+    bool padded;            /* whether the text counts as having a space at either end */
 } classes;
 
 static size_t character_start(const tm_scan *scan, size_t at) {
@@ -49,7 +50,8 @@ static bool split(const classes *text, tm_words *words) {
         return false;
     isolate_stops(text);
     for (size_t block = 0; block < text->scan.blocks; block++)
-        cuts[block] &= text->alone[block] | tm_following(text->alone, block);
+        cuts[block] &= text->alone[block] | tm_following(text->alone, block) |
+                       (text->starts ? text->starts[block] : 0);
     return tm_scan_words(&text->scan, text->spaces, cuts, words);
 }
 
@@ -92,13 +94,16 @@ static bool replace_all(tm_arena *arena, tm_text *text, const char *old, const c
     return true;
 }
 
-static bool remove_markup(tm_arena *arena, tm_text *text) {
-    static const char *const replacements[][2] = {{"<skipped>", ""}, {"-\n", ""},
-                                                  {"&quot;", "\""},  {"&amp;", "&"},
-                                                  {"&lt;", "<"},     {"&gt;", ">"}};
+/* `dropped` ends with NULL. Each of its texts holds a '<' or a newline. */
+static bool remove_markup(tm_arena *arena, tm_text *text, const char *const *dropped) {
+    static const char *const replacements[][2] = {
+        {"&quot;", "\""}, {"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}};
     if (!memchr(text->data, '&', text->size) && !memchr(text->data, '<', text->size) &&
         !memchr(text->data, '\n', text->size))
         return true;
+    for (; *dropped; dropped++)
+        if (!replace_all(arena, text, *dropped, ""))
+            return false;
     for (size_t i = 0; i < sizeof replacements / sizeof replacements[0]; i++)
         if (!replace_all(arena, text, replacements[i][0], replacements[i][1]))
             return false;
@@ -106,9 +111,10 @@ static bool remove_markup(tm_arena *arena, tm_text *text) {
 }
 
 bool tm_13a_words(tm_workspace *workspace, tm_text text, tm_words *words) {
+    static const char *const dropped[] = {"<skipped>", "-\n", NULL};
     classes self = {.padded = true};
     text = tm_utf8_trim_end(text);
-    return remove_markup(&workspace->row, &text) && classify_13a(&self, workspace, text) &&
+    return remove_markup(&workspace->row, &text, dropped) && classify_13a(&self, workspace, text) &&
            split(&self, words);
 }
 
@@ -163,4 +169,94 @@ bool tm_intl_words(tm_workspace *workspace, tm_text text, tm_words *words) {
             tm_set_bits(mask, bits.at, size);
     }
     return split(&self, words);
+}
+
+/* ---- Tercom's, for TER ----------------------------------------------------------------------- */
+
+static const tm_code_range asian_letters[] = {{0x2E80, 0x2EFF}, {0x31C0, 0x31EF}, {0x3200, 0x4DBF},
+                                              {0x4E00, 0x9FFF}, {0xF900, 0xFAFF}, {0xFE30, 0xFE4F}};
+static const tm_code_range asian_marks[] = {{0x3001, 0x3002}, {0x3008, 0x3011}, {0x3014, 0x301F},
+                                            {0x30FB, 0x30FB}, {0xFF01, 0xFF02}, {0xFF08, 0xFF09},
+                                            {0xFF0C, 0xFF0C}, {0xFF0E, 0xFF0E}, {0xFF1A, 0xFF1B},
+                                            {0xFF1F, 0xFF1F}, {0xFF61, 0xFF65}};
+
+/* 's is a word before a space, a newline or a mark that 13a always isolates. */
+static bool part_possessives(classes *self) {
+    uint64_t *starts = tm_scan_mark(&self->scan, TM_BYTES("''"));
+    if (!starts)
+        return false;
+    for (tm_bits bits = tm_bits_of(&self->scan, starts); tm_next_bit(&bits);) {
+        const uint8_t *next = self->scan.bytes + bits.at + 1;
+        if (next[0] != 's' ||
+            !(next[1] == ' ' || next[1] == '\n' || tm_bit(self->alone, bits.at + 2)))
+            tm_clear_bit(starts, bits.at);
+    }
+    self->starts = starts;
+    return true;
+}
+
+static bool isolate_asian(const classes *self) {
+    const uint64_t *possible = tm_scan_mark(&self->scan, TM_BYTES("\xE2\xE9\xEF\xEF"));
+    if (!possible)
+        return false;
+    for (tm_bits bits = tm_bits_of(&self->scan, possible); tm_next_bit(&bits);) {
+        int32_t code;
+        size_t size = tm_decode(self->scan.bytes + bits.at, &code);
+        if (tm_is_han(code) || TM_IN_RANGES(code, asian_letters) || TM_IN_RANGES(code, asian_marks))
+            tm_set_bits(self->alone, bits.at, size);
+    }
+    return true;
+}
+
+static bool normalized_words(tm_workspace *workspace, tm_text text, bool asian, tm_words *words) {
+    static const char *const dropped[] = {"\n-", NULL};
+    classes self = {.padded = true};
+    text = tm_utf8_trim_end(text);
+    return remove_markup(&workspace->row, &text, dropped) && classify_13a(&self, workspace, text) &&
+           part_possessives(&self) && (!asian || isolate_asian(&self)) && split(&self, words);
+}
+
+static bool join_words(tm_arena *arena, tm_words words, tm_text *text) {
+    size_t size = words.count;
+    for (size_t i = 0; i < words.count; i++)
+        size += words.words[i].size;
+    char *out = TM_NEW(arena, char, size);
+    *text = (tm_text){out, size};
+    for (size_t i = 0; out && i < words.count; i++) {
+        out = mempcpy(out, words.words[i].bytes, words.words[i].size);
+        *out++ = ' ';
+    }
+    return out;
+}
+
+bool tm_drop_tercom_marks(tm_arena *arena, tm_text *text, bool asian_support) {
+    static const tm_code_range marks[] = {{'!', '"'}, {'(', ')'}, {',', ','},
+                                          {'.', '.'}, {':', ';'}, {'?', '?'}};
+    char *copy = TM_NEW(arena, char, text->size), *out = copy;
+    if (!copy)
+        return false;
+    for (size_t at = 0; at < text->size;) {
+        int32_t code;
+        size_t size = tm_decode(tm_bytes(*text) + at, &code);
+        if (!TM_IN_RANGES(code, marks) && !(asian_support && TM_IN_RANGES(code, asian_marks)))
+            out = mempcpy(out, text->data + at, size);
+        at += size;
+    }
+    *text = tm_between(copy, out);
+    return true;
+}
+
+bool tm_tercom_words(tm_workspace *workspace, tm_text text, tm_tercom_rules rules,
+                     bool is_reference, tm_words *words) {
+    tm_arena *arena = &workspace->row;
+    for (int passes = rules.normalized && is_reference ? 2 : 1; passes > 0; passes--) {
+        if (rules.normalized && !normalized_words(workspace, text, rules.asian_support, words))
+            return false;
+        if (rules.normalized && !rules.no_punct && passes == 1)
+            return true;
+        if ((rules.normalized && !join_words(arena, *words, &text)) ||
+            (rules.no_punct && !tm_drop_tercom_marks(arena, &text, rules.asian_support)))
+            return false;
+    }
+    return tm_split_at_spaces(workspace, text, words);
 }

@@ -4,6 +4,11 @@
 
 #include "base/chunks.h"
 
+typedef struct {
+    size_t chinese; /* characters, which Japanese has too */
+    size_t other_unspaced, spaces;
+} tm_census;
+
 /* 0xE2 starts the dashes and quotation marks of any language. */
 TM_INLINE tm_chunk may_be_unspaced(const uint8_t *bytes) {
     tm_chunk byte = tm_chunk_at(bytes);
@@ -39,7 +44,7 @@ TM_INLINE void count_chunk(tm_census *census, const uint8_t *bytes) {
     census->spaces += count_flags(tm_chunk_is(first, ' '));
 }
 
-tm_census tm_take_census(const tm_text *texts, size_t count) {
+tm_script tm_script_of(const tm_text *texts, size_t count) {
     tm_census census = {0};
     bool is_needed = false;
     for (size_t i = 0; i < count && !is_needed; i++)
@@ -53,5 +58,7 @@ tm_census tm_take_census(const tm_text *texts, size_t count) {
             memcpy(rest, text->data + at, text->size - at);
         count_chunk(&census, rest);
     }
-    return census;
+    if (census.chinese + census.other_unspaced <= census.spaces)
+        return TM_SPACED;
+    return 4 * census.other_unspaced > census.chinese ? TM_OTHER_UNSPACED : TM_CHINESE;
 }

@@ -3,11 +3,13 @@
 
 #include "textmetrics.h"
 
-typedef struct {
-    size_t chinese;        /* characters, which Japanese has too */
-    size_t other_unspaced; /* characters of kana, Thai, Lao, Tibetan, Burmese, Khmer and the like */
-    size_t spaces;
-} tm_census;
+/* Runs store these numbers. */
+typedef enum {
+    TM_SPACED,
+    TM_CHINESE,
+    TM_OTHER_UNSPACED /* Japanese, Thai, Lao, Tibetan, Burmese, Khmer and the like */
+} tm_script;
 
-/* The sums over some texts. All are 0 if a quick look shows that the first two are. */
-tm_census tm_take_census(const tm_text *texts, size_t count);
+/* What most of some texts is in. Comparing with the spaces leaves room for Latin names in Chinese,
+ * and for a Chinese name in English. */
+tm_script tm_script_of(const tm_text *texts, size_t count);
