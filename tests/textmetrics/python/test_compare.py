@@ -44,7 +44,7 @@ def test_the_figures_are_the_commands(run, build, tmp_path, texts, metrics, opti
         del test["verdict"], found[name]["signature"]
         for changes in (test[key] for key in ("gained", "lost") if key in test):
             for item in changes["items"]:
-                item["id"] = int(item["id"]) - 1  # the command counts lines from 1
+                item["id"] = int(item["id"])
         assert found[name] == test
 
 
@@ -96,7 +96,7 @@ TWO = ["a", "b"]
         (TWO, ["a"], "wer", {}, r"^new\[1\] is missing"),
         (TWO, "ab", "wer", {}, "new must be a list"),
         (TWO, TWO, "pass@1", {"verdict": [1, 0]}, "each system has its own verdict"),
-        ([1, 0], [0, 1], "roc_auc", {}, r'write compare\({"score"'),
+        ([-1, -2], [-2, -1], "perplexity", {}, r'write compare\({"logprobs"'),
         (TWO, {"verdict": [1, 0]}, "pass@1", {}, "the same columns"),
         (TWO, {"references": TWO}, "wer", {}, "new has the key 'references'"),
         (TWO, TWO, "wer", {"group": TWO}, "group= has no effect"),
