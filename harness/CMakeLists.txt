@@ -1,14 +1,3 @@
-pkg_check_modules(COMMON_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 jansson)
-pkg_check_modules(BASE_LIBRARIES REQUIRED IMPORTED_TARGET libcrypto yaml-0.1)
-pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
-pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmp)
-pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
-pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
-find_library(CSV_LIBRARY csv REQUIRED)
-find_library(CLD2_LIBRARY cld2 REQUIRED)
-find_library(JQ_LIBRARY jq REQUIRED)
-find_package(simdjson REQUIRED)
-
 # A folder is the target harness_FOLDER, and uses the folders and libraries that follow its name.
 # tests/lint/direction.py reads these calls, and rejects an include of any other folder.
 function(harness_folder name)
@@ -21,8 +10,8 @@ function(harness_folder name)
   target_link_libraries(harness_${name} PUBLIC ${_USES} ${_LIBRARIES})
 endfunction()
 
-harness_folder(base LIBRARIES textmetrics PkgConfig::COMMON_LIBRARIES PkgConfig::BASE_LIBRARIES
-                              simdjson::simdjson Threads::Threads m)
+harness_folder(base LIBRARIES textmetrics PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::CRYPTO
+                              PkgConfig::YAML simdjson::simdjson Threads::Threads m)
 harness_folder(data USES base LIBRARIES PkgConfig::CURL PkgConfig::ZLIB ${CSV_LIBRARY}
                                         ${JQ_LIBRARY})
 harness_folder(task USES base data)

@@ -3,7 +3,14 @@ pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET check glib-2.0 jansson
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC . ../harness ../textmetrics/src)
-target_compile_definitions(test_support PUBLIC ASSAY_PROGRAM="${PROJECT_BINARY_DIR}/assay"
+set(program "${PROJECT_BINARY_DIR}/assay")
+if(CMAKE_CROSSCOMPILING_EMULATOR) # which the tests' shell must start too
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
+  file(GENERATE OUTPUT emulated/assay CONTENT "#!/bin/sh\nexec '${emulator}' '${program}' \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  set(program "${CMAKE_CURRENT_BINARY_DIR}/emulated/assay")
+endif()
+target_compile_definitions(test_support PUBLIC ASSAY_PROGRAM="${program}"
                                                SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC harness PkgConfig::TEST_LIBRARIES)
 
@@ -56,6 +63,12 @@ foreach(tool IN LISTS tools)
   list(APPEND tool_names ${name})
 endforeach()
 add_custom_target(tools DEPENDS ${tool_names})
+
+# The program as it is on other systems. The stand-in's functions come before the sandbox's own.
+add_executable(assay-without-sandbox ../harness/cli/main.c ../sandbox/stand_in.c)
+target_link_libraries(assay-without-sandbox PRIVATE harness)
+add_dependencies(sandbox.stand_in assay-without-sandbox)
+target_compile_definitions(sandbox.stand_in PRIVATE PROGRAM="$<TARGET_FILE:assay-without-sandbox>")
 
 # Each test_*.py is one pytest run, named in the same way.
 if(ASSAY_PYTHON)

@@ -1,6 +1,7 @@
 #include "base/python.h"
 
 #include "base/memory.h"
+#include "base/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +14,19 @@
 
 /* -c puts the working folder first on the path, where a stray json.py would be run. */
 #define LAUNCHER "import sys; sys.path = [p for p in sys.path if p]; exec(sys.argv.pop())"
+
+static const char *named_by(const char *variable) {
+    const char *interpreter = g_getenv(variable);
+    return interpreter && *interpreter ? interpreter : NULL;
+}
+
+const char *python_chosen(const char *option) {
+    return option ? option : named_by("ASSAY_PYTHON");
+}
+
+const char *python_with_pyarrow(void) {
+    return python_chosen(named_by("ASSAY_PYARROW_PYTHON"));
+}
 
 /* New. */
 static char **child_environment(const struct python_launch *launch) {
@@ -90,15 +104,13 @@ static bool wait_for(pid_t child, int *status, GError **error) {
     return true;
 }
 
-bool python_run(const char *script, int input, new_file *output, const char *without_python,
-                GError **error) {
+bool python_run(const struct python_launch *launch, int input, new_file *output, GError **error) {
     int ends[2], status = 0;
     if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
         return false;
     g_auto(descriptor) log = -1;
     pid_t child = 0;
-    struct python_launch launch = {script, .without_python = without_python};
-    bool started = spawn(&launch, input, ends[1], &log, &child, error);
+    bool started = spawn(launch, input, ends[1], &log, &child, error);
     close(ends[1]);
     bool copied = started && copy_output(ends[0], output, error);
     close(ends[0]); /* which ends a child that still writes */
@@ -118,7 +130,7 @@ struct python_child {
 
 python_child *python_start(const struct python_launch *launch, GError **error) {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    if (!os_socket_pair(ends)) {
         fail_errno(error, STATUS_FAILURE, "make a socket for", PYTHON);
         return NULL;
     }

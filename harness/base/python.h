@@ -3,32 +3,39 @@
 
 #include "base/file.h"
 
-/* The interpreter, which is sought on PATH. */
+/* The interpreter where none is named, which is sought on PATH. */
 #define PYTHON "python3"
 
-/*
- * Runs `script` to its end, with `input` as its standard input and its standard output written to
- * `output`. It gets only the variables by which Python finds its packages, so no API key, and it
- * imports nothing from the working folder.
- *
- * A script fails by exiting with an `enum status`, and its last line on standard error is then the
- * error's message. Where there is no Python, the message is `without_python`.
+/* The interpreter for the user's code: `option`, else the one that ASSAY_PYTHON names, else NULL.
  */
-bool python_run(const char *script, int input, new_file *output, const char *without_python,
-                GError **error);
+const char *python_chosen(const char *option);
 
-/* ---- A script that stays to answer questions ------------------------------------------------ */
-
-/* It reads lines from its standard input until that ends, and fails as above. */
-typedef struct python_child python_child;
+/* The one that ASSAY_PYARROW_PYTHON names, else as above. pipx keeps pyarrow, which the wheel
+ * brings, apart from the user's packages. python/_assay_command.py sets both variables. */
+const char *python_with_pyarrow(void);
 
 struct python_launch {
     const char *script;
     const char *interpreter;      /* NULL: PYTHON */
     const char *const *variables; /* patterns of further ones that it gets; ends with NULL */
     const char *withheld[2];      /* variables that it never gets; either may be NULL */
-    const char *without_python;
+    const char *without_python;   /* the error's message where PYTHON is not found */
 };
+
+/*
+ * Runs the script to its end, with `input` as its standard input and its standard output written to
+ * `output`. It gets only the variables by which Python finds its packages, so no API key, and it
+ * imports nothing from the working folder.
+ *
+ * A script fails by exiting with an `enum status`, and its last line on standard error is then the
+ * error's message.
+ */
+bool python_run(const struct python_launch *launch, int input, new_file *output, GError **error);
+
+/* ---- A script that stays to answer questions ------------------------------------------------ */
+
+/* It reads lines from its standard input until that ends, and fails as above. */
+typedef struct python_child python_child;
 
 python_child *python_start(const struct python_launch *launch, GError **error);
 

@@ -1,5 +1,6 @@
 #include "base/json.h"
 #include "base/parallel.h"
+#include "base/python.h"
 #include "base/terminal.h"
 #include "cli/command.h"
 #include "score/code/toolchain.h"
@@ -136,7 +137,7 @@ static bool run_doctor(void *context, const GPtrArray *words, GError **error) {
     g_autoptr(json_t) findings =
         json_pack("{sisbsososo}", "format", FORMAT, "usable", usable, "layers",
                   describe_layers(&layers), "weaker", list_weaknesses(&layers), "languages",
-                  describe_languages(options->python, usable));
+                  describe_languages(python_chosen(options->python), usable));
     (options->json ? print_json : print_findings)(findings);
     if (!usable)
         return fail(error, STATUS_FAILURE,
@@ -149,7 +150,7 @@ static bool run_doctor(void *context, const GPtrArray *words, GError **error) {
 
 static const struct option_spec specs[] = {
     {"python", 0, OPTION_TEXT, offsetof(struct doctor_options, python), "PATH",
-     "the Python interpreter to look at (default: python3)"},
+     "the Python interpreter to look at (default: $ASSAY_PYTHON, else python3)"},
     {"json", 0, OPTION_FLAG, offsetof(struct doctor_options, json), NULL, "print one line of JSON"},
     {0},
 };

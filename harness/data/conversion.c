@@ -85,7 +85,9 @@ static bool convert(int fd, const char *folder, const char *name, GError **error
         return true;
     remove_unused(folder);
     g_autoptr(new_file) draft = new_file_open(path, error);
-    if (!draft || !python_run(converter->text, fd, draft, WITHOUT_PYTHON, error))
+    const struct python_launch launch = {converter->text, python_with_pyarrow(),
+                                         .without_python = WITHOUT_PYTHON};
+    if (!draft || !python_run(&launch, fd, draft, error))
         return false;
     g_autofree char *name_now = content_name(fd, error);
     if (name_now && !g_str_equal(name, name_now))

@@ -1,9 +1,12 @@
 # The installed libraries. Both are made of one object in which only the API is global, so that no
 # internal name can clash with one of the user's.
+if(NOT APPLE) # whose linker does this by itself
+  set(localize COMMAND "${CMAKE_OBJCOPY}" --localize-hidden textmetrics.o)
+endif()
 add_custom_command(OUTPUT textmetrics.o
   COMMAND "${CMAKE_C_COMPILER}" -r -nostdlib -o textmetrics.o
-          -Wl,--whole-archive $<TARGET_FILE:textmetrics>
-  COMMAND "${CMAKE_OBJCOPY}" --localize-hidden textmetrics.o
+          -Wl,$<IF:$<PLATFORM_ID:Darwin>,-all_load,--whole-archive> $<TARGET_FILE:textmetrics>
+  ${localize}
   DEPENDS textmetrics VERBATIM)
 
 add_library(textmetrics_static STATIC textmetrics.o)

@@ -11,7 +11,7 @@ lm_eval_child *lm_eval_child_start(const struct request *request, GError **error
         "*_PROXY",   "*_proxy",        "SSL_CERT_*",     "*_CA_BUNDLE",          NULL};
     struct python_launch launch = {
         lm_eval_bridge->text,
-        request->code.python,
+        python_chosen(request->code.python),
         variables,
         {request->servers.model.api_key_env, request->servers.judge.api_key_env},
         "lm-eval: tasks need lm-evaluation-harness, and there is no " PYTHON " on PATH; install "

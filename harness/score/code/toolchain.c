@@ -1,5 +1,7 @@
 #include "score/code/toolchain.h"
 
+#include "base/python.h"
+
 static const struct key_spec language_keys[] = {
     {"tool", KEY_TEXT},          {"file", KEY_TEXT},
     {"compile", KEY_TEXT},       {"run", KEY_TEXT},
@@ -143,8 +145,11 @@ toolchain *toolchain_new(const struct section *tests, const char *folder,
     };
     if (self->changes)
         apply_changes(self, folder);
-    if (options->python && g_str_equal(self->language.name, "python"))
-        self->language.tool = options->python;
+    /* A tool that the task names yields to --python, but not to a default. */
+    const char *python =
+        json_object_get(self->changes, "tool") ? options->python : python_chosen(options->python);
+    if (python && g_str_equal(self->language.name, "python"))
+        self->language.tool = python;
 
     struct sb_error cause;
     self->runner = toolchain_runner_new(&self->language, options->unsafe_no_sandbox, &cause);

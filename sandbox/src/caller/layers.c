@@ -8,12 +8,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-const char *sb_layer_name(enum sb_layer layer) {
-    static const char *const names[SB_LAYER_COUNT] = {"supervisor", "limits", "seccomp", "landlock",
-                                                      "namespaces"};
-    return names[layer];
-}
-
 static bool run_nothing(const struct sb_link *link, struct sb_error *error) {
     struct sb_step step = {
         .kind = SB_STEP_TESTS, .memory_mb = SB_DEFAULT_MEMORY_MB, .seconds = SB_COMPILE_SECONDS};

@@ -8,13 +8,6 @@
 
 enum { REMARK_BYTES = 256, QUOTED_BYTES = 90 };
 
-const char *sb_verdict_name(enum sb_verdict verdict) {
-    static const char *const names[SB_VERDICT_COUNT] = {
-        "passed",        "failed",  "compile_error", "timed_out",
-        "out_of_memory", "crashed", "exited_early",  "sandbox_fault"};
-    return names[verdict];
-}
-
 /* The detail is as much of the end of `errors` as leaves room for the remark. */
 static void conclude(struct sb_result *result, enum sb_verdict verdict, struct sb_text errors,
                      const char *remark) {
