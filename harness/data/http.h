@@ -4,7 +4,7 @@
 #include <curl/curl.h>
 
 /* New: a handle that gives up connecting after a while, and trusts the authorities that the
- * environment names. */
+ * environment names, or else the system's. */
 CURL *http_handle_new(void);
 
 /* Words to add to the reason for a failure: how to mend it, or "". */
