@@ -9,28 +9,13 @@ import os
 import re
 import shutil
 import sys
-import textwrap
-from collections import namedtuple
 from pathlib import Path
 
 import pytest
+from pages import FENCED, blocks, script
 
 SOURCE = Path(__file__).resolve().parents[1]
 PAGES = [*SOURCE.glob("README.md"), *sorted(SOURCE.glob("docs/*.md"))]
-FENCED = re.compile(r"^( *)(`{3,})(\w*)\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
-
-Block = namedtuple("Block", "place language text")
-
-
-def blocks(page):
-    text = page.read_text()
-    for match in FENCED.finditer(text):
-        line = text.count("\n", 0, match.start()) + 1
-        yield Block(f"{page.name}:{line}", match[3], textwrap.dedent(match[4]))
-
-
-def commands(page):
-    return [block for block in blocks(page) if block.language == "sh"]
 
 
 def programs(language):
@@ -42,14 +27,13 @@ def programs(language):
     ]
 
 
-@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(script, PAGES)), ids=lambda page: page.name)
 def test_commands_succeed(page, build, run, tmp_path):
     folder = tmp_path / "work"
     shutil.copytree(SOURCE / "tasks", folder / "tasks")
-    script = tmp_path / "page.sh"
-    script.write_text("".join(f"echo {block.place} >&2\n{block.text}" for block in commands(page)))
+    (tmp_path / "page.sh").write_text(script(page))
     env = {"PATH": f"{build}{os.pathsep}{os.environ['PATH']}", "XDG_CACHE_HOME": tmp_path / "cache"}
-    run("sh", "-e", script, cwd=folder, env=env)
+    run("sh", "-e", tmp_path / "page.sh", cwd=folder, env=env)
 
 
 @pytest.mark.parametrize(("program", "output"), programs("python"))
