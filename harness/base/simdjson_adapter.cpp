@@ -156,13 +156,16 @@ bool simdjson_peek(tm_text text, const char *const *keys, size_t count, arena *m
             return false;
         value *made = arena_new0(memory, value, 1);
         std::string_view characters;
-        if (type == simdjson::ondemand::json_type::string && !member.get_string().get(characters))
+        int64_t integer = 0; /* on macOS, not the same type as gint64 */
+        if (type == simdjson::ondemand::json_type::string && !member.get_string().get(characters)) {
             set_text(memory, VALUE_TEXT, characters, made);
-        else if (type == simdjson::ondemand::json_type::number &&
-                 !member.get_int64().get(made->integer))
+        } else if (type == simdjson::ondemand::json_type::number &&
+                   !member.get_int64().get(integer)) {
             made->kind = VALUE_INTEGER;
-        else
+            made->integer = integer;
+        } else {
             return false;
+        }
         members[i] = made;
     }
     return true;

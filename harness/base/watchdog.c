@@ -1,9 +1,10 @@
 #include "base/watchdog.h"
 
+#include "base/os.h"
+
 #include <glib.h>
 #include <pthread.h>
 #include <stdbool.h>
-#include <sys/resource.h>
 
 enum { TICK_US = 50000 };
 
@@ -21,20 +22,8 @@ struct watchdog {
     enum overrun overrun;
 };
 
-/* What the worker and the process have used so far. */
-static struct allowance usage(pthread_t worker) {
-    clockid_t clock = CLOCK_PROCESS_CPUTIME_ID;
-    struct timespec time = {0};
-    struct rusage process = {0};
-    pthread_getcpuclockid(worker, &clock);
-    clock_gettime(clock, &time);
-    getrusage(RUSAGE_SELF, &process);
-    return (struct allowance){(double)time.tv_sec + (double)time.tv_nsec / 1e9,
-                              (size_t)process.ru_maxrss << 10};
-}
-
 static void check_job(watchdog *self) {
-    struct allowance now = usage(self->worker);
+    struct allowance now = {os_thread_seconds(self->worker), os_peak_bytes()};
     if (!self->is_met)
         self->start = now;
     self->is_met = true;

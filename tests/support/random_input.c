@@ -34,28 +34,34 @@ static json_t *pick_sentence(GRand *random) {
 
 static json_t *pick_documents(GRand *random, int most) {
     json_t *documents = json_object();
-    for (int i = g_rand_int_range(random, 0, most); i > 0; i--)
+    for (int i = g_rand_int_range(random, 0, most); i > 0; i--) {
+        json_t *grade = json_real(g_rand_int_range(random, 0, 4));
         json_object_set_new(documents, (char[]){(char)g_rand_int_range(random, 'a', 'k'), 0},
-                            json_real(g_rand_int_range(random, 0, 4)));
+                            grade);
+    }
     return documents;
 }
 
-/* `truth` is the same for all the samples of an item. */
+/* `truth` is the same for all the samples of an item. No call has two draws among its arguments,
+ * whose order depends on the processor. */
 static json_t *pick_row(size_t kind, GRand *random, double truth) {
     double noise = g_rand_double(random);
+    json_t *first = NULL;
     switch (kind) {
-    case 0:
+    case 0: {
+        int pair = g_rand_int_range(random, 0, 100);
+        first = pick_word(random, truth > 0.5 ? 2 : 7);
         return json_pack("{so so si}", "prediction", pick_word(random, noise < truth ? 2 : 7),
-                         "reference", pick_word(random, truth > 0.5 ? 2 : 7), "pair",
-                         g_rand_int_range(random, 0, 100));
+                         "reference", first, "pair", pair);
+    }
     case 1:
         return json_pack("{si si sf}", "prediction", truth + noise > 1, "reference", truth > 0.6,
                          "score", (int)(20 * (truth + 2 * noise) + 1) / 64.0);
     case 2:
         return json_pack("{sf sf}", "prediction", 1e6 + truth + noise, "reference", 1e6 + truth);
     case 3:
-        return json_pack("{so so}", "retrieved", pick_documents(random, 12), "relevant",
-                         pick_documents(random, 6));
+        first = pick_documents(random, 6);
+        return json_pack("{so so}", "retrieved", pick_documents(random, 12), "relevant", first);
     case 4:
         return json_pack("{so si}", "score", pick_numbers(random, 3, 0.1, 0.6), "reference",
                          (int)(3 * truth));
@@ -63,11 +69,12 @@ static json_t *pick_row(size_t kind, GRand *random, double truth) {
         return json_pack("{so si}", "vector", pick_numbers(random, 5, 0, 1 + truth), "prediction",
                          (int)(4 * truth));
     case 6:
+        first = pick_sentence(random);
         return json_pack("{so so}", "logprobs", pick_numbers(random, 1 + (int)(9 * truth), -4, 0),
-                         "text", pick_sentence(random));
+                         "text", first);
     default:
-        return json_pack("{so so}", "prediction", pick_sentence(random), "reference",
-                         pick_sentence(random));
+        first = pick_sentence(random);
+        return json_pack("{so so}", "prediction", pick_sentence(random), "reference", first);
     }
 }
 

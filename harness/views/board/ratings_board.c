@@ -221,7 +221,7 @@ json_t *ratings_board(const contest *rated, GError **error) {
     struct standings self = {rated, ratings, count, order};
     for (size_t model = 0; model < count; model++)
         order[model] = (guint16)model;
-    qsort_r(order, count, sizeof *order, best_first, &self);
+    g_qsort_with_data(order, (gint)count, sizeof *order, best_first, &self);
     json_t *entries = json_array();
     for (size_t place = 0; place < count; place++)
         json_array_append_new(entries, entry_json(&self, order[place]));
