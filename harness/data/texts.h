@@ -3,6 +3,9 @@
 
 #include "base/value.h"
 
+/* A list that ends with NULL. */
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 static inline tm_text text_of(const value *text) {
     return (tm_text){text->text, text->size};
 }

@@ -16,8 +16,6 @@ static const value *first_of(const value *map, const char *const *keys) {
     return NULL;
 }
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 /* Appends to a list of struct call. Returns whether it understood all that it was given. */
 static bool gather(const value *given, GArray *calls) {
     bool sound = true;
@@ -26,19 +24,19 @@ static bool gather(const value *given, GArray *calls) {
     if (!value_is(given, VALUE_MAP))
         return sound && (!given || given->kind == VALUE_LIST || given->kind == VALUE_NULL);
     if (value_get(given, "role") || value_get(given, "tool_calls")) {
-        const value *listed = first_of(given, KEYS("tool_calls", "function_call"));
+        const value *listed = first_of(given, WORDS("tool_calls", "function_call"));
         const value *content = value_get(given, "content");
         return gather(listed || !value_length(content) ? listed : content, calls);
     }
     /* Text, thinking and the tools that a provider runs itself are parts of a reply too. */
     const char *type = value_text(value_get(given, "type"));
-    if (type && !g_strv_contains(KEYS("function", "function_call", "tool_call", "tool_use"), type))
+    if (type && !g_strv_contains(WORDS("function", "function_call", "tool_call", "tool_use"), type))
         return true;
-    const value *inner = first_of(given, KEYS("function", "function_call", "functionCall"));
+    const value *inner = first_of(given, WORDS("function", "function_call", "functionCall"));
     const value *holder = value_is(inner, VALUE_MAP) ? inner : given;
-    struct call call = {value_text(first_of(holder, KEYS("name", "function"))),
-                        first_of(given, KEYS("call_id", "id")),
-                        first_of(holder, KEYS("arguments", "input", "args", "parameters"))};
+    struct call call = {value_text(first_of(holder, WORDS("name", "function"))),
+                        first_of(given, WORDS("call_id", "id")),
+                        first_of(holder, WORDS("arguments", "input", "args", "parameters"))};
     if (!call.name) {
         const value *lone = given->size == 1 && !inner ? given->members : NULL;
         if (!value_is(lone, VALUE_MAP) && !(value_text(lone) && *lone->text == '{'))

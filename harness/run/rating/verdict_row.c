@@ -119,8 +119,6 @@ static bool texts_alike(tm_text a, tm_text b) {
     return a.size == b.size && g_ascii_strncasecmp(a.data, b.data, a.size) == 0;
 }
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 static bool is_one_of(tm_text text, const char *const *words) {
     while (*words && !texts_alike(text, (tm_text){*words, strlen(*words)}))
         words++;
