@@ -10,12 +10,10 @@ def main():
     parser = argparse.ArgumentParser(prog="./dev")
     parser.add_argument("kind", choices=["bench", "parity"])
     parser.add_argument("names", nargs="*", help="the sections or checks to run; all by default")
-    parser.add_argument("--write", action="store_true", help="update docs/benchmarks.md")
-    options = parser.parse_intermixed_args()
+    options = parser.parse_args()
     if options.kind == "bench":
-        flags = ["--write"] if options.write else []
         sections = choose(HERE / "sections", options.names)
-        failed = [path for path in sections if not run_script(HERE / "section.py", path, *flags)]
+        failed = [path for path in sections if not run_script(HERE / "section.py", path)]
     else:
         checks = choose(HERE.parent / "parity", options.names)
         failed = [path for path in checks if not run_script(path)]

@@ -1,5 +1,4 @@
-"""Runs one section, printing its table as the rows come. With --write, the table replaces that
-section of docs/benchmarks.md."""
+"""Runs one section, and prints its method and then its table as the rows come, in Markdown."""
 
 import inspect
 import os
@@ -9,9 +8,8 @@ import runpy
 import sys
 from pathlib import Path
 
-from bench import SOURCE, Unavailable
+from bench import Unavailable
 
-PAGE = SOURCE / "docs/benchmarks.md"
 HEADER = [
     "| Work | Interface | assay | Fastest peer | Ratio | Target | Result |",
     "|---|---|---|---|---|---|---|",
@@ -35,30 +33,17 @@ def hardware():
     )
 
 
-def write(title, text):
-    """The page is an introduction and then its sections, each under a second-level heading."""
-    introduction, *sections = re.split(r"^## ", PAGE.read_text(), flags=re.MULTILINE)
-    by_title = dict(section.split("\n", 1) for section in sections) | {title: text}
-    parts = [f"## {name}\n\n{body.strip()}" for name, body in by_title.items()]
-    PAGE.write_text("\n\n".join([introduction.strip(), *parts]) + "\n")
-
-
-def main(path, *options):
+def main(path):
     section = runpy.run_path(path)
     title, _, method = inspect.cleandoc(section["__doc__"]).partition("\n")
-    title = title.rstrip(".")
-    table = list(HEADER)
-    print(f"\n## {title}\n", *table, sep="\n", flush=True)
+    print(f"\n## {title.rstrip('.')}\n\n{method.strip()}\n", *HEADER, sep="\n", flush=True)
     for row in section["rows"]():
-        table.append(table_line(row))
-        print(table[-1], flush=True)
-    if "--write" in options:
-        origin = f"Measured by `./dev bench {Path(path).stem}` on {hardware()}."
-        write(title, "\n\n".join([method.strip(), "\n".join(table), origin]))
+        print(table_line(row), flush=True)
+    print(f"\nMeasured by `./dev bench {Path(path).stem}` on {hardware()}.")
 
 
 if __name__ == "__main__":
     try:
-        main(*sys.argv[1:])
+        main(sys.argv[1])
     except Unavailable as cause:
         print(f"skipped {Path(sys.argv[1]).stem}: {cause}", file=sys.stderr)
