@@ -28,7 +28,8 @@ embed_files(harness_data converter "${CMAKE_CURRENT_SOURCE_DIR}/data/converter.p
 embed_files(harness_run lm_eval_bridge "${CMAKE_CURRENT_SOURCE_DIR}/run/lm_eval/bridge.py")
 embed_files(harness_score python_grader "${CMAKE_CURRENT_SOURCE_DIR}/score/python/grader.py")
 embed_files(harness_score python_watcher "${CMAKE_CURRENT_SOURCE_DIR}/score/python/watcher.py")
-file(GLOB builtin_tasks CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tasks/*.yaml")
+file(GLOB builtin_tasks CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tasks/*.yaml"
+                                          "${PROJECT_SOURCE_DIR}/tasks/suites/*.yaml")
 embed_files(harness_task builtin_tasks ${builtin_tasks})
 embed_files(harness_cli starter_task "${CMAKE_CURRENT_SOURCE_DIR}/task/starter.yaml")
 file(GLOB builtin_rubrics CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tasks/rubrics/*.yaml")

@@ -18,6 +18,7 @@ enum {
     LIMIT_SAMPLES = 100000,   /* of one item */
     LIMIT_TOKENS = 100000000, /* of a reply or a window */
     LIMIT_CONCURRENCY = 16384,
+    LIMIT_SUITE_RUNS = 10000, /* tasks times variants times models, in one command */
     LIMIT_JOBS = 1024,
     LIMIT_CODE_SECONDS = 86400,
     LIMIT_CODE_MEMORY_MB = 1 << 24,

@@ -44,6 +44,12 @@ const char *warn_subject(void) {
     return subject;
 }
 
+static _Thread_local GHashTable *warned;
+
+void warn_once(GHashTable *lines) {
+    warned = lines;
+}
+
 void warn(const char *format, ...) {
     g_autoptr(GString) out = g_string_new(isatty(STDERR_FILENO) ? "\r\033[Kassay: " : "assay: ");
     if (subject) {
@@ -54,6 +60,8 @@ void warn(const char *format, ...) {
     va_start(arguments, format);
     append_safe_printf(out, format, arguments);
     va_end(arguments);
+    if (warned && !g_hash_table_add(warned, g_strdup(out->str)))
+        return;
     (void)fflush(stdout);
     (void)fprintf(stderr, "%s\n", out->str);
 }

@@ -17,6 +17,10 @@ void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void warn_about(const char *name);
 const char *warn_subject(void);
 
+/* Has this thread say nothing twice, by keeping its warnings in a set of new texts; or with NULL,
+ * ends that. A task that is made ready for several models would repeat itself. */
+void warn_once(GHashTable *lines);
+
 /* One line on standard output, in ASCII, so that no text in it can drive a terminal. */
 void json_print_line(const json_t *value);
 

@@ -19,12 +19,12 @@ static void clear_slot(void *element) {
         g_ptr_array_unref(*(GPtrArray **)slot->value);
 }
 
-static GArray *slots_new(const struct command *command, char *options) {
+GArray *options_prepare(const struct option_group *groups, void *options) {
     GArray *slots = g_array_new(false, false, sizeof(struct option_value));
     g_array_set_clear_func(slots, clear_slot);
-    for (const struct option_group *group = command->groups; group && group->title; group++) {
+    for (const struct option_group *group = groups; group && group->title; group++) {
         for (const struct option_spec *spec = group->specs; spec->name; spec++) {
-            struct option_value slot = {spec, options + group->offset + spec->offset};
+            struct option_value slot = {spec, (char *)options + group->offset + spec->offset};
             if (holds_list(&slot))
                 *(GPtrArray **)slot.value = g_ptr_array_new();
             if (spec->kind == OPTION_NUMBER)
@@ -54,7 +54,7 @@ static bool store_number(const struct option_value *slot, const char *text, GErr
     return true;
 }
 
-static bool store(const struct option_value *slot, char *text, GError **error) {
+bool option_store(const struct option_value *slot, char *text, GError **error) {
     if (text && !g_utf8_validate(text, -1, NULL))
         return bad_input(error, "the value of --%s is not UTF-8", slot->spec->name);
     switch (slot->spec->kind) {
@@ -135,7 +135,7 @@ static bool parse(const GArray *slots, int argc, char **argv, GPtrArray *words, 
             *wants_help = true;
         else if (!slot)
             return reject_option(slots, argv[optind - 1], error);
-        else if (store(slot, optarg, error))
+        else if (option_store(slot, optarg, error))
             owner = slot->spec->kind == OPTION_LIST ? *(GPtrArray **)slot->value : words;
         else
             return false;
@@ -147,7 +147,7 @@ static bool parse(const GArray *slots, int argc, char **argv, GPtrArray *words, 
 
 bool command_run(const struct command *command, int argc, char **argv, GError **error) {
     g_autofree char *options = g_malloc0(command->options_size + 1);
-    g_autoptr(GArray) slots = slots_new(command, options);
+    g_autoptr(GArray) slots = options_prepare(command->groups, options);
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     bool wants_help = false;
     if (!parse(slots, argc, argv, words, &wants_help, error))
@@ -159,7 +159,7 @@ bool command_run(const struct command *command, int argc, char **argv, GError **
     return wants_help || command->run(options, words, error);
 }
 
-static bool is_given(const struct option_value *slot) {
+bool option_is_given(const struct option_value *slot) {
     switch (slot->spec->kind) {
     case OPTION_FLAG:
         return *(bool *)slot->value;
@@ -174,12 +174,21 @@ static bool is_given(const struct option_value *slot) {
     }
 }
 
+struct option_value option_find(const struct option_group *groups, void *options,
+                                const char *name) {
+    for (const struct option_group *group = groups; group->title; group++)
+        for (const struct option_spec *spec = group->specs; spec->name; spec++)
+            if (g_str_equal(spec->name, name))
+                return (struct option_value){spec, (char *)options + group->offset + spec->offset};
+    return (struct option_value){0};
+}
+
 GArray *options_given(const struct option_group *groups, void *options) {
     GArray *given = g_array_new(false, false, sizeof(struct option_value));
     for (const struct option_group *group = groups; group->title; group++) {
         for (const struct option_spec *spec = group->specs; spec->name; spec++) {
             struct option_value slot = {spec, (char *)options + group->offset + spec->offset};
-            if (is_given(&slot))
+            if (option_is_given(&slot))
                 g_array_append_val(given, slot);
         }
     }

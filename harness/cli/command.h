@@ -57,6 +57,17 @@ struct option_value {
     void *value;
 };
 
+/* Makes a zeroed struct of options ready to be filled. New: what owns its lists. */
+GArray *options_prepare(const struct option_group *groups, void *options);
+
+/* Its spec is NULL where there is no such option. */
+struct option_value option_find(const struct option_group *groups, void *options, const char *name);
+
+/* Takes one use of an option, as it was typed. It borrows the text. */
+bool option_store(const struct option_value *slot, char *text, GError **error);
+
+bool option_is_given(const struct option_value *slot);
+
 /* New: the struct option_value of each option that was given, in the order of the help. */
 GArray *options_given(const struct option_group *groups, void *options);
 

@@ -1,5 +1,7 @@
 #include "cli/gates.h"
 
+#include "base/task_names.h"
+
 #include <math.h>
 
 const struct option_spec gate_option_specs[] = {
@@ -37,7 +39,9 @@ static char *target_of(const char *gate) {
 static bool gate_applies(const char *gate, const char *task_name, const char *metric) {
     g_autofree char *target = target_of(gate);
     g_autofree char *qualified = g_strconcat(task_name ? task_name : "", ":", metric, NULL);
-    return g_str_equal(target, metric) || g_str_equal(target, qualified);
+    g_autofree char *whole = variant_task(task_name ? task_name : "");
+    g_autofree char *of_variants = g_strconcat(whole, ":", metric, NULL);
+    return g_strv_contains((const char *[]){metric, qualified, of_variants, NULL}, target);
 }
 
 /* Whether `value` is at most `limit`. A mean that equals its limit on paper may miss it by
@@ -65,7 +69,10 @@ static bool validate(const char *option, const GPtrArray *gates, const json_t *p
                     g_strjoin(":", task_name, json_string_value(name), NULL);
                 json_object_set_new(known, json_string_value(name), json_null());
                 if (strchr(target, ':'))
-                    json_object_set_new(known, qualified, json_null());
+                    json_object_set_new(
+                        known,
+                        gate_applies(gate, task_name, json_string_value(name)) ? target : qualified,
+                        json_null());
             }
         }
         g_autofree char *any_key =

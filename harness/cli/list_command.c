@@ -1,12 +1,15 @@
 #include "base/terminal.h"
 #include "cli/shared_options.h"
 #include "score/extract/extract.h"
-#include "task/task.h"
+#include "task/suite.h"
 
 static json_t *list_tasks(GError **error) {
     g_autoptr(json_t) rows = json_array();
     g_auto(GStrv) names = task_builtin_names();
     for (char **name = names; *name; name++) {
+        g_autoptr(json_t) keys = task_peek(*name, NULL, NULL);
+        if (is_suite(keys))
+            continue;
         g_autoptr(task) builtin = task_load(*name, NULL, error);
         if (!builtin)
             return NULL;
@@ -14,6 +17,24 @@ static json_t *list_tasks(GError **error) {
             rows, json_pack("{ss ss ss?}", "name", *name, "data",
                             builtin->data.url || builtin->data.listed ? "downloaded" : "--data",
                             "description", builtin->description));
+    }
+    return g_steal_pointer(&rows);
+}
+
+static json_t *list_suites(GError **error) {
+    g_autoptr(json_t) rows = json_array();
+    g_auto(GStrv) names = task_builtin_names();
+    for (char **name = names; *name; name++) {
+        g_autoptr(suite) builtin = suite_load(*name, error);
+        if (!builtin)
+            return NULL;
+        g_autoptr(GString) tasks = g_string_new(NULL);
+        for (guint i = 0; i < builtin->tasks->len; i++)
+            g_string_append_printf(tasks, "%s%s", i ? " " : "",
+                                   g_array_index(builtin->tasks, struct suite_task, i).name);
+        if (builtin->top)
+            json_array_append_new(rows, json_pack("{ss ss? ss}", "name", *name, "description",
+                                                  builtin->description, "tasks", tasks->str));
     }
     return g_steal_pointer(&rows);
 }
@@ -40,8 +61,9 @@ static json_t *list_extractors(GError **error) {
     return rows;
 }
 
-static const char *const subjects[] = {"tasks", "metrics", "extractors", NULL};
-static json_t *(*const listers[])(GError **) = {list_tasks, list_metrics, list_extractors};
+static const char *const subjects[] = {"tasks", "suites", "metrics", "extractors", NULL};
+static json_t *(*const listers[])(GError **) = {list_tasks, list_suites, list_metrics,
+                                                list_extractors};
 
 static void print_table(const json_t *rows) {
     json_t *first = json_array_get(rows, 0);
@@ -72,7 +94,7 @@ static void print_json(const json_t *rows) {
 static bool run_list(void *context, const GPtrArray *words, GError **error) {
     const struct output_options *options = context;
     if (words->len != 1)
-        return bad_input(error, "say what to list: tasks, metrics or extractors");
+        return bad_input(error, "say what to list: tasks, suites, metrics or extractors");
     for (size_t i = 0; subjects[i]; i++) {
         if (!g_str_equal(words->pdata[0], subjects[i]))
             continue;
@@ -88,8 +110,8 @@ static const struct option_group groups[] = {{"Output", output_option_specs, 0},
 
 const struct command list_command = {
     .name = "list",
-    .summary = "list the built-in tasks, the metrics or the extractors",
-    .usage = "list tasks|metrics|extractors",
+    .summary = "list the built-in tasks or suites, the metrics or the extractors",
+    .usage = "list tasks|suites|metrics|extractors",
     .description = "Lists what `run`, -m and --extract accept. A metric comes with its meaning, "
                    "input, direction\nand range. Put " TM_GROUP_MEAN
                    " before its name for the plain mean of its groups' values.",

@@ -1,5 +1,5 @@
 /* The `variants` key: other ways to put the same questions. */
-#include "base/variant_name.h"
+#include "base/task_names.h"
 #include "task/loader.h"
 
 static const struct key_spec variant_keys[] = {

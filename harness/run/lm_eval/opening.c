@@ -114,6 +114,18 @@ static plan *plan_run(lm_eval_child *child, const json_t *described,
     return g_steal_pointer(&self);
 }
 
+/* The name keeps its prefix, by which views know such a run. A member of a group or of a tag keeps
+ * its own name too, ahead of what the new one adds. */
+static void rename_run(json_t *described, const char *asked, const char *name) {
+    const char *own = json_text_at(described, "name"), *whole = asked + strlen(LM_EVAL_PREFIX);
+    const char *bare = name + (g_str_has_prefix(name, LM_EVAL_PREFIX) ? strlen(LM_EVAL_PREFIX) : 0);
+    json_object_set_new(described, "name",
+                        g_str_equal(own, whole) ? json_string(bare)
+                        : g_str_has_prefix(bare, whole)
+                            ? json_sprintf("%s%s", own, bare + strlen(whole))
+                            : json_sprintf("%s/%s", bare, own));
+}
+
 bool lm_eval_plan(struct lm_eval_session *session, const char *name,
                   const struct task_options *options, const struct request *request,
                   GPtrArray *plans, GError **error) {
@@ -131,6 +143,8 @@ bool lm_eval_plan(struct lm_eval_session *session, const char *name,
     const value *runs = value_get(opened, "runs");
     for (size_t i = 0; i < value_length(runs); i++) {
         g_autoptr(json_t) described = value_to_json(&runs->members[i]);
+        if (options->name)
+            rename_run(described, name, options->name);
         plan *made = plan_run(child, described, options, request, error);
         if (!made)
             return false;

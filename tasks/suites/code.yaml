@@ -1,0 +1,3 @@
+name: code
+description: "Writing and reading Python, tested in the sandbox."
+tasks: [humaneval-plus, mbpp-plus, cruxeval-input, cruxeval-output]
