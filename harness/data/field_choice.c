@@ -257,6 +257,13 @@ static void locate_fields(row_file *file) {
     }
 }
 
+/* Whether what has a source's name is a file's lone value, which is an output or a reference. */
+static bool is_no_source(const struct file_facts *facts) {
+    return (facts->bare && facts->request.side != SIDE_ITEMS) ||
+           g_strcmp0(facts->paths[TM_SOURCE], facts->paths[TM_PREDICTION]) == 0 ||
+           g_strcmp0(facts->paths[TM_SOURCE], facts->paths[TM_REFERENCE]) == 0;
+}
+
 bool row_file_choose(row_file *file, field_set wanted, field_set strict, GError **error) {
     struct file_facts *facts = &file->facts;
     const struct field_names *names = &facts->request.names;
@@ -287,6 +294,10 @@ bool row_file_choose(row_file *file, field_set wanted, field_set strict, GError 
         /* Any output that comes after these failed requests is sought on its own row. */
         found |= unseen = lone ? lone : TM_ROLE(first_field(wanted & RESULT_FIELDS));
         facts->paths[first_field(unseen)] = names->paths[first_field(unseen)];
+    }
+    if (found & ~named & TM_ROLE(TM_SOURCE) && is_no_source(facts)) {
+        facts->paths[TM_SOURCE] = NULL;
+        found &= ~TM_ROLE(TM_SOURCE);
     }
     field_set lacking = named & strict & ~facts->given & ~optional & ~unseen;
     if (lacking)

@@ -27,6 +27,10 @@ static const char *const known_names[FIELD_COUNT][TIERS][MOST_NAMES] = {
     [TM_RELEVANT] = {{"relevant"}},
     [TM_RELEVANCE] = {{"relevance"}},
     [TM_VECTOR] = {{"vector", "embedding"}},
+    /* `source` often says only where a row is from, so beside `text` the user is asked. */
+    [TM_SOURCE] = {{"article", "document", "source_text", "source_document", "dialogue"},
+                   {"source", "src", "documents", "context", "contexts", "passage", "report",
+                    "transcript", "input", "text", "body", "content"}},
     [FIELD_FINISH_REASON] = {{"finish_reason"}},
     [FIELD_ERROR] = {{"error"}},
     [FIELD_REASONING] = {{"reasoning", "reasoning_content"}},
@@ -128,6 +132,11 @@ const value *field_get_usual(const value *record, int field) {
     return found;
 }
 
+/* A source goes by names too common to tell what kind of file or record holds them. */
+static field_set without_source(field_set fields, const struct field_names *names) {
+    return given_path(names, TM_SOURCE) ? fields : fields & ~TM_ROLE(TM_SOURCE);
+}
+
 field_set fields_named(const char *key, const struct field_names *names) {
     field_set fields = 0;
     for (int field = 0; field < FIELD_COUNT; field++) {
@@ -136,7 +145,7 @@ field_set fields_named(const char *key, const struct field_names *names) {
             (path && is_spelling_of(key, path)))
             fields |= TM_ROLE(field);
     }
-    return fields;
+    return without_source(fields, names);
 }
 
 field_set fields_offered(const value *record, const struct field_names *names) {
@@ -146,7 +155,7 @@ field_set fields_offered(const value *record, const struct field_names *names) {
         if ((path && field_get(record, path)) || field_get_usual(record, field))
             fields |= TM_ROLE(field);
     }
-    return fields;
+    return without_source(fields, names);
 }
 
 /* New. */
@@ -156,13 +165,13 @@ static char *field_option(int field) {
 
 static bool find_among(const value *record, int field, const char *const *names,
                        const char *paths[FIELD_COUNT], struct place place, GError **error) {
-    /* One key is never both the prediction and the reference, unless the user says so. */
-    const char *taken = field == TM_PREDICTION  ? paths[TM_REFERENCE]
-                        : field == TM_REFERENCE ? paths[TM_PREDICTION]
-                                                : NULL;
+    /* One key is never two of the texts that are compared, unless the user says so. */
+    bool is_compared = TM_ROLE(field) & (PAIR_FIELDS | TM_ROLE(TM_SOURCE));
     for (size_t i = 0; i < key_count(record); i++) {
         const char *key = record->keys[i];
-        if (!is_among(key, names) || g_strcmp0(key, taken) == 0)
+        if (!is_among(key, names) ||
+            (is_compared && field != TM_PREDICTION && g_strcmp0(key, paths[TM_PREDICTION]) == 0) ||
+            (is_compared && field != TM_REFERENCE && g_strcmp0(key, paths[TM_REFERENCE]) == 0))
             continue;
         if (paths[field] && !(TM_ROLE(field) & OPTIONAL_FIELDS)) {
             g_autofree char *option = field_option(field);

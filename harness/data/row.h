@@ -37,7 +37,9 @@ typedef unsigned field_set;
 #define PAIR_FIELDS (TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE))
 
 /* Those that say what an item is, whatever its outputs. */
-#define ITEM_FIELDS (REFERENCE_FIELDS | TM_ROLE(TM_GROUP) | TM_ROLE(TM_PAIR) | TM_ROLE(TM_CHOICES))
+#define ITEM_FIELDS                                                                                \
+    (REFERENCE_FIELDS | TM_ROLE(TM_GROUP) | TM_ROLE(TM_PAIR) | TM_ROLE(TM_CHOICES) |               \
+     TM_ROLE(TM_SOURCE))
 
 #define ALL_FIELDS (TM_ROLE(FIELD_COUNT) - 1)
 

@@ -25,7 +25,9 @@ static field_set wanted_fields(const plan *self) {
 field_set plan_output_fields(const plan *self) {
     field_set wanted = wanted_fields(self);
     /* A task's items say what is right, whatever else a file of outputs holds. */
-    return self->task->text ? wanted & ~(REFERENCE_FIELDS | TM_ROLE(TM_CHOICES)) : wanted;
+    return self->task->text
+               ? wanted & ~(REFERENCE_FIELDS | TM_ROLE(TM_CHOICES) | TM_ROLE(TM_SOURCE))
+               : wanted;
 }
 
 bool plan_open_items(plan *self, field_set wanted, GError **error) {
@@ -191,7 +193,7 @@ struct items_sum plan_sum_items(const plan *self, struct selection selection) {
 }
 
 char *plan_items_digest(const plan *self, struct items_sum sum) {
-    static const int scored_fields[] = {TM_REFERENCE, TM_RELEVANT, TM_TEXT, TM_VECTOR};
+    static const int scored_fields[] = {TM_REFERENCE, TM_RELEVANT, TM_TEXT, TM_VECTOR, TM_SOURCE};
     /* A field under its usual name is the same whether or not it was named, or read. */
     g_autoptr(json_t) paths = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(scored_fields); i++) {

@@ -21,6 +21,8 @@ static json_t *describe_meter(const scheme *rules, const struct binding *bound,
         .compat = source->settings.compat,
         .positive = source->settings.positive,
         .tokenizer = source->settings.tokenizer,
+        .lowercase = source->settings.lowercase,
+        .ter_options = source->settings.ter_options,
         .min_grade = isnan(source->settings.min_grade) ? 0 : source->settings.min_grade,
         .context = context->str,
     };

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 /* No text this short is past a metric's limit. */
-enum { SAFE_BYTES = 200000 };
+enum { SAFE_BYTES = 100000 };
 
 struct screen {
     const scheme *rules;

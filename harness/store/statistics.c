@@ -21,12 +21,13 @@ json_t *meter_settings(const tm_settings *settings) {
         if (settings->origins[role])
             json_object_set_new(origins, tm_role_name(role), json_string(settings->origins[role]));
     }
-    return json_pack("{so sb sb ss* ss* so* ss* sO*}", "roles", roles, "stem", settings->stem,
-                     "compat", settings->compat, "positive", settings->positive, "tokenizer",
-                     settings->tokenizer, "min_grade",
-                     settings->min_grade > 0 ? json_real(settings->min_grade) : NULL, "context",
-                     settings->context && *settings->context ? settings->context : NULL, "origins",
-                     json_object_size(origins) ? origins : NULL);
+    return json_pack("{so sb sb ss* ss* so* ss* so* ss* sO*}", "roles", roles, "stem",
+                     settings->stem, "compat", settings->compat, "positive", settings->positive,
+                     "tokenizer", settings->tokenizer, "lowercase",
+                     settings->lowercase ? json_true() : NULL, "ter_options", settings->ter_options,
+                     "min_grade", settings->min_grade > 0 ? json_real(settings->min_grade) : NULL,
+                     "context", settings->context && *settings->context ? settings->context : NULL,
+                     "origins", json_object_size(origins) ? origins : NULL);
 }
 
 /* The result borrows its texts. */
@@ -35,6 +36,8 @@ static tm_settings read_settings(const json_t *stored) {
                             .compat = json_is_true(json_at(stored, "compat")),
                             .positive = json_text_at(stored, "positive"),
                             .tokenizer = json_text_at(stored, "tokenizer"),
+                            .lowercase = json_is_true(json_at(stored, "lowercase")),
+                            .ter_options = json_text_at(stored, "ter_options"),
                             .min_grade = json_number_value(json_at(stored, "min_grade")),
                             .context = json_text_at(stored, "context")};
     for (tm_role role = 0; role < TM_ROLE_COUNT; role++) {

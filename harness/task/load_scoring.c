@@ -52,7 +52,9 @@ static bool check_scorer_name(const struct loader *self, const char *name, GErro
                          "do not start with -",
                          name, LONGEST_SCORER_NAME);
     g_autofree char *prefix = g_strconcat(name, ":", NULL);
-    if (tm_metric_find(name, NULL) || g_str_equal(prefix, TM_GROUP_MEAN))
+    /* Words such as length and coverage mean many things, and the task's own meaning wins. */
+    const tm_metric *known = tm_metric_find(name, NULL);
+    if ((known && !known->has_no_direction) || g_str_equal(prefix, TM_GROUP_MEAN))
         return bad_input(error, "'%s' is a metric already; give the scorer another name", name);
     for (size_t i = 0; i < self->task->scorers->len; i++) {
         const char *other = g_array_index(self->task->scorers, struct scorer_spec, i).name;
@@ -136,6 +138,9 @@ bool load_scoring(struct loader *self, GError **error) {
         settings->positive = load_spelling(self, json_object_get(content, "positive"));
     if (!settings->tokenizer)
         settings->tokenizer = json_text_at(content, "tokenizer");
+    settings->lowercase |= json_is_true(json_object_get(content, "lowercase"));
+    if (!settings->ter_options)
+        settings->ter_options = load_spelling(self, json_object_get(content, "ter_options"));
     double min_grade = number_or_nan(json_object_get(content, "min_grade"));
     if (min_grade == 0)
         return section_fail(&self->file, "min_grade", error,

@@ -13,6 +13,7 @@ static const struct key_spec task_keys[] = {
     {"data", KEY_TEXT | KEY_LIST | KEY_MAP},
     {"id", KEY_TEXT},
     {"reference", KEY_TEXT},
+    {"source", KEY_TEXT},
     {"group", KEY_TEXT},
     {"pair", KEY_TEXT},
     {"text", KEY_TEXT},
@@ -39,6 +40,8 @@ static const struct key_spec task_keys[] = {
     {"compat", KEY_FLAG},
     {"positive", KEY_TEXT | KEY_NUMBER | KEY_FLAG},
     {"tokenizer", KEY_TEXT},
+    {"lowercase", KEY_FLAG},
+    {"ter_options", KEY_TEXT | KEY_LIST},
     {"min_grade", KEY_NUMBER},
     {0},
 };
@@ -132,7 +135,7 @@ const char *load_spelling(struct loader *self, const json_t *content) {
 
 static bool load_items(struct loader *self, GError **error) {
     static const int named[] = {FIELD_ID, TM_REFERENCE, TM_RELEVANT, TM_GROUP,
-                                TM_PAIR,  TM_TEXT,      TM_VECTOR};
+                                TM_PAIR,  TM_TEXT,      TM_VECTOR,   TM_SOURCE};
     task *made = self->task;
     made->output_fields = self->options->fields;
     for (size_t i = 0; i < G_N_ELEMENTS(named); i++) {

@@ -11,8 +11,8 @@
 
 /* As the library's tm_settings. */
 struct metric_settings {
-    bool stem, compat;
-    const char *positive, *tokenizer;
+    bool stem, compat, lowercase;
+    const char *positive, *tokenizer, *ter_options;
     double min_grade; /* NaN: the library's */
 };
 

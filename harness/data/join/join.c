@@ -40,7 +40,7 @@ field_set join_fields(const join *self) {
 
 bool join_fail_lacking(const join *self, int field, GError **error) {
     const items *set = self->request.set;
-    bool of_item = TM_ROLE(field) & (REFERENCE_FIELDS | TM_ROLE(TM_GROUP) | TM_ROLE(TM_PAIR));
+    bool of_item = TM_ROLE(field) & ITEM_FIELDS & ~TM_ROLE(TM_CHOICES);
     return row_file_fail_lacking(set && of_item ? items_file(set) : self->request.outputs, field,
                                  error);
 }

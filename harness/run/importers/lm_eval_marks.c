@@ -125,7 +125,7 @@ static void choose(struct choice *choice, const char *name, bool is_logged) {
 
 static bool choose_by_default(struct choice *choice, row_file *log, char **usual, GError **error) {
     /* For these the log has the reference and the output, and the figure is sacreBLEU's. */
-    static const char *const from_texts[] = {"bleu", "chrf", NULL};
+    static const char *const from_texts[] = {"bleu", "chrf", "ter", NULL};
     const struct file_facts *facts = row_file_facts(log);
     g_autoptr(GPtrArray) names = logged_names(facts->first);
     /* Without a verdict, a generation has no usual metric that its run is known to have used. */

@@ -39,7 +39,8 @@ def lay_out(path: str, view: str, is_deep: bool) -> None:
     if os.path.lexists(view + path):
         return
     os.makedirs(os.path.dirname(view + path), exist_ok=True)
-    if is_deep and os.path.isdir(path):
+    # NLTK refuses a file whose link leads out of its folder, though not a link to the whole.
+    if is_deep and os.path.isdir(path) and os.path.basename(path) != "nltk_data":
         os.mkdir(view + path)
         for name in os.listdir(path):
             lay_out(os.path.join(path, name), view, is_deep)
