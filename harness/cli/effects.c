@@ -111,6 +111,7 @@ static const struct {
     {" min-grade ", ANY_MODE, heeds_min_grade, "none of the metrics has a lowest relevant grade"},
     {" extract ", ANY_MODE, reads_answers, "none of the metrics reads an answer's text"},
     {" min max per-item on-error ", SCORING, NULL, "nothing is scored"},
+    {" step ", SCORING, NULL, "no run is stored; give it with the batch's results"},
     {" after ", WRITING_BATCH, NULL, "it goes with --write-batch"},
     {" resume ", FROM_ENDPOINT, has_server, "no server is asked, for a model or for a judge"},
     {" resume ", SAVED, plan_has_judge},

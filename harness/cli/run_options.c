@@ -6,6 +6,7 @@
 #include "cli/system_names.h"
 #include "model/endpoint/secrets.h"
 #include "run/lm_eval/opening.h"
+#include "store/checkpoint.h"
 #include "store/results_folder.h"
 
 #include <math.h>
@@ -19,6 +20,8 @@ static const struct option_spec run_option_specs[] = {
      "a folder of your own tasks for lm-evaluation-harness, to run as lm-eval:TASK"},
     {"name", 0, OPTION_TEXT, RUN(name), "NAME",
      "the run's name on the leaderboard (default: the model's, or the file's)"},
+    {"step", 0, OPTION_TEXT, RUN(scoring.request.step), "N",
+     "the training step of these weights; the run is named NAME@N, and the report draws the curve"},
     {"resume", 0, OPTION_FLAG, RUN(scoring.request.resume), NULL,
      "extend the latest like run, even a finished one, with more items or samples; reuse replies "
      "and verdicts from other addresses"},
@@ -217,6 +220,9 @@ bool run_options_settle(struct run_options *options, const GPtrArray *tasks, GEr
     for (size_t i = 0; i < tasks->len; i++)
         if (g_str_has_prefix(tasks->pdata[i], LM_EVAL_PREFIX) && lm_eval_conflict(options))
             return bad_input(error, "%s: %s", (char *)tasks->pdata[i], lm_eval_conflict(options));
+    g_autoptr(json_t) step = request->step ? step_parse(request->step, error) : json_null();
+    if (!step)
+        return false;
     request->results = results_folder(&options->results);
     if (!*request->results)
         return bad_input(error, "--results names no folder; leave it out for `results`");

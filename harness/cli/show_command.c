@@ -16,6 +16,7 @@ static const struct option_spec show_option_specs[] = {
     {"verdict", 0, OPTION_TEXT, SHOW(request.verdict), "NAME",
      "only samples that ended so: passed, wrong (any that did not pass), failed, timed_out, "
      "truncated, unparsed, empty, error, ..."},
+    {"group", 0, OPTION_TEXT, SHOW(request.group), "NAME", "only the items of this group"},
     {"id", 0, OPTION_EACH, SHOW(request.ids), "ID", "only this item; may be repeated"},
     {"limit", 0, OPTION_COUNT, SHOW(request.limit), "N", "show N items (default: 10)", .min = 1},
     {"full", 0, OPTION_FLAG, SHOW(request.full), NULL, "show every sample, and long texts whole"},

@@ -33,6 +33,7 @@ struct request {
 
     /* For `run`. */
     const char *results;
+    const char *step; /* as typed, or NULL */
     bool resume;
     struct against_options against;
     bool writes_batch; /* and so needs no judge yet */

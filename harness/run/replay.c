@@ -7,6 +7,7 @@
 #include "run/importers/importers.h"
 #include "run/log_source.h"
 #include "run/resume.h"
+#include "store/checkpoint.h"
 #include "store/results_folder.h"
 #include "task/question.h"
 
@@ -391,6 +392,15 @@ static run *start_run(const plan *self, struct selection selection, const char *
         run_record_new(self, selection, name ? name : json_text_at(earlier, "model"), error);
     if (!record)
         return NULL;
+    if (json_at(record, "step") && json_at(earlier, "step") &&
+        !records_agree(record, earlier, "step")) {
+        bad_input(error,
+                  "%s holds the outputs of step %lld, so they cannot be those of step %s; "
+                  "leave out --step",
+                  from, json_integer_value(json_at(earlier, "step")), self->request->step);
+        return NULL;
+    }
+    record_set_step(record, json_at(earlier, "step"));
     json_copy_keys(record, earlier, inherited, G_N_ELEMENTS(inherited));
     g_autofree char *shown = g_utf8_make_valid(from, -1);
     json_object_set_new(record, "rescored_from", json_string(shown));

@@ -2,6 +2,7 @@
 
 #include "model/dialects/dialect.h"
 #include "run/resume.h"
+#include "store/checkpoint.h"
 
 /* New: a digest of the scorers and of the metrics as they were named. */
 static json_t *describe_scoring(const plan *self) {
@@ -20,12 +21,16 @@ json_t *run_record_new(const plan *self, struct selection selection, const char 
         bad_input(error, "a run's name must be UTF-8 and not empty; give one with --name");
         return NULL;
     }
+    g_autoptr(json_t) step = NULL;
+    if (self->request->step && !(step = step_parse(self->request->step, error)))
+        return NULL;
     const task *source = self->task;
     g_autofree char *file = g_utf8_make_valid(source->path, -1);
     json_t *record =
         json_pack("{ss ss ss sO* ss sO* sO}", "task", source->name, "model", name, "version",
                   tm_version(), "command", self->request->command, "task_file", file, "rescore",
                   self->rescore, "prompt", source->prompt_description);
+    record_set_step(record, step);
     if (plan_has_scorers(self))
         json_object_set_new(record, "scoring", describe_scoring(self));
     if (source->is_private)
@@ -133,6 +138,7 @@ bool run_store(run *self, struct items_sum sum, GError **error) {
     summary *made = self->result->summary;
     made->run_dir = g_strdup(self->folder->path);
     made->created = g_strdup(json_text_at(record, "created"));
+    made->step = json_incref(json_object_get(record, "step"));
     made->as_of = g_strdup(json_text_at(record, "as_of"));
     made->setup = (struct setup){plan_items_digest(self->plan, sum), sum.count,
                                  digest_prompt(self->plan->task, record),

@@ -21,3 +21,9 @@ char *checkpoint_name(const char *name, const json_t *step) {
     g_autofree char *curve = curve_name(name, step);
     return step ? g_strdup_printf("%s@%lld", curve, json_integer_value(step)) : g_strdup(name);
 }
+
+void record_set_step(json_t *record, json_t *step) {
+    g_autofree char *name = checkpoint_name(json_text_at(record, "model"), step);
+    json_object_set_new(record, "model", json_string(name));
+    json_object_set(record, "step", step);
+}

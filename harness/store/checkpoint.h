@@ -16,3 +16,6 @@ char *checkpoint_name(const char *name, const json_t *step);
 
 /* New: the reverse. */
 char *curve_name(const char *name, const json_t *step);
+
+/* Makes a run's record that of a checkpoint, unless the step is NULL. */
+void record_set_step(json_t *record, json_t *step);

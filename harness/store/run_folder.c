@@ -161,7 +161,8 @@ GArray *earlier_runs(const char *results, const json_t *record) {
         g_autofree char *path = g_build_filename(parent, name, NULL);
         g_autoptr(json_t) other = run_record_read(path, NULL);
         if (!other || !records_agree(record, other, "task") ||
-            !records_agree(record, other, "model") || !records_agree(record, other, "shard"))
+            !records_agree(record, other, "model") || !records_agree(record, other, "step") ||
+            !records_agree(record, other, "shard"))
             continue;
         g_autoptr(json_t) summary = read_stored(path, SUMMARY_FILE, NULL);
         bool stopped = json_is_true(json_at(summary, "against.stopped"));

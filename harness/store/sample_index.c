@@ -197,6 +197,13 @@ static const value *fetch(const line_file *file, size_t offset, arena *memory, G
     return line;
 }
 
+const char *sample_index_group(const sample_index *self, const struct indexed_item *item,
+                               arena *memory) {
+    const size_t offset = g_array_index(self->samples, struct indexed_sample, item->first).offset;
+    const value *group = value_get(line_file_parse(self->file, offset, memory, NULL), "group");
+    return group ? value_spell(memory, group).data : NULL;
+}
+
 const value *sample_index_line(sample_index *self, size_t sample, arena *memory, GError **error) {
     static const char *const from_log[][2] = {{"prompt", "sent"},
                                               {"sent_choices", "sent_choices"},

@@ -45,6 +45,10 @@ static inline const char *sample_index_outcome(const sample_index *self, size_t 
     return g_array_index(self->samples, struct indexed_sample, sample).outcome;
 }
 
+/* An item's group as its line spells it, in the arena; NULL if it has none. */
+const char *sample_index_group(const sample_index *self, const struct indexed_item *item,
+                               arena *memory);
+
 /* Whether each item of the run is one sample that scores 0 or 1, where 1 is the better. */
 bool sample_index_is_pass_or_fail(const sample_index *self);
 

@@ -1,6 +1,6 @@
 #include "store/summary.h"
 
-#include "base/memory.h"
+#include "store/group_names.h"
 #include "store/results_folder.h"
 #include "store/run_folder.h"
 #include "store/statistics_file.h"
@@ -100,6 +100,7 @@ static const struct member {
 } members[] = {
     {"task", TEXT, offsetof(summary, task)},
     {"model", TEXT, offsetof(summary, model)},
+    {"step", JSON, offsetof(summary, step)},
     {"groups", JSON, offsetof(summary, groups)},
     {"verdicts", JSON, offsetof(summary, verdicts)},
     {"scorer_verdicts", JSON, offsetof(summary, scorer_verdicts)},
@@ -170,37 +171,18 @@ static void add_group_scores(summary *self, const struct measure *source, const 
     }
 }
 
-/* New: the name of a skipped group that has no score, or NULL. Only the library knows which
- * spellings are one group, so it groups them all, with a match for each that was scored. */
-static char *lost_group(const summary *self) {
-    tm_settings settings = {
-        .roles = TM_ROLE(TM_PREDICTION) | TM_ROLE(TM_REFERENCE) | TM_ROLE(TM_GROUP), .jobs = 1};
-    tm_error problem;
-    tm_evaluator *grouper =
-        tm_evaluator_new((const char *[]){"exact_match"}, 1, &settings, &problem);
-    if (!grouper)
-        out_of_memory();
+/* The name of a skipped group that has no score, or NULL. */
+static const char *lost_group(const summary *self) {
     const char *name;
-    const json_t *member;
-    for (int is_scored = 0; is_scored < 2; is_scored++) {
-        json_object_foreach (is_scored ? self->groups : self->skipped, name, member) {
-            tm_batch row = {1, .columns = {[TM_PREDICTION] = {&(tm_text){is_scored ? "y" : "n", 1}},
-                                           [TM_REFERENCE] = {&(tm_text){"y", 1}},
-                                           [TM_GROUP] = {&(tm_text){name, strlen(name)}}}};
-            tm_evaluator_add(grouper, &row, &problem);
-        }
-    }
-    const tm_result *result = tm_evaluator_finish(grouper, &problem);
-    g_autoptr(json_t) groups = result && result->groups ? json_from_node(result->groups) : NULL;
-    tm_evaluator_free(grouper);
-    json_object_foreach (groups, name, member)
-        if (number_or_nan(json_at(member, "metrics.exact_match.value")) == 0)
-            return g_strdup(name);
+    const json_t *count;
+    json_object_foreach (self->skipped, name, count)
+        if (!group_spelt(self->groups, name))
+            return name;
     return NULL;
 }
 
 void summary_check_groups(summary *self, const statistics *kept) {
-    g_autofree char *lost = self->skipped ? lost_group(self) : NULL;
+    const char *lost = lost_group(self);
     for (size_t i = 0; lost && i < self->scores->len; i++) {
         if (!g_str_has_prefix(statistics_measure(kept, i)->metric, TM_GROUP_MEAN))
             continue;

@@ -52,7 +52,8 @@ typedef struct summary {
 
     /* Only a stored run has the rest. */
     char *run_dir, *created, *finished;
-    char *as_of; /* the date of outputs that were scored again under their name */
+    json_t *step; /* of a checkpoint (store/checkpoint.h) */
+    char *as_of;  /* the date of outputs that were scored again under their name */
     struct setup setup;
     struct shard shard;
     bool is_private;       /* its items may not be republished */

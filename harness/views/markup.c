@@ -31,7 +31,7 @@ static void append_between(GString *out, const struct language *language, const 
 static void say_cell(const struct language *language, const json_t *cell, const char *after) {
     static const char *const plain[2] = {"", ""};
     g_autoptr(GString) out = g_string_new(NULL);
-    g_autofree char *text = format_cell(json_is_object(cell) ? json_at(cell, "text") : cell);
+    g_autofree char *text = format_cell(cell);
     append_between(out, language, json_is_true(json_at(cell, "bold")) ? language->bold : plain,
                    text);
     append_between(out, language, language->small, json_text_at(cell, "small"));

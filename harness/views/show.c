@@ -1,6 +1,7 @@
 #include "views/show.h"
 
 #include "base/terminal.h"
+#include "store/group_names.h"
 #include "store/sample_index.h"
 #include "views/display.h"
 #include "views/passages.h"
@@ -187,6 +188,32 @@ static size_t wanted_samples(const struct show *self, const struct indexed_item 
     return count;
 }
 
+/* Leaves the items of the wanted group, however each spells it. */
+static bool keep_group(const struct show *self, GPtrArray *items, GError **error) {
+    const summary *run = self->index->run;
+    if (json_object_size(run->groups) == 0)
+        return bad_input(error, "%s has no groups; a task's `group` names their field",
+                         run->run_dir);
+    const char *wanted = self->request->group, *key = group_spelt(run->groups, wanted);
+    g_autofree const char **names = json_keys(run->groups);
+    if (!key)
+        return fail_unknown(error, "group", wanted, names);
+    g_autoptr(json_t) only = json_pack("{sn}", key);
+    g_autoptr(json_t) spellings = json_object(); /* each to whether it is the wanted one */
+    g_auto(arena) memory = {0};
+    guint kept = 0;
+    for (guint i = 0; i < items->len; i++) {
+        arena_empty(&memory);
+        const char *own = sample_index_group(self->index, items->pdata[i], &memory);
+        if (own && !json_object_get(spellings, own))
+            json_object_set_new(spellings, own, json_boolean(group_spelt(only, own)));
+        if (own && json_is_true(json_object_get(spellings, own)))
+            items->pdata[kept++] = items->pdata[i];
+    }
+    g_ptr_array_set_size(items, (gint)kept);
+    return true;
+}
+
 /* Worst first, unless the best are asked for. An item with no score counts as the worst. */
 static int in_order_shown(const void *left, const void *right, void *context) {
     const struct show *self = context;
@@ -249,12 +276,16 @@ bool show_items(const summary *run, const struct show_request *request, GError *
     for (size_t i = 0; i < index->items->len; i++)
         if (wanted_samples(&self, sample_index_item(index, i)) > 0)
             g_ptr_array_add(chosen, (void *)sample_index_item(index, i));
+    if (request->group && !keep_group(&self, chosen, error))
+        return false;
     g_ptr_array_sort_with_data(chosen, in_order_shown, &self);
     const size_t usual = MAX(USUAL_ITEMS, request->ids->len);
     const size_t shown = MIN(chosen->len, request->limit ? request->limit : usual);
     if (!request->json) {
         say("%s / %s: %zu of %u item%s", run->task, run->model, shown, chosen->len,
             PLURAL(chosen->len));
+        if (request->group)
+            say(" in the group %s", request->group);
         if (request->verdict)
             say(" with the verdict %s", request->verdict);
         if (index->score && shown > 1)

@@ -5,9 +5,9 @@
 
 /* docs/results.md describes these as the options of `assay show`. */
 struct show_request {
-    const char *metric, *verdict; /* may be NULL */
-    GPtrArray *ids;               /* empty for all */
-    size_t limit;                 /* 0 for the usual number */
+    const char *metric, *verdict, *group; /* may be NULL */
+    GPtrArray *ids;                       /* empty for all */
+    size_t limit;                         /* 0 for the usual number */
     bool best, full, json;
 };
 

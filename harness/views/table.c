@@ -3,6 +3,8 @@
 #include "base/terminal.h"
 
 char *format_cell(const json_t *cell) {
+    if (json_text_at(cell, "text"))
+        return g_strdup(json_text_at(cell, "text"));
     if (json_is_string(cell) || json_is_integer(cell))
         return json_to_text(cell);
     return json_is_array(cell) ? format_interval(cell) : format_score(number_or_nan(cell));

@@ -7,7 +7,7 @@
 #include "base/json.h"
 
 /* New: how a cell is shown. A text or an integer is as it stands, a real is a score, a list is an
- * interval, and anything else is "-". */
+ * interval, one of views/markup.h is its `text`, and anything else is "-". */
 char *format_cell(const json_t *cell);
 
 /* Columns past the end of `alignment` are to the right. */

@@ -1,5 +1,6 @@
 #include "views/board/board.h"
 
+#include "store/checkpoint.h"
 #include "views/board/protocol.h"
 #include "views/board/ties.h"
 #include "views/compare/pairing.h"
@@ -95,7 +96,8 @@ static void add_notes(const struct ranking *self, size_t index, const json_t *en
     if (*sampling)
         g_string_append_printf(notes, ", %s", sampling);
     g_autofree char *served = describe_served_models(run);
-    if (served && !g_str_equal(served, run->model))
+    g_autofree char *name = curve_name(run->model, run->step);
+    if (served && !g_str_equal(served, name))
         g_string_append_printf(notes, ", served by %s", served);
     for (size_t i = 0; i < G_N_ELEMENTS(telling); i++) {
         const char *text = json_text_at(entry, telling[i][0]);
@@ -108,8 +110,8 @@ static void add_notes(const struct ranking *self, size_t index, const json_t *en
 /* ---- Ranking -------------------------------------------------------------------------------- */
 
 static json_t *entry_json(const struct ranking *self, size_t index) {
-    static const char *const from_summary[] = {"n",        "counts",  "on_error",     "sampling",
-                                               "finished", "run_dir", "served_models"};
+    static const char *const from_summary[] = {"n",        "counts",  "on_error",      "sampling",
+                                               "finished", "run_dir", "served_models", "step"};
     const summary *run = self->runs[index];
     const bool ranked = index < self->count;
     size_t ahead = index;

@@ -9,6 +9,7 @@
 #include "store/seal.h"
 #include "store/summary.h"
 #include "views/board/board.h"
+#include "views/board/curves.h"
 #include "views/board/older_runs.h"
 #include "views/board/ratings_board.h"
 
@@ -122,8 +123,10 @@ static bool comes_before(const json_t *a, const json_t *b) {
            json_integer_value(json_at(b, "setup.count"));
 }
 
-/* A board whose runs are those of one in `earlier` is not ranked again. */
-static void rank_task(const GPtrArray *folders, const json_t *earlier, struct lists out) {
+/* A board whose runs are those of one in `earlier` is not ranked again. Without
+ * `every_step`, only the last checkpoint of a curve is ranked. */
+static void rank_task(const GPtrArray *folders, const json_t *earlier, bool every_step,
+                      struct lists out) {
     g_autoptr(GPtrArray) complete = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
     for (size_t i = 0; i < folders->len; i++)
         if (is_run_folder(folders->pdata[i]))
@@ -138,12 +141,15 @@ static void rank_task(const GPtrArray *folders, const json_t *earlier, struct li
     for (size_t i = 0; i < lineups->len; i++) {
         GPtrArray *runs = lineups->pdata[i];
         set_outdated_apart(runs, out.unranked);
-        g_autofree char *stamp = board_stamp(runs);
+        g_autoptr(GPtrArray) ranked = every_step ? g_ptr_array_ref(runs) : last_steps(runs);
+        g_autofree char *stamp = board_stamp(ranked);
         json_t *board = json_copy(json_list_find(json_at(earlier, "boards"), "stamp", stamp));
-        if (!board && !(board = board_rank(runs, out.unranked)))
+        if (!board && !(board = board_rank(ranked, out.unranked)))
             continue;
         json_object_del(board, "rescore");
         json_object_set_new(board, "rescore", commands_to_catch_up(runs, complete));
+        json_object_del(board, "curves");
+        json_object_set_new(board, "curves", every_step ? NULL : curves_of(runs));
         size_t place = json_array_size(out.boards);
         while (place > 0 && comes_before(board, json_array_get(out.boards, place - 1)))
             place--;
@@ -185,7 +191,7 @@ static void add_task(const char *folder, const json_t *earlier, struct lists all
     if (!reusable) {
         json_array_clear(boards);
         json_array_clear(unranked);
-        rank_task(runs, earlier, (struct lists){boards, unranked});
+        rank_task(runs, earlier, false, (struct lists){boards, unranked});
         json_array_foreach (boards, i, element)
             json_object_set_new(element, "source", json_string(stamp));
         json_array_foreach (unranked, i, element)
@@ -254,7 +260,7 @@ json_t *leaderboard_update(const char *results, GError **error) {
 
 /* ---- Some of the runs ----------------------------------------------------------------------- */
 
-json_t *leaderboard_of(const GPtrArray *folders) {
+static json_t *rank_folders(const GPtrArray *folders, bool every_step) {
     g_autoptr(GHashTable) by_task = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) tasks = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (size_t i = 0; i < folders->len; i++) {
@@ -268,13 +274,17 @@ json_t *leaderboard_of(const GPtrArray *folders) {
     const struct lists all = {json_array(), json_array()};
     for (size_t i = 0; i < tasks->len; i++) {
         const struct lists own = {json_array(), json_array()};
-        rank_task(tasks->pdata[i], NULL, own);
+        rank_task(tasks->pdata[i], NULL, every_step, own);
         json_array_extend(all.boards, own.boards);
         json_array_extend(all.unranked, own.unranked);
         json_decref(own.boards);
         json_decref(own.unranked);
     }
     return leaderboard_of_lists(all);
+}
+
+json_t *leaderboard_of(const GPtrArray *folders) {
+    return rank_folders(folders, true);
 }
 
 static bool is_chosen(const GPtrArray *chosen, const char *name) {
@@ -300,5 +310,5 @@ json_t *leaderboard_select(const char *results, const GPtrArray *names, const GP
         if (is_chosen(models, each->model) && is_chosen(tasks, each->task))
             g_ptr_array_add(folders, each->folder);
     }
-    return leaderboard_of(folders);
+    return rank_folders(folders, names->len > 0);
 }

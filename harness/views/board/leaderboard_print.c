@@ -5,6 +5,7 @@
 #include "views/board/protocol.h"
 #include "views/board/ratings_board.h"
 #include "views/card/card.h"
+#include "views/compare/differences.h"
 #include "views/markup.h"
 #include "views/rescoring.h"
 #include "views/table.h"
@@ -132,6 +133,29 @@ static bool has_namesake(const json_t *leaderboard, const json_t *board) {
     return alike > 1;
 }
 
+/* A board ranks only a curve's last step, so this sums up the rest. */
+static void print_curves(const json_t *board, section_fn *section) {
+    g_autoptr(json_t) table =
+        json_pack("[[sssssss]]", "curve", "steps", "first", "at step", "last", "at step", "");
+    size_t i;
+    const json_t *curve;
+    json_array_foreach (json_at(board, "curves"), i, curve) {
+        const json_t *points = json_at(curve, "points");
+        g_autofree char *differences = differences_join(json_at(curve, "differences"));
+        if (json_array_size(points) > 1)
+            json_array_append_new(
+                table, json_pack("[OiOOOOs+]", json_at(curve, "name"), (int)json_array_size(points),
+                                 json_at(points, "0.value"), json_at(points, "0.step"),
+                                 json_at(points, "-1.value"), json_at(points, "-1.step"),
+                                 *differences ? "steps differ in " : "", differences));
+    }
+    if (json_array_size(table) == 1)
+        return;
+    say("\n");
+    section("Only a curve's last step is ranked; `assay report` draws them all", NULL, table,
+            "lrrrrrl");
+}
+
 static void print_board(const json_t *leaderboard, const json_t *board, section_fn *section) {
     if (is_ratings_board(board)) {
         print_ratings(board, has_namesake(leaderboard, board), section);
@@ -156,6 +180,7 @@ static void print_board(const json_t *leaderboard, const json_t *board, section_
                         data ? "; " : "", data ? data : "");
     g_autofree char *detail = has_namesake(leaderboard, board) ? board_digests(board) : NULL;
     section(title, detail, table, "rlrllll");
+    print_curves(board, section);
 }
 
 static void print_overall(const json_t *leaderboard, section_fn *section) {

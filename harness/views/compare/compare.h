@@ -24,9 +24,11 @@ json_t *compare_statistics(const char *task, struct contender base, struct conte
 
 struct compare_request {
     const char *metrics; /* separated by commas; NULL is all that both runs have */
-    /* For the commands that a refusal suggests: the folder, and the options given to `compare`. */
+    /* For the commands that a refusal suggests: the folder, and the options given to `compare`.
+     * With no folder it suggests none. */
     const char *results;
     const GPtrArray *options;
+    bool by_group; /* each metric also gets `groups`, from compare_groups */
 };
 
 /* New: the same for two stored runs, with `base_dir`, `new_dir` and `differences`, a list of what
@@ -36,3 +38,9 @@ json_t *compare_runs(const struct compare_request *request, const summary *base,
 
 /* One line of JSON, or a table and verdicts for a person. */
 void comparison_print(const json_t *comparison, bool json);
+
+/* "table", "json" and "markdown", and then NULL. */
+extern const char *const comparison_formats[];
+
+/* The same in any of those, also for what compare_names gives. */
+void comparison_print_as(const json_t *comparison, const char *format);

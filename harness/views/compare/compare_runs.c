@@ -1,10 +1,12 @@
 #include "views/compare/compare.h"
 
+#include "store/checkpoint.h"
 #include "store/outdated.h"
 #include "store/results_folder.h"
 #include "store/run_folder.h"
 #include "store/scorer_files.h"
 #include "store/statistics_file.h"
+#include "views/compare/compare_groups.h"
 #include "views/compare/differences.h"
 #include "views/rescoring.h"
 
@@ -16,8 +18,8 @@ static char *rescored_name(const char *results, const char *task, const summary 
     g_autofree char *label = g_strjoin("/", task, run->model, NULL);
     g_autofree char *folder = run_resolve(results, label, LATEST_IF_COMPLETE, NULL);
     g_autoptr(summary) meant = folder ? summary_read(folder, NULL) : NULL;
-    return meant && is_same_run(meant, run) ? g_strdup(run->model)
-                                            : g_strjoin("@", run->model, run->finished, NULL);
+    g_autofree char *dated = g_strjoin("@", run->model, run->finished, NULL);
+    return checkpoint_name(meant && is_same_run(meant, run) ? run->model : dated, run->step);
 }
 
 /* Release 0.1.0 weighed each line of a text file by itself, and today the file is one document. */
@@ -32,6 +34,8 @@ static bool weighed_other_text(const summary *run, const summary *model, bool li
 static bool advise(const struct compare_request *request, const summary *a, const summary *b,
                    GError **error) {
     g_autoptr(GError) cause = g_steal_pointer(error);
+    if (!request->results)
+        return bad_input(error, "%s; compare these two runs alone for a remedy", cause->message);
     if (a->shard.count != b->shard.count || a->shard.index != b->shard.index)
         return bad_input(error, "%s; `assay merge` joins shards into a whole run", cause->message);
     if (g_str_has_prefix(a->task, LM_EVAL_PREFIX) && g_str_equal(a->task, b->task))
@@ -163,7 +167,7 @@ static char *name_beside(const summary *run, const summary *other) {
 }
 
 static json_t *compare_on(const summary *base, const summary *candidate, const char *metric,
-                          GError **error) {
+                          bool by_group, GError **error) {
     const char *const names[] = {metric, NULL};
     g_autoptr(statistics) before = statistics_read(base, names, true, error);
     g_autoptr(statistics) after = before ? statistics_read(candidate, names, true, error) : NULL;
@@ -171,8 +175,14 @@ static json_t *compare_on(const summary *base, const summary *candidate, const c
         return NULL;
     g_autofree char *base_name = name_beside(base, candidate);
     g_autofree char *candidate_name = name_beside(candidate, base);
-    return compare_statistics(base->task, (struct contender){base_name, before},
-                              (struct contender){candidate_name, after}, error);
+    const struct contender first = {base_name, before}, second = {candidate_name, after};
+    g_autoptr(json_t) comparison = compare_statistics(base->task, first, second, error);
+    if (!comparison || !by_group)
+        return g_steal_pointer(&comparison);
+    json_t *groups =
+        compare_groups(before->groups ? base->groups : candidate->groups, first, second, error);
+    json_object_set_new(json_object_get(json_at(comparison, "metrics"), metric), "groups", groups);
+    return groups ? g_steal_pointer(&comparison) : NULL;
 }
 
 json_t *compare_runs(const struct compare_request *request, const summary *base,
@@ -190,7 +200,8 @@ json_t *compare_runs(const struct compare_request *request, const summary *base,
     /* A metric at a time, so that memory does not grow with their number. */
     g_autoptr(json_t) comparison = NULL;
     for (size_t i = 0; i < names->len; i++) {
-        g_autoptr(json_t) part = compare_on(base, candidate, names->pdata[i], error);
+        g_autoptr(json_t) part =
+            compare_on(base, candidate, names->pdata[i], request->by_group, error);
         if (!part)
             return NULL;
         if (comparison)

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/terminal.h"
 #include "views/board/ratings_board.h"
+#include "views/card/card.h"
 #include "views/report/details.h"
 #include "views/report/item_choice.h"
 
@@ -94,6 +95,7 @@ static void describe_board(json_t *content, size_t budget, bool shows_private) {
 
 void report_add_content(json_t *leaderboard, bool shows_private) {
     json_t *boards = json_at(leaderboard, "boards"), *board;
+    json_object_set_new(leaderboard, "card", card_new(leaderboard));
     size_t i, with_items = 0;
     json_array_foreach (boards, i, board)
         with_items += !is_ratings_board(board);

@@ -8,6 +8,7 @@
  *
  *     each entry  code, metrics, confusion, groups, group_count, outcomes, pass_curves
  *     each board  lower_is_better_in, item_metric, items
+ *     the whole   card
  *
  * A run whose files cannot be read is named on standard error, and shown without its items. Unless
  * `shows_private`, a board with any private run has `withheld` in place of all its items' texts.

@@ -20,11 +20,11 @@ function boardName(board) {
 }
 
 function boardFacts(board) {
-  const { entries, setup, metric, lower_is_better, verdicts, judge } = board;
+  const { entries, metric, lower_is_better, verdicts, judge } = board;
   const ranking = isRatings(board)
     ? `${plural(verdicts, "verdict")}${judge ? ` by ${judge}` : ""}`
     : `ranked by ${metric}${lower_is_better ? " (lower is better)" : ""}`;
-  return `${plural(entries.length, "model")} · ${plural(setup.count, "item")} · ${ranking}`;
+  return `${plural(entries.length, "model")} · ${itemsOf(board)} · ${ranking}`;
 }
 
 function ratingsPage(board) {
@@ -42,6 +42,7 @@ function boardPage(board) {
   const curves = metricsWith(board, "curve").map((metric) => curveCard(board, metric));
   return [
     intro(task, boardFacts(board), headline(board)),
+    trainingCard(board),
     rankingCard(board),
     !narrow && duels,
     el("div.columns", {}, narrow && duels, confusionCard(board), passAtKCards(board), curves),
@@ -49,6 +50,7 @@ function boardPage(board) {
     distributionsCard(board),
     groupsCard(board),
     itemsCard(board),
+    pages.length === 1 && protocolCard(report.card),
     el("p.signature", {}, `${signature} · items ${setup.items} · prompt ${setup.prompt}`),
   ];
 }
@@ -64,7 +66,9 @@ function overviewPage() {
     );
   return [
     intro("Overview", plural(report.boards.length, "board")),
-    report.overall && overallCard(report),
+    overallCard(report),
+    trainingOverview(report.boards, boardName),
+    protocolCard(report.card),
     el("div.columns", {}, report.boards.map(summary)),
     unrankedCard(report.unranked),
   ];

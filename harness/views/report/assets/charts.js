@@ -2,6 +2,7 @@
 "use strict";
 
 const SERIES_COLOURS = 8;
+const MOST_LARGE_MARKS = 25;
 const PLOT = { width: 440, height: 300, left: 46, right: 426, top: 10, bottom: 258 };
 
 // Round numbers that span [low, high] in about `count` steps.
@@ -33,27 +34,39 @@ const intervalAxis = (scores) => linearAxis(scores.flatMap((s) => [s.value, ...(
 
 function plotFrame({ x, y, xName, yName }, toX, toY) {
   const { left, right, top, bottom } = PLOT;
+  const formatX = x.format ?? formatTick;
   const centred = (place, text) => svg("text", { ...place, "text-anchor": "middle" }, text);
   return [
     y.ticks.map((tick) => [
       svg("line", { class: "grid", x1: left, x2: right, y1: toY(tick), y2: toY(tick) }),
       svg("text", { x: left - 7, y: toY(tick) + 4, "text-anchor": "end" }, formatTick(tick)),
     ]),
-    x.ticks.map((tick) => centred({ x: toX(tick), y: bottom + 17 }, formatTick(tick))),
+    x.ticks.map((tick) => centred({ x: toX(tick), y: bottom + 17 }, formatX(tick))),
     centred({ x: (left + right) / 2, y: PLOT.height - 5 }, xName),
     centred({ transform: `translate(10 ${(top + bottom) / 2}) rotate(-90)` }, yName),
   ];
 }
 
+// The area between the ends of the points' intervals.
+function plotBand(points, toX, toY) {
+  const edge = (end) => points.filter((p) => p.ci).map(({ x, ci }) => `${toX(x)},${toY(ci[end])}`);
+  return svg("polygon", { class: "band", points: [...edge(1), ...edge(0).reverse()].join(" ") });
+}
+
 // A point is {x, y}, with a `note` if it is to be marked and a `ci` if it has an interval.
-function plotSeries({ name, points }, style, toX, toY) {
+function plotSeries({ name, points, banded }, style, toX, toY) {
+  const band = banded && points.filter((point) => point.ci).length > 1;
+  const r = points.length > MOST_LARGE_MARKS ? 1.3 : 3.5;
+  const whisker = (x, [low, high]) =>
+    svg("line", { class: "whisker", x1: toX(x), x2: toX(x), y1: toY(low), y2: toY(high) });
   const mark = ({ x, y, ci, note }) => [
-    ci && svg("line", { class: "whisker", x1: toX(x), x2: toX(x), y1: toY(ci[0]), y2: toY(ci[1]) }),
-    note && svg("circle", { cx: toX(x), cy: toY(y), r: 3.5 }, svg("title", {}, note)),
+    ci && !band && whisker(x, ci),
+    note && svg("circle", { cx: toX(x), cy: toY(y), r }, svg("title", {}, note)),
   ];
   const path = points.map(({ x, y }) => `${toX(x)},${toY(y)}`).join(" ");
   const line = svg("polyline", { points: path }, svg("title", {}, name));
-  return svg("g", { class: "series", style }, line, points.map(mark));
+  const area = band && plotBand(points, toX, toY);
+  return svg("g", { class: "series", style }, area, line, points.map(mark));
 }
 
 // A legend's button, which shows and hides its series.

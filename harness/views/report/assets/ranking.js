@@ -1,4 +1,4 @@
-// Who is ahead: the overall table, a board's ranking, and its head-to-head matrix.
+// Who is ahead: a board's ranking, and its head-to-head matrix.
 "use strict";
 
 // Past these sizes the cells have only their colour.
@@ -147,30 +147,6 @@ function headToHeadCard(board) {
       (untested ? " A dashed cell is untested: no test can be made." : ""),
     duelMatrix(board, entries, duelCell),
     duelLegend(),
-  );
-}
-
-function overallCard(report) {
-  const { entries, boards } = report.overall;
-  const taskColumn = (position, i) => {
-    const board = report.boards[position];
-    const title = [board.task, el("small", {}, board.metric)];
-    return scoreColumn(title, board.lower_is_better, (e) => ({ value: e.values[i] }));
-  };
-  const meanRank = { key: (e) => e.mean_rank, cell: (e) => e.mean_rank.toFixed(2) };
-  const columns = [
-    rankColumn,
-    modelColumn(),
-    { title: "Mean rank", kind: "number main", ...meanRank },
-    ...boards.map(taskColumn),
-    ...tieColumns(entries),
-  ];
-  return card(
-    "Overall",
-    "The models that ran every task, by their mean rank among one another. A task orders " +
-      "only the models that it can tell apart, and none is placed above one that beats it and " +
-      "never loses to it. They are tied here when they are tied on every task.",
-    sortableTable("Overall", columns, entries),
   );
 }
 
