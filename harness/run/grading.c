@@ -55,6 +55,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(grading, grading_clear)
 struct entry {
     const value *id;       /* as it was given; may be NULL */
     struct sample *sample; /* NULL when the line could not be read */
+    bool is_brief;         /* it asks for no more than the scores */
     GError *error;
 };
 
@@ -85,6 +86,7 @@ static bool read_line(grading *self, struct arrival line, struct entry *entry,
     if (!record)
         return false;
     entry->id = value_is(record, VALUE_MAP) ? field_get_usual(record, FIELD_ID) : NULL;
+    entry->is_brief = value_equal(value_get(record, "brief"), &value_true);
     struct item *item = find_item(self->plan->set, entry->id, place, memory, error);
     struct rows rows;
     if (!item || !row_read_alone(&self->reading, record, place, memory, &rows, error))
@@ -132,15 +134,16 @@ static bool measure(const grading *self, struct desk *desk, const struct sample 
 static void answer(const grading *self, struct desk *desk, struct entry *entry) {
     const scheme *rules = self->plan->scheme;
     tm_table scores = {0};
-    if (!entry->error && measure(self, desk, entry->sample, &scores, &entry->error)) {
-        const struct mark *first = rules->scorers->len ? entry->sample->marks : &(struct mark){0};
-        grade_line_append(desk->answers, entry->id, entry->sample, first,
-                          (struct item_scores){&scores},
-                          explain_maths(rules, &desk->marked, entry->sample));
-    } else {
+    if (entry->error || !measure(self, desk, entry->sample, &scores, &entry->error)) {
         grade_error_append(desk->answers, entry->id, entry->error->message);
         desk->errors++;
+        return;
     }
+    struct mark why = rules->scorers->len ? entry->sample->marks[0] : (struct mark){0};
+    if (!why.detail && !entry->is_brief)
+        why.detail = explain_maths(rules, &desk->marked, entry->sample);
+    grade_line_append(desk->answers, entry->id, entry->sample, entry->is_brief ? NULL : &why,
+                      (struct item_scores){&scores});
 }
 
 /* ---- Lines that came together --------------------------------------------------------------- */

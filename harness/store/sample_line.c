@@ -180,11 +180,13 @@ static void begin_grade_line(GString *out, const value *id, enum sample_status s
 }
 
 void grade_line_append(GString *out, const value *id, const struct sample *self,
-                       const struct mark *first, struct item_scores scores, const char *detail) {
+                       const struct mark *why, struct item_scores scores) {
     begin_grade_line(out, id, self->status);
-    append_value(out, "answer", answer_of(self, first));
-    append_text(out, "verdict", first->verdict);
-    append_text(out, "detail", first->detail ? first->detail : detail);
+    if (why) {
+        append_value(out, "answer", answer_of(self, why));
+        append_text(out, "verdict", why->verdict);
+        append_text(out, "detail", why->detail);
+    }
     APPEND(out, ",\"scores\":{");
     append_scores(out, scores);
     APPEND(out, "}}\n");

@@ -37,7 +37,7 @@ void item_line_append(GString *out, const char *task, const char *model, const s
                       bool as_given, struct item_scores scores, arena *memory);
 
 /* `assay grade`'s line for a sample that was scored, or for one that was not. `id` is as it was
- * given, and may be NULL in the second. `detail` is as in struct sample_notes. */
+ * given, and may be NULL in the second. `why` is the mark to show, or NULL for the scores alone. */
 void grade_line_append(GString *out, const value *id, const struct sample *self,
-                       const struct mark *first, struct item_scores scores, const char *detail);
+                       const struct mark *why, struct item_scores scores);
 void grade_error_append(GString *out, const value *id, const char *message);

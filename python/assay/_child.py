@@ -12,7 +12,7 @@ from typing import IO
 
 from ._errors import BY_STATUS, Error
 from ._options import Option, Table
-from ._program import program
+from ._program import environment, program
 
 # How long an interrupted run may wait for the replies that are under way.
 GRACE_SECONDS = 30
@@ -49,7 +49,7 @@ class Child:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 cwd=cwd,
-                env=os.environ | {"ASSAY_CALLER_FD": str(writing)},
+                env=environment() | {"ASSAY_CALLER_FD": str(writing)},
                 pass_fds=descriptors,
                 start_new_session=True,
             )

@@ -55,7 +55,7 @@ class Grader:
 
     def grade(self, ids: Iterable[Any], outputs: Iterable[Any]) -> list[Any]:
         """A dict of scores for each output, which is a text or a list of chat messages."""
-        answers = self.explain(ids, outputs)
+        answers = self._answers(ids, outputs, ',"brief":true')
         scores = [answer.get("scores") for answer in answers]
         if None in scores and not self._skips:
             first = scores.index(None)
@@ -73,18 +73,7 @@ class Grader:
 
     def explain(self, ids: Iterable[Any], outputs: Iterable[Any]) -> Rows:
         """The program's whole answer for each output: `scores` and why, or else an `error`."""
-        if isinstance(ids, str) or isinstance(outputs, str | dict):
-            raise TypeError("give a list of ids and a list of outputs")
-        ids, outputs = list(ids), list(outputs)
-        if len(ids) != len(outputs):
-            raise ValueError(f"there are {len(ids)} ids for {len(outputs)} outputs")
-        pairs = zip(map(to_json, ids), map(to_json, outputs), strict=True)
-        lines = self._ask([f'{{"id":{id},"output":{output}}}\n' for id, output in pairs])
-        answers = Rows(json.loads(b"[" + b",".join(lines) + b"]"))
-        for answer in answers:
-            if "error" in answer:  # a line's number means nothing to our caller
-                answer["error"] = re.sub(r"^stdin:\d+: ", "", answer["error"])
-        return answers
+        return Rows(self._answers(ids, outputs, ""))
 
     def prompts(self, **options: Any) -> Rows:
         """Each item's `id` and `prompt`: a text, or chat messages with `api="chat"`."""
@@ -120,6 +109,20 @@ class Grader:
         if self._session.process != os.getpid():
             self._session = _Session()
         return self._session
+
+    def _answers(self, ids: Iterable[Any], outputs: Iterable[Any], more: str) -> list[Json]:
+        if isinstance(ids, str) or isinstance(outputs, str | dict):
+            raise TypeError("give a list of ids and a list of outputs")
+        ids, outputs = list(ids), list(outputs)
+        if len(ids) != len(outputs):
+            raise ValueError(f"there are {len(ids)} ids for {len(outputs)} outputs")
+        pairs = zip(map(to_json, ids), map(to_json, outputs), strict=True)
+        lines = self._ask([f'{{"id":{id},"output":{output}{more}}}\n' for id, output in pairs])
+        answers: list[Json] = json.loads((b"[" + b",".join(lines) + b"]").decode())
+        for answer in answers:
+            if "error" in answer:  # a line's number means nothing to our caller
+                answer["error"] = re.sub(r"^stdin:\d+: ", "", answer["error"])
+        return answers
 
     def _ask(self, lines: list[str]) -> list[bytes]:
         session, own = self._own_session(), _Batch(lines)

@@ -33,7 +33,12 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"a value of the type {type(value).__name__} cannot be written as JSON")
 
 
-to_json = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
+_encoder = json.JSONEncoder(default=_plain, separators=(",", ":"))
+
+
+def to_json(value: Any) -> str:
+    # The encoder takes ten times as long over a whole number, as many ids are.
+    return str(value) if type(value) is int else _encoder.encode(value)
 
 
 def word(value: Any) -> str:
