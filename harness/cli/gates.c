@@ -171,6 +171,13 @@ bool regression_validate(const struct regression_options *options, const json_t 
     return validate("--max-drop", options->max_drop, planned, error);
 }
 
+static bool fail_neutral(const char *option, const char *metric, GError **error) {
+    return bad_input(error,
+                     "%s cannot watch %s, since neither a higher nor a lower one is better; bound "
+                     "it with --min or --max when it is scored",
+                     option, metric);
+}
+
 bool regression_check(const struct regression_options *options, const json_t *comparison,
                       bool watch_all, GError **error) {
     g_autoptr(GString) failures = g_string_new(NULL);
@@ -180,6 +187,9 @@ bool regression_check(const struct regression_options *options, const json_t *co
     json_object_foreach (json_at(comparison, "metrics"), metric, test) {
         const char *outcome = json_text_at(test, "outcome");
         const bool untested = g_str_equal(outcome, "untested");
+        const bool is_neutral = json_is_null(json_at(test, "lower_is_better"));
+        if (watched && is_neutral)
+            return fail_neutral("--fail-on-regression", metric, error);
         if (watched && (untested || g_str_equal(outcome, "worse")))
             g_string_append_printf(failures, "\n  %s%s", json_text_at(test, "verdict"),
                                    untested ? " --max-drop needs no test." : "");
@@ -189,8 +199,11 @@ bool regression_check(const struct regression_options *options, const json_t *co
         const double drop = json_is_true(json_at(test, "lower_is_better")) ? rise : -rise;
         for (size_t i = 0; i < options->max_drop->len; i++) {
             const char *gate = options->max_drop->pdata[i];
-            if (!gate_applies(gate, json_text_at(comparison, "task"), metric) ||
-                at_most(drop, limit_of(gate)))
+            if (!gate_applies(gate, json_text_at(comparison, "task"), metric))
+                continue;
+            if (is_neutral)
+                return fail_neutral("--max-drop", metric, error);
+            if (at_most(drop, limit_of(gate)))
                 continue;
             if (isnan(drop))
                 g_string_append_printf(failures, "\n  the difference in %s is undefined", metric);

@@ -46,9 +46,11 @@ static json_t *list_metrics(GError **error) {
     for (size_t i = 0; (metric = tm_metric_at(i)); i++)
         json_array_append_new(rows, json_pack("{ss ss ss ss ss ss}", "name", metric->pattern,
                                               "family", metric->family, "better",
-                                              metric->lower_is_better ? "lower" : "higher", "range",
-                                              metric->range, "input", metric->input, "meaning",
-                                              metric->meaning));
+                                              metric->has_no_direction  ? "neither"
+                                              : metric->lower_is_better ? "lower"
+                                                                        : "higher",
+                                              "range", metric->range, "input", metric->input,
+                                              "meaning", metric->meaning));
     return rows;
 }
 

@@ -257,11 +257,15 @@ static void locate_fields(row_file *file) {
     }
 }
 
-/* Whether what has a source's name is a file's lone value, which is an output or a reference. */
+/* Whether what has a source's name is a file's lone value, which is an output or a reference; or
+ * is a label or an address that says where the row is from. */
 static bool is_no_source(const struct file_facts *facts) {
+    const char *key = facts->paths[TM_SOURCE], *text = value_text(field_get(facts->first, key));
+    if (g_ascii_strcasecmp(key, "source") == 0 && text && g_str_is_ascii(text) && !strchr(text, ' '))
+        return true;
     return (facts->bare && facts->request.side != SIDE_ITEMS) ||
-           g_strcmp0(facts->paths[TM_SOURCE], facts->paths[TM_PREDICTION]) == 0 ||
-           g_strcmp0(facts->paths[TM_SOURCE], facts->paths[TM_REFERENCE]) == 0;
+           g_strcmp0(key, facts->paths[TM_PREDICTION]) == 0 ||
+           g_strcmp0(key, facts->paths[TM_REFERENCE]) == 0;
 }
 
 bool row_file_choose(row_file *file, field_set wanted, field_set strict, GError **error) {
