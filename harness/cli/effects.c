@@ -28,6 +28,15 @@ static bool heeds_tokenizer(const plan *self) {
     return settings_matter(self->scheme, (tm_settings){0}, (tm_settings){.tokenizer = "?"});
 }
 
+static bool heeds_lowercase(const plan *self) {
+    return settings_matter(self->scheme, (tm_settings){0}, (tm_settings){.lowercase = true});
+}
+
+static bool heeds_ter_options(const plan *self) {
+    return settings_matter(self->scheme, (tm_settings){0},
+                           (tm_settings){.ter_options = "no_punct"});
+}
+
 static bool heeds_min_grade(const plan *self) {
     return settings_matter(self->scheme, (tm_settings){.min_grade = 1},
                            (tm_settings){.min_grade = 2});
@@ -108,6 +117,9 @@ static const struct {
     {" stem ", ANY_MODE, heeds_stem, "only ROUGE stems its words"},
     {" positive ", ANY_MODE, heeds_positive, "none of the metrics has a positive class"},
     {" tokenizer ", ANY_MODE, heeds_tokenizer, "only BLEU has a choice of tokeniser"},
+    {" lowercase ", ANY_MODE, heeds_lowercase,
+     "it is for BLEU and chrF; ROUGE and TER ignore case already"},
+    {" ter-options ", ANY_MODE, heeds_ter_options, "ter is not among the metrics"},
     {" min-grade ", ANY_MODE, heeds_min_grade, "none of the metrics has a lowest relevant grade"},
     {" extract ", ANY_MODE, reads_answers, "none of the metrics reads an answer's text"},
     {" min max per-item on-error ", SCORING, NULL, "nothing is scored"},
@@ -209,6 +221,8 @@ static bool check_task_settings(const plan *self, const GArray *given, GError **
     } keys[] = {{"stem", "stem", settings->stem},
                 {"positive", "positive", settings->positive},
                 {"tokenizer", "tokenizer", settings->tokenizer},
+                {"lowercase", "lowercase", settings->lowercase},
+                {"ter_options", "ter-options", settings->ter_options},
                 {"min_grade", "min-grade", !isnan(settings->min_grade)}};
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, (plan *)self);

@@ -187,6 +187,7 @@ static bool parse_shard(const char *text, struct shard *shard, GError **error) {
 static json_t *rescoring_options(struct run_options options, plan *planned) {
     static const char *const shaping =
         " metrics where release since until stem compat extract positive tokenizer min-grade "
+        "lowercase ter-options source-field "
         "on-error language python runnable "
         "timeout id-field reference-field relevant-field group-field pair-field text-field "
         "vector-field choices-field judge-model judge-base-url judge-api judge-api-key-env "

@@ -261,7 +261,8 @@ static void locate_fields(row_file *file) {
  * is a label or an address that says where the row is from. */
 static bool is_no_source(const struct file_facts *facts) {
     const char *key = facts->paths[TM_SOURCE], *text = value_text(field_get(facts->first, key));
-    if (g_ascii_strcasecmp(key, "source") == 0 && text && g_str_is_ascii(text) && !strchr(text, ' '))
+    if (g_ascii_strcasecmp(key, "source") == 0 && text && g_str_is_ascii(text) &&
+        !strchr(text, ' '))
         return true;
     return (facts->bare && facts->request.side != SIDE_ITEMS) ||
            g_strcmp0(key, facts->paths[TM_PREDICTION]) == 0 ||

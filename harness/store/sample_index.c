@@ -166,7 +166,7 @@ void sample_index_free(sample_index *self) {
  * 0 and 1 fill only the outer bins of their distribution, and their mean is the last bin's share.
  */
 bool sample_index_is_pass_or_fail(const sample_index *self) {
-    if (!self->score || self->score->lower_is_better)
+    if (!self->score || self->score->lower_is_better || self->score->has_no_direction)
         return false;
     size_t answered = 0;
     for (enum sample_status status = 0; status < SAMPLE_ERROR; status++)

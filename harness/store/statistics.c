@@ -132,10 +132,14 @@ bool statistics_average_groups(const statistics *self) {
     return false;
 }
 
-bool measure_prefers_lower(const struct measure *self) {
+json_t *metric_prefers_lower(const tm_metric *metric) {
+    return metric->has_no_direction ? json_null() : json_boolean(metric->lower_is_better);
+}
+
+json_t *measure_prefers_lower(const struct measure *self) {
     if (self->stated)
-        return json_is_true(json_object_get(self->stated, "lower_is_better"));
-    return tm_metric_find(self->metric, &(tm_error){0})->lower_is_better;
+        return json_boolean(json_is_true(json_object_get(self->stated, "lower_is_better")));
+    return metric_prefers_lower(tm_metric_find(self->metric, &(tm_error){0}));
 }
 
 /* A column is a metric's name, alone or followed by "_" and a part of its score. One metric's name

@@ -99,7 +99,9 @@ const double *statistics_item_scores(const statistics *self, size_t measure);
 bool statistics_average_groups(const statistics *self);
 
 /* Whether lower values of a measure are the better. */
-bool measure_prefers_lower(const struct measure *self);
+/* As `lower_is_better` is written: true, false, or null where neither direction is better. */
+json_t *metric_prefers_lower(const tm_metric *metric);
+json_t *measure_prefers_lower(const struct measure *self);
 
 /* New: the user's name for a column of a meter's per-item scores, so that "judge_score" may be
  * "polite" and "rouge1_recall" "mine:rouge1_recall". */

@@ -17,8 +17,10 @@ static const tm_metric *metric_named(const char *name) {
 }
 
 static void add_score(summary *self, const char *name, json_t *stored) {
-    const json_t *stated = json_at(stored, "lower_is_better");
+    const json_t *lower = json_object_get(stored, "lower_is_better");
     const tm_metric *known = metric_named(name);
+    if (!lower && known)
+        lower = metric_prefers_lower(known);
     static const char *const own_keys[] = {"value", "reason",    "stderr",
                                            "ci95",  "signature", "lower_is_better"};
     const struct score added = {.name = g_strdup(name),
@@ -28,8 +30,8 @@ static void add_score(summary *self, const char *name, json_t *stored) {
                                 .high = number_or_nan(json_at(stored, "ci95.1")),
                                 .reason = g_strdup(json_text_at(stored, "reason")),
                                 .signature = g_strdup(json_text_at(stored, "signature")),
-                                .lower_is_better =
-                                    stated ? json_is_true(stated) : known && known->lower_is_better,
+                                .lower_is_better = json_is_true(lower),
+                                .has_no_direction = json_is_null(lower),
                                 .details = json_copy(stored)};
     for (size_t i = 0; i < G_N_ELEMENTS(own_keys); i++)
         json_object_del(added.details, own_keys[i]);
@@ -52,6 +54,10 @@ json_t *score_estimate(const struct score *self) {
     return json_pack("{so ss* so so}", "value", json_finite(self->value), "reason", self->reason,
                      "stderr", json_finite(self->standard_error), "ci95",
                      json_interval(self->low, self->high));
+}
+
+json_t *score_prefers_lower(const struct score *self) {
+    return self->has_no_direction ? json_null() : json_boolean(self->lower_is_better);
 }
 
 const struct score *summary_score(const summary *self, const char *name) {
@@ -203,7 +209,7 @@ bool summary_take_scores(summary *self, statistics *kept, GError **error) {
         const struct measure *each = statistics_measure(kept, i);
         const tm_result *result = tm_evaluator_finish(statistics_evaluator(kept, i), NULL);
         g_autoptr(json_t) given = nth_as_json(result->metrics, each->index);
-        json_object_set_new(given, "lower_is_better", json_boolean(measure_prefers_lower(each)));
+        json_object_set_new(given, "lower_is_better", measure_prefers_lower(each));
         json_object_set(given, "value", json_object_get(each->stated, "value"));
         if (measure_is_whole(each))
             json_object_update_new(given, json_pack("{sn sn ss*}", "stderr", "ci95", "reason",
@@ -255,8 +261,8 @@ json_t *summary_to_json(const summary *self) {
         json_t *written = score_estimate(each);
         json_object_set_new(written, "signature", json_string(each->signature));
         const tm_metric *known = metric_named(each->name);
-        if (!known || known->lower_is_better != each->lower_is_better)
-            json_object_set_new(written, "lower_is_better", json_boolean(each->lower_is_better));
+        if (!known || metric_prefers_lower(known) != score_prefers_lower(each))
+            json_object_set_new(written, "lower_is_better", score_prefers_lower(each));
         json_object_update(written, each->details);
         json_object_set_new(metrics, each->name, written);
     }

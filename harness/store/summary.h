@@ -19,7 +19,7 @@ struct score {
     double value, standard_error, low, high; /* NaN where undefined */
     char *reason;                            /* why the value is undefined */
     char *signature;
-    bool lower_is_better;
+    bool lower_is_better, has_no_direction;
     json_t *details; /* what the metric adds, such as precision, a confusion matrix or a curve */
 };
 
@@ -163,3 +163,6 @@ json_t *json_interval(double low, double high);
 
 /* New: {value, reason, stderr, ci95}, as a score begins in the summary. */
 json_t *score_estimate(const struct score *self);
+
+/* As measure_prefers_lower. */
+json_t *score_prefers_lower(const struct score *self);

@@ -129,6 +129,11 @@ static bool pair_items(baseline *self, const statistics *shared, const plan *pla
                        GError **error) {
     const struct against_options *options = &planned->request->against;
     const char *metric = self->score->name;
+    if (self->score->has_no_direction)
+        return bad_input(error,
+                         "neither a higher nor a lower %s is better, so --against cannot decide by "
+                         "it; put another metric first with -m",
+                         metric);
     size_t count = shared->ids->len;
     g_autofree double *weights = g_new(double, count);
     tm_error problem;

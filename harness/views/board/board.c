@@ -159,9 +159,9 @@ static json_t *board_json(const GPtrArray *runs, const struct ranking *ranking) 
     }
     const struct score *score = summary_score_at(first, 0);
     g_autofree char *stamp = board_stamp(runs);
-    return json_pack("{ss ss ss sb s{ss ss sI ss*} so so ss}", "task", first->task, "signature",
+    return json_pack("{ss ss ss so s{ss ss sI ss*} so so ss}", "task", first->task, "signature",
                      score->signature, "metric", score->name, "lower_is_better",
-                     score->lower_is_better, "setup", "items", first->setup.items, "prompt",
+                     score_prefers_lower(score), "setup", "items", first->setup.items, "prompt",
                      first->setup.prompt, "count", (json_int_t)first->setup.count, "examples",
                      examples, "entries", entries, "p", matrix, "stamp", stamp);
 }

@@ -172,11 +172,14 @@ static void print_board(const json_t *leaderboard, const json_t *board, section_
     add_remarks(table, entries);
 
     const json_int_t count = json_integer_value(json_at(board, "setup.count"));
+    const json_t *lower = json_at(board, "lower_is_better");
     const char *data = json_string_value(board_protocol(board, "data"));
     g_autofree char *title =
         g_strdup_printf("%s: %s on %lld item%s%s%s%s", json_text_at(board, "task"),
                         json_text_at(board, "metric"), count, PLURAL(count),
-                        json_is_true(json_at(board, "lower_is_better")) ? " (lower is better)" : "",
+                        json_is_true(lower)   ? " (lower is better)"
+                        : json_is_null(lower) ? " (highest first; neither is better)"
+                                              : "",
                         data ? "; " : "", data ? data : "");
     g_autofree char *detail = has_namesake(leaderboard, board) ? board_digests(board) : NULL;
     section(title, detail, table, "rlrllll");

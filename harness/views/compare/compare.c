@@ -65,10 +65,9 @@ static bool add_test(json_t *comparison, const pairing *pair, size_t index, GErr
     if (!pairing_test(pair, index, &test, error))
         return false;
     const struct measure *measure = statistics_measure(pair->base, index);
-    const double direction = measure_prefers_lower(measure) ? -1 : 1;
-    const char *outcome = test.difference * direction > 0 ? "better" : "worse";
-    if (!(test.p < SIGNIFICANCE))
-        outcome = isnan(test.p) ? "untested" : "inconclusive";
+    json_t *lower = measure_prefers_lower(measure);
+    const int direction = json_is_true(lower) ? -1 : 1;
+    const char *outcome = tm_comparison_outcome(&test, json_is_null(lower) ? 0 : direction);
 
     json_t *result =
         json_pack("{so so so so so so ss? so ss*}", "base", json_finite(test.base), "new",
@@ -76,7 +75,7 @@ static bool add_test(json_t *comparison, const pairing *pair, size_t index, GErr
                   json_finite(test.standard_error), "ci95", json_interval(test.low, test.high), "p",
                   json_finite(test.p), "test", test.test, "detectable",
                   json_finite(test.detectable), "reason", test.reason);
-    json_object_update_new(result, json_pack("{sb ss so so* so*}", "lower_is_better", direction < 0,
+    json_object_update_new(result, json_pack("{so ss so so* so*}", "lower_is_better", lower,
                                              "outcome", outcome, "verdict",
                                              verdict_of(comparison, &test, measure->name, outcome),
                                              "gained", changed_items(pair, index, direction),

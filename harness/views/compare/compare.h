@@ -17,7 +17,8 @@ struct contender {
  *      p, test, detectable, lower_is_better, outcome, verdict, gained, lost}}}
  *
  * `outcome` is "better", "worse", "inconclusive" or "untested", and `verdict` says it in a
- * sentence. `gained` and `lost` are {count, items: [{id, base, new}]}, the largest changes first.
+ * sentence. Where `lower_is_better` is null the first two are "higher" and "lower", and a rise is a
+ * gain. `gained` and `lost` are {count, items: [{id, base, new}]}, the largest changes first.
  */
 json_t *compare_statistics(const char *task, struct contender base, struct contender candidate,
                            GError **error);

@@ -56,7 +56,9 @@ static void print_changes(const json_t *comparison, const char *key) {
     const json_int_t count = json_integer_value(json_at(changes, "count"));
     if (count == 0)
         return;
-    say("\n%lld item%s %s on %s%s\n", count, PLURAL(count), key, json_object_iter_key(first),
+    const bool is_neutral = json_is_null(json_at(json_object_iter_value(first), "lower_is_better"));
+    const char *verb = !is_neutral ? key : g_str_equal(key, "gained") ? "rose" : "fell";
+    say("\n%lld item%s %s on %s%s\n", count, PLURAL(count), verb, json_object_iter_key(first),
         (size_t)count > json_array_size(items) ? "; the largest changes:" : ":");
     g_autoptr(json_t) table =
         json_pack("[[sOO]]", "id", json_at(comparison, "base"), json_at(comparison, "new"));

@@ -46,8 +46,9 @@ END_TEST
 
 START_TEST(what_cannot_be_worked_out_is_named) {
     assert_fails(SCORE("pairs"), 0, "left out f1, mcc, since the log does not say");
-    assert_fails("sed 's/\"bleu\"/\"ter\"/g; s/\"chrf\"/\"wer\"/g' " LOG("bleu") " | assay score -",
-                 2, "does not say how its run worked out ter, wer");
+    assert_fails(
+        "sed 's/\"bleu\"/\"meteor\"/g; s/\"chrf\"/\"wer\"/g' " LOG("bleu") " | assay score -", 2,
+        "does not say how its run worked out meteor, wer");
     assert_fails("sed '3s/\"acc\": /\"other\": /' " LOG("truth") " | assay score -", 2,
                  "standard input:3: this line has no number for acc");
     assert_fails(SCORE("truth") " -m acc_other", 2, "unknown metric 'acc_other'");

@@ -243,6 +243,18 @@ START_TEST(the_folder_is_readable_however_a_name_is_made) {
 }
 END_TEST
 
+START_TEST(the_real_paths_of_nltks_data_stay_within_its_folder) {
+    write_task(
+        MINE,
+        "from os.path import realpath\ndef grade(output):\n"
+        "    return realpath('nltk_data/corpora/a').startswith(realpath('nltk_data/corpora'))\n",
+        "a");
+    write_file("task/nltk_data/corpora/a", "oak");
+    g_autoptr(json_t) summary = shell_json(RUN);
+    ck_assert(score_of(summary, "mine") == 1);
+}
+END_TEST
+
 START_TEST(runs_whose_scorer_read_other_files_are_kept_apart) {
     write_task(MINE,
                "import glob\ndef grade(output):\n"
@@ -327,6 +339,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, only_a_trusted_scorer_reaches_keys_and_the_users_files, 0, 2);
     tcase_add_test(tests, in_the_home_folder_a_file_has_to_be_listed);
     tcase_add_loop_test(tests, the_folder_is_readable_however_a_name_is_made, 0, 2);
+    tcase_add_test(tests, the_real_paths_of_nltks_data_stay_within_its_folder);
     tcase_add_test(tests, runs_whose_scorer_read_other_files_are_kept_apart);
     tcase_add_test(tests, the_signature_holds_its_modules_and_listed_files);
     tcase_add_test(tests, the_example_scores_as_its_outputs_were_written);

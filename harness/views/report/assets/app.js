@@ -19,11 +19,17 @@ function boardName(board) {
   return alike.length > 1 ? `${title} (${alike.indexOf(board) + 1})` : title;
 }
 
+const DIRECTIONS = new Map([
+  [false, ""],
+  [true, " (lower is better)"],
+  [null, " (highest first; neither is better)"],
+]);
+
 function boardFacts(board) {
   const { entries, metric, lower_is_better, verdicts, judge } = board;
   const ranking = isRatings(board)
     ? `${plural(verdicts, "verdict")}${judge ? ` by ${judge}` : ""}`
-    : `ranked by ${metric}${lower_is_better ? " (lower is better)" : ""}`;
+    : `ranked by ${metric}${DIRECTIONS.get(lower_is_better)}`;
   return `${plural(entries.length, "model")} · ${itemsOf(board)} · ${ranking}`;
 }
 

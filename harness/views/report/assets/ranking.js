@@ -9,6 +9,7 @@ const isTied = (entry, other) => entry.tied_with.includes(other.model);
 const isUntested = (entry, other) => entry.untested_with.includes(other.model);
 const isBeaten = (entry, other) => entry.beaten_by.includes(other.model);
 const isRatings = (board) => "bias" in board;
+const isNeutral = (board) => board.lower_is_better === null;
 const rankedEntries = (board) => board.entries.filter((entry) => entry.rank != null);
 
 // The ranks that an entry is so related to, as "1–3, 5".
@@ -32,6 +33,7 @@ function headline(board) {
   const name = el("b", {}, best.model);
   const score = `${board.metric} ${(isRatings(board) ? formatRating : formatScore)(best.value)}`;
   if (rest.length === 0) return [name, ` scores ${score}.`];
+  if (isNeutral(board)) return [name, ` has the highest ${score}, which is not to say the best.`];
   const doubts = [
     [isTied, (rivals) => `these items cannot tell it from ${rivals}`],
     [isUntested, (rivals) => `it is untested against ${rivals}`],
@@ -75,7 +77,7 @@ function scoreColumn(title, lowerIsBetter, scoreIn) {
 function rankingCard(board) {
   const { entries } = board;
   const axis = intervalAxis(entries);
-  const leads = (e) => e.rank === 1 || isTied(entries[0], e);
+  const leads = (e) => isNeutral(board) || e.rank === 1 || isTied(entries[0], e);
   const metrics = distinct(entries.flatMap((e) => Object.keys(e.metrics)));
   const others = metrics.filter((metric) => metric !== board.metric);
   const columns = [
@@ -89,8 +91,9 @@ function rankingCard(board) {
   ];
   return card(
     "Ranking",
-    "Bars are 95% intervals; coloured ones are the leader and those tied with it. Ties come from " +
-      "paired tests, so two models can differ even where their bars overlap.",
+    "Bars are 95% intervals" +
+      (isNeutral(board) ? "" : "; coloured ones are the leader and those tied with it") +
+      ". Ties come from paired tests, so two models can differ even where their bars overlap.",
     sortableTable("Ranking", columns, entries),
   );
 }
@@ -138,7 +141,7 @@ function duelLegend() {
 
 function headToHeadCard(board) {
   const entries = rankedEntries(board);
-  if (entries.length < 2) return null;
+  if (entries.length < 2 || isNeutral(board)) return null;
   const untested = entries.some((e) => e.untested_with.length > 0);
   return card(
     "Head to head",

@@ -1,0 +1,95 @@
+/* Sources, the settings of BLEU and TER, and metrics with no better direction, from the command
+ * line. */
+#include "support/test.h"
+
+/* Files whose one output is "a d", and what a command that asks for its coverage in "a b" says. */
+static const struct {
+    const char *rows, *arguments, *refusal;
+} sources[] = {
+    {"{'article':'a b','source':'the post','output':'a d'}", "rows.jsonl"},
+    {"{'Source':'a b','output':'a d'}", "rows.jsonl"},
+    {"{'input':'a b','text':'a d'}", "rows.jsonl --prediction-field text"},
+    {"{'x':{'y':'a b'},'output':'a d'}", "rows.jsonl --source-field x.y"},
+    {"{'contexts':['b','a'],'answer':'d'}", "-p output.txt -r rows.jsonl"},
+    {"", "-p output.txt -r source.txt --source-field text"},
+    {"", "-p output.txt -r source.txt", "no source"},
+    {"", "-p output.txt", "no source"},
+    {"{'source':'bbc','story':'a b','output':'a d'}", "rows.jsonl", "--source-field"},
+    {"{'source':'the post','text':'a b','output':'a d'}", "rows.jsonl", "both 'source' and 'text'"},
+    {"{'article':null,'output':'a d'}", "rows.jsonl", "the source is null"},
+};
+
+START_TEST(the_source_is_found_and_never_guessed) {
+    write_json("rows.jsonl", sources[_i].rows);
+    write_file("output.txt", "a d\n");
+    write_file("source.txt", "a b\n");
+    g_autofree char *command =
+        g_strconcat("assay score --json -m coverage ", sources[_i].arguments, NULL);
+    if (sources[_i].refusal) {
+        assert_fails(command, STATUS_BAD_INPUT, sources[_i].refusal);
+        return;
+    }
+    g_autoptr(json_t) summary = shell_json("%s", command);
+    ck_assert(number_at(summary, "metrics.coverage.value") == 0.5);
+}
+END_TEST
+
+static void write_task(const char *more) {
+    g_autofree char *task = g_strconcat("name: t\ndata: items.jsonl\nsource: story\n", more, NULL);
+    write_file("t.yaml", task);
+    g_autoptr(outcome) made =
+        shell("for i in 1 2 3 4 5 6; do"
+              "  echo '{\"story\":\"a b c d e f\",\"reference\":\"A b c d\"}' >> items.jsonl;"
+              "  echo 'a b' >> short.txt; echo \"a B c d! $(seq -s ' ' $((5 + i %% 2)))\" >> "
+              "long.txt; done");
+    ck_assert_int_eq(made->status, 0);
+}
+
+START_TEST(settings_survive_shards) {
+    write_task("lowercase: true\nter_options: [case_sensitive, no_punct]\nmetrics: [ter, bleu, "
+               "compression]\n");
+    g_autoptr(json_t) merged =
+        shell_json("for i in 0 1; do assay run t.yaml --outputs short.txt --shard $i/2 > log; "
+                   "done; assay merge results/t/short*/ --json");
+    ck_assert(number_at(merged, "metrics.ter.value") == 75);
+    ck_assert(number_at(merged, "metrics.compression.value") == 3);
+    ck_assert(number_at(merged, "metrics.bleu.length_ratio") == 0.5);
+    assert_contains(json_text_at(merged, "metrics.ter.signature"), "case:mixed|norm:no|punct:no");
+    assert_contains(json_text_at(merged, "metrics.bleu.signature"), "case:lc");
+}
+END_TEST
+
+START_TEST(longer_is_never_called_better) {
+    write_task("metrics: [length, ter]\n");
+    g_autoptr(outcome) board = shell("assay run t.yaml --outputs short.txt long.txt");
+    assert_contains(board->out, "neither is better");
+    g_autoptr(json_t) pair = shell_json("assay compare t/short t/long --json");
+    ck_assert_str_eq(json_text_at(pair, "metrics.length.outcome"), "higher");
+    ck_assert(json_is_null(json_at(pair, "metrics.length.lower_is_better")));
+    ck_assert_str_eq(json_text_at(pair, "metrics.ter.outcome"), "worse");
+    assert_fails("assay compare t/long t/short --fail-on-regression", STATUS_BAD_INPUT,
+                 "cannot watch length");
+    assert_fails("assay compare t/long t/short --max-drop length=1", STATUS_BAD_INPUT,
+                 "cannot watch length");
+    assert_fails("assay compare t/short t/long --max length=5", STATUS_GATE, "above the maximum");
+    assert_fails("assay compare t/short t/long -m ter --fail-on-regression", STATUS_GATE, "worse");
+}
+END_TEST
+
+START_TEST(a_scorer_named_length_keeps_its_meaning) {
+    write_task("scorers: {length: {check: words, max: 3}}\n");
+    g_autoptr(json_t) pair = shell_json("assay run t.yaml --outputs short.txt long.txt > log && "
+                                        "assay compare t/short t/long --json");
+    ck_assert(number_at(pair, "metrics.length.difference") == -1);
+    ck_assert_str_eq(json_text_at(pair, "metrics.length.outcome"), "worse");
+    g_autoptr(json_t) boards = shell_json("assay leaderboard --json");
+    ck_assert(json_is_false(json_at(boards, "boards.0.lower_is_better")));
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, the_source_is_found_and_never_guessed, 0, G_N_ELEMENTS(sources));
+    tcase_add_test(tests, settings_survive_shards);
+    tcase_add_test(tests, longer_is_never_called_better);
+    tcase_add_test(tests, a_scorer_named_length_keeps_its_meaning);
+}
