@@ -55,12 +55,13 @@ static struct generator *generator_of(const model *self, const value *request) {
     struct tuned *found = g_hash_table_lookup(self->generators, key);
     if (found) {
         sampling_clear(&wanted);
-        return &found->generator;
+    } else {
+        found = g_new(struct tuned, 1);
+        found->sampling = wanted;
+        found->generator = generator_for(self->target, &found->sampling, false);
+        g_hash_table_insert(self->generators, g_steal_pointer(&key), found);
     }
-    found = g_new(struct tuned, 1);
-    found->sampling = wanted;
-    found->generator = generator_for(self->target, &found->sampling, false);
-    g_hash_table_insert(self->generators, g_steal_pointer(&key), found);
+    found->generator.marks = self->generator.marks;
     return &found->generator;
 }
 
@@ -121,11 +122,10 @@ static bool ask(model *self, pass *work, struct output_key key, const struct inq
 
 static json_t *preview(const model *self, const struct inquiry *inquiry,
                        size_t sample G_GNUC_UNUSED, GError **error) {
+    g_autoptr(json_t) text = value_to_json(value_get(inquiry->listed, "text"));
     g_autoptr(json_t) bodies =
-        inquiry->choices ? choices_join(inquiry->sent, inquiry->choices)
-                         : json_pack("[o*]", value_to_json(value_get(inquiry->listed, "text")));
-    for (size_t i = 0; i < json_array_size(bodies); i++)
-        json_array_set_new(bodies, i, echo_request(self->target, json_array_get(bodies, i)));
+        inquiry->choices ? choices_preview(self->target, inquiry->sent, inquiry->choices)
+                         : json_pack("[o*]", text ? echo_request(self->target, text) : NULL);
 
     const value *listed = value_get(inquiry->listed, "prompts");
     for (size_t i = 0; i < value_length(listed); i++) {
@@ -133,7 +133,7 @@ static json_t *preview(const model *self, const struct inquiry *inquiry,
         g_autoptr(json_t) base = encode(self, request, error);
         if (!base)
             return NULL;
-        json_array_append_new(bodies, generator_request(generator_of(self, request), base, 0));
+        json_array_append_new(bodies, generator_request(generator_of(self, request), base, 0, 1));
     }
     return g_steal_pointer(&bodies);
 }

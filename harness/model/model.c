@@ -1,5 +1,7 @@
+#include "model/client/pace.h"
 #include "model/cost/spending.h"
 #include "model/listed.h"
+#include "model/logprobs/shortlist.h"
 #include "model/request_digest.h"
 #include "model/turns.h"
 
@@ -46,6 +48,12 @@ model *model_new(const struct model_job *job, GError **error) {
         return NULL;
     self->generator = generator_for(self->target, &self->sampling, false);
     self->generator.converses = task_has_turns(job->task);
+    if (model_samples(self) == 1 || self->generator.converses || job->task->listed ||
+        job->costs_matter)
+        self->generator.several.most = 1;
+    self->shared = prefixes_new();
+    if (dialect->marks_cache && !json_object_get(self->target->extra_body, "cache_control"))
+        self->marks = cache_marks_new();
     self->generators = job->task->listed ? listed_generators_new() : NULL;
     self->probe = (struct probe){.target = self->target, .prefix = given->prefix};
     return g_steal_pointer(&self);
@@ -54,6 +62,9 @@ model *model_new(const struct model_job *job, GError **error) {
 void model_free(model *self) {
     probe_clear(&self->probe);
     g_clear_pointer(&self->generators, g_hash_table_unref);
+    g_clear_pointer(&self->shared, prefixes_free);
+    g_clear_pointer(&self->marks, cache_marks_free);
+    g_clear_pointer(&self->agenda, agenda_free);
     sampling_clear(&self->sampling);
     endpoint_free(self->target);
     g_free(self->questions);
@@ -155,6 +166,18 @@ static guint64 inquiry_digest(guint64 settings, const struct inquiry *inquiry, a
     return request_digest(settings, inquiry->listed ? inquiry->listed : inquiry->sent, extras);
 }
 
+/* Nothing is known of the cache of a user's service or function, and a text's windows share none.
+ */
+static void note_prefix(model *self, size_t position, const struct inquiry *inquiry) {
+    if (self->target->dialect->templated || is_the_caller(self->target->options.base_url) ||
+        self->job.task->weighs_text)
+        return;
+    prefixes_note(self->shared, position, inquiry->prompt.form.tools, inquiry->sent);
+    g_autoptr(json_t) bodies = self->marks ? self->solver->preview(self, inquiry, 0, NULL) : NULL;
+    for (size_t i = 0; i < json_array_size(bodies); i++)
+        cache_marks_note(self->marks, json_array_get(bodies, i), model_samples(self));
+}
+
 const guint64 *model_requests(model *self, GError **error) {
     if (self->requests)
         return self->requests;
@@ -174,7 +197,9 @@ const guint64 *model_requests(model *self, GError **error) {
             return NULL;
         requests[position] = inquiry_digest(settings, &inquiry, &self->memory);
         self->questions[position] = question_digest(paths, &inquiry.item);
+        note_prefix(self, position, &inquiry);
     }
+    self->generator.marks = self->marks;
     return self->requests = g_steal_pointer(&requests);
 }
 
@@ -205,37 +230,64 @@ static size_t sample_count(const model *self) {
 
 static struct output_key sample_at(const model *self, size_t place) {
     size_t samples = model_samples(self);
-    const struct model_order *order = self->output->order;
-    const GArray *positions = order ? order->positions : self->job.chosen;
-    return (struct output_key){g_array_index(positions, size_t, place / samples), place % samples};
+    return (struct output_key){g_array_index(self->job.chosen, size_t, place / samples),
+                               place % samples};
 }
 
-/* Whether the next sample may be begun. */
-static bool is_within_reach(const model *self) {
-    const struct model_order *order = self->output->order;
-    size_t samples = model_samples(self);
-    return !order || self->next % samples || self->next / samples < order->reach(order->context);
+static bool probe_logprobs(model *self, client *http, GError **error) {
+    const task *source = self->job.task;
+    /* What has no context follows the start token, which only ids can name. */
+    bool wants_ids = source->weighs_text || source->listed & LISTS_EMPTY_CONTEXTS;
+    if (!probe_run(&self->probe, http, wants_ids, error))
+        return false;
+    if (self->solver->outputs & TM_ROLE(TM_LOGLIKELIHOODS))
+        self->probe.shortlists = shortlists_try(&self->probe, http);
+    return true;
+}
+
+/* A provider is not asked what only llama-server would know. */
+static void probe_generation(model *self, client *http) {
+    const endpoint *target = self->target;
+    struct several *several = &self->generator.several;
+    bool matters = several->most > 1 || agenda_has_families(self->agenda);
+    if (matters && (target->is_local || g_str_has_prefix(target->shown, "http:"))) {
+        g_autoptr(json_t) props = client_try(http, ROUTE_PROPS, NULL);
+        self->probe.slots = props_slots(props);
+    }
+    if (self->probe.slots)
+        *several = (struct several){MIN(several->most, self->probe.slots), .streams = true};
+    generator_try_several(&self->generator, http);
 }
 
 static bool prepare(void *context, client *http, GError **error) {
     model *self = context;
-    /* What has no context follows the start token, which only ids can name. */
-    bool wants_ids = self->job.task->weighs_text || self->job.task->listed & LISTS_EMPTY_CONTEXTS;
-    return self->solver->generates || probe_run(&self->probe, http, wants_ids, error);
+    if (self->solver->generates)
+        probe_generation(self, http);
+    else if (!probe_logprobs(self, http, error))
+        return false;
+    /* A user who sets the concurrency may have many servers behind the address. */
+    if (self->probe.slots && !self->target->pacing->concurrency &&
+        agenda_has_families(self->agenda)) {
+        agenda_use_slots(self->agenda, self->probe.slots);
+        client_limit(http, self->probe.slots);
+    }
+    return true;
 }
 
 static bool ask_next(void *context, pass *work, GError **error) {
     model *self = context;
-    while (self->next < sample_count(self) && is_within_reach(self)) {
-        struct output_key key = sample_at(self, self->next++);
-        if (output_index_sample(self->output->index, key.item, key.sample) == OUTPUT_STORED)
-            continue;
-        struct inquiry inquiry;
-        arena_empty(&self->memory);
-        return model_pose(self, key.item, &inquiry, &self->memory, error) &&
-               self->solver->ask(self, work, key, &inquiry, error);
-    }
-    return false;
+    struct output_key key;
+    size_t count = agenda_next(self->agenda, generator_at_once(&self->generator), &key);
+    struct inquiry inquiry;
+    arena_empty(&self->memory);
+    if (!count || !model_pose(self, key.item, &inquiry, &self->memory, error))
+        return false;
+    inquiry.further = count - 1;
+    return self->solver->ask(self, work, key, &inquiry, error);
+}
+
+static void count_exchange(void *context, size_t item, int change) {
+    agenda_count(((model *)context)->agenda, item, change);
 }
 
 static enum output_state request_state(void *context, struct output_key key) {
@@ -261,8 +313,11 @@ static bool store_line(void *context, struct output_key key, const value *conten
                turns_ask(self, self->work, key, &inquiry, error);
     }
     const char *text = value_text(value_get(content, "prediction"));
-    if (text)
-        output->arrived(output->context, key.item, text);
+    if (!text)
+        return true;
+    const char *thinking = value_text(value_get(content, "reasoning"));
+    agenda_note_reply(self->agenda, strlen(text) + (thinking ? strlen(thinking) : 0));
+    output->arrived(output->context, key.item, text);
     return true;
 }
 
@@ -293,16 +348,28 @@ static bool take_stock(model *self, pass *work, size_t *lacking, GError **error)
 
 static bool ask_all(model *self, size_t lacking, GError **error) {
     const struct model_order *order = self->output->order;
+    g_clear_pointer(&self->agenda, agenda_free);
+    self->agenda = agenda_new(&(struct agenda_job){
+        .shared = self->shared,
+        .chosen = self->job.chosen,
+        .items = items_count(self->job.set),
+        .samples = model_samples(self),
+        .samples_go_together = generator_at_once(&self->generator) > 1,
+        .index = self->output->index,
+        .order = order,
+        .concurrency = (size_t)pace_from(self->target->pacing).ceiling,
+        .is_local = self->target->is_local,
+        .pays_to_write = self->marks != NULL,
+    });
     do {
         if (!pass_run(self->work, lacking, error))
             return false;
-    } while (order && self->next < sample_count(self) && order->await(order->context));
+    } while (order && !agenda_is_done(self->agenda) && order->await(order->context));
     return true;
 }
 
 bool model_fill(model *self, struct model_output *output, GError **error) {
     self->output = output;
-    self->next = 0;
     g_autoptr(pass) work = pass_new(self->target, &(struct pass_owner){
                                                       .label = "asking",
                                                       .set = self->job.set,
@@ -313,6 +380,7 @@ bool model_fill(model *self, struct model_output *output, GError **error) {
                                                       .next = ask_next,
                                                       .state = request_state,
                                                       .finish = self->solver->finish,
+                                                      .count = count_exchange,
                                                       .store = store_line,
                                                   });
     self->work = work;

@@ -24,6 +24,7 @@ struct model_job {
     const prompts *prompts;
     const struct server_options *servers;
     bool quiet;
+    bool costs_matter; /* each sample's own tokens and time are scored, so none shares a request */
 };
 
 /* A task, an endpoint and sampling settings, checked against each other. */

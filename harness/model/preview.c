@@ -199,6 +199,7 @@ bool model_write_batch(model *self, const char *path, const GPtrArray *after, GE
     if (!file)
         return false;
     self->generator = generator_for(self->target, &self->sampling, true);
+    self->generator.marks = self->marks;
     g_autoptr(batch_origin) origin = batch_origin_new(self->job.task->prompt_description);
     struct batch batch = {origin, answered, file,
                           dialect->batch_list && g_str_has_suffix(path, ".json")};

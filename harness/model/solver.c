@@ -27,23 +27,28 @@ static bool pose_prompt(const model *self, struct inquiry *inquiry, arena *memor
 }
 
 bool solver_ask_prompt(model *self, pass *work, struct output_key key, const struct prompt *prompt,
-                       GError **error) {
+                       size_t further, GError **error) {
     g_autoptr(json_t) base = self->target->dialect->encode(self->target, prompt, error);
     if (base)
-        pass_add(work, generator_ask(&self->generator, base, key));
+        pass_add(work, generator_ask_several(&self->generator, base, key, 1 + further));
     return base;
 }
 
 static bool ask_for_text(model *self, pass *work, struct output_key key,
                          const struct inquiry *inquiry, GError **error) {
-    return inquiry->prompt.later ? turns_ask(self, work, key, inquiry, error)
-                                 : solver_ask_prompt(self, work, key, &inquiry->prompt, error);
+    return inquiry->prompt.later
+               ? turns_ask(self, work, key, inquiry, error)
+               : solver_ask_prompt(self, work, key, &inquiry->prompt, inquiry->further, error);
 }
 
 static json_t *preview_text(const model *self, const struct inquiry *inquiry, size_t sample,
                             GError **error) {
+    size_t at_once = generator_at_once(&self->generator);
+    if (sample % at_once)
+        return json_array();
+    size_t count = MIN(at_once, model_samples(self) - sample);
     g_autoptr(json_t) base = self->target->dialect->encode(self->target, &inquiry->prompt, error);
-    return base ? json_pack("[o]", generator_request(&self->generator, base, sample)) : NULL;
+    return base ? json_pack("[o]", generator_request(&self->generator, base, sample, count)) : NULL;
 }
 
 /* ---- Weighing choices ----------------------------------------------------------------------- */
@@ -65,11 +70,7 @@ static bool ask_for_choices(model *self, pass *work, struct output_key key,
 
 static json_t *preview_choices(const model *self, const struct inquiry *inquiry,
                                size_t sample G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
-    json_t *requests = choices_join(inquiry->sent, inquiry->choices), *text;
-    size_t index;
-    json_array_foreach (requests, index, text)
-        json_array_set_new(requests, index, echo_request(self->target, text));
-    return requests;
+    return choices_preview(self->target, inquiry->sent, inquiry->choices);
 }
 
 /* A lone continuation is right when it is what the model would have written. */

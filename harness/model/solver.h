@@ -5,6 +5,7 @@
 #include "model/generation/generator.h"
 #include "model/logprobs/probe.h"
 #include "model/model.h"
+#include "model/order/agenda.h"
 #include "model/pass/pass.h"
 
 struct model {
@@ -16,11 +17,13 @@ struct model {
     GHashTable *generators; /* for listed requests, by their settings */
     struct probe probe;
     guint64 *requests, *questions; /* digests, by position */
+    prefixes *shared;
+    cache_marks *marks; /* NULL where the server needs none */
 
     /* While it fills a log. */
     struct model_output *output;
     pass *work;
-    size_t next; /* among all the samples of the chosen items */
+    agenda *agenda;
     arena memory;
 };
 
@@ -30,6 +33,7 @@ struct inquiry {
     struct prompt prompt;
     const value *sent, *choices; /* as a log's `sent` and `sent_choices` */
     const value *listed;         /* its requests, where the item lists them (model/listed.h) */
+    size_t further; /* samples after the one asked for, that are to share its request */
 };
 
 struct solver {
@@ -41,7 +45,8 @@ struct solver {
     /* Gives the pass what one sample takes. */
     bool (*ask)(model *self, pass *work, struct output_key key, const struct inquiry *inquiry,
                 GError **error);
-    /* New: a list of the requests for one sample, as far as they are known before any is sent. */
+    /* New: a list of the requests for one sample, as far as they are known before any is sent. It
+     * is empty where an earlier sample's request would ask for this one too. */
     json_t *(*preview)(const model *self, const struct inquiry *inquiry, size_t sample,
                        GError **error);
     /* Optional: as a pass_owner's. */
@@ -52,9 +57,9 @@ struct solver {
 const struct solver *solver_for(const task *source, const char *api, const struct dialect **dialect,
                                 GError **error);
 
-/* Gives the pass one request for text. */
+/* Gives the pass one request for text, for the key's sample and so many further ones. */
 bool solver_ask_prompt(model *self, pass *work, struct output_key key, const struct prompt *prompt,
-                       GError **error);
+                       size_t further, GError **error);
 
 bool model_pose(const model *self, size_t position, struct inquiry *inquiry, arena *memory,
                 GError **error);

@@ -72,7 +72,7 @@ bool turns_ask(model *self, pass *work, struct output_key key, const struct inqu
         return true;
     key.request = so_far.answered;
     key.requests = 1 + value_length(inquiry->prompt.later);
-    return solver_ask_prompt(self, work, key, &so_far.prompt, error);
+    return solver_ask_prompt(self, work, key, &so_far.prompt, 0, error);
 }
 
 bool turns_label(const model *self, struct log_line *line, arena *memory, GError **error) {

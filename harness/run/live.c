@@ -4,6 +4,7 @@
 #include "run/lm_eval/marks.h"
 #include "run/log_source.h"
 #include "run/resume.h"
+#include "score/checks/budget_checks.h"
 #include "store/results_folder.h"
 
 #include <pthread.h>
@@ -48,6 +49,13 @@ static bool open_baseline(live *self, GError **error) {
     return (self->against = baseline_open(self->plan, self->chosen, outputs, error));
 }
 
+static bool reads_costs(const plan *self) {
+    for (size_t i = 0; i < self->scheme->scorers->len; i++)
+        if (check_reads_cost(&scheme_scorer(self->scheme, i)->spec))
+            return true;
+    return false;
+}
+
 live *live_new(const plan *self, const char *name, GError **error) {
     const struct request *request = self->request;
     const task *source = self->task;
@@ -61,9 +69,10 @@ live *live_new(const plan *self, const char *name, GError **error) {
     made->prompts = prompts_new(source, self->set, error);
     if (!made->prompts)
         return NULL;
-    made->model = model_new(&(struct model_job){source, self->set, made->chosen, made->prompts,
-                                                &request->servers, request->quiet},
-                            error);
+    made->model =
+        model_new(&(struct model_job){source, self->set, made->chosen, made->prompts,
+                                      &request->servers, request->quiet, reads_costs(self)},
+                  error);
     return made->model && check_ranking(made, error) && open_baseline(made, error)
                ? g_steal_pointer(&made)
                : NULL;

@@ -26,7 +26,7 @@ static void check_fields(json_t *fields) {
 }
 
 static json_t *read_stream(const char *bytes, size_t size, size_t piece) {
-    g_autoptr(event_stream) stream = event_stream_new();
+    g_autoptr(event_stream) stream = event_stream_new(size % 4);
     for (size_t at = 0; at < size; at += piece)
         event_stream_feed(stream, bytes + at, MIN(piece, size - at));
     return event_stream_finish(stream);

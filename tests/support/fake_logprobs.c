@@ -75,6 +75,29 @@ static json_t *echo(enum fake_logprobs kind, json_t *prompt) {
                      (json_int_t)json_array_size(ids) - 1, "completion_tokens", 1);
 }
 
+/* New: the ids on its shortlists. */
+static json_t *shortlisted(void) {
+    return tokenize(" A B C D a b cc yes no", false);
+}
+
+static json_t *shortlist(enum fake_logprobs kind, json_t *prompt) {
+    g_autoptr(json_t) ids = json_is_array(prompt)
+                                ? json_copy(prompt)
+                                : tokenize(json_string_value(prompt), kind == FAKE_ECHO_IDS);
+    g_autoptr(json_t) listed = shortlisted();
+    json_t *top = json_object(), *id;
+    size_t index;
+    json_array_foreach (listed, index, id) {
+        g_autoptr(json_t) text = token_text(json_integer_value(id));
+        json_object_set_new(top, json_string_value(text),
+                            json_real(logprob(json_integer_value(id), json_array_size(ids))));
+    }
+    return json_pack("{s[{ss s{s[s] s[O] s[o]} ss}] s{sI si}}", "choices", "text", " A", "logprobs",
+                     "tokens", " A", "token_logprobs", json_object_get(top, " A"), "top_logprobs",
+                     top, "finish_reason", "length", "usage", "prompt_tokens",
+                     (json_int_t)json_array_size(ids), "completion_tokens", 1);
+}
+
 static json_t *force(const json_t *body, int *status) {
     json_int_t id = json_integer_value(json_at(body, "logit_bias.0.0"));
     size_t before = json_array_size(json_object_get(body, "prompt"));
@@ -84,7 +107,16 @@ static json_t *force(const json_t *body, int *status) {
         return leads_character ? json_object() : json_pack("{ss}", "error", "invalid UTF-8");
     }
     json_t *listed = json_pack("[{si sf}]", "id", START, "logprob", highest(id, before));
-    bool all = json_integer_value(json_object_get(body, "n_probs")) > 1000;
+    json_int_t wanted = json_integer_value(json_object_get(body, "n_probs"));
+    g_autoptr(json_t) others = wanted > 1 && wanted < 1000 ? shortlisted() : NULL;
+    if (others)
+        json_array_clear(listed);
+    size_t index;
+    json_t *other;
+    json_array_foreach (others, index, other)
+        json_array_append_new(listed, json_pack("{sO sf}", "id", other, "logprob",
+                                                logprob(json_integer_value(other), before)));
+    bool all = wanted > 1000;
     for (json_int_t byte = FIRST_NON_ASCII; all && byte <= G_MAXUINT8; byte++)
         json_array_append_new(listed,
                               json_pack("{sI sf}", "id", byte, "logprob", logprob(byte, before)));
@@ -107,6 +139,7 @@ json_t *fake_logprobs_reply(enum fake_logprobs kind, const struct fake_call *cal
         *status = 404;
         return json_pack("{ss}", "detail", "Not Found");
     }
-    bool echoes = kind != FAKE_NO_LOGPROBS && !forces && json_is_true(json_at(body, "echo"));
-    return echoes ? echo(kind, json_object_get(body, "prompt")) : NULL;
+    if (kind == FAKE_NO_LOGPROBS || forces || !json_object_get(body, "logprobs"))
+        return NULL;
+    return (json_is_true(json_at(body, "echo")) ? echo : shortlist)(kind, json_at(body, "prompt"));
 }

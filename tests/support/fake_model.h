@@ -6,7 +6,8 @@
  *
  * A token is up to four letters or digits with the space before them, or any other single byte;
  * "<s>" is the start token. Its log-probability is -(its bytes + the tokens before it / 100).
- * The likeliest token is one of -2.5, or the token itself where that is higher.
+ * The likeliest token is one of -2.5, or the token itself where that is higher. Asked for the
+ * likeliest next tokens, it lists " A" to " D", " a", " b", " cc", " yes" and " no".
  */
 #pragma once
 

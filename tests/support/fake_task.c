@@ -43,7 +43,10 @@ void fake_run_fails(const fake_server *server, const char *task, const char *opt
 
 size_t fake_request_count(fake_server *server) {
     g_autoptr(json_t) requests = fake_server_requests(server);
-    return json_array_size(requests);
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(requests); i++)
+        count += !g_str_equal(json_text_at(json_array_get(requests, i), "path"), "/props");
+    return count;
 }
 
 json_t *stored_outputs(void) {

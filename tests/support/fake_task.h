@@ -21,7 +21,8 @@ json_t *fake_run(const fake_server *server, const char *task, const char *option
 void fake_run_fails(const fake_server *server, const char *task, const char *options, int status,
                     const char *message);
 
-/* How many requests the server has had since they were last counted or taken. */
+/* How many requests the server has had since they were last counted or taken, other than the
+ * question whether it is llama-server. */
 size_t fake_request_count(fake_server *server);
 
 /* New: a list of the lines of every log of outputs in the results folder. */

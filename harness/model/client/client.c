@@ -14,6 +14,7 @@
 enum {
     DEFAULT_RETRIES = 10,
     FEW_RETRIES = 3,
+    NOT_IMPLEMENTED = 501,
     WAITING_PER_PLACE = 4, /* requests waiting to retry, for each that may be in flight */
     NOTABLE_DELAY_SECONDS = 10,
     LONGEST_WAIT_SECONDS = 900,
@@ -70,9 +71,16 @@ void exchange_free(struct exchange *self) {
         if (self->type->clear)
             self->type->clear(self);
         json_decref(self->fields);
+        g_clear_pointer(&self->followers, g_ptr_array_unref);
         g_free(self);
         self = next;
     }
+}
+
+void exchange_add_follower(struct exchange *self, struct exchange *follower) {
+    if (!self->followers)
+        self->followers = g_ptr_array_new_with_free_func((GDestroyNotify)exchange_free);
+    g_ptr_array_add(self->followers, follower);
 }
 
 /* Each request in flight needs a socket, and the usual soft limit is only 1,024 files. */
@@ -269,6 +277,8 @@ static bool may_retry(const client *self, const struct slot *slot, const struct 
     double most = self->target->pacing->max_retries;
     if (fault_is_final(fault) || slot->retries >= (isnan(most) ? DEFAULT_RETRIES : most))
         return false;
+    if (slot->exchange->is_shortcut && fault->kind != FAULT_BUSY)
+        return slot->retries + 1 < FEW_RETRIES && fault->status != NOT_IMPLEMENTED;
     /* A server that has never answered is probably at another address. */
     if (fault->kind == FAULT_UNREACHABLE && !self->connected && isnan(most))
         return slot->retries + 1 < FEW_RETRIES;
@@ -424,9 +434,11 @@ static void single_ended(void *context, struct exchange *exchange, const struct 
     }
 }
 
-json_t *client_ask(client *self, enum route route, const json_t *body, struct fault *fault) {
+static json_t *ask_once(client *self, enum route route, const json_t *body, bool is_shortcut,
+                        struct fault *fault) {
     static const struct exchange_type type = {single_compose, single_receive};
     struct single *single = exchange_new(sizeof *single, &type, (struct output_key){0});
+    single->exchange.is_shortcut = is_shortcut;
     single->route = route;
     single->body = (json_t *)body;
     struct single_source source = {.exchange = &single->exchange, .fault = fault};
@@ -436,4 +448,15 @@ json_t *client_ask(client *self, enum route route, const json_t *body, struct fa
     if (!source.reply && !fault->kind)
         fault_set(fault, FAULT_PASSING, "the run was stopped");
     return source.reply;
+}
+
+json_t *client_ask(client *self, enum route route, const json_t *body, struct fault *fault) {
+    return ask_once(self, route, body, false, fault);
+}
+
+json_t *client_try(client *self, enum route route, const json_t *body) {
+    struct fault fault = {0};
+    json_t *reply = ask_once(self, route, body, true, &fault);
+    fault_clear(&fault);
+    return reply;
 }

@@ -16,6 +16,8 @@ struct exchange_type {
     bool (*adapt)(struct exchange *self, const struct fault *fault);
     /* Optional: frees what the rest of the exchange holds. */
     void (*clear)(struct exchange *self);
+    /* Optional: once it has ended, lets its followers that are not answered follow each other. */
+    void (*regroup)(struct exchange *self);
 };
 
 /* Requests, one after another, that lead to one line of a log. It is the first member of a struct
@@ -26,11 +28,17 @@ struct exchange {
     json_t *fields;        /* the line so far; NULL when it stores none */
     double milliseconds;   /* spent on the requests that were answered */
     struct exchange *next; /* owned; to begin once this one has ended */
+    /* Owned, or NULL: exchanges that this one's request may answer too. Those that it does not
+     * answer all begin once it has ended. */
+    GPtrArray *followers;
+    bool answered;    /* as a follower: its fields are complete */
+    bool is_shortcut; /* the work can be done without it, so its failure is no error */
 };
 
 /* A zeroed struct of `size` bytes. */
 void *exchange_new(size_t size, const struct exchange_type *type, struct output_key key);
 void exchange_free(struct exchange *self);
+void exchange_add_follower(struct exchange *self, struct exchange *follower);
 
 struct exchange_source {
     void *context;
@@ -61,6 +69,9 @@ bool client_halted(const client *self);
 
 /* New: the reply to one request, with the usual retries; or NULL, with the fault set. */
 json_t *client_ask(client *self, enum route route, const json_t *body, struct fault *fault);
+
+/* New: the same for a request that the server may not know, with few retries; or NULL. */
+json_t *client_try(client *self, enum route route, const json_t *body);
 
 /* Whether it halted because --max-cost would not cover a further request. */
 bool client_ran_out(const client *self);

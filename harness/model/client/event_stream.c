@@ -15,8 +15,9 @@ struct event_stream {
     json_t *error;
 };
 
-event_stream *event_stream_new(void) {
+event_stream *event_stream_new(size_t samples) {
     event_stream *self = g_new0(event_stream, 1);
+    self->reply.samples = samples;
     self->line = g_string_new(NULL);
     self->data = g_string_new(NULL);
     return self;

@@ -5,7 +5,8 @@
 
 typedef struct event_stream event_stream;
 
-event_stream *event_stream_new(void);
+/* `samples` is the request's `n`, or 0. */
+event_stream *event_stream_new(size_t samples);
 void event_stream_free(event_stream *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(event_stream, event_stream_free)
 

@@ -22,6 +22,7 @@ struct transfer {
     GString *request, *reply;
     unsigned redirects;
     bool wants_stream;
+    size_t samples;       /* the request's `n`, or 0 */
     event_stream *stream; /* once the reply proves to be one */
     size_t received;
     double hint_seconds, hint_milliseconds;
@@ -46,7 +47,7 @@ static size_t receive_body(const char *bytes, size_t one G_GNUC_UNUSED, size_t s
     if (self->received > LIMIT_REPLY_BYTES || !size)
         return 0;
     if (!self->stream && begins_stream(self, bytes[0]))
-        self->stream = event_stream_new();
+        self->stream = event_stream_new(self->samples);
     if (self->stream)
         event_stream_feed(self->stream, bytes, size);
     else
@@ -138,18 +139,21 @@ static CURL *aim(transfer *self, const char *url) {
 }
 
 /* A reply that we give up on is still paid for, so a long one is given longer. */
-static double timeout_for(const endpoint *target, const json_t *body) {
+static double timeout_for(const endpoint *target, const json_t *body, size_t samples) {
     if (!isnan(target->pacing->request_timeout))
         return target->pacing->request_timeout;
     const char *named = target->options.max_tokens_field, *field = named ? named : "max_tokens";
     double tokens = fmax(json_number_value(json_object_get(body, field)),
                          json_number_value(json_object_get(body, "max_completion_tokens")));
-    return TIMEOUT_SECONDS + CLAMP(tokens, 0, LIMIT_TOKENS) / SLOW_TOKENS_A_SECOND;
+    return (TIMEOUT_SECONDS + CLAMP(tokens, 0, LIMIT_TOKENS) / SLOW_TOKENS_A_SECOND) *
+           (double)MAX(samples, 1);
 }
 
 CURL *transfer_prepare(transfer *self, enum route route, const json_t *body) {
     self->redirects = 0;
-    double timeout = timeout_for(self->target, body);
+    json_int_t samples = json_integer_value(json_object_get(body, "n"));
+    self->samples = self->target->dialect->takes_n && samples > 1 ? (size_t)samples : 0;
+    double timeout = timeout_for(self->target, body, self->samples);
     curl_easy_setopt(self->handle, CURLOPT_TIMEOUT_MS, (long)ceil(timeout * 1000));
     self->wants_stream = json_is_true(json_object_get(body, "stream"));
     if (body) {

@@ -137,6 +137,7 @@ const struct dialect anthropic_dialect = {
     .schema_field = "output_config",
     .most_stops = SIZE_MAX,
     .no_blank_stops = true,
+    .marks_cache = true,
     .encode = encode,
     .decode = decode_usual_reply,
     .batch_line = batch_line,

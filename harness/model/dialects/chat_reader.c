@@ -135,12 +135,17 @@ static void join_texts(struct streamed *self, json_t *message, const json_t *cho
         json_append_text(streamed_text(self, message, "refusal"), json_at(delta, "refusal"));
 }
 
-static void join(struct streamed *self, json_t *event) {
-    static const char *const names[] = {"model", "system_fingerprint"};
-    if (!self->body)
-        self->body = json_pack("{s[{s{}}]}", "choices", "message");
-    json_t *own = json_at(self->body, "choices.0"), *message = json_object_get(own, "message");
-    json_t *choice = json_at(event, "choices.0"), *piece;
+/* The body's choice that a piece continues, or NULL. Some servers number a lone choice at will. */
+static json_t *choice_for(struct streamed *self, const json_t *piece) {
+    json_t *choices = json_object_get(self->body, "choices");
+    size_t index = self->samples ? (size_t)json_integer_value(json_object_get(piece, "index")) : 0;
+    while (json_array_size(choices) <= index && index < self->samples)
+        json_array_append_new(choices, json_pack("{s{}}", "message"));
+    return json_array_get(choices, index);
+}
+
+static void join_choice(struct streamed *self, json_t *own, json_t *choice) {
+    json_t *message = json_object_get(own, "message"), *piece;
     join_texts(self, message, choice);
     size_t index;
     json_array_foreach (json_at(choice, "delta.tool_calls"), index, piece)
@@ -151,22 +156,57 @@ static void join(struct streamed *self, json_t *event) {
         json_object_set(own, "whole", json_object_get(choice, "message"));
 
     struct finish_reason reason = finish_reason_find(finish_word(choice));
+    if (reason.ending == ENDING_NONE)
+        return;
+    bool has_ended = json_object_get(own, "finish_reason");
     /* A failure may be reported after the model has ended. */
-    if (reason.ending != ENDING_NONE && (!self->ended || reason.error)) {
+    if (!has_ended || reason.error)
         json_object_set_new(own, "finish_reason", json_string(finish_word(choice)));
-        self->ended = true;
+    if (has_ended && self->samples)
+        json_object_set_new(own, "ended_again", json_true());
+    self->endings += !has_ended;
+}
+
+/* llama-server, which adds `timings`, reports each sample's tokens apart. */
+static void join_counts(struct streamed *self, const json_t *event) {
+    static const char *const sums[] = {"completion_tokens", "total_tokens"};
+    json_t *counts = json_object_get(event, "usage");
+    json_int_t earlier = json_integer_value(json_at(self->body, "usage.completion_tokens"));
+    bool adds = self->samples && json_object_get(event, "timings");
+    for (size_t i = 0; adds && i < G_N_ELEMENTS(sums); i++) {
+        json_t *count = json_object_get(counts, sums[i]);
+        json_integer_set(count, json_integer_value(count) + earlier);
     }
+    join_usage(self, counts);
+}
+
+static void join(struct streamed *self, json_t *event) {
+    static const char *const names[] = {"model", "system_fingerprint"};
+    if (!self->body)
+        self->body = json_pack("{s[{s{}}]}", "choices", "message");
+    json_t *choice;
+    size_t index;
+    json_array_foreach (json_object_get(event, "choices"), index, choice) {
+        json_t *own = self->samples || index == 0 ? choice_for(self, choice) : NULL;
+        if (own)
+            join_choice(self, own, choice);
+    }
+    self->ended = self->endings == json_array_size(json_object_get(self->body, "choices"));
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (!json_object_get(self->body, names[i]) && json_string_length(json_at(event, names[i])))
             json_object_set(self->body, names[i], json_object_get(event, names[i]));
-    join_usage(self, json_object_get(event, "usage"));
+    join_counts(self, event);
 }
 
 /* Some proxies send the whole message in place of its pieces. */
 static void complete(json_t *body) {
-    json_t *choice = json_at(body, "choices.0"), *message = json_object_get(choice, "message");
-    if (!json_string_length(json_object_get(message, "content")))
-        update_with_given(message, json_object_get(choice, "whole"));
+    json_t *choice;
+    size_t index;
+    json_array_foreach (json_object_get(body, "choices"), index, choice) {
+        json_t *message = json_object_get(choice, "message");
+        if (!json_string_length(json_object_get(message, "content")))
+            update_with_given(message, json_object_get(choice, "whole"));
+    }
 }
 
 const struct reply_reader chat_reader = {has_choices, read_body, as_received,

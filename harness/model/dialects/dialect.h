@@ -25,6 +25,8 @@ struct dialect {
     bool templated;       /* the user gives the whole body and the reply's path */
     bool continues_text;  /* no chat template: it runs on until stopped, and can weigh a text */
     bool asks_for_usage;  /* a stream reports usage only on request */
+    bool takes_n;         /* one request can ask for several samples */
+    bool marks_cache;     /* it caches only what is marked: generation/cache_marks.h */
     /* New: a request for generated text, to which sampling fields are added. */
     json_t *(*encode)(const struct endpoint *target, const struct prompt *prompt, GError **error);
     /* New: a reply's fields, as model/reply.h lists them. */

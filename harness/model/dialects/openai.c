@@ -80,7 +80,7 @@ static json_t *encode_completion(const endpoint *target, const struct prompt *pr
 
 #define COMPLETING                                                                                 \
     OPENAI_FAMILY, .stop_field = "stop", .most_stops = 4, .seed_field = "seed",                    \
-                   .asks_for_usage = true
+                   .asks_for_usage = true, .takes_n = true
 
 const struct dialect chat_dialect = {
     .name = "chat",

@@ -19,6 +19,8 @@ struct reply_parts {
 struct streamed {
     json_t *body;
     bool ended;        /* it has the reason why the reply ended */
+    size_t samples;    /* that were asked for, where that is several */
+    size_t endings;    /* of those samples */
     GHashTable *texts; /* for streamed_text */
 };
 

@@ -69,6 +69,9 @@ static bool blames(const struct fault *fault, const char *field) {
 }
 
 quirks quirks_from_refusal(const struct fault *fault, quirks known) {
+    if (fault->kind == FAULT_REJECTED && !(known & QUIRK_NO_CACHE_MARKS) &&
+        fault_says(fault, "cache_control|prompt caching"))
+        return QUIRK_NO_CACHE_MARKS;
     /* A value out of range is the user's to mend, so the field itself must be unwelcome. */
     if (fault->kind != FAULT_REJECTED ||
         !fault_says(fault, "unsupported|not (be )?(support|permitted|allowed)|deprecated|"

@@ -13,6 +13,7 @@ enum quirk {
     QUIRK_NO_SEED = 1 << 5,
     QUIRK_NO_STREAM_OPTIONS = 1 << 6,
     QUIRK_NO_INCLUDE = 1 << 7, /* it has no sealed thinking to give */
+    QUIRK_NO_CACHE_MARKS = 1 << 8,
 };
 typedef unsigned quirks;
 

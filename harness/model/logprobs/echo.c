@@ -1,5 +1,6 @@
 #include "model/logprobs/echo.h"
 
+#include "model/logprobs/shortlist.h"
 #include "model/pass/usage.h"
 #include "model/reply.h"
 
@@ -41,12 +42,12 @@ const char *echo_token(const struct echo *self, size_t entry) {
                         : json_text_at(json_array_get(self->content, entry), "token");
 }
 
-static const json_t *echo_value(const struct echo *self, size_t entry) {
+const json_t *echo_value(const struct echo *self, size_t entry) {
     return self->values ? json_array_get(self->values, entry)
                         : json_object_get(json_array_get(self->content, entry), "logprob");
 }
 
-static json_t *echo_likeliest(const struct echo *self, size_t entry) {
+json_t *echo_likeliest(const struct echo *self, size_t entry) {
     return self->values ? json_array_get(self->likeliest, entry)
                         : json_object_get(json_array_get(self->content, entry), "top_logprobs");
 }
@@ -57,7 +58,7 @@ bool echo_covers(size_t entries, size_t wanted, struct fault *fault) {
     return entries >= wanted;
 }
 
-static json_t *span_text(const struct span_exchange *self, size_t end) {
+json_t *echo_text(const struct span_exchange *self, size_t end) {
     const struct span *span = &self->span;
     bool leads = span->cut == span->from || (!span->summed && span->from == 0);
     const char *before = leads ? self->probe->lead : self->probe->start;
@@ -70,7 +71,7 @@ static json_t *compose(struct exchange *exchange, enum route *route G_GNUC_UNUSE
     g_autoptr(json_t) prompt =
         json_is_array(span->whole)
             ? span_ids(span, span->end)
-            : span_text(&self->base, self->whole_reply ? span->cut : span->end);
+            : echo_text(&self->base, self->whole_reply ? span->cut : span->end);
     return echo_request(self->base.probe->target, prompt);
 }
 
@@ -114,13 +115,17 @@ static void take_after(struct echoing *self, size_t context_entries, struct faul
 }
 
 static bool receive_text(struct echoing *self, const json_t *reply, struct fault *fault) {
+    const struct span *span = &self->base.span;
     struct echo echo = echo_read(reply);
     size_t first;
     if (!echo_covers(echo.prompt_entries, 1, fault))
         return false;
     if (self->whole_reply) {
         take_after(self, echo.prompt_entries, fault);
-    } else if (spell_backwards(&self->base.span, &echo, &first)) {
+    } else if (spell_backwards(span, &echo, &first)) {
+        g_autoptr(json_t) token = json_string(echo_token(&echo, first));
+        if (span->summed && first + 1 == echo.prompt_entries)
+            shortlists_note_token(self->base.probe->shortlists, span->whole, span->cut, token);
         take_values(&self->base, &echo, first, echo.prompt_entries, fault);
     } else {
         /* Tokens that split a character cannot be spelt, so the context is asked for alone. */

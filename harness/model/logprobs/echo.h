@@ -16,6 +16,11 @@ struct echo {
 
 struct echo echo_read(const json_t *reply);
 const char *echo_token(const struct echo *self, size_t entry); /* may be NULL */
+const json_t *echo_value(const struct echo *self, size_t entry);
+json_t *echo_likeliest(const struct echo *self, size_t entry); /* as span_add_value takes it */
+
+/* New: the prompt for a span of text, as far as byte `end`. */
+json_t *echo_text(const struct span_exchange *self, size_t end);
 
 /* Sets the fault, and returns false, when the server has not echoed. */
 bool echo_covers(size_t entries, size_t wanted, struct fault *fault);

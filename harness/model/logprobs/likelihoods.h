@@ -6,7 +6,8 @@
  * `text` the maps are any pairs at all. Nothing is put between the parts. White space that ends a
  * context is weighed with the continuation, and an empty context gets the probe's lead.
  *
- * Choice i is request i of its sample, and has a line of the log with two lists of one member:
+ * Choice i counts as request i of its sample, even where one request answers several
+ * (logprobs/shortlist.h). It has a line of the log with two lists of one member:
  *
  *     loglikelihoods  the sum over the continuation's tokens
  *     greedy          whether each of them was the likeliest; null if the server does not say
@@ -19,8 +20,9 @@
 #include "model/logprobs/probe.h"
 #include "model/pass/pass.h"
 
-/* New: a list of each choice's whole text. */
-json_t *choices_join(const value *text, const value *choices);
+/* New: the requests that an echoing server would get. Letters, and words such as yes and no, are
+ * taken to be single tokens. */
+json_t *choices_preview(const endpoint *target, const value *text, const value *choices);
 
 /* Asks for those of a sample's choices that the log lacks, of which there is at least one. The
  * key may count further requests, which follow them. */

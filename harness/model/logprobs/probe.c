@@ -3,6 +3,7 @@
 #include "base/terminal.h"
 #include "model/logprobs/echo.h"
 #include "model/logprobs/forcing.h"
+#include "model/logprobs/shortlist.h"
 #include "model/pass/pass.h"
 #include "task/task.h"
 
@@ -37,6 +38,10 @@ json_t *tokenize_reply(const json_t *reply) {
         if (!json_is_integer(id))
             return NULL;
     return json_is_array(ids) ? json_incref(ids) : NULL;
+}
+
+size_t props_slots(const json_t *props) {
+    return (size_t)MAX(json_integer_value(json_object_get(props, "total_slots")), 0);
 }
 
 static json_t *tokenize(struct prober *self, const char *text, bool with_start) {
@@ -157,9 +162,9 @@ static bool settle_forcing(struct prober *self, GError **error) {
     self->found->method = BY_FORCING;
     g_autoptr(json_t) props = client_ask(self->http, ROUTE_PROPS, NULL, &self->fault);
     /* More texts than slots would push each other out of the prompt cache at every token. */
-    json_int_t slots = json_integer_value(json_object_get(props, "total_slots"));
-    if (slots > 0)
-        client_limit(self->http, (size_t)slots);
+    self->found->slots = props_slots(props);
+    if (self->found->slots)
+        client_limit(self->http, self->found->slots);
     return choose_lead_ids(self, ids, props) || fail_tokenizer(error);
 }
 
@@ -181,6 +186,7 @@ bool probe_run(struct probe *self, client *http, bool windows, GError **error) {
 
 void probe_clear(struct probe *self) {
     g_free(self->lead);
+    g_clear_pointer(&self->shortlists, shortlists_free);
     json_decref(self->start_ids);
     json_decref(self->lead_ids);
     json_decref(self->plain_id);

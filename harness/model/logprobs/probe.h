@@ -18,7 +18,9 @@ struct probe {
     const char *start;
     char *lead;
     json_t *start_ids, *lead_ids;
-    json_t *plain_id; /* of an ASCII token */
+    json_t *plain_id;              /* of an ASCII token */
+    size_t slots;                  /* llama-server's, or 0 */
+    struct shortlists *shortlists; /* logprobs/shortlist.h; NULL where they are not used */
 };
 
 /* Refuses a server that has no method. `windows` says that long texts must be cut. */
@@ -28,3 +30,6 @@ void probe_clear(struct probe *self);
 /* New: a request to ROUTE_TOKENIZE, and the ids in its reply, or NULL. */
 json_t *tokenize_request(const endpoint *target, const json_t *text, bool with_start);
 json_t *tokenize_reply(const json_t *reply);
+
+/* How many requests llama-server works on at once, from its reply to ROUTE_PROPS; else 0. */
+size_t props_slots(const json_t *props);

@@ -212,7 +212,13 @@ static void take_fault(pass *self, struct exchange *exchange, const struct fault
 
 /* ---- Asking --------------------------------------------------------------------------------- */
 
+static void count(const pass *self, const struct exchange *exchange, int change) {
+    if (self->owner.count)
+        self->owner.count(self->owner.context, exchange->key.item, change);
+}
+
 void pass_add(pass *self, struct exchange *exchange) {
+    count(self, exchange, 1);
     g_queue_push_tail(&self->ready, exchange);
 }
 
@@ -232,24 +238,46 @@ static struct exchange *take(void *context) {
     return self->error ? NULL : g_queue_pop_head(&self->ready);
 }
 
-static void ended(void *context, struct exchange *exchange, const struct fault *fault) {
-    pass *self = context;
-    if (exchange->next)
-        g_queue_push_head(&self->ready, g_steal_pointer(&exchange->next));
-    if (fault) {
-        take_fault(self, exchange, fault);
-        return;
-    }
-    self->proven = true;
-    self->strikes = 0;
-    g_clear_error(&self->suspicion);
-    if (!exchange->fields)
-        return;
-    float latency = (float)exchange->milliseconds;
+static void add_first(pass *self, struct exchange *exchange) {
+    count(self, exchange, 1);
+    g_queue_push_head(&self->ready, exchange);
+}
+
+static void store_reply(pass *self, struct exchange *exchange, double milliseconds) {
+    float latency = (float)milliseconds;
     g_array_append_val(self->usage.latencies, latency);
     json_object_set_new(exchange->fields, "latency_ms", json_integer(lroundf(latency)));
     self->usage.requested++;
     pass_store(self, exchange->key, exchange->fields);
+}
+
+static void release_followers(pass *self, struct exchange *exchange) {
+    GPtrArray *followers = exchange->followers;
+    if (exchange->type->regroup)
+        exchange->type->regroup(exchange);
+    for (guint i = followers->len; i-- > 0;)
+        if (!((struct exchange *)followers->pdata[i])->answered)
+            add_first(self, g_ptr_array_steal_index(followers, i));
+    for (guint i = 0; i < followers->len; i++)
+        store_reply(self, followers->pdata[i], exchange->milliseconds);
+}
+
+static void ended(void *context, struct exchange *exchange, const struct fault *fault) {
+    pass *self = context;
+    if (exchange->next)
+        add_first(self, g_steal_pointer(&exchange->next));
+    if (!fault) {
+        self->proven = true;
+        self->strikes = 0;
+        g_clear_error(&self->suspicion);
+    }
+    if (fault && !exchange->is_shortcut)
+        take_fault(self, exchange, fault);
+    else if (!fault && exchange->fields)
+        store_reply(self, exchange, exchange->milliseconds);
+    if (exchange->followers)
+        release_followers(self, exchange);
+    count(self, exchange, -1);
 }
 
 static void tick(void *context) {

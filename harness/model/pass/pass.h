@@ -26,6 +26,9 @@ struct pass_owner {
     enum output_state (*state)(void *context, struct output_key key);
     /* Optional: completes the fields of a reply, or makes it a failure, before it is stored. */
     void (*finish)(void *context, json_t *fields);
+    /* Optional: an item has one more exchange that has not ended, or one fewer. Those that must
+     * wait for another count from then. */
+    void (*count)(void *context, size_t item, int change);
     /* Stores a line's content, and may use the arena for that. */
     bool (*store)(void *context, struct output_key key, const value *content, arena *memory,
                   GError **error);

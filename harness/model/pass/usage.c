@@ -32,7 +32,9 @@ static void add_counts(json_t *total, const json_t *counts) {
 
 void usage_add_line(struct usage *self, const value *content) {
     g_autoptr(json_t) counts = value_to_json(value_get(content, "usage"));
+    g_autoptr(json_t) shared = value_to_json(value_get(content, "shared_usage"));
     add_counts(self->tokens, counts);
+    add_counts(self->tokens, shared);
     const value *dropped = value_get(content, "dropped");
     for (size_t i = 0; i < value_length(dropped); i++) {
         g_autoptr(json_t) name = value_to_json(value_member(dropped, i));

@@ -1,4 +1,5 @@
-/* The checks of what an answer cost: `latency` and `tokens`. */
+#include "score/checks/budget_checks.h"
+
 #include "score/checks/check_kind.h"
 
 #include <math.h>
@@ -38,3 +39,8 @@ const struct check_kind tokens_check = {"tokens",
                                         .ignores_text = true,
                                         .want = want_budget,
                                         .passes = is_within_tokens};
+
+bool check_reads_cost(const struct scorer_spec *spec) {
+    const char *name = json_text_at(spec->section.content, "check");
+    return g_strcmp0(name, latency_check.name) == 0 || g_strcmp0(name, tokens_check.name) == 0;
+}

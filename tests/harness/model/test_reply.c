@@ -197,7 +197,7 @@ START_TEST(a_stream_reads_the_same_wherever_it_is_split) {
     g_autofree char *text = g_strdelimit(g_strdup(streams[_i][0]), "'", '"');
     size_t size = strlen(text);
     for (size_t cut = 0; cut <= size; cut++) {
-        g_autoptr(event_stream) stream = event_stream_new();
+        g_autoptr(event_stream) stream = event_stream_new(0);
         event_stream_feed(stream, text, cut);
         event_stream_feed(stream, text + cut, size - cut);
         g_autoptr(json_t) body = event_stream_finish(stream);
@@ -242,7 +242,7 @@ START_TEST(blocks_read_the_same_however_they_are_streamed) {
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
     g_autoptr(GString) text = g_string_new(NULL), thinking = g_string_new(NULL);
     g_autoptr(json_t) blocks = json_array();
-    g_autoptr(event_stream) stream = event_stream_new();
+    g_autoptr(event_stream) stream = event_stream_new(0);
     for (int left = 12; left-- > 0;) {
         g_autoptr(json_t) some = json_array();
         for (int count = g_rand_int_range(random, 1, 4); count > 0; count--)

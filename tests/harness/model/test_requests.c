@@ -104,9 +104,10 @@ START_TEST(a_bad_generation_section_is_located) {
 }
 END_TEST
 
-START_TEST(samples_are_separate_requests_with_their_own_seeds) {
+START_TEST(separate_samples_have_their_own_seeds) {
     write_sums(1, 0, "");
-    g_autoptr(json_t) second = shell_json(DRY_RUN "--n-samples 3 --seed 10 | sed -n 2p");
+    g_autoptr(json_t) second =
+        shell_json(DRY_RUN "--n-samples 3 --seed 10 --extra-body '{\"n\": null}' | sed -n 2p");
     assert_json_at(second, "body.temperature", "0.8");
     assert_json_at(second, "body.seed", "11");
     ck_assert(!json_at(second, "body.n"));
@@ -229,7 +230,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_address_is_completed, 0, G_N_ELEMENTS(addresses));
     tcase_add_loop_test(tests, bad_options_are_refused, 0, G_N_ELEMENTS(refusals));
     tcase_add_test(tests, a_bad_generation_section_is_located);
-    tcase_add_test(tests, samples_are_separate_requests_with_their_own_seeds);
+    tcase_add_test(tests, separate_samples_have_their_own_seeds);
     tcase_add_test(tests, stops_for_a_bare_prompt_leave_a_chat_answer_whole);
     tcase_add_test(tests, a_retriever_is_asked_in_its_own_shape);
     tcase_add_loop_test(tests, prompts_that_show_different_fields_have_a_board_each, 0, 2);
