@@ -67,8 +67,10 @@ void warn(const char *format, ...) {
 }
 
 void json_print_line(const json_t *value) {
+    flockfile(stdout);
     (void)json_dumpf(value, stdout, JSON_COMPACT | JSON_ENSURE_ASCII);
     (void)putchar('\n');
+    funlockfile(stdout);
 }
 
 struct text_table {

@@ -115,7 +115,7 @@ def run(
 
 
 def compare(base: Run, new: Run, **options: Any) -> Comparison:
-    """`assay compare`. A run is a summary, a run folder or "TASK/NAME"."""
+    """`assay compare`. Each is a summary, a run folder or "TASK/NAME"; or both are names."""
     return call("compare", [base, new], options_of(options), lambda lines: Comparison(*lines))
 
 

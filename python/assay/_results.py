@@ -45,11 +45,11 @@ class Summaries(list[Summary]):
 
 
 class Comparison(Json):
-    """A paired test of two runs."""
+    """A paired test of two runs, or of two names on each of their tasks."""
 
     def to_pandas(self) -> Any:
-        """A row for each metric."""
-        return _per_metric([self], "task")
+        """A row for each metric of each task."""
+        return _per_metric(self.get("tasks", [self]), "task")
 
 
 class Leaderboard(Json):

@@ -195,9 +195,8 @@ def test_a_grader_gives_the_scores_of_a_run():
     ]
     items = [{"id": i, "answer": chance.choice(words[:4])} for i in range(300)]
     outputs = [" ".join(chance.choices(words, k=chance.choice([0, 1, 3, 400]))) for _ in items]
-    name = task(
-        "scorers: {brief: {check: words, max: 2}}\nmetrics: [math_match, exact_match, rougeL, chrf, brief]"
-    )
+    metrics = "metrics: [math_match, exact_match, rougeL, chrf, brief]\n"
+    name = task(metrics + "scorers: {brief: {check: words, max: 2}}")
     [summary] = assay.run(name, data=items, outputs=outputs)
     expected = {int(sample["id"]): sample["scores"] for sample in assay.samples(summary)}
     order = chance.choices(range(len(items)), k=1000)

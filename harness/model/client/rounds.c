@@ -17,11 +17,8 @@ static json_t *ask_caller(const GPtrArray *exchanges) {
     }
     g_autofree char *line = NULL;
     pthread_mutex_lock(&turn);
-    flockfile(stdout);
     json_print_line(question);
-    bool asked = fflush(stdout) == 0;
-    funlockfile(stdout);
-    ssize_t size = asked ? getline(&line, &(size_t){0}, stdin) : -1;
+    ssize_t size = fflush(stdout) == 0 ? getline(&line, &(size_t){0}, stdin) : -1;
     pthread_mutex_unlock(&turn);
     return size > 0 ? reply_parse(line, (size_t)size) : NULL;
 }

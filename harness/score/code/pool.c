@@ -71,7 +71,15 @@ static void release(void *data) {
     g_free(self);
 }
 
+static void forget(pool *self, const execution *known) {
+    if (g_hash_table_lookup(self->by_key, known->key) == known)
+        g_hash_table_remove(self->by_key, known->key);
+}
+
 static void finish(pool *self, execution *ended, struct outcome outcome) {
+    /* A fault says nothing of the program, and a grader may be given it again hours later. */
+    if (outcome.verdict == SB_FAULT)
+        forget(self, ended);
     ended->outcome = outcome;
     ended->done = true;
     g_clear_pointer(&ended->tests, problem_unref);
@@ -178,7 +186,7 @@ static execution *find_or_start(pool *self, const char *key, problem *tests, con
     g_queue_push_tail(&self->remembered, added);
     if (self->remembered.length > EXECUTIONS_REMEMBERED) {
         execution *oldest = g_queue_pop_head(&self->remembered);
-        g_hash_table_remove(self->by_key, oldest->key);
+        forget(self, oldest);
         release(oldest);
     }
     if (self->waiting.length >= self->idle && self->started < self->jobs)

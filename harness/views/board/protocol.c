@@ -59,7 +59,7 @@ static void describe_data(GString *out, const summary *run, const json_t *record
     /* A card is published, so it has no folders, and no address's query. */
     g_autofree char *path = own ? g_strndup(own, strcspn(own, "?")) : NULL;
     g_autofree char *file = path ? g_path_get_basename(path) : NULL;
-    add(out, "from ", file);
+    add(out, "from ", path && g_str_has_prefix(path, "/dev/") ? "unnamed rows" : file);
     add(out, "release ", json_text_at(record, "data.release"));
     for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
         g_autofree char *label = g_strdelimit(g_strdup(filters[i] + strlen("--")), "=", ' ');

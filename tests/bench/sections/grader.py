@@ -3,7 +3,7 @@
 `assay.Grader.grade`, called from Python on batches of 8, one after another. Start-up is left out on
 both sides.
 
-The code is 8 distinct programs from CodeGen-16B for each HumanEval problem that has so many, without
+The code is 8 distinct programs from CodeGen-16B for each HumanEval problem that has 8, without
 those that never end. human-eval's `check_correctness` gets a thread for each core, in a process
 that has imported nothing else. assay confines each program and human-eval does not; both use the
 same Python and a limit of 3 s. Each pass has a new grader, since one remembers its verdicts.
