@@ -1,8 +1,10 @@
 #include "run/against/baseline.h"
 
 #include "score/open_keys.h"
+#include "store/catalog.h"
 #include "store/outdated.h"
 #include "store/results_folder.h"
+#include "store/scorer_files.h"
 #include "store/statistics_file.h"
 
 #include <math.h>
@@ -16,11 +18,10 @@
 static summary *read_run(const plan *self, GError **error) {
     const char *results = self->request->results, *given = self->request->against.run;
     g_autofree char *of_task = g_strjoin("/", self->task->name, given, NULL);
-    g_autofree char *folder =
-        is_run_folder(given) ? NULL : run_resolve(results, of_task, LATEST_COMPLETE, NULL);
-    if (!folder && !(folder = run_resolve(results, given, LATEST_COMPLETE, error)))
-        return NULL;
-    g_autoptr(summary) run = summary_read(folder, error);
+    g_autoptr(GArray) catalog = catalog_read(results);
+    bool is_bare = !is_run_folder(given) && catalog_find(catalog, of_task, true);
+    g_autofree char *folder = run_resolve(results, is_bare ? of_task : given, LATEST_COMPLETE, error);
+    g_autoptr(summary) run = folder ? summary_read(folder, error) : NULL;
     if (!run || !summary_require_complete(run, error))
         return NULL;
     if (run->shard.count) {
@@ -86,6 +87,24 @@ static bool check_scoring(const baseline *self, const statistics *stored, const 
                          self->run->run_dir, first->name, self->score->signature, signature);
     g_autofree char *why = why_outdated(self->run, (const char *[]){first->name, NULL});
     return !why || bad_input(error, "%s %s; " HOW_TO_RESCORE, self->run->run_dir, why);
+}
+
+/* A signature leaves out the further files that a scorer reads as it runs. */
+static bool check_scorer_files(const summary *run, const scheme *rules, GError **error) {
+    size_t index = scheme_binding(rules, 0)->scorer;
+    const struct scorer *read = index == NO_SCORER ? NULL : scheme_scorer(rules, index);
+    if (!read || !read->state || !read->kind->adopt_files)
+        return true;
+    const char *name;
+    json_t *state;
+    json_object_foreach (json_object_get(run->scorer_files, read->origin), name, state) {
+        g_autoptr(json_t) file = json_pack("{sO}", name, state);
+        if (!g_str_has_prefix(name, UNSEEN) && !json_is_object(state) &&
+            !read->kind->adopt_files(read->state, file))
+            return bad_input(error, "%s, which the scorer reads, has changed since %s was scored; " HOW_TO_RESCORE,
+                             name, run->run_dir);
+    }
+    return true;
 }
 
 /* ---- Pairing -------------------------------------------------------------------------------- */
@@ -184,7 +203,7 @@ static bool open_run(baseline *self, const plan *planned, const GArray *chosen,
     self->score = summary_require_score(self->run, names[0], error);
     g_autoptr(statistics) stored =
         self->score ? statistics_read(self->run, names, true, error) : NULL;
-    if (!stored || !check_scoring(self, stored, meters, error))
+    if (!stored || !check_scoring(self, stored, meters, error) || !check_scorer_files(self->run, planned->scheme, error))
         return false;
     g_autoptr(statistics) shared = select_chosen(stored, planned, chosen, error);
     return shared && pair_items(self, shared, planned, error);

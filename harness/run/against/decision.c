@@ -2,6 +2,7 @@
 
 #include "model/client/pace.h"
 #include "run/against/prefix.h"
+#include "run/slice.h"
 #include "store/scorer_files.h"
 
 #include <math.h>
@@ -148,17 +149,10 @@ static json_t *describe_result(const struct decision *self, const json_t *record
     return against;
 }
 
-static int ascending(const void *left, const void *right) {
-    size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* Scores the first `count` of the order, in item order and from the marks that the test left. */
 static bool score_front(struct decision *self, run *made, struct log_source replies, size_t count,
                         GError **error) {
-    g_autoptr(GArray) front = g_array_copy((GArray *)self->order);
-    g_array_set_size(front, (guint)count);
-    g_array_sort(front, ascending);
+    g_autoptr(GArray) front = slice_take(self->order, count);
     replies.chosen = front;
     replies.arriving = false;
     return run_score(made, log_source_start(&replies, model_fields(self->asked)), replies.samples,

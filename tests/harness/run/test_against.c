@@ -264,6 +264,20 @@ START_TEST(scorers_decide_as_metrics_do) {
 }
 END_TEST
 
+START_TEST(a_changed_file_of_the_scorer_is_refused_before_any_request) {
+    write_file("grade.py", "import pathlib\ndef grade(output, item):\n    return output == "
+                           "pathlib.Path(__file__).with_name('word.txt').read_text()\n");
+    write_file("word.txt", "yes");
+    store_base("0", PYTHON_SCORER, "-m mine --limit 3");
+    write_file("word.txt", "no");
+    struct rival rival = rival_of("0");
+    g_autoptr(fake_server) server = fake_server_start(answer, &rival, false);
+    fake_run_fails(server, "quiz.yaml", "--against base -m mine --limit 3", STATUS_BAD_INPUT,
+                   "word.txt, which the scorer reads, has changed");
+    ck_assert_int_eq(rival.asked, 0);
+}
+END_TEST
+
 START_TEST(a_score_beyond_the_bounds_ends_the_run) {
     store_base("1", "", "");
     struct rival rival = rival_of("0");
@@ -311,6 +325,7 @@ static const char *const refusals[][2] = {
     {"--against base -m levenshtein", "levenshtein has no known bound"},
     {"--against base -m chrf", "chrf is not the mean of its items' scores"},
     {"--against base -m f1_macro", "gives no score to a single item"},
+    {"--against base -m length", "neither a higher nor a lower length is better"},
     {"--against base -m rouge1", "was not scored with it"},
     {"--against base --extract number", "was not scored as this run would be"},
     {"--against base --where '.n > 0'", "are not the 199"},
@@ -326,7 +341,7 @@ static const char *const refusals[][2] = {
 };
 
 START_TEST(what_cannot_be_decided_is_refused_before_any_request) {
-    store_base("10", "", "-m exact_match,levenshtein,chrf,f1_macro");
+    store_base("10", "", "-m exact_match,levenshtein,chrf,f1_macro,length");
     struct rival rival = rival_of("1");
     g_autoptr(fake_server) server = fake_server_start(answer, &rival, false);
     for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
@@ -346,6 +361,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, items_that_the_baseline_skipped_are_left_out);
     tcase_add_test(tests, a_judge_is_asked_for_no_verdict_twice);
     tcase_add_loop_test(tests, scorers_decide_as_metrics_do, 0, G_N_ELEMENTS(scorers));
+    tcase_add_test(tests, a_changed_file_of_the_scorer_is_refused_before_any_request);
     tcase_add_test(tests, a_score_beyond_the_bounds_ends_the_run);
     tcase_add_test(tests, choices_are_weighed_until_the_decision);
     tcase_add_test(tests, each_task_has_its_own_baseline);
