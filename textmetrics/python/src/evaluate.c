@@ -100,15 +100,17 @@ static PyObject *result_to_python(struct job *job, const tm_result *result, bool
 PyObject *evaluate(PyObject *module, PyObject *arguments) {
     PyObject *names = NULL, *columns = NULL, *samples = NULL, *report = NULL;
     Py_ssize_t rows = 0;
-    int stem = 0, compat = 0, per_item = 0, drops_reasoning = 0, keeps = 0;
+    int stem = 0, compat = 0, per_item = 0, drops_reasoning = 0, keeps = 0, lowercase = 0;
     tm_settings settings = {0};
-    if (!PyArg_ParseTuple(arguments, "O!O!nOpppIzzdppzO:score", &PyTuple_Type, &names, &PyDict_Type,
-                          &columns, &rows, &samples, &stem, &compat, &per_item, &settings.jobs,
-                          &settings.positive, &settings.tokenizer, &settings.min_grade,
-                          &drops_reasoning, &keeps, &settings.context, &report))
+    if (!PyArg_ParseTuple(arguments, "O!O!nOpppIzzpzdppzO:score", &PyTuple_Type, &names,
+                          &PyDict_Type, &columns, &rows, &samples, &stem, &compat, &per_item,
+                          &settings.jobs, &settings.positive, &settings.tokenizer, &lowercase,
+                          &settings.ter_options, &settings.min_grade, &drops_reasoning, &keeps,
+                          &settings.context, &report))
         return NULL;
     settings.stem = stem;
     settings.compat = compat;
+    settings.lowercase = lowercase;
     settings.keep_stats = per_item || keeps;
 
     __attribute__((cleanup(job_release))) struct job job = {.drops_reasoning = drops_reasoning,

@@ -51,7 +51,9 @@ static PyObject *list_metrics(PyObject *module, PyObject *unused) {
         OWNED row = Py_BuildValue(
             "{ss ss ss ss ss sN sN}", "name", metric->pattern, "family", metric->family, "meaning",
             metric->meaning, "input", metric->input, "range", metric->range, "lower_is_better",
-            PyBool_FromLong(metric->lower_is_better), "roles", role_names(metric->roles));
+            metric->has_no_direction ? Py_NewRef(Py_None)
+                                     : PyBool_FromLong(metric->lower_is_better),
+            "roles", role_names(metric->roles));
         if (!row || PyList_Append(rows, row) < 0)
             return NULL;
     }

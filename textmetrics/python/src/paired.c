@@ -75,8 +75,8 @@ PyObject *compare(PyObject *module, PyObject *arguments) {
     if (!metric || !tm_compare(base, candidate, (size_t)index, &test, &error))
         return raise_error(module, &error);
 
-    int better = metric->lower_is_better ? -1 : 1;
-    OWNED result = test_to_python(&test, better);
+    int better = metric->lower_is_better ? -1 : 1; /* with no direction, a rise is a gain */
+    OWNED result = test_to_python(&test, metric->has_no_direction ? 0 : better);
     const double *before = item_scores(base, name), *after = item_scores(candidate, name);
     size_t items = tm_evaluator_item_scores(base)->rows;
     if (result && before && after &&

@@ -31,6 +31,8 @@ def score(
     samples: int | Iterable[int] | None = None,
     positive: str | float | None = None,
     tokenizer: str | None = None,
+    lowercase: bool = False,
+    ter_options: Iterable[str] | str | None = None,
     min_grade: float = 1,
     transposed: bool | None = None,
     progress: Progress = None,
@@ -54,14 +56,16 @@ def score(
     samples: how many consecutive rows each item has, as one number or one for each item. A
         column with one cell for each item, such as the references, serves all its samples.
     positive: the positive class, where it is not evident.
-    tokenizer: BLEU's: 13a, intl, zh or char.
+    tokenizer: BLEU's: 13a, intl, zh, char or none.
+    lowercase: ignore case in BLEU and chrF.
+    ter_options: any of "case_sensitive", "normalized", "no_punct" and "asian_support".
     min_grade: the lowest grade that counts as relevant.
     transposed: True where `references` has sacreBLEU's layout, a list for each set of references.
         False where it has a list for each item, and that is not evident.
     progress: True for a line on standard error, or a function that is called with the items done
         and their total, about ten times a second and at the end. An exception in it ends the call.
-    roles: further columns, such as score=, verdict= or logprobs=; list_metrics() says which a
-        metric reads. group= adds "groups", which maps each group to its own n and metrics.
+    roles: further columns, such as source=, score=, verdict= or logprobs=; list_metrics() says
+        which a metric reads. group= adds "groups", which maps each group to its own n and metrics.
 
     Raises ValueError, naming the column and position, for a value that cannot be scored.
     """
@@ -91,7 +95,20 @@ def score(
         raise TypeError("tokenizer must be a name; RougeScorer(tokenizer=) takes one of your own")
     label = None if positive is None else str(positive)
     drops_reasoning = extract == "auto" and not compat
-    settings = (stem, compat, per_item, jobs or 0, label, tokenizer, min_grade, drops_reasoning)
+    if ter_options is not None and not isinstance(ter_options, str):
+        ter_options = ",".join(ter_options)
+    settings = (
+        stem,
+        compat,
+        per_item,
+        jobs or 0,
+        label,
+        tokenizer,
+        lowercase,
+        ter_options,
+        min_grade,
+        drops_reasoning,
+    )
     try:
         if extract == "auto" and progress is None and _kept is None and "choices" not in columns:
             return _core.evaluate(names, columns, rows, counts, *settings, False, None, None)

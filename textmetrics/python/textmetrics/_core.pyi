@@ -28,6 +28,8 @@ def evaluate(
     jobs: int,
     positive: str | None,
     tokenizer: str | None,
+    lowercase: bool,
+    ter_options: str | None,
     min_grade: float,
     drops_reasoning: bool,
     keeps: bool,

@@ -27,6 +27,12 @@ ARGUMENTS = [
         "the mean and its interval are always given; add per_item=True for each item's score",
     ),
     ("tokenize tok", 'write tokenizer=, as in tokenizer="zh"'),
+    ("lc lower", "write lowercase=True"),
+    (
+        "case_sensitive normalized no_punct asian_support ignore_punct support_zh_ja_chars",
+        'name TER\'s options in a list, as in ter_options=["normalized", "asian_support"]',
+    ),
+    ("sources srcs article articles document documents input_text input_texts", "write source="),
     ("trg_lang", 'leave it out for Chinese, which is recognised, or write tokenizer="zh"'),
     (
         "split_summaries",

@@ -28,7 +28,7 @@ class Metric(TypedDict):
     meaning: str
     input: str
     range: str
-    lower_is_better: bool
+    lower_is_better: bool | None  # None where neither direction is
     roles: list[str]
 
 class SharedOptions(TypedDict, total=False):
@@ -42,11 +42,14 @@ class SharedOptions(TypedDict, total=False):
     samples: int | Iterable[int] | None
     positive: str | float | None
     tokenizer: str | None
+    lowercase: bool
+    ter_options: Iterable[str] | str | None
     min_grade: float
     transposed: bool | None
     progress: Progress
     group: Column | None
     pair: Column | None
+    source: Column | None
     text: Column | None
     choices: Column | None
     relevant: Column | None
