@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import BUILD
+from bench import BUILD, Unavailable
 
 HERE = Path(__file__).resolve().parent
 
@@ -36,6 +36,15 @@ def environment(name):
         return Path(given).resolve() / name / "bin"
     install(BUILD / "peers" / name, HERE / "peers" / f"{name}.txt")
     return BUILD / "peers" / name / "bin"
+
+
+def bare_package(requirement):
+    """A folder for sys.path that holds one package, without those that it depends on."""
+    folder = BUILD / "peers" / requirement
+    pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", folder, requirement]
+    if not folder.exists() and subprocess.run(pip, capture_output=True).returncode != 0:
+        raise Unavailable(f"{requirement} will not install")
+    return folder
 
 
 def run_script(script, *arguments):

@@ -27,6 +27,13 @@ def only(pattern, texts):
     return [" ".join(re.sub(f"[^{pattern}]", " ", text).split()) or "," for text in texts]
 
 
+def summaries_of_sources(count):
+    """The articles are not at hand, so a source is an article's reference summary among others."""
+    highlights = lines("cnndm/reference.txt")
+    sources = [" ".join(highlights[max(i - 6, 0) : i + 6]) for i in range(count)]
+    return lines("cnndm/simcls.txt")[:count], sources
+
+
 def shapes():
     source = random.Random(1)
     summaries, highlights = lines("cnndm/simcls.txt"), lines("cnndm/reference.txt")
