@@ -91,9 +91,10 @@ static bool bind_integers(tm_slice *slice, tm_role role, const int64_t *integers
 
 static bool bind_column(tm_slice *slice, tm_role role, const tm_column *given) {
     size_t first = given->offsets ? given->offsets[slice->first_row] : slice->first_row;
-    slice->columns[role] = (tm_column){given->texts ? given->texts + first : NULL,
-                                       given->numbers ? given->numbers + first : NULL,
-                                       .valid_utf8 = given->valid_utf8};
+    slice->columns[role] =
+        (tm_column){given->texts ? given->texts + first : NULL,
+                    given->numbers ? given->numbers + first : NULL, .valid_utf8 = given->valid_utf8,
+                    .in_units = given->in_units ? given->in_units + first : NULL};
     if (given->offsets && !bind_offsets(slice, role, given->offsets + slice->first_row))
         return false;
     if (given->integers && !given->numbers && !given->texts)

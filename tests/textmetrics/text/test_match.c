@@ -134,12 +134,12 @@ START_TEST(queued_distances_equal_the_full_table) {
         tm_distance_queue_init(&queue, &workspace, edits, &workspace.row, PAIRS);
         for (size_t i = 0; i < PAIRS; i++) {
             size_t alphabet = random_alphabet();
-            tm_sequence a = random_sequence(random_length(70), 1, alphabet);
-            tm_sequence b = random_reference(a, 140, alphabet);
+            tm_sequence a = random_sequence(random_length(i % 4 ? 70 : 270), 1, alphabet);
+            tm_sequence b = random_reference(a, i % 4 ? 140 : 270, alphabet);
             expected[i] = table_distance(edits, a, b);
             ck_assert(tm_distance_queue_add(&queue, a, b, alphabet, &found[i]));
         }
-        tm_distance_queue_flush(&queue);
+        ck_assert(tm_distance_queue_flush(&queue));
         ck_assert_mem_eq(found, expected, sizeof found);
     }
     finish();

@@ -110,7 +110,40 @@ START_TEST(no_character_outgrows_its_buffer) {
 }
 END_TEST
 
+/* Whatever may go in units is left alone by the steps that those texts pass by. */
+START_TEST(plain_characters_need_no_normalising_and_start_no_tag) {
+    enum { CODES = 0x20000 };
+    static bool joins_the_last[CODES];
+    for (int32_t code = 0; code < CODES; code++) {
+        int32_t parts[8];
+        ssize_t count =
+            utf8proc_decompose_char(code, parts, G_N_ELEMENTS(parts), UTF8PROC_DECOMPOSE, NULL);
+        for (ssize_t i = 1; i < count; i++)
+            joins_the_last[parts[i]] = true;
+    }
+    size_t plain = 0;
+    for (int32_t code = 0; code < CODES; code++) {
+        uint32_t codes[3 + TM_UNITS_PADDING] = {0x4E00, (uint32_t)code, 0x4E00};
+        uint16_t units[3 + TM_UNITS_PADDING];
+        if (!tm_plain_units(codes, 3, units))
+            continue;
+        plain++;
+        char character[5] = {0};
+        utf8proc_encode_char(code, (uint8_t *)character);
+        char *composed = (char *)utf8proc_NFC((const uint8_t *)character);
+        REQUIRE(units[1] == code && strcmp(composed, character) == 0 && !joins_the_last[code] &&
+                    utf8proc_get_property(code)->combining_class == 0 &&
+                    !strstr("<[◁", character) &&
+                    (!tm_is_space(code) || code == ' ' || code == '\n'),
+                character);
+        free(composed);
+    }
+    ck_assert_uint_gt(plain, 0x9FFF - 0x4E00);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, plain_characters_need_no_normalising_and_start_no_tag);
     tcase_add_test(tests, every_character_is_normalised);
     tcase_add_test(tests, mixed_texts_are_normalised);
     tcase_add_test(tests, a_flood_of_marks_keeps_its_size);

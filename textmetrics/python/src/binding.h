@@ -30,10 +30,11 @@ tm_evaluator *new_evaluator(PyObject *module, PyObject *names, const tm_settings
 
 enum { MAX_ENCODED_LENGTH = 4096, ENCODING_ROOM = 3 * MAX_ENCODED_LENGTH + 16 };
 
-/* Writes the UTF-8 of a str of `length` characters, given ENCODING_ROOM bytes, and returns its
- * size. Returns 0 for one that is too long, or that holds a surrogate or a character past U+FFFF.
+/* Writes a str of `length` characters, given ENCODING_ROOM bytes, and returns its size. It is in
+ * UTF-8, or in units (see tm_plain_units) if *in_units is set and stays so; those need an even
+ * address. Returns 0 for a str that is too long, or holds a surrogate or a character past U+FFFF.
  */
-size_t encode_string(PyObject *string, size_t length, char *out);
+size_t encode_string(PyObject *string, size_t length, char *out, bool *in_units);
 
 /* ---- column.c: Python values to a tm_column ---- */
 
@@ -46,7 +47,8 @@ struct vector {
 struct column {
     tm_column view;
     size_t rows;
-    struct vector texts, numbers, offsets;
+    bool takes_units; /* set by the caller, where the evaluator does */
+    struct vector texts, numbers, offsets, in_units;
     struct vector strings; /* references to the objects that `texts` points into */
     Py_buffer buffer;
     tm_text only_text; /* of a column that is one str */
@@ -66,11 +68,9 @@ PyObject *is_readable_in_place(PyObject *module, PyObject *array);
 bool column_read_cell(struct column *column, PyObject *cell, tm_role role, tm_error *error);
 
 /* Reads the texts of a column of predictions or references as the command does by default: without
- * reasoning, end tokens and <answer> tags. */
-void column_drop_reasoning(struct column *column, tm_role role);
-
-/* Before that, for whole columns: see tm_ends_in_reasoning. */
-void column_mark_cut_off(struct column *predictions, const struct column *references);
+ * reasoning, end tokens and <answer> tags. Give predictions their references, if there are any, as
+ * they stand: see tm_ends_in_reasoning. */
+void column_drop_reasoning(struct column *column, tm_role role, const tm_column *references);
 
 void column_release(struct column *column);
 

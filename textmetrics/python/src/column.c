@@ -74,6 +74,19 @@ static bool start_block(struct reader *reader) {
     return block && keep_alive(reader->column, block);
 }
 
+/* Marks as UTF-8 the texts up to `count` that have no mark yet. */
+static inline bool pad_marks(struct vector *in_units, size_t count) {
+    while (in_units->count < count)
+        if (!push(in_units, &(bool){false}, sizeof(bool)))
+            return false;
+    return true;
+}
+
+static inline bool mark_as_units(struct column *column) {
+    return pad_marks(&column->in_units, column->texts.count - 1) &&
+           push(&column->in_units, &(bool){true}, sizeof(bool));
+}
+
 /* An ASCII str is its own UTF-8, but the stable ABI cannot tell one, so the last text is the guide.
  */
 static inline bool read_str(struct reader *reader, PyObject *string, tm_text *text) {
@@ -82,10 +95,14 @@ static inline bool read_str(struct reader *reader, PyObject *string, tm_text *te
     if (reader->in_other_script) {
         if (reader->room < ENCODING_ROOM && !start_block(reader))
             return false;
-        text->data = reader->spare;
-        size = (Py_ssize_t)encode_string(string, length, reader->spare);
-        reader->spare += size;
-        reader->room -= (size_t)size;
+        bool in_units = reader->column->takes_units;
+        size = (Py_ssize_t)encode_string(string, length, reader->spare, &in_units);
+        *text = (tm_text){reader->spare, (size_t)size};
+        size_t used = (size_t)(size + size % 2);
+        reader->spare += used;
+        reader->room -= used;
+        if (in_units)
+            return mark_as_units(reader->column);
     }
     if (size == 0)
         text->data = PyUnicode_AsUTF8AndSize(string, &size);
@@ -242,7 +259,11 @@ static bool add_cell(struct reader *reader, PyObject *cell) {
 
 static bool add_cells(struct reader *reader, PyObject *cells) {
     struct column *column = reader->column;
-    for (size_t count = (size_t)PyTuple_Size(cells); column->rows < count; column->rows++) {
+    size_t count = (size_t)PyTuple_Size(cells);
+    if (count && PyUnicode_CheckExact(PyTuple_GetItem(cells, 0)) &&
+        !reserve(&column->texts, count, sizeof(tm_text)))
+        return false;
+    for (; column->rows < count; column->rows++) {
         if (!add_cell(reader, PyTuple_GetItem(cells, (Py_ssize_t)column->rows)))
             return false;
         if (reader->keyed && reader->unkeyed)
@@ -259,15 +280,19 @@ static bool read_cells(struct reader *reader, PyObject *cells) {
     if (!add_cells(reader, cells))
         return false;
     bool mixed = !reader->keyed && column->texts.count && column->numbers.count;
-    if (mixed || reader->inexact) {
+    bool as_text = mixed || reader->inexact;
+    /* Bytes have to be checked, and the check would not pass units. */
+    if (as_text || (reader->has_bytes && column->in_units.count)) {
         column_release(column);
-        *reader = (struct reader){column, reader->error, .as_text = true};
+        *reader = (struct reader){column, reader->error, .as_text = as_text};
         if (!add_cells(reader, cells))
             return false;
     }
+    if (column->in_units.count && !pad_marks(&column->in_units, column->texts.count))
+        return false;
     static const tm_text no_texts[1];
     column->view = (tm_column){column->texts.data, column->numbers.data, column->offsets.data,
-                               .valid_utf8 = !reader->has_bytes};
+                               .valid_utf8 = !reader->has_bytes, .in_units = column->in_units.data};
     if (!column->view.texts && !column->view.numbers)
         column->view.texts = no_texts;
     return true;
@@ -334,24 +359,14 @@ bool column_read_cell(struct column *column, PyObject *cell, tm_role role, tm_er
     return cells && column_read(column, cells, role, error);
 }
 
-void column_drop_reasoning(struct column *column, tm_role role) {
-    bool is_single = column->view.texts == &column->only_text;
-    tm_text *texts = is_single ? &column->only_text : column->texts.data;
-    size_t count = is_single ? 1 : column->texts.count;
-    /* The keys of a dict, and the members of a ranking, are names. */
-    if (column->view.numbers || (role == TM_PREDICTION && column->view.offsets))
-        return;
-    for (size_t i = 0; i < count; i++) {
-        tm_text answer = tm_without_reasoning(texts[i]);
-        if (answer.size != texts[i].size && (answer.size > 0 || role == TM_PREDICTION))
-            texts[i] = answer;
-    }
+static bool is_in_units(const tm_column *column, size_t index) {
+    return column->in_units && column->in_units[index];
 }
 
 static bool is_unanswerable(const tm_column *references, size_t row) {
     const size_t *offsets = references->offsets;
     for (size_t i = offsets ? offsets[row] : row; i < (offsets ? offsets[row + 1] : row + 1); i++) {
-        if (!references->texts)
+        if (!references->texts || is_in_units(references, i))
             return false;
         tm_text text = references->texts[i];
         for (size_t at = 0; at < text.size; at++)
@@ -361,13 +376,23 @@ static bool is_unanswerable(const tm_column *references, size_t row) {
     return true;
 }
 
-void column_mark_cut_off(struct column *predictions, const struct column *references) {
-    tm_text *texts = predictions->texts.data;
-    if (!predictions->view.texts || predictions->view.offsets)
+void column_drop_reasoning(struct column *column, tm_role role, const tm_column *references) {
+    bool is_single = column->view.texts == &column->only_text;
+    tm_text *texts = is_single ? &column->only_text : column->texts.data;
+    size_t count = is_single ? 1 : column->texts.count;
+    /* The keys of a dict, and the members of a ranking, are names. */
+    if (column->view.numbers || (role == TM_PREDICTION && column->view.offsets))
         return;
-    for (size_t row = 0; row < references->rows; row++)
-        if (is_unanswerable(&references->view, row) && tm_ends_in_reasoning(texts[row]))
-            texts[row] = (tm_text){TM_UNFINISHED, sizeof TM_UNFINISHED - 1};
+    for (size_t i = 0; i < count; i++) {
+        if (is_in_units(&column->view, i))
+            continue;
+        tm_text answer = tm_without_reasoning(texts[i]);
+        if (answer.size == texts[i].size || (answer.size == 0 && role != TM_PREDICTION))
+            continue;
+        bool is_cut_off = answer.size == 0 && references && is_unanswerable(references, i) &&
+                          tm_ends_in_reasoning(texts[i]);
+        texts[i] = is_cut_off ? (tm_text){TM_UNFINISHED, sizeof TM_UNFINISHED - 1} : answer;
+    }
 }
 
 void column_release(struct column *column) {
@@ -378,6 +403,7 @@ void column_release(struct column *column) {
     PyMem_Free(column->texts.data);
     PyMem_Free(column->numbers.data);
     PyMem_Free(column->offsets.data);
+    PyMem_Free(column->in_units.data);
     PyBuffer_Release(&column->buffer);
     *column = (struct column){0};
 }

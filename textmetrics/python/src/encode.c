@@ -5,6 +5,7 @@
 #include "binding.h"
 
 enum { LANES = 4, STEP = 2 * LANES };
+_Static_assert((int)STEP >= (int)TM_UNITS_PADDING, "one padding serves both encodings");
 typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t))));
 
 static inline lanes choose(lanes mask, lanes if_set, lanes otherwise) {
@@ -24,12 +25,16 @@ static inline char *put_characters(char *out, lanes codes) {
     return out;
 }
 
-size_t encode_string(PyObject *string, size_t length, char *out) {
+size_t encode_string(PyObject *string, size_t length, char *out, bool *in_units) {
     Py_UCS4 codes[MAX_ENCODED_LENGTH + STEP];
     if (!PyUnicode_AsUCS4(string, codes, MAX_ENCODED_LENGTH, false)) {
         PyErr_Clear();
+        *in_units = false;
         return 0;
     }
+    *in_units = *in_units && tm_plain_units(codes, length, (void *)out);
+    if (*in_units)
+        return length * sizeof(uint16_t);
     memset(codes + length, 0, STEP * sizeof *codes);
     lanes unusual = {0};
     char *end = out;

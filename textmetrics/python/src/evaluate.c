@@ -62,6 +62,7 @@ static bool read_columns(struct job *job, size_t rows) {
         if (!(needed & TM_ROLE(role)))
             continue;
         struct column *column = &job->columns[role];
+        column->takes_units = role <= TM_REFERENCE && tm_evaluator_takes_units(job->evaluator);
         if (!column_read(column, job->values[role], role, &job->error))
             return false;
         if (column->rows != rows)
@@ -73,10 +74,12 @@ static bool read_columns(struct job *job, size_t rows) {
 
 static const tm_result *run(struct job *job) {
     job->watcher.thread = PyEval_SaveThread();
-    if (job->drops_reasoning)
-        column_mark_cut_off(&job->columns[TM_PREDICTION], &job->columns[TM_REFERENCE]);
-    for (tm_role role = TM_PREDICTION; job->drops_reasoning && role <= TM_REFERENCE; role++)
-        column_drop_reasoning(&job->columns[role], role);
+    struct column *references = &job->columns[TM_REFERENCE];
+    if (job->drops_reasoning) {
+        column_drop_reasoning(&job->columns[TM_PREDICTION], TM_PREDICTION,
+                              references->rows ? &references->view : NULL);
+        column_drop_reasoning(references, TM_REFERENCE, NULL);
+    }
     const tm_result *result = NULL;
     if (tm_evaluator_add(job->evaluator, &job->batch, &job->error))
         result = tm_evaluator_finish(job->evaluator, &job->error);

@@ -141,8 +141,8 @@ static PyObject *pair_scorer_score(PyObject *object, PyObject *const *arguments,
     if (column_read_cell(&prediction, arguments[0], TM_PREDICTION, &error) &&
         column_read_cell(&references, arguments[1], TM_REFERENCE, &error)) {
         if (!self->compat) {
-            column_drop_reasoning(&prediction, TM_PREDICTION);
-            column_drop_reasoning(&references, TM_REFERENCE);
+            column_drop_reasoning(&prediction, TM_PREDICTION, NULL);
+            column_drop_reasoning(&references, TM_REFERENCE, NULL);
         }
         table = score_pair(self, prediction.view, references.view, &error);
     }

@@ -5,6 +5,7 @@
 #include "base/utf8.h"
 #include "metrics/families.h"
 #include "table.h"
+#include "text/rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -217,6 +218,14 @@ void tm_evaluator_free(tm_evaluator *evaluator) {
 
 tm_roles tm_evaluator_roles(const tm_evaluator *evaluator) {
     return evaluator->reads;
+}
+
+bool tm_evaluator_takes_units(const tm_evaluator *evaluator) {
+    for (size_t i = 0; i < evaluator->scorer_count; i++)
+        if (evaluator->scorers[i].team->family != &tm_edit_family ||
+            evaluator->scorers[i].metric.marker)
+            return false;
+    return !evaluator->settings.compat;
 }
 
 bool tm_check_open(const tm_evaluator *evaluator, tm_error *error) {

@@ -32,6 +32,18 @@ static bool check_worst(const tm_evaluator *evaluator, tm_slice *slice) {
     return true;
 }
 
+static bool check_units(const tm_evaluator *evaluator, const tm_slice *slice) {
+    for (tm_roles roles = evaluator->reads; roles; roles &= roles - 1) {
+        tm_role role = (tm_role)__builtin_ctz(roles);
+        const tm_column *column = &slice->columns[role];
+        if (column->in_units && (role > TM_REFERENCE || !column->valid_utf8 || slice->failed ||
+                                 !tm_evaluator_takes_units(evaluator)))
+            return tm_fail(slice->error, TM_ERROR_INPUT, "here '%s' cannot hold texts in units",
+                           tm_role_name(role));
+    }
+    return true;
+}
+
 static bool bind_rows(const tm_evaluator *evaluator, const tm_batch *batch, size_t first_item,
                       struct rows *rows) {
     tm_slice *slice = &rows->slice;
@@ -44,7 +56,8 @@ static bool bind_rows(const tm_evaluator *evaluator, const tm_batch *batch, size
     slice->failed = batch->failed ? batch->failed + slice->first_row : NULL;
     if (first_failed_row(slice) == TM_NO_ROW)
         slice->failed = NULL;
-    return check_worst(evaluator, slice) && tm_slice_bind(slice, batch->columns, evaluator->reads);
+    return check_worst(evaluator, slice) &&
+           tm_slice_bind(slice, batch->columns, evaluator->reads) && check_units(evaluator, slice);
 }
 
 /* Families see a bounded number of rows, so that a choice is quick whatever the chunk's size. */

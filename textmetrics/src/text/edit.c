@@ -1,9 +1,11 @@
 /* Edit distances and error rates. Each metric keeps the reference that gives it the best score. */
 #include "text/rows.h"
 
+#include "base/inline.h"
 #include "text/match/distance_queue.h"
 #include "text/tokens/intern.h"
 #include "text/tokens/plain_words.h"
+#include "text/tokens/units.h"
 #include "text/unicode.h"
 
 #include <math.h>
@@ -35,15 +37,18 @@ static size_t equal_suffix(const char *a_end, const char *b_end, size_t most) {
     return size;
 }
 
-/* Spares decoding most of the characters that both texts start and end with. */
-static void trim_equal_ends(tm_text texts[2]) {
+/* How the texts of a row are written. Short ones in ASCII or in units are compared as they lie. */
+typedef enum { IN_UTF8, IN_ASCII, IN_UNITS } form;
+
+/* Spares reading most of the characters that both texts start and end with. */
+TM_INLINE void trim_equal_ends(tm_text texts[2], form written) {
     tm_text a = texts[0], b = texts[1];
-    size_t most = tm_min(a.size, b.size);
-    size_t start = equal_prefix(a.data, b.data, most);
-    while (start < most && tm_is_continuation(a.data[start]))
+    size_t most = tm_min(a.size, b.size), whole = written == IN_UNITS ? ~(size_t)1 : SIZE_MAX;
+    size_t start = equal_prefix(a.data, b.data, most) & whole;
+    while (written == IN_UTF8 && start < most && tm_is_continuation(a.data[start]))
         start--;
-    size_t end = equal_suffix(a.data + a.size, b.data + b.size, most - start);
-    while (end > 0 && tm_is_continuation(a.data[a.size - end]))
+    size_t end = equal_suffix(a.data + a.size, b.data + b.size, most - start) & whole;
+    while (written == IN_UTF8 && end > 0 && tm_is_continuation(a.data[a.size - end]))
         end--;
     for (size_t i = 0; i < 2; i++)
         texts[i] = (tm_text){texts[i].data + start, texts[i].size - start - end};
@@ -58,6 +63,7 @@ typedef struct {
 typedef struct {
     job of_kind[KINDS];
     bool needs_lengths; /* of the texts that levenshtein compares */
+    bool *finished;     /* for each row, by compare_short_rows; NULL where that is not tried */
 } jobs;
 
 static comparison *results_of_row(const tm_text_row *row, const job *work) {
@@ -72,7 +78,7 @@ static bool compare_characters(const tm_text_row *row, job *work, bool strip, bo
         *result = (comparison){0};
         if (needs_lengths)
             *result = (comparison){0, tm_utf8_characters(pair[0]), tm_utf8_characters(pair[1])};
-        trim_equal_ends(pair);
+        trim_equal_ends(pair, IN_UTF8);
         tm_symbols symbols;
         tm_arena_empty(&row->workspace->row); /* or each reference would keep a prediction */
         if (!tm_intern_characters(row->workspace, pair, 2, TM_KEEP_SPACES, &symbols) ||
@@ -83,9 +89,13 @@ static bool compare_characters(const tm_text_row *row, job *work, bool strip, bo
     return true;
 }
 
-static bool compare_words(const tm_text_row *row, job *work) {
+static tm_split_fn *word_splitter(const tm_slice *slice) {
+    return slice->settings->compat ? tm_jiwer_words : tm_wer_words;
+}
+
+static bool compare_words(const tm_text_row *row, job *work, tm_split_fn *split) {
     tm_symbols words;
-    if (!tm_row_words(row, row->compat ? tm_jiwer_words : tm_wer_words, &words))
+    if (!tm_row_words(row, split, &words))
         return false;
     comparison *result = results_of_row(row, work);
     for (size_t i = 0; i < words.reference_count; i++, result++) {
@@ -103,13 +113,124 @@ static bool compare_row(const tm_text_row *row) {
         return false;
     for (int kind = 0; kind < KINDS; kind++) {
         job *work = &all->of_kind[kind];
-        if (work->results && !(kind == WER ? compare_words(row, work)
+        if (work->results && !(kind == WER ? compare_words(row, work, word_splitter(row->slice))
                                            : compare_characters(row, work, kind == CER,
                                                                 kind == CER || all->needs_lengths)))
             return false;
     }
     return true;
 }
+
+/* ---- Short rows, which need no normalising, decoding or numbering -----------------------------
+ */
+
+/* A slice's texts, and which of them are in units. */
+typedef struct {
+    const tm_text *texts;
+    const bool *in_units;
+} side;
+
+static bool is_in_units(side column, size_t index) {
+    return column.in_units && column.in_units[index];
+}
+
+TM_INLINE form form_of(side column, size_t index) {
+    tm_text text = column.texts[index];
+    if (is_in_units(column, index))
+        return IN_UNITS;
+    return text.size && text.size <= TM_LONGEST_HELD && tm_utf8_is_ascii(text) ? IN_ASCII : IN_UTF8;
+}
+
+_Static_assert((int)TM_MOST_UNITS <= (int)TM_LONGEST_HELD, "the queue must hold any text in units");
+
+TM_INLINE void hold_characters(job *work, tm_text prediction, tm_text reference, size_t place,
+                               bool strip, form written) {
+    size_t width = written == IN_UNITS ? TM_UNIT : 1;
+    tm_text pair[2] = {prediction, reference};
+    for (size_t i = 0; strip && written == IN_ASCII && i < 2; i++)
+        pair[i] = tm_utf8_trim(pair[i]);
+    comparison *result = &work->results[place];
+    *result = (comparison){0, pair[0].size / width, pair[1].size / width};
+    trim_equal_ends(pair, written);
+    tm_distance_queue_hold(&work->queue, pair[0], pair[1], width,
+                           written == IN_UNITS ? TM_UNIT_ALPHABET : TM_ASCII_ALPHABET,
+                           &result->edits);
+}
+
+static bool compare_short_words(tm_slice *slice, size_t index, tm_text prediction,
+                                const tm_text *references, job *work, form written) {
+    tm_workspace *workspace = work->queue.workspace;
+    size_t count = 1 + tm_row_size(slice, TM_REFERENCE, index);
+    tm_arena_empty(&workspace->row);
+    tm_text *texts = TM_NEW(&workspace->row, tm_text, count);
+    for (size_t i = 0; texts && i < count; i++)
+        texts[i] = i ? references[i - 1] : prediction;
+    tm_text_row row = {workspace, slice, index, .texts = texts, .text_count = count};
+    return texts &&
+           compare_words(&row, work, written == IN_UNITS ? tm_unit_words : word_splitter(slice));
+}
+
+static bool compare_short_rows(tm_slice *slice, side predictions, side references, jobs *all) {
+    static const int by_character[] = {LEVENSHTEIN, OSA, CER};
+    job *words = &all->of_kind[WER];
+    for (size_t row = 0; row < slice->rows; row++) {
+        size_t first = tm_row_start(slice, TM_REFERENCE, row);
+        size_t end = tm_row_start(slice, TM_REFERENCE, row + 1);
+        tm_text prediction = predictions.texts[row];
+        form written = form_of(predictions, row);
+        for (size_t i = first; written != IN_UTF8 && i < end; i++)
+            written = form_of(references, i) == written ? written : IN_UTF8;
+        all->finished[row] = written != IN_UTF8;
+        if (written == IN_UTF8)
+            continue;
+        UNROLLED for (size_t k = 0; k < TM_COUNT(by_character); k++) {
+            job *work = &all->of_kind[by_character[k]];
+            for (size_t i = first; work->results && i < end; i++)
+                if (written == IN_UNITS)
+                    hold_characters(work, prediction, references.texts[i], i, false, IN_UNITS);
+                else
+                    hold_characters(work, prediction, references.texts[i], i,
+                                    by_character[k] == CER, IN_ASCII);
+        }
+        if (words->results &&
+            !compare_short_words(slice, row, prediction, references.texts + first, words, written))
+            return tm_slice_out_of_memory(slice);
+    }
+    return true;
+}
+
+/* Gives the rows that are left UTF-8 in place of a role's units, which no other family reads. */
+static bool encode_units(tm_slice *slice, tm_role role, side column, const bool *finished) {
+    if (!column.in_units)
+        return true;
+    tm_text *texts = tm_slice_alloc(slice, tm_row_start(slice, role, slice->rows), sizeof *texts);
+    for (size_t row = 0; texts && row < slice->rows; row++) {
+        if (finished && finished[row])
+            continue;
+        for (size_t i = tm_row_start(slice, role, row); i < tm_row_start(slice, role, row + 1);
+             i++) {
+            texts[i] = column.texts[i];
+            if (column.in_units[i] && !tm_encode_units(slice->arena, &texts[i]))
+                return tm_slice_out_of_memory(slice);
+        }
+    }
+    slice->checked_texts[role] = texts;
+    return texts;
+}
+
+static bool compare_rows(tm_slice *slice, const tm_request *requests, size_t count, jobs *all) {
+    side predictions = {tm_slice_texts(slice, TM_PREDICTION),
+                        slice->columns[TM_PREDICTION].in_units};
+    side references = {predictions.texts ? tm_slice_references(slice) : NULL,
+                       slice->columns[TM_REFERENCE].in_units};
+    return references.texts &&
+           (!all->finished || compare_short_rows(slice, predictions, references, all)) &&
+           encode_units(slice, TM_PREDICTION, predictions, all->finished) &&
+           encode_units(slice, TM_REFERENCE, references, all->finished) &&
+           tm_measure_other_rows(all->finished, slice, requests, count, compare_row, all);
+}
+
+/* ---- Scores ---------------------------------------------------------------------------------- */
 
 /* edit_similarity shares levenshtein's comparisons. */
 static job *job_for(jobs *all, int kind) {
@@ -119,9 +240,7 @@ static job *job_for(jobs *all, int kind) {
 static bool plan(tm_slice *slice, const tm_request *requests, size_t count, jobs *all) {
     tm_workspace *workspace = tm_workspace_of(slice);
     size_t pairs = tm_row_start(slice, TM_REFERENCE, slice->rows);
-    all->needs_lengths = false;
-    for (int kind = 0; kind < KINDS; kind++)
-        all->of_kind[kind].results = NULL;
+    bool can_hold = true;
     for (size_t i = 0; workspace && i < count; i++) {
         int kind = requests[i].metric->descriptor->kind;
         job *work = job_for(all, kind);
@@ -131,7 +250,10 @@ static bool plan(tm_slice *slice, const tm_request *requests, size_t count, jobs
             return false;
         tm_distance_queue_init(&work->queue, workspace, kind == OSA ? TM_OSA : TM_LEVENSHTEIN,
                                slice->arena, pairs);
+        can_hold &= work->queue.held != NULL;
     }
+    if (can_hold)
+        all->finished = tm_arena_alloc(slice->arena, slice->rows, sizeof *all->finished);
     return workspace;
 }
 
@@ -153,14 +275,14 @@ static void record_best(int kind, const comparison *found, size_t count, double 
 }
 
 static bool measure(tm_slice *slice, const tm_request *requests, size_t count) {
-    jobs all;
-    if (!plan(slice, requests, count, &all) ||
-        !tm_measure_rows(slice, requests, count, compare_row, &all))
+    jobs all = {0};
+    if (!plan(slice, requests, count, &all) || !compare_rows(slice, requests, count, &all))
         return false;
     for (const tm_request *request = requests; request < requests + count; request++) {
         const tm_descriptor *descriptor = request->metric->descriptor;
         job *work = job_for(&all, descriptor->kind);
-        tm_distance_queue_flush(&work->queue);
+        if (!tm_distance_queue_flush(&work->queue))
+            return tm_slice_out_of_memory(slice);
         for (size_t row = 0; row < slice->rows; row++)
             record_best(descriptor->kind, work->results + tm_row_start(slice, TM_REFERENCE, row),
                         tm_row_size(slice, TM_REFERENCE, row),

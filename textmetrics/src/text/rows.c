@@ -45,8 +45,10 @@ static bool load_row(tm_text_row *row, const tm_text *predictions, const tm_text
     return true;
 }
 
-bool tm_measure_rows_against(tm_role against, tm_slice *slice, const tm_request *requests,
-                             size_t count, tm_row_fn *measure, void *context) {
+/* `skipped` may be NULL. */
+static bool measure_rows(tm_role against, const bool *skipped, tm_slice *slice,
+                         const tm_request *requests, size_t count, tm_row_fn *measure,
+                         void *context) {
     const tm_text *predictions = tm_slice_texts(slice, TM_PREDICTION), *references = NULL;
     if (!predictions ||
         (against != TM_ROLE_COUNT && !(references = tm_slice_text_lists(slice, against))))
@@ -58,11 +60,22 @@ bool tm_measure_rows_against(tm_role against, tm_slice *slice, const tm_request 
         workspace,         slice, 0, requests, count, slice->settings->compat, .context = context,
         .against = against};
     for (; row.index < slice->rows; row.index++)
-        if (!load_row(&row, predictions, references) || !measure(&row))
+        if (!(skipped && skipped[row.index]) &&
+            (!load_row(&row, predictions, references) || !measure(&row)))
             return (workspace->row.failed || workspace->work.failed || workspace->lasting.failed ||
                     slice->arena->failed) &&
                    tm_slice_out_of_memory(slice);
     return true;
+}
+
+bool tm_measure_rows_against(tm_role against, tm_slice *slice, const tm_request *requests,
+                             size_t count, tm_row_fn *measure, void *context) {
+    return measure_rows(against, NULL, slice, requests, count, measure, context);
+}
+
+bool tm_measure_other_rows(const bool *skipped, tm_slice *slice, const tm_request *requests,
+                           size_t count, tm_row_fn *measure, void *context) {
+    return measure_rows(TM_REFERENCE, skipped, slice, requests, count, measure, context);
 }
 
 bool tm_measure_any_rows(tm_slice *slice, const tm_request *requests, size_t count,

@@ -43,6 +43,9 @@ bool tm_measure_any_rows(tm_slice *slice, const tm_request *requests, size_t cou
 /* The same again, with the texts of another role, or of none, in place of the references. */
 bool tm_measure_rows_against(tm_role against, tm_slice *slice, const tm_request *requests,
                              size_t count, tm_row_fn *measure, void *context);
+/* As tm_measure_any_rows, leaving out the rows flagged in `skipped`, which may be NULL. */
+bool tm_measure_other_rows(const bool *skipped, tm_slice *slice, const tm_request *requests,
+                           size_t count, tm_row_fn *measure, void *context);
 void tm_free_workspace(void *scratch);
 
 static inline double *tm_row_stats(const tm_text_row *row, const tm_request *request) {

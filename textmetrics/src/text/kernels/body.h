@@ -158,30 +158,76 @@ static TARGET ptrdiff_t sweep(const tm_stripe *stripe) {
     }
 }
 
-enum { BUNDLE_REGISTERS = LANES < 4 ? TM_MAX_REGISTERS : TM_BUNDLE_PAIRS / LANES };
-
-KERNEL void sweep_bundle_with(tm_bundle *bundle, size_t first, size_t columns, tm_edits edits) {
-    column states[BUNDLE_REGISTERS];
-    UNROLLED for (size_t i = 0; i < BUNDLE_REGISTERS; i++) {
-        states[i] = first_column();
+/* Sweeps the tables from `first` that fit in some registers for each word. Each table's distance is
+ * read off as its last column passes. */
+KERNEL void sweep_tables(tm_bundle *bundle, size_t first, tm_edits edits, size_t words,
+                         size_t registers) {
+    column states[TM_MAX_REGISTERS][TM_BUNDLE_WORDS];
+    UNROLLED for (size_t i = 0; i < registers; i++) {
+        UNROLLED for (size_t word = 0; word < words; word++) {
+            states[i][word] = first_column();
+        }
     }
-    for (size_t step = 0; step < columns; step++) {
-        UNROLLED for (size_t i = 0; i < BUNDLE_REGISTERS; i++) {
-            lanes matches;
-            memcpy(&matches, &bundle->plus[step][first + i * LANES], sizeof matches);
-            advance(edits, &states[i], matches, (carry){0});
-            lanes plus = states[i].plus, minus = states[i].minus;
-            memcpy(&bundle->plus[step][first + i * LANES], &plus, sizeof plus);
-            memcpy(&bundle->minus[step][first + i * LANES], &minus, sizeof minus);
+    size_t end =
+        first + registers * LANES < bundle->count ? first + registers * LANES : bundle->count;
+    for (size_t table = first, step = 0; table < end;) {
+        for (size_t last = bundle->columns[table]; step < last; step++) {
+            UNROLLED for (size_t i = 0; i < registers; i++) {
+                carry from_above = {0};
+                UNROLLED for (size_t word = 0; word < words; word++) {
+                    lanes matches;
+                    memcpy(&matches, &bundle->matches[step * words + word][first + i * LANES],
+                           sizeof matches);
+                    from_above = advance(edits, &states[i][word], matches, from_above);
+                }
+            }
+        }
+        uint64_t plus[TM_BUNDLE_WORDS][TM_BUNDLE_PAIRS], minus[TM_BUNDLE_WORDS][TM_BUNDLE_PAIRS];
+        UNROLLED for (size_t i = 0; i < registers; i++) {
+            UNROLLED for (size_t word = 0; word < words; word++) {
+                lanes column_plus = states[i][word].plus, column_minus = states[i][word].minus;
+                memcpy(&plus[word][i * LANES], &column_plus, sizeof(lanes));
+                memcpy(&minus[word][i * LANES], &column_minus, sizeof(lanes));
+            }
+        }
+        for (; table < end && bundle->columns[table] == step; table++) {
+            ptrdiff_t distance = step;
+            UNROLLED for (size_t word = 0; word < words; word++) {
+                distance += growth(edits, plus[word][table - first], minus[word][table - first],
+                                   bundle->rows[table] - word * TM_BLOCK);
+            }
+            bundle->distances[table] = distance;
         }
     }
 }
 
-static TARGET void sweep_bundle(tm_bundle *bundle, tm_edits edits, size_t columns) {
-    for (size_t first = 0; first < TM_BUNDLE_PAIRS; first += BUNDLE_REGISTERS * LANES) {
-        if (edits == TM_OSA)
-            sweep_bundle_with(bundle, first, columns, TM_OSA);
-        else
-            sweep_bundle_with(bundle, first, columns, TM_LEVENSHTEIN);
+KERNEL void sweep_bundle_with(tm_bundle *bundle, tm_edits edits, size_t words) {
+    size_t most = TM_BUNDLE_PAIRS / LANES, registers = TM_MAX_REGISTERS / words;
+    registers = registers < most ? registers : most;
+    for (size_t first = 0; first < bundle->count; first += registers * LANES)
+        sweep_tables(bundle, first, edits, words, registers);
+}
+
+KERNEL void sweep_bundle_edits(tm_bundle *bundle, tm_edits edits) {
+    switch (bundle->words) {
+    case 1:
+        sweep_bundle_with(bundle, edits, 1);
+        break;
+    case 2:
+        sweep_bundle_with(bundle, edits, 2);
+        break;
+    case 3:
+        sweep_bundle_with(bundle, edits, 3);
+        break;
+    default:
+        sweep_bundle_with(bundle, edits, TM_BUNDLE_WORDS);
+        break;
     }
+}
+
+static TARGET void sweep_bundle(tm_bundle *bundle) {
+    if (bundle->edits == TM_OSA)
+        sweep_bundle_edits(bundle, TM_OSA);
+    else
+        sweep_bundle_edits(bundle, TM_LEVENSHTEIN);
 }

@@ -48,12 +48,16 @@ typedef struct {
     tm_carry *carries;       /* for each column: those of the row above, then of the last word */
 } tm_stripe;
 
-enum { TM_BUNDLE_PAIRS = 16, TM_BUNDLE_COLUMNS = 128 };
+enum { TM_BUNDLE_PAIRS = 16, TM_BUNDLE_WORDS = 4 };
 
-/* Tables of one word each, side by side. Columns past a table's last may hold anything. */
+/* Small tables with one number of words, side by side, in order of their numbers of columns. */
 typedef struct {
-    uint64_t plus[TM_BUNDLE_COLUMNS][TM_BUNDLE_PAIRS]; /* before the sweep, the rows that match */
-    uint64_t minus[TM_BUNDLE_COLUMNS][TM_BUNDLE_PAIRS];
+    tm_edits edits; /* TM_LEVENSHTEIN or TM_OSA */
+    size_t count, words;
+    /* For each word of each column, the rows that match. Places that no table has may hold
+     * anything. */
+    uint64_t (*matches)[TM_BUNDLE_PAIRS];
+    uint32_t rows[TM_BUNDLE_PAIRS], columns[TM_BUNDLE_PAIRS], distances[TM_BUNDLE_PAIRS];
 } tm_bundle;
 
 typedef struct {
@@ -66,8 +70,8 @@ typedef struct {
     size_t (*locate)(const uint64_t *bits, size_t blocks, uint32_t *positions);
     /* Returns how much the distance grows down the stripe's last column. */
     ptrdiff_t (*sweep)(const tm_stripe *stripe);
-    /* Computes that many columns of every table, for TM_LEVENSHTEIN or TM_OSA. */
-    void (*sweep_bundle)(tm_bundle *bundle, tm_edits edits, size_t columns);
+    /* Fills in the distances. */
+    void (*sweep_bundle)(tm_bundle *bundle);
 } tm_kernels;
 
 /* The kernels of that name: avx512, avx2 or portable. NULL if this processor cannot run them. */

@@ -1,0 +1,12 @@
+/* Texts that a caller gave as 16-bit units: see tm_plain_units. Their sizes are in bytes. */
+#pragma once
+
+#include "text/workspace.h"
+
+enum { TM_UNIT = sizeof(uint16_t), TM_UNIT_ALPHABET = UINT16_MAX + 1 };
+
+/* The words between white space, as tm_wer_words would find them. */
+bool tm_unit_words(tm_workspace *workspace, tm_text text, tm_words *words);
+
+/* Replaces the text by its UTF-8. False when out of memory. */
+bool tm_encode_units(tm_arena *arena, tm_text *text);
