@@ -115,7 +115,7 @@ static json_t *entry_json(const struct ranking *self, size_t index) {
     const summary *run = self->runs[index];
     const bool ranked = index < self->count;
     size_t ahead = index;
-    while (ahead > 0 && scores_are_level(merit(self->runs[ahead - 1]), merit(run)))
+    while (ahead > 0 && tm_are_level(merit(self->runs[ahead - 1]), merit(run)))
         ahead--;
 
     json_t *entry =

@@ -5,34 +5,21 @@
 
 #include <math.h>
 
-enum { ITEMS_LISTED = 5 };
-
 /* New: the items whose score moved in the direction of `sign`; NULL without per-item scores. */
-static json_t *changed_items(const pairing *pair, size_t measure, double sign) {
+static json_t *changed_items(const pairing *pair, size_t measure, int sign) {
     const double *before = statistics_item_scores(pair->base, measure);
     const double *after = statistics_item_scores(pair->candidate, measure);
     if (!before || !after)
         return NULL;
-    size_t count = 0, largest[ITEMS_LISTED + 1]; /* in order, and a spare place at the end */
-    for (size_t item = 0; item < pair->base->ids->len; item++) {
-        const double change = sign * (after[item] - before[item]);
-        if (!(change > 0) || scores_are_level(before[item], after[item]))
-            continue;
-        size_t place = MIN(count, ITEMS_LISTED);
-        for (;
-             place > 0 && change > sign * (after[largest[place - 1]] - before[largest[place - 1]]);
-             place--)
-            largest[place] = largest[place - 1];
-        largest[place] = item;
-        count++;
-    }
+    const tm_changes changes = tm_find_changes(before, after, pair->base->ids->len, sign);
+    const size_t *largest = changes.largest;
     json_t *listed = json_array();
-    for (size_t i = 0; i < MIN(count, ITEMS_LISTED); i++)
+    for (size_t i = 0; i < MIN(changes.count, TM_LARGEST_CHANGES); i++)
         json_array_append_new(listed,
                               json_pack("{ss so so}", "id", pair->base->ids->pdata[largest[i]],
                                         "base", json_finite(before[largest[i]]), "new",
                                         json_finite(after[largest[i]])));
-    return json_pack("{sI so}", "count", (json_int_t)count, "items", listed);
+    return json_pack("{sI so}", "count", (json_int_t)changes.count, "items", listed);
 }
 
 static json_t *verdict_of(const json_t *comparison, const tm_comparison *test, const char *metric,

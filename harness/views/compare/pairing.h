@@ -8,11 +8,6 @@
 /* Below this p-value a difference is called real. */
 #define SIGNIFICANCE 0.05
 
-/* Whether two scores are one on paper, and differ at most by the order of their additions. */
-static inline bool scores_are_level(double a, double b) {
-    return fabs(a - b) <= 1e-14 * fmax(fabs(a), fabs(b));
-}
-
 typedef struct pairing {
     const statistics *base, *candidate;
     statistics *selections[2]; /* what those point to where items had to be left out or moved */
