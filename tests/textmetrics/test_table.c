@@ -45,6 +45,8 @@ START_TEST(a_wrong_name_gets_advice) {
                               {"ndgc@05", "did you mean 'ndcg@5'"},
                               {"Rogue1", "did you mean 'rouge1'"},
                               {"blue", "did you mean 'bleu'"},
+                              {"sacreBLEU", "write bleu"},
+                              {"pearsonr", "its square"},
                               {"bleu4", "did you mean 'bleu'"},
                               {"mpa@8", "did you mean 'map@8'"},
                               {"nap@8", "did you mean 'map@8'"},

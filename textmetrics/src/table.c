@@ -2,6 +2,7 @@
 
 #include "metrics/families.h"
 #include "text/rows.h"
+#include "text/unicode.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -152,7 +153,37 @@ static void fill_pattern(const char *pattern, const char *name, char filled[TM_N
         snprintf(filled, TM_NAME_SIZE, "%s", pattern);
 }
 
+/* What other tools call a metric, where no slip of the fingers leads to ours. */
+static const char *usual_name_hint(const char *name) {
+    static const struct {
+        const char *name, *hint;
+    } hints[] = {
+        {"rouge", "write rouge1, rouge2, rougeL or rougeLsum"},
+        {"sacrebleu", "write bleu, which is sacreBLEU's"},
+        {"spbleu", "write bleu, with the tokenizer none, on texts that SentencePiece has cut"},
+        {"squad", "write squad_em and squad_f1"},
+        {"squad_v2", "write squad_em and squad_f1, with an empty reference for no answer"},
+        {"code_eval", "write pass@1, on verdicts or in a task with tests"},
+        {"competition_math", "write math_match"},
+        {"matthews_correlation", "write mcc"},
+        {"pearsonr", "pearson_r2 is its square"},
+        {"r_squared", "write r2, or pearson_r2 for the squared correlation"},
+        {"bertscore", "it needs a model, so a task calls it as a Python scorer"},
+        {"meteor", "it needs WordNet, so a task calls it as a Python scorer"},
+    };
+    for (size_t i = 0; i < TM_COUNT(hints); i++)
+        if (tm_same_but_for_case((tm_text){name, strlen(name)},
+                                 (tm_text){hints[i].name, strlen(hints[i].name)}))
+            return hints[i].hint;
+    return NULL;
+}
+
 static void report_unknown(const char *name, tm_error *error) {
+    const char *hint = usual_name_hint(name);
+    if (hint) {
+        tm_fail(error, TM_ERROR_METRIC, "unknown metric '%s'; %s", name, hint);
+        return;
+    }
     char nearest[TM_NAME_SIZE] = "";
     size_t least = SIZE_MAX;
     const tm_metric *metric;
