@@ -16,6 +16,8 @@ from pages import FENCED, blocks, script
 
 SOURCE = Path(__file__).resolve().parents[1]
 PAGES = [*SOURCE.glob("README.md"), *sorted(SOURCE.glob("docs/*.md"))]
+# Every line that these show as output must be printed.
+GUIDES = ["tutorial.md", "recipes.md"]
 
 
 def programs(language):
@@ -33,7 +35,11 @@ def test_commands_succeed(page, build, run, tmp_path):
     shutil.copytree(SOURCE / "tasks", folder / "tasks")
     (tmp_path / "page.sh").write_text(script(page))
     env = {"PATH": f"{build}{os.pathsep}{os.environ['PATH']}", "XDG_CACHE_HOME": tmp_path / "cache"}
-    run("sh", "-e", tmp_path / "page.sh", cwd=folder, env=env)
+    printed = run("sh", "-e", tmp_path / "page.sh", cwd=folder, env=env)
+    if page.name in GUIDES:
+        shown = "".join(block.text for block in blocks(page) if block.language == "text")
+        lines = [line for line in shown.splitlines() if line.strip() not in ("", "...")]
+        assert [line for line in lines if line not in printed] == []
 
 
 @pytest.mark.parametrize(("program", "output"), programs("python"))
