@@ -20,7 +20,8 @@ static summary *read_run(const plan *self, GError **error) {
     g_autofree char *of_task = g_strjoin("/", self->task->name, given, NULL);
     g_autoptr(GArray) catalog = catalog_read(results);
     bool is_bare = !is_run_folder(given) && catalog_find(catalog, of_task, true);
-    g_autofree char *folder = run_resolve(results, is_bare ? of_task : given, LATEST_COMPLETE, error);
+    g_autofree char *folder =
+        run_resolve(results, is_bare ? of_task : given, LATEST_COMPLETE, error);
     g_autoptr(summary) run = folder ? summary_read(folder, error) : NULL;
     if (!run || !summary_require_complete(run, error))
         return NULL;
@@ -101,8 +102,10 @@ static bool check_scorer_files(const summary *run, const scheme *rules, GError *
         g_autoptr(json_t) file = json_pack("{sO}", name, state);
         if (!g_str_has_prefix(name, UNSEEN) && !json_is_object(state) &&
             !read->kind->adopt_files(read->state, file))
-            return bad_input(error, "%s, which the scorer reads, has changed since %s was scored; " HOW_TO_RESCORE,
-                             name, run->run_dir);
+            return bad_input(
+                error,
+                "%s, which the scorer reads, has changed since %s was scored; " HOW_TO_RESCORE,
+                name, run->run_dir);
     }
     return true;
 }
@@ -203,7 +206,8 @@ static bool open_run(baseline *self, const plan *planned, const GArray *chosen,
     self->score = summary_require_score(self->run, names[0], error);
     g_autoptr(statistics) stored =
         self->score ? statistics_read(self->run, names, true, error) : NULL;
-    if (!stored || !check_scoring(self, stored, meters, error) || !check_scorer_files(self->run, planned->scheme, error))
+    if (!stored || !check_scoring(self, stored, meters, error) ||
+        !check_scorer_files(self->run, planned->scheme, error))
         return false;
     g_autoptr(statistics) shared = select_chosen(stored, planned, chosen, error);
     return shared && pair_items(self, shared, planned, error);

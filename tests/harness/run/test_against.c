@@ -19,8 +19,8 @@ static void answer(struct fake_call *call, void *context) {
     const char *prompt = fake_prompt(call), *question = strstr(prompt, "Is ");
     if (!question) {
         g_atomic_int_inc(&self->judged);
-        fake_answer(call, (struct fake_answer){strstr(prompt, "Grade yes") ? "Verdict: 5"
-                                                                           : "Verdict: 1"});
+        fake_answer(
+            call, (struct fake_answer){strstr(prompt, "Grade yes") ? "Verdict: 5" : "Verdict: 1"});
         return;
     }
     if (self->key_expires && (gint)call->number >= self->key_expires) {
@@ -79,7 +79,8 @@ START_TEST(a_stopped_run_is_shown_but_not_ranked_until_it_is_resumed) {
     assert_contains(shown->out, "1 of 9 items");
     assert_fails("assay compare quiz/base quiz/m", STATUS_INCOMPLETE, "--resume completes it");
 
-    g_autoptr(json_t) whole = fake_run(server, "quiz.yaml", _i ? "--resume --against base" : "--resume");
+    g_autoptr(json_t) whole =
+        fake_run(server, "quiz.yaml", _i ? "--resume --against base" : "--resume");
     ck_assert_int_eq(rival.asked, ITEMS);
     ck_assert(records_agree(whole, stopped, "run_dir"));
     ck_assert_int_eq(records_agree(whole, stopped, "against.n"), _i);
@@ -174,7 +175,8 @@ END_TEST
 /* The candidate gains on all of a small group, and loses a quarter of the large one. */
 START_TEST(a_mean_of_groups_weighs_each_group_alike) {
     write_quiz("quiz", ITEMS);
-    assert_succeeds("sed -i -E '/\"n\": [0-9]*[05],/!s/even/odd/; /\"n\": [0-9]*5,/s/odd/even/' quiz.jsonl");
+    assert_succeeds(
+        "sed -i -E '/\"n\": [0-9]*[05],/!s/even/odd/; /\"n\": [0-9]*5,/s/odd/even/' quiz.jsonl");
     store_quiz("quiz", "base", rival_of("01111").marks, "-m exact_match,group_mean:exact_match");
     struct rival rival = rival_of("10111");
     g_autoptr(fake_server) server = fake_server_start(answer, &rival, false);

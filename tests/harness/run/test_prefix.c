@@ -1,4 +1,5 @@
-/* A simulated server, whose wrong answers are slower, fills the prefix that a live run decides on. */
+/* A simulated server, whose wrong answers are slower, fills the prefix that a live run decides on.
+ */
 #include "run/against/prefix.h"
 #include "support/evaluation.h"
 

@@ -37,7 +37,8 @@ static struct tally simulate(struct rivals truth, size_t runs, bool with_interva
     return tally;
 }
 
-static const struct rivals equals[] = {{0.1, 0.1, 0, 14000}, {0.02, 0.02, 0, 2000}, {0.25, 0.25, 0, 300}};
+static const struct rivals equals[] = {
+    {0.1, 0.1, 0, 14000}, {0.02, 0.02, 0, 2000}, {0.25, 0.25, 0, 300}};
 
 START_TEST(equal_models_are_seldom_called_different) {
     struct tally found = simulate(equals[_i], 800, false);
@@ -94,7 +95,7 @@ START_TEST(the_decision_is_what_the_interval_shows) {
             ck_assert_int_eq(tm_sequential_decision(test), found.low > 0          ? TM_BETTER
                                                            : found.high < -margin ? TM_WORSE
                                                            : found.low > -margin  ? TM_NO_WORSE
-                                                                                  : TM_INCONCLUSIVE);
+                                                                                 : TM_INCONCLUSIVE);
         }
     }
 }
