@@ -56,6 +56,7 @@ run *run_new(const plan *self, struct selection selection, run_folder *folder,
 }
 
 void run_free(run *self) {
+    g_clear_pointer(&self->watched, recall_free);
     if (!self->stored && !self->paid && !holds_verdicts(self->folder))
         run_folder_discard(self->folder);
     g_clear_pointer(&self->result, scored_free);
@@ -77,12 +78,14 @@ static const char *method_of(const run *self, field_set fields) {
 /* Adds to a job what the run decides, and does it. */
 static bool score_job(run *self, struct scoring_job job, struct source *from, GError **error) {
     const struct request *request = self->plan->request;
-    bool was_watched = self->result; /* so reusing its marks is no news */
     g_clear_pointer(&self->result, scored_free);
     g_autoptr(GPtrArray) marked = runs_with_marks(self->plan, self->folder);
     g_autoptr(recall) stored = recall_new(self->plan->scheme, self->folder->path, marked, error);
     if (!stored)
         return false;
+    if (job.watch)
+        recall_remember_faults(stored);
+    recall_repeat_faults(stored, self->watched);
     job.rules = self->plan->scheme;
     job.model = json_text_at(self->folder->record, "model");
     job.meters.method = method_of(self, from->fields);
@@ -92,8 +95,12 @@ static bool score_job(run *self, struct scoring_job job, struct source *from, GE
     job.stored = stored;
     job.quiet |= request->quiet;
     self->result = score_source(&job, from, error);
-    return self->result && (!job.samples || new_file_commit(job.samples, error)) &&
-           recall_commit(stored, request->quiet || was_watched, error);
+    /* Reusing the marks that were just made for a watch is no news. */
+    bool done = self->result && (!job.samples || new_file_commit(job.samples, error)) &&
+                recall_commit(stored, request->quiet || self->watched, error);
+    if (job.watch)
+        self->watched = g_steal_pointer(&stored);
+    return done;
 }
 
 bool run_score(run *self, struct source *from, size_t samples, bool following, GError **error) {

@@ -11,8 +11,9 @@ typedef struct run {
     const plan *plan;
     struct selection selection;
     run_folder *folder;
-    bool paid;      /* the folder holds replies, so it stays even if the run is never stored */
-    scored *result; /* once it is scored */
+    bool paid;       /* the folder holds replies, so it stays even if the run is never stored */
+    scored *result;  /* once it is scored */
+    recall *watched; /* that of run_watch, for run_score to go on from */
     bool stored;
 } run;
 

@@ -1,5 +1,6 @@
 #include "score/recall.h"
 
+#include "base/limits.h"
 #include "base/terminal.h"
 #include "data/fingerprint.h"
 #include "store/mark_file.h"
@@ -11,9 +12,17 @@ struct shelf {
     gint reused;
 };
 
+struct fault_note {
+    gint64 key; /* first, for the table */
+    struct mark mark;
+};
+
 struct recall {
     const scheme *rules;
     GString *lines;
+    GHashTable *faults; /* struct fault_note; NULL unless they are remembered */
+    const recall *first;
+    arena memory; /* holds the faults */
     struct shelf shelves[];
 };
 
@@ -45,8 +54,56 @@ void recall_free(recall *self) {
         g_clear_pointer(&self->shelves[i].draft, new_file_free);
     }
     g_string_free(self->lines, true);
+    g_clear_pointer(&self->faults, g_hash_table_unref);
+    arena_release(&self->memory);
     g_free(self);
 }
+
+/* ---- Faults --------------------------------------------------------------------------------- */
+
+void recall_remember_faults(recall *self) {
+    self->faults = g_hash_table_new(g_int64_hash, g_int64_equal);
+}
+
+void recall_repeat_faults(recall *self, const recall *first) {
+    self->first = first;
+}
+
+static gint64 fault_key(const recall *self, size_t scorer, const struct sample *sample) {
+    size_t place = sample->item->position * LIMIT_SAMPLES + sample->number;
+    return (gint64)(place * self->rules->scorers->len + scorer);
+}
+
+static const char *keep_text(recall *self, const char *text) {
+    return text ? arena_copy(&self->memory, text, strlen(text)) : NULL;
+}
+
+static void note_fault(recall *self, size_t scorer, const struct sample *sample) {
+    const struct mark *mark = &sample->marks[scorer];
+    struct fault_note *note = arena_new(&self->memory, struct fault_note, 1);
+    *note = (struct fault_note){fault_key(self, scorer, sample),
+                                {.verdict = keep_text(self, mark->verdict),
+                                 .detail = keep_text(self, mark->detail),
+                                 .error = keep_text(self, mark->error)}};
+    g_hash_table_add(self->faults, note);
+}
+
+/* Fills the marks that failed in the first pass, and moves the rest to the front. */
+static size_t repeat_faults(const recall *self, size_t scorer, struct marking *batch,
+                            size_t count) {
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        gint64 key = fault_key(self, scorer, batch[i].sample);
+        const struct fault_note *note = g_hash_table_lookup(self->first->faults, &key);
+        if (note)
+            *batch[i].mark = note->mark;
+        else
+            batch[left++] = batch[i];
+    }
+    return left;
+}
+
+/* ---- Marks ---------------------------------------------------------------------------------- */
 
 static guint64 add_bits(guint64 key, guint64 bits) {
     return fingerprint_mix(key + 1) ^ bits;
@@ -84,6 +141,8 @@ static guint64 key_of(guint64 item, const struct marking *marking) {
 size_t recall_marks(recall *self, size_t scorer, struct marking *batch, size_t count,
                     arena *memory) {
     struct shelf *shelf = &self->shelves[scorer];
+    if (self->first)
+        count = repeat_faults(self, scorer, batch, count);
     if (!shelf->draft)
         return count;
     size_t left = 0;
@@ -105,6 +164,9 @@ size_t recall_marks(recall *self, size_t scorer, struct marking *batch, size_t c
 bool recall_keep(recall *self, const struct chunk *chunk, GError **error) {
     for (size_t i = 0; i < self->rules->scorers->len; i++) {
         new_file *draft = self->shelves[i].draft;
+        for (size_t k = 0; self->faults && k < chunk->count; k++)
+            if (chunk->samples[k].marks[i].error)
+                note_fault(self, i, &chunk->samples[k]);
         g_string_truncate(self->lines, 0);
         for (size_t k = 0; draft && k < chunk->count; k++) {
             const struct mark *mark = &chunk->samples[k].marks[i];

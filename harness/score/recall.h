@@ -15,6 +15,12 @@ recall *recall_new(const scheme *rules, const char *folder, const GPtrArray *ear
 void recall_free(recall *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(recall, recall_free)
 
+/* For the first of two passes in one command, which must be on one thread: it remembers the marks
+ * that fail. The second borrows them, so that it neither pays for them again nor comes out
+ * otherwise. */
+void recall_remember_faults(recall *self);
+void recall_repeat_faults(recall *self, const recall *first);
+
 /* Gives each mark its key and fills those that are stored. Returns how many are left for the
  * scorer, having moved them to the front. Any thread. */
 size_t recall_marks(recall *self, size_t scorer, struct marking *batch, size_t count,

@@ -3,10 +3,14 @@
 #include "model/client/pace.h"
 #include "run/against/prefix.h"
 #include "run/slice.h"
+#include "score/open_keys.h"
 #include "store/scorer_files.h"
 
 #include <math.h>
 #include <pthread.h>
+
+/* The first chunk shows which keys a scorer gives, so a few failed items must not be all of it. */
+enum { ITEMS_FOR_KEYS = 32 };
 
 struct decision {
     struct log_source replies; /* first, for its source; it is given the prefix as that grows */
@@ -43,9 +47,14 @@ static bool take_ended(struct source *source, struct chunk *chunk, GError **erro
     chunk->piece = NULL;
     if (is_decided(self))
         return true;
-    if ((size_t)self->replies.taken == had)
-        g_array_append_vals(self->ended, (const size_t *)self->order->data + had,
-                            (guint)(prefix_await(self->front, had) - had));
+    if ((size_t)self->replies.taken < had)
+        return self->take_replies(source, chunk, error);
+    bool shows_keys = had == 0 && open_keys_are_pending(self->replies.plan->scheme);
+    size_t length = prefix_await(self->front, had);
+    for (size_t before = had; shows_keys && length > before && length < ITEMS_FOR_KEYS;)
+        length = prefix_await(self->front, before = length);
+    g_array_append_vals(self->ended, (const size_t *)self->order->data + had,
+                        (guint)(length - had));
     return self->take_replies(source, chunk, error);
 }
 
@@ -162,7 +171,6 @@ static bool score_front(struct decision *self, run *made, struct log_source repl
 static bool conclude(struct decision *self, run *made, struct log_source replies, bool asks_rest,
                      GError **error) {
     g_autoptr(json_t) judge_usage = json_incref(made->result->summary->judge_usage);
-    g_autofree char *gap = g_steal_pointer(&made->result->gap);
     size_t count = asks_rest || !is_decided(self) ? self->order->len : self->seen;
     if (!score_front(self, made, replies, count, error))
         return false;
@@ -179,10 +187,6 @@ static bool conclude(struct decision *self, run *made, struct log_source replies
         result->judge_usage = g_steal_pointer(&judge_usage);
     }
     self->has_gap |= !is_decided(self) && !result->complete;
-    if (self->has_gap && result->complete) { /* a scorer has since done what it had failed to */
-        result->complete = false;
-        made->result->gap = g_steal_pointer(&gap);
-    }
     result->against = describe_result(self, made->folder->record);
     if (count < self->order->len)
         summary_cut_short(result);

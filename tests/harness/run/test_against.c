@@ -10,6 +10,7 @@ struct rival {
     char marks[ITEMS + 1];
     const char *right;
     unsigned wrong_delay_ms;
+    bool is_vague; /* as a judge, it gives no verdict */
     gint asked, judged;
     gint key_expires; /* after so many requests; 0: never */
 };
@@ -19,8 +20,8 @@ static void answer(struct fake_call *call, void *context) {
     const char *prompt = fake_prompt(call), *question = strstr(prompt, "Is ");
     if (!question) {
         g_atomic_int_inc(&self->judged);
-        fake_answer(
-            call, (struct fake_answer){strstr(prompt, "Grade yes") ? "Verdict: 5" : "Verdict: 1"});
+        const char *verdict = strstr(prompt, "Grade yes") ? "Verdict: 5" : "Verdict: 1";
+        fake_answer(call, (struct fake_answer){self->is_vague ? "Well..." : verdict});
         return;
     }
     if (self->key_expires && (gint)call->number >= self->key_expires) {
@@ -237,6 +238,12 @@ START_TEST(a_judge_is_asked_for_no_verdict_twice) {
     g_autofree char *resume = g_strconcat("--resume ", judge, NULL);
     json_decref(fake_run(server, "quiz.yaml", resume));
     ck_assert(rival.asked == ITEMS && rival.judged == ITEMS);
+
+    rival.judged = 0;
+    rival.is_vague = true;
+    g_autofree char *vague = g_strconcat("--against base --name v --limit 6 ", judge, NULL);
+    fake_run_fails(server, "quiz.yaml", vague, STATUS_INCOMPLETE, "holds no verdict");
+    ck_assert_int_eq(rival.judged, 6);
 }
 END_TEST
 
@@ -263,6 +270,20 @@ START_TEST(scorers_decide_as_metrics_do) {
     g_autoptr(json_t) found = run_against(server, options);
     assert_json_at(found, "against.outcome", "'better'");
     assert_json_at(found, "n", "9");
+}
+END_TEST
+
+START_TEST(a_failed_first_item_hides_none_of_a_scorers_keys) {
+    write_file("grade.py", "def grade(output, item):\n    return {'a': output == 'yes', 'b': 0}\n");
+    store_base("0", PYTHON_SCORER, "-m mine");
+    struct rival rival = rival_of("1");
+    g_autoptr(fake_server) server = fake_server_start(answer, &rival, true);
+    json_decref(run_against(server, "-m mine --concurrency 1 --name trial"));
+    g_autoptr(json_t) requests = fake_server_requests(server);
+    rival.marks[strtoul(json_text_at(requests, "0.body.messages.0.content") + 3, NULL, 10)] = '-';
+    g_autoptr(json_t) found = run_against(server, "-m mine --concurrency 1 --on-error wrong");
+    assert_json_at(found, "against.outcome", "'better'");
+    assert_json_at(found, "against.n", "10");
 }
 END_TEST
 
@@ -363,6 +384,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, items_that_the_baseline_skipped_are_left_out);
     tcase_add_test(tests, a_judge_is_asked_for_no_verdict_twice);
     tcase_add_loop_test(tests, scorers_decide_as_metrics_do, 0, G_N_ELEMENTS(scorers));
+    tcase_add_test(tests, a_failed_first_item_hides_none_of_a_scorers_keys);
     tcase_add_test(tests, a_changed_file_of_the_scorer_is_refused_before_any_request);
     tcase_add_test(tests, a_score_beyond_the_bounds_ends_the_run);
     tcase_add_test(tests, choices_are_weighed_until_the_decision);
