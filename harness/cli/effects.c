@@ -122,7 +122,7 @@ static const struct {
     {" ter-options ", ANY_MODE, heeds_ter_options, "ter is not among the metrics"},
     {" min-grade ", ANY_MODE, heeds_min_grade, "none of the metrics has a lowest relevant grade"},
     {" extract ", ANY_MODE, reads_answers, "none of the metrics reads an answer's text"},
-    {" min max per-item on-error ", SCORING, NULL, "nothing is scored"},
+    {" min max per-item on-error format report ", SCORING, NULL, "nothing is scored"},
     {" step ", SCORING, NULL, "no run is stored; give it with the batch's results"},
     {" after ", WRITING_BATCH, NULL, "it goes with --write-batch"},
     {" resume ", FROM_ENDPOINT, has_server, "no server is asked, for a model or for a judge"},
@@ -213,7 +213,7 @@ static bool check_field_option(const struct option_spec *spec, unsigned modes,
 }
 
 /* A task's own settings are for its own metrics, so -m leaves them unchecked. */
-static bool check_task_settings(const plan *self, const GArray *given, GError **error) {
+bool check_task_settings(const plan *self, const GArray *given, GError **error) {
     const struct metric_settings *settings = &self->task->settings;
     const struct {
         const char *key, *option;

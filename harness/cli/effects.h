@@ -20,3 +20,6 @@ bool check_effects(const GArray *given, unsigned modes, const GPtrArray *plans, 
 /* The same for one option, without the tasks' own settings. */
 bool check_effect(const struct option_spec *spec, unsigned modes, const GPtrArray *plans,
                   GError **error);
+
+/* Those settings alone. */
+bool check_task_settings(const plan *self, const GArray *given, GError **error);

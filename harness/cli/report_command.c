@@ -1,4 +1,3 @@
-#include "base/file.h"
 #include "base/terminal.h"
 #include "cli/shared_options.h"
 #include "views/board/leaderboard.h"
@@ -48,17 +47,13 @@ static bool run_report(void *context, const GPtrArray *words, GError **error) {
     if (!leaderboard)
         return false;
     leaderboard_warn(leaderboard);
-    if (!json_at(leaderboard, "boards.0"))
-        return bad_input(error, "%s has no complete run to report on; see `assay leaderboard`",
-                         results);
-    report_add_content(leaderboard, options->include_private);
-    g_autoptr(GString) page = report_page(leaderboard);
     g_autofree char *path =
         options->file ? g_strdup(options->file) : g_build_filename(results, "report.html", NULL);
-    if (!file_replace(path, page->str, page->len, error))
+    size_t size = 0;
+    if (!report_write(leaderboard, results, options->include_private, path, &size, error))
         return false;
     if (!g_str_equal(path, "-"))
-        announce(options, path, page->len);
+        announce(options, path, size);
     return true;
 }
 

@@ -1,163 +1,109 @@
+#include "base/task_names.h"
 #include "base/terminal.h"
-#include "cli/run_options.h"
-#include "cli/system_names.h"
-#include "run/live.h"
-#include "run/replay.h"
-#include "run/saved.h"
-#include "store/results_folder.h"
-#include "views/board/leaderboard.h"
+#include "cli/suite/campaign.h"
+#include "cli/suite/ending.h"
 #include "views/summary_print.h"
 
-/* What the runs of one command have come to so far. */
-struct tally {
-    const struct run_options *options;
-    GPtrArray *summaries;
-    GString *gaps;
-};
+#include <stdio.h>
 
-/* Prints a stored run, and keeps only its summary, since its statistics may be large. */
-static void take_result(struct tally *tally, run *done) {
-    summary *result = g_steal_pointer(&done->result->summary);
-    const char *gap = done->result->gap;
-    bool json = tally->options->output.json;
-    /* With several systems, the board stands in for each one's own table. */
-    if (json || tally->options->outputs->len < 2 || gap || result->shard.count) {
+/* ---- --check -------------------------------------------------------------------------------- */
+
+static bool has_check(const plan *planned) {
+    for (size_t i = 0; i < planned->scheme->scorers->len; i++) {
+        const struct scorer *each = scheme_scorer(planned->scheme, i);
+        if (each->state && each->kind->check)
+            return true;
+    }
+    return false;
+}
+
+static bool check_task(const plan *planned, const struct output_options *output, GError **error) {
+    if (!has_check(planned))
+        return bad_input(error, "--check tries a task's `tests`, and %s has none",
+                         planned->task->name);
+    g_autoptr(GArray) chosen = plan_select(planned, planned->request->selection, error);
+    if (!chosen)
+        return false;
+    struct trial trial = {(const size_t *)chosen->data, chosen->len,
+                          !output->quiet && !output->json, chosen->len, true};
+    return plan_try_scorers(planned, trial, error);
+}
+
+/* Of a suite's tasks, those that have tests are tried. */
+static bool check_tasks(campaign *work, GError **error) {
+    bool any_has_check = false;
+    for (guint i = 0; i < work->bookings->len; i++)
+        any_has_check |= has_check(booking_at(work, i)->plan);
+    g_auto(problems) found = {0};
+    for (guint i = 0; i < work->bookings->len; i++) {
+        const booking *each = booking_at(work, i);
+        GError *cause = NULL;
+        if (has_check(each->plan) || !any_has_check || !each->given->task->place.path)
+            check_task(each->plan, &work->command->output, &cause);
+        problems_add(&found, NULL, &cause);
+    }
+    return problems_raise(&found, NULL, error);
+}
+
+/* ---- --dry-run and --write-batch ------------------------------------------------------------ */
+
+static bool print_requests(campaign *work, GError **error) {
+    struct forecast total = {0};
+    for (guint i = 0; i < work->bookings->len; i++) {
+        booking *each = booking_at(work, i);
+        if (each->path)
+            continue;
+        if (!booking_open(each, true, error))
+            return false;
+        live_join(each->live, work->together);
+        if (!live_print_requests(each->live, &total, error))
+            return false;
+        booking_close(each);
+    }
+    forecast_print_total(&total);
+    return true;
+}
+
+static bool write_batch(campaign *work, GError **error) {
+    const booking *only = booking_at(work, 0);
+    if (work->bookings->len > 1 || only->path)
+        return bad_input(error,
+                         "--write-batch writes one task, for one model and variant; name one");
+    return live_write_batch(only->live, work->command->write_batch, work->command->after, error);
+}
+
+/* ---- Running -------------------------------------------------------------------------------- */
+
+/* Whether the command ranks it with other systems or variants. */
+static bool has_rivals(const campaign *work, const booking *own) {
+    g_autofree char *task_name = variant_task(own->result->task);
+    for (guint i = 0; i < work->bookings->len; i++) {
+        const booking *other = booking_at(work, i);
+        g_autofree char *other_name = variant_task(json_text_at(other->record, "task"));
+        if (other != own && g_str_equal(task_name, other_name))
+            return true;
+    }
+    return false;
+}
+
+/* With rivals, the board stands in for each one's own table. */
+static void print_result(const campaign *work, const booking *ended) {
+    const summary *result = ended->result;
+    bool json = work->command->output.json;
+    if (!result || wants_card(work->command))
+        return;
+    if (json || ended->gap || result->shard.count || result->against || !has_rivals(work, ended)) {
         summary_print(result, json);
         say("%s", json ? "" : "\n");
+        (void)fflush(stdout);
     }
-    g_ptr_array_add(tally->summaries, result);
-    if (gap)
-        g_string_append_printf(tally->gaps, "%s%s / %s is %s", tally->gaps->len ? "\n" : "",
-                               result->task, result->model, gap);
-    g_clear_pointer(&done->result, scored_free);
 }
 
-/* Every file is read and scored before any is stored, so that a bad one leaves nothing behind. */
-static bool score_saved(struct tally *tally, const GPtrArray *plans, GError **error) {
-    const struct run_options *options = tally->options;
-    const struct request *request = &options->scoring.request;
-    const char *chosen = options->name ? options->name : request->servers.model.model;
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    g_autoptr(GPtrArray) names = system_names(options->outputs, paths, error);
-    if (!names)
-        return false;
-
-    for (size_t i = 0; i < plans->len; i++)
-        if (!plan_prepare_scorers(plans->pdata[i], error))
-            return false;
-
-    size_t count = (size_t)plans->len * paths->len;
-    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
-    g_autofree struct items_sum *sums = g_new(struct items_sum, count);
-    for (size_t i = 0; i < count; i++) {
-        plan *planned = plans->pdata[i / paths->len];
-        const char *path = paths->pdata[i % paths->len], *name = names->pdata[i % paths->len];
-        bool is_named = !g_str_equal(path, options->outputs->pdata[i % paths->len]);
-        if (is_named && options->name)
-            return bad_input(error, "--name has no effect here: %s is named %s already", path,
-                             name);
-        run *made = NULL;
-        if (names_a_run(request->results, path)) {
-            made = replay_run(planned, path, is_named ? name : chosen, &sums[i], error);
-        } else {
-            g_autoptr(saved) file = saved_open(planned, path, error);
-            if (file)
-                made = saved_run(file, chosen && !is_named ? chosen : name, &sums[i], error);
-        }
-        if (!made)
-            return false;
-        g_ptr_array_add(runs, made);
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (!run_store(runs->pdata[i], sums[i], error))
-            return false;
-        take_result(tally, runs->pdata[i]);
-    }
-    return true;
-}
-
-/* Every task is prepared before the first spends anything. */
-static bool ask_model(struct tally *tally, const GPtrArray *plans, GError **error) {
-    const struct run_options *options = tally->options;
-    const char *name = options->name ? options->name : options->scoring.request.servers.model.model;
-    g_autoptr(GPtrArray) lives = g_ptr_array_new_with_free_func((GDestroyNotify)live_free);
-    for (size_t i = 0; i < plans->len; i++) {
-        live *made = live_new(plans->pdata[i], name, error);
-        if (!made)
-            return false;
-        g_ptr_array_add(lives, made);
-    }
-    if (options->write_batch)
-        return live_write_batch(lives->pdata[0], options->write_batch, options->after, error);
-    live_continue_together(lives);
-    struct forecast total = {0};
-    for (size_t i = 0; options->dry_run && i < lives->len; i++)
-        if (!live_print_requests(lives->pdata[i], &total, error))
-            return false;
-    forecast_print_total(&total);
-    if (options->dry_run)
-        return true;
-
-    for (size_t i = 0; i < lives->len; i++)
-        if (!live_check(lives->pdata[i], error))
-            return false;
-    for (size_t i = 0; i < lives->len; i++) {
-        g_autoptr(run) done = live_run(lives->pdata[i], error);
-        if (!done)
-            return false;
-        take_result(tally, done);
-    }
-    return true;
-}
-
-static bool check_tasks(const struct run_options *options, const GPtrArray *plans, GError **error) {
-    for (size_t i = 0; i < plans->len; i++) {
-        const plan *planned = plans->pdata[i];
-        bool has_check = false;
-        for (size_t k = 0; k < planned->scheme->scorers->len; k++) {
-            const struct scorer *each = scheme_scorer(planned->scheme, k);
-            has_check |= each->state && each->kind->check;
-        }
-        if (!has_check)
-            return bad_input(error, "--check tries a task's `tests`, and %s has none",
-                             planned->task->name);
-        g_autoptr(GArray) chosen = plan_select(planned, planned->request->selection, error);
-        if (!chosen)
-            return false;
-        struct trial trial = {(const size_t *)chosen->data, chosen->len,
-                              !options->output.quiet && !options->output.json, chosen->len, true};
-        if (!plan_try_scorers(planned, trial, error))
-            return false;
-    }
-    return true;
-}
-
-static bool run_plans(struct run_options *options, GPtrArray *plans, GError **error) {
-    struct request *request = &options->scoring.request;
-    g_autoptr(new_file) per_item = NULL;
-    if (options->scoring.per_item && !(per_item = new_file_open(options->scoring.per_item, error)))
-        return false;
-    request->per_item = per_item;
-    g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
-    g_autoptr(GString) gaps = g_string_new(NULL);
-    struct tally tally = {options, summaries, gaps};
-    bool ran = (options->outputs->len > 0 ? score_saved : ask_model)(&tally, plans, error);
-    if (summaries->len == 0)
-        return ran;
-
-    /* Tasks that finished before a failure still reach the board. It needs none of their items. */
-    g_ptr_array_set_size(plans, 0);
-    g_autoptr(json_t) leaderboard = leaderboard_update(request->results, ran ? error : NULL);
-    if (leaderboard && !options->output.quiet)
-        leaderboard_warn(leaderboard);
-    if (leaderboard && !options->output.json)
-        leaderboard_print_runs(leaderboard, summaries);
-    if (!leaderboard || !ran || (per_item && !new_file_commit(per_item, error)))
-        return false;
-    if (gaps->len > 0)
-        return fail(error, STATUS_INCOMPLETE, "%s", gaps->str);
-    return gates_check(&options->gates, summaries, error) &&
-           (!options->fail_on_regression || against_check(summaries, error));
+static bool run_all(campaign *work, GError **error) {
+    const char *path = work->command->scoring.per_item;
+    g_autoptr(new_file) per_item = path ? new_file_open(path, error) : NULL;
+    return (per_item || !path) && campaign_run(work, print_result, per_item, error) &&
+           campaign_conclude(work, error);
 }
 
 static void note_arguments(void *context, int argc, char **argv) {
@@ -168,30 +114,36 @@ static void note_arguments(void *context, int argc, char **argv) {
 
 static bool run_tasks(void *context, const GPtrArray *words, GError **error) {
     struct run_options *options = context;
-    g_autoptr(GPtrArray) plans = NULL;
-    if (run_options_settle(options, words, error))
-        plans = run_options_plans(options, words, error);
-    bool done = plans && (options->check ? check_tasks(options, plans, error)
-                                         : run_plans(options, plans, error));
+    g_autoptr(GHashTable) warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    warn_once(warnings);
+    campaign *work = campaign_new(options, words, error);
+    bool done = work && (options->check         ? check_tasks
+                         : options->write_batch ? write_batch
+                         : options->dry_run     ? print_requests
+                                                : run_all)(work, error);
+    warn_once(NULL);
+    g_clear_pointer(&work, campaign_free);
     run_options_clear(options);
     return done;
 }
 
 const struct command run_command = {
     .name = "run",
-    .summary = "run tasks on saved outputs or a live model, into the leaderboard",
+    .summary = "run tasks or suites on saved outputs or a live model, into the leaderboard",
     .usage = "run TASK... --outputs FILE...\nrun TASK... --base-url URL --model NAME\n"
-             "run TASK... --check",
+             "run SUITE\nrun TASK... --check",
     .description =
         "Scores each task's outputs, stores the run in the results folder and updates the\n"
         "leaderboard. TASK is a built-in name (`assay list tasks`), a YAML file (`assay init`),\n"
-        "or lm-eval:NAME for a task, group or tag of your lm-evaluation-harness.\n"
+        "or lm-eval:NAME for a task, group or tag of your lm-evaluation-harness. A suite, built\n"
+        "in (`assay list suites`) or a file, stands for several tasks, and may name the models.\n"
         "Outputs join items by an id or another shared field, else by position; a repeated id is "
         "a\n"
         "further sample. A live run that was cut short resumes when the command is repeated.",
     .examples = "assay run summarization --data items.jsonl --outputs outputs/*.jsonl\n"
                 "assay run humaneval --outputs my-model=samples.jsonl\n"
                 "assay run gsm8k --base-url http://localhost:8080/v1 --model my-model --limit 100\n"
+                "assay run release.yaml --format markdown --report report.html\n"
                 "assay run lm-eval:piqa --base-url URL --model my-model --api completions\n"
                 "assay run gsm8k --outputs gsm8k/my-model --extract boxed",
     .groups = run_option_groups,

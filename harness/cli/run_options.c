@@ -4,8 +4,8 @@
 #include "cli/effects.h"
 #include "cli/model_options.h"
 #include "cli/system_names.h"
+#include "model/client/traffic.h"
 #include "model/endpoint/secrets.h"
-#include "run/lm_eval/opening.h"
 #include "store/checkpoint.h"
 #include "store/results_folder.h"
 
@@ -18,6 +18,10 @@ static const struct option_spec run_option_specs[] = {
     {"data", 0, OPTION_EACH, RUN(data), "[TASK=]PATH", "the items, in place of the task's"},
     {"include-path", 0, OPTION_EACH, RUN(include_paths), "FOLDER",
      "a folder of your own tasks for lm-evaluation-harness, to run as lm-eval:TASK"},
+    {"variant", 0, OPTION_EACH, RUN(variants), "NAME",
+     "run only this one of a task's `variants` (default: each)"},
+    {"task-name", 0, OPTION_TEXT, RUN(scoring.task.name), "NAME",
+     "the task's name in the results, in place of its own"},
     {"name", 0, OPTION_TEXT, RUN(name), "NAME",
      "the run's name on the leaderboard (default: the model's, or the file's)"},
     {"step", 0, OPTION_TEXT, RUN(scoring.request.step), "N",
@@ -34,6 +38,13 @@ static const struct option_spec run_option_specs[] = {
      "results of earlier batches, so that --write-batch asks for the next turns and what failed"},
     {"check", 0, OPTION_FLAG, RUN(check), NULL,
      "show that a code task's solutions pass and an empty answer fails"},
+    {0},
+};
+
+static const struct option_spec ending_option_specs[] = {
+    {"format", 0, OPTION_TEXT, RUN(format), "NAME",
+     "table (the default) or json; markdown or latex print only a table for a model card"},
+    {"report", 0, OPTION_TEXT, RUN(report), "FILE", "then write the page of `assay report`"},
     {0},
 };
 
@@ -94,6 +105,7 @@ const struct option_group run_option_groups[] = {
     {"Releases", release_option_specs, RUN(scoring.task)},
     {"Results", results_option_specs, RUN(results)},
     {"Output", output_option_specs, RUN(output)},
+    {"Table and report", ending_option_specs, 0},
     {"Scoring", scoring_option_specs, RUN(scoring)},
     {"Gates", gate_option_specs, RUN(gates)},
     {"Stopping early", against_option_specs, 0},
@@ -108,7 +120,7 @@ const struct option_group run_option_groups[] = {
 };
 
 /* What is wrong with the choice of where outputs come from, or NULL. */
-static const char *source_conflict(const struct run_options *options, size_t tasks) {
+static const char *source_conflict(const struct run_options *options) {
     const struct request *request = &options->scoring.request;
     const struct endpoint_options *model = &request->servers.model;
     bool is_saved = options->outputs->len > 0;
@@ -129,7 +141,7 @@ static const char *source_conflict(const struct run_options *options, size_t tas
         return "name the model with --model";
     if (options->write_batch && options->dry_run)
         return "--dry-run and --write-batch each show the requests; choose one";
-    return options->write_batch && tasks > 1 ? "--write-batch writes one task; name one" : NULL;
+    return NULL;
 }
 
 /* What is wrong with the options that go with --against, or NULL. */
@@ -187,7 +199,7 @@ static bool parse_shard(const char *text, struct shard *shard, GError **error) {
 static json_t *rescoring_options(struct run_options options, plan *planned) {
     static const char *const shaping =
         " metrics where release since until stem compat extract positive tokenizer min-grade "
-        "lowercase ter-options source-field "
+        "lowercase ter-options source-field task-name "
         "on-error language python runnable "
         "timeout id-field reference-field relevant-field group-field pair-field text-field "
         "vector-field choices-field judge-model judge-base-url judge-api judge-api-key-env "
@@ -201,6 +213,8 @@ static json_t *rescoring_options(struct run_options options, plan *planned) {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     if (options.scoring.task.data)
         g_ptr_array_add(arguments, g_strconcat("--data=", options.scoring.task.data, NULL));
+    if (options.scoring.task.variant)
+        g_ptr_array_add(arguments, g_strconcat("--variant=", options.scoring.task.variant, NULL));
     for (size_t i = 0; i < given->len; i++) {
         struct option_value option = g_array_index(given, struct option_value, i);
         g_autofree char *word = g_strconcat(" ", option.spec->name, " ", NULL);
@@ -210,20 +224,27 @@ static json_t *rescoring_options(struct run_options options, plan *planned) {
     return command_without_secrets((int)arguments->len, (char **)arguments->pdata, servers);
 }
 
+/* Finds out now, and not after the runs, that the report has nowhere to go. */
+static bool check_report(const struct run_options *options, GError **error) {
+    g_autofree char *folder = options->report ? g_path_get_dirname(options->report) : NULL;
+    g_autofree char *whole = folder ? g_canonicalize_filename(folder, NULL) : NULL;
+    g_autofree char *results = g_canonicalize_filename(options->scoring.request.results, NULL);
+    if (!whole || g_str_equal(whole, results))
+        return true;
+    g_autoptr(new_file) trial = new_file_open(options->report, error);
+    return trial;
+}
+
 bool run_options_settle(struct run_options *options, const GPtrArray *tasks, GError **error) {
+    static const char *const formats[] = {"table", "json", "markdown", "latex", NULL};
     struct request *request = &options->scoring.request;
     if (tasks->len == 0)
         return bad_input(error, "name a task first, as in `assay run TASK --outputs FILE`; `assay "
                                 "list tasks` shows the built-in ones");
-    const char *conflict = source_conflict(options, tasks->len);
-    if (conflict || (conflict = against_conflict(options)))
-        return bad_input(error, "%s", conflict);
-    for (size_t i = 0; i < tasks->len; i++)
-        if (g_str_has_prefix(tasks->pdata[i], LM_EVAL_PREFIX) && lm_eval_conflict(options))
-            return bad_input(error, "%s: %s", (char *)tasks->pdata[i], lm_eval_conflict(options));
-    g_autoptr(json_t) step = request->step ? step_parse(request->step, error) : json_null();
-    if (!step)
+    if (!(options->format = output_format(&options->output, options->format, formats, error)))
         return false;
+    options->output.json = g_str_equal(options->format, "json");
+    request->servers.pacing.traffic = traffic_new();
     request->results = results_folder(&options->results);
     if (!*request->results)
         return bad_input(error, "--results names no folder; leave it out for `results`");
@@ -231,29 +252,13 @@ bool run_options_settle(struct run_options *options, const GPtrArray *tasks, GEr
     request->quiet = options->scoring.task.quiet = options->output.quiet;
     request->command = command_without_secrets(options->argc, options->argv, &request->servers);
     json_array_insert_new(request->command, 0, json_string("assay"));
-    return !options->shard || parse_shard(options->shard, &request->selection.shard, error);
+    return check_report(options, error) &&
+           (!options->shard || parse_shard(options->shard, &request->selection.shard, error));
 }
 
 void run_options_clear(struct run_options *options) {
     json_decref(options->scoring.request.command);
-}
-
-/* Takes a task's --data argument out of `unused`, and gives its path; or NULL. */
-static const char *take_data(GPtrArray *unused, const char *task_file, bool only_task) {
-    g_autoptr(json_t) keys = unused->len ? task_peek(task_file, NULL, NULL) : NULL;
-    const char *name = json_text_at(keys, "name");
-    const char *names[] = {name ? name : task_file, task_file};
-    for (guint i = 0; i < unused->len; i++) {
-        const char *argument = unused->pdata[i], *path = only_task ? argument : NULL;
-        for (size_t k = 0; k < G_N_ELEMENTS(names); k++)
-            if (g_str_has_prefix(argument, names[k]) && argument[strlen(names[k])] == '=')
-                path = argument + strlen(names[k]) + 1;
-        if (path) {
-            g_ptr_array_remove_index(unused, i);
-            return path;
-        }
-    }
-    return NULL;
+    g_clear_pointer(&options->scoring.request.servers.pacing.traffic, traffic_free);
 }
 
 /* Refuses a file to be written that is one of the command's inputs. */
@@ -274,66 +279,80 @@ static bool check_written_file(const char *option, const char *path, const GPtrA
 static bool check_plans(struct run_options *options, const GPtrArray *plans, GError **error) {
     g_autoptr(GPtrArray) outputs = g_ptr_array_new();
     g_autoptr(GPtrArray) names = system_names(options->outputs, outputs, error);
-    if (!names)
-        return false;
-    unsigned modes = 0;
-    for (size_t i = 0; i < outputs->len; i++)
-        modes |= names_a_run(options->scoring.request.results, outputs->pdata[i]) ? FROM_RUNS
-                                                                                  : FROM_FILES;
-    if (!modes)
-        modes = options->check ? CHECKING : options->write_batch ? WRITING_BATCH : FROM_ENDPOINT;
     g_autoptr(GArray) given = options_given(run_option_groups, options);
-    g_autoptr(json_t) planned = planned_metrics(plans);
-    return check_effects(given, modes, plans, error) &&
-           gates_validate(&options->gates, planned, error) &&
+    for (guint i = 0; names && i < plans->len; i++)
+        if (!check_task_settings(plans->pdata[i], given, error))
+            return false;
+    return names &&
            check_written_file("--per-item", options->scoring.per_item, outputs, plans, error) &&
+           check_written_file("--report", options->report, outputs, plans, error) &&
            check_written_file("--write-batch", options->write_batch, options->after, plans, error);
 }
 
-static bool has_option(const char *name) {
-    for (const struct option_group *group = run_option_groups; group->title; group++)
-        for (const struct option_spec *spec = group->specs; spec->name; spec++)
-            if (g_str_equal(spec->name, name))
-                return true;
-    return false;
+unsigned run_options_modes(const struct run_options *options) {
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = system_names(options->outputs, outputs, NULL);
+    unsigned modes = 0;
+    for (size_t i = 0; names && i < outputs->len; i++)
+        modes |= names_a_run(options->scoring.request.results, outputs->pdata[i]) ? FROM_RUNS
+                                                                                  : FROM_FILES;
+    if (modes)
+        return modes;
+    return options->check ? CHECKING : options->write_batch ? WRITING_BATCH : FROM_ENDPOINT;
 }
 
-GPtrArray *run_options_plans(struct run_options *options, const GPtrArray *tasks, GError **error) {
-    g_autoptr(GPtrArray) unused = g_ptr_array_copy(options->data, NULL, NULL);
-    g_autofree const char **data = g_new(const char *, tasks->len);
-    for (size_t i = 0; i < tasks->len; i++)
-        data[i] = take_data(unused, tasks->pdata[i], tasks->len == 1);
-    if (unused->len > 0) {
-        bad_input(
-            error,
-            "--data %s is for no task; give one for each, as TASK=PATH when there are several",
-            (const char *)unused->pdata[0]);
-        return NULL;
-    }
+static bool has_option(const char *name) {
+    return option_find(run_option_groups, &(struct run_options){0}, name).spec;
+}
 
+static bool plan_lm_eval(struct run_options *options, const char *name,
+                         struct lm_eval_session *session, GPtrArray *plans, GError **error) {
+    if (lm_eval_conflict(options))
+        return bad_input(error, "%s: %s", name, lm_eval_conflict(options));
+    if (options->scoring.task.data)
+        return bad_input(
+            error, "--data has no effect on %s, whose own file says where its documents are", name);
+    return lm_eval_plan(session, name, &options->scoring.task, &options->scoring.request, plans,
+                        error);
+}
+
+static bool plan_own(struct run_options *options, const char *file, GPtrArray *plans,
+                     GError **error) {
+    options->scoring.task.has_option = has_option;
+    g_autoptr(task) loaded = task_load(file, &options->scoring.task, error);
+    if (loaded && !options->scoring.task.variant && json_object_get(loaded->content, "variants"))
+        return bad_input(error, "%s is read once for each of its `variants`; save it as a file",
+                         file);
+    plan *planned =
+        loaded ? plan_new(g_steal_pointer(&loaded), &options->scoring.request, error) : NULL;
+    if (!planned)
+        return false;
+    planned->rescore = rescoring_options(*options, planned);
+    g_ptr_array_add(plans, planned);
+    return true;
+}
+
+bool run_options_agree(const struct run_options *options, GError **error) {
+    const char *conflict = source_conflict(options), *name = options->scoring.task.name;
+    if (conflict || (conflict = against_conflict(options)))
+        return bad_input(error, "%s", conflict);
+    if (name && !*name)
+        return bad_input(error, "--task-name takes a name that is not empty");
+    const char *typed = options->scoring.request.step;
+    g_autoptr(json_t) step = typed ? step_parse(typed, error) : json_null();
+    return step;
+}
+
+GPtrArray *run_options_plans(struct run_options *options, const char *file,
+                             struct lm_eval_session *lm_eval, GError **error) {
     g_autoptr(GPtrArray) plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
-    struct lm_eval_session lm_eval = {.folders = options->include_paths};
-    for (size_t i = 0; i < tasks->len; i++) {
-        if (g_str_has_prefix(tasks->pdata[i], LM_EVAL_PREFIX)) {
-            if (data[i])
-                bad_input(error,
-                          "--data has no effect on %s, whose own file says where its documents are",
-                          (char *)tasks->pdata[i]);
-            if (data[i] || !lm_eval_plan(&lm_eval, tasks->pdata[i], &options->scoring.task,
-                                         &options->scoring.request, plans, error))
-                return NULL;
-            continue;
-        }
-        options->scoring.task.data = data[i];
-        options->scoring.task.has_option = has_option;
-        task *loaded = task_load(tasks->pdata[i], &options->scoring.task, error);
-        if (!loaded)
-            return NULL;
-        plan *planned = plan_new(loaded, &options->scoring.request, error);
-        if (!planned)
-            return NULL;
-        planned->rescore = rescoring_options(*options, planned);
-        g_ptr_array_add(plans, planned);
-    }
-    return check_plans(options, plans, error) ? g_steal_pointer(&plans) : NULL;
+    bool is_listed = g_str_has_prefix(file, LM_EVAL_PREFIX);
+    if ((is_listed ? plan_lm_eval(options, file, lm_eval, plans, error)
+                   : plan_own(options, file, plans, error)) &&
+        check_plans(options, plans, error))
+        return g_steal_pointer(&plans);
+    /* Its child may have ended, so the next task starts another. */
+    if (is_listed)
+        lm_eval->child = NULL;
+    return NULL;
 }

@@ -274,10 +274,20 @@ static bool prepare(void *context, client *http, GError **error) {
     return true;
 }
 
+static void tell_all_begun(const model *self) {
+    struct model_watcher *watcher = &self->output->watcher;
+    if (watcher->all_begun)
+        watcher->all_begun(watcher->context);
+    watcher->all_begun = NULL;
+}
+
 static bool ask_next(void *context, pass *work, GError **error) {
     model *self = context;
     struct output_key key;
     size_t count = agenda_next(self->agenda, generator_at_once(&self->generator), &key);
+    /* The caller answers through one pipe, so its runs cannot overlap. */
+    if (!count && agenda_is_done(self->agenda) && !is_the_caller(self->target->options.base_url))
+        tell_all_begun(self);
     struct inquiry inquiry;
     arena_empty(&self->memory);
     if (!count || !model_pose(self, key.item, &inquiry, &self->memory, error))
@@ -387,6 +397,7 @@ bool model_fill(model *self, struct model_output *output, GError **error) {
     size_t lacking = 0;
     bool filled =
         take_stock(self, work, &lacking, error) && (!lacking || ask_all(self, lacking, error));
+    tell_all_begun(self);
     if (!output_log_flush(output->log, filled ? error : NULL) || !filled)
         return false;
     output->usage = pass_usage(work);

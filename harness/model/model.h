@@ -84,6 +84,12 @@ struct model_order {
     bool (*await)(void *context);
 };
 
+/* Told, on model_fill's thread and at most once, that no sample is left to begin. */
+struct model_watcher {
+    void (*all_begun)(void *context); /* may be NULL */
+    void *context;
+};
+
 struct model_output {
     output_log *log;
     output_index *index;
@@ -92,6 +98,7 @@ struct model_output {
     const void *context;
     gint stop;                       /* read atomically; not 0 ends the work early */
     const struct model_order *order; /* NULL leaves the order to the model */
+    struct model_watcher watcher;
 
     /* New, from model_fill. */
     json_t *usage;         /* the summary's */

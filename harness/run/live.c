@@ -5,7 +5,6 @@
 #include "run/log_source.h"
 #include "run/resume.h"
 #include "score/checks/budget_checks.h"
-#include "store/results_folder.h"
 
 #include <pthread.h>
 
@@ -20,6 +19,8 @@ struct live {
     model *model;
     baseline *against; /* NULL for a plain run */
     json_t *together;  /* the record's, where the command has several tasks */
+
+    struct model_watcher watcher;
 
     /* While it runs. */
     struct model_output output;
@@ -96,43 +97,13 @@ bool live_write_batch(live *self, const char *path, const GPtrArray *after, GErr
 
 /* ---- The tasks of one command --------------------------------------------------------------- */
 
-/* New: when the task's latest run among these `tasks` started, or NULL; and whether it is done. */
-static char *last_start(const live *self, const char *tasks, bool *complete) {
-    const struct request *request = self->plan->request;
-    g_autoptr(json_t) record = run_record_new(self->plan, request->selection, self->name, NULL);
-    g_autoptr(GArray) runs = record ? earlier_runs(request->results, record) : NULL;
-    for (guint i = 0; runs && i < runs->len; i++) {
-        const struct earlier_run *earlier = &g_array_index(runs, struct earlier_run, i);
-        *complete = earlier->complete;
-        if (g_strcmp0(json_text_at(earlier->record, "together.tasks"), tasks) == 0)
-            return g_strdup(json_text_at(earlier->record, "together.started"));
-    }
-    return NULL;
+void live_join(live *self, json_t *together) {
+    json_decref(self->together);
+    self->together = json_incref(together);
 }
 
-void live_continue_together(const GPtrArray *lives) {
-    if (lives->len < 2)
-        return;
-    g_autoptr(json_t) names = json_object();
-    for (guint i = 0; i < lives->len; i++)
-        json_object_set_new(names, ((live *)lives->pdata[i])->plan->task->name, json_true());
-    g_autofree char *tasks = json_digest(names), *latest = NULL;
-    guint finished = 0; /* of the tasks, in the command that started latest */
-    for (guint i = 0; i < lives->len; i++) {
-        bool complete = false;
-        g_autofree char *started = last_start(lives->pdata[i], tasks, &complete);
-        if (g_strcmp0(started, latest) > 0) {
-            g_free(latest);
-            latest = g_strdup(started);
-            finished = 0;
-        }
-        finished += started && complete && g_str_equal(started, latest);
-    }
-    g_autofree char *now = time_now();
-    const char *started = latest && finished < lives->len ? latest : now;
-    for (guint i = 0; i < lives->len; i++)
-        ((live *)lives->pdata[i])->together =
-            json_pack("{ss ss}", "tasks", tasks, "started", started);
+void live_watch(live *self, void (*all_begun)(void *context), void *context) {
+    self->watcher = (struct model_watcher){all_begun, context};
 }
 
 /* ---- Running -------------------------------------------------------------------------------- */
@@ -239,7 +210,8 @@ run *live_run(live *self, GError **error) {
     g_autoptr(matching) stored = log ? match_requests(&wish, log, error) : NULL;
     if (!stored)
         return NULL;
-    self->output = (struct model_output){log, stored->index, offer, planned};
+    self->output =
+        (struct model_output){log, stored->index, offer, planned, .watcher = self->watcher};
     bool good = ask_and_score(self, made, error);
     for (size_t position = 0; position < stored->items && !made->paid; position++)
         made->paid = output_index_item(stored->index, position).samples > 0;

@@ -16,9 +16,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(live, live_free)
  * will suit the metrics, and the scorers work. */
 bool live_check(live *self, GError **error);
 
-/* For the tasks of one command, before any runs: where the same command was left unfinished, has
- * those tasks that it did finish take up their runs again, so that only the gaps are asked for. */
-void live_continue_together(const GPtrArray *lives);
+/* Makes it one of a command's several runs, as in run/together.h. `together` may be NULL. */
+void live_join(live *self, json_t *together);
+
+/* Has live_run tell, as for struct model_watcher, when the server may be given other work. */
+void live_watch(live *self, void (*all_begun)(void *context), void *context);
 
 /* New: asks for what the run lacks, scoring replies as they arrive, and stores the result. */
 run *live_run(live *self, GError **error);

@@ -5,7 +5,8 @@ of JSON, and answers two commands:
 
     {"open": NAME, ...}   gives {"runs": [...]}, and then a line for each item of each run
     {"mark": NUMBER}      takes a line for each of that run's items, with its replies or null; gives
-                          {"metrics": [...], "groups": {...}}, and a line for each item's marks
+                          {"metrics": [...], "groups": {...}}, and a line for each item's marks; or
+                          else only {"failure": MESSAGE}
 
 It fails as base/python.h describes.
 """
@@ -431,8 +432,8 @@ class Run:
         own, parts = found or (MEAN, [0] * len(marked))
         return {"name": metric_name(metric, filter_name), "metric": own, "stated": stated}, parts
 
-    def mark(self) -> None:
-        result = self.evaluate(self.read_replies())
+    def mark(self, replies: dict[int, list[Any]]) -> Iterator[Json]:
+        result = self.evaluate(replies)
         for name, samples in result["samples"].items():
             for sample in samples:
                 self.documents[name, sample["doc_id"]].samples[sample["filter"]] = sample
@@ -446,11 +447,11 @@ class Run:
             for name, each in result["results"].items()
             if name != self.name and (own := figures(each))
         }
-        send({"metrics": [figure for figure, _ in described], "groups": groups})
+        yield {"metrics": [figure for figure, _ in described], "groups": groups}
         columns = {figure["name"]: iter(parts) for figure, parts in described}
         for each in self.documents.values():
             parts = {name: next(column) for name, column in columns.items() if each.samples}
-            send({"parts": parts, "error": each.error, **describe_answers(each)})
+            yield {"parts": parts, "error": each.error, **describe_answers(each)}
 
 
 def describe_answers(document: Document) -> Json:
@@ -603,6 +604,19 @@ def explaining(action: str, name: str) -> Iterator[None]:
         fail(message, FAILURE if is_machine else BAD_INPUT)
 
 
+def send_marks(run: Run) -> None:
+    """A task that cannot be marked leaves the process to the others."""
+    replies = run.read_replies()
+    try:
+        lines = list(run.mark(replies))
+    except (ConnectionError, MemoryError):
+        raise
+    except Exception as error:
+        lines = [{"failure": f"lm-eval could not mark {run.name}: {explain(error)}"}]
+    for line in lines:
+        send(line)
+
+
 def serve() -> None:
     runs: list[Run] = []
     managers: dict[bool, Any] = {}
@@ -610,7 +624,7 @@ def serve() -> None:
         command = json.loads(line)
         if "mark" in command:
             with explaining("mark", runs[command["mark"]].name):
-                runs[command["mark"]].mark()
+                send_marks(runs[command["mark"]])
         else:
             os.environ["HF_ALLOW_CODE_EVAL"] = "1" if command["unsafe"] else "0"
             with explaining("load", command["open"]):

@@ -157,6 +157,9 @@ static bool exchange_marks(const plan *self, const output_log *log, output_index
     }
     if (!(state->figures = lm_eval_receive(state->child, &state->memory, error)))
         return false;
+    const char *failure = value_text(value_get(state->figures, "failure"));
+    if (failure)
+        return bad_input(error, "%s", failure);
     state->marks = arena_new(&state->memory, const value *, count);
     for (size_t position = 0; position < count; position++)
         if (!(state->marks[position] = lm_eval_receive(state->child, &state->memory, error)))

@@ -12,6 +12,7 @@
 #include "views/board/curves.h"
 #include "views/board/older_runs.h"
 #include "views/board/ratings_board.h"
+#include "views/board/variants.h"
 
 #include <unistd.h>
 
@@ -226,6 +227,8 @@ static json_t *update(const char *results, bool writable, GError **error) {
     for (size_t i = 0; i < folders->len; i++)
         add_task(folders->pdata[i], earlier, all);
     g_autoptr(json_t) made = leaderboard_of_lists(all);
+    json_t *variants = variants_rank(all.boards, json_at(earlier, "variants"));
+    json_object_set_new(made, "variants", variants);
     /* Ratings are of the outputs that a task's scores are of, so they do not count overall. */
     ratings_add_stored(results, all.boards, all.unranked);
     const bool changed = !json_equal(made, earlier);

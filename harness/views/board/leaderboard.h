@@ -3,7 +3,7 @@
  * marked. docs/results.md describes every key.
  *
  *     {format, boards: [{task, signature, metric, entries: [{rank, model, value, run_dir, ...}]}],
- *      overall, unranked: [{task, model, run_dir, reason}]}
+ *      overall, variants, unranked: [{task, model, run_dir, reason}]}
  */
 #pragma once
 
@@ -28,6 +28,10 @@ void leaderboard_print(const json_t *leaderboard, const char *format);
 
 /* For the end of a run: the boards that hold any of an array of summaries, as tables. */
 void leaderboard_print_runs(const json_t *leaderboard, const GPtrArray *summaries);
+
+/* The same in "json" or "markdown", for the rankings of variants alone; in any other, nothing. */
+void leaderboard_print_variants(const json_t *leaderboard, const GPtrArray *summaries,
+                                const char *format);
 
 /* One board of ratings, as a table. */
 void leaderboard_print_ratings(const json_t *board);

@@ -161,8 +161,10 @@ static void print_board(const json_t *leaderboard, const json_t *board, section_
         print_ratings(board, has_namesake(leaderboard, board), section);
         return;
     }
+    const bool of_variants = json_at(board, "entries.0.variant");
     g_autoptr(json_t) table =
-        json_pack("[[ssOs]]", "rank", "model", json_at(board, "metric"), "95% interval");
+        json_pack("[[ssOs]]", "rank", of_variants ? "variant / model" : "model",
+                  json_at(board, "metric"), "95% interval");
     const json_t *entries = json_at(board, "entries"), *each;
     size_t i;
     json_array_foreach (entries, i, each)
@@ -174,14 +176,15 @@ static void print_board(const json_t *leaderboard, const json_t *board, section_
     const json_int_t count = json_integer_value(json_at(board, "setup.count"));
     const json_t *lower = json_at(board, "lower_is_better");
     const char *data = json_string_value(board_protocol(board, "data"));
-    g_autofree char *title =
-        g_strdup_printf("%s: %s on %lld item%s%s%s%s", json_text_at(board, "task"),
-                        json_text_at(board, "metric"), count, PLURAL(count),
-                        json_is_true(lower)   ? " (lower is better)"
-                        : json_is_null(lower) ? " (highest first; neither is better)"
-                                              : "",
-                        data ? "; " : "", data ? data : "");
-    g_autofree char *detail = has_namesake(leaderboard, board) ? board_digests(board) : NULL;
+    g_autofree char *title = g_strdup_printf(
+        "%s%s: %s on %lld item%s%s%s%s", of_variants ? "Variants of " : "",
+        json_text_at(board, "task"), json_text_at(board, "metric"), count, PLURAL(count),
+        json_is_true(lower)   ? " (lower is better)"
+        : json_is_null(lower) ? " (highest first; neither is better)"
+                              : "",
+        data ? "; " : "", data ? data : "");
+    g_autofree char *detail =
+        !of_variants && has_namesake(leaderboard, board) ? board_digests(board) : NULL;
     section(title, detail, table, "rlrllll");
     print_curves(board, section);
 }
@@ -235,6 +238,10 @@ static void print_sections(const json_t *leaderboard, section_fn *section) {
         print_board(leaderboard, each, section);
         say("\n");
     }
+    json_array_foreach (json_at(leaderboard, "variants"), i, each) {
+        print_board(leaderboard, each, section);
+        say("\n");
+    }
     if (json_is_object(json_at(leaderboard, "overall"))) {
         print_overall(leaderboard, section);
         say("\n");
@@ -259,19 +266,48 @@ static void print_sections(const json_t *leaderboard, section_fn *section) {
         say("No run is ranked yet.\n");
 }
 
+/* New: those of the runs that a board holds, or else those that it lacks. */
+static GPtrArray *runs_on(const json_t *board, const GPtrArray *summaries, bool held) {
+    GPtrArray *found = g_ptr_array_new();
+    for (size_t i = 0; i < summaries->len; i++) {
+        const char *finished = summary_at(summaries, i)->finished;
+        if (held == (json_list_find(json_at(board, "entries"), "finished", finished) != NULL))
+            g_ptr_array_add(found, summaries->pdata[i]);
+    }
+    return found;
+}
+
+void leaderboard_print_variants(const json_t *leaderboard, const GPtrArray *summaries,
+                                const char *format) {
+    size_t i;
+    const json_t *board;
+    json_array_foreach (json_at(leaderboard, "variants"), i, board) {
+        g_autoptr(GPtrArray) held = runs_on(board, summaries, true);
+        g_autoptr(json_t) line = json_pack("{si sO}", "format", FORMAT, "variants", board);
+        if (held->len && g_str_equal(format, "json"))
+            json_print_line(line);
+        if (held->len && g_str_equal(format, "markdown")) {
+            say("\n");
+            print_board(leaderboard, board, markdown_section);
+        }
+    }
+}
+
 void leaderboard_print_runs(const json_t *leaderboard, const GPtrArray *summaries) {
     size_t i, printed = 0;
     const json_t *board;
-    json_array_foreach (json_at(leaderboard, "boards"), i, board) {
-        bool holds_one = false;
-        for (size_t k = 0; !holds_one && k < summaries->len; k++)
-            holds_one = json_list_find(json_at(board, "entries"), "finished",
-                                       summary_at(summaries, k)->finished);
-        if (holds_one) {
-            say("%s", printed++ ? "\n" : "");
-            print_board(leaderboard, board, terminal_section);
+    /* A table of variants stands in for their boards. */
+    g_autoptr(GPtrArray) left = runs_on(NULL, summaries, false);
+    for (const char *const *key = (const char *[]){"variants", "boards", NULL}; *key; key++)
+        json_array_foreach (json_at(leaderboard, *key), i, board) {
+            GPtrArray *rest = runs_on(board, left, false);
+            if (rest->len < left->len) {
+                say("%s", printed++ ? "\n" : "");
+                print_board(leaderboard, board, terminal_section);
+            }
+            g_ptr_array_unref(left);
+            left = rest;
         }
-    }
     const json_t *row;
     json_array_foreach (json_at(leaderboard, "unranked"), i, row)
         if (printed && json_at(row, "rescore") &&

@@ -1,6 +1,7 @@
 #include "views/report/report.h"
 
 #include "base/digest.h"
+#include "base/file.h"
 #include "report_assets.h"
 
 /* Replaces the tag that links to an asset with an element that holds it. */
@@ -56,4 +57,15 @@ GString *report_page(const json_t *content) {
     append_data(data, content);
     g_string_replace(page, "{{data}}", data->str, 1);
     return page;
+}
+
+bool report_write(json_t *leaderboard, const char *results, bool include_private, const char *path,
+                  size_t *size, GError **error) {
+    if (!json_at(leaderboard, "boards.0"))
+        return bad_input(error, "%s has no complete run to report on; see `assay leaderboard`",
+                         results);
+    report_add_content(leaderboard, include_private);
+    g_autoptr(GString) page = report_page(leaderboard);
+    *size = page->len;
+    return file_replace(path, page->str, page->len, error);
 }

@@ -20,3 +20,7 @@ GString *report_page(const json_t *content);
 
 /* The bytes that an object or list takes in the page. */
 size_t report_page_cost(const json_t *value);
+
+/* Does both for a results folder's leaderboard, and replaces `path` with the page. */
+bool report_write(json_t *leaderboard, const char *results, bool include_private, const char *path,
+                  size_t *size, GError **error);

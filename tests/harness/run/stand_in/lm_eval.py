@@ -152,6 +152,8 @@ def evaluate(lm, task_dict, limit, **_):
     samples = {name: [*mark_task(lm, task, limit)] for name, task in task_dict["tasks"].items()}
     results = {}
     for name, task in task_dict["tasks"].items():
+        if task.get_config("unaggregable", False):
+            raise ZeroDivisionError("an aggregation's slip")
         results[name] = {"sample_len": len(task.instances)}
         for each in task._filters:
             for metric, aggregate in task.aggregation().items():
