@@ -161,13 +161,18 @@ bool against_check(const GPtrArray *summaries, GError **error) {
     return failures->len == 0 || fail(error, STATUS_GATE, "gate failed:%s", failures->str);
 }
 
-bool regression_validate(const struct regression_options *options, const json_t *comparison,
+bool regression_validate(const struct regression_options *options, const json_t *comparisons,
                          GError **error) {
-    json_t *names = json_array(), *test;
+    g_autoptr(json_t) planned = json_object();
+    size_t i;
     const char *metric;
-    json_object_foreach (json_at(comparison, "metrics"), metric, test)
-        json_array_append_new(names, json_string(metric));
-    g_autoptr(json_t) planned = json_pack("{so}", json_text_at(comparison, "task"), names);
+    const json_t *comparison, *test;
+    json_array_foreach (comparisons, i, comparison) {
+        json_t *names = json_array();
+        json_object_foreach (json_at(comparison, "metrics"), metric, test)
+            json_array_append_new(names, json_string(metric));
+        json_object_set_new(planned, json_text_at(comparison, "task"), names);
+    }
     return validate("--max-drop", options->max_drop, planned, error);
 }
 
@@ -178,9 +183,10 @@ static bool fail_neutral(const char *option, const char *metric, GError **error)
                      option, metric);
 }
 
-bool regression_check(const struct regression_options *options, const json_t *comparison,
-                      bool watch_all, GError **error) {
-    g_autoptr(GString) failures = g_string_new(NULL);
+/* Adds a line for each gate that a comparison breaks. */
+static bool check_comparison(const struct regression_options *options, const json_t *comparison,
+                             bool watch_all, GString *failures, GError **error) {
+    const char *task = json_text_at(comparison, "task");
     bool watched = options->fail_on_regression;
     const char *metric;
     const json_t *test;
@@ -193,25 +199,40 @@ bool regression_check(const struct regression_options *options, const json_t *co
         if (watched && (untested || g_str_equal(outcome, "worse")))
             g_string_append_printf(failures, "\n  %s%s", json_text_at(test, "verdict"),
                                    untested ? " --max-drop needs no test." : "");
+        const char *group;
+        const json_t *part;
+        json_object_foreach (watched ? json_at(test, "groups") : NULL, group, part)
+            if (g_str_equal(json_text_at(part, "outcome"), "worse"))
+                g_string_append_printf(failures, "\n  %s", json_text_at(part, "verdict"));
         watched &= watch_all;
 
         const double rise = number_or_nan(json_at(test, "difference"));
         const double drop = json_is_true(json_at(test, "lower_is_better")) ? rise : -rise;
         for (size_t i = 0; i < options->max_drop->len; i++) {
             const char *gate = options->max_drop->pdata[i];
-            if (!gate_applies(gate, json_text_at(comparison, "task"), metric))
+            if (!gate_applies(gate, task, metric))
                 continue;
             if (is_neutral)
                 return fail_neutral("--max-drop", metric, error);
             if (at_most(drop, limit_of(gate)))
                 continue;
             if (isnan(drop))
-                g_string_append_printf(failures, "\n  the difference in %s is undefined", metric);
+                g_string_append_printf(failures, "\n  %s: the difference in %s is undefined", task,
+                                       metric);
             else
                 g_string_append_printf(failures,
-                                       "\n  %s is worse by %.8g, and --max-drop allows %.8g",
-                                       metric, drop, limit_of(gate));
+                                       "\n  %s: %s is worse by %.8g, and --max-drop allows %.8g",
+                                       task, metric, drop, limit_of(gate));
         }
     }
+    return true;
+}
+
+bool regression_check(const struct regression_options *options, const json_t *comparisons,
+                      bool watch_all, GError **error) {
+    g_autoptr(GString) failures = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(comparisons); i++)
+        if (!check_comparison(options, json_array_get(comparisons, i), watch_all, failures, error))
+            return false;
     return failures->len == 0 || fail(error, STATUS_GATE, "gate failed:%s", failures->str);
 }

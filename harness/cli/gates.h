@@ -38,10 +38,10 @@ struct regression_options {
 
 extern const struct option_spec regression_option_specs[];
 
-/* Refuses a --max-drop that is malformed, or on a metric that the comparison lacks. */
-bool regression_validate(const struct regression_options *options, const json_t *comparison,
+/* Refuses a --max-drop that is malformed, or on a metric that a list of comparisons lacks. */
+bool regression_validate(const struct regression_options *options, const json_t *comparisons,
                          GError **error);
 
-/* --fail-on-regression watches the comparison's first metric, or all of them. */
-bool regression_check(const struct regression_options *options, const json_t *comparison,
+/* --fail-on-regression watches each comparison's first metric, or all of them, and any groups. */
+bool regression_check(const struct regression_options *options, const json_t *comparisons,
                       bool watch_all, GError **error);

@@ -1,5 +1,5 @@
 /*
- * The log of a run's outputs, or of a judge's verdicts: JSON Lines, whose keys docs/results.md
+ * The log of a run's outputs, or of a judge's verdicts: JSON Lines, whose keys docs/stored-files.md
  * lists. Replies cost money, so each line is written as it comes and a torn last line is dropped.
  * The run folder's lock keeps other processes out.
  *

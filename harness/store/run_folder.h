@@ -1,6 +1,6 @@
 /*
  * A run folder, RESULTS/TASK/NAME-HASH. Only store/ knows the names of its files, and
- * docs/results.md describes their keys.
+ * docs/stored-files.md describes their keys.
  *
  *     run.json         the record: what was asked; written first
  *     task.yaml        the task file as it was, and examples.json, the few-shot examples

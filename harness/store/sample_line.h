@@ -1,5 +1,5 @@
-/* Writing samples.jsonl and --per-item files, whose keys docs/results.md lists, and the answers of
- * `assay grade`. Any thread. */
+/* Writing samples.jsonl and --per-item files, whose keys docs/stored-files.md lists, and the
+ * answers of `assay grade`. Any thread. */
 #pragma once
 
 #include "store/sample.h"

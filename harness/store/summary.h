@@ -1,7 +1,7 @@
 /*
  * What a run came to: the line that --json prints and summary.json holds, whose keys
- * docs/results.md lists. It has one writer and one reader, and all else uses the struct. It owns
- * its members; those that do not apply are NULL or 0.
+ * docs/stored-files.md lists. It has one writer and one reader, and all else uses the struct. It
+ * owns its members; those that do not apply are NULL or 0.
  */
 #pragma once
 

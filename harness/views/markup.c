@@ -3,8 +3,7 @@
 #include "base/terminal.h"
 #include "views/table.h"
 
-/* Rows of one LaTeX table; those of prose take several lines each. */
-enum { LATEX_ROWS = 30, LATEX_PROSE_ROWS = 8 };
+enum { LATEX_ROWS = 30 }; /* of one table */
 
 struct language {
     void (*escape)(GString *out, const char *text, const char *at); /* one character of the text */
@@ -135,7 +134,7 @@ static void escape_latex(GString *out, const char *text G_GNUC_UNUSED, const cha
                                               {"^", "\\textasciicircum{}"},
                                               {"<", "\\textless{}"},
                                               {">", "\\textgreater{}"},
-                                              {"|", "\\textbar{}"},
+                                              {"|", "\\textbar\\allowbreak{}"},
                                               {"\"", "\\texttt{\"}"},
                                               {"`", "\\textasciigrave{}"},
                                               {"–", "\\textendash{}"},
@@ -164,9 +163,27 @@ static void escape_latex(GString *out, const char *text G_GNUC_UNUSED, const cha
 static const struct language latex = {
     escape_latex, {"\\textbf{", "}"}, {" {\\scriptsize(", ")}"}, {"\\textsuperscript{", "}"}};
 
+#define LATEX_PARAGRAPH "\\par\\smallskip{\\footnotesize\\raggedright "
+
 void latex_paragraph(const json_t *cell) {
-    say("{\\footnotesize\\noindent ");
+    say(LATEX_PARAGRAPH);
     say_cell(&latex, cell, "\\par}\n");
+}
+
+void latex_rows(const json_t *table) {
+    for (size_t row = 1; row < json_array_size(table); row++) {
+        const json_t *cells = json_array_get(table, row);
+        say(LATEX_PARAGRAPH "\\textbf{");
+        say_cell(&latex, json_array_get(cells, 0), ".}");
+        for (size_t i = 1; i < json_array_size(cells); i++) {
+            if (json_string_length(json_array_get(cells, i)) == 0)
+                continue;
+            say(" \\emph{");
+            say_cell(&latex, json_array_get(json_array_get(table, 0), i), ":} ");
+            say_cell(&latex, json_array_get(cells, i), ".");
+        }
+        say("\\par}\n");
+    }
 }
 
 static void say_latex_row(const json_t *row) {
@@ -175,20 +192,15 @@ static void say_latex_row(const json_t *row) {
 }
 
 void latex_table(const json_t *table, const char *alignment) {
-    g_autoptr(GString) columns =
-        g_string_new_len(alignment, (gssize)json_array_size(json_array_get(table, 0)));
-    const bool prose = g_string_replace(columns, "p", ">{\\raggedright\\arraybackslash}X", 0);
-    const size_t most = prose ? LATEX_PROSE_ROWS : LATEX_ROWS;
-    for (size_t first = 1; first < json_array_size(table); first += most) {
-        say("\\begin{center}\n%s{%s}\n\\toprule\n",
-            prose ? "\\scriptsize\n\\begin{tabularx}{\\linewidth}"
-                  : "\\small\n\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}"
-                    "{!}{%\n\\begin{tabular}",
-            columns->str);
+    for (size_t first = 1; first < json_array_size(table); first += LATEX_ROWS) {
+        say("\\begin{center}\\small\n"
+            "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%%\n"
+            "\\begin{tabular}{%s}\n\\toprule\n",
+            alignment);
         say_latex_row(json_array_get(table, 0));
         say("\\midrule\n");
-        for (size_t row = first; row < MIN(first + most, json_array_size(table)); row++)
+        for (size_t row = first; row < MIN(first + LATEX_ROWS, json_array_size(table)); row++)
             say_latex_row(json_array_get(table, row));
-        say("\\bottomrule\n%s\n\\end{center}\n", prose ? "\\end{tabularx}" : "\\end{tabular}}");
+        say("\\bottomrule\n\\end{tabular}}\n\\end{center}\n");
     }
 }

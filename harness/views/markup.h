@@ -2,7 +2,7 @@
  * Markdown (GitHub's) and LaTeX on standard output. Whatever a text holds, it is shown as text.
  *
  * Tables are those of views/table.h. A cell may also be {text, bold, small, mark}: `small` follows
- * the text in brackets, and `mark` is raised. An alignment may also be 'p', for prose.
+ * the text in brackets, and `mark` is raised.
  */
 #pragma once
 
@@ -18,10 +18,12 @@ void markdown_fold(const char *title);
 void markdown_unfold(void);
 
 /* The packages that latex_table needs. */
-#define LATEX_PACKAGES "booktabs,graphicx,tabularx"
+#define LATEX_PACKAGES "booktabs,graphicx"
 
 void latex_paragraph(const json_t *cell);
 
-/* No wider than the line. A long one is split into several, so that pages can break between them.
- */
+/* No wider than the line. A long one is split, so that pages can break between its parts. */
 void latex_table(const json_t *table, const char *alignment);
+
+/* For a table of texts that are too long for columns: a paragraph for each row. */
+void latex_rows(const json_t *table);

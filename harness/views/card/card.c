@@ -26,7 +26,7 @@ enum sign {
 };
 
 static const char *const meanings[SIGN_COUNT] = {
-    [SIGN_SCORE] = "Brackets hold 95% intervals.",
+    [SIGN_SCORE] = "Ranges are 95% intervals.",
     [SIGN_BOLD] =
         "Bold marks a task's best score, and those that a paired test cannot tell from it "
         "(5% level, Holm's correction).",

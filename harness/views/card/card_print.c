@@ -11,15 +11,35 @@ static void spaced_markdown_table(const json_t *table, const char *alignment) {
     say("\n");
 }
 
+static void markdown_rows(const json_t *table) {
+    spaced_markdown_table(table, "llllll");
+}
+
+/* In characters, of a score with its interval. */
+enum { CELL_WIDTH = 18 };
+
 static const struct printer {
     const char *opening;
-    size_t most_models; /* side by side; the rest go on in further tables */
+    size_t width; /* of the models' columns; those that do not fit go on in further tables */
     void (*table)(const json_t *table, const char *alignment);
     void (*paragraph)(const json_t *cell);
+    void (*rows)(const json_t *table);
 } printers[] = {
-    {"", 8, spaced_markdown_table, markdown_paragraph},
-    {"% Needs \\usepackage{" LATEX_PACKAGES "}\n", 4, latex_table, latex_paragraph},
+    {"", 7 * (size_t)CELL_WIDTH, spaced_markdown_table, markdown_paragraph, markdown_rows},
+    {"% Needs \\usepackage{" LATEX_PACKAGES "}\n", 4 * (size_t)CELL_WIDTH, latex_table,
+     latex_paragraph, latex_rows},
 };
+
+/* How many of the models from `first` on go in one table; at least one. */
+static size_t count_fitting(const json_t *models, size_t first, size_t width) {
+    size_t end = first;
+    for (size_t used = 0; end < json_array_size(models); end++) {
+        used += MAX(CELL_WIDTH, json_string_length(json_array_get(models, end)));
+        if (used > width && end > first)
+            break;
+    }
+    return end - first;
+}
 
 static void extend_with(json_t *line, const json_t *cells, size_t first, size_t count) {
     for (size_t i = first; i < first + count; i++)
@@ -42,10 +62,8 @@ static void add_lines(json_t *table, const json_t *rows, size_t first, size_t co
 
 static void print_scores(const json_t *card, const struct printer *printer) {
     const json_t *models = json_at(card, "models");
-    const size_t total = json_array_size(models);
-    const size_t tables = (total + printer->most_models - 1) / printer->most_models;
-    for (size_t i = 0; i < tables; i++) {
-        const size_t first = total * i / tables, count = total * (i + 1) / tables - first;
+    for (size_t first = 0, count; first < json_array_size(models); first += count) {
+        count = count_fitting(models, first, printer->width);
         g_autoptr(json_t) table = json_pack("[[ssss]]", "Task", "Metric", "Shots", "Items");
         extend_with(json_array_get(table, 0), models, first, count);
         add_lines(table, json_at(card, "rows"), first, count);
@@ -71,7 +89,7 @@ bool card_print(const json_t *leaderboard, const char *format) {
         printer->paragraph(line);
     }
     if (json_at(card, "protocols.1"))
-        printer->table(json_at(card, "protocols"), "pppppp");
+        printer->rows(json_at(card, "protocols"));
     return true;
 }
 

@@ -12,7 +12,7 @@ struct names_request {
 };
 
 /*
- * New, as --json prints it, with the keys in docs/compare.md:
+ * New, as --json prints it, with the keys in docs/compare-models.md:
  *
  *     {format, base, new, outcome, verdict, tasks: [COMPARISON], left_out: [{task, reason,
  * status}]}

@@ -167,30 +167,50 @@ static struct group_table group_table(const json_t *outcome, const json_t *task,
     return (struct group_table){table, g_string_free(title, false)};
 }
 
-/* New: sentences on what was left out, and on what else sets the runs apart. */
+/* Adds a sentence for each way in which the runs differ, with the tasks on which they do. */
+static void add_differences(json_t *remarks, const json_t *tasks) {
+    g_autoptr(json_t) where = json_object();
+    size_t i, k;
+    const json_t *each, *difference, *names;
+    json_array_foreach (tasks, i, each) {
+        json_array_foreach (json_at(each, "differences"), k, difference) {
+            json_object_update_missing_new(where,
+                                           json_pack("{s[]}", json_string_value(difference)));
+            json_array_append(json_object_get(where, json_string_value(difference)),
+                              json_at(each, "task"));
+        }
+    }
+    const char *what;
+    json_object_foreach (where, what, names) {
+        g_autofree char *lines = json_to_text(names);
+        g_autoptr(GString) list = g_string_new(lines);
+        g_string_replace(list, "\n", ", ", 0);
+        const bool is_all = json_array_size(names) == json_array_size(tasks);
+        json_array_append_new(remarks, json_sprintf("Also differs%s%s: %s.", is_all ? "" : " on ",
+                                                    is_all ? "" : list->str, what));
+    }
+}
+
+/* New: sentences on what was left out or not tested, and on what else sets the runs apart. */
 static json_t *remarks_of(const json_t *outcome) {
     json_t *remarks = json_array();
-    size_t i, k;
-    const json_t *each, *difference;
+    size_t i;
+    const char *metric;
+    const json_t *each, *test;
     json_array_foreach (json_at(outcome, "left_out"), i, each)
         json_array_append_new(remarks, json_sprintf("Left out: %s: %s.", json_text_at(each, "task"),
                                                     json_text_at(each, "reason")));
     json_array_foreach (json_at(outcome, "tasks"), i, each) {
-        const char *task = json_text_at(each, "task");
         const json_int_t unpaired = json_integer_value(json_at(each, "unpaired"));
         if (unpaired > 0)
             json_array_append_new(
                 remarks, json_sprintf("Left out: %lld item%s of %s that only one has a score for.",
-                                      unpaired, PLURAL(unpaired), task));
-        json_array_foreach (json_at(each, "differences"), k, difference)
-            json_array_append_new(remarks, json_sprintf("Also differs on %s: %s.", task,
-                                                        json_string_value(difference)));
-        const char *metric;
-        const json_t *test;
+                                      unpaired, PLURAL(unpaired), json_text_at(each, "task")));
         json_object_foreach (json_at(each, "metrics"), metric, test)
             if (g_str_equal(json_text_at(test, "outcome"), "untested"))
                 json_array_append(remarks, json_at(test, "verdict"));
     }
+    add_differences(remarks, json_at(outcome, "tasks"));
     return remarks;
 }
 

@@ -94,7 +94,7 @@ function lineChart(plot) {
     plot.diagonal && svg("line", chance),
   );
   const keys = plot.series.map((series, index) => {
-    const style = tinted(`--series-${index % SERIES_COLOURS}`);
+    const style = tinted(`--series-${(series.colour ?? index) % SERIES_COLOURS}`);
     const line = chart.appendChild(plotSeries(series, style, toX, toY));
     return seriesKey(series.name, style, line, index < SERIES_COLOURS);
   });

@@ -7,12 +7,15 @@ const shortNumber = new Intl.NumberFormat("en-US", {
   maximumSignificantDigits: 6,
 });
 
+// A name has the same colour in every chart.
 function stepSeries({ name, points }) {
+  const names = distinct(report.boards.flatMap(({ curves = [] }) => curves.map((c) => c.name)));
   const point = ({ step, value, ci95 }) => {
     const note = `${name}@${step}: ${formatScore(value)} (${formatInterval(ci95)})`;
     return { x: step, y: value, ci: ci95, note };
   };
-  return { name, banded: true, points: points.filter((p) => p.value != null).map(point) };
+  const scored = points.filter((each) => each.value != null);
+  return { name, colour: names.indexOf(name), banded: true, points: scored.map(point) };
 }
 
 // Steps are whole, and so are their ticks.
@@ -44,8 +47,8 @@ function trainingCard(board) {
 
 // `nameOf` gives a board's title.
 function trainingOverview(boards, nameOf) {
-  const panel = (board) =>
-    el("div", {}, el("h3", {}, nameOf(board), " ", el("small", {}, itemsOf(board))), trainingChart(board));
+  const title = (board) => el("h3", {}, nameOf(board), " ", el("small", {}, itemsOf(board)));
+  const panel = (board) => el("div", {}, title(board), trainingChart(board));
   const panels = boards.filter((board) => board.curves).map(panel);
   if (panels.length === 0) return null;
   return card("Training curves", CURVE_CAPTION, el("div.curves", {}, panels));

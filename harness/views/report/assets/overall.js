@@ -8,12 +8,13 @@ function itemsOf({ setup, entries }) {
 }
 
 function figureColumn({ task, metric, shots, items, lower_is_better, cells }) {
-  const counts = [shots && `${shots}-shot`, items && `items: ${items}`].filter(Boolean).join(", ");
   const cell = ({ position }) => {
     const { text, small, bold, mark } = cells[position];
-    return [bold ? el("b", {}, text) : text, mark && el("sup", {}, mark), el("small", {}, small)];
+    const beneath = el("small", {}, small, mark && el("sup", {}, ` ${mark}`));
+    return [bold ? el("b", {}, text) : text, beneath];
   };
-  const title = [task, el("small", {}, metric), el("small", {}, counts)];
+  const facts = [metric, shots && `${shots}-shot`, items && `items: ${items}`];
+  const title = [task, facts.map((fact) => el("small", {}, fact))];
   const key = ({ position }) => cells[position].value;
   return { title, kind: "number", descending: !lower_is_better, key, cell };
 }
@@ -41,7 +42,7 @@ function overallCard({ card: figures, overall }) {
   return card(
     "Overall",
     overall ? ranking : "No model has a score on each of several tasks, so none is ranked.",
-    sortableTable("Overall", columns.flat().filter(Boolean), entries),
+    el("div.wide", {}, sortableTable("Overall", columns.flat().filter(Boolean), entries)),
     el("p.footnote", {}, figures.legend),
     figures.notes.map((note, i) => el("p.footnote", {}, el("sup", {}, i + 1), ` ${note}`)),
   );
