@@ -191,6 +191,8 @@ bool model_write_batch(model *self, const char *path, const GPtrArray *after, GE
     if (!dialect->batch_line || !self->solver->generates)
         return bad_input(error, "--write-batch needs a task that generates text, and --api chat, "
                                 "completions, responses or anthropic");
+    if (!model_requests(self, error))
+        return false;
     g_autoptr(json_t) answered = json_object();
     for (guint i = 0; i < after->len; i++)
         if (!read_results(self, after->pdata[i], answered, error))

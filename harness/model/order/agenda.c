@@ -7,8 +7,9 @@ enum {
     ROUNDS_AHEAD = 2, /* of requests, by which a family's first goes before the rest */
 };
 
-/* What further slots may add to the prompt tokens that a family costs. */
-static const double SLOT_SHARE = 0.15;
+/* What further slots may add to the prompt tokens that a family costs. Slots speed up writing much
+ * more than reading. */
+static const double SHARE_TO_GENERATE = 0.15, SHARE_TO_WEIGH = 0.04;
 
 /* How far some items have been asked for. */
 struct cursor {
@@ -115,7 +116,8 @@ static size_t slots_for(const agenda *self, const struct family *family) {
     if (!family->prefix_bytes || self->reply_bytes > self->replies * family->prefix_bytes)
         return G_MAXSIZE;
     double bytes = (double)(family->prefix_bytes + family->own_bytes);
-    return 1 + (size_t)(SLOT_SHARE * bytes / (double)family->prefix_bytes);
+    double share = self->job.generates ? SHARE_TO_GENERATE : SHARE_TO_WEIGH;
+    return 1 + (size_t)(share * bytes / (double)family->prefix_bytes);
 }
 
 /* A family is held back only by something that is under way, so the work cannot end early. */

@@ -19,7 +19,7 @@ struct agenda_job {
     const prefixes *shared;
     const GArray *chosen;
     size_t items, samples;
-    bool samples_go_together;
+    bool generates, samples_go_together;
     output_index *index;
     const struct model_order *order; /* to be kept; may be NULL */
     size_t concurrency;

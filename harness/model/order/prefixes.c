@@ -67,10 +67,10 @@ static void rank(GArray *prompts) {
         g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
         for (guint i = 0; i < prompts->len; i++) {
             guint32 *at = &g_array_index(prompts, struct prompt_digests, i).at[depth];
-            void *first = GUINT_TO_POINTER(i);
-            if (!g_hash_table_lookup_extended(firsts, GUINT_TO_POINTER(*at), NULL, &first))
-                g_hash_table_insert(firsts, GUINT_TO_POINTER(*at), first);
-            *at = GPOINTER_TO_UINT(first);
+            void *digest = GUINT_TO_POINTER(*at);
+            if (!g_hash_table_contains(firsts, digest))
+                g_hash_table_insert(firsts, digest, GUINT_TO_POINTER(i));
+            *at = GPOINTER_TO_UINT(g_hash_table_lookup(firsts, digest));
         }
     }
 }

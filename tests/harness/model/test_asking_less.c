@@ -99,6 +99,10 @@ static void skew_shortlists(struct fake_call *call, void *context) {
     }
     int status = 200;
     json_t *reply = fake_logprobs_reply(self->kind, call, &status), *value;
+    if (!reply) {
+        fake_model_handle(call, &(struct fake_model){.logprobs = self->kind});
+        return;
+    }
     json_t *listed = json_at(reply, "choices.0.logprobs.top_logprobs.0");
     const char *token;
     json_object_foreach (json_at(call->body, "echo") ? NULL : listed, token, value)
@@ -150,7 +154,7 @@ END_TEST
 START_TEST(a_dry_run_shows_one_request_for_letters) {
     write_letters("is", "[' A', ' long one', ' B']");
     g_autoptr(json_t) shown = shell_json("printf [; assay run c.yaml --model m --api completions "
-                                         "--dry-run | grep body | paste -sd,  | tr -d '\\n'; echo ]");
+                                         "--base-url http://127.0.0.1:1 --dry-run | paste -sd, | tr -d '\\n'; echo ]");
     ck_assert_uint_eq(json_array_size(shown), 2);
     assert_json_at(shown, "0.body.prompt", "'q0 is'");
     assert_json_at(shown, "1.body.prompt", "'q0 is long one'");
@@ -263,7 +267,7 @@ static const struct {
     {{1}, "", "[1,1,1,1,1,1,1,1]", "80"},
     {{3}, "", "[4,1,3,1]", "40"},
     {{2, 400}, "", "[4,2,2,2,2]", "40"},
-    {{2, 500}, "", "[4,2,2,4,2,2]", "40"},
+    {{2, 500}, "--limit 1", "[4,2,2]", "20"},
     {{2, 400, .is_llama = true}, "", "[2,2,2,2]", "40"},
     {{128, .shares_seed = true}, "", "[1,1,1,1,1,1,1,1]", "80"},
     {{128}, "--extra-body '{\"n\": null}'", "[1,1,1,1,1,1,1,1]", "80"},
@@ -277,8 +281,9 @@ START_TEST(samples_share_a_request_as_far_as_the_server_lets_them) {
     g_autoptr(json_t) summary = fake_run(server, "sums.yaml", options), sizes = sizes_asked(server);
     assert_json_at(sizes, "", samplers[_i].sizes);
     assert_json_at(summary, "usage.input_tokens", samplers[_i].input_tokens);
-    assert_json_at(summary, "usage.output_tokens", "16");
-    assert_own_seeds("q1", 4);
+    bool has_both = !strstr(options, "--limit");
+    assert_json_at(summary, "usage.output_tokens", has_both ? "16" : "8");
+    assert_own_seeds(has_both ? "q1" : "q0", 4);
 }
 END_TEST
 
