@@ -364,6 +364,7 @@ static bool ask_all(model *self, size_t lacking, GError **error) {
         .chosen = self->job.chosen,
         .items = items_count(self->job.set),
         .samples = model_samples(self),
+        .generates = self->solver->generates,
         .samples_go_together = generator_at_once(&self->generator) > 1,
         .index = self->output->index,
         .order = order,

@@ -18,7 +18,8 @@ def serve(answer):
                 body = json.dumps(reply).encode()
                 writer.write(
                     b"HTTP/1.1 %d -\r\nContent-Type: application/json\r\n"
-                    b"Content-Length: %d\r\n\r\n%s" % (404 if reply is None else 200, len(body), body)
+                    b"Content-Length: %d\r\n\r\n%s"
+                    % (404 if reply is None else 200, len(body), body)
                 )
         except (asyncio.IncompleteReadError, ConnectionResetError):
             writer.close()

@@ -153,8 +153,9 @@ END_TEST
 
 START_TEST(a_dry_run_shows_one_request_for_letters) {
     write_letters("is", "[' A', ' long one', ' B']");
-    g_autoptr(json_t) shown = shell_json("printf [; assay run c.yaml --model m --api completions "
-                                         "--base-url http://127.0.0.1:1 --dry-run | paste -sd, | tr -d '\\n'; echo ]");
+    g_autoptr(json_t) shown =
+        shell_json("printf [; assay run c.yaml --model m --api completions "
+                   "--base-url http://127.0.0.1:1 --dry-run | paste -sd, | tr -d '\\n'; echo ]");
     ck_assert_uint_eq(json_array_size(shown), 2);
     assert_json_at(shown, "0.body.prompt", "'q0 is'");
     assert_json_at(shown, "1.body.prompt", "'q0 is long one'");
@@ -219,9 +220,10 @@ static void sample(struct fake_call *call, void *context) {
     for (json_int_t i = 0; i < MIN(asked, self->most); i++) {
         json_int_t seed = json_integer_value(json_at(call->body, "seed")) + i * !self->shares_seed;
         const char *reason = i == 2 && self->third_ends_by ? self->third_ends_by : "stop";
-        json_t *message = json_pack("{so s[{si s{ss so}}]}", "content", json_sprintf("%d", (int)seed),
-                                    "tool_calls", "index", 0, "function", "name", "f", "arguments",
-                                    json_sprintf("{\"seed\": %d}", (int)seed));
+        json_t *message =
+            json_pack("{so s[{si s{ss so}}]}", "content", json_sprintf("%d", (int)seed),
+                      "tool_calls", "index", 0, "function", "name", "f", "arguments",
+                      json_sprintf("{\"seed\": %d}", (int)seed));
         json_array_append_new(choices,
                               json_pack("{so ss}", "message", message, "finish_reason", reason));
     }
@@ -339,7 +341,8 @@ static void write_subjects(size_t items, size_t subjects) {
         g_string_append_printf(rows, "{'id': 'q%zu', 's': '%s', 'q': '%zu + 1', 'answer': '%zu'}\n",
                                i, system, i, i + 1);
     }
-    write_matching_task(rows->str, "system: '{{s}}'\nprompt: '{{q}}'\nextract: {pattern: 'is (\\d+)'}");
+    write_matching_task(rows->str,
+                        "system: '{{s}}'\nprompt: '{{q}}'\nextract: {pattern: 'is (\\d+)'}");
 }
 
 /* A prefix is cached once a reply to it has left. */
@@ -351,7 +354,8 @@ struct cache {
 static void answer_from_cache(struct fake_call *call, void *context) {
     struct cache *self = context;
     if (!call->body) {
-        fake_send_json(call, self->slots ? 200 : 404, json_pack("{sI}", "total_slots", self->slots));
+        fake_send_json(call, self->slots ? 200 : 404,
+                       json_pack("{sI}", "total_slots", self->slots));
         return;
     }
     size_t subject = (size_t)(*json_text_at(call->body, "messages.0.content") - 'a');
@@ -436,7 +440,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_dry_run_shows_one_request_for_letters);
     tcase_add_loop_test(tests, samples_share_a_request_as_far_as_the_server_lets_them, 0,
                         G_N_ELEMENTS(samplers));
-    tcase_add_loop_test(tests, a_server_that_ignores_or_muddles_n_is_found_out_without_a_seed, 0, 2);
+    tcase_add_loop_test(tests, a_server_that_ignores_or_muddles_n_is_found_out_without_a_seed, 0,
+                        2);
     tcase_add_test(tests, each_sample_has_its_own_ending_and_a_run_asks_only_for_those_it_lacks);
     tcase_add_test(tests, samples_whose_tokens_are_scored_go_apart);
     tcase_add_test(tests, items_that_share_a_prefix_go_together);
