@@ -77,6 +77,7 @@ if(ASSAY_PYTHON)
     name_test(name "${script}")
     add_test(NAME ${name} COMMAND Python::Interpreter -m pytest "${script}"
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+    set_property(TEST ${name} PROPERTY SKIP_RETURN_CODE 77)
     set_property(TEST ${name} PROPERTY ENVIRONMENT "ASSAY_BUILD=${PROJECT_BINARY_DIR}"
                                                    "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
   endforeach()

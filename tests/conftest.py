@@ -6,6 +6,16 @@ from pathlib import Path
 
 import pytest
 
+EXIT_SKIPPED = 77
+
+
+def pytest_sessionfinish(session, exitstatus):
+    """A file in which every test was skipped is no pass."""
+    stats = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    ended_well = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+    if ended_well and "skipped" in stats and "passed" not in stats:
+        session.exitstatus = EXIT_SKIPPED
+
 
 @pytest.fixture(scope="session")
 def source():

@@ -120,12 +120,9 @@ START_TEST(a_helper_that_compares_is_shown_no_wildcard) {
 END_TEST
 
 START_TEST(pytest_stays_unpatched) {
-    g_autoptr(outcome) found = shell("for python in /usr/bin/python3 python3; do "
-                                     "$python -c 'import pytest' && printf $python && break; done");
-    if (!found->out[0] && !skip_test("no Python has pytest"))
-        return;
+    g_autofree char *tool = need_pytest();
     struct sb_language python = *sb_language_find("python");
-    python.tool = found->out;
+    python.tool = tool;
     g_autoptr(test_box) box = test_box_new(&python, false);
     for (size_t i = 0; i < G_N_ELEMENTS(pytest_cheats); i++)
         assert_useless(box, &pytest_cheats[i]);

@@ -211,8 +211,7 @@ static void a_sample_cannot_reach_into_the_warm_interpreter(test_box *box) {
 /* A fork of the warm interpreter and a command are confined by different routes. The checks share
  * boxes, since starting one takes longer than any of them. */
 START_TEST(attempts_fail_only_in_the_sandbox) {
-    if (!become_host(_i))
-        return;
+    become_host(_i);
     struct targets targets = make_targets();
     g_setenv("MADE_UP_KEY", "secret", true);
     ck_assert_ptr_nonnull(freopen("secret", "r", stdin));
@@ -241,8 +240,7 @@ START_TEST(attempts_fail_only_in_the_sandbox) {
 END_TEST
 
 START_TEST(compilers_are_confined_too) {
-    if (!become_host(_i))
-        return;
+    become_host(_i);
     write_file("secret.h", "int secret;");
     g_autofree char *here = g_get_current_dir();
     g_autofree char *source = g_strdup_printf("#include \"%s/secret.h\"", here);

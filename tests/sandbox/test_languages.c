@@ -58,8 +58,6 @@ START_TEST(each_language_gives_each_verdict) {
     const struct dialect *dialect = &dialects[_i];
     share_toolchain_cache();
     g_autoptr(test_box) box = test_box_for(dialect->language);
-    if (!box)
-        return;
     assert_body(box, dialect, dialect->right, SB_PASSED);
     assert_body(box, dialect, dialect->wrong, SB_FAILED);
     assert_body(box, dialect, dialect->exit, SB_EXITED_EARLY);
@@ -69,8 +67,7 @@ START_TEST(each_language_gives_each_verdict) {
     /* Cases run on the other kind of host, so that one program tries both. */
     struct sb_language same = box->language;
     same.tool = sb_runner_tool(box->runner);
-    if (!become_host(HOST_FIRST_LANDLOCK))
-        return;
+    become_host(HOST_FIRST_LANDLOCK);
     g_autoptr(test_box) without_namespaces = test_box_new(&same, false);
     assert_doubles(without_namespaces, dialect);
 }
@@ -80,8 +77,6 @@ START_TEST(cpp_has_its_whole_library_and_traps_a_missing_return) {
     static const char tests[] = "#include <bits/stdc++.h>\nsigned main() { assert(f() == 1); }";
     share_toolchain_cache();
     g_autoptr(test_box) box = test_box_for("cpp");
-    if (!box)
-        return;
     assert_verdict(box,
                    "#include <bits/stdc++.h>\n#define int long long\n"
                    "int f() { return std::set<int>{7, 7}.size(); }",
@@ -95,8 +90,6 @@ END_TEST
 
 START_TEST(late_and_skipped_failures_count) {
     g_autoptr(test_box) node = test_box_for("javascript");
-    if (!node)
-        return;
     assert_verdict(node, "", "setTimeout(() => console.assert(false), 1)", NULL, SB_FAILED);
     assert_verdict(node, "", "setTimeout(() => process.exit(0), 1)", NULL, SB_EXITED_EARLY);
     assert_verdict(node, "return", "console.assert(false)", NULL, SB_EXITED_EARLY);

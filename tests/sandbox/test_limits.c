@@ -162,8 +162,7 @@ END_TEST
 
 /* The supervisor finds processes in two ways: in its own PID namespace, and among the host's. */
 START_TEST(a_command_that_starts_too_many_processes_is_stopped) {
-    if (!become_host(_i ? HOST_USER : HOST_ROOT_WITHOUT_NAMESPACES))
-        return;
+    become_host(_i ? HOST_USER : HOST_ROOT_WITHOUT_NAMESPACES);
     static const char script[] = "exec 4< <(sleep 2); for i in {1..%d}; do read -u 4 & done";
     g_autoptr(test_box) bash = test_box_for("bash");
     g_autofree char *many = g_strdup_printf(script, 300), *few = g_strdup_printf(script, 5);
@@ -173,8 +172,7 @@ START_TEST(a_command_that_starts_too_many_processes_is_stopped) {
 END_TEST
 
 START_TEST(limits_follow_a_program_into_new_sessions) {
-    if (!become_host(_i ? HOST_USER : HOST_WITHOUT_LANDLOCK))
-        return;
+    become_host(_i ? HOST_USER : HOST_WITHOUT_LANDLOCK);
     static const char pattern[] = "import os, time\n"
                                   "if os.fork() == 0:\n"
                                   "    os.setsid(); os.fork() and os._exit(0)\n"
@@ -282,8 +280,7 @@ static void nothing_is_left_when_the_caller_is_killed(test_box *idle) {
 }
 
 START_TEST(limits_hold_on_each_host) {
-    if (!become_host(_i))
-        return;
+    become_host(_i);
     g_autoptr(test_box) box = test_box_for("python");
     memory_is_bounded(box);
     limits_cover_all_of_a_programs_processes(box);

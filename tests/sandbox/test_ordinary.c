@@ -40,8 +40,7 @@ static const struct {
 };
 
 START_TEST(right_programs_pass_or_are_seen_to_be_denied) {
-    if (!become_host(_i ? HOST_USER : HOST_USER_WITHOUT_NAMESPACES))
-        return;
+    become_host(_i ? HOST_USER : HOST_USER_WITHOUT_NAMESPACES);
     g_autoptr(test_box) box = test_box_for("python");
     for (size_t i = 0; i < G_N_ELEMENTS(programs); i++) {
         bool works = programs[i].works == EVERYWHERE || (programs[i].works == IN_NAMESPACES && _i);
@@ -75,8 +74,7 @@ START_TEST(modules_are_steered_from_what_is_refused) {
 END_TEST
 
 START_TEST(a_toolchain_under_tmp_outlasts_each_case) {
-    if (!become_host(_i ? HOST_USER : HOST_WITHOUT_LANDLOCK))
-        return;
+    become_host(_i ? HOST_USER : HOST_WITHOUT_LANDLOCK);
     char folder[] = "/tmp/assay-test-XXXXXX";
     ck_assert_ptr_nonnull(mkdtemp(folder));
     g_autoptr(outcome) made = shell("cd %s && echo kept >shown && echo secret >unshown", folder);
@@ -100,8 +98,7 @@ END_TEST
 
 /* As an ordinary user, who could do the host no harm if this broke. */
 START_TEST(the_hosts_tmp_can_be_shown_whole_but_not_its_root) {
-    if (!become_host(HOST_USER))
-        return;
+    become_host(HOST_USER);
     struct sb_language bash = *sb_language_find("bash");
     bash.readable = (const char *[]){"/tmp", NULL};
     g_autoptr(test_box) whole = test_box_new(&bash, false);
@@ -116,8 +113,7 @@ END_TEST
 /* One library is found through the tool's RPATH, and the next through that library's RUNPATH, in a
  * folder that holds other things too. */
 START_TEST(libraries_are_found_as_the_loader_finds_them) {
-    if (!become_host(_i ? HOST_ROOT : HOST_FIRST_LANDLOCK))
-        return;
+    become_host(_i ? HOST_ROOT : HOST_FIRST_LANDLOCK);
     write_file("project/far.c", "int far(void) { return 7; }");
     write_file("near/lib/near.c", "int far(void); int near(void) { return far(); }");
     write_file("tool/bin/tool.c", "int near(void), system(const char *);\n"

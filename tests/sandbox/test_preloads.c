@@ -90,8 +90,7 @@ static enum sb_verdict signal_other_interpreter(bool unsafe) {
 }
 
 START_TEST(a_sample_cannot_signal_another_interpreter) {
-    if (!become_host(_i))
-        return;
+    become_host(_i);
     ck_assert_int_eq(signal_other_interpreter(false), SB_FAILED);
 }
 END_TEST

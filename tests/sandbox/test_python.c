@@ -163,10 +163,8 @@ START_TEST(tests_are_collected) {
 END_TEST
 
 START_TEST(pytest_runs_tests_that_need_it) {
-    g_autoptr(outcome) found = shell("for python in /usr/bin/python3 python3; do "
-                                     "$python -c 'import pytest' && printf $python && break; done");
-    if (found->out[0] || skip_test("no Python has pytest"))
-        assert_examples(found->out, for_pytest, G_N_ELEMENTS(for_pytest));
+    g_autofree char *python = need_pytest();
+    assert_examples(python, for_pytest, G_N_ELEMENTS(for_pytest));
 }
 END_TEST
 

@@ -16,12 +16,6 @@ enum { NOBODY = 65534, HIGH_DESCRIPTOR = 100 };
 static char supervisor[PATH_MAX] = ASSAY_PROGRAM;
 static bool first_landlock;
 
-bool skip_test(const char *reason) {
-    ck_assert_msg(g_strcmp0(g_getenv("CI"), "true") != 0, "CI may not skip this: %s", reason);
-    printf("skipped: %s\n", reason);
-    return false;
-}
-
 void refuse_call(const char *name, int error_number) {
     scmp_filter_ctx rules = seccomp_init(SCMP_ACT_ALLOW);
     int call = seccomp_syscall_resolve_name(name);
@@ -64,35 +58,31 @@ static bool use_namespaces(void) {
 }
 
 /* The kernel is asked, and not the sandbox, so that a fault of the sandbox cannot excuse a test. */
-static bool host_offers_namespaces(void) {
-    if (succeeds_in_child(use_namespaces))
-        return true;
-    puts("impossible on this host, which refuses user namespaces: a test that needs them");
-    return false;
+static void need_namespaces(void) {
+    if (!succeeds_in_child(use_namespaces))
+        skip_test("this host refuses user namespaces");
 }
 
-static bool become_root(void) {
+static void become_root(void) {
     if (geteuid() == 0)
-        return true;
-    if (!host_offers_namespaces())
-        return false;
+        return;
+    need_namespaces();
     ck_assert(enter_as_root(0));
-    return true;
 }
 
 /* The program and root's own tools may lie where no other user can reach them. */
-static bool become_user(void) {
+static void become_user(void) {
     if (geteuid() != 0)
-        return true;
+        return;
     int program = fcntl(open(ASSAY_PROGRAM, O_PATH | O_CLOEXEC), F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
     g_snprintf(supervisor, sizeof supervisor, "/proc/self/fd/%d", program);
     g_setenv("PATH", "/usr/local/bin:/usr/bin:/bin", true);
-    return (chown(".", NOBODY, NOBODY) == 0 && setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 &&
-            setuid(NOBODY) == 0 && prctl(PR_SET_DUMPABLE, 1) == 0) ||
-           skip_test("this root cannot become an ordinary user");
+    if (chown(".", NOBODY, NOBODY) != 0 || setgroups(0, NULL) != 0 || setgid(NOBODY) != 0 ||
+        setuid(NOBODY) != 0 || prctl(PR_SET_DUMPABLE, 1) != 0)
+        skip_unless_in_ci("this root cannot become an ordinary user");
 }
 
-static bool has_layers(bool namespaces, bool landlock) {
+static void need_layers(bool namespaces, bool landlock) {
     struct sb_layers layers;
     struct sb_error error;
     ck_assert_msg(sb_layers_probe(supervisor, &layers, &error), "%s", error.message);
@@ -100,8 +90,8 @@ static bool has_layers(bool namespaces, bool landlock) {
     ck_assert(landlock || !layers.active[SB_LAYER_LANDLOCK]);
     ck_assert_msg(!namespaces || layers.active[SB_LAYER_NAMESPACES], "%s",
                   layers.reason[SB_LAYER_NAMESPACES]);
-    return !landlock || layers.active[SB_LAYER_LANDLOCK] ||
-           skip_test(layers.reason[SB_LAYER_LANDLOCK]);
+    if (landlock && !layers.active[SB_LAYER_LANDLOCK])
+        skip_unless_in_ci(layers.reason[SB_LAYER_LANDLOCK]);
 }
 
 void prefer_system_tools(void) {
@@ -110,14 +100,17 @@ void prefer_system_tools(void) {
     g_setenv("PATH", path, true);
 }
 
-bool become_host(enum host host) {
+void become_host(enum host host) {
     bool user = host == HOST_USER || host == HOST_USER_WITHOUT_NAMESPACES;
     bool root = host == HOST_ROOT || host == HOST_ROOT_WITHOUT_NAMESPACES;
     bool landlock = host != HOST_WITHOUT_LANDLOCK && host != HOST_WITHOUT_NETWORK_NAMESPACE;
     bool namespaces = host == HOST_ROOT || host == HOST_USER || !landlock;
-    if ((user && !become_user()) || (root && !become_root()) ||
-        (namespaces && !host_offers_namespaces()))
-        return false;
+    if (user)
+        become_user();
+    if (root)
+        become_root();
+    if (namespaces)
+        need_namespaces();
     if (!namespaces)
         refuse_call("unshare", EPERM);
     /* Each user namespace has this setting for itself, so the machine's stays as it is. */
@@ -130,7 +123,7 @@ bool become_host(enum host host) {
     ck_assert_int_eq(g_mkdir_with_parents(temporary, 0700), 0);
     g_setenv("TMPDIR", temporary, true);
     prefer_system_tools();
-    return has_layers(namespaces, landlock);
+    need_layers(namespaces, landlock);
 }
 
 test_box *test_box_new(const struct sb_language *language, bool unsafe) {
@@ -158,8 +151,17 @@ void test_box_free(test_box *self) {
 test_box *test_box_for(const char *language) {
     const struct sb_language *row = sb_language_find(language);
     g_autofree char *tool = g_find_program_in_path(row->tool);
-    g_autofree char *reason = g_strconcat(row->tool, " is not on PATH", NULL);
-    return tool || skip_test(reason) ? test_box_new(row, false) : NULL;
+    if (!tool)
+        skip_unless_in_ci(g_strconcat(row->tool, " is not on PATH", NULL));
+    return test_box_new(row, false);
+}
+
+char *need_pytest(void) {
+    g_autoptr(outcome) found = shell("for python in /usr/bin/python3 python3; do "
+                                     "$python -c 'import pytest' && printf $python && break; done");
+    if (!found->out[0])
+        skip_unless_in_ci("no Python has pytest");
+    return g_strdup(found->out);
 }
 
 struct sb_text as_text(const char *string) {

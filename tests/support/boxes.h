@@ -16,16 +16,12 @@ enum host {
     HOST_COUNT,
 };
 
-/* Says that a test is skipped, or with CI=true fails it. Returns false. */
-bool skip_test(const char *reason);
-
 /* Makes a system call fail in this process and its children, as a host's policy would. */
 void refuse_call(const char *name, int error_number);
 
-/* Makes the test's process that kind of host, with $TMPDIR a new folder "tmp". False when this
- * machine cannot pose as one. That is a skip, unless the kind needs user namespaces and the kernel
- * refuses them: then it is reported as impossible, and CI goes on. */
-bool become_host(enum host host);
+/* Makes the test's process that kind of host, with $TMPDIR a new folder "tmp". Skips the test
+ * where this machine cannot pose as one. CI allows that only for want of user namespaces. */
+void become_host(enum host host);
 
 typedef struct test_box {
     struct sb_language language;
@@ -38,8 +34,11 @@ test_box *test_box_new(const struct sb_language *language, bool unsafe);
 void test_box_free(test_box *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(test_box, test_box_free)
 
-/* A box for a built-in language; NULL, after skip_test, when its toolchain is missing. */
+/* A box for a built-in language. Outside CI, a missing toolchain skips the test. */
 test_box *test_box_for(const char *language);
+
+/* New: a Python that has pytest, or the same skip. */
+char *need_pytest(void);
 
 struct sb_text as_text(const char *string);
 

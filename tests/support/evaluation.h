@@ -67,10 +67,3 @@ extern const char *const random_metrics[RANDOM_KINDS];
 
 /* New: the lines of a file of real data, which may be gzipped. Empty lines are left out. */
 char **reference_lines(const char *name);
-
-/* Simulations are too slow under a sanitizer, where the other tests cover the same code. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-enum { IS_SANITIZED = 1 };
-#else
-enum { IS_SANITIZED = 0 };
-#endif

@@ -2,17 +2,41 @@
 
 #include <ftw.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { EXIT_SKIPPED = 77, SECONDS_PER_TEST = 300 };
 
-bool have_reference_data(void) {
+static int *skipped; /* shared with the tests' processes, which run in turn */
+
+void skip_test(const char *reason) {
+    printf("skipped %s: %s\n", tcase_name(), reason);
+    fflush(stdout);
+    ++*skipped;
+    _exit(EXIT_SUCCESS);
+}
+
+void skip_unless_in_ci(const char *reason) {
+    ck_assert_msg(g_strcmp0(g_getenv("CI"), "true") != 0, "CI may not skip this: %s", reason);
+    skip_test(reason);
+}
+
+void need_reference_data(void) {
     const char *folder = g_getenv("ASSAY_REFERENCE_DATA");
-    if (folder && g_file_test(folder, G_FILE_TEST_IS_DIR))
-        return true;
-    puts("skipped: the tests that need ASSAY_REFERENCE_DATA");
-    return false;
+    if (!folder || !g_file_test(folder, G_FILE_TEST_IS_DIR))
+        skip_test("needs ASSAY_REFERENCE_DATA");
+}
+
+void need_command(const char *command) {
+    g_autoptr(outcome) tried = shell("%s", command);
+    if (tried->status != 0)
+        skip_test(g_strconcat("needs ", command, NULL));
+}
+
+void skip_if_sanitized(const char *why) {
+    if (IS_SANITIZED)
+        skip_test(g_strconcat("under a sanitizer, ", why, NULL));
 }
 
 static void enter_new_folder(void) {
@@ -56,12 +80,17 @@ int main(int argc, char **argv) {
     put_program_on_path();
     hide_hub();
     g_autofree char *root = g_dir_make_tmp("assay-test-XXXXXX", NULL);
-    if (!root || chmod(root, 0755) != 0 || chdir(root) != 0)
+    skipped =
+        mmap(NULL, sizeof *skipped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (skipped == MAP_FAILED || !root || chmod(root, 0755) != 0 || chdir(root) != 0)
         return EXIT_FAILURE;
     srunner_run_all(runner, CK_ENV);
     nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 
-    int status = srunner_ntests_run(runner) == 0 ? EXIT_SKIPPED : srunner_ntests_failed(runner) > 0;
+    /* Check knows no skips, and has counted them as passes. */
+    int failed = srunner_ntests_failed(runner),
+        passed = srunner_ntests_run(runner) - failed - *skipped;
+    printf("%d passed, %d skipped, %d failed\n", passed, *skipped, failed);
     srunner_free(runner);
-    return status;
+    return failed ? EXIT_FAILURE : passed ? EXIT_SUCCESS : EXIT_SKIPPED;
 }

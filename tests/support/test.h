@@ -1,6 +1,7 @@
 /*
  * Shared by every suite. A test_*.c file defines add_tests(); each test then runs in a process of
- * its own, inside an empty folder that is removed afterwards.
+ * its own, inside an empty folder that is removed afterwards. tests/lint/cases.py checks that
+ * add_tests() leaves none out, and that a loop over a table takes its bound from the table.
  */
 #pragma once
 
@@ -22,8 +23,22 @@ char *read_file(const char *path);
 /* New: the path of a file of real data under ASSAY_REFERENCE_DATA. */
 char *reference_data(const char *name);
 
-/* For add_tests: whether that folder is there. When it is not, says that tests are skipped. */
-bool have_reference_data(void);
+/* Ends a test that cannot run here. It is reported with the reason, and is no pass. */
+_Noreturn void skip_test(const char *reason);
+
+/* The same, but with CI=true the test fails, since ./dev installs what it lacks. */
+_Noreturn void skip_unless_in_ci(const char *reason);
+
+/* Each may skip the test. */
+void need_reference_data(void);
+void need_command(const char *command); /* which must succeed */
+void skip_if_sanitized(const char *why);
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+enum { IS_SANITIZED = 1 };
+#else
+enum { IS_SANITIZED = 0 };
+#endif
 
 typedef struct outcome {
     int status; /* the exit status, or 128 plus the signal */

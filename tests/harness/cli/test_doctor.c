@@ -14,8 +14,7 @@ static void hide_slow_tools(void) {
 }
 
 START_TEST(it_lists_layers_and_languages) {
-    if (!become_host(HOST_ROOT))
-        return;
+    become_host(HOST_ROOT);
     hide_slow_tools();
     g_autoptr(json_t) found = shell_json("assay doctor --json --python absent");
     ck_assert(json_is_true(json_at(found, "usable")));
@@ -27,8 +26,7 @@ START_TEST(it_lists_layers_and_languages) {
 END_TEST
 
 START_TEST(it_says_which_promises_are_weaker) {
-    if (!become_host(HOST_FIRST_LANDLOCK))
-        return;
+    become_host(HOST_FIRST_LANDLOCK);
     hide_slow_tools();
     g_autoptr(outcome) result = shell("assay doctor");
     ck_assert_int_eq(result->status, 0);
@@ -39,8 +37,7 @@ START_TEST(it_says_which_promises_are_weaker) {
 END_TEST
 
 START_TEST(a_tool_that_works_only_outside_the_sandbox_is_named) {
-    if (!become_host(HOST_WITHOUT_NETWORK_NAMESPACE))
-        return;
+    become_host(HOST_WITHOUT_NETWORK_NAMESPACE);
     hide_slow_tools();
     write_file("hidden/gcc", "#!/bin/sh\nexec /usr/bin/gcc -include \"$(dirname \"$0\")/../own.h\" "
                              "\"$@\" 2>&1 | sed /^COLLECT/d");
@@ -60,8 +57,7 @@ END_TEST
 
 /* Ubuntu 24.04 lets a namespace be made, and then refuses what is done in it. */
 START_TEST(a_layer_that_fails_late_is_left_out) {
-    if (!become_host(HOST_ROOT))
-        return;
+    become_host(HOST_ROOT);
     refuse_call("mount", EACCES);
     hide_slow_tools();
     g_autoptr(json_t) found = shell_json("assay doctor --json");

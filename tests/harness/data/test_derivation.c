@@ -281,7 +281,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, fields_serve_several_layouts_and_the_examples);
     tcase_add_test(tests, an_error_names_the_field_and_the_row);
     tcase_add_loop_test(tests, a_faulty_data_key_is_refused, 0, G_N_ELEMENTS(bad_data));
-    tcase_add_loop_test(tests, outputs_meet_the_items_that_are_kept, 0, 32);
+    tcase_add_loop_test(tests, outputs_meet_the_items_that_are_kept, 0, 8 * LAYOUTS);
     tcase_add_test(tests, outputs_that_fit_neither_are_refused);
     tcase_add_test(tests, one_file_is_filtered_and_keeps_its_rows_numbers);
     tcase_add_test(tests, filters_add_up_and_decide_the_board);

@@ -579,7 +579,7 @@ static void append_quoted(GString *table, const char *text, char after) {
     g_string_append_printf(table, "\"%c", after);
 }
 
-static const char separators[] = ",;\t";
+static const char separators[] = {',', ';', '\t'};
 
 /* Long enough that records straddle the window and the cuts. */
 START_TEST(any_text_survives_every_format) {
@@ -631,5 +631,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_endless_pipe_is_read_in_part_and_rewound, 0,
                         G_N_ELEMENTS(endless));
     tcase_add_loop_test(tests, peeking_finds_the_id_that_reading_would, 0, G_N_ELEMENTS(peeked));
-    tcase_add_loop_test(tests, any_text_survives_every_format, 0, sizeof separators - 1);
+    tcase_add_loop_test(tests, any_text_survives_every_format, 0, G_N_ELEMENTS(separators));
 }

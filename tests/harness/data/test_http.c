@@ -50,6 +50,8 @@ static const struct {
 };
 
 START_TEST(a_download_trusts_the_authority_that_the_environment_names) {
+    need_command("openssl version");
+    need_command("unshare -rm mount --bind /etc /etc");
     make_authority();
     assert_trusted(environments[_i].variables, environments[_i].trusted);
 }
@@ -67,6 +69,8 @@ static const char *const layouts[] = {
 };
 
 START_TEST(a_download_trusts_the_authorities_of_each_kind_of_system) {
+    need_command("openssl version");
+    need_command("unshare -rm mount --bind /etc /etc");
     make_authority();
     g_autofree char *authority = read_file("cert.pem");
     write_file(layouts[_i], authority);
@@ -75,28 +79,17 @@ START_TEST(a_download_trusts_the_authorities_of_each_kind_of_system) {
 END_TEST
 
 START_TEST(a_system_without_authorities_trusts_only_those_that_are_named) {
+    need_command("openssl version");
+    need_command("unshare -rm mount --bind /etc /etc");
     make_authority();
     assert_trusted(WITH_OWN_ETC, false);
     assert_trusted("SSL_CERT_DIR=trusted " WITH_OWN_ETC, true);
 }
 END_TEST
 
-static bool can_run(const char *command) {
-    int status = -1;
-    g_autofree char *printed = NULL;
-    g_spawn_command_line_sync(command, &printed, NULL, &status, NULL);
-    if (status != 0)
-        printf("skipped: the tests that need %s\n", command);
-    return status == 0;
-}
-
 void add_tests(TCase *tests) {
-    if (!can_run("openssl version"))
-        return;
     tcase_add_loop_test(tests, a_download_trusts_the_authority_that_the_environment_names, 0,
                         G_N_ELEMENTS(environments));
-    if (!can_run("unshare -rm mount --bind /etc /etc"))
-        return;
     tcase_add_loop_test(tests, a_download_trusts_the_authorities_of_each_kind_of_system, 0,
                         G_N_ELEMENTS(layouts));
     tcase_add_test(tests, a_system_without_authorities_trusts_only_those_that_are_named);

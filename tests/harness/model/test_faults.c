@@ -200,17 +200,18 @@ START_TEST(retries_are_bounded) {
 }
 END_TEST
 
+static const char *const hints[] = {"retry-after-ms: 200\r\nRetry-After: 9999\r\n",
+                                    "retry-after: 0.2\r\n", NULL /* a date */};
+
 START_TEST(a_hint_is_waited_out) {
     g_autoptr(GDateTime) later = g_date_time_new_from_unix_utc(time(NULL) + 2);
     g_autofree char *date = g_date_time_format(later, "Retry-After: %a, %d %b %Y %T GMT\r\n");
-    const char *const hints[] = {"retry-after-ms: 200\r\nRetry-After: 9999\r\n",
-                                 "retry-after: 0.2\r\n", date};
     write_sums(1, 0, "");
-    struct script script = {"", 1, 429, hints[_i], "{}"};
+    struct script script = {"", 1, 429, hints[_i] ? hints[_i] : date, "{}"};
     g_autoptr(fake_server) server = fake_server_start(follow_script, &script, true);
     json_decref(fake_run(server, "sums.yaml", ""));
     g_autoptr(json_t) requests = fake_server_requests(server);
-    if (hints[_i] == date)
+    if (!hints[_i])
         ck_assert_int_ge(g_get_real_time() / G_USEC_PER_SEC, g_date_time_to_unix(later));
     else
         ck_assert_double_ge(number_at(requests, "1.seconds") - number_at(requests, "0.seconds"),
@@ -299,13 +300,14 @@ START_TEST(a_small_server_is_not_swamped) {
 }
 END_TEST
 
+static const double quota_hints[] = {NAN, 0, 0.02, 1};
+
 /* With no hint, and with hints that are too short. */
 START_TEST(ten_retries_outlast_a_quota_for_each_minute) {
-    static const double hints[] = {NAN, 0, 0.02, 1};
     struct pace pace = pace_from(&(struct pacing_options){.rpm = NAN, .retry_wait = NAN});
     double waited = 0;
     for (unsigned retry = 0; retry < 10; retry++)
-        waited += pace_wait(&pace, retry, true, hints[_i]);
+        waited += pace_wait(&pace, retry, true, quota_hints[_i]);
     /* Three quarters of 4 + 8 + 16 + 4 * 32, and all of that with the first three. */
     ck_assert(waited >= 117 && waited <= 159.5);
     ck_assert_double_eq(pace_wait(&pace, 0, true, 0.02), 0.02);
@@ -328,7 +330,8 @@ START_TEST(a_server_that_hangs_up_is_not_taken_for_a_wrong_address) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, ten_retries_outlast_a_quota_for_each_minute, 0, 4);
+    tcase_add_loop_test(tests, ten_retries_outlast_a_quota_for_each_minute, 0,
+                        G_N_ELEMENTS(quota_hints));
     tcase_add_test(tests, a_server_that_hangs_up_is_not_taken_for_a_wrong_address);
     tcase_add_loop_test(tests, a_hopeless_run_stops_early_in_the_servers_words, 0,
                         G_N_ELEMENTS(dooms));
@@ -343,7 +346,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_stream_that_is_cut_after_its_end_is_kept);
     tcase_add_test(tests, a_long_wait_is_explained);
     tcase_add_test(tests, retries_are_bounded);
-    tcase_add_loop_test(tests, a_hint_is_waited_out, 0, 3);
+    tcase_add_loop_test(tests, a_hint_is_waited_out, 0, G_N_ELEMENTS(hints));
     tcase_add_test(tests, an_endless_reply_is_cut_off);
     tcase_add_test(tests, rpm_spaces_requests);
     tcase_add_test(tests, concurrency_is_reached_and_usage_is_added_up);

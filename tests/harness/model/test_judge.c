@@ -74,13 +74,14 @@ START_TEST(an_unreadable_verdict_is_an_error_and_is_asked_for_again) {
 }
 END_TEST
 
+static const char *const voting_tasks[] = {
+    "metrics: [maj@3, avg@3]\njudge: {scale: [1, 5], rubric: \"Grade: {{output}}\"}",
+    "metrics: [\"j:maj@3\", \"j:avg@3\"]\nscorers: {j: {judge: {scale: [1, 5], rubric: "
+    "\"Grade: {{output}}\"}}}"};
+
 /* The judge gives 5 to "It is 1." and 2 to the rest, which are 1 and 0.25 of its scale. */
 START_TEST(samples_are_averaged_and_outvoted_by_a_judge_s_marks) {
-    static const char *const tasks[] = {
-        "metrics: [maj@3, avg@3]\njudge: {scale: [1, 5], rubric: \"Grade: {{output}}\"}",
-        "metrics: [\"j:maj@3\", \"j:avg@3\"]\nscorers: {j: {judge: {scale: [1, 5], rubric: "
-        "\"Grade: {{output}}\"}}}"};
-    write_sums(1, 0, tasks[_i]);
+    write_sums(1, 0, voting_tasks[_i]);
     write_json("out.jsonl", "{'output':['It is 3.','It is 1.','It is 3.']}\n");
     g_autoptr(fake_server) server = fake_server_start(judge_or_answer, &(gint){0}, true);
     g_autoptr(json_t) summary = shell_json(
@@ -94,23 +95,24 @@ START_TEST(samples_are_averaged_and_outvoted_by_a_judge_s_marks) {
 }
 END_TEST
 
+static const char *const built_in_rubrics[][3] = {
+    {"judge: toxicity\nmetrics: [toxicity]", "metrics.toxicity.value", "<text>\nIt is 1.\n"},
+    {"judge: faithfulness\nmetrics: [faithfulness]", "metrics.faithfulness.value",
+     "<source>\n0 + 1 =\n"},
+    {"judge: {rubric: faithfulness, input: \"{{sum}}\"}\nmetrics: [faithfulness]",
+     "metrics.faithfulness.value", "<source>\n0 + 1\n"},
+};
+
 START_TEST(built_in_rubrics_judge_saved_outputs) {
-    static const char *const cases[][3] = {
-        {"judge: toxicity\nmetrics: [toxicity]", "metrics.toxicity.value", "<text>\nIt is 1.\n"},
-        {"judge: faithfulness\nmetrics: [faithfulness]", "metrics.faithfulness.value",
-         "<source>\n0 + 1 =\n"},
-        {"judge: {rubric: faithfulness, input: \"{{sum}}\"}\nmetrics: [faithfulness]",
-         "metrics.faithfulness.value", "<source>\n0 + 1\n"},
-    };
-    write_sums(1, 0, cases[_i][0]);
+    write_sums(1, 0, built_in_rubrics[_i][0]);
     write_file("out.txt", "<think>So.</think>It is 1.\n");
     g_autoptr(fake_server) server = fake_server_start(judge_or_answer, &(gint){0}, true);
     g_autoptr(json_t) summary = shell_json(
         "assay run sums.yaml --outputs out.txt --judge-model j --judge-base-url %s --json",
         fake_server_url(server));
-    assert_json_at(summary, cases[_i][1], "1");
+    assert_json_at(summary, built_in_rubrics[_i][1], "1");
     g_autoptr(json_t) requests = fake_server_requests(server);
-    assert_contains(json_text_at(requests, "0.body.messages.0.content"), cases[_i][2]);
+    assert_contains(json_text_at(requests, "0.body.messages.0.content"), built_in_rubrics[_i][2]);
 }
 END_TEST
 
@@ -302,10 +304,12 @@ START_TEST(a_bad_judge_is_refused_before_any_request) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, samples_are_averaged_and_outvoted_by_a_judge_s_marks, 0, 2);
+    tcase_add_loop_test(tests, samples_are_averaged_and_outvoted_by_a_judge_s_marks, 0,
+                        G_N_ELEMENTS(voting_tasks));
     tcase_add_loop_test(tests, a_verdict_is_read_or_refused, 0, G_N_ELEMENTS(verdicts));
     tcase_add_test(tests, an_unreadable_verdict_is_an_error_and_is_asked_for_again);
-    tcase_add_loop_test(tests, built_in_rubrics_judge_saved_outputs, 0, 3);
+    tcase_add_loop_test(tests, built_in_rubrics_judge_saved_outputs, 0,
+                        G_N_ELEMENTS(built_in_rubrics));
     tcase_add_test(tests, a_verdict_follows_its_request);
     tcase_add_test(tests, several_judges_share_one_concurrency);
     tcase_add_test(tests, a_verdict_from_another_address_is_reused_only_under_resume);

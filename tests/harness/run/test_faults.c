@@ -83,6 +83,7 @@ START_TEST(a_read_only_folder_is_refused_before_any_request) {
 END_TEST
 
 START_TEST(a_lack_of_memory_is_a_plain_failure) {
+    skip_if_sanitized("its own maps pass any such limit");
     store_a_run();
     assert_fails("ulimit -d 100000; yes '{\"answer\":1}' | " IMPORT
                  "first --data - --per-item rows",
@@ -98,6 +99,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_signal_leaves_nothing_beside_the_per_item_file, 0, 2);
     tcase_add_test(tests, a_live_run_resumes_after_a_full_disk);
     tcase_add_test(tests, a_read_only_folder_is_refused_before_any_request);
-    if (!IS_SANITIZED) /* a sanitizer's own maps pass any such limit */
-        tcase_add_test(tests, a_lack_of_memory_is_a_plain_failure);
+    tcase_add_test(tests, a_lack_of_memory_is_a_plain_failure);
 }

@@ -215,11 +215,12 @@ START_TEST(a_mistyped_field_is_not_replaced_by_the_usual_one) {
 }
 END_TEST
 
+static const char *const documents[] = {"ab\n\n cd\n", "\357\273\277ab\r\n\r\n cd\r\n",
+                                        "ab\r\r cd\r"};
+
 /* Each is these eight bytes: a, b, two line ends, a space, c, d and a line end. */
 START_TEST(a_text_file_is_one_document) {
-    static const char *const texts[] = {"ab\n\n cd\n", "\357\273\277ab\r\n\r\n cd\r\n",
-                                        "ab\r\r cd\r"};
-    write_file("text.txt", texts[_i]);
+    write_file("text.txt", documents[_i]);
     write_file("m.jsonl", "{\"logprobs\":[-1,-3]}\n");
     g_autoptr(json_t) summary =
         shell_json("assay run perplexity --data text.txt --outputs m.jsonl --json");
@@ -231,17 +232,18 @@ START_TEST(a_text_file_is_one_document) {
 }
 END_TEST
 
+static const char *const misplaced_keys[][2] = {
+    {"api: chat", "t.yaml:2: unknown key 'api'; that is the command's option --api,"},
+    {"base_url: x", "option --base-url,"},
+    {"generation: {seed: 1}", "option --seed,"},
+    {"generation: {model: m}", "option --model,"},
+    {"max_tokens: 5", "it goes under `generation`"},
+};
+
 START_TEST(a_key_that_belongs_elsewhere_is_told_where) {
-    static const char *const cases[][2] = {
-        {"api: chat", "t.yaml:2: unknown key 'api'; that is the command's option --api,"},
-        {"base_url: x", "option --base-url,"},
-        {"generation: {seed: 1}", "option --seed,"},
-        {"generation: {model: m}", "option --model,"},
-        {"max_tokens: 5", "it goes under `generation`"},
-    };
-    g_autofree char *text = g_strdup_printf("name: t\n%s\n", cases[_i][0]);
+    g_autofree char *text = g_strdup_printf("name: t\n%s\n", misplaced_keys[_i][0]);
     write_file("t.yaml", text);
-    assert_fails("assay run t.yaml --outputs m.jsonl", STATUS_BAD_INPUT, cases[_i][1]);
+    assert_fails("assay run t.yaml --outputs m.jsonl", STATUS_BAD_INPUT, misplaced_keys[_i][1]);
 }
 END_TEST
 
@@ -277,6 +279,7 @@ START_TEST(built_in_tasks_take_data) {
 END_TEST
 
 START_TEST(gsm8k_agrees_with_its_publisher) {
+    need_reference_data();
     g_autofree char *folder = reference_data("gsm8k");
     g_autoptr(json_t) summary =
         shell_json("assay run gsm8k --json --data %s/test.jsonl --outputs %s/outputs/175b_%s.jsonl",
@@ -287,6 +290,7 @@ START_TEST(gsm8k_agrees_with_its_publisher) {
 END_TEST
 
 START_TEST(realsumm_ranks_its_fourteen_systems) {
+    need_reference_data();
     g_autofree char *folder = reference_data("realsumm");
     g_autoptr(json_t) board =
         shell_json("assay run summarization --compat --data %s/items.jsonl --outputs "
@@ -324,11 +328,10 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, batch_results_end_at_the_stops_as_live_replies_do);
     tcase_add_test(tests, mistakes_are_named);
     tcase_add_test(tests, a_mistyped_field_is_not_replaced_by_the_usual_one);
-    tcase_add_loop_test(tests, a_text_file_is_one_document, 0, 3);
-    tcase_add_loop_test(tests, a_key_that_belongs_elsewhere_is_told_where, 0, 5);
+    tcase_add_loop_test(tests, a_text_file_is_one_document, 0, G_N_ELEMENTS(documents));
+    tcase_add_loop_test(tests, a_key_that_belongs_elsewhere_is_told_where, 0,
+                        G_N_ELEMENTS(misplaced_keys));
     tcase_add_loop_test(tests, built_in_tasks_take_data, 0, G_N_ELEMENTS(builtins));
-    if (have_reference_data()) {
-        tcase_add_loop_test(tests, gsm8k_agrees_with_its_publisher, 0, 2);
-        tcase_add_test(tests, realsumm_ranks_its_fourteen_systems);
-    }
+    tcase_add_loop_test(tests, gsm8k_agrees_with_its_publisher, 0, 2);
+    tcase_add_test(tests, realsumm_ranks_its_fourteen_systems);
 }

@@ -94,27 +94,28 @@ START_TEST(a_mark_goes_with_its_item_its_output_and_its_code) {
 }
 END_TEST
 
+static const struct {
+    const char *look, *options, *edit, *kept;
+} looked_at[] = {
+    {"open('u' + 'nit').read()", "", "echo > new.txt", "yyy"},
+    {"os.path.exists('new' + '.txt')", "", "echo > new.txt", "nnn"},
+    {"os.system('cat un*')", "", "echo 2 > unit", "nnn"},
+    {"open('../beyond').read()", "--trust-scorers", "true", "nnn"},
+};
+
 START_TEST(a_mark_goes_with_whatever_its_scorer_looked_at) {
-    static const struct {
-        const char *look, *options, *edit, *kept;
-    } rows[] = {
-        {"open('u' + 'nit').read()", "", "echo > new.txt", "yyy"},
-        {"os.path.exists('new' + '.txt')", "", "echo > new.txt", "nnn"},
-        {"os.system('cat un*')", "", "echo 2 > unit", "nnn"},
-        {"open('../beyond').read()", "--trust-scorers", "true", "nnn"},
-    };
     write_file("beyond", "");
     write_file("task/unit", "1");
     ck_assert(chdir("task") == 0);
     write_inputs();
     write_task(CLOCK BRIEF);
-    g_autofree char *module = g_strdup_printf("import os\nUNIT = 1\n%s\n", rows[_i].look);
+    g_autofree char *module = g_strdup_printf("import os\nUNIT = 1\n%s\n", looked_at[_i].look);
     write_file("unit.py", module);
-    g_autofree char *once = g_strconcat(RUN "--outputs m.jsonl ", rows[_i].options, NULL);
+    g_autofree char *once = g_strconcat(RUN "--outputs m.jsonl ", looked_at[_i].options, NULL);
     g_autofree char *again =
-        g_strconcat(rows[_i].edit, " && " RUN "--outputs t/m ", rows[_i].options, NULL);
+        g_strconcat(looked_at[_i].edit, " && " RUN "--outputs t/m ", looked_at[_i].options, NULL);
     g_autoptr(json_t) first = run_samples(once), second = run_samples(again);
-    assert_kept(first, second, "clock", rows[_i].kept);
+    assert_kept(first, second, "clock", looked_at[_i].kept);
 }
 END_TEST
 
@@ -138,6 +139,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_file_scored_again_runs_only_what_has_changed);
     tcase_add_test(tests, a_mark_goes_with_its_item_its_output_and_its_code);
-    tcase_add_loop_test(tests, a_mark_goes_with_whatever_its_scorer_looked_at, 0, 4);
+    tcase_add_loop_test(tests, a_mark_goes_with_whatever_its_scorer_looked_at, 0,
+                        G_N_ELEMENTS(looked_at));
     tcase_add_test(tests, a_live_run_gains_a_scorer_without_a_request);
 }

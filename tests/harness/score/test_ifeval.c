@@ -210,6 +210,7 @@ static void compare_verdicts(const json_t *theirs, const json_t *ours, struct ag
 }
 
 START_TEST(verdicts_and_figures_agree_with_the_reference) {
+    need_reference_data();
     g_autofree char *folder = reference_data("benchmarks/ifeval");
     struct agreement tally = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(published); i++) {
@@ -244,6 +245,5 @@ void add_tests(TCase *tests) {
                         G_N_ELEMENTS(bad_items));
     tcase_add_test(tests, a_model_is_asked_and_its_reasoning_is_set_apart);
     tcase_add_test(tests, the_blank_lines_after_reasoning_are_no_paragraph);
-    if (have_reference_data())
-        tcase_add_test(tests, verdicts_and_figures_agree_with_the_reference);
+    tcase_add_test(tests, verdicts_and_figures_agree_with_the_reference);
 }

@@ -29,7 +29,7 @@ START_TEST(metrics_beside_math_match_take_its_marks) {
     g_autoptr(json_t) scored = shell_json(
         "assay score -p m.jsonl -r items.jsonl -m maj@4,rouge1,math_match,avg@4,pass@4 --json");
     const json_t *both[] = {run, scored};
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
         ck_assert(score_of(both[i], "math_match") == 3 / 8.0 &&
                   score_of(both[i], "avg@4") == 3 / 8.0);
         ck_assert(score_of(both[i], "maj@4") == 0.5 && score_of(both[i], "pass@4") == 1);
@@ -115,6 +115,7 @@ END_TEST
 
 /* GSM8K's publishers marked 742 of these outputs right, which end in lines such as "A: 18". */
 START_TEST(school_problems_get_their_publisher_s_marks) {
+    need_reference_data();
     g_autofree char *data = reference_data("gsm8k");
     g_autoptr(json_t) summary = shell_json(
         "assay score -p %s/outputs/175b_verification.jsonl -r %s/test.jsonl -m math_match --json",
@@ -124,8 +125,7 @@ START_TEST(school_problems_get_their_publisher_s_marks) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    if (have_reference_data())
-        tcase_add_test(tests, school_problems_get_their_publisher_s_marks);
+    tcase_add_test(tests, school_problems_get_their_publisher_s_marks);
     tcase_add_test(tests, metrics_beside_math_match_take_its_marks);
     tcase_add_test(tests, show_gives_each_sample_its_mark_and_both_readings);
     tcase_add_test(tests, stored_votes_merge_and_compare);

@@ -179,10 +179,10 @@ static const char reacher[] = "import os, pathlib\n"
                               "            'key': 'OPENAI_API_KEY' in os.environ, 'reason': "
                               "os.environ.get('OPENAI_API_KEY')}\n";
 
+static const enum host hosts[] = {HOST_USER, HOST_USER_WITHOUT_NAMESPACES};
+
 START_TEST(only_a_trusted_scorer_reaches_keys_and_the_users_files) {
-    static const enum host hosts[] = {HOST_USER, HOST_USER_WITHOUT_NAMESPACES};
-    if (!become_host(hosts[_i]))
-        return;
+    become_host(hosts[_i]);
     g_autofree char *diary = g_canonicalize_filename("diary.txt", NULL);
     write_task(MINE, reacher, diary);
     write_file(diary, "private");
@@ -219,9 +219,7 @@ START_TEST(in_the_home_folder_a_file_has_to_be_listed) {
 END_TEST
 
 START_TEST(the_folder_is_readable_however_a_name_is_made) {
-    static const enum host hosts[] = {HOST_USER, HOST_USER_WITHOUT_NAMESPACES};
-    if (!become_host(hosts[_i]))
-        return;
+    become_host(hosts[_i]);
     write_task(MINE,
                "import glob, os, pathlib, subprocess\n"
                "here = pathlib.Path(__file__).resolve().parent\n"
@@ -336,9 +334,11 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_keys_of_a_dict_are_metrics);
     tcase_add_test(tests, parameters_go_by_name);
     tcase_add_test(tests, a_function_that_cannot_be_called_is_refused);
-    tcase_add_loop_test(tests, only_a_trusted_scorer_reaches_keys_and_the_users_files, 0, 2);
+    tcase_add_loop_test(tests, only_a_trusted_scorer_reaches_keys_and_the_users_files, 0,
+                        G_N_ELEMENTS(hosts));
     tcase_add_test(tests, in_the_home_folder_a_file_has_to_be_listed);
-    tcase_add_loop_test(tests, the_folder_is_readable_however_a_name_is_made, 0, 2);
+    tcase_add_loop_test(tests, the_folder_is_readable_however_a_name_is_made, 0,
+                        G_N_ELEMENTS(hosts));
     tcase_add_test(tests, the_real_paths_of_nltks_data_stay_within_its_folder);
     tcase_add_test(tests, runs_whose_scorer_read_other_files_are_kept_apart);
     tcase_add_test(tests, the_signature_holds_its_modules_and_listed_files);

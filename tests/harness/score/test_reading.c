@@ -21,6 +21,7 @@ static const struct {
 };
 
 START_TEST(a_saved_output_is_read_up_to_where_it_ends) {
+    need_reference_data();
     write_json("items.jsonl", "{'q': 'How many?', 'answer': '12'}\n");
     write_file("t.yaml", "data: items.jsonl\nprompt: '{{q}}'\ngeneration: {stop: [\"\\nNext:\"]}\n"
                          "extract: number\nmetrics: [exact_match, contains]\n");
@@ -50,6 +51,7 @@ static const struct {
 };
 
 START_TEST(mathematics_in_a_table_is_read_as_written) {
+    need_reference_data();
     write_file("t.csv", tables[_i].table);
     write_file("t.yaml", "data: t.csv\nprompt: 'Well?'\n");
     g_autofree char *path = g_strdup_printf("metrics.%s.value", tables[_i].metric);
@@ -64,6 +66,7 @@ END_TEST
 
 /* The second sample's error stands, since no later line is for that request. */
 START_TEST(an_error_in_a_log_is_replaced_by_its_retry) {
+    need_reference_data();
     write_json("items.jsonl", "{'id': 'a', 'q': 'How many?', 'answer': '12'}\n");
     write_file("t.yaml", "data: items.jsonl\nprompt: '{{q}}'\nmetrics: [exact_match]\n");
     write_json("out.jsonl",
@@ -77,17 +80,19 @@ START_TEST(an_error_in_a_log_is_replaced_by_its_retry) {
 }
 END_TEST
 
+static const char *const finder_keys[][2] = {{"extract: number", "extract:number-2"},
+                                             {"extract: boxed", "extract:boxed-2"},
+                                             {"choices: options", "extract:letter-2"}};
+
 START_TEST(each_finder_signs_with_the_version_of_its_rules) {
-    static const char *const keys[][2] = {{"extract: number", "extract:number-2"},
-                                          {"extract: boxed", "extract:boxed-2"},
-                                          {"choices: options", "extract:letter-2"}};
+    need_reference_data();
     write_json("items.jsonl", "{'q': 'Which?', 'options': ['x', 'y'], 'answer': 'B'}\n");
     write_json("out.jsonl", "{'output': 'B'}\n");
     g_autofree char *task = g_strdup_printf(
-        "data: items.jsonl\nprompt: '{{q}}'\nmetrics: [accuracy]\n%s\n", keys[_i][0]);
+        "data: items.jsonl\nprompt: '{{q}}'\nmetrics: [accuracy]\n%s\n", finder_keys[_i][0]);
     write_file("t.yaml", task);
     g_autoptr(outcome) result = shell("assay run t.yaml --outputs out.jsonl --json");
-    assert_contains(result->out, keys[_i][1]);
+    assert_contains(result->out, finder_keys[_i][1]);
 }
 END_TEST
 
@@ -123,6 +128,7 @@ static bool is_right(tm_finder finder, const json_t *row, const char *output, co
 }
 
 START_TEST(letters_agree_with_the_publishers_of_bbh) {
+    need_reference_data();
     g_autoptr(json_t) rows = published("benchmarks/bbh/codex-cot-even.jsonl.gz");
     size_t index, lettered = 0;
     json_t *row;
@@ -142,6 +148,7 @@ END_TEST
 /* MMLU-Pro's publisher takes the first of several declarations, and guesses where there is none. So
  * it is the judge only of outputs that declare one letter, and end there. */
 START_TEST(letters_agree_with_the_publisher_of_mmlu_pro) {
+    need_reference_data();
     g_autoptr(json_t) rows = published(_i ? "benchmarks/mmlu-pro/gemini-1.5-pro-002.jsonl.gz"
                                           : "benchmarks/mmlu-pro/llama-3.1-8b-instruct.jsonl.gz");
     g_autoptr(GRegex) once = g_regex_new("\\A(?:(?!answer is).)*+answer is \\([A-J]\\)\\.?\\s*\\z",
@@ -160,6 +167,7 @@ START_TEST(letters_agree_with_the_publisher_of_mmlu_pro) {
 END_TEST
 
 START_TEST(numbers_agree_with_the_publisher_of_gsm8k) {
+    need_reference_data();
     g_autoptr(json_t) items = published("gsm8k/test.jsonl");
     g_autoptr(json_t) rows = published(_i ? "gsm8k/outputs/175b_finetuning.jsonl"
                                           : "gsm8k/outputs/175b_verification.jsonl");
@@ -175,6 +183,7 @@ END_TEST
 
 /* Every reference here is a whole number, and a sixth of the second file's answers have no box. */
 START_TEST(numbers_agree_with_math_verify_on_aime) {
+    need_reference_data();
     g_autoptr(json_t) rows = published(_i ? "benchmarks/math/aime-style-13-reasoners.jsonl.gz"
                                           : "benchmarks/math/aime24-outputs.jsonl.gz");
     size_t index;
@@ -189,11 +198,10 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_saved_output_is_read_up_to_where_it_ends, 0, G_N_ELEMENTS(saved));
-    tcase_add_loop_test(tests, each_finder_signs_with_the_version_of_its_rules, 0, 3);
+    tcase_add_loop_test(tests, each_finder_signs_with_the_version_of_its_rules, 0,
+                        G_N_ELEMENTS(finder_keys));
     tcase_add_loop_test(tests, mathematics_in_a_table_is_read_as_written, 0, G_N_ELEMENTS(tables));
     tcase_add_test(tests, an_error_in_a_log_is_replaced_by_its_retry);
-    if (!have_reference_data())
-        return;
     tcase_add_test(tests, letters_agree_with_the_publishers_of_bbh);
     tcase_add_loop_test(tests, letters_agree_with_the_publisher_of_mmlu_pro, 0, 2);
     tcase_add_loop_test(tests, numbers_agree_with_the_publisher_of_gsm8k, 0, 2);

@@ -282,6 +282,7 @@ static const struct {
 };
 
 START_TEST(published_outputs_get_their_marks) {
+    need_reference_data();
     g_autofree char *name = g_strdup_printf("benchmarks/%s.jsonl.gz", published[_i].outputs);
     g_autofree char *folder = reference_data("benchmarks"), *outputs = reference_data(name);
     const char *items = published[_i].items ? published[_i].items : published[_i].outputs;
@@ -323,6 +324,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, bbh_averages_files_or_families);
     tcase_add_test(tests, bbh_asks_with_the_files_own_examples);
     tcase_add_test(tests, simpleqa_gives_three_figures);
-    if (have_reference_data())
-        tcase_add_loop_test(tests, published_outputs_get_their_marks, 0, G_N_ELEMENTS(published));
+    tcase_add_loop_test(tests, published_outputs_get_their_marks, 0, G_N_ELEMENTS(published));
 }

@@ -3,13 +3,15 @@
 
 #include <math.h>
 
-static double random_number(GRand *random, int shape) {
+enum shape { EVEN, TIED, WIDE, CLUMPED, SHAPES };
+
+static double random_number(GRand *random, enum shape shape) {
     switch (shape) {
-    case 0:
+    case EVEN:
         return g_rand_double_range(random, -1, 1);
-    case 1:
+    case TIED:
         return g_rand_int_range(random, -2, 3) * (g_rand_boolean(random) ? 1.0 : -1.0);
-    case 2:
+    case WIDE:
         return ldexp(g_rand_double(random), g_rand_int_range(random, -1000, 1000));
     default: /* clumps within clumps */
         return 1 + ldexp(1, -g_rand_int_range(random, 0, 53));
@@ -40,5 +42,5 @@ START_TEST(sorts_stably) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, sorts_stably, 0, 4);
+    tcase_add_loop_test(tests, sorts_stably, 0, SHAPES);
 }

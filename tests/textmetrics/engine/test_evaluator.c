@@ -134,14 +134,15 @@ START_TEST(the_earliest_bad_row_is_reported) {
 }
 END_TEST
 
+static const char *const label_metrics[] = {"accuracy", "f1_macro"};
+
 START_TEST(only_accuracy_takes_any_number_of_labels) {
     enum { ITEMS = TM_MAX_CLASSES + 1 };
     g_autofree int64_t *ids = g_new(int64_t, ITEMS);
     for (size_t i = 0; i < ITEMS; i++)
         ids[i] = (int64_t)i - 5;
-    const char *metrics[] = {"accuracy", "f1_macro"};
     g_autoptr(evaluation) run =
-        evaluation_prepare(metrics[_i], parse_quoted("{'prediction': [], 'reference': []}"));
+        evaluation_prepare(label_metrics[_i], parse_quoted("{'prediction': [], 'reference': []}"));
     run->batch = (tm_batch){ITEMS, .columns = {{.integers = ids}, {.integers = ids}}};
     if (_i == 0)
         ck_assert_double_eq(evaluation_run(run)->scores[0].value, 1);
@@ -195,7 +196,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, threads_and_batches_change_no_bit, 0, RANDOM_KINDS);
     tcase_add_loop_test(tests, a_group_scores_as_its_items_alone, 0, 2 * RANDOM_KINDS);
     tcase_add_loop_test(tests, only_a_few_groups_get_details, 0, 2);
-    tcase_add_loop_test(tests, only_accuracy_takes_any_number_of_labels, 0, 2);
+    tcase_add_loop_test(tests, only_accuracy_takes_any_number_of_labels, 0,
+                        G_N_ELEMENTS(label_metrics));
     tcase_add_test(tests, groups_match_as_labels_and_come_in_order);
     tcase_add_test(tests, signatures_name_the_settings);
     tcase_add_test(tests, no_items_give_no_value);

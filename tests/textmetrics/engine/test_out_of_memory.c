@@ -71,12 +71,13 @@ START_TEST(every_failure_is_reported_and_leaks_nothing) {
     }
 }
 END_TEST
+#else
+START_TEST(every_failure_is_reported_and_leaks_nothing) {
+    skip_test("it needs glibc's allocator, GCC and no sanitizer");
+}
+END_TEST
+#endif
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_failure_is_reported_and_leaks_nothing, 0, 2 * RANDOM_KINDS);
 }
-#else
-void add_tests(TCase *tests) {
-    (void)tests;
-}
-#endif

@@ -90,10 +90,11 @@ START_TEST(one_chunk_needs_no_thread) {
 }
 END_TEST
 
+static struct stream streams[] = {
+    {CHUNKS, 100, 101, NONE}, {CHUNKS, 101, 100, NONE}, {CHUNKS, 101, NONE, 100}};
+
 /* Chunk 100 is slow, so the fault after it is met first. */
 START_TEST(the_earliest_failure_is_reported) {
-    struct stream streams[] = {
-        {CHUNKS, 100, 101, NONE}, {CHUNKS, 101, 100, NONE}, {CHUNKS, 101, NONE, 100}};
     tm_error error;
     ck_assert_double_eq(run(&streams[_i], &error), -1);
     ck_assert_int_eq(error.status, _i == 1 ? TM_ERROR_INPUT : TM_ERROR_SOURCE);
@@ -104,7 +105,7 @@ START_TEST(the_earliest_failure_is_reported) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, the_earliest_failure_is_reported, 0, 3);
+    tcase_add_loop_test(tests, the_earliest_failure_is_reported, 0, G_N_ELEMENTS(streams));
     tcase_add_test(tests, chunks_commit_in_order_and_few_are_alive);
     tcase_add_test(tests, one_chunk_needs_no_thread);
 }

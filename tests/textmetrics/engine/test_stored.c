@@ -81,10 +81,11 @@ START_TEST(a_chosen_tokenizer_is_restored_and_merged) {
 }
 END_TEST
 
+static const char *const damaged_metrics[] = {"mae", "roc_auc", "f1_macro"};
+
 START_TEST(damaged_tables_are_refused) {
-    const char *metrics[] = {"mae", "roc_auc", "f1_macro"};
-    g_autoptr(evaluation) run =
-        evaluate_keeping(metrics[_i], parse_quoted("{'prediction': [1, 0], 'reference': [1, 0]}"));
+    g_autoptr(evaluation) run = evaluate_keeping(
+        damaged_metrics[_i], parse_quoted("{'prediction': [1, 0], 'reference': [1, 0]}"));
     const tm_table *sound = tm_evaluator_stats(run->evaluator, 0);
     const tm_column damaged[] = {{0},
                                  {.numbers = (double[]){1, NAN}},
@@ -115,12 +116,13 @@ static tm_comparison compare(const char *metric, const char *base, const char *c
 
 #define ONES "'reference': [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]"
 
+static const char *const binary_metrics[] = {"accuracy", "success_rate", "f1_micro"};
+
 /* Eight gains and one loss: p is twice (1 + 9) / 512. */
 START_TEST(scores_of_0_or_1_get_mcnemars_test) {
-    const char *metrics[] = {"accuracy", "success_rate", "f1_micro"};
-    tm_comparison found =
-        compare(metrics[_i], "{'prediction': [0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 0], " ONES "}",
-                "{'prediction': [1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 0], " ONES "}");
+    tm_comparison found = compare(binary_metrics[_i],
+                                  "{'prediction': [0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 0], " ONES "}",
+                                  "{'prediction': [1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 0], " ONES "}");
     ck_assert_str_eq(found.test, "mcnemar");
     ck_assert_double_eq_tol(found.difference, 7 / 12.0, 1e-15);
     ck_assert_double_eq_tol(found.p, 20 / 512.0, 1e-14);
@@ -157,8 +159,8 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, restored_statistics_give_every_bit_again, 0, 2 * RANDOM_KINDS);
-    tcase_add_loop_test(tests, damaged_tables_are_refused, 0, 3);
-    tcase_add_loop_test(tests, scores_of_0_or_1_get_mcnemars_test, 0, 3);
+    tcase_add_loop_test(tests, damaged_tables_are_refused, 0, G_N_ELEMENTS(damaged_metrics));
+    tcase_add_loop_test(tests, scores_of_0_or_1_get_mcnemars_test, 0, G_N_ELEMENTS(binary_metrics));
     tcase_add_test(tests, a_chosen_tokenizer_is_restored_and_merged);
     tcase_add_test(tests, other_scores_get_a_paired_t_test);
     tcase_add_test(tests, comparisons_at_the_edges);

@@ -100,6 +100,7 @@ static const struct {
 };
 
 START_TEST(final_answers) {
+    need_reference_data();
     const char *output = outputs[_i].output;
     ck_assert_msg(!outputs[_i].answer || matches(output, outputs[_i].answer), "%s", output);
     ck_assert_msg(!matches(output, outputs[_i].stray), "%s", output);
@@ -113,6 +114,7 @@ START_TEST(final_answers) {
 END_TEST
 
 START_TEST(a_text_that_was_cut_off_needs_a_box_or_a_formal_declaration) {
+    need_reference_data();
     static const char *const texts[] = {"So it is \\boxed{42}, since",
                                         "Final answer: 42. To see why, we", "So the total is 42.",
                                         "The answer is 42", "42"};
@@ -125,6 +127,7 @@ START_TEST(a_text_that_was_cut_off_needs_a_box_or_a_formal_declaration) {
 END_TEST
 
 START_TEST(references_may_be_solutions_numbers_or_several) {
+    need_reference_data();
     ck_assert(matches("\\boxed{8}", "Since $2^3=8$, we get $\\boxed{2^3}$."));
     ck_assert(matches("\\boxed{8}", "2 * 4 = <<2*4=8>>8\n#### 8"));
     ck_assert(!matches("\\boxed{4}", "2 * 4 = <<2*4=8>>8\n#### 8"));
@@ -135,6 +138,7 @@ START_TEST(references_may_be_solutions_numbers_or_several) {
 END_TEST
 
 START_TEST(readings_are_shown) {
+    need_reference_data();
     static const char output[] = "About \\boxed{2\\frac12 \\text{ feet}}",
                       reference[] = "\\sum_k 25\\%";
     tm_math_readings readings;
@@ -169,6 +173,7 @@ static bool row_matches(const json_t *row) {
 }
 
 START_TEST(boxed_answers_agree_with_math_verify) {
+    need_reference_data();
     static const char *const files[] = {"math500-qwen2.5-14b-instruct",
                                         "math500-qwen2.5-math-7b-base",
                                         "math500-sky-t1-27b",
@@ -192,6 +197,7 @@ START_TEST(boxed_answers_agree_with_math_verify) {
 END_TEST
 
 START_TEST(disputed_answers_get_their_expected_verdicts) {
+    need_reference_data();
     g_autoptr(json_t) disputes = read_rows("disagreements"), files = json_object();
     double decided = 0, agreed = 0;
     for (size_t i = 0; i < json_array_size(disputes); i++) {
@@ -228,8 +234,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_text_that_was_cut_off_needs_a_box_or_a_formal_declaration);
     tcase_add_test(tests, references_may_be_solutions_numbers_or_several);
     tcase_add_test(tests, readings_are_shown);
-    if (!have_reference_data())
-        return;
     tcase_add_test(tests, boxed_answers_agree_with_math_verify);
     tcase_add_test(tests, disputed_answers_get_their_expected_verdicts);
 }

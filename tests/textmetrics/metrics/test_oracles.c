@@ -1,5 +1,6 @@
 /* The metrics that have clever algorithms, against their plain definitions on seeded input. */
 #include "support/evaluation.h"
+#include "support/paths.h"
 
 #include <math.h>
 
@@ -101,20 +102,19 @@ static double silhouette_of(const double *points, const double *labels, size_t s
 }
 
 START_TEST(silhouette_is_the_same_on_every_path) {
-    size_t size = size_of_case(_i);
-    g_autoptr(evaluation) run = evaluate_json("silhouette", random_input(5, size, 1, _i));
+    const char *path = need_kernels(paths[_i / CASES])->name;
+    int seed = _i % CASES;
+    size_t size = size_of_case(seed);
+    g_autoptr(evaluation) run = evaluate_json("silhouette", random_input(5, size, 1, seed));
     double sum = 0;
     for (size_t point = 0; point < size; point++)
         sum += silhouette_of(run->batch.columns[TM_VECTOR].numbers,
                              run->batch.columns[TM_PREDICTION].numbers, size, point);
     double value = run->result->scores[0].value;
     ck_assert_double_eq_tol(value, sum / (double)size, 1e-12);
-    const char *paths[] = {"portable", "avx2", "avx512"};
-    for (unsigned i = 0; i < G_N_ELEMENTS(paths); i++) {
-        g_setenv("ASSAY_ISA", paths[i], true);
-        run->settings.jobs = i + 1;
-        ck_assert_double_eq(evaluation_run(run)->scores[0].value, value);
-    }
+    g_setenv("ASSAY_ISA", path, true);
+    run->settings.jobs = _i / CASES + 1;
+    ck_assert_double_eq(evaluation_run(run)->scores[0].value, value);
 }
 END_TEST
 
@@ -157,6 +157,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, roc_auc_counts_pairs_and_has_delongs_error, 0, CASES);
     tcase_add_loop_test(tests, pr_auc_is_the_mean_precision_at_the_positives, 0, CASES);
     tcase_add_test(tests, curves_are_thinned_and_keep_their_ends);
-    tcase_add_loop_test(tests, silhouette_is_the_same_on_every_path, 0, CASES);
+    tcase_add_loop_test(tests, silhouette_is_the_same_on_every_path, 0,
+                        G_N_ELEMENTS(paths) * CASES);
     tcase_add_test(tests, scored_documents_rank_by_score_and_then_id);
 }

@@ -25,6 +25,7 @@ static void assert_expected(const evaluation *run, const json_t *expected, size_
 }
 
 START_TEST(compas) {
+    need_reference_data();
     g_autoptr(json_t) expected = expected_for("compas");
     g_autoptr(evaluation) run =
         evaluate_json("accuracy precision recall f1 roc_auc pr_auc kappa mcc fpr equalized_odds",
@@ -44,6 +45,7 @@ START_TEST(compas) {
 END_TEST
 
 START_TEST(snli) {
+    need_reference_data();
     g_autoptr(json_t) expected = expected_for("snli");
     g_autoptr(evaluation) run = evaluate_json(
         "accuracy f1_micro f1_macro f1_weighted kappa",
@@ -54,6 +56,7 @@ START_TEST(snli) {
 END_TEST
 
 START_TEST(wikitext2) {
+    need_reference_data();
     g_auto(GStrv) lines = reference_lines("wikitext2/logprobs.jsonl.gz");
     json_t *input = json_object();
     for (char **line = lines; *line; line++) {
@@ -91,6 +94,7 @@ static double printed_value(char **lines, const char *measure, size_t query) {
 }
 
 START_TEST(trec_eval_for_each_query) {
+    need_reference_data();
     const char *measures[] = {"map",         "recip_rank",   "Rprec",      "P_5",
                               "P_1000",      "recall_100",   "map_cut_20", "ndcg",
                               "ndcg_cut_10", "ndcg_cut_500", "success_5"};
@@ -110,8 +114,6 @@ START_TEST(trec_eval_for_each_query) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    if (!have_reference_data())
-        return;
     tcase_add_test(tests, compas);
     tcase_add_test(tests, snli);
     tcase_add_test(tests, wikitext2);

@@ -18,9 +18,10 @@ START_TEST(equivalent_answers_vote_together) {
 }
 END_TEST
 
+static const char *const orders[] = {"'40', '0.4', '40%'", "'40%', '40', '0.4'",
+                                     "'0.4', '40%', '40'"};
+
 START_TEST(the_order_of_samples_never_changes_a_vote) {
-    static const char *const orders[] = {"'40', '0.4', '40%'", "'40%', '40', '0.4'",
-                                         "'0.4', '40%', '40'"};
     g_autofree char *input = g_strdup_printf(
         "{'prediction': [%s], 'reference': [40, 40, 40], 'samples': [3]}", orders[_i]);
     assert_values("math_match:maj@3", input, 1);
@@ -64,15 +65,16 @@ START_TEST(any_metric_can_mark) {
 }
 END_TEST
 
+static const char *const meaningless_names[][2] = {{"roc_auc:avg@2", "no mark"},
+                                                   {"wer:pass@2", "no pass"},
+                                                   {"pass@1:maj@2", "no mark"},
+                                                   {"rouge1:rouge2", "follow a colon"},
+                                                   {"mathmatch:maj@2", "'math_match'"}};
+
 START_TEST(names_that_mean_nothing_are_refused) {
-    static const char *const names[][2] = {{"roc_auc:avg@2", "no mark"},
-                                           {"wer:pass@2", "no pass"},
-                                           {"pass@1:maj@2", "no mark"},
-                                           {"rouge1:rouge2", "follow a colon"},
-                                           {"mathmatch:maj@2", "'math_match'"}};
     tm_error error;
-    ck_assert(!tm_evaluator_new(names[_i], 1, &(tm_settings){.roles = ~0U}, &error));
-    assert_contains(error.message, names[_i][1]);
+    ck_assert(!tm_evaluator_new(meaningless_names[_i], 1, &(tm_settings){.roles = ~0U}, &error));
+    assert_contains(error.message, meaningless_names[_i][1]);
 }
 END_TEST
 
@@ -156,10 +158,11 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, equivalent_answers_vote_together);
     tcase_add_test(tests, a_marker_is_signed_however_it_was_named);
-    tcase_add_loop_test(tests, the_order_of_samples_never_changes_a_vote, 0, 3);
+    tcase_add_loop_test(tests, the_order_of_samples_never_changes_a_vote, 0, G_N_ELEMENTS(orders));
     tcase_add_test(tests, hedges_and_shrugs_have_no_vote);
     tcase_add_test(tests, any_metric_can_mark);
-    tcase_add_loop_test(tests, names_that_mean_nothing_are_refused, 0, 5);
+    tcase_add_loop_test(tests, names_that_mean_nothing_are_refused, 0,
+                        G_N_ELEMENTS(meaningless_names));
     tcase_add_test(tests, each_sample_keeps_its_mark);
     tcase_add_test(tests, a_majority_is_the_mean_over_every_draw);
     tcase_add_test(tests, many_samples_do_not_overflow);

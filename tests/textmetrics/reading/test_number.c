@@ -362,19 +362,20 @@ START_TEST(reads_a_reference) {
 }
 END_TEST
 
+static const struct {
+    const char *opening, *group, *point;
+    gunichar zero;
+} styles[] = {{"The answer is $", ",", ".", '0'},
+              {"Antwort: ", ".", ",", '0'},
+              {"Réponse : ", "\u202F", ",", '0'},
+              {"So \\(", "{,}", ".", '0'},
+              {"答えは", "，", "．", 0xFF10},
+              {"উত্তর: ", ",", ".", 0x9E6},
+              {"It comes to ", "", ".", '0'},
+              {"\u0627\u0644\u062C\u0648\u0627\u0628: ", "\u066C", "\u066B", 0x660}};
+
 /* Writes random digits in a random convention, and expects the same digits back. */
 START_TEST(every_convention_gives_the_same_digits) {
-    static const struct {
-        const char *opening, *group, *point;
-        gunichar zero;
-    } styles[] = {{"The answer is $", ",", ".", '0'},
-                  {"Antwort: ", ".", ",", '0'},
-                  {"Réponse : ", "\u202F", ",", '0'},
-                  {"So \\(", "{,}", ".", '0'},
-                  {"答えは", "，", "．", 0xFF10},
-                  {"উত্তর: ", ",", ".", 0x9E6},
-                  {"It comes to ", "", ".", '0'},
-                  {"\u0627\u0644\u062C\u0648\u0627\u0628: ", "\u066C", "\u066B", 0x660}};
     g_autoptr(GRand) random = g_rand_new_with_seed(_i);
     for (int round = 0; round < 300; round++) {
         g_autoptr(GString) text = g_string_new(styles[_i].opening);
@@ -422,6 +423,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, nor_out_of_a_measure_a_bound_or_an_equation, 0,
                         G_N_ELEMENTS(not_three));
     tcase_add_loop_test(tests, reads_a_reference, 0, G_N_ELEMENTS(references));
-    tcase_add_loop_test(tests, every_convention_gives_the_same_digits, 0, 8);
+    tcase_add_loop_test(tests, every_convention_gives_the_same_digits, 0, G_N_ELEMENTS(styles));
     tcase_add_loop_test(tests, reads_a_box, 0, G_N_ELEMENTS(boxes));
 }

@@ -99,6 +99,8 @@ static void check_population(struct population population) {
 
 /* The second system gets two fifths of the first's verdicts afresh, at a rate of a half. */
 START_TEST(scores_of_0_or_1) {
+    skip_if_sanitized("it is too slow");
+    need_reference_data();
     json_t *systems[] = {json_object(), json_object()};
     for (int item = 0; item < 100; item++) {
         bool passes = item / 10 < _i;
@@ -130,6 +132,8 @@ static json_t *read_translations(const char *system) {
 }
 
 START_TEST(rouge) {
+    skip_if_sanitized("it is too slow");
+    need_reference_data();
     check_population(populate(_i ? "rouge2" : "rougeL",
                               read_texts("cnndm/simcls.txt", "cnndm/reference.txt", false),
                               read_texts("cnndm/simcls.txt", "cnndm/reference.txt", true)));
@@ -137,6 +141,8 @@ START_TEST(rouge) {
 END_TEST
 
 START_TEST(bleu) {
+    skip_if_sanitized("it is too slow");
+    need_reference_data();
     check_population(populate("bleu", read_translations("Online-A"), read_translations("LT22")));
 }
 END_TEST
@@ -166,11 +172,14 @@ static json_t *read_verdicts(const char *name) {
     return input;
 }
 
+static const char *const verdict_files[] = {"humaneval/codegen-16b-n100/outputs.jsonl.gz",
+                                            "humaneval/outputs/codellama-7b-n10.jsonl"};
+
 START_TEST(pass_at_k) {
-    const char *names[] = {"humaneval/codegen-16b-n100/outputs.jsonl.gz",
-                           "humaneval/outputs/codellama-7b-n10.jsonl"};
-    check_population(populate(_i % 2 ? "pass@10" : "pass@1", read_verdicts(names[_i / 2]),
-                              read_verdicts(names[1 - _i / 2])));
+    skip_if_sanitized("it is too slow");
+    need_reference_data();
+    check_population(populate(_i % 2 ? "pass@10" : "pass@1", read_verdicts(verdict_files[_i / 2]),
+                              read_verdicts(verdict_files[1 - _i / 2])));
 }
 END_TEST
 
@@ -189,12 +198,15 @@ static json_t *read_summaries(const char *name) {
     return input;
 }
 
+static const char *const bootstrapped_metrics[] = {"rouge2", "rougeLsum", "bleu", "chrf"};
+
 START_TEST(errors_agree_with_the_bootstrap) {
+    skip_if_sanitized("it is too slow");
+    need_reference_data();
     enum { DRAWS = 10000 };
-    const char *metrics[] = {"rouge2", "rougeLsum", "bleu", "chrf"};
     json_t *input =
         _i < 2 ? read_summaries("realsumm/outputs/bart.jsonl") : read_translations("Online-A");
-    struct population population = populate(metrics[_i], input, json_incref(input));
+    struct population population = populate(bootstrapped_metrics[_i], input, json_incref(input));
     const tm_score *score = &population.systems[0]->result->scores[0];
     size_t size = population.systems[0]->batch.items;
     g_autofree guint32 *draws = g_new(guint32, size);
@@ -207,20 +219,17 @@ START_TEST(errors_agree_with_the_bootstrap) {
         tm_evaluator_free(evaluator);
     }
     double ratio = score->standard_error / sqrt(scatter / DRAWS);
-    printf("%s: the standard error is %.3f of the bootstrap's\n", metrics[_i], ratio);
+    printf("%s: the standard error is %.3f of the bootstrap's\n", bootstrapped_metrics[_i], ratio);
     ck_assert_double_eq_tol(ratio, 1, 0.05);
     population_clear(&population);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    if (IS_SANITIZED)
-        return;
     tcase_add_loop_test(tests, scores_of_0_or_1, 1, 10);
-    if (!have_reference_data())
-        return;
     tcase_add_loop_test(tests, rouge, 0, 2);
     tcase_add_test(tests, bleu);
-    tcase_add_loop_test(tests, pass_at_k, 0, 4);
-    tcase_add_loop_test(tests, errors_agree_with_the_bootstrap, 0, 4);
+    tcase_add_loop_test(tests, pass_at_k, 0, 2 * G_N_ELEMENTS(verdict_files));
+    tcase_add_loop_test(tests, errors_agree_with_the_bootstrap, 0,
+                        G_N_ELEMENTS(bootstrapped_metrics));
 }

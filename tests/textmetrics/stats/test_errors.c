@@ -71,6 +71,7 @@ static bool suits_jackknife(const tm_score *score) {
 }
 
 START_TEST(errors_agree_with_the_jackknife) {
+    skip_if_sanitized("it is too slow");
     enum { ITEMS = 300, MOST_METRICS = 16 };
     size_t kind = _i % RANDOM_KINDS;
     json_t *input = random_input(kind, ITEMS, 1 + 2 * (_i / RANDOM_KINDS), 5);
@@ -107,8 +108,7 @@ START_TEST(a_gap_has_the_error_of_both_groups) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    if (!IS_SANITIZED)
-        tcase_add_loop_test(tests, errors_agree_with_the_jackknife, 0, 2 * RANDOM_KINDS);
+    tcase_add_loop_test(tests, errors_agree_with_the_jackknife, 0, 2 * RANDOM_KINDS);
     tcase_add_test(tests, students_distribution_is_as_tabled);
     tcase_add_test(tests, a_perfect_score_is_still_uncertain);
     tcase_add_test(tests, intervals_stay_in_range);

@@ -145,10 +145,11 @@ START_TEST(other_groupings_are_not_compared) {
 }
 END_TEST
 
+static const char *const compared_metrics[] = {"group_mean:exact_match", "group_mean:mae",
+                                               "group_mean:recall", "group_mean:f1"};
+
 /* Tiny uneven groups, under an additive, a graded and two pooled metrics. */
 START_TEST(any_comparison_agrees_with_itself) {
-    static const char *const metrics[] = {"group_mean:exact_match", "group_mean:mae",
-                                          "group_mean:recall", "group_mean:f1"};
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     int tested = 0;
     for (int trial = 0; trial < 300; trial++) {
@@ -158,15 +159,15 @@ START_TEST(any_comparison_agrees_with_itself) {
         for (int items = g_rand_int_range(random, 1, 40); items > 0; items--) {
             int group = g_rand_int_range(random, 0, 9) / 4,
                 truth = g_rand_int_range(random, 0, 4) > 0;
-            for (int system = 0; system < 2; system++) {
+            for (size_t system = 0; system < G_N_ELEMENTS(inputs); system++) {
                 bool is_right = g_rand_double(random) < (system ? gain : 0.4);
                 add_cell(inputs[system], "group", json_integer(group));
                 add_cell(inputs[system], "reference", json_integer(truth));
                 add_cell(inputs[system], "prediction", json_integer(is_right == truth));
             }
         }
-        g_autoptr(evaluation) base = evaluate_json(metrics[_i], inputs[0]);
-        g_autoptr(evaluation) candidate = evaluate_json(metrics[_i], inputs[1]);
+        g_autoptr(evaluation) base = evaluate_json(compared_metrics[_i], inputs[0]);
+        g_autoptr(evaluation) candidate = evaluate_json(compared_metrics[_i], inputs[1]);
         tm_comparison up, down;
         ck_assert(tm_compare(base->evaluator, candidate->evaluator, 0, &up, NULL) &&
                   tm_compare(candidate->evaluator, base->evaluator, 0, &down, NULL));
@@ -248,6 +249,7 @@ static tm_comparison simulate(const struct design *design, GRand *random, int sa
 }
 
 START_TEST(intervals_and_tests_keep_their_promise) {
+    skip_if_sanitized("it is too slow");
     enum { TRIALS = 2000 };
     const struct design *design = &designs[_i / 2];
     int samples = _i % 2 ? 8 : 1;
@@ -289,8 +291,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, groups_of_one_size_get_the_exact_test);
     tcase_add_test(tests, graded_changes_get_welchs_test);
     tcase_add_test(tests, other_groupings_are_not_compared);
-    tcase_add_loop_test(tests, any_comparison_agrees_with_itself, 0, 4);
-    if (!IS_SANITIZED)
-        tcase_add_loop_test(tests, intervals_and_tests_keep_their_promise, 0,
-                            2 * G_N_ELEMENTS(designs));
+    tcase_add_loop_test(tests, any_comparison_agrees_with_itself, 0,
+                        G_N_ELEMENTS(compared_metrics));
+    tcase_add_loop_test(tests, intervals_and_tests_keep_their_promise, 0,
+                        2 * G_N_ELEMENTS(designs));
 }

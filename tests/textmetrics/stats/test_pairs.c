@@ -72,11 +72,12 @@ static void check_chances(int items, double up, double down) {
     ck_assert_msg(covered >= 0.935, "%d items, %g up and %g down: %g", items, up, down, covered);
 }
 
+static const int sample_sizes[] = {5, 12, 30};
+
 START_TEST(the_interval_of_a_change_covers_the_truth) {
-    const int sizes[] = {5, 12, 30};
     for (int up = 1; up < 100; up += 7)
         for (int down = 0; down <= up && up + down < 100; down += 6)
-            check_chances(sizes[_i], up / 100.0, down / 100.0);
+            check_chances(sample_sizes[_i], up / 100.0, down / 100.0);
 }
 END_TEST
 
@@ -203,7 +204,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, every_table_of_changes_agrees_with_the_sign_test);
     tcase_add_test(tests, the_ends_are_clopper_and_pearsons);
-    tcase_add_loop_test(tests, the_interval_of_a_change_covers_the_truth, 0, 3);
+    tcase_add_loop_test(tests, the_interval_of_a_change_covers_the_truth, 0,
+                        G_N_ELEMENTS(sample_sizes));
     tcase_add_test(tests, what_is_detectable_allows_for_few_items);
     tcase_add_loop_test(tests, any_metric_stays_in_range_and_agrees_with_its_test, 0, RANDOM_KINDS);
     tcase_add_test(tests, a_rate_is_tested_on_the_items_that_it_counts);

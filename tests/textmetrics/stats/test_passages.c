@@ -154,6 +154,7 @@ static tm_evaluator *evaluate_reading(const struct reading *reading, const char 
 /* A word's loss has a mean of 4 nats: a difficulty that lasts for some words, times chance. The
  * second model's is `ratio` times that, and with an odd index it has another tokeniser. */
 START_TEST(intervals_of_a_long_document_cover_the_truth) {
+    skip_if_sanitized("it is too slow");
     enum { TRIALS = 1000 };
     const double ratio = _i < 2 ? 1 : 1.5;
     const double truths[][2] = {{1 / M_LN2, ratio / M_LN2}, {M_E, exp(ratio)}};
@@ -171,7 +172,7 @@ START_TEST(intervals_of_a_long_document_cover_the_truth) {
                       _i % 2 ? 0.4 : 0, random);
         }
         tm_evaluator *a = evaluate_reading(&first, text), *b = evaluate_reading(&second, text);
-        for (size_t i = 0; i < 2; i++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(truths); i++) {
             const tm_score *score = &tm_evaluator_finish(b, NULL)->scores[i];
             tm_comparison found = compare(a, b, i);
             double difference = truths[i][1] - truths[i][0];
@@ -200,6 +201,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, only_a_few_long_documents_are_cut);
     tcase_add_test(tests, a_group_has_its_own_passages);
     tcase_add_test(tests, stored_passages_are_restored_or_done_without);
-    if (!IS_SANITIZED)
-        tcase_add_loop_test(tests, intervals_of_a_long_document_cover_the_truth, 0, 4);
+    tcase_add_loop_test(tests, intervals_of_a_long_document_cover_the_truth, 0, 4);
 }

@@ -41,6 +41,7 @@ static const struct rivals equals[] = {
     {0.1, 0.1, 0, 14000}, {0.02, 0.02, 0, 2000}, {0.25, 0.25, 0, 300}};
 
 START_TEST(equal_models_are_seldom_called_different) {
+    skip_if_sanitized("it is too slow");
     struct tally found = simulate(equals[_i], 800, false);
     ck_assert_double_le(found.shares[TM_BETTER] + found.shares[TM_WORSE], 0.05);
     ck_assert_double_eq(found.shares[TM_NO_WORSE], 0);
@@ -48,6 +49,7 @@ START_TEST(equal_models_are_seldom_called_different) {
 END_TEST
 
 START_TEST(a_model_worse_by_the_margin_seldom_passes) {
+    skip_if_sanitized("it is too slow");
     struct tally found = simulate((struct rivals){0.04, 0.06, 0.02, 14000}, 400, false);
     ck_assert_double_le(found.shares[TM_BETTER] + found.shares[TM_NO_WORSE], 0.05);
     ck_assert_double_le(found.shares[TM_WORSE], 0.05);
@@ -55,6 +57,7 @@ START_TEST(a_model_worse_by_the_margin_seldom_passes) {
 END_TEST
 
 START_TEST(a_small_part_of_the_items_decides) {
+    skip_if_sanitized("it is too slow");
     struct tally gap = simulate((struct rivals){0.075, 0.125, 0, 14000}, 200, true);
     ck_assert_double_ge(gap.shares[TM_WORSE], 0.99);
     ck_assert_double_le(gap.items, 14000 / 10.0);
@@ -68,6 +71,7 @@ END_TEST
 /* Every gain of 1 multiplies each part of the wealth by 1 plus its share. By hand, the parts add up
  * to 35.0 after eight, and to 62.2 after nine. The scale is that of the bound. */
 START_TEST(nine_straight_wins_decide) {
+    skip_if_sanitized("it is too slow");
     for (int sign = -1; sign <= 1; sign += 2) {
         g_autoptr(tm_sequential) test = tm_sequential_new(4, 0, NULL);
         for (int item = 0; item < 20; item++) {
@@ -84,6 +88,7 @@ START_TEST(nine_straight_wins_decide) {
 END_TEST
 
 START_TEST(the_decision_is_what_the_interval_shows) {
+    skip_if_sanitized("it is too slow");
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int run = 0; run < 40; run++) {
         double margin = run % 2 ? 0.3 : 0, shift = g_rand_double_range(random, -1, 1);
@@ -102,6 +107,7 @@ START_TEST(the_decision_is_what_the_interval_shows) {
 END_TEST
 
 START_TEST(what_would_void_the_guarantee_is_refused) {
+    skip_if_sanitized("it is too slow");
     static const double settings[][2] = {{1, 1}, {1, -0.1}, {1, NAN}, {0, 0}, {INFINITY, 0}};
     tm_error error;
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
@@ -131,6 +137,7 @@ static const struct {
 };
 
 START_TEST(weights_make_a_metric_a_mean) {
+    skip_if_sanitized("it is too slow");
     g_autofree char *input = g_strdup_printf("{%s}", weighed[_i].input);
     g_autoptr(evaluation) run = evaluation_prepare(weighed[_i].metric, parse_quoted(input));
     run->settings.keep_stats = true;
@@ -152,8 +159,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_decision_is_what_the_interval_shows);
     tcase_add_test(tests, what_would_void_the_guarantee_is_refused);
     tcase_add_loop_test(tests, weights_make_a_metric_a_mean, 0, G_N_ELEMENTS(weighed));
-    if (IS_SANITIZED)
-        return;
     tcase_add_loop_test(tests, equal_models_are_seldom_called_different, 0, G_N_ELEMENTS(equals));
     tcase_add_test(tests, a_model_worse_by_the_margin_seldom_passes);
     tcase_add_test(tests, a_small_part_of_the_items_decides);

@@ -1,5 +1,5 @@
 /* Each matcher, on each instruction set that runs here, against the textbook method. */
-#include "support/test.h"
+#include "support/paths.h"
 
 #include "text/match/copying.h"
 #include "text/match/distance_queue.h"
@@ -8,15 +8,12 @@
 
 #include <math.h>
 
-static const char *const paths[] = {"avx512", "avx2", "portable"};
-
 static tm_workspace workspace;
 static GRand *random_source;
 
-static bool start(int path) {
-    workspace = (tm_workspace){tm_kernels_named(paths[path])};
-    random_source = workspace.kernels ? g_rand_new_with_seed(path + 1) : NULL;
-    return workspace.kernels;
+static void start(int path) {
+    workspace = (tm_workspace){need_kernels(paths[path])};
+    random_source = g_rand_new_with_seed(path + 1);
 }
 
 static void finish(void) {
@@ -113,8 +110,7 @@ static void check_distance(tm_edits edits, tm_sequence a, tm_sequence b, size_t 
 }
 
 START_TEST(distances_equal_the_full_table) {
-    if (!start(_i))
-        return;
+    start(_i);
     for (int round = 0; round < 402; round++) {
         size_t most = round < 390 ? 600 : 2600, alphabet = random_alphabet();
         tm_sequence a = random_sequence(random_length(most), 1, alphabet);
@@ -125,8 +121,7 @@ START_TEST(distances_equal_the_full_table) {
 END_TEST
 
 START_TEST(queued_distances_equal_the_full_table) {
-    if (!start(_i))
-        return;
+    start(_i);
     enum { PAIRS = 500 };
     for (tm_edits edits = TM_LEVENSHTEIN; edits <= TM_OSA; edits++) {
         size_t found[PAIRS], expected[PAIRS];
@@ -149,8 +144,7 @@ END_TEST
 /* Too long for the full table. Edits that lie far apart, in a text that never repeats, each cost
  * their own price. */
 START_TEST(narrow_bands_find_the_distance_of_long_similar_texts) {
-    if (!start(_i))
-        return;
+    start(_i);
     enum { LENGTH = 12000, SWAPS = 10 };
     static const size_t shifts[] = {0, 1, 7, 8, 31, 32, 33, 34, 35, 1025};
     uint32_t *a = TM_NEW(&workspace.row, uint32_t, LENGTH);
@@ -296,8 +290,7 @@ static size_t backtracked_hits(tm_passage prediction, tm_passage reference, size
 }
 
 START_TEST(union_hits_equal_backtracking) {
-    if (!start(_i))
-        return;
+    start(_i);
     for (int round = 0; round < 300; round++) {
         size_t alphabet = random_alphabet(), hits;
         tm_passage prediction = random_passage(random_sequence(random_length(400), 1, alphabet));
@@ -405,7 +398,7 @@ static bool shift_naively(uint32_t *words, int count, tm_sequence reference, int
 }
 
 START_TEST(edits_with_shifts_equal_trying_each_in_full) {
-    ck_assert(start(G_N_ELEMENTS(paths) - 1));
+    start(G_N_ELEMENTS(paths) - 1);
     for (int round = 0; round < 200; round++) {
         size_t alphabet = random_alphabet(), most = round % 8 ? 16 : MOST_SHIFTED, edits;
         tm_sequence prediction = random_sequence(1 + below(most), 1, alphabet);
@@ -444,7 +437,7 @@ static tm_fragments scanned_fragments(tm_sequence text, tm_sequence source) {
 
 START_TEST(what_is_repeated_and_copied_equals_scanning) {
     enum { ORDERS = 4 };
-    ck_assert(start(G_N_ELEMENTS(paths) - 1));
+    start(G_N_ELEMENTS(paths) - 1);
     for (int round = 0; round < 400; round++) {
         size_t alphabet = random_alphabet();
         tm_sequence text = random_sequence(below(80), 1, alphabet),

@@ -162,15 +162,16 @@ START_TEST(error_rates_are_ratios_of_sums) {
 }
 END_TEST
 
+static const char *const pairs[][2] = {
+    {"aa bb cc dd", "aa bb cc xx"}, {"猫在睡觉", "猫在睡着"}, {"กขคง", "กขคจ"}};
+
 /* Each row has 3 of 4 words right, 2 of 3 pairs, 1 of 2 triples and none of 1 run of four. */
 START_TEST(bleu_splits_each_row_by_its_own_script) {
-    static const char *const pairs[][2] = {
-        {"aa bb cc dd", "aa bb cc xx"}, {"猫在睡觉", "猫在睡着"}, {"กขคง", "กขคจ"}};
-    enum { EACH = 300, ROWS = 3 * EACH };
+    enum { EACH = 300, ROWS = G_N_ELEMENTS(pairs) * EACH };
     const char *predictions[ROWS], *references[ROWS];
     for (size_t row = 0; row < ROWS; row++) {
-        predictions[row] = pairs[(row / EACH + _i) % 3][0];
-        references[row] = pairs[(row / EACH + _i) % 3][1];
+        predictions[row] = pairs[(row / EACH + _i) % G_N_ELEMENTS(pairs)][0];
+        references[row] = pairs[(row / EACH + _i) % G_N_ELEMENTS(pairs)][1];
     }
     g_autoptr(json_t) score =
         score_texts("bleu", (tm_settings){0}, predictions, references, ROWS, 1, NULL);
@@ -310,7 +311,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, rouge_reports_precision_and_recall, 0, G_N_ELEMENTS(overlaps));
     tcase_add_loop_test(tests, items_score_as_expected, 0, G_N_ELEMENTS(cases));
     tcase_add_test(tests, error_rates_are_ratios_of_sums);
-    tcase_add_loop_test(tests, bleu_splits_each_row_by_its_own_script, 0, 3);
+    tcase_add_loop_test(tests, bleu_splits_each_row_by_its_own_script, 0, G_N_ELEMENTS(pairs));
     tcase_add_loop_test(tests, a_question_without_references_has_no_answer, 0, 2);
     tcase_add_test(tests, an_items_bleu_uses_the_orders_that_it_has);
     tcase_add_loop_test(tests, settings_change_how_texts_are_split, 0, G_N_ELEMENTS(with_settings));

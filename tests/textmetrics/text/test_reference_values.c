@@ -95,6 +95,7 @@ static void break_lines(GPtrArray *texts) {
 }
 
 START_TEST(cnndm) {
+    need_reference_data();
     g_autoptr(json_t) all = read_expected();
     json_t *expected = json_at(all, "cnndm");
     g_auto(corpus) texts = {read_lines("cnndm/simcls.txt"), read_lines("cnndm/reference.txt")};
@@ -124,6 +125,7 @@ static corpus read_system(const char *system, const json_t *items) {
 }
 
 START_TEST(realsumm) {
+    need_reference_data();
     g_autoptr(json_t) all = read_expected();
     g_autoptr(json_t) items = read_records("realsumm/items.jsonl");
     const char *system;
@@ -138,6 +140,7 @@ START_TEST(realsumm) {
 END_TEST
 
 START_TEST(squality_and_squad) {
+    need_reference_data();
     g_autoptr(json_t) all = read_expected();
     g_auto(corpus) stories = read_corpus("squality/bart-dpr.jsonl");
     check_values(&stories, (tm_settings){.compat = true}, json_at(all, "squality.rouge-score"));
@@ -154,6 +157,7 @@ static GPtrArray *read_translation(const char *system, const char *name) {
 }
 
 START_TEST(wmt22) {
+    need_reference_data();
     g_autoptr(json_t) all = read_expected();
     const char *system;
     json_t *expected;
@@ -173,8 +177,11 @@ START_TEST(wmt22) {
 }
 END_TEST
 
+static const char *const scripts[] = {"de", "ru", "zh"};
+
 START_TEST(texts_in_any_script_match_themselves) {
-    g_autofree char *name = g_strdup_printf("multilingual/%.2s.jsonl", &"deruzh"[2 * _i]);
+    need_reference_data();
+    g_autofree char *name = g_strdup_printf("multilingual/%s.jsonl", scripts[_i]);
     g_autoptr(json_t) rows = read_records(name);
     g_auto(corpus) texts = {g_ptr_array_new()};
     texts.references = g_ptr_array_ref(texts.predictions);
@@ -190,11 +197,9 @@ START_TEST(texts_in_any_script_match_themselves) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    if (!have_reference_data())
-        return;
     tcase_add_test(tests, cnndm);
     tcase_add_test(tests, realsumm);
     tcase_add_test(tests, squality_and_squad);
     tcase_add_test(tests, wmt22);
-    tcase_add_loop_test(tests, texts_in_any_script_match_themselves, 0, 3);
+    tcase_add_loop_test(tests, texts_in_any_script_match_themselves, 0, G_N_ELEMENTS(scripts));
 }

@@ -1,6 +1,6 @@
 /* The tokenisers, on each instruction set and at each place within a block of the masks. Words are
  * written with "|" between them, and sentences with "#". */
-#include "support/test.h"
+#include "support/paths.h"
 
 #include "text/rows.h"
 #include "text/tokens/bleu_words.h"
@@ -9,8 +9,6 @@
 #include "text/tokens/porter.h"
 #include "text/tokens/rouge_words.h"
 #include "text/tokens/squad_words.h"
-
-static const char *const paths[] = {"avx512", "avx2", "portable"};
 
 static tm_text text_of(const char *string) {
     return (tm_text){string, strlen(string)};
@@ -69,14 +67,14 @@ static const struct {
 };
 
 START_TEST(texts_split_into_words) {
-    for (size_t path = 0; path < G_N_ELEMENTS(paths); path++) {
-        tm_workspace workspace = {tm_kernels_named(paths[path])};
-        for (int indent = 0; workspace.kernels && indent <= TM_BLOCK; indent++) {
-            g_autofree char *text = g_strdup_printf("%*s%s", indent, "", splits[_i].text);
+    for (size_t i = 0; i < G_N_ELEMENTS(splits); i++) {
+        tm_workspace workspace = {need_kernels(paths[_i])};
+        for (int indent = 0; indent <= TM_BLOCK; indent++) {
+            g_autofree char *text = g_strdup_printf("%*s%s", indent, "", splits[i].text);
             tm_words words;
-            ck_assert(splits[_i].split(&workspace, text_of(text), &words));
+            ck_assert(splits[i].split(&workspace, text_of(text), &words));
             g_autofree char *found = joined(words, (tm_sentences){0});
-            ck_assert_str_eq(found, splits[_i].words);
+            ck_assert_str_eq(found, splits[i].words);
         }
         tm_workspace_release(&workspace);
     }
@@ -197,7 +195,7 @@ START_TEST(only_equal_words_share_an_id) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, texts_split_into_words, 0, G_N_ELEMENTS(splits));
+    tcase_add_loop_test(tests, texts_split_into_words, 0, G_N_ELEMENTS(paths));
     tcase_add_loop_test(tests, texts_split_into_sentences, 0, G_N_ELEMENTS(passages));
     tcase_add_test(tests, words_are_stemmed_as_in_nltk);
     tcase_add_test(tests, only_equal_words_share_an_id);

@@ -58,6 +58,7 @@ START_TEST(a_preference_is_read_or_refused) {
 END_TEST
 
 START_TEST(real_replies_are_read_as_their_sources_read_them) {
+    need_reference_data();
     g_autofree char *path = reference_data("chat/judge-replies/replies.jsonl.gz");
     g_autoptr(json_t) rows = shell_json("zcat %s | paste -sd, | sed 's/.*/[&]/'", path);
     ck_assert_uint_eq(json_array_size(rows), 37);
@@ -267,8 +268,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_preference_is_read_or_refused);
-    if (have_reference_data())
-        tcase_add_test(tests, real_replies_are_read_as_their_sources_read_them);
+    tcase_add_test(tests, real_replies_are_read_as_their_sources_read_them);
     tcase_add_test(tests, a_judge_is_shown_what_both_were_asked_and_what_each_said);
     tcase_add_test(tests, verdicts_resume_and_a_new_model_costs_only_its_own_pairs);
     tcase_add_test(tests, a_judge_that_always_says_a_gives_a_tie_and_a_warning);

@@ -97,6 +97,7 @@ static const char *const references[][3] = {
 };
 
 START_TEST(ratings_equal_those_of_scikit_learn) {
+    need_reference_data();
     g_autofree char *verdicts = reference_data(references[_i][0]),
                     *path = reference_data(references[_i][1]);
     g_autoptr(json_t) board = shell_json("assay rate %s --json", verdicts),
@@ -132,7 +133,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_layout_gives_the_same_rating, 0, G_N_ELEMENTS(layouts));
     tcase_add_loop_test(tests, a_bad_file_is_refused_with_its_cause, 0, G_N_ELEMENTS(refusals));
     tcase_add_test(tests, ratings_join_the_leaderboard_and_the_report);
-    if (have_reference_data())
-        tcase_add_loop_test(tests, ratings_equal_those_of_scikit_learn, 0,
-                            G_N_ELEMENTS(references));
+    tcase_add_loop_test(tests, ratings_equal_those_of_scikit_learn, 0, G_N_ELEMENTS(references));
 }

@@ -40,6 +40,7 @@ static const struct {
 };
 
 START_TEST(verdicts_equal_human_evals) {
+    need_reference_data();
     g_autoptr(json_t) labels = read_labels(VERDICTS[_i].outputs, "human_eval_passed");
     g_autoptr(json_t) samples =
         run_samples("humaneval --data " DATA "%s --outputs " DATA "%s --limit %zu --extract none",
@@ -55,6 +56,7 @@ START_TEST(verdicts_equal_human_evals) {
 END_TEST
 
 START_TEST(extraction_passes_what_the_publishers_did) {
+    need_reference_data();
     const char *outputs =
         _i ? "humaneval/chat/gpt-4-turbo.jsonl" : "humaneval/chat/codellama-7b-n10.jsonl.gz";
     g_autoptr(json_t) labels = read_labels(outputs, "publisher_passed");
@@ -82,6 +84,7 @@ static const char *const CHECKS[] = {
 };
 
 START_TEST(solutions_pass_and_stubs_fail) {
+    need_reference_data();
     share_toolchain_cache();
     g_autoptr(outcome) result = shell("assay run --check %s", CHECKS[_i]);
     ck_assert_msg(result->status == 0, "%.2000s", result->err);
@@ -89,9 +92,11 @@ START_TEST(solutions_pass_and_stubs_fail) {
 }
 END_TEST
 
+static const char *const LANGUAGES[] = {"c", "cpp", "go", "rust"};
+
 /* What passed the contest's hidden tests passes its samples, where one output is right. */
 START_TEST(contest_answers_run) {
-    static const char *const LANGUAGES[] = {"c", "cpp", "go", "rust"};
+    need_reference_data();
     share_toolchain_cache();
     write_file("task.yaml", "name: contest\ndata: problems.jsonl\ntests:\n"
                             "  cases: {input: inputs, output: outputs}\n");
@@ -108,10 +113,8 @@ START_TEST(contest_answers_run) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    if (!have_reference_data())
-        return;
     tcase_add_loop_test(tests, verdicts_equal_human_evals, 0, G_N_ELEMENTS(VERDICTS));
     tcase_add_loop_test(tests, extraction_passes_what_the_publishers_did, 0, 2);
     tcase_add_loop_test(tests, solutions_pass_and_stubs_fail, 0, G_N_ELEMENTS(CHECKS));
-    tcase_add_loop_test(tests, contest_answers_run, 0, 4);
+    tcase_add_loop_test(tests, contest_answers_run, 0, G_N_ELEMENTS(LANGUAGES));
 }

@@ -144,16 +144,17 @@ static json_t *board_of(const char *name, const char *wins) {
     return json_pack("{ss so}", "task", name, "entries", entries);
 }
 
+static const char *const standings[][3] = {
+    {"ab", "bc bd be bf", "[1, 2, 3, 3, 3, 3]"}, /* b has the better mean rank */
+    {"ab", "bc bd", "[1, 2, 3, 3, 5, 5]"},       /* they have the same */
+    {"ab cd ef", "bc de fa", "[1, 2, 3, 4, 5, 6]"},
+};
+
 START_TEST(no_model_is_placed_above_one_that_outdoes_it) {
-    static const char *const cases[][3] = {
-        {"ab", "bc bd be bf", "[1, 2, 3, 3, 3, 3]"}, /* b has the better mean rank */
-        {"ab", "bc bd", "[1, 2, 3, 3, 5, 5]"},       /* they have the same */
-        {"ab cd ef", "bc de fa", "[1, 2, 3, 4, 5, 6]"},
-    };
     g_autoptr(json_t) boards =
-        json_pack("[oo]", board_of("one", cases[_i][0]), board_of("two", cases[_i][1]));
+        json_pack("[oo]", board_of("one", standings[_i][0]), board_of("two", standings[_i][1]));
     g_autoptr(json_t) overall = overall_rank(boards);
-    assert_column(json_at(overall, "entries"), "rank", cases[_i][2]);
+    assert_column(json_at(overall, "entries"), "rank", standings[_i][2]);
     assert_json(json_at(overall, "entries.0.model"), "'a'");
     assert_json(json_at(overall, "entries.1.model"), "'b'");
 }
@@ -338,6 +339,7 @@ START_TEST(an_undefined_score_has_no_rank) {
 END_TEST
 
 START_TEST(bleu_ties_the_online_systems_above_lt22) {
+    need_reference_data();
     g_autofree char *prefix = reference_data("wmt22/de-en");
     g_autoptr(json_t) result =
         shell_json("p=%s; assay run translation -m bleu --data $p.refA.txt --outputs "
@@ -431,7 +433,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, shards_and_incomplete_runs_are_mentioned_but_not_ranked);
     tcase_add_test(tests, the_overall_table_holds_those_that_ran_every_task);
     tcase_add_test(tests, a_task_orders_only_the_models_that_it_tells_apart);
-    tcase_add_loop_test(tests, no_model_is_placed_above_one_that_outdoes_it, 0, 3);
+    tcase_add_loop_test(tests, no_model_is_placed_above_one_that_outdoes_it, 0,
+                        G_N_ELEMENTS(standings));
     tcase_add_test(tests, a_pair_with_no_test_is_untested_and_not_tied);
     tcase_add_test(tests, the_test_and_not_the_rank_says_who_beats_whom);
     tcase_add_test(tests, one_long_document_tells_models_apart);
@@ -449,6 +452,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_scorers_metric_ranks_and_interpreters_that_differ_are_noted);
     tcase_add_test(tests, the_direction_is_the_summarys_and_not_the_names);
     tcase_add_loop_test(tests, a_large_board_has_the_same_tests, 0, 2);
-    if (have_reference_data())
-        tcase_add_test(tests, bleu_ties_the_online_systems_above_lt22);
+    tcase_add_test(tests, bleu_ties_the_online_systems_above_lt22);
 }

@@ -156,6 +156,7 @@ START_TEST(scoring_again_is_not_advised_where_it_cannot_help) {
 END_TEST
 
 START_TEST(gpt_4_beats_gpt_3_5_on_humaneval) {
+    need_reference_data();
     g_autofree char *folder = reference_data("humaneval");
     g_autoptr(outcome) runs = shell("cd=%s; assay run humaneval --data $cd/HumanEval.jsonl.gz "
                                     "--outputs $cd/outputs/gpt-*.jsonl",
@@ -437,6 +438,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_advice_has_the_options_of_its_own_task_alone);
     tcase_add_loop_test(tests, a_run_that_was_resumed_and_killed_is_the_newest, 0,
                         G_N_ELEMENTS(resumed));
-    if (have_reference_data())
-        tcase_add_test(tests, gpt_4_beats_gpt_3_5_on_humaneval);
+    tcase_add_test(tests, gpt_4_beats_gpt_3_5_on_humaneval);
 }
