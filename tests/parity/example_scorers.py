@@ -1,9 +1,10 @@
 """The example scorers of BERTScore and METEOR, confined, against their packages called directly.
 
-It downloads distilbert-base-uncased, and WordNet unless NLTK finds a copy (see NLTK_DATA).
+It downloads distilbert-base-uncased, and needs NLTK_DATA to name a folder that holds WordNet.
 """
 
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -12,15 +13,11 @@ import peers
 from bench import SOURCE, Unavailable, assay, check_equal, run, write_records
 
 FETCH = """
-import shutil, nltk
+import shutil
 from huggingface_hub import snapshot_download
 files = ["*.json", "*.txt", "*.safetensors"]
 cached = snapshot_download("distilbert/distilbert-base-uncased", allow_patterns=files)
 shutil.copytree(cached, "task/models/distilbert-base-uncased")
-try:
-    shutil.copytree(nltk.data.find("corpora/wordnet").path, "task/nltk_data/corpora/wordnet")
-except LookupError:
-    nltk.download("wordnet", "task/nltk_data", quiet=True, raise_on_error=True)
 """
 DIRECTLY = """
 import json, bert_score, nltk
@@ -54,9 +51,17 @@ def rows():
     yield "Машина остановилась.", ["Машина стоит."]
 
 
+def all_but_wordnet(folder, names):
+    return set(names) - {"wordnet", "wordnet.zip"} if Path(folder).name == "corpora" else ()
+
+
 def main():
+    corpora = Path(os.environ.get("NLTK_DATA", Path.home() / "nltk_data"), "corpora")
+    if not any(corpora.glob("wordnet*")):
+        raise Unavailable("WordNet is not installed: python -m nltk.downloader wordnet")
     python = peers.environment("neural") / "python"
     shutil.copytree(EXAMPLES / "reference-packages", "task")
+    shutil.copytree(corpora, "task/nltk_data/corpora", ignore=all_but_wordnet)
     run(python, "-c", FETCH)
     given = [
         {"id": i, "document": "", "output": o, "references": r} for i, (o, r) in enumerate(rows())

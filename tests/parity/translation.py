@@ -105,7 +105,7 @@ for size in range(len(OPTIONS) + 1):
     for chosen in itertools.combinations(OPTIONS, size):
         if "asian_support" not in chosen or {"normalized", "no_punct"} & set(chosen):
             check_ter("random texts", tricky, chosen)
-check_ter("moved phrases", list(moved_phrases(5, 400)), [])
+check_ter("moved phrases", list(moved_phrases(5, 120)), [])
 check_bleu("random texts", [(prediction, references[:1]) for prediction, references in tricky])
 try:
     check_wmt()

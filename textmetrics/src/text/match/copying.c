@@ -92,12 +92,12 @@ static size_t common_start(tm_sequence a, size_t a_start, tm_sequence b, size_t 
 
 /* As in the paper, the search goes on from the end of each match, and so misses a longer one that
  * starts inside it. An output that loops would have it made over and over, so it is remembered. */
-static size_t longest_run(const texts *self, size_t start, pair *known) {
+static size_t longest_run(const texts *self, size_t start, size_t most, pair *known) {
     if (known->length && common_start(self->text, start, self->text, known->start,
                                       known->length + 1) > known->length)
         return known->length;
     size_t longest = 0, resume = 0;
-    for (uint32_t place = known->first; place; place = self->next[place - 1]) {
+    for (uint32_t place = known->first; place && longest < most; place = self->next[place - 1]) {
         if (place <= resume)
             continue;
         size_t length = common_start(self->text, start, self->source, place - 1, SIZE_MAX);
@@ -129,10 +129,13 @@ bool tm_find_fragments(tm_workspace *workspace, tm_sequence text, tm_sequence so
 
     texts both = {text, source, next};
     *fragments = (tm_fragments){0};
-    for (size_t start = 0, length; start < text.count; start += tm_max(length, 1)) {
-        length =
-            start + 1 < text.count ? longest_run(&both, start, &pairs[found.in_text[start]]) : 0;
-        length = tm_max(length, copied[text.ids[start]]);
+    for (size_t start = 0, end = 0, length; start < text.count; start += tm_max(length, 1)) {
+        /* No run passes a pair that the source lacks. */
+        for (end = tm_max(end, start + 1); end < text.count && pairs[found.in_text[end - 1]].first;)
+            end++;
+        length = end - start > 1
+                     ? longest_run(&both, start, end - start, &pairs[found.in_text[start]])
+                     : copied[text.ids[start]];
         fragments->words += length;
         fragments->squares += (uint64_t)length * length;
     }
