@@ -199,9 +199,8 @@ bool row_read_alone(const struct read_request *request, const value *record, str
                      .has_calls = field_get_usual(record, FIELD_TOOL_CALLS)};
     if (!row_file_choose(&file, request->wanted, 0, error))
         return false;
-    if (request->wanted & ~file.facts.fields)
-        return row_file_fail_lacking(&file, first_field(request->wanted & ~file.facts.fields),
-                                     error);
+    if (!(file.facts.fields & TM_ROLE(TM_PREDICTION)))
+        return row_file_fail_lacking(&file, TM_PREDICTION, error);
     struct row *row = arena_new(memory, struct row, 1);
     *row = (struct row){record, .place = place};
     return row_fill(&file, row, memory, rows, error);

@@ -237,9 +237,11 @@ static bool begin_scorers(const plan *self, GError **error) {
 static grading grading_of(const plan *self) {
     /* Slow scorers spread a batch over their own sandboxes or requests. */
     size_t desks = plan_is_slow(self) ? 1 : MIN(self->context.jobs, tm_usable_cores());
+    /* Where a ranking is wanted, a list of texts is one output. */
+    field_set wanted = TM_ROLE(TM_PREDICTION) | (self->scheme->fields & TM_ROLE(TM_RETRIEVED));
     grading made = {self,
-                    {"stdin", SIDE_OUTPUTS, .wanted = TM_ROLE(TM_PREDICTION),
-                     .calls = task_reads_calls(self->task), .turns = task_has_turns(self->task)},
+                    {"stdin", SIDE_OUTPUTS, .wanted = wanted, .calls = task_reads_calls(self->task),
+                     .turns = task_has_turns(self->task)},
                     items_fields(self->set) | TM_ROLE(TM_PREDICTION),
                     open_keys_are_pending(self->scheme),
                     .desks = g_new0(struct desk, desks),
@@ -250,6 +252,9 @@ static grading grading_of(const plan *self) {
 }
 
 bool grade_input(const plan *self, GError **error) {
+    if (self->task->weighs_text || task_weighs_target(self->task))
+        return bad_input(error, "%s reads log-probabilities, so it has no outputs to grade",
+                         self->task->name);
     if (!items_index(self->set, 0, error) || !plan_check(self, TM_ROLE(TM_PREDICTION), 1, error) ||
         !plan_prepare_scorers(self, error) || !begin_scorers(self, error))
         return false;

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from ._child import Child
@@ -75,9 +75,10 @@ def _as_endpoint(model: Model, options: dict[str, Any]) -> dict[str, Any]:
         raise TypeError("a model that is a function has no `base_url`")
     name = getattr(model, "__name__", type(model).__name__).strip("<>")
     # The run must not record settings that the function was never told of.
-    unseen = [key for key in SAMPLING if options.get(key) is None]
-    if unseen and not _takes_requests(model):
-        options = {"extra_body": dict.fromkeys(unseen)} | options
+    extra = options.get("extra_body") or {}
+    if not _takes_requests(model) and isinstance(extra, Mapping):
+        unseen = {key: None for key in SAMPLING if options.get(key) is None}
+        options = options | {"extra_body": {**unseen, **extra}}
     return options | {"base_url": "-", "model": name}
 
 

@@ -81,10 +81,13 @@ def _sources(name: str, source: Any) -> list[str | Table]:
 def _values(name: str, value: Any) -> list[str | Table]:
     if name in ("data", "outputs"):
         return _sources(name, value)
+    if name in ("stop", "prefix") and isinstance(value, str):  # the program reads escapes in these
+        return [value.replace("\\", "\\\\")]
     if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
         return [word(value)]
-    words = [word(each) for each in value]
-    return [",".join(words)] if name in ("metrics", "release") else [*words]
+    if name in ("metrics", "release", "score-range"):
+        return [",".join(map(word, value))]
+    return [one for each in value for one in _values(name, each)]
 
 
 def options_of(keywords: Mapping[str, Any]) -> list[Option]:

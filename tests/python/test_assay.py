@@ -100,6 +100,8 @@ def test_values_stay_values():
     [summary] = assay.run("-t.yaml", outputs=ROWS, metrics=["exact_match", "chrf"], **options)
     assert (summary["model"], list(summary["metrics"])) == ("--help", ["exact_match", "chrf"])
     assert summary["run_dir"].startswith("-o/") and not summary["settings"]["compat"]
+    [summary] = assay.run("./-t.yaml", model=add, stop=["\\nu", "\n", "-"], extra_body={"k": 1})
+    assert summary["sampling"] == {"stop": ["\\nu", "\n", "-"], "k": 1}
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,14 @@ START_TEST(a_judge_marks_each_sample_and_recovers_from_a_fault) {
 }
 END_TEST
 
+START_TEST(a_ranking_is_one_output) {
+    write_json("i.jsonl", "{'id':1,'query':'x','relevant':['a']}\n");
+    write_json("in", "{'id':1,'output':['b','a']}\n");
+    g_autoptr(json_t) answers = answers_of("assay grade retrieval --data i.jsonl -m mrr < in", 0);
+    assert_json_at(answers, "0.scores.mrr", "0.5");
+}
+END_TEST
+
 START_TEST(prompts_are_texts_or_messages) {
     write_matching_task(ITEMS, "prompt: '{{q}} ='");
     g_autoptr(json_t) answers = answers_of(
@@ -149,6 +157,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_line_over_the_limit_fails_alone);
     tcase_add_test(tests, a_caller_may_write_everything_before_it_reads);
     tcase_add_test(tests, a_judge_marks_each_sample_and_recovers_from_a_fault);
+    tcase_add_test(tests, a_ranking_is_one_output);
     tcase_add_test(tests, prompts_are_texts_or_messages);
     tcase_add_test(tests, the_caller_may_be_the_model);
     tcase_add_loop_test(tests, what_cannot_be_done_is_refused, 0, G_N_ELEMENTS(refusals));
