@@ -288,8 +288,10 @@ bool show_items(const summary *run, const struct show_request *request, GError *
             say(" in the group %s", request->group);
         if (request->verdict)
             say(" with the verdict %s", request->verdict);
+        static const char *const ends[2][2] = {{"worst", "best"}, {"lowest", "highest"}};
         if (index->score && shown > 1)
-            say(", %s %s first", request->best ? "best" : "worst", index->score->name);
+            say(", %s %s first", ends[index->score->has_no_direction][request->best],
+                index->score->name);
         say("\n");
     }
     for (size_t i = 0; i < shown; i++)

@@ -78,7 +78,8 @@ json_t *overall_rank(const json_t *boards) {
     size_t i, k;
     json_array_foreach (boards, i, board) {
         if (json_list_find(used, "task", json_text_at(board, "task")) ||
-            g_strcmp0(json_text_at(board, "metric"), HAS_TEXT) == 0)
+            g_strcmp0(json_text_at(board, "metric"), HAS_TEXT) == 0 ||
+            json_is_null(json_at(board, "lower_is_better")))
             continue;
         json_array_append(used, board);
         json_array_append_new(positions, json_integer((json_int_t)i));

@@ -73,6 +73,11 @@ START_TEST(longer_is_never_called_better) {
                  "cannot watch length");
     assert_fails("assay compare t/short t/long --max length=5", STATUS_GATE, "above the maximum");
     assert_fails("assay compare t/short t/long -m ter --fail-on-regression", STATUS_GATE, "worse");
+    g_autoptr(json_t) boards =
+        shell_json("sed 's/name: t/name: u/' t.yaml > u.yaml && assay run u.yaml -m ter --outputs "
+                   "short.txt long.txt > log && assay leaderboard --json");
+    ck_assert(json_array_size(json_at(boards, "boards")) == 2 &&
+              !json_at(boards, "overall.entries"));
 }
 END_TEST
 

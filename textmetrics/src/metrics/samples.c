@@ -132,7 +132,8 @@ static const tm_descriptor metrics[] = {
     {INFO("success_rate", "the share of all samples that pass"), SUCCESS_RATE, .high = 1,
      TM_STATS("passes", "samples"), .value = tm_ratio, .reduce = count_passes},
     {INFO("avg@<k>", "the mean mark of k samples"), AVERAGE, 1, MAX_K, .high = 1, TM_STATS("mark"),
-     .reduce = average, .has_range_of_marker = true},
+     .reduce = average, .has_range_of_marker = true,
+     .undefined = "some sample has no mark to average"},
     {INFO("maj@<k>", "the mark of the commonest answer among k samples"), MAJORITY, 1, MAX_VOTERS,
      .high = 1, TM_STATS("mark"), .reduce = vote, .has_range_of_marker = true},
 };
