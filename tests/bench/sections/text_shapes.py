@@ -6,12 +6,10 @@ and -L. Headlines have 10 words, near-identical texts differ in three words of 2
 repeated token stands 500 to 800 times.
 
 The rows of `exact_match` show what it costs just to hand the texts to the library, which takes
-UTF-8 and checks that it is in NFC. On Chinese and Russian sentences that alone is a fifth to nearly
-half of the peer's whole time, and Levenshtein must then decode and number the characters, which
-RapidFuzz reads from Python's strings as they are. On headlines no one step dominates: the time is
-spread over reading the texts, building their masks and the recurrence. With one token repeated, the
-portable path's two-word vectors leave ROUGE close to its target. The section on the C interface has
-these rows without Python.
+UTF-8 and checks that it is in NFC. Levenshtein and WER are spared that for texts of up to 256
+characters in the common scripts, which they take from Python as code points. Every call gets new
+strings, which hold no UTF-8 yet. With one token repeated, the portable path's two-word vectors
+leave ROUGE close to its target. The section on the C interface has these rows without Python.
 """
 
 import text_races as races

@@ -26,7 +26,7 @@ def numbers(seed):
 @pytest.mark.parametrize(
     "texts, metrics, options, flags",
     [
-        (sentences, "rouge1,bleu,chrf,wer,exact_match", {}, []),
+        (sentences, "rouge1,bleu,chrf,ter,wer,exact_match,length", {}, []),
         (sentences, "rougeL", {"stem": True, "compat": True}, ["--stem", "--compat"]),
         (numbers, "accuracy,f1_macro,math_match,mae", {"extract": "number"}, ["--extract=number"]),
     ],
@@ -97,6 +97,7 @@ TWO = ["a", "b"]
         (TWO, "ab", "wer", {}, "new must be a list"),
         (TWO, TWO, "pass@1", {"verdict": [1, 0]}, "each system has its own verdict"),
         ([-1, -2], [-2, -1], "perplexity", {}, r'write compare\({"logprobs"'),
+        (TWO, TWO, "sparsity", {"vector": [[0], [1]]}, "each system has its own vector"),
         (TWO, {"verdict": [1, 0]}, "pass@1", {}, "the same columns"),
         (TWO, {"references": TWO}, "wer", {}, "new has the key 'references'"),
         (TWO, TWO, "wer", {"group": TWO}, "group= has no effect"),

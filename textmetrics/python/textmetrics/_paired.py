@@ -94,8 +94,10 @@ def check_arguments(
     old, new = ({key for key in own if key != "samples"} for own in systems.values())
     if old != new or not old:
         raise TypeError(f"old and new must give the same columns, not {sorted(old)}, {sorted(new)}")
+    # Clusterings share their vectors, but sparsity would read those in place of the predictions.
+    outputs = (*OUTPUTS, "vector") if any("sparsity" in name for name in names) else OUTPUTS
     for key, value in shared.items():
-        if value is not None and key in OUTPUTS:
+        if value is not None and key in outputs:
             raise TypeError(f"each system has its own {key}; write {example(key)}")
         if value is not None and any(key in own for own in systems.values()):
             raise TypeError(f"{key} is given both for one system and for the two")
