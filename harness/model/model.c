@@ -1,3 +1,4 @@
+#include "base/terminal.h"
 #include "model/client/pace.h"
 #include "model/cost/spending.h"
 #include "model/listed.h"
@@ -381,6 +382,7 @@ static bool ask_all(model *self, size_t lacking, GError **error) {
 
 bool model_fill(model *self, struct model_output *output, GError **error) {
     self->output = output;
+    warn_about(output->watcher.subject);
     g_autoptr(pass) work = pass_new(self->target, &(struct pass_owner){
                                                       .label = "asking",
                                                       .set = self->job.set,

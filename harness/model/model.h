@@ -88,6 +88,7 @@ struct model_order {
 struct model_watcher {
     void (*all_begun)(void *context); /* may be NULL */
     void *context;
+    const char *subject; /* for warn_about, on that thread */
 };
 
 struct model_output {

@@ -1,5 +1,6 @@
 #include "run/live.h"
 
+#include "base/terminal.h"
 #include "run/against/decision.h"
 #include "run/lm_eval/marks.h"
 #include "run/log_source.h"
@@ -103,7 +104,7 @@ void live_join(live *self, json_t *together) {
 }
 
 void live_watch(live *self, void (*all_begun)(void *context), void *context) {
-    self->watcher = (struct model_watcher){all_begun, context};
+    self->watcher = (struct model_watcher){all_begun, context, warn_subject()};
 }
 
 /* ---- Running -------------------------------------------------------------------------------- */

@@ -39,3 +39,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(statistics_file, statistics_file_free)
 /* The same, as finished statistics of all the items. */
 statistics *statistics_read(const summary *run, const char *const *names, bool identified,
                             GError **error);
+
+/* The same, with signatures that leave out the extractor. How an answer is found goes with its
+ * prompt, so a task's variants can be tested in pairs though they differ in that. Whoever calls it
+ * has made sure that any other runs agree in it. */
+statistics *statistics_read_to_pair(const summary *run, const char *const *names, bool identified,
+                                    GError **error);
+
+/* New: a signature without that part. */
+char *without_extractor(const char *signature);

@@ -206,7 +206,23 @@ static size_t find_measure(const json_t *header, const char *name,
     return 0;
 }
 
-static bool read_lines(reader *self, const char *const *names, bool identified, GError **error) {
+char *without_extractor(const char *signature) {
+    g_auto(GStrv) parts = g_strsplit(signature, "|", -1);
+    GString *rest = g_string_new(NULL);
+    for (char **part = parts; *part; part++)
+        if (!g_str_has_prefix(*part, "extract:"))
+            g_string_append_printf(rest, "%s%s", rest->len ? "|" : "", *part);
+    return g_string_free(rest, false);
+}
+
+static void set_extractor_aside(json_t *settings) {
+    const char *context = json_text_at(settings, "context");
+    g_autofree char *rest = context ? without_extractor(context) : NULL;
+    json_object_set_new(settings, "context", json_string(rest));
+}
+
+static bool read_lines(reader *self, const char *const *names, bool identified, bool any_extractor,
+                       GError **error) {
     statistics_file *result = self->result;
     g_autoptr(json_t) header = value_to_json(line_file_parse(self->file, 0, &self->scratch, error));
     if (!header)
@@ -230,6 +246,8 @@ static bool read_lines(reader *self, const char *const *names, bool identified, 
         const size_t line = find_measure(header, names[i], &requests[i]);
         if (line == 0)
             return line_file_damaged(self->file, 0, error);
+        if (any_extractor)
+            set_extractor_aside((json_t *)requests[i].settings);
         seek_line(self, line);
         if (!take_table(self, names[i], &tables[i]))
             return line_file_damaged(self->file, self->at, error);
@@ -241,16 +259,21 @@ static bool read_lines(reader *self, const char *const *names, bool identified, 
     return result->blank != NULL;
 }
 
-statistics_file *statistics_file_read(const summary *run, const char *const *names, bool identified,
-                                      GError **error) {
+static statistics_file *read_file(const summary *run, const char *const *names, bool identified,
+                                  bool any_extractor, GError **error) {
     g_autoptr(statistics_file) result = g_new0(statistics_file, 1);
     g_auto(reader)
         self = {.file = line_file_open(run->run_dir, run->statistics_file, FORMAT, error),
                 .result = result,
                 .piece = g_string_new(NULL)};
-    if (!self.file || !read_lines(&self, names, identified, error))
+    if (!self.file || !read_lines(&self, names, identified, any_extractor, error))
         return NULL;
     return g_steal_pointer(&result);
+}
+
+statistics_file *statistics_file_read(const summary *run, const char *const *names, bool identified,
+                                      GError **error) {
+    return read_file(run, names, identified, false, error);
 }
 
 void statistics_file_free(statistics_file *self) {
@@ -261,9 +284,8 @@ void statistics_file_free(statistics_file *self) {
     g_free(self);
 }
 
-statistics *statistics_read(const summary *run, const char *const *names, bool identified,
-                            GError **error) {
-    statistics_file *stored = statistics_file_read(run, names, identified, error);
+/* Takes what was stored, which may be NULL. */
+static statistics *finish(const summary *run, statistics_file *stored, GError **error) {
     if (!stored)
         return NULL;
     g_autoptr(statistics) result = g_steal_pointer(&stored->blank);
@@ -273,4 +295,14 @@ statistics *statistics_read(const summary *run, const char *const *names, bool i
         return g_steal_pointer(&result);
     g_prefix_error(error, "%s/%s: ", run->run_dir, run->statistics_file);
     return NULL;
+}
+
+statistics *statistics_read(const summary *run, const char *const *names, bool identified,
+                            GError **error) {
+    return finish(run, statistics_file_read(run, names, identified, error), error);
+}
+
+statistics *statistics_read_to_pair(const summary *run, const char *const *names, bool identified,
+                                    GError **error) {
+    return finish(run, read_file(run, names, identified, true, error), error);
 }

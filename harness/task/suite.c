@@ -32,10 +32,11 @@ void suite_free(suite *self) {
     g_free(self);
 }
 
-/* Its content is NULL where the file cannot be read, or could be read only once, as a pipe. */
-static struct section peek(suite *self, const char *file) {
+/* Its content is NULL where there is no such file, or one that could be read only once, as a pipe;
+ * and where it is malformed, which sets the error. */
+static struct section peek(suite *self, const char *file, GError **error) {
     bool is_there = task_builtin_text(file) || g_file_test(file, G_FILE_TEST_IS_REGULAR);
-    json_t *lines = json_object(), *content = is_there ? task_peek(file, lines, NULL) : NULL;
+    json_t *lines = json_object(), *content = is_there ? task_peek(file, lines, error) : NULL;
     json_array_append_new(self->files, lines);
     json_array_append_new(self->files, content);
     return (struct section){content, "", file, lines};
@@ -92,7 +93,7 @@ static bool add_entry(suite *self, const struct layer *entry, GPtrArray *layers,
     const char *path = layer_path(entry, written, &self->memory);
     bool is_path = strpbrk(written, "./") || g_file_test(path, G_FILE_TEST_IS_REGULAR);
     bool is_name = task_builtin_text(written) || g_str_has_prefix(written, "lm-eval:");
-    struct section file = peek(self, is_path && !is_name ? path : written);
+    struct section file = peek(self, is_path && !is_name ? path : written, NULL);
     if (is_suite(file.content))
         return add_inner_suite(self, entry, file, layers, error);
     add_task(
@@ -183,7 +184,12 @@ suite *suite_load(const char *name, GError **error) {
                     .files = json_array()};
     g_array_set_clear_func(self->tasks, clear_task);
     g_autoptr(GPtrArray) layers = g_ptr_array_new();
-    struct section file = peek(self, name);
+    g_autoptr(GError) malformed = NULL;
+    struct section file = peek(self, name, &malformed);
+    if (malformed) {
+        g_propagate_error(error, g_steal_pointer(&malformed));
+        return NULL;
+    }
     self->name = json_text_at(file.content, "name");
     self->description = json_text_at(file.content, "description");
     if (!is_suite(file.content)) {

@@ -232,7 +232,7 @@ json_t *task_peek(const char *name, json_t *lines, GError **error);
 
 /* Whether those keys are a suite's. */
 static inline bool is_suite(const json_t *content) {
-    return json_object_get(content, "tasks");
+    return json_object_get(content, "tasks") || json_object_get(content, "models");
 }
 
 /* New: the names of the built-in tasks and suites, ending with NULL. */

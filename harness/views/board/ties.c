@@ -43,7 +43,7 @@ static void load(void *context, size_t index) {
     const char *const names[] = {summary_score_at(self->runs[run], 0)->name, NULL};
     if (!self->errors[run])
         self->loaded[run] =
-            statistics_read(self->runs[run], names, self->identified, &self->errors[run]);
+            statistics_read_to_pair(self->runs[run], names, self->identified, &self->errors[run]);
 }
 
 /* Tests a run against each earlier one that is in memory. */

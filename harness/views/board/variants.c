@@ -1,16 +1,13 @@
 #include "views/board/variants.h"
 
 #include "base/task_names.h"
-#include "store/summary.h"
+#include "store/statistics_file.h"
 #include "views/board/board.h"
 
-/* New: what boards must share to be ranked together. How an answer is found goes with its prompt.
- */
+/* New: what boards must share to be ranked together. */
 static char *family_of(const json_t *board) {
     g_autofree char *task = variant_task(json_text_at(board, "task"));
-    g_autoptr(GRegex) extractor = g_regex_new("\\|extract:[^|]*", 0, 0, NULL);
-    g_autofree char *rest =
-        g_regex_replace_literal(extractor, json_text_at(board, "signature"), -1, 0, "", 0, NULL);
+    g_autofree char *rest = without_extractor(json_text_at(board, "signature"));
     return g_strjoin("\n", task, json_text_at(board, "setup.items"), json_text_at(board, "metric"),
                      rest, NULL);
 }

@@ -169,8 +169,12 @@ static char *name_beside(const summary *run, const summary *other) {
 static json_t *compare_on(const summary *base, const summary *candidate, const char *metric,
                           bool by_group, GError **error) {
     const char *const names[] = {metric, NULL};
-    g_autoptr(statistics) before = statistics_read(base, names, true, error);
-    g_autoptr(statistics) after = before ? statistics_read(candidate, names, true, error) : NULL;
+    const bool differ = !g_str_equal(summary_score(base, metric)->signature,
+                                     summary_score(candidate, metric)->signature);
+    statistics *(*read)(const summary *, const char *const *, bool, GError **) =
+        differ ? statistics_read_to_pair : statistics_read;
+    g_autoptr(statistics) before = read(base, names, true, error);
+    g_autoptr(statistics) after = before ? read(candidate, names, true, error) : NULL;
     if (!after)
         return NULL;
     g_autofree char *base_name = name_beside(base, candidate);

@@ -1,6 +1,8 @@
 #include "views/compare/differences.h"
 
+#include "base/task_names.h"
 #include "store/scorer_files.h"
+#include "store/statistics_file.h"
 #include "views/display.h"
 
 /* With its keys sorted, since their order is no difference. */
@@ -90,6 +92,10 @@ void differences_add_metric(json_t *list, const summary *a, const summary *b, co
     if (file)
         json_array_append_new(list, json_sprintf("%s, which the scorer of %s reads", file, metric));
     if (!first || !second || g_str_equal(first->signature, second->signature))
+        return;
+    g_autofree char *rest = without_extractor(first->signature);
+    g_autofree char *other_rest = without_extractor(second->signature);
+    if (are_variants(a->task, b->task) && g_str_equal(rest, other_rest))
         return;
     g_autofree char *only_first = own_parts(first->signature, second->signature);
     g_autofree char *only_second = own_parts(second->signature, first->signature);

@@ -164,6 +164,8 @@ END_TEST
 static const struct {
     const char *suite, *message;
 } mistakes[] = {
+    {"tasks: [a.yaml", "s.yaml:4: not valid YAML"},
+    {"taks: [a.yaml]\nmodels: [m]", "s.yaml:1: `tasks` must be a list"},
     {"tasks: a.yaml", "s.yaml:3: `tasks` must be a list"},
     {"tasks:\n- a.yaml\n- {limit: 1}", "s.yaml:5: each of `tasks` is"},
     {"tasks:\n- task: a.yaml\n  limt: 1\n- {task: b.yaml, limt: 1}",
@@ -379,6 +381,16 @@ START_TEST(variants_by_models_are_ranked_in_one_table) {
 }
 END_TEST
 
+/* "It is 2." is no exact match as it stands, so 9 items go one way and none the other. */
+START_TEST(variants_are_tested_though_their_extractors_differ) {
+    write_sums(12, 0, "variants: {found: {}, whole: {extract: none}}");
+    g_autoptr(json_t) lines = run_lines("sums.yaml --base-url $NEAR --model m", 0);
+    ck_assert_double_eq_tol(number_at(lines, "2.variants.p.0.1"), 2 / 512.0, 1e-12);
+    g_autoptr(json_t) pair = shell_json("assay compare sums@found/m sums@whole/m --json");
+    ck_assert_double_eq_tol(number_at(pair, "metrics.exact_match.p"), 2 / 512.0, 1e-12);
+}
+END_TEST
+
 START_TEST(a_variant_is_picked_resumed_and_scored_again) {
     write_sums(4, 0, VARIANTS);
 #define ASK "sums.yaml --base-url $NEAR --model m "
@@ -415,5 +427,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_large_suite_holds_few_runs_open);
     tcase_add_test(tests, an_lm_eval_task_that_fails_leaves_the_others);
     tcase_add_test(tests, variants_by_models_are_ranked_in_one_table);
+    tcase_add_test(tests, variants_are_tested_though_their_extractors_differ);
     tcase_add_test(tests, a_variant_is_picked_resumed_and_scored_again);
 }
