@@ -2,9 +2,11 @@
 
 A page's `sh` blocks run in order in one shell, in a folder that holds a copy of tasks/. `bash`
 blocks need a server, a cluster or the reader's files, and are not run. The `python` and `c` blocks
-of the libraries' page are programs, and the `text` block after each is what it prints.
+of the libraries' page, and the first of the Python page, are programs, and the `text` block after
+each is what it prints.
 """
 
+import itertools
 import os
 import re
 import shutil
@@ -21,7 +23,8 @@ GUIDES = ["tutorial.md", "recipes.md"]
 
 
 def programs(language):
-    found = list(blocks(SOURCE / "docs/libraries.md"))
+    libraries, python = (blocks(SOURCE / "docs" / name) for name in ("libraries.md", "python.md"))
+    found = [*libraries, *itertools.islice(python, 2)]
     return [
         pytest.param(block.text, found[index + 1].text, id=block.place)
         for index, block in enumerate(found)

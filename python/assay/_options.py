@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -100,7 +101,8 @@ def options_of(keywords: Mapping[str, Any]) -> list[Option]:
         if not isinstance(value, Mapping) or isinstance(value, Summary) or "body" in name:
             options += [(name, "", each) for each in _values(name, value)]
             continue
-        if name in ("data", "outputs") and not {"id", "output"}.isdisjoint(value):
+        has_columns = any(re.fullmatch(r"(.*_)?id|output", str(key)) for key in value)
+        if name in ("data", "outputs") and has_columns:
             raise TypeError(f"a dict of `{name}` is by name; give columns as a data frame")
         between = ": " if name.endswith("header") else "="
         for key, member in value.items():

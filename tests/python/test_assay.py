@@ -104,6 +104,11 @@ def test_values_stay_values():
     assert summary["sampling"] == {"stop": ["\\nu", "\n", "-"], "k": 1}
 
 
+def test_columns_are_not_taken_for_systems():
+    with pytest.raises(TypeError, match="give columns as a data frame"):
+        assay.run("sums.yaml", outputs={"task_id": ["q1", "q0"], "completion": ["2", "0"]})
+
+
 @pytest.mark.parametrize(
     ("options", "kind", "message", "kept"),
     [
