@@ -1,9 +1,8 @@
 """Runs the examples in README.md and docs/.
 
 A page's `sh` blocks run in order in one shell, in a folder that holds a copy of tasks/. `bash`
-blocks need a server, a cluster or the reader's files, and are not run. The `python` and `c` blocks
-of the libraries' page, and the first of the Python page, are programs, and the `text` block after
-each is what it prints.
+blocks need a server, a cluster or the reader's files, and are not run. A `python` or `c` block
+that a `text` block follows is a program, and that is what it prints.
 """
 
 import itertools
@@ -18,17 +17,14 @@ from pages import FENCED, blocks, script
 
 SOURCE = Path(__file__).resolve().parents[1]
 PAGES = [*SOURCE.glob("README.md"), *sorted(SOURCE.glob("docs/*.md"))]
-# Every line that these show as output must be printed.
-GUIDES = ["tutorial.md", "recipes.md"]
 
 
 def programs(language):
-    libraries, python = (blocks(SOURCE / "docs" / name) for name in ("libraries.md", "python.md"))
-    found = [*libraries, *itertools.islice(python, 2)]
     return [
-        pytest.param(block.text, found[index + 1].text, id=block.place)
-        for index, block in enumerate(found)
-        if block.language == language
+        pytest.param(block.text, after.text, id=block.place)
+        for page in PAGES
+        for block, after in itertools.pairwise(blocks(page))
+        if block.language == language and after.language == "text"
     ]
 
 
@@ -39,7 +35,7 @@ def test_commands_succeed(page, build, run, tmp_path):
     (tmp_path / "page.sh").write_text(script(page))
     env = {"PATH": f"{build}{os.pathsep}{os.environ['PATH']}", "XDG_CACHE_HOME": tmp_path / "cache"}
     printed = run("sh", "-e", tmp_path / "page.sh", cwd=folder, env=env)
-    if page.name in GUIDES:
+    if page.name == "tutorial.md":  # its text speaks of the figures that it shows
         shown = "".join(block.text for block in blocks(page) if block.language == "text")
         lines = [line for line in shown.splitlines() if line.strip() not in ("", "...")]
         assert [line for line in lines if line not in printed] == []
