@@ -1,6 +1,7 @@
 #include "model/generation/several.h"
 
 #include "base/limits.h"
+#include "model/cost/price.h"
 #include "model/reply.h"
 
 #include <string.h>
@@ -11,6 +12,8 @@
 enum { TOKEN_BYTES = 16, STREAMED_TOKEN_BYTES = 400 };
 
 static const double TRIAL_TEMPERATURE = 1.5;
+/* Of --max-cost, that one request's outputs may take, since a run can pass it by a request. */
+static const double COST_SHARE = 1.0 / 16;
 
 struct several several_for(const endpoint *target, bool batch) {
     bool takes = target->dialect->takes_n && !batch && !is_the_caller(target->options.base_url) &&
@@ -20,7 +23,12 @@ struct several several_for(const endpoint *target, bool batch) {
 
 size_t several_at_once(const struct several *self, const endpoint *target, size_t tokens) {
     size_t bytes = self->streams || target->pacing->stream ? STREAMED_TOKEN_BYTES : TOKEN_BYTES;
-    return CLAMP(LIMIT_REPLY_BYTES / bytes / MAX(tokens, 1), 1, self->most);
+    size_t fitting = MIN(LIMIT_REPLY_BYTES / bytes / MAX(tokens, 1), self->most);
+    double dearest = cost_of((struct tokens){.output = (double)tokens}, &target->options);
+    double share = COST_SHARE * target->pacing->max_cost;
+    if (share > 0 && share < dearest * (double)fitting)
+        fitting = (size_t)(share / dearest);
+    return MAX(fitting, 1);
 }
 
 bool several_refused(const struct fault *fault) {

@@ -8,14 +8,11 @@ accuracy that assay does once `--resume` has completed that run. The GSM8K row r
 outputs of its authors' two 175B models.
 """
 
-import asyncio
 import json
 import random
-import re
 import shutil
 import statistics
 import sys
-import threading
 from pathlib import Path
 
 import peers
@@ -31,6 +28,7 @@ from bench import (
     run,
     write_records,
 )
+from loopback import serve
 
 ITEMS, DRAWS, ACCURACY = 14_000, 40, 0.7
 OFFLINE = {"OPENAI_API_KEY": "none", "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
@@ -60,26 +58,14 @@ class Server:
 
     def __init__(self):
         self.replies, self.requests = {}, 0
-        loop = asyncio.new_event_loop()
-        listener = loop.run_until_complete(asyncio.start_server(self.serve, "127.0.0.1", 0))
-        self.url = f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}/v1"
-        threading.Thread(target=loop.run_forever, daemon=True).start()
+        self.url = serve(self.answer)
 
-    async def serve(self, reader, writer):
-        try:
-            while head := await reader.readuntil(b"\r\n\r\n"):
-                size = int(re.search(rb"content-length: *(\d+)", head.lower())[1])
-                request = json.loads(await reader.readexactly(size))
-                self.requests += 1
-                text = self.replies[request["messages"][-1]["content"]]
-                choice = {"index": 0, "message": {"content": text}, "finish_reason": "stop"}
-                body = json.dumps({"choices": [choice]}).encode()
-                writer.write(
-                    b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n"
-                    b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
-                )
-        except asyncio.IncompleteReadError:
-            writer.close()
+    def answer(self, _path, request):
+        if request is None:
+            return None
+        self.requests += 1
+        text = self.replies[request["messages"][-1]["content"]]
+        return {"choices": [{"index": 0, "message": {"content": text}, "finish_reason": "stop"}]}
 
     def ask(self, *options):
         return assay("run", *options, "--base-url", self.url, "--model", "new")

@@ -130,9 +130,9 @@ def write_subject(subject):
     return len(items)
 
 
-def saving(work, ours, theirs, unit, target=None):
+def saving(work, ours, theirs, target=None):
     ratio = theirs / ours
-    shown = [f"{figure(ours)} {unit}", f"lm-eval: {figure(theirs)} {unit}", f"{figure(ratio)}x"]
+    shown = [f"{ours:,.0f}", f"lm-eval: {theirs:,.0f}", f"{figure(ratio)}x"]
     return Row(work, "command", *shown, f"{target}x" if target else "", target and ratio >= target)
 
 
@@ -150,18 +150,18 @@ def mmlu_rows(model):
     right = sum(results[subject]["acc,none"] * size for subject, size in sizes.items())
     check_equal(accuracy, right / items, "the accuracy on MMLU")
     for unit in ("requests", "tokens"):
-        yield saving(f"MMLU, {items} items: {unit} sent", ours[unit], theirs[unit], unit)
+        yield saving(f"MMLU, {items} items: {unit} sent", ours[unit], theirs[unit])
         further = (ours[unit] - first[unit]) / (items - 1)
-        yield saving("The same, for each further item", further, theirs[unit] / items, unit, 4)
+        yield saving("The same, for each further item", further, theirs[unit] / items, 4)
     yield bound("The probe and the first item", "command", first["requests"], "requests")
 
     subject = subjects[0]
     options = ["--api", "completions", "--python", peers.environment("harness") / "python"]
     bridged = model.ask(f"lm-eval:lm/{subject}.yaml", *options, env=OFFLINE | {"HF_HOME": "lm"})
     check_equal(bridged["acc"]["value"], results[subject]["acc,none"], "an lm-eval: task")
-    work = f"Its {sizes[subject]} items of {subject}, as an lm-eval: task"
+    work = f"Its {sizes[subject]} items of {subject}, as an lm-eval: task: requests sent"
     own_share = theirs["requests"] * sizes[subject] / items
-    yield saving(work, model.count()["requests"], own_share, "requests")
+    yield saving(work, model.count()["requests"], own_share)
 
 
 def sample_rows(model):
@@ -192,7 +192,7 @@ def sample_rows(model):
     theirs = model.count()
     check_equal(score, results["sums"]["exact_match,vote"], "the majority's accuracy")
     work = f"{SAMPLES} samples of {SAMPLED_ITEMS} GSM8K questions: prompt tokens"
-    yield saving(work, ours["tokens"], theirs["tokens"], "tokens", SAMPLES)
+    yield saving(work, ours["tokens"], theirs["tokens"], SAMPLES)
 
 
 def rows():

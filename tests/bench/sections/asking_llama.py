@@ -7,7 +7,7 @@ server's own counts of the prompt tokens that it evaluated and of those that it 
 items, and the two of a row must agree on the score to within two items.
 
 MMLU's items come from three subjects in equal parts, with five examples each. No client can have
-fewer tokens computed than are in the tree of all their prompts, which is the row after it. GSM8K has
+fewer tokens computed than are in the tree of all their prompts, which is the second row. GSM8K has
 five examples, and its replies are cut to 16 tokens.
 """
 

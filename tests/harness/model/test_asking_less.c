@@ -265,6 +265,8 @@ static const struct {
     const char *options, *sizes, *input_tokens;
 } samplers[] = {
     {{128}, "", "[4,4]", "20"},
+    /* A sample's 20 tokens cost 1, and a sixteenth of 40 covers two. */
+    {{128}, "--input-price 0 --output-price 50000 --max-cost 40", "[2,2,2,2]", "40"},
     {{128}, "--stream", "[4,4]", "20"},
     {{1}, "", "[1,1,1,1,1,1,1,1]", "80"},
     {{3}, "", "[4,1,3,1]", "40"},
