@@ -165,7 +165,9 @@ def doubt_references(columns: dict[str, Any], counts: Any, names: tuple[str, ...
     predictions, first = columns.get("prediction"), columns["reference"][0]
     if type(predictions) is not tuple or not hasattr(first, "__len__"):
         return
-    if getattr(first, "ndim", 1) and len(first) in (len(predictions), len(counts or predictions)):
+    width = len(first) if getattr(first, "ndim", 1) else 0
+    is_lone = width == len(columns["reference"]) == 1  # and so the same in both layouts
+    if width and not is_lone and width in (len(predictions), len(counts or predictions)):
         from ._layout import check_layout
 
         check_layout(predictions, columns["reference"], counts, names)
