@@ -257,3 +257,22 @@ def test_ratings_have_a_page(tmp_path, build, run, browser):
     assert browser.texts("td.main") == ["1095", "905"]  # odds of 3 are 191 points
     assert browser.texts(".matrix .win") == ["75.0%"]
     assert "shown first won 20 of 40" in browser.texts("main")[0]
+
+
+def test_checkpoints_are_drawn_as_curves(tmp_path, build, run, report, browser):
+    items, outputs = summaries()
+    for step, name in enumerate(["none", "half", "full"]):
+        write_rows(tmp_path / f"{step}.jsonl", outputs[name])
+    report(items, {"half": outputs["half"]}, ["rouge1"], task="other")
+    report(items, {"half": outputs["half"]}, ["rouge1"])
+    for step in range(3):
+        files = [f"rising={step}.jsonl", f"falling={2 - step}.jsonl"]
+        command = ["run", "task.json", "--outputs", *files, "--step", 1000 * step]
+        run(build / "assay", *command, cwd=tmp_path)
+    report(items, {}, ["rouge1"])
+    assert browser.texts(".curves .key") == ["falling", "rising"]
+    bands = "[...document.querySelectorAll('.curves .band')].map((band) => band.points.length)"
+    assert browser.evaluate(bands) == [6, 6]
+    assert browser.texts(".curves circle")[3].startswith("rising@0: 0.000")
+    assert browser.texts("[aria-label=Overall] td.model") == ["half", "rising@2000", "falling@2000"]
+    assert browser.texts("[aria-label=Protocol] td")[:2] == ["other", "saved outputs"]
