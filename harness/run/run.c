@@ -33,6 +33,11 @@ json_t *run_record_new(const plan *self, struct selection selection, const char 
     record_set_step(record, step);
     if (plan_has_scorers(self))
         json_object_set_new(record, "scoring", describe_scoring(self));
+    if (source->listed)
+        json_object_set_new(record, "listed",
+                            json_pack("{sb sb}", "generated", source->listed & LISTS_PROMPTS,
+                                      "weighed",
+                                      source->listed & LISTS_CONTINUATIONS || source->weighs_text));
     if (source->is_private)
         json_object_set_new(record, "private", json_true());
     if (selection.limit)

@@ -36,8 +36,8 @@ static gboolean add_curve(void *name, void *data, void *list) {
     json_t *points = json_array(), *differences = json_array();
     for (size_t i = steps->len; i-- > 0;) {
         const summary *run = steps->pdata[i];
-        json_t *point = json_pack("{sO sI ss}", "step", run->step, "n", (json_int_t)run->items,
-                                  "run_dir", run->run_dir);
+        json_t *point = json_pack("{ss sO sI ss}", "model", run->model, "step", run->step, "n",
+                                  (json_int_t)run->items, "run_dir", run->run_dir);
         json_object_update_new(point, score_estimate(summary_score_at(run, 0)));
         json_array_append_new(points, point);
         if (json_array_size(differences) == 0)

@@ -1,6 +1,6 @@
 /*
  * RESULTS/leaderboard.json: on each board, each name's latest complete run, ranked, with ties
- * marked. docs/results.md describes every key.
+ * marked. docs/stored-files.md describes every key.
  *
  *     {format, boards: [{task, signature, metric, entries: [{rank, model, value, run_dir, ...}]}],
  *      overall, variants, unranked: [{task, model, run_dir, reason}]}

@@ -83,8 +83,11 @@ static const char *method_of(const summary *run, const json_t *record) {
     g_autofree char *choice = signature_part(signature, "choice");
     if (choice)
         return g_str_equal(choice, "letter") ? "generated choice" : "log-likelihood of each choice";
+    if (json_is_true(json_at(record, "listed.weighed")))
+        return json_is_true(json_at(record, "listed.generated")) ? "generated and log-likelihood"
+                                                                 : "log-likelihood";
     if (g_str_has_prefix(run->task, LM_EVAL_PREFIX))
-        return "lm-evaluation-harness's requests";
+        return json_at(record, "listed") ? "generated" : NULL;
     const char *method = json_text_at(record, "method");
     if (method && *method)
         return "log-likelihood of the text";
@@ -144,11 +147,13 @@ static void describe_grading(GString *out, const summary *run, const json_t *rec
         extractor[strcspn(extractor, "-")] = '\0'; /* its edition or digest */
         add(out, "extract: ", extractor);
     }
+    /* A server may name a file, so the name that was asked for goes first, where it is the only
+     * judge's. */
+    g_autofree char *served = describe_served_judges(run->judge_usage);
+    const char *asked = option_in(json_at(record, "rescore"), "--judge-model=");
+    const char *model = asked && !json_at(run->judge_usage, "served_models.1") ? asked : served;
     for (size_t i = 0; i < G_N_ELEMENTS(scorers); i++) {
         g_autofree char *origin = signature_part(ranking->signature, scorers[i].key);
-        g_autofree char *served = describe_served_judges(run->judge_usage);
-        const char *model =
-            served ? served : option_in(json_at(record, "rescore"), "--judge-model=");
         add(out, "by ", origin ? scorers[i].words : NULL);
         if (origin && scorers[i].names_model && model)
             g_string_append_printf(out, " (%s)", model);

@@ -123,6 +123,13 @@ static json_t *empty_cell(struct card *self, const char *task, const char *model
     return json_pack("{ss}", "text", state ? state : NOT_RUN);
 }
 
+static void set_note(const struct card *self, json_t *cell, const char *text) {
+    if (!json_object_get(self->notes, text))
+        json_object_set_new(self->notes, text,
+                            json_sprintf("%zu", json_object_size(self->notes) + 1));
+    json_object_set(cell, "mark", json_object_get(self->notes, text));
+}
+
 /* Sets the mark of a note, where a reader should know more than the score. */
 static void add_note(const struct card *self, json_t *cell, const char *task, const json_t *entry) {
     static const char *const flawed[] = {"truncated", "empty", "unparsed"};
@@ -147,11 +154,7 @@ static void add_note(const struct card *self, json_t *cell, const char *task, co
         g_string_append(note, "; a later run is incomplete");
     if (note->len == 0)
         return;
-    const char *text = g_string_append_c(note, '.')->str + strlen("; ");
-    if (!json_object_get(self->notes, text))
-        json_object_set_new(self->notes, text,
-                            json_sprintf("%zu", json_object_size(self->notes) + 1));
-    json_object_set(cell, "mark", json_object_get(self->notes, text));
+    set_note(self, cell, g_string_append_c(note, '.')->str + strlen("; "));
 }
 
 /* Nothing shows who is best where the metric has no direction, or the first has no rival, or one
@@ -173,6 +176,22 @@ static json_t *score_cell(struct card *self, const json_t *board, const json_t *
     self->signs[SIGN_BOLD] |= bold;
     add_note(self, cell, json_text_at(board, "task"), entry);
     return cell;
+}
+
+/* A checkpoint may be the last of its curve on one task and not on another. NULL if it is on no
+ * curve here. */
+static json_t *earlier_step_cell(const struct card *self, const json_t *board, const char *model) {
+    size_t i;
+    const json_t *curve;
+    json_array_foreach (json_at(board, "curves"), i, curve) {
+        const json_t *point = json_list_find(json_at(curve, "points"), "model", model);
+        if (!point)
+            continue;
+        json_t *cell = figure_cell(point, is_in_percent(board));
+        set_note(self, cell, "not ranked or tested, since this task has a later step.");
+        return cell;
+    }
+    return NULL;
 }
 
 /* ---- Rows ----------------------------------------------------------------------------------- */
@@ -228,8 +247,9 @@ static json_t *cells_of(struct card *self, const char *task, const json_t *board
     const char *model;
     json_object_foreach (self->models, model, unused) {
         const json_t *entry = entry_of(board, model);
-        json_array_append_new(cells, entry ? score_cell(self, board, entry)
-                                           : empty_cell(self, task, model));
+        json_t *cell =
+            entry ? score_cell(self, board, entry) : earlier_step_cell(self, board, model);
+        json_array_append_new(cells, cell ? cell : empty_cell(self, task, model));
     }
     return cells;
 }

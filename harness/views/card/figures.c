@@ -8,6 +8,10 @@
 
 /* The library's metric behind whatever name the board's has; NULL for one that it no longer has. */
 static const tm_metric *metric_of(const json_t *board) {
+    if (g_str_has_prefix(json_text_at(board, "task"), LM_EVAL_PREFIX) &&
+        g_regex_match_simple("^(acc|acc_norm|exact_match)(\\.|$)", json_text_at(board, "metric"), 0,
+                             0))
+        return tm_metric_find("accuracy", NULL); /* that tool's marks come as plain numbers */
     g_autofree char *name = signature_part(json_text_at(board, "signature"), "metric");
     return name ? tm_metric_find(name, NULL) : NULL;
 }

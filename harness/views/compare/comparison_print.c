@@ -9,7 +9,7 @@
 #include <math.h>
 
 /* Rows of groups. GitHub takes no comment of over 65,536 characters. */
-enum { UNFOLDED_GROUPS = 8, MARKDOWN_GROUPS = 400, FEWEST_GROUPS = 5 };
+enum { UNFOLDED_GROUPS = 8, MARKDOWN_GROUPS = 250, FEWEST_GROUPS = 5 };
 
 static json_t *p_cell(double p) {
     if (isnan(p))

@@ -128,6 +128,10 @@ START_TEST(a_board_ranks_the_last_step_and_keeps_the_curve) {
     assert_json_at(names, "outcome", "'worse'");
     g_autofree char *card = card_text("--name m@0 --name m");
     assert_contains(card, "| Items | m@100 | m@0 |\n");
+    write_quiz("slow", 10);
+    store_quiz("slow", "m", "1111100000", "--step 20");
+    g_autofree char *uneven = card_text("");
+    assert_contains(uneven, "| 100.0 (83.9–100.0) | 90.0 (69.9–97.2)<sup>1</sup> |\n");
     assert_fails("assay run quiz.yaml --outputs answers.jsonl --step 1.5", 2, "whole number");
 }
 END_TEST
