@@ -3,6 +3,7 @@
 #include "views/board/protocol.h"
 #include "views/board/ratings_board.h"
 #include "views/card/figures.h"
+#include "views/card/protocol_table.h"
 
 #define NOT_RUN "–"
 #define UNLIKE "†"
@@ -196,39 +197,6 @@ static json_t *earlier_step_cell(const struct card *self, const json_t *board, c
 
 /* ---- Rows ----------------------------------------------------------------------------------- */
 
-static const char *text_or_blank(const json_t *entry, const char *path) {
-    return json_text_at(entry, path) ? json_text_at(entry, path) : "";
-}
-
-/* Adds a line for each way in which the board's models were measured. Returns how many. */
-static size_t add_protocols(const struct card *self, const json_t *board, const char *label,
-                            bool has_namesake) {
-    g_autoptr(json_t) ways = json_object();
-    g_autofree char *digests = has_namesake ? board_digests(board) : NULL;
-    const char *data = json_string_value(board_protocol(board, "data")), *key;
-    size_t i;
-    json_t *entry, *line;
-    json_array_foreach (json_at(board, "entries"), i, entry) {
-        g_autoptr(json_t) own = json_pack(
-            "[ss sss s++]", label, "", text_or_blank(entry, "protocol.asked"),
-            text_or_blank(entry, "protocol.sampling"), text_or_blank(entry, "protocol.graded"),
-            data ? data : "", data && digests ? "; " : "", digests ? digests : "");
-        g_autofree char *way = json_to_text(own);
-        json_object_update_missing_new(ways, json_pack("{sO}", way, own));
-        line = json_object_get(ways, way);
-        const char *others = json_text_at(line, "1");
-        json_array_set_new(
-            line, 1,
-            json_sprintf("%s%s%s", others, *others ? ", " : "", json_text_at(entry, "model")));
-    }
-    json_object_foreach (ways, key, line) {
-        if (json_object_size(ways) == 1)
-            json_array_set_new(line, 1, json_string("all"));
-        json_array_append(self->protocols, line);
-    }
-    return json_object_size(ways);
-}
-
 /* New: the task's name, with a number where it has several boards. */
 static char *label_of(const struct card *self, const json_t *board) {
     size_t i, alike = 0, own = 0;
@@ -259,7 +227,7 @@ static void add_row(struct card *self, const json_t *board) {
     g_autofree char *label = label_of(self, board), *items = board_items(board);
     g_autofree char *shots = json_to_text(board_protocol(board, "shots"));
     const bool has_namesake = !g_str_equal(label, task);
-    const bool unlike = add_protocols(self, board, label, has_namesake) > 1;
+    const bool unlike = protocol_table_add(self->protocols, board, label, has_namesake) > 1;
     const bool lower = json_is_true(json_at(board, "lower_is_better"));
     self->signs[SIGN_LOWER] |= lower;
     self->signs[SIGN_SLICE] |= board_protocol(board, "slice") != NULL;
@@ -329,27 +297,17 @@ static json_t *keys_as_list(const json_t *object) {
     return list;
 }
 
-static void drop_column_of(json_t *table, size_t column, const char *filler) {
-    for (size_t i = 1; i < json_array_size(table); i++)
-        if (!g_str_equal(json_string_value(json_array_get(json_array_get(table, i), column)),
-                         filler))
-            return;
-    for (size_t i = 0; i < json_array_size(table); i++)
-        json_array_remove(json_array_get(table, i), column);
-}
-
 json_t *card_new(const json_t *leaderboard) {
     g_autoptr(json_t) boards = json_array(), models = json_object();
     g_autoptr(json_t) runs = json_object(), notes = json_object();
-    struct card self = {
-        leaderboard,
-        boards,
-        models,
-        runs,
-        notes,
-        json_array(),
-        json_array(),
-        json_pack("[[ssssss]]", "Task", "Models", "Asked", "Sampling", "Graded", "Data")};
+    struct card self = {leaderboard,
+                        boards,
+                        models,
+                        runs,
+                        notes,
+                        .rows = json_array(),
+                        .totals = json_array(),
+                        .protocols = protocol_table_new()};
     gather(&self);
     size_t i;
     const char *task;
@@ -361,9 +319,7 @@ json_t *card_new(const json_t *leaderboard) {
             json_array_append_new(self.rows, json_pack("{ss so}", "task", task, "cells",
                                                        cells_of(&self, task, NULL)));
     add_totals(&self);
-    drop_column_of(self.protocols, 5, "");
-    drop_column_of(self.protocols, 3, "");
-    drop_column_of(self.protocols, 1, "all");
+    protocol_table_trim(self.protocols);
 
     g_autoptr(GString) legend = g_string_new(NULL);
     for (enum sign sign = 0; sign < SIGN_COUNT; sign++)

@@ -66,7 +66,8 @@ json_t *compare_groups(const json_t *groups, struct contender base, struct conte
     const json_t *group;
     json_object_foreach ((json_t *)groups, name, group) {
         const GArray *own = g_hash_table_lookup(positions, name);
-        if (own && json_object_get(json_at(group, "metrics"), metric) &&
+        const json_t *score = json_object_get(json_at(group, "metrics"), metric);
+        if (own && json_is_number(json_at(score, "value")) &&
             json_object_set_new(tests, name, compare_at(own, base, candidate, error)) != 0)
             return NULL;
     }
