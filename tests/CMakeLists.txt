@@ -33,6 +33,7 @@ set(threaded harness.base.base harness.cli.score harness.data.items harness.data
              harness.model.faults harness.model.judge harness.model.requests harness.run.run
              harness.run.stored_marks harness.score.code.calls harness.score.code.tasks
              harness.score.embedding harness.score.python_scorer harness.views.board
+             harness.cli.suites
              textmetrics.engine textmetrics.ratings)
 list(JOIN threaded "|" threaded)
 

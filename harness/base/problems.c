@@ -1,6 +1,6 @@
 #include "base/problems.h"
 
-enum { SUBJECTS_SHOWN = 6 };
+enum { SUBJECTS_SHOWN = 24 };
 
 void problems_add(problems *self, const char *subject, GError **error) {
     static const int urgency[] = {

@@ -66,11 +66,22 @@ static json_t *parse_sequence(struct parser *parser, const char *path, int depth
     return NULL;
 }
 
+/* `<<: *other` gives a mapping the other's keys, where it has none of its own. */
+static void merge_inherited(json_t *map) {
+    g_autoptr(json_t) inherited = json_incref(json_object_get(map, "<<"));
+    if (!json_is_object(inherited))
+        return;
+    json_object_del(map, "<<");
+    json_object_update_missing(map, inherited);
+}
+
 static json_t *parse_mapping(struct parser *parser, const char *path, int depth) {
     g_autoptr(json_t) map = json_object();
     while (advance(parser)) {
-        if (parser->event.type == YAML_MAPPING_END_EVENT)
+        if (parser->event.type == YAML_MAPPING_END_EVENT) {
+            merge_inherited(map);
             return g_steal_pointer(&map);
+        }
         if (parser->event.type != YAML_SCALAR_EVENT)
             return reject(parser, "a key must be text; put quotes around a value that starts "
                                   "with {{");

@@ -100,6 +100,8 @@ static jq_state *compile(const char *const *texts, size_t count, bool reads_spel
     jq_set_error_cb(jq, note_complaint, &complaint);
 
     /* libjq would take definitions from ~/.jq, and has no switch for that. */
+    G_LOCK_DEFINE_STATIC(environment);
+    G_LOCK(environment);
     g_autofree char *home = g_strdup(g_getenv("HOME"));
     g_setenv("HOME", "/dev/null", true);
     bool compiled = jq_compile(jq, whole->str);
@@ -107,6 +109,7 @@ static jq_state *compile(const char *const *texts, size_t count, bool reads_spel
         g_setenv("HOME", home, true);
     else
         g_unsetenv("HOME");
+    G_UNLOCK(environment);
 
     jq_set_error_cb(jq, NULL, NULL);
     if (compiled)

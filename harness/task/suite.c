@@ -90,9 +90,15 @@ static bool add_entry(suite *self, const struct layer *entry, GPtrArray *layers,
         return section_fail(keys, "name", error, "'name' must be text");
     if (json_array_size(self->files) / 2 > LIMIT_SUITE_RUNS)
         return section_fail(keys, "", error, "more than %d tasks", LIMIT_SUITE_RUNS);
+    bool is_of_lm_eval = g_str_has_prefix(written, "lm-eval:");
+    if (is_of_lm_eval && g_regex_match_simple("\\.ya?ml\\z", written, 0, 0))
+        return section_fail(keys, "", error,
+                            "a suite may not name a file for lm-eval, which would run its Python "
+                            "outside the sandbox; list the task's name, and give its folder with "
+                            "--include-path");
     const char *path = layer_path(entry, written, &self->memory);
     bool is_path = strpbrk(written, "./") || g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    bool is_name = task_builtin_text(written) || g_str_has_prefix(written, "lm-eval:");
+    bool is_name = task_builtin_text(written) || is_of_lm_eval;
     struct section file = peek(self, is_path && !is_name ? path : written, NULL);
     if (is_suite(file.content))
         return add_inner_suite(self, entry, file, layers, error);

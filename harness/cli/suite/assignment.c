@@ -10,8 +10,11 @@ bool is_called(const struct suite_task *listed, const char *name) {
 
 /* Whether one of these has the option, or its rival, with which it could not stand. */
 static bool is_settled(GHashTable *settled, const char *option) {
-    static const char *const rivals[][2] = {
-        {"limit", "sample"}, {"sample", "limit"}, {"outputs", "model"}, {"base-url", "outputs"}};
+    static const char *const rivals[][2] = {{"limit", "sample"},
+                                            {"sample", "limit"},
+                                            {"outputs", "model"},
+                                            {"model", "outputs"},
+                                            {"base-url", "outputs"}};
     bool found = g_hash_table_contains(settled, option);
     for (size_t i = 0; i < G_N_ELEMENTS(rivals); i++)
         found |= g_str_equal(option, rivals[i][0]) && g_hash_table_contains(settled, rivals[i][1]);
@@ -163,5 +166,7 @@ bool assignment_locate(const assignment *self, GError **error) {
     }
     if (about)
         return suite_key_locate(about, error);
+    if (self->task->place.path && !strstr((*error)->message, self->task->written))
+        g_prefix_error(error, "%s: ", self->task->name);
     return place_locate(self->task->place, error);
 }

@@ -19,7 +19,8 @@ void campaign_note(const campaign *self, problems *found, const assignment *give
                    const char *label, GError **error) {
     if (*error && given->task->place.path)
         assignment_locate(given, error);
-    bool needs_label = *error && self->assigned.all->len > 1 && !given->task->place.path;
+    bool needs_label = *error && self->assigned.all->len > 1 && !given->task->place.path &&
+                       !strstr((*error)->message, given->task->written);
     problems_add(found, needs_label ? label : NULL, error);
 }
 

@@ -128,6 +128,8 @@ bool suite_key_store(const struct suite_key *self, struct run_options *options, 
         *(bool *)option.value = json_is_true(self->content);
         return json_is_boolean(self->content) || bad_input(error, "it takes true or false");
     }
+    if (self->spec->kind == OPTION_TEXT && json_is_real(self->content))
+        return bad_input(error, "put it in quotes, or a name such as 1.10 is read as 1.1");
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     if (!spell(self, texts, error))
         return false;
@@ -166,7 +168,7 @@ static bool check_power(const struct suite_key *self, GError **error) {
                              reserved[i].danger, option);
     if (text && takes(self, "JSON") && *text == '@')
         return bad_input(error, "a suite may not send a file of yours; write the mapping here");
-    if (is(self, "base-url") && is_the_caller(text))
+    if (takes(self, "URL") && is_the_caller(text))
         return bad_input(error, "it takes a server's address");
     bool is_written = is(self, "results") || is(self, "report");
     if (is_written && !(text && stays_within(self, text) &&

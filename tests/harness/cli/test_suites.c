@@ -1,5 +1,8 @@
 /* Suites, runs that overlap, and prompt variants. The fake model gets three sums in four right. */
+#include "model/client/traffic.h"
 #include "support/fake_task.h"
+
+#include <math.h>
 
 enum { PATIENCE_MS = 20000 };
 
@@ -151,6 +154,13 @@ START_TEST(paths_start_at_the_suite_and_a_model_may_be_saved_outputs) {
 }
 END_TEST
 
+START_TEST(models_may_inherit_each_others_keys) {
+    write_suite("s.yaml", "tasks: [a.yaml]\nmodels:\n  x: &x {base_url: NEAR, limit: 1}\n"
+                          "  y: {limit: 2, <<: *x}\n");
+    assert_runs("s.yaml", 0, "a/x:1 a/y:2");
+}
+END_TEST
+
 START_TEST(a_task_that_is_listed_twice_gets_two_names) {
     write_suite("s.yaml", "base_url: NEAR\nmodel: m\nlimit: 2\ntasks:\n"
                           "- {task: a.yaml, seed: 1}\n- {task: a.yaml, seed: 2}\n"
@@ -173,6 +183,7 @@ static const struct {
     {"tasks: [a.yaml]\nlimit: few", "s.yaml:4: `limit`: --limit takes a whole number"},
     {"tasks: [a.yaml]\nstream: 1", "s.yaml:4: `stream`: it takes true or false"},
     {"tasks: [a.yaml]\nseed: [1]", "s.yaml:4: `seed`: it takes N"},
+    {"tasks: [{task: a.yaml, model: 3.10}]", "s.yaml:3: `model`: put it in quotes"},
     {"tasks: [a.yaml]\napi: telex", "s.yaml:4: `api`: unknown"},
     {"tasks: [a.yaml]\nstem: true", "s.yaml:4: `stem`: --stem has no effect"},
     {"tasks: [{task: a.yaml, json: true}]", "s.yaml:3: `json`: it holds for a whole command"},
@@ -188,6 +199,7 @@ static const struct {
     {"tasks: [a.yaml]\nunsafe_no_sandbox: true", "s.yaml:4: `unsafe_no_sandbox`: a suite may not"},
     {"tasks: [{task: a.yaml, trust-scorers: true}]", "may not switch off the sandbox"},
     {"tasks: [a.yaml]\nmodels: {m: {python: ./mine}}", "may not run a program"},
+    {"tasks: ['lm-eval:mine.yaml']", "s.yaml:3: a suite may not name a file for lm-eval"},
     {"tasks: [a.yaml]\ninclude_path: .", "may not run Python"},
     {"tasks: [a.yaml]\nallow_key: K=NEAR", "may not send your keys"},
     {"tasks: [a.yaml]\nper_item: notes.txt", "may not replace a file"},
@@ -295,6 +307,50 @@ START_TEST(a_server_gets_one_model_and_one_task_at_a_time_at_one_rate) {
     gint64 started = g_get_monotonic_time();
     assert_runs("s.yaml --limit 1 --rpm 600", 0, "a/x:1 a/y:1 b/x:1 b/y:1");
     ck_assert_int_ge(g_get_monotonic_time() - started, 3 * G_USEC_PER_SEC / 10);
+}
+END_TEST
+
+/* The fake model gives no verdict, so the judged task is incomplete. */
+START_TEST(a_judge_shares_its_server_with_the_next_task) {
+    model.delay_ms = 5;
+    write_suite("s.yaml",
+                "base_url: NEAR\nmodel: m\nconcurrency: 2\n"
+                "tasks: [{task: a.yaml, metrics: toxicity, judge_model: j}, b.yaml, c.yaml]");
+    g_autoptr(json_t) lines = run_lines("s.yaml", 3);
+    assert_json_at(lines, "2.complete", "true");
+    g_autoptr(json_t) asked = questions(near);
+    ck_assert_uint_ge(json_array_size(asked), 32);
+    for (size_t i = 0; i < json_array_size(asked); i++)
+        ck_assert_double_le(number_at(json_array_get(asked, i), "active"), 2);
+}
+END_TEST
+
+/* The oracle keeps each seat's requests and its wish for more in plain arrays. Seat 0 is a judge's,
+ * which is made last. */
+START_TEST(a_request_starts_just_when_there_is_room_and_no_earlier_seat_waits) {
+    enum { SEATS = 4, MOST = 5, STEPS = 5000 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(16);
+    g_autoptr(traffic) shared = traffic_new();
+    struct pace pace = pace_from(&(struct pacing_options){.concurrency = MOST, .rpm = NAN});
+    seat *seats[SEATS];
+    size_t flying[SEATS] = {0}, total = 0;
+    bool waits[SEATS] = {0};
+    for (size_t i = 1; i <= SEATS; i++)
+        seats[i % SEATS] = seat_new(shared, i % 2 ? "http://localhost:1/v1" : "http://127.0.0.1:1",
+                                    i == SEATS, MOST, NULL);
+    for (int step = 0; step < STEPS; step++) {
+        int own = g_rand_int_range(random, 0, SEATS);
+        bool asks = g_rand_boolean(random), fits = total < MOST;
+        for (int other = 0; other < own; other++)
+            fits &= !waits[other];
+        if (asks)
+            ck_assert_int_eq(seat_admit(seats[own], &pace, flying[own], step) == step, fits);
+        size_t now = asks ? flying[own] + fits : flying[own] / 2;
+        total += now - flying[own];
+        seat_report(seats[own], flying[own] = now, waits[own] = asks && !fits);
+    }
+    for (size_t i = 0; i < SEATS; i++)
+        seat_free(seats[i]);
 }
 END_TEST
 
@@ -415,6 +471,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_command_line_beats_the_task_then_the_model_then_the_top);
     tcase_add_test(tests, each_task_runs_on_each_model_and_the_command_line_may_choose);
     tcase_add_test(tests, paths_start_at_the_suite_and_a_model_may_be_saved_outputs);
+    tcase_add_test(tests, models_may_inherit_each_others_keys);
     tcase_add_test(tests, a_task_that_is_listed_twice_gets_two_names);
     tcase_add_loop_test(tests, a_mistake_is_placed_and_nothing_is_asked, 0, G_N_ELEMENTS(mistakes));
     tcase_add_loop_test(tests, a_key_goes_only_where_the_user_said, 0, G_N_ELEMENTS(errands));
@@ -422,6 +479,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_built_in_suites_list_built_in_tasks);
     tcase_add_test(tests, the_next_task_fills_the_tail_within_one_concurrency);
     tcase_add_test(tests, a_server_gets_one_model_and_one_task_at_a_time_at_one_rate);
+    tcase_add_test(tests, a_judge_shares_its_server_with_the_next_task);
+    tcase_add_test(tests, a_request_starts_just_when_there_is_room_and_no_earlier_seat_waits);
     tcase_add_test(tests, different_servers_are_asked_at_once);
     tcase_add_test(tests, a_failed_task_stops_no_other_and_only_it_is_asked_again);
     tcase_add_test(tests, a_large_suite_holds_few_runs_open);
