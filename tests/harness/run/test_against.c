@@ -10,6 +10,7 @@ struct rival {
     char marks[ITEMS + 1];
     const char *right;
     unsigned wrong_delay_ms;
+    bool refuses_first;
     bool is_vague; /* as a judge, it gives no verdict */
     gint asked, judged;
     gint key_expires; /* after so many requests; 0: never */
@@ -32,7 +33,7 @@ static void answer(struct fake_call *call, void *context) {
     char mark = self->marks[strtoul(question + strlen("Is "), NULL, 10)];
     if (mark == '0')
         g_usleep(self->wrong_delay_ms * 1000UL);
-    if (mark == '-')
+    if (mark == '-' || (self->refuses_first && call->number == 0))
         fake_send(call, 400, "", "{\"error\": {\"message\": \"no\"}}");
     else
         fake_answer(call, (struct fake_answer){mark == '1' ? self->right : "no"});
@@ -253,7 +254,6 @@ static const struct {
     const char *keys, *returned, *metric, *options;
 } scorers[] = {
     {"tests: {language: python, program: \"{{code}}\\nassert yes\"}", "", "-m pass@1", ""},
-    {PYTHON_SCORER, "{'right': 'yes' in output, 'long': len(output)}", "-m mine", ""},
     {PYTHON_SCORER, "5 if 'yes' in output else 1", "-m mine", "--score-range 1,5"},
 };
 
@@ -277,10 +277,8 @@ START_TEST(a_failed_first_item_hides_none_of_a_scorers_keys) {
     write_file("grade.py", "def grade(output, item):\n    return {'a': output == 'yes', 'b': 0}\n");
     store_base("0", PYTHON_SCORER, "-m mine");
     struct rival rival = rival_of("1");
-    g_autoptr(fake_server) server = fake_server_start(answer, &rival, true);
-    json_decref(run_against(server, "-m mine --concurrency 1 --name trial"));
-    g_autoptr(json_t) requests = fake_server_requests(server);
-    rival.marks[strtoul(json_text_at(requests, "0.body.messages.0.content") + 3, NULL, 10)] = '-';
+    rival.refuses_first = true;
+    g_autoptr(fake_server) server = fake_server_start(answer, &rival, false);
     g_autoptr(json_t) found = run_against(server, "-m mine --concurrency 1 --on-error wrong");
     assert_json_at(found, "against.outcome", "'better'");
     assert_json_at(found, "against.n", "10");

@@ -71,7 +71,6 @@ END_TEST
 /* Every gain of 1 multiplies each part of the wealth by 1 plus its share. By hand, the parts add up
  * to 35.0 after eight, and to 62.2 after nine. The scale is that of the bound. */
 START_TEST(nine_straight_wins_decide) {
-    skip_if_sanitized("it is too slow");
     for (int sign = -1; sign <= 1; sign += 2) {
         g_autoptr(tm_sequential) test = tm_sequential_new(4, 0, NULL);
         for (int item = 0; item < 20; item++) {
@@ -88,7 +87,6 @@ START_TEST(nine_straight_wins_decide) {
 END_TEST
 
 START_TEST(the_decision_is_what_the_interval_shows) {
-    skip_if_sanitized("it is too slow");
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int run = 0; run < 40; run++) {
         double margin = run % 2 ? 0.3 : 0, shift = g_rand_double_range(random, -1, 1);
@@ -107,7 +105,6 @@ START_TEST(the_decision_is_what_the_interval_shows) {
 END_TEST
 
 START_TEST(what_would_void_the_guarantee_is_refused) {
-    skip_if_sanitized("it is too slow");
     static const double settings[][2] = {{1, 1}, {1, -0.1}, {1, NAN}, {0, 0}, {INFINITY, 0}};
     tm_error error;
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
@@ -137,7 +134,6 @@ static const struct {
 };
 
 START_TEST(weights_make_a_metric_a_mean) {
-    skip_if_sanitized("it is too slow");
     g_autofree char *input = g_strdup_printf("{%s}", weighed[_i].input);
     g_autoptr(evaluation) run = evaluation_prepare(weighed[_i].metric, parse_quoted(input));
     run->settings.keep_stats = true;
