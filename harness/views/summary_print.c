@@ -178,16 +178,21 @@ void judge_usage_print(const json_t *usage) {
     print_usage("judge ", usage);
 }
 
-static void print_against(const summary *self) {
+char *describe_decision(const summary *self) {
     const json_t *found = self->against;
-    say("\n%s\n", json_text_at(found, "verdict"));
     if (!json_is_number(json_at(found, "difference")))
-        return;
-    say("The difference is %+.4f on %lld of %zu items; its 95%% interval, which allows for "
-        "stopping, is %+.4f to %+.4f.\n",
-        number_or_nan(json_at(found, "difference")), json_integer_value(json_at(found, "n")),
-        self->setup.count, number_or_nan(json_at(found, "ci95.0")),
-        number_or_nan(json_at(found, "ci95.1")));
+        return g_strdup(json_text_at(found, "verdict"));
+    return g_strdup_printf(
+        "%s\nThe difference is %+.4f on %lld of %zu items; its 95%% interval, which allows for "
+        "stopping, is %+.4f to %+.4f.",
+        json_text_at(found, "verdict"), number_or_nan(json_at(found, "difference")),
+        json_integer_value(json_at(found, "n")), self->setup.count,
+        number_or_nan(json_at(found, "ci95.0")), number_or_nan(json_at(found, "ci95.1")));
+}
+
+static void print_against(const summary *self) {
+    g_autofree char *words = describe_decision(self);
+    say("\n%s\n", words);
     if (summary_stopped_early(self))
         say("The run is not ranked; the same command with --resume completes it.\n");
     else if (self->complete)

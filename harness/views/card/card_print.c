@@ -3,6 +3,7 @@
 #include "base/terminal.h"
 #include "views/board/leaderboard.h"
 #include "views/markup.h"
+#include "views/summary_print.h"
 
 const char *const card_formats[] = {"markdown", "latex", NULL};
 
@@ -74,8 +75,12 @@ static void print_scores(const json_t *card, const struct printer *printer) {
     }
 }
 
+static const struct printer *printer_for(const char *format) {
+    return &printers[g_str_equal(format, "latex")];
+}
+
 bool card_print(const json_t *leaderboard, const char *format) {
-    const struct printer *printer = &printers[g_str_equal(format, "latex")];
+    const struct printer *printer = printer_for(format);
     g_autoptr(json_t) card = card_new(leaderboard);
     if (!json_at(card, "rows.0"))
         return false;
@@ -93,10 +98,20 @@ bool card_print(const json_t *leaderboard, const char *format) {
     return true;
 }
 
+/* What --against found, which is all that a run that stopped early has to show. */
+static void print_decision(const summary *run, const char *format) {
+    g_autofree char *words = describe_decision(run);
+    g_autoptr(json_t) line = json_sprintf("%s: %s", run->task, g_strdelimit(words, "\n", ' '));
+    printer_for(format)->paragraph(line);
+}
+
 void card_print_runs(const GPtrArray *summaries, const json_t *failed, const char *format) {
     g_autoptr(GPtrArray) folders = g_ptr_array_new();
-    for (size_t i = 0; i < summaries->len; i++)
+    for (size_t i = 0; i < summaries->len; i++) {
         g_ptr_array_add(folders, summary_at(summaries, i)->run_dir);
+        if (summary_at(summaries, i)->against)
+            print_decision(summary_at(summaries, i), format);
+    }
     g_autoptr(json_t) leaderboard = leaderboard_of(folders);
     json_array_extend(json_at(leaderboard, "unranked"), (json_t *)failed);
     if (!card_print(leaderboard, format))

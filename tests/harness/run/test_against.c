@@ -338,6 +338,8 @@ START_TEST(each_task_has_its_own_baseline) {
     ck_assert_int_eq(ended->status, 0);
     assert_contains(ended->out, "m is better than base on exact_match.");
     assert_contains(ended->out, "m is shown neither better nor worse than base");
+    g_autoptr(outcome) card = shell("%s --name n --format markdown", command);
+    assert_contains(card->out, "quiz: n is better than base on exact\\_match. The difference is");
 }
 END_TEST
 
