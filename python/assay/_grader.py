@@ -69,7 +69,8 @@ class Grader:
 
     def reward(self, completions: Iterable[Any], id: Iterable[Any], **_: Any) -> list[float | None]:
         """Each output's first metric. TRL's trainers call this, given a column named `id`."""
-        return [each and next(iter(each.values())) for each in self.grade(id, completions)]
+        firsts = (each and next(iter(each.values())) for each in self.grade(id, completions))
+        return [None if first is None else float(first) for first in firsts]
 
     def explain(self, ids: Iterable[Any], outputs: Iterable[Any]) -> Rows:
         """The program's whole answer for each output: `scores` and why, or else an `error`."""

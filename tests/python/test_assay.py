@@ -228,7 +228,7 @@ def test_a_grader_serves_a_trainer():
         assert grader.prompts()[1] == {"id": "q1", "prompt": "1 + 1 ="}
         chats = [[{"role": "assistant", "content": text}] for text in "233"]
         rewards = grader.reward(prompts=[], completions=chats, id=["q1", "q1", "x"], other=None)
-        assert (rewards, grader.grade([], [])) == ([1, 0, None], [])
+        assert (str(rewards), grader.grade([], [])) == ("[1.0, 0.0, None]", [])
     with pytest.raises(ValueError, match="closed"):
         grader.grade(["q1"], ["2"])
     with pytest.raises(assay.InputError, match="--stem has no effect"):
