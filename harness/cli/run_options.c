@@ -88,7 +88,7 @@ const struct option_spec code_option_specs[] = {
     {"language", 0, OPTION_TEXT, CODE(language), "NAME",
      "the language of the answers, in place of the task's"},
     {"python", 0, OPTION_TEXT, CODE(python), "PATH",
-     "the Python interpreter, such as a virtual environment's (default: python3)"},
+     "the Python interpreter, such as a venv's (default: $ASSAY_PYTHON, else python3)"},
     {"timeout", 0, OPTION_NUMBER, CODE(timeout), "SECONDS",
      "CPU time for each program (default: the task's, or 3)", 0.001, LIMIT_CODE_SECONDS},
     {"runnable", 0, OPTION_FLAG, CODE(runnable), NULL,
