@@ -9,6 +9,7 @@ if(CMAKE_CROSSCOMPILING_EMULATOR) # which the tests' shell must start too
   file(GENERATE OUTPUT emulated/assay CONTENT "#!/bin/sh\nexec '${emulator}' '${program}' \"$@\"\n"
        FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
   set(program "${CMAKE_CURRENT_BINARY_DIR}/emulated/assay")
+  target_compile_definitions(test_support PRIVATE EMULATED)
 endif()
 target_compile_definitions(test_support PUBLIC ASSAY_PROGRAM="${program}"
                                                SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -22,6 +22,12 @@ void skip_unless_in_ci(const char *reason) {
     skip_test(reason);
 }
 
+void need_sandbox(void) {
+#ifdef EMULATED
+    skip_test("the sandbox cannot start under an emulator");
+#endif
+}
+
 void need_reference_data(void) {
     const char *folder = g_getenv("ASSAY_REFERENCE_DATA");
     if (!folder || !g_file_test(folder, G_FILE_TEST_IS_DIR))

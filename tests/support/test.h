@@ -31,6 +31,7 @@ _Noreturn void skip_unless_in_ci(const char *reason);
 
 /* Each may skip the test. */
 void need_reference_data(void);
+void need_sandbox(void);
 void need_command(const char *command); /* which must succeed */
 void skip_if_sanitized(const char *why);
 

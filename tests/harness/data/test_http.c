@@ -20,6 +20,7 @@ static outcome *download(const char *before) {
 }
 
 static void make_authority(void) {
+    need_command("openssl version");
     write_file("items.jsonl", ITEM);
     write_file("answers.txt", "a\n");
     g_autoptr(outcome) made =
@@ -50,8 +51,6 @@ static const struct {
 };
 
 START_TEST(a_download_trusts_the_authority_that_the_environment_names) {
-    need_command("openssl version");
-    need_command("unshare -rm mount --bind /etc /etc");
     make_authority();
     assert_trusted(environments[_i].variables, environments[_i].trusted);
 }
@@ -69,7 +68,6 @@ static const char *const layouts[] = {
 };
 
 START_TEST(a_download_trusts_the_authorities_of_each_kind_of_system) {
-    need_command("openssl version");
     need_command("unshare -rm mount --bind /etc /etc");
     make_authority();
     g_autofree char *authority = read_file("cert.pem");
@@ -79,7 +77,6 @@ START_TEST(a_download_trusts_the_authorities_of_each_kind_of_system) {
 END_TEST
 
 START_TEST(a_system_without_authorities_trusts_only_those_that_are_named) {
-    need_command("openssl version");
     need_command("unshare -rm mount --bind /etc /etc");
     make_authority();
     assert_trusted(WITH_OWN_ETC, false);

@@ -102,6 +102,7 @@ START_TEST(saved_outputs_end_at_the_task_s_stop_strings) {
 END_TEST
 
 START_TEST(programs_vote_by_their_code) {
+    need_sandbox();
     write_task("tests: {language: bash, program: \"{{code}}\\n[[ $x == 4 ]]\"}\nmetrics: [maj@3, "
                "avg@3]\n");
     write_json("m.jsonl", "{'id':'a','output':['x=4','Try:\\n```bash\\nx=4\\n```','x=5']}\n"

@@ -6,6 +6,7 @@
 /* Of the first item's four programs, three print a number and one prints 4; of the second's, two
  * print a number and both of those are 9. */
 static void write_task(const char *more) {
+    need_sandbox();
     g_autofree char *text = g_strconcat(
         "name: t\ndata: items.jsonl\nscorers:\n"
         "  runs: {tests: {language: bash, program: \"{{code}}\\n[[ $x =~ ^[0-9]+$ ]]\"}}\n"
