@@ -8,6 +8,14 @@ bool is_called(const struct suite_task *listed, const char *name) {
         name);
 }
 
+bool is_switched_off(const struct run_options *command, const char *flag) {
+    g_autofree char *word = g_strdup_printf("--%s=false", flag);
+    for (int i = 0; i < command->argc; i++)
+        if (g_str_equal(command->argv[i], word))
+            return true;
+    return false;
+}
+
 /* Whether one of these has the option, or its rival, with which it could not stand. */
 static bool is_settled(GHashTable *settled, const char *option) {
     static const char *const rivals[][2] = {{"limit", "sample"},
@@ -61,6 +69,7 @@ static bool take_layer(assignment *self, const struct layer *from, GHashTable *s
         if (g_str_equal(option, "min") || g_str_equal(option, "max")) {
             g_array_append_val(self->gates, key);
         } else if (key.content && !suite_key_is_for_command(&key) &&
+                   !is_switched_off(&self->options, option) &&
                    (!is_settled(settled, option) || g_str_equal(option, "where"))) {
             if (!take_key(self, &key, error))
                 return false;

@@ -24,6 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(assignment, assignment_free)
 /* Whether TASK, in TASK=PATH or as a key, means this one. */
 bool is_called(const struct suite_task *listed, const char *name);
 
+/* Whether the command line has --FLAG=false, which leaves no trace in the options. */
+bool is_switched_off(const struct run_options *command, const char *flag);
+
 /* The suite's key that set an option, or NULL. */
 const struct suite_key *assignment_key(const assignment *self, const char *option);
 

@@ -47,8 +47,11 @@ static void take_command_keys(assignments *self, const suite *from, struct run_o
     g_autoptr(GArray) keys = suite_keys_of(from->top);
     for (guint i = 0; i < keys->len; i++) {
         const struct suite_key *key = &g_array_index(keys, struct suite_key, i);
-        bool yields = g_str_equal(key->spec->name, "format") && command->output.json;
-        struct option_value option = option_find(run_option_groups, command, key->spec->name);
+        const char *name = key->spec->name;
+        bool yields = is_switched_off(command, name) ||
+                      (g_str_equal(name, "format") && command->output.json) ||
+                      (g_str_equal(name, "json") && command->format);
+        struct option_value option = option_find(run_option_groups, command, name);
         if (suite_key_is_for_command(key) && !yields && !option_is_given(&option))
             suite_key_store(key, command, &self->memory, NULL);
     }
@@ -149,7 +152,7 @@ static GPtrArray *choose_variants(const struct expansion *self, const assignment
 
 /* A model of saved outputs runs only the tasks that it has outputs for. */
 static bool sits_out(const assignment *self) {
-    return self->model && json_object_get(self->model->layer.keys.content, "outputs") &&
+    return self->model && json_is_object(json_at(self->model->layer.keys.content, "outputs")) &&
            !self->options.outputs->len;
 }
 

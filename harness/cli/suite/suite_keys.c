@@ -189,7 +189,8 @@ static bool check_key(const struct suite_key *self, struct run_options *scratch,
         return bad_input(error, "a model's name is the key that its options stand under");
     if (is(self, "task-name"))
         return bad_input(error, "a task is renamed by `name`, in its entry");
-    if (is(self, "data") && json_is_array(self->content))
+    if ((is(self, "data") && json_is_array(self->content)) ||
+        (suite_key_is_by_task(self) && !json_object_size(self->content)))
         return bad_input(error, "it takes a path, or a mapping with a path for each task");
     return check_power(self, error) && suite_key_store(self, scratch, memory, error);
 }

@@ -110,15 +110,17 @@ static size_t count_questions(fake_server *server) {
 /* ---- Files ---------------------------------------------------------------------------------- */
 
 START_TEST(the_command_line_beats_the_task_then_the_model_then_the_top) {
-    write_suite("s.yaml", "limit: 1\nmax_tokens: 11\ntemperature: 0.1\ntop_p: 0.1\nseed: 1\n"
-                          "tasks: [{task: a.yaml, top_p: 0.3, seed: 3}]\n"
-                          "models: {m: {base_url: NEAR, temperature: 0.2, top-p: 0.2, seed: 2}}\n");
-    assert_runs("s.yaml --seed 4", 0, "a/m:1");
+    write_suite("s.yaml",
+                "stream: true\nlimit: 1\nmax_tokens: 11\ntemperature: 0.1\ntop_p: 0.1\nseed: 1\n"
+                "tasks: [{task: a.yaml, top_p: 0.3, seed: 3}]\n"
+                "models: {m: {base_url: NEAR, temperature: 0.2, top-p: 0.2, seed: 2}}\n");
+    assert_runs("s.yaml --seed 4 --stream=false", 0, "a/m:1");
     g_autoptr(json_t) asked = questions(near);
     assert_json_at(asked, "0.body.max_tokens", "11");
     assert_json_at(asked, "0.body.temperature", "0.2");
     assert_json_at(asked, "0.body.top_p", "0.3");
     assert_json_at(asked, "0.body.seed", "4");
+    ck_assert_ptr_null(json_at(asked, "0.body.stream"));
     assert_runs("s.yaml --sample 3", 0, "a/m:3");
 }
 END_TEST
