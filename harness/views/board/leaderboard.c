@@ -313,5 +313,7 @@ json_t *leaderboard_select(const char *results, const GPtrArray *names, const GP
         if (is_chosen(models, each->model) && is_chosen(tasks, each->task))
             g_ptr_array_add(folders, each->folder);
     }
-    return rank_folders(folders, names->len > 0);
+    json_t *made = rank_folders(folders, names->len > 0);
+    json_object_set_new(made, "variants", variants_rank(json_at(made, "boards"), NULL));
+    return made;
 }
