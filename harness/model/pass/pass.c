@@ -163,6 +163,8 @@ bool fail_endpoint(const endpoint *target, const struct fault *fault, GError **e
     bool mendable = fault->kind == FAULT_KEY || fault->kind == FAULT_REJECTED ||
                     (fault->kind == FAULT_ADDRESS && fault->status);
     enum status status = mendable ? STATUS_BAD_INPUT : STATUS_FAILURE;
+    if (is_the_caller(target->options.base_url) && fault->kind == FAULT_ADDRESS)
+        return fail(error, status, "%s", fault->message);
     g_autofree char *advice = remedy(target, fault);
     g_autofree char *shown = secrets_hide(target->secrets, target->shown);
     int size = (int)strlen(fault->message) - g_str_has_suffix(fault->message, ".");

@@ -20,6 +20,7 @@ static const struct {
     {"{'id':7.0,'completion':'5'}\r", "scores", "{'exact_match':0}"},
     {"{'task_id':'7','output':'<think>5</think>4'}", "scores", "{'exact_match':1}"},
     {"{'id':7,'output':[{'role':'assistant','content':'4'}]}", "scores", "{'exact_match':1}"},
+    {"{'id':7,'output':'4'}", "reward", "1"},
     {"{'id':7,'output':null}", "status", "'empty'"},
     {"{'id':7,'output':'4','finish_reason':'length'}", "status", "'truncated'"},
     {"{'id':7,'output':'','error':'no GPU'}", "error", "'no GPU'"},
@@ -142,7 +143,7 @@ static const struct {
     {"grade t.yaml -m maj@4", 2, "needs at least 4 samples"},
     {"run t.yaml --base-url - --model m --resume", 2, "--resume has no effect"},
     {"run t.yaml --base-url - --model m --api anthropic", 2, "takes --api chat or completions"},
-    {"run t.yaml --base-url - --model m", 1, "gave no JSON list of 2 outputs"},
+    {"run t.yaml --base-url - --model m", 1, "gave no JSON list with an output for each"},
 };
 
 START_TEST(what_cannot_be_done_is_refused) {
