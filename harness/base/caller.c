@@ -36,6 +36,11 @@ void caller_attach(void) {
         pthread_detach(watcher);
 }
 
+bool caller_is_attached(void) {
+    return lifeline >= 0;
+}
+
 bool caller_tell(const char *message) {
-    return lifeline >= 0 && file_write_all(lifeline, message, MIN(strlen(message), MESSAGE_BYTES));
+    return caller_is_attached() &&
+           file_write_all(lifeline, message, MIN(strlen(message), MESSAGE_BYTES));
 }

@@ -10,5 +10,7 @@
 /* Once, before any other thread starts. */
 void caller_attach(void);
 
+bool caller_is_attached(void);
+
 /* Returns false when there is no such caller. */
 bool caller_tell(const char *message);

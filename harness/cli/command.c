@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/caller.h"
 #include "cli/help.h"
 
 #include <getopt.h>
@@ -122,6 +123,17 @@ static struct option *getopt_table(const GArray *slots, GString *letters) {
     return table;
 }
 
+/* At a keyboard an option may be shortened, or given again to replace a number. From a program the
+ * first is a misspelt keyword, and the second a list of which only the last would count. */
+static bool check_keyword(const struct option_value *slot, const char *word, GError **error) {
+    const char *name = slot->spec->name;
+    int size = (int)strcspn(word, "=");
+    if (g_str_has_prefix(word, "--") && word[size] && (size_t)size != strlen(name) + 2)
+        return bad_input(error, "unknown option '%.*s'; did you mean '--%s'?", size, word, name);
+    return holds_list(slot) || !option_is_given(slot) ||
+           bad_input(error, "--%s takes one value, but was given twice", name);
+}
+
 static bool parse(const GArray *slots, int argc, char **argv, GPtrArray *words, bool *wants_help,
                   GError **error) {
     g_autoptr(GString) letters = g_string_new("-:h");
@@ -135,7 +147,8 @@ static bool parse(const GArray *slots, int argc, char **argv, GPtrArray *words, 
             *wants_help = true;
         else if (!slot)
             return reject_option(slots, argv[optind - 1], error);
-        else if (option_store(slot, optarg, error))
+        else if ((!caller_is_attached() || check_keyword(slot, argv[optind - 1], error)) &&
+                 option_store(slot, optarg, error))
             owner = slot->spec->kind == OPTION_LIST ? *(GPtrArray **)slot->value : words;
         else
             return false;
