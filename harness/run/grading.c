@@ -14,6 +14,7 @@
 #include "store/sample_line.h"
 
 #include <glib/gstdio.h>
+#include <math.h>
 
 /* Less input than this is graded sooner than a thread starts. */
 enum { SHARE_BYTES = 32 << 10 };
@@ -24,6 +25,8 @@ struct desk {
     size_t count;
     struct marked marked;
     statistics *meters; /* made when first needed */
+    size_t reward_column;
+    int reward_sign; /* 0 until that column is known */
     GString *answers;
     size_t errors;
     bool scorer_failed;
@@ -131,6 +134,23 @@ static bool measure(const grading *self, struct desk *desk, const struct sample 
            bad_input(error, "none of the metrics gives a score to a single output; choose with -m");
 }
 
+/* The first metric that scores a single output, signed so that more is better. */
+static double reward_of(struct desk *desk, const tm_table *scores) {
+    for (size_t i = 0; !desk->reward_sign && i < desk->meters->measures->len; i++) {
+        const struct measure *each = statistics_measure(desk->meters, i);
+        for (size_t column = 0; column < scores->count; column++) {
+            if (g_str_equal(scores->names[column], each->name)) {
+                desk->reward_column = column;
+                desk->reward_sign = json_is_true(measure_prefers_lower(each)) ? -1 : 1;
+            }
+        }
+    }
+    /* Adding 0 turns -0 into 0. */
+    return desk->reward_sign
+               ? desk->reward_sign * scores->columns[desk->reward_column].numbers[0] + 0.0
+               : NAN;
+}
+
 static void answer(const grading *self, struct desk *desk, struct entry *entry) {
     const scheme *rules = self->plan->scheme;
     tm_table scores = {0};
@@ -143,7 +163,7 @@ static void answer(const grading *self, struct desk *desk, struct entry *entry) 
     if (!why.detail && !entry->is_brief)
         why.detail = explain_maths(rules, &desk->marked, entry->sample);
     grade_line_append(desk->answers, entry->id, entry->sample, entry->is_brief ? NULL : &why,
-                      (struct item_scores){&scores});
+                      (struct item_scores){&scores}, reward_of(desk, &scores));
 }
 
 /* ---- Lines that came together --------------------------------------------------------------- */

@@ -180,13 +180,15 @@ static void begin_grade_line(GString *out, const value *id, enum sample_status s
 }
 
 void grade_line_append(GString *out, const value *id, const struct sample *self,
-                       const struct mark *why, struct item_scores scores) {
+                       const struct mark *why, struct item_scores scores, double reward) {
     begin_grade_line(out, id, self->status);
     if (why) {
         append_value(out, "answer", answer_of(self, why));
         append_text(out, "verdict", why->verdict);
         append_text(out, "detail", why->detail);
     }
+    append_key(out, "reward");
+    json_append_number(out, reward);
     APPEND(out, ",\"scores\":{");
     append_scores(out, scores);
     APPEND(out, "}}\n");

@@ -39,5 +39,5 @@ void item_line_append(GString *out, const char *task, const char *model, const s
 /* `assay grade`'s line for a sample that was scored, or for one that was not. `id` is as it was
  * given, and may be NULL in the second. `why` is the mark to show, or NULL for the scores alone. */
 void grade_line_append(GString *out, const value *id, const struct sample *self,
-                       const struct mark *why, struct item_scores scores);
+                       const struct mark *why, struct item_scores scores, double reward);
 void grade_error_append(GString *out, const value *id, const char *message);

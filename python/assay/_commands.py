@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from ._child import Child
-from ._options import Option, Path, Table, options_of, to_json, word
+from ._options import Option, Path, Table, in_order, options_of, to_json, word
 from ._results import Comparison, Json, Leaderboard, Rows, Summaries, Summary
 
 Result = TypeVar("Result")
 Model = Callable[..., Iterable[Any]]
-Run = Path | Summary
+Run = Path | Summary | Summaries
 
 # More items than any run has, since `show` prints only ten unless it is told otherwise.
 ALL_ITEMS = 2**53
@@ -62,9 +62,7 @@ def _answer(model: Model, requests: list[Json]) -> list[Any]:
         raise TypeError("the task has tools or a schema, so the model needs a parameter `requests`")
     else:
         given = model(prompts)
-    if isinstance(given, str | dict) or not isinstance(given, Iterable):
-        raise TypeError(f"the model must return a list of outputs, not a {type(given).__name__}")
-    outputs = list(given)
+    outputs = in_order(given, "the model's outputs")
     if len(outputs) != len(requests):
         raise ValueError(f"the model returned {len(outputs)} outputs for {len(requests)} prompts")
     return outputs

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from ._child import Child
 from ._commands import call
 from ._errors import Error, Incomplete
-from ._options import Path, options_of, to_json, word
+from ._options import Path, in_order, options_of, to_json, word
 from ._results import Json, Rows
 
 
@@ -55,22 +55,14 @@ class Grader:
 
     def grade(self, ids: Iterable[Any], outputs: Iterable[Any]) -> list[Any]:
         """A dict of scores for each output, which is a text or a list of chat messages."""
-        answers = self._answers(ids, outputs, ',"brief":true')
-        scores = [answer.get("scores") for answer in answers]
-        if None in scores and not self._skips:
-            first = scores.index(None)
-            error = Incomplete(
-                f"{scores.count(None)} of {len(scores)} outputs could not be scored; the first is "
-                f"number {first}, for {answers[first]['id']!r}: {answers[first]['error']}"
-            )
-            error.results = scores
-            raise error
-        return scores
+        return self._each("scores", ids, outputs)
 
     def reward(self, completions: Iterable[Any], id: Iterable[Any], **_: Any) -> list[float | None]:
-        """Each output's first metric. TRL's trainers call this, given a column named `id`."""
-        firsts = (each and next(iter(each.values())) for each in self.grade(id, completions))
-        return [None if first is None else float(first) for first in firsts]
+        """Each output's first metric, negated if lower is better.
+
+        TRL's trainers call this, given a column named `id`.
+        """
+        return self._each("reward", id, completions)
 
     def explain(self, ids: Iterable[Any], outputs: Iterable[Any]) -> Rows:
         """The program's whole answer for each output: `scores` and why, or else an `error`."""
@@ -111,10 +103,24 @@ class Grader:
             self._session = _Session()
         return self._session
 
+    def _each(self, key: str, ids: Iterable[Any], outputs: Iterable[Any]) -> list[Any]:
+        answers = self._answers(ids, outputs, ',"brief":true')
+        values = [answer.get(key) for answer in answers]
+        if key == "reward":
+            values = [value if value is None else float(value) for value in values]
+        if None in values and not self._skips:
+            first = values.index(None)
+            cause = answers[first].get("error", "the first metric is undefined for it")
+            error = Incomplete(
+                f"{values.count(None)} of {len(values)} outputs could not be scored; the first is "
+                f"number {first}, for {answers[first]['id']!r}: {cause}"
+            )
+            error.results = values
+            raise error
+        return values
+
     def _answers(self, ids: Iterable[Any], outputs: Iterable[Any], more: str) -> list[Json]:
-        if isinstance(ids, str) or isinstance(outputs, str | dict):
-            raise TypeError("give a list of ids and a list of outputs")
-        ids, outputs = list(ids), list(outputs)
+        ids, outputs = in_order(ids, "the ids"), in_order(outputs, "the outputs")
         if len(ids) != len(outputs):
             raise ValueError(f"there are {len(ids)} ids for {len(outputs)} outputs")
         pairs = zip(map(to_json, ids), map(to_json, outputs), strict=True)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ._results import Summary
+from ._results import Summaries, Summary
 
 Path = str | os.PathLike[str]
 
@@ -44,21 +44,61 @@ def to_json(value: Any) -> str:
 
 def word(value: Any) -> str:
     """One value as it would be typed."""
+    if isinstance(value, Summaries):
+        if len(value) != 1:
+            raise TypeError(f"expected one run, not a list of {len(value)}")
+        [value] = value
     if isinstance(value, Summary):
         return str(value["run_dir"])
     return os.fspath(value) if isinstance(value, str | os.PathLike) else to_json(value)
 
 
-def _rows(source: Any) -> Iterable[Any]:
+def in_order(values: Any, what: str) -> list[Any]:
+    """Refuses what iterates over something else than its values, or in no order."""
+    if type(values) is list:
+        return values
+    if (
+        isinstance(values, str | bytes | Mapping | set | frozenset)
+        or hasattr(values, "columns")
+        or not isinstance(values, Iterable)
+    ):
+        raise TypeError(f"{what} must be a list, not a {type(values).__name__}")
+    return list(values)
+
+
+def _is_id(column: Any) -> bool:
+    return bool(re.fullmatch(r"(.*_|q)?id", str(column), re.IGNORECASE))
+
+
+def _check_index(outputs: Any, keywords: Mapping[str, Any]) -> None:
+    """An index with no name is dropped, so it must not be all that pairs outputs with items."""
+    if not hasattr(outputs, "reset_index") or any(outputs.index.names):
+        return
+    index = outputs.index
+    data: Any = keywords.get("data")
+    if not (
+        (index.dtype.kind in "iu" and index.is_monotonic_increasing)
+        or (hasattr(data, "reset_index") and index.equals(data.index))
+        or (outputs.ndim == 2 and (keywords.get("id_field") or any(map(_is_id, outputs.columns))))
+    ):
+        raise TypeError(
+            "the index of `outputs` has no name, and is not in the items' order; use "
+            '.rename_axis("id") if it holds their ids, or .reset_index(drop=True) to join by '
+            "position"
+        )
+
+
+def _rows(source: Any) -> list[Any]:
     if hasattr(source, "to_pylist"):  # pyarrow
         source = source.to_pylist()
     elif hasattr(source, "to_dicts"):  # polars
         source = source.to_dicts()
     elif hasattr(source, "reset_index") and (source.ndim == 2 or any(source.index.names)):
         source = source.reset_index(drop=not any(source.index.names)).to_dict("records")
-    if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
-        raise TypeError(f"expected a path or rows, not a {type(source).__name__}")
-    return source
+    rows = in_order(source, "rows that are not in a file or a data frame")
+    if any(isinstance(row, tuple) for row in rows):  # (id, output) would pass for two samples
+        raise TypeError("a row must be a dict or a text, or a list of samples, not a tuple")
+    return rows
 
 
 def _names_file(source: Any) -> bool:
@@ -70,7 +110,7 @@ def _names_file(source: Any) -> bool:
 def _sources(name: str, source: Any) -> list[str | Table]:
     if isinstance(source, str) or _names_file(source):
         return [word(source)]
-    rows = list(_rows(source))
+    rows = _rows(source)
     if rows and all(map(_names_file, rows)):
         return [word(row) for row in rows]
     key = "output" if name == "outputs" else "text"
@@ -91,6 +131,16 @@ def _values(name: str, value: Any) -> list[str | Table]:
     return [one for each in value for one in _values(name, each)]
 
 
+def _members(name: str, value: Any) -> dict[str, Any]:
+    """The value's parts, by what stands before each."""
+    if not isinstance(value, Mapping) or isinstance(value, Summary) or "body" in name:
+        return {"": value}
+    if name in ("data", "outputs") and any(_is_id(key) or key == "output" for key in value):
+        raise TypeError(f"a dict of `{name}` is by name; give columns as a data frame")
+    between = ": " if name.endswith("header") else "="
+    return {f"{key}{between}": member for key, member in value.items()}
+
+
 def options_of(keywords: Mapping[str, Any]) -> list[Option]:
     """A list repeats its option, and a dict gives NAME=VALUE for each entry."""
     options: list[Option] = []
@@ -98,13 +148,8 @@ def options_of(keywords: Mapping[str, Any]) -> list[Option]:
         name = keyword.replace("_", "-")
         if value is None:
             continue
-        if not isinstance(value, Mapping) or isinstance(value, Summary) or "body" in name:
-            options += [(name, "", each) for each in _values(name, value)]
-            continue
-        has_columns = any(re.fullmatch(r"(.*_)?id|output", str(key)) for key in value)
-        if name in ("data", "outputs") and has_columns:
-            raise TypeError(f"a dict of `{name}` is by name; give columns as a data frame")
-        between = ": " if name.endswith("header") else "="
-        for key, member in value.items():
-            options += [(name, f"{key}{between}", each) for each in _values(name, member)]
+        for prefix, member in _members(name, value).items():
+            if name == "outputs":
+                _check_index(member, keywords)
+            options += [(name, prefix, each) for each in _values(name, member)]
     return options

@@ -104,9 +104,26 @@ def test_values_stay_values():
     assert summary["sampling"] == {"stop": ["\\nu", "\n", "-"], "k": 1}
 
 
-def test_columns_are_not_taken_for_systems():
-    with pytest.raises(TypeError, match="give columns as a data frame"):
-        assay.run("sums.yaml", outputs={"task_id": ["q1", "q0"], "completion": ["2", "0"]})
+@pytest.mark.parametrize(
+    ("outputs", "message"),
+    [
+        ({"task_id": ["q1", "q0"], "completion": ["2", "0"]}, "give columns as a data frame"),
+        (pandas.Series({"q3": "6", "q2": "4", "q1": "2", "q0": "0"}), "has no name"),
+        ({"m": pandas.DataFrame({"output": list("0246")}).iloc[::-1]}, "has no name"),
+        (set("0246"), "not a set"),
+        ([(item["id"], item["answer"]) for item in ITEMS], "not a tuple"),
+    ],
+)
+def test_outputs_that_would_be_paired_wrongly_are_refused(outputs, message):
+    with pytest.raises(TypeError, match=message):
+        assay.run("sums.yaml", outputs=outputs)
+
+
+def test_a_shuffled_frame_may_hold_both_items_and_outputs():
+    frame = pandas.DataFrame(ITEMS).iloc[[2, 0, 3, 1]]
+    right = assay.run("sums.yaml", data=frame, outputs=frame["answer"])
+    wrong = assay.run("sums.yaml", data=frame, outputs=frame["q"], name="wrong")
+    assert assay.compare(wrong, right)["metrics"]["exact_match"]["difference"] == 1
 
 
 @pytest.mark.parametrize(
@@ -117,6 +134,8 @@ def test_columns_are_not_taken_for_systems():
         ({"model": lambda _: ["0", None, {}, 6]}, assay.Incomplete, "3 met a fault", 1),
         ({"outputs": [*ROWS, {"id": "x", "output": ""}]}, assay.InputError, "^<outputs>:5: ", None),
         ({"outputs": ROWS, "limt": False}, assay.InputError, "did you mean '--limit'", None),
+        ({"outputs": ROWS, "samp": 2}, assay.InputError, "did you mean '--sample'", None),
+        ({"model": add, "temperature": [0, 1]}, assay.InputError, "takes one value", None),
     ],
 )
 def test_a_failure_raises_and_keeps_its_results(options, kind, message, kept):
@@ -180,6 +199,29 @@ def test_a_functions_fault_propagates_and_its_outputs_are_never_reused(fault):
 def test_a_function_must_answer_every_prompt():
     with pytest.raises(ValueError, match="3 outputs for 4 prompts"):
         assay.run("sums.yaml", model=lambda prompts: prompts[1:])
+    with pytest.raises(TypeError, match="not a set"):
+        assay.run("sums.yaml", model=lambda prompts: set(add(prompts)))
+
+
+def test_prompts_that_come_back_with_the_outputs_are_not_scored():
+    def plain(prompts):
+        return [f"{prompt} 0" for prompt in prompts]
+
+    def chat(form):
+        return lambda chats: [form.format(each[-1]["content"]) for each in chats]
+
+    for options in ({"model": plain}, {"model": chat("user\n{}\nassistant\n0"), "api": "chat"}):
+        with pytest.raises(assay.Error, match="repeats its prompt"):
+            assay.run("sums.yaml", **options)
+    assert (
+        score(assay.run("sums.yaml", model=chat("{} 0"), api="chat", extract="number")[0]) == 0.25
+    )
+    assert score(assay.run("sums.yaml", data=[{"q": "x", "answer": "x ="}], model=list)[0]) == 1
+
+
+def test_empty_outputs_to_plain_prompts_get_a_hint(capfd):
+    assert score(assay.run("sums.yaml", model=lambda _: ["0", "", "", ""])[0]) == 0.25
+    assert "3 of the first 4 outputs are empty" in capfd.readouterr().err
 
 
 # ---- Grader ----
@@ -233,6 +275,26 @@ def test_a_grader_serves_a_trainer():
         grader.grade(["q1"], ["2"])
     with pytest.raises(assay.InputError, match="--stem has no effect"):
         assay.Grader("sums.yaml", stem=True)
+
+
+@pytest.mark.parametrize(
+    ("metrics", "rewards"),
+    [
+        ("wer,exact_match", "[0.0, -0.5]"),
+        ("exact_match,wer", "[1.0, 0.0]"),
+        ("f1_macro,rougeL,rouge1", "[1.0, 0.5]"),
+    ],
+)
+def test_the_better_output_gets_the_higher_reward(metrics, rewards):
+    with assay.Grader("sums.yaml", data=[{"q": "", "answer": "a b"}], metrics=metrics) as grader:
+        assert str(grader.reward(["a b", "a c"], [0, 0])) == rewards
+
+
+def test_an_undefined_reward_raises():
+    grader = assay.Grader("sums.yaml", metrics="distinct2")
+    with grader, pytest.raises(assay.Incomplete, match="number 1, .* undefined") as raised:
+        grader.reward(["a b", "a"], ["q0", "q0"])
+    assert raised.value.results == [1, None]
 
 
 def grades_rightly(grader, seed):
