@@ -21,7 +21,7 @@ static void *take_work(void *argument) {
 
 void parallel_for(size_t count, void (*work)(void *context, size_t index), void *context) {
     struct loop loop = {.count = count, .work = work, .context = context};
-    const size_t wanted = MIN(count, tm_usable_cores());
+    const size_t wanted = count > 1 ? MIN(count, tm_usable_cores()) : count;
     g_autofree pthread_t *helpers = g_new(pthread_t, wanted);
     size_t started = 0;
     while (started + 1 < wanted && pthread_create(&helpers[started], NULL, take_work, &loop) == 0)

@@ -62,8 +62,9 @@ struct entry {
     GError *error;
 };
 
-static struct item *find_item(const items *set, const value *id, struct place place, arena *memory,
-                              GError **error) {
+/* An item's samples tend to come together, so `previous`, which may be NULL, saves reading it. */
+static const struct item *find_item(const items *set, const value *id, const struct item *previous,
+                                    struct place place, arena *memory, GError **error) {
     struct item *item = arena_new(memory, struct item, 1);
     size_t position = 0;
     if (!value_is_number(id) && !value_text(id))
@@ -72,13 +73,17 @@ static struct item *find_item(const items *set, const value *id, struct place pl
     else if (!items_find(set, id_text(id, memory), &position))
         fail_at(place, error, "no item has the id '%.200s'; the first has '%s'",
                 id_text(id, memory), items_id(set, 0));
+    else if (previous && previous->position == position)
+        return previous;
     else if (items_read(set, position, memory, item, error))
         return item;
     return NULL;
 }
 
 static bool read_line(grading *self, struct arrival line, struct entry *entry,
-                      struct sample *sample, arena *memory) {
+                      struct chunk *chunk) {
+    arena *memory = &chunk->memory;
+    struct sample *sample = &chunk->samples[chunk->count];
     GError **error = &entry->error;
     const task *source = self->plan->task;
     struct place place = {self->reading.path, line.number};
@@ -90,7 +95,8 @@ static bool read_line(grading *self, struct arrival line, struct entry *entry,
         return false;
     entry->id = value_is(record, VALUE_MAP) ? field_get_usual(record, FIELD_ID) : NULL;
     entry->is_brief = value_equal(value_get(record, "brief"), &value_true);
-    struct item *item = find_item(self->plan->set, entry->id, place, memory, error);
+    const struct item *previous = chunk->count ? sample[-1].item : NULL;
+    const struct item *item = find_item(self->plan->set, entry->id, previous, place, memory, error);
     struct rows rows;
     if (!item || !row_read_alone(&self->reading, record, place, memory, &rows, error))
         return false;
@@ -102,6 +108,8 @@ static bool read_line(grading *self, struct arrival line, struct entry *entry,
         return false;
     *sample = (struct sample){item, .transcript = transcript_of_row(given.outputs, 1, 0, memory)};
     sample->transcript.reply = endings_read(&self->endings, sample->transcript.reply, memory);
+    sample->number = chunk->count++; /* a judge tells an item's samples apart by this */
+    entry->sample = sample;
     return true;
 }
 
@@ -190,13 +198,8 @@ static void grade_lines(grading *self, struct desk *desk, const struct arrival *
     struct entry *entries = arena_new0(&chunk->memory, struct entry, count);
     chunk->samples = arena_new(&chunk->memory, struct sample, count);
     chunk->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct sample *next = &chunk->samples[chunk->count];
-        if (read_line(self, lines[i], &entries[i], next, &chunk->memory)) {
-            entries[i].sample = next;
-            next->number = chunk->count++; /* a judge tells an item's samples apart by this */
-        }
-    }
+    for (size_t i = 0; i < count; i++)
+        read_line(self, lines[i], &entries[i], chunk);
     GError *error = NULL;
     bool marked = mark(self, desk, &error);
     desk->scorer_failed |= !marked;

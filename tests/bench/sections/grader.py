@@ -11,8 +11,9 @@ same Python and a limit of 3 s. Each pass has a new grader, since one remembers 
 The mathematics is a chat model's 8 samples for each of 100 MATH problems, and another's answers to
 MATH-500, on one core. math-verify parses each reference once for its samples. It warms up on other
 problems and then makes one pass, since it remembers formulas. That makes it many times as fast on
-a problem's 8 samples, which mostly agree. Where the verdicts differ, assay accepts `4:30 p.m.` (8
-times) or `12th grade` for 12, and math-verify does not.
+a problem's 8 samples, which mostly agree, while most of assay's time goes on passing the outputs to
+its program as JSON. Where the verdicts differ, assay accepts `4:30 p.m.` (8 times) or `12th grade`
+for 12, and math-verify does not.
 """
 
 import itertools
