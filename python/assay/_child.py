@@ -10,9 +10,10 @@ import weakref
 from collections.abc import Iterable
 from typing import IO
 
+from _assay_command import PROGRAM, environment
+
 from ._errors import BY_STATUS, Error
 from ._options import Option, Table
-from ._program import environment, program
 
 # How long an interrupted run may wait for the replies that are under way.
 GRACE_SECONDS = 30
@@ -44,7 +45,7 @@ class Child:
             # In a session of its own, it hears of Ctrl-C only from us: a trainer may have a handler
             # that lets the step finish.
             self._process = subprocess.Popen(
-                [program(), command, "--json", *arguments, "--", *words],
+                [PROGRAM, command, "--json", *arguments, "--", *words],
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from ._child import Child
-from ._options import Option, Path, Table, in_order, options_of, to_json, word
+from ._options import Option, Path, Table, options_of, word
 from ._results import Comparison, Json, Leaderboard, Rows, Summaries, Summary
+from ._rows import in_order, to_json
 
 Result = TypeVar("Result")
 Model = Callable[..., Iterable[Any]]

@@ -12,8 +12,9 @@ from typing import Any, Literal
 from ._child import Child
 from ._commands import call
 from ._errors import Error, Incomplete
-from ._options import Path, in_order, options_of, to_json, word
+from ._options import Path, options_of, word
 from ._results import Json, Rows
+from ._rows import in_order, to_json
 
 
 @dataclass(eq=False)

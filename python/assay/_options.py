@@ -1,13 +1,12 @@
 """Keyword arguments as the program's options. Only the program knows which there are."""
 
-import json
 import os
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ._results import Summaries, Summary
+from ._rows import check_index, is_id, rows_of, to_json
 
 Path = str | os.PathLike[str]
 
@@ -23,25 +22,6 @@ class Table:
 Option = tuple[str, str, str | Table]
 
 
-def _plain(value: Any) -> Any:
-    if type(value).__name__ in ("NAType", "NaTType"):  # pandas' missing values
-        return None
-    if isinstance(value, Mapping):
-        return dict(value)
-    for method in ("tolist", "as_py", "isoformat"):
-        if hasattr(value, method):
-            return getattr(value, method)()
-    raise TypeError(f"a value of the type {type(value).__name__} cannot be written as JSON")
-
-
-_encoder = json.JSONEncoder(default=_plain, separators=(",", ":"))
-
-
-def to_json(value: Any) -> str:
-    # The encoder takes ten times as long over a whole number, as many ids are.
-    return str(value) if type(value) is int else _encoder.encode(value)
-
-
 def word(value: Any) -> str:
     """One value as it would be typed."""
     if isinstance(value, Summaries):
@@ -53,54 +33,6 @@ def word(value: Any) -> str:
     return os.fspath(value) if isinstance(value, str | os.PathLike) else to_json(value)
 
 
-def in_order(values: Any, what: str) -> list[Any]:
-    """Refuses what iterates over something else than its values, or in no order."""
-    if type(values) is list:
-        return values
-    if (
-        isinstance(values, str | bytes | Mapping | set | frozenset)
-        or hasattr(values, "columns")
-        or not isinstance(values, Iterable)
-    ):
-        raise TypeError(f"{what} must be a list, not a {type(values).__name__}")
-    return list(values)
-
-
-def _is_id(column: Any) -> bool:
-    return bool(re.fullmatch(r"(.*_|q)?id", str(column), re.IGNORECASE))
-
-
-def _check_index(outputs: Any, keywords: Mapping[str, Any]) -> None:
-    """An index with no name is dropped, so it must not be all that pairs outputs with items."""
-    if not hasattr(outputs, "reset_index") or any(outputs.index.names):
-        return
-    index = outputs.index
-    data: Any = keywords.get("data")
-    if not (
-        (index.dtype.kind in "iu" and index.is_monotonic_increasing)
-        or (hasattr(data, "reset_index") and index.equals(data.index))
-        or (outputs.ndim == 2 and (keywords.get("id_field") or any(map(_is_id, outputs.columns))))
-    ):
-        raise TypeError(
-            "the index of `outputs` has no name, and is not in the items' order; use "
-            '.rename_axis("id") if it holds their ids, or .reset_index(drop=True) to join by '
-            "position"
-        )
-
-
-def _rows(source: Any) -> list[Any]:
-    if hasattr(source, "to_pylist"):  # pyarrow
-        source = source.to_pylist()
-    elif hasattr(source, "to_dicts"):  # polars
-        source = source.to_dicts()
-    elif hasattr(source, "reset_index") and (source.ndim == 2 or any(source.index.names)):
-        source = source.reset_index(drop=not any(source.index.names)).to_dict("records")
-    rows = in_order(source, "rows that are not in a file or a data frame")
-    if any(isinstance(row, tuple) for row in rows):  # (id, output) would pass for two samples
-        raise TypeError("a row must be a dict or a text, or a list of samples, not a tuple")
-    return rows
-
-
 def _names_file(source: Any) -> bool:
     return isinstance(source, os.PathLike | Summary) or (
         isinstance(source, str) and os.path.isfile(source)
@@ -110,7 +42,7 @@ def _names_file(source: Any) -> bool:
 def _sources(name: str, source: Any) -> list[str | Table]:
     if isinstance(source, str) or _names_file(source):
         return [word(source)]
-    rows = _rows(source)
+    rows = rows_of(source)
     if rows and all(map(_names_file, rows)):
         return [word(row) for row in rows]
     key = "output" if name == "outputs" else "text"
@@ -135,7 +67,7 @@ def _members(name: str, value: Any) -> dict[str, Any]:
     """The value's parts, by what stands before each."""
     if not isinstance(value, Mapping) or isinstance(value, Summary) or "body" in name:
         return {"": value}
-    if name in ("data", "outputs") and any(_is_id(key) or key == "output" for key in value):
+    if name in ("data", "outputs") and any(is_id(key) or key == "output" for key in value):
         raise TypeError(f"a dict of `{name}` is by name; give columns as a data frame")
     between = ": " if name.endswith("header") else "="
     return {f"{key}{between}": member for key, member in value.items()}
@@ -150,6 +82,6 @@ def options_of(keywords: Mapping[str, Any]) -> list[Option]:
             continue
         for prefix, member in _members(name, value).items():
             if name == "outputs":
-                _check_index(member, keywords)
+                check_index(member, keywords)
             options += [(name, prefix, each) for each in _values(name, member)]
     return options
