@@ -16,7 +16,9 @@ def check(task, items, rows, key="id"):
     order = random.Random(0).sample(range(len(rows)), len(rows))
     with assay.Grader(task, data=items) as grader:
         scores = grader.grade([ids[i] for i in order], [outputs[i] for i in order])
+        rewards = grader.reward(outputs[:8], ids[:8])
     assert scores == [expected[str(ids[i])] for i in order], task
+    assert rewards == [expected[str(id)][summary["metric"]] for id in ids[:8]], task
     print(f"{task}: all {len(scores)} outputs have the scores of a run")
 
 

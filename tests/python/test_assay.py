@@ -260,6 +260,7 @@ def test_a_failed_scorer_is_never_a_score_of_0():
     with assay.Grader(name) as grader:
         with pytest.raises(assay.Incomplete, match="(?s)number 0, for 'q0': .*ZeroDivisionError"):
             grader.grade(["q0"], ["0"])
+        assert grader.reward(["4"], ["q0"]) == [0.25]
         with pytest.raises(assay.Incomplete, match="'x': no item has the id") as raised:
             grader.grade(["q0", "x", "q1"], ["2", "1", "0"])
     assert raised.value.results == [{"mine.a": 0.5, "mine.b": 1}, None, None]
