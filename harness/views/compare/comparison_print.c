@@ -126,10 +126,16 @@ struct group_test {
 };
 
 /* Those with no test come last. */
-static int clearest_first(const void *left, const void *right) {
-    const double a = fmin(2, number_or_nan(json_at(((const struct group_test *)left)->test, "p")));
-    const double b = fmin(2, number_or_nan(json_at(((const struct group_test *)right)->test, "p")));
+static int order_by(const char *key, const struct group_test *left,
+                    const struct group_test *right) {
+    const double a = fmin(2, number_or_nan(json_at(left->test, key)));
+    const double b = fmin(2, number_or_nan(json_at(right->test, key)));
     return (a > b) - (a < b);
+}
+
+static int clearest_first(const void *left, const void *right) {
+    const int order = order_by("p_corrected", left, right);
+    return order ? order : order_by("p", left, right);
 }
 
 struct group_table {
@@ -217,8 +223,7 @@ static json_t *remarks_of(const json_t *outcome) {
 static const char *method_of(const json_t *outcome) {
     return json_at(outcome, "outcome")
                ? "Tests are paired, and p is corrected for the number of tasks and groups (Holm), "
-                 "so "
-                 "the chance of any false finding is at most 5%. Intervals are not corrected."
+                 "so the chance of any false finding is at most 5%. Intervals are not corrected."
                : "Tests are paired, at the 5% level, with no correction for their number.";
 }
 

@@ -22,15 +22,33 @@ static size_t count_tested(const json_t *family) {
     return json_array_size(family) - count_outcome(family, "untested");
 }
 
+/*
+ * A correction reads p far out in the tail, where a t-test on few items is not to be trusted: three
+ * scores that fell by nearly one amount get a tiny p, though equal models do that one time in eight.
+ * So p is raised to that of giving each item's change a random sign, by its normal approximation.
+ * With many items the two agree.
+ */
+static double cautious_p(const json_t *test) {
+    const double p = number_or_nan(json_at(test, "p"));
+    if (isnan(p) || !json_at(test, "units") || !g_str_equal(json_text_at(test, "test"), "t"))
+        return p;
+    const double units = json_number_value(json_at(test, "units"));
+    const double size = fabs(number_or_nan(json_at(test, "difference")));
+    const double spread = hypot(size, sqrt(units - 1) * number_or_nan(json_at(test, "stderr")));
+    return size > 0 ? fmax(p, erfc(sqrt(units / 2) * size / spread)) : p;
+}
+
 /* The family has one in `shares` of the level. */
 static void correct_family(const json_t *family, double shares) {
     const size_t count = json_array_size(family);
-    g_autofree double *p = g_new(double, count);
-    for (size_t i = 0; i < count; i++)
-        p[i] = number_or_nan(json_at(json_array_get(family, i), "p"));
-    holm_adjust(p, count);
-    /* Only a lone test could show the difference that its own sentence names. */
+    /* A lone test needs no correction, and could show the difference that its sentence names. */
     const bool is_alone = shares == 1 && count_tested(family) == 1;
+    g_autofree double *p = g_new(double, count);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *test = json_array_get(family, i);
+        p[i] = is_alone ? number_or_nan(json_at(test, "p")) : cautious_p(test);
+    }
+    holm_adjust(p, count);
     for (size_t i = 0; i < count; i++) {
         json_t *test = json_array_get(family, i);
         const double corrected = isnan(p[i]) ? NAN : fmin(1, p[i] * shares);
@@ -42,7 +60,19 @@ static void correct_family(const json_t *family, double shares) {
             test, "verdict",
             json_sprintf("%s: %s", json_text_at(test, "where"), json_text_at(test, "verdict")));
         json_object_del(test, "where");
+        json_object_del(test, "units");
     }
+}
+
+/* Lends the test `where` and `units`, until it is corrected. A perplexity is tested on passages,
+ * which are many and of which the items say nothing. */
+static void enrol(json_t *family, json_t *test, const char *metric, json_t *where,
+                  const json_t *items) {
+    const tm_metric *known = tm_metric_find(metric, NULL);
+    json_object_set_new(test, "where", where);
+    if (!known || !(known->roles & TM_ROLE(TM_LOGPROBS)))
+        json_object_set(test, "units", (json_t *)items);
+    json_array_append(family, test);
 }
 
 struct families {
@@ -106,12 +136,10 @@ void correct_tests(json_t *outcome) {
     json_array_foreach (json_at(outcome, "tasks"), i, comparison) {
         const char *task = json_text_at(comparison, "task");
         json_object_foreach (json_at(comparison, "metrics"), metric, test) {
-            json_object_set_new(test, "where", json_string(task));
-            json_array_append(tasks, test);
-            json_object_foreach (json_at(test, "groups"), group, part) {
-                json_object_set_new(part, "where", json_sprintf("%s, group %s", task, group));
-                json_array_append(groups, part);
-            }
+            enrol(tasks, test, metric, json_string(task), json_at(comparison, "n"));
+            json_object_foreach (json_at(test, "groups"), group, part)
+                enrol(groups, part, metric, json_sprintf("%s, group %s", task, group),
+                      json_at(part, "n"));
         }
     }
     const double shares = count_tested(tasks) && count_tested(groups) ? 2 : 1;

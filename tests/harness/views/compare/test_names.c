@@ -47,6 +47,21 @@ START_TEST(a_loss_in_one_group_is_not_hidden_by_a_gain) {
 }
 END_TEST
 
+/* Each group has six items, whose distances all go from 0 to 3 or stay. A t-test gives that a p of
+ * 0, though one pair of equal models in 32 does it. By random signs z is the root of 6, and then p
+ * is 0.0143059 (scipy.stats.norm). */
+START_TEST(a_few_like_changes_are_no_finding_among_many_tests) {
+    write_quiz("a", 12);
+    store_quiz("a", "old", "111111111111", "-m levenshtein");
+    store_quiz("a", "new", "010101010101", "-m levenshtein");
+    g_autoptr(json_t) result = shell_json("assay compare old new --json");
+    const json_t *group = json_at(result, "tasks.0.metrics.levenshtein.groups.even");
+    ck_assert_double_lt(number_at(group, "p"), 1e-9);
+    ck_assert_double_eq_tol(number_at(group, "p_corrected"), 2 * 2 * 0.0143059, 1e-6);
+    assert_json_at(group, "outcome", "'inconclusive'");
+}
+END_TEST
+
 START_TEST(what_is_left_out_is_named_and_passes_no_gate) {
     store_pair("a", all, all);
     write_quiz("b", 20);
@@ -104,6 +119,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, tests_are_corrected_for_their_number);
     tcase_add_test(tests, a_loss_in_one_group_is_not_hidden_by_a_gain);
+    tcase_add_test(tests, a_few_like_changes_are_no_finding_among_many_tests);
     tcase_add_test(tests, what_is_left_out_is_named_and_passes_no_gate);
     tcase_add_test(tests, a_group_is_paired_on_what_both_have_however_it_is_spelt);
     tcase_add_test(tests, markdown_has_the_verdict_first_and_folds_many_groups);
