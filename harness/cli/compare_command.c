@@ -96,7 +96,7 @@ static bool compare_two_names(const struct compare_options *options, const GArra
         return bad_input(error, "BASE and NEW both mean %s; give two names, or two run folders",
                          base->model);
     const struct names_request request = {catalog, base->model, candidate->model, options->metrics,
-                                          options->tasks};
+                                          options->tasks, g_str_equal(format, "markdown")};
     g_autoptr(GPtrArray) gated = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
     g_autoptr(json_t) outcome = compare_names(&request, gated, error);
     if (!outcome)

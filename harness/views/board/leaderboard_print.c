@@ -227,7 +227,16 @@ static void print_rescoring(const json_t *leaderboard) {
             rescoring_caveat(commands->str), commands->str);
 }
 
+/* New: of a run's folder, the task's part and the run's. */
+static char *last_two_parts(const char *folder) {
+    g_autofree char *parent = g_path_get_dirname(folder);
+    g_autofree char *task = g_path_get_basename(parent), *run = g_path_get_basename(folder);
+    return g_build_filename(task, run, NULL);
+}
+
 static void print_sections(const json_t *leaderboard, section_fn *section) {
+    /* Markdown gets published, so it has no paths, and no commands that name files and servers. */
+    const bool is_shared = section != terminal_section;
     size_t i;
     const json_t *each;
     bool has_untested = false, has_tested = false;
@@ -250,13 +259,15 @@ static void print_sections(const json_t *leaderboard, section_fn *section) {
     json_array_foreach (json_at(leaderboard, "unranked"), i, each) {
         const char *why =
             json_at(each, "unreadable") ? "cannot be read" : json_text_at(each, "reason");
-        json_array_append_new(unranked, json_pack("[Os]", json_at(each, "run_dir"), why));
+        const char *folder = json_text_at(each, "run_dir");
+        g_autofree char *run = is_shared ? last_two_parts(folder) : g_strdup(folder);
+        json_array_append_new(unranked, json_pack("[ss]", run, why));
     }
     if (json_array_size(unranked) > 1) {
         section("Not ranked", NULL, unranked, "ll");
         say("\n");
     }
-    if (section == terminal_section) /* Markdown is shared, and these name files and servers */
+    if (!is_shared)
         print_rescoring(leaderboard);
     if (has_tested)
         say("Tied: a paired test cannot tell them apart (5%% level, Holm's correction).\n");

@@ -73,6 +73,19 @@ static json_t *compare_task(const struct gathering *self, const char *task, GErr
     return comparison;
 }
 
+/* New: why a task was left out. */
+static char *reason_of(const struct names_request *request, const char *task, const GError *cause) {
+    g_autoptr(GString) reason = g_string_new(cause->message);
+    for (size_t i = 0; request->hides_folders && i < request->catalog->len; i++) {
+        const struct catalog_entry *each = catalog_at(request->catalog, i);
+        if (!g_str_equal(each->task, task))
+            continue;
+        g_autofree char *name = g_path_get_basename(each->folder);
+        g_string_replace(reason, each->folder, name, 0);
+    }
+    return g_utf8_make_valid(reason->str, -1);
+}
+
 /* Fails with the tasks that were left out with at least this status, if there are any. */
 static bool check_left_out(const json_t *outcome, enum status least, const char *opening,
                            GError **error) {
@@ -111,7 +124,7 @@ json_t *compare_names(const struct names_request *request, GPtrArray *compared, 
     json_object_foreach (tasks, task, unused) {
         g_autoptr(GError) cause = NULL;
         json_array_append_new(json_at(outcome, "tasks"), compare_task(&self, task, &cause));
-        g_autofree char *reason = cause ? g_utf8_make_valid(cause->message, -1) : NULL;
+        g_autofree char *reason = cause ? reason_of(request, task, cause) : NULL;
         if (cause)
             json_array_append_new(json_at(outcome, "left_out"),
                                   json_pack("{ss ss si}", "task", task, "reason", reason, "status",

@@ -9,6 +9,7 @@ struct names_request {
     const char *base, *candidate; /* as the runs have them */
     const char *metrics;          /* separated by commas; NULL is the first of each task's BASE */
     const GPtrArray *tasks;       /* empty for all */
+    bool hides_folders; /* reasons give a run's own name and not its path, to be published */
 };
 
 /*

@@ -75,9 +75,17 @@ START_TEST(what_is_left_out_is_named_and_passes_no_gate) {
     store_quiz("b", "new", all, "--limit 5");
     assert_succeeds("assay compare org/old new");
     assert_fails("assay compare org/old new --fail-on-regression", 2, "differ in the items");
+    g_autoptr(outcome) unlike = shell("assay compare org/old new -o $PWD/results --format markdown");
+    assert_contains(unlike->out, "differ in the items");
+    ck_assert_msg(!strstr(unlike->out, "results/"), "%s", unlike->out);
     write_answers("new.jsonl", "-1111111111111111111");
     assert_fails("assay run b.yaml --outputs new.jsonl", 3, "incomplete");
     assert_fails("assay compare org/old new --fail-on-regression", 3, "incomplete");
+    g_autoptr(outcome) shared =
+        shell("assay compare org/old new --format markdown && assay leaderboard --format markdown");
+    assert_contains(shared->out, "Left out: b: the newest run");
+    assert_contains(shared->out, "| b/new-");
+    ck_assert_msg(!strstr(shared->out, "results/"), "%s", shared->out);
 
     assert_fails("assay compare org/old neww", 2, "unknown name 'neww'");
     assert_fails("assay compare org/old a/new", 2, "give two names");
