@@ -136,6 +136,9 @@ plan *plan_new(task *loaded, const struct request *request, GError **error) {
         return NULL;
     if (request->code.runnable && plan_has_scorers(self) && !keep_runnable(self, error))
         return NULL;
+    /* Listed requests were built under the limit, so what lies past it is not known. */
+    size_t size = MAX(loaded->listed ? 0 : request->selection.limit, request->selection.slice);
+    self->takes_all = size && self->set && slice_is_whole(self->set, size);
     return g_steal_pointer(&self);
 }
 

@@ -53,6 +53,7 @@ typedef struct plan {
     json_t *rescore; /* the options that shape its scores, for the record; the caller sets this */
     items *set;      /* NULL where each file of outputs holds its items */
     GArray *drawn;   /* the set's order for slices; empty until one is selected */
+    bool takes_all;  /* the request has a --limit or --sample that leaves out no item */
     scheme *scheme;
     struct scorer_context context;
 } plan;

@@ -40,9 +40,9 @@ json_t *run_record_new(const plan *self, struct selection selection, const char 
                                       source->listed & LISTS_CONTINUATIONS || source->weighs_text));
     if (source->is_private)
         json_object_set_new(record, "private", json_true());
-    if (selection.limit)
+    if (selection.limit && !self->takes_all)
         json_object_set_new(record, "limit", json_integer((json_int_t)selection.limit));
-    if (selection.slice)
+    if (selection.slice && !self->takes_all)
         json_object_set_new(record, "sample", json_integer((json_int_t)selection.slice));
     if (selection.shard.count)
         json_object_set_new(record, "shard",

@@ -123,6 +123,20 @@ bool slice_find(const GArray *slice, size_t position, size_t *place) {
     return is_held;
 }
 
+/* A join reads a plain file faster without an index, but would only make any other again. */
+static void return_needless_index(items *set) {
+    if (set && items_stream(set))
+        items_return_index(set);
+}
+
+bool slice_is_whole(items *set, size_t size) {
+    /* Whatever is wrong past a limit is no fault of this run's. */
+    bool is_whole = items_borrow_index(set, size + 1, NULL) && items_are_indexed(set) &&
+                    items_count(set) + items_blank_end(set) <= size;
+    return_needless_index(set);
+    return is_whole;
+}
+
 /* ---- A limit on sorted items ---------------------------------------------------------------- */
 
 struct census {
@@ -182,7 +196,5 @@ void warn_of_narrow_limit(struct item_walk from, size_t limit, const char *task)
              task ? task : "", task ? ": " : "", limit, count.within, count.groups.count,
              count.first, count.within > 1 ? " and the next" : "", limit);
     census_clear(&count);
-    /* A join reads a plain file faster without an index, but would only make any other again. */
-    if (from.set && items_stream(from.set))
-        items_return_index(from.set);
+    return_needless_index(from.set);
 }

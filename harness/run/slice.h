@@ -23,6 +23,9 @@ GArray *slice_take(const GArray *order, size_t size);
 /* Whether a slice holds this position, and if so how many come before it. */
 bool slice_find(const GArray *slice, size_t position, size_t *place);
 
+/* Whether there are no more items than this, so that a --limit or --sample of it takes them all. */
+bool slice_is_whole(items *set, size_t size);
+
 /* Warns when the first `limit` items are sorted by group and leave other groups out. It reads past
  * them only if they look sorted. */
 void warn_of_narrow_limit(struct item_walk from, size_t limit, const char *task);

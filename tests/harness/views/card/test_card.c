@@ -50,6 +50,20 @@ START_TEST(only_like_and_independent_scores_are_averaged) {
 }
 END_TEST
 
+static const char *const covering[] = {"--limit 20", "--sample 20", "--limit 21", "--sample 99"};
+
+START_TEST(a_slice_of_all_the_items_is_the_whole_task) {
+    write_quiz("quiz", 20);
+    store_quiz("quiz", "m", near, covering[_i]);
+    g_autofree char *card = card_text("");
+    assert_contains(card, "| 20 | 90.0 (69.9–97.2) |");
+    ck_assert_msg(!strstr(card, "only") && !strstr(card, covering[_i]), "%s", card);
+    store_quiz("quiz", "other", near, "--limit 19");
+    g_autofree char *sliced = card_text("");
+    assert_contains(sliced, "| first 19 only |");
+}
+END_TEST
+
 START_TEST(gaps_and_slices_are_plain_to_see) {
     store_two_tasks();
     write_answers("low.jsonl", "-111111111");
@@ -177,6 +191,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, scores_have_intervals_ties_and_an_average);
     tcase_add_loop_test(tests, only_like_and_independent_scores_are_averaged, 0, 2);
+    tcase_add_loop_test(tests, a_slice_of_all_the_items_is_the_whole_task, 0, G_N_ELEMENTS(covering));
     tcase_add_test(tests, gaps_and_slices_are_plain_to_see);
     tcase_add_test(tests, the_protocol_tells_models_apart);
     tcase_add_test(tests, names_stay_text);
