@@ -1,5 +1,21 @@
+#include "base/task_names.h"
 #include "store/summary.h"
 #include "views/board/board.h"
+
+#include <math.h>
+
+bool share_a_weight(const json_t *board, const json_t *other) {
+    return board == other ||
+           (are_variants(json_text_at(board, "task"), json_text_at(other, "task")) &&
+            json_equal(json_at(board, "setup.items"), json_at(other, "setup.items")));
+}
+
+double board_weight(const json_t *board, const json_t *boards) {
+    size_t sharers = 0;
+    for (size_t i = 0; i < json_array_size(boards); i++)
+        sharers += share_a_weight(board, json_array_get(boards, i));
+    return 1 / (double)sharers;
+}
 
 /* On how many boards a model's entry names the rival in the list under `key`. */
 static size_t boards_naming(const json_t *entries, const char *key, const json_t *rival) {
@@ -10,30 +26,50 @@ static size_t boards_naming(const json_t *entries, const char *key, const json_t
     return count;
 }
 
-/* On each board a model loses a place to each rival that beats it, and half a place to each that
- * it cannot be told from. */
-static json_t *overall_entry(json_t *models, const char *model, const json_t *entries) {
+/* A model loses a place to each rival that beats it, and half a place to each that it cannot be
+ * told from. */
+static double rank_among(json_t *models, const json_t *entry) {
+    double rank = 1;
+    const char *name;
+    const json_t *rival;
+    json_object_foreach (models, name, rival) {
+        const json_t *model = json_at(rival, "0.model");
+        if (json_list_has(json_at(entry, "beaten_by"), model))
+            rank += 1;
+        else if (json_list_has(json_at(entry, "tied_with"), model) ||
+                 json_list_has(json_at(entry, "untested_with"), model))
+            rank += 0.5;
+    }
+    return rank;
+}
+
+/* There is an entry and a weight for each board. */
+static json_t *overall_entry(json_t *models, const char *model, const json_t *entries,
+                             const double *weights) {
     const size_t boards = json_array_size(entries);
     json_t *values = json_array(), *ties = json_array(), *untested = json_array();
-    for (size_t i = 0; i < boards; i++)
+    double ranks = 0, tasks = 0;
+    for (size_t i = 0; i < boards; i++) {
         json_array_append(values, json_at(json_array_get(entries, i), "value"));
-    double lost = 0;
+        ranks += weights[i] * rank_among(models, json_array_get(entries, i));
+        tasks += weights[i];
+    }
     const char *name;
     const json_t *rival;
     json_object_foreach (models, name, rival) {
         const size_t tied = boards_naming(entries, "tied_with", rival);
         const size_t level = tied + boards_naming(entries, "untested_with", rival);
-        lost += (double)boards_naming(entries, "beaten_by", rival) + (double)level / 2;
         if (level == boards)
             json_array_append_new(tied == boards ? ties : untested, json_string(name));
     }
     return json_pack("{sn ss sf so so so}", "rank", "model", model, "mean_rank",
-                     1 + lost / (double)boards, "values", values, "tied_with", ties,
+                     ranks / tasks, "values", values, "tied_with", ties,
                      "untested_with", untested);
 }
 
+/* To compare by. Thirds that are added in another order must still come out equal. */
 static double mean_rank(const json_t *entry) {
-    return json_number_value(json_object_get(entry, "mean_rank"));
+    return round(1e9 * json_number_value(json_object_get(entry, "mean_rank")));
 }
 
 /* Whether any of the rows from `first` on beats this one on some task, and loses to it on none. */
@@ -98,9 +134,12 @@ json_t *overall_rank(const json_t *boards) {
     if (json_array_size(used) < 2 || json_object_size(models) == 0)
         return NULL;
 
+    g_autofree double *weights = g_new(double, json_array_size(used));
+    json_array_foreach (used, i, board)
+        weights[i] = board_weight(board, used);
     g_autoptr(json_t) rows = json_array();
     json_object_foreach (models, model, entries) {
-        row = overall_entry(models, model, entries);
+        row = overall_entry(models, model, entries, weights);
         size_t place = json_array_size(rows);
         while (place > 0 && mean_rank(json_array_get(rows, place - 1)) > mean_rank(row))
             place--;

@@ -1,5 +1,6 @@
 #include "views/card/card.h"
 
+#include "views/board/board.h"
 #include "views/board/protocol.h"
 #include "views/board/ratings_board.h"
 #include "views/card/figures.h"
@@ -23,6 +24,7 @@ enum sign {
     SIGN_INCOMPLETE,
     SIGN_AVERAGE,
     SIGN_MEAN_RANK,
+    SIGN_VARIANTS,
     SIGN_COUNT,
 };
 
@@ -41,6 +43,7 @@ static const char *const meanings[SIGN_COUNT] = {
     [SIGN_AVERAGE] = "The average weighs each task alike, and is given for models that have every "
                      "score.",
     [SIGN_MEAN_RANK] = "Mean ranks are among those that have every score, and a tie counts half.",
+    [SIGN_VARIANTS] = "The variants of a task count as one task between them.",
 };
 
 struct card {
@@ -244,12 +247,7 @@ static void add_row(struct card *self, const json_t *board) {
 /* ---- Totals --------------------------------------------------------------------------------- */
 
 static json_t *average_cell(const struct card *self, const char *model) {
-    g_autoptr(json_t) entries = json_array();
-    size_t i;
-    const json_t *board;
-    json_array_foreach (self->boards, i, board)
-        json_array_append(entries, (json_t *)entry_of(board, model));
-    g_autoptr(json_t) average = average_of(entries);
+    g_autoptr(json_t) average = average_of(self->boards, model);
     return figure_cell(average, true);
 }
 
@@ -285,6 +283,8 @@ static void add_totals(struct card *self) {
     if (json_at(overall, "entries.1"))
         add_total(self, SIGN_MEAN_RANK, "Mean rank", "↓", mean_rank_cell);
     self->signs[SIGN_LOWER] |= self->signs[SIGN_MEAN_RANK];
+    for (size_t i = 0; json_array_size(self->totals) && i < json_array_size(self->boards); i++)
+        self->signs[SIGN_VARIANTS] |= board_weight(json_array_get(self->boards, i), self->boards) < 1;
 }
 
 /* ---- The whole ------------------------------------------------------------------------------ */

@@ -2,6 +2,7 @@
 
 #include "base/terminal.h"
 #include "store/summary.h"
+#include "views/board/board.h"
 #include "views/board/protocol.h"
 
 #include <math.h>
@@ -52,7 +53,7 @@ static bool counts_right_answers(const tm_metric *metric) {
 }
 
 bool can_average(const json_t *boards) {
-    g_autoptr(json_t) items = json_object();
+    g_autoptr(json_t) by_items = json_object();
     bool right_answers = true, one_metric = true;
     size_t i;
     const json_t *board;
@@ -61,24 +62,52 @@ bool can_average(const json_t *boards) {
             return false;
         right_answers &= counts_right_answers(metric_of(board));
         one_metric &= json_equal(json_at(board, "metric"), json_at(boards, "0.metric"));
-        json_object_set_new(items, json_text_at(board, "setup.items"), json_null());
+        const json_t *earlier = json_object_get(by_items, json_text_at(board, "setup.items"));
+        if (earlier && !share_a_weight(board, earlier))
+            return false;
+        json_object_set(by_items, json_text_at(board, "setup.items"), (json_t *)board);
     }
-    return (right_answers || one_metric) && json_object_size(items) == json_array_size(boards);
+    return (right_answers || one_metric) && json_object_size(by_items) > 1;
 }
 
-/* Each side of the interval is the root of the summed squares of the parts' sides (Zou and Donner's
- * MOVER), which stays right near 0 and 1, where a standard error is too small. */
-json_t *average_of(const json_t *estimates) {
-    double sum = 0, below = 0, above = 0;
+/* A score, and how far its interval reaches on each side. */
+struct reach {
+    double value, below, above;
+};
+
+/* The mean of the boards that share this one's weight. Their scores are on the same items, and may
+ * err together, so the sides are averaged too. */
+static struct reach reach_of_task(const json_t *board, const json_t *boards, const char *model) {
+    const double weight = board_weight(board, boards);
+    struct reach mean = {0};
     size_t i;
-    const json_t *each;
-    json_array_foreach (estimates, i, each) {
-        const double value = number_or_nan(json_at(each, "value"));
-        sum += value;
-        below += pow(value - number_or_nan(json_at(each, "ci95.0")), 2);
-        above += pow(number_or_nan(json_at(each, "ci95.1")) - value, 2);
+    const json_t *other;
+    json_array_foreach (boards, i, other) {
+        if (!share_a_weight(board, other))
+            continue;
+        const json_t *entry = json_list_find(json_at(other, "entries"), "model", model);
+        const double value = number_or_nan(json_at(entry, "value"));
+        mean.value += weight * value;
+        mean.below += weight * (value - number_or_nan(json_at(entry, "ci95.0")));
+        mean.above += weight * (number_or_nan(json_at(entry, "ci95.1")) - value);
     }
-    const double count = (double)json_array_size(estimates);
-    return json_pack("{so so}", "value", json_finite(sum / count), "ci95",
-                     json_interval((sum - sqrt(below)) / count, (sum + sqrt(above)) / count));
+    return mean;
+}
+
+/* Each side of the interval is the root of the summed squares of the tasks' sides (Zou and Donner's
+ * MOVER), which stays right near 0 and 1, where a standard error is too small. */
+json_t *average_of(const json_t *boards, const char *model) {
+    double sum = 0, below = 0, above = 0, tasks = 0;
+    size_t i;
+    const json_t *board;
+    json_array_foreach (boards, i, board) {
+        const double weight = board_weight(board, boards);
+        const struct reach task = reach_of_task(board, boards, model);
+        sum += weight * task.value;
+        below += weight * task.below * task.below;
+        above += weight * task.above * task.above;
+        tasks += weight;
+    }
+    return json_pack("{so so}", "value", json_finite(sum / tasks), "ci95",
+                     json_interval((sum - sqrt(below)) / tasks, (sum + sqrt(above)) / tasks));
 }

@@ -10,8 +10,9 @@ bool is_in_percent(const json_t *board);
 json_t *figure_cell(const json_t *estimate, bool in_percent);
 
 /* Whether the scores of a list of boards share a scale and are independent, so that they have an
- * average: all are percentages of right answers or of one metric, on different items. */
+ * average: all are percentages of right answers or of one metric, and there are several tasks, on
+ * different items. */
 bool can_average(const json_t *boards);
 
-/* New: the {value, ci95} of the plain mean of a list of those, which are independent. */
-json_t *average_of(const json_t *estimates);
+/* New: the {value, ci95} of a model's mean over such boards, in which each task counts once. */
+json_t *average_of(const json_t *boards, const char *model);

@@ -50,6 +50,27 @@ START_TEST(only_like_and_independent_scores_are_averaged) {
 }
 END_TEST
 
+/* Each model wins one task. For a, the variants' mean is 1 less 0.1611, and the other task is 0 plus
+ * 0.2775. */
+START_TEST(the_variants_of_a_task_count_once) {
+    write_quiz("long", 20);
+    write_quiz("short", 10);
+    static const char *const variants[] = {"--task-name long@x", "--task-name long@y", ""};
+    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
+        store_quiz("long", "a", top, variants[i]);
+        store_quiz("long", "b", low, variants[i]);
+    }
+    store_quiz("short", "a", "0000000000", "");
+    store_quiz("short", "b", "1111111111", "");
+    g_autofree char *card = card_text("");
+    assert_contains(card, "| 50.0 (41.9–63.9) |");
+    assert_contains(card, "| Mean rank | ↓ |  |  | 1.50 | 1.50 |\n");
+    assert_contains(card, "count as one task");
+    g_autoptr(json_t) boards = shell_json("assay leaderboard --json");
+    assert_json_at(boards, "overall.entries.1.rank", "1");
+}
+END_TEST
+
 static const char *const covering[] = {"--limit 20", "--sample 20", "--limit 21", "--sample 99"};
 
 START_TEST(a_slice_of_all_the_items_is_the_whole_task) {
@@ -192,6 +213,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, scores_have_intervals_ties_and_an_average);
     tcase_add_loop_test(tests, only_like_and_independent_scores_are_averaged, 0, 2);
     tcase_add_loop_test(tests, a_slice_of_all_the_items_is_the_whole_task, 0, G_N_ELEMENTS(covering));
+    tcase_add_test(tests, the_variants_of_a_task_count_once);
     tcase_add_test(tests, gaps_and_slices_are_plain_to_see);
     tcase_add_test(tests, the_protocol_tells_models_apart);
     tcase_add_test(tests, names_stay_text);
