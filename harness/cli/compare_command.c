@@ -149,9 +149,8 @@ const struct command compare_command = {
         "Pairs two runs item by item. For each metric it gives NEW minus BASE, a 95% interval, a\n"
         "p-value and a verdict, and lists the items that gained and lost most. A run is a run\n"
         "folder, or TASK/NAME for that name's latest run, which must be complete. --min and --max\n"
-        "apply to NEW. Two names are compared on every task that both have and on each group, with "
-        "a\n"
-        "correction for the number of tests. NAME@STEP is a checkpoint.",
+        "apply to NEW. Two names are compared on every task that both have and on each group, with\n"
+        "a correction for the number of tests. NAME@STEP is a checkpoint.",
     .examples = "assay compare humaneval/old humaneval/new\n"
                 "assay compare old new --format markdown --fail-on-regression\n"
                 "assay compare baseline/ gsm8k/new --fail-on-regression\n"

@@ -91,12 +91,14 @@ static live *open_live(void *owner, GError **error) {
 static void end_live(void *owner, run *done, GError *error) {
     booking *self = owner;
     const campaign *all = self->campaign;
+    /* What leaves a run to be resumed, such as --max-cost, is told once, at the end. */
+    const bool failed = error && error_status(error) != STATUS_INCOMPLETE;
     if (all->bookings->len > 1 && !all->command->output.quiet && !interrupt_came())
         warn("[%zu/%u] %s %s%s", all->ended + 1, all->bookings->len, self->label,
-             error               ? "failed: "
-             : done->result->gap ? "is incomplete"
+             failed ? "failed: "
+             : error || done->result->gap ? "is incomplete"
                                  : "is done",
-             error ? error->message : "");
+             failed ? error->message : "");
     end(self, done, error);
 }
 

@@ -15,8 +15,8 @@ struct names_request {
 /*
  * New, as --json prints it, with the keys in docs/compare-models.md:
  *
- *     {format, base, new, outcome, verdict, tasks: [COMPARISON], left_out: [{task, reason,
- * status}]}
+ *     {format, base, new, outcome, verdict, tasks: [COMPARISON],
+ *      left_out: [{task, reason, status}]}
  *
  * Each comparison is that of compare_runs, by group and corrected by correct_tests. A `status` is
  * the exit status that the task's comparison alone would have, and 0 where none was called for. The
