@@ -95,8 +95,9 @@ static bool compare_two_names(const struct compare_options *options, const GArra
     if (g_str_equal(base->model, candidate->model))
         return bad_input(error, "BASE and NEW both mean %s; give two names, or two run folders",
                          base->model);
-    const struct names_request request = {catalog, base->model, candidate->model, options->metrics,
-                                          options->tasks, g_str_equal(format, "markdown")};
+    const struct names_request request = {catalog,          base->model,
+                                          candidate->model, options->metrics,
+                                          options->tasks,   g_str_equal(format, "markdown")};
     g_autoptr(GPtrArray) gated = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
     g_autoptr(json_t) outcome = compare_names(&request, gated, error);
     if (!outcome)
@@ -149,7 +150,8 @@ const struct command compare_command = {
         "Pairs two runs item by item. For each metric it gives NEW minus BASE, a 95% interval, a\n"
         "p-value and a verdict, and lists the items that gained and lost most. A run is a run\n"
         "folder, or TASK/NAME for that name's latest run, which must be complete. --min and --max\n"
-        "apply to NEW. Two names are compared on every task that both have and on each group, with\n"
+        "apply to NEW. Two names are compared on every task that both have and on each group, "
+        "with\n"
         "a correction for the number of tests. NAME@STEP is a checkpoint.",
     .examples = "assay compare humaneval/old humaneval/new\n"
                 "assay compare old new --format markdown --fail-on-regression\n"

@@ -95,9 +95,9 @@ static void end_live(void *owner, run *done, GError *error) {
     const bool failed = error && error_status(error) != STATUS_INCOMPLETE;
     if (all->bookings->len > 1 && !all->command->output.quiet && !interrupt_came())
         warn("[%zu/%u] %s %s%s", all->ended + 1, all->bookings->len, self->label,
-             failed ? "failed: "
+             failed                       ? "failed: "
              : error || done->result->gap ? "is incomplete"
-                                 : "is done",
+                                          : "is done",
              failed ? error->message : "");
     end(self, done, error);
 }

@@ -23,8 +23,8 @@ json_t *unreadable_run(const char *folder, const GError *cause);
  * New: {boards, entries: [{rank, model, mean_rank, values, tied_with, untested_with}]} for the
  * models that ran every task, or NULL with under two tasks or no such model. `boards` are the
  * positions of the boards used: each task's first. Models that none of those tells apart are tied,
- * or untested if one of them has no test. Each task counts once, so the boards of its variants on the
- * same items share a weight of 1.
+ * or untested if one of them has no test. Each task counts once, so the boards of its variants on
+ * the same items share a weight of 1.
  */
 json_t *overall_rank(const json_t *boards);
 

@@ -62,9 +62,8 @@ static json_t *overall_entry(json_t *models, const char *model, const json_t *en
         if (level == boards)
             json_array_append_new(tied == boards ? ties : untested, json_string(name));
     }
-    return json_pack("{sn ss sf so so so}", "rank", "model", model, "mean_rank",
-                     ranks / tasks, "values", values, "tied_with", ties,
-                     "untested_with", untested);
+    return json_pack("{sn ss sf so so so}", "rank", "model", model, "mean_rank", ranks / tasks,
+                     "values", values, "tied_with", ties, "untested_with", untested);
 }
 
 /* To compare by. Thirds that are added in another order must still come out equal. */

@@ -284,7 +284,8 @@ static void add_totals(struct card *self) {
         add_total(self, SIGN_MEAN_RANK, "Mean rank", "↓", mean_rank_cell);
     self->signs[SIGN_LOWER] |= self->signs[SIGN_MEAN_RANK];
     for (size_t i = 0; json_array_size(self->totals) && i < json_array_size(self->boards); i++)
-        self->signs[SIGN_VARIANTS] |= board_weight(json_array_get(self->boards, i), self->boards) < 1;
+        self->signs[SIGN_VARIANTS] |=
+            board_weight(json_array_get(self->boards, i), self->boards) < 1;
 }
 
 /* ---- The whole ------------------------------------------------------------------------------ */

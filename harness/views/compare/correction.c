@@ -24,9 +24,9 @@ static size_t count_tested(const json_t *family) {
 
 /*
  * A correction reads p far out in the tail, where a t-test on few items is not to be trusted: three
- * scores that fell by nearly one amount get a tiny p, though equal models do that one time in eight.
- * So p is raised to that of giving each item's change a random sign, by its normal approximation.
- * With many items the two agree.
+ * scores that fell by nearly one amount get a tiny p, though equal models do that one time in
+ * eight. So p is raised to that of giving each item's change a random sign, by its normal
+ * approximation. With many items the two agree.
  */
 static double cautious_p(const json_t *test) {
     const double p = number_or_nan(json_at(test, "p"));

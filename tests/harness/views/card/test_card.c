@@ -50,8 +50,8 @@ START_TEST(only_like_and_independent_scores_are_averaged) {
 }
 END_TEST
 
-/* Each model wins one task. For a, the variants' mean is 1 less 0.1611, and the other task is 0 plus
- * 0.2775. */
+/* Each model wins one task. For a, the variants' mean is 1 less 0.1611, and the other task is 0
+ * plus 0.2775. */
 START_TEST(the_variants_of_a_task_count_once) {
     write_quiz("long", 20);
     write_quiz("short", 10);
@@ -212,7 +212,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, scores_have_intervals_ties_and_an_average);
     tcase_add_loop_test(tests, only_like_and_independent_scores_are_averaged, 0, 2);
-    tcase_add_loop_test(tests, a_slice_of_all_the_items_is_the_whole_task, 0, G_N_ELEMENTS(covering));
+    tcase_add_loop_test(tests, a_slice_of_all_the_items_is_the_whole_task, 0,
+                        G_N_ELEMENTS(covering));
     tcase_add_test(tests, the_variants_of_a_task_count_once);
     tcase_add_test(tests, gaps_and_slices_are_plain_to_see);
     tcase_add_test(tests, the_protocol_tells_models_apart);

@@ -75,7 +75,8 @@ START_TEST(what_is_left_out_is_named_and_passes_no_gate) {
     store_quiz("b", "new", all, "--limit 5");
     assert_succeeds("assay compare org/old new");
     assert_fails("assay compare org/old new --fail-on-regression", 2, "differ in the items");
-    g_autoptr(outcome) unlike = shell("assay compare org/old new -o $PWD/results --format markdown");
+    g_autoptr(outcome) unlike =
+        shell("assay compare org/old new -o $PWD/results --format markdown");
     assert_contains(unlike->out, "differ in the items");
     ck_assert_msg(!strstr(unlike->out, "results/"), "%s", unlike->out);
     write_answers("new.jsonl", "-1111111111111111111");
