@@ -48,6 +48,15 @@ START_TEST(equal_models_are_seldom_called_different) {
 }
 END_TEST
 
+/* Where every item differs the error rate is at its highest. Summed over all paths of wins and
+ * losses, outside this library, it is 1.88% within 100 items; the bounds are 3 standard errors. */
+START_TEST(the_error_rate_is_the_exact_one) {
+    skip_if_sanitized("it is too slow");
+    struct tally found = simulate((struct rivals){0.5, 0.5, 0, 100}, 20000, false);
+    ck_assert_double_eq_tol(found.shares[TM_BETTER] + found.shares[TM_WORSE], 0.0188, 0.003);
+}
+END_TEST
+
 START_TEST(a_model_worse_by_the_margin_seldom_passes) {
     skip_if_sanitized("it is too slow");
     struct tally found = simulate((struct rivals){0.04, 0.06, 0.02, 14000}, 400, false);
@@ -130,6 +139,9 @@ static const struct {
     {"judge_score", "'score': [0, 0.5, 1]", 1, {1, 1, 1}},
     {"judge_score", "'score': [1, 3, 5]", INFINITY, {1, 1, 1}},
     {"bleu", ANSWERS, .refusal = "bleu is not the mean"},
+    {"success_rate", ANSWERS, 1, {1, 1, 1}},
+    /* An output of one word has no pair of words, so it is left out of the mean. */
+    {"repetition2", "'prediction': ['a a a', 'b', 'a b']", .refusal = "depends on its output"},
     {"f1_macro", ANSWERS, .refusal = "f1_macro gives no score to a single item"},
 };
 
@@ -156,6 +168,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, what_would_void_the_guarantee_is_refused);
     tcase_add_loop_test(tests, weights_make_a_metric_a_mean, 0, G_N_ELEMENTS(weighed));
     tcase_add_loop_test(tests, equal_models_are_seldom_called_different, 0, G_N_ELEMENTS(equals));
+    tcase_add_test(tests, the_error_rate_is_the_exact_one);
     tcase_add_test(tests, a_model_worse_by_the_margin_seldom_passes);
     tcase_add_test(tests, a_small_part_of_the_items_decides);
 }

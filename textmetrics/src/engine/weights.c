@@ -32,6 +32,11 @@ bool tm_item_weights(const tm_evaluator *evaluator, size_t metric, double *weigh
     if (descriptor->value && descriptor->value != tm_ratio)
         return tm_fail(error, TM_ERROR_METRIC, "%s is not the mean of its items' scores",
                        scorer->metric.name);
+    /* The weights must hold for another model's outputs too. */
+    if (descriptor->value && descriptor->info.roles & TM_ROLE(TM_PREDICTION) &&
+        !descriptor->info.counts_samples)
+        return tm_fail(error, TM_ERROR_METRIC,
+                       "what an item counts for in %s depends on its output", scorer->metric.name);
 
     tm_interval range = tm_moments_range(scorer->moments, descriptor);
     *width = range.high - range.low;
