@@ -401,9 +401,12 @@ bool model_fill(model *self, struct model_output *output, GError **error) {
     bool filled =
         take_stock(self, work, &lacking, error) && (!lacking || ask_all(self, lacking, error));
     tell_all_begun(self);
-    if (!output_log_flush(output->log, filled ? error : NULL) || !filled)
-        return false;
     output->usage = pass_usage(work);
     output->served_models = pass_served_models(work);
-    return true;
+    GError *unwritten = NULL;
+    if (output_log_flush(output->log, &unwritten))
+        return filled;
+    g_clear_error(error); /* which may promise that the replies are kept */
+    g_propagate_error(error, unwritten);
+    return false;
 }

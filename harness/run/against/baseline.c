@@ -19,7 +19,8 @@ static summary *read_run(const plan *self, GError **error) {
     const char *results = self->request->results, *given = self->request->against.run;
     g_autofree char *of_task = g_strjoin("/", self->task->name, given, NULL);
     g_autoptr(GArray) catalog = catalog_read(results);
-    bool is_bare = !is_run_folder(given) && catalog_find(catalog, of_task, true);
+    bool is_bare =
+        !is_run_folder(given) && (!strchr(given, '/') || catalog_find(catalog, of_task, true));
     g_autofree char *folder =
         run_resolve(results, is_bare ? of_task : given, LATEST_COMPLETE, error);
     g_autoptr(summary) run = folder ? summary_read(folder, error) : NULL;

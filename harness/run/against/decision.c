@@ -1,5 +1,6 @@
 #include "run/against/decision.h"
 
+#include "base/interrupt.h"
 #include "model/client/pace.h"
 #include "run/against/prefix.h"
 #include "run/slice.h"
@@ -106,6 +107,10 @@ static bool ask_and_test(struct decision *self, run *made, bool asks_rest, GErro
     prefix_close(self->front, tested && asks_rest);
     pthread_join(asker, NULL);
     self->output->order = NULL;
+    /* The model runs ahead, so --max-cost or an outage may have cost only replies to spare. */
+    if (self->error && error_status(self->error) == STATUS_INCOMPLETE && tested &&
+        is_decided(self) && !asks_rest && !interrupt_came())
+        g_clear_error(&self->error);
     if (!self->error)
         return tested;
     g_clear_error(error);
@@ -199,8 +204,10 @@ static bool conclude(struct decision *self, run *made, struct log_source replies
  * answered this very question. */
 static bool is_to_be_completed(const run *made, size_t count) {
     g_autoptr(summary) before = summary_read(made->folder->path, NULL);
-    if (!before || before->complete)
-        return before && before->setup.count == count;
+    if (!before || before->setup.count != count)
+        return false;
+    if (before->complete)
+        return true;
     const json_t *asked = json_at(made->folder->record, "against");
     return made->plan->request->resume &&
            g_strcmp0(json_text_at(before->against, "outcome"), "inconclusive") != 0 &&

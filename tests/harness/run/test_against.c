@@ -4,6 +4,8 @@
 
 enum { ITEMS = 200 };
 
+#define PYTHON_SCORER "scorers: {mine: {python: 'grade.py:grade'}}"
+
 /* Answers the quiz by its marks, as in write_answers, with '-' for a refusal. As a judge it gives
  * "yes" 5 and anything else 1. */
 struct rival {
@@ -102,6 +104,35 @@ START_TEST(a_stopped_run_is_never_reused_unasked) {
     rival = rival_of("0");
     fake_run_fails(server, "quiz.yaml", "--against base --fail-on-regression", STATUS_GATE,
                    "m is worse than base");
+}
+END_TEST
+
+START_TEST(a_verdict_on_other_items_does_not_make_resume_ask_for_all) {
+    store_base("0", "", "");
+    struct rival rival = rival_of("1");
+    g_autoptr(fake_server) server = fake_server_start(answer, &rival, false);
+    json_decref(run_against(server, "--concurrency 1 --sample 50"));
+    g_autoptr(json_t) found = run_against(server, "--concurrency 1 --resume");
+    assert_json_at(found, "n", "9");
+    ck_assert_int_lt(rival.asked, ITEMS / 2);
+}
+END_TEST
+
+/* The limit allows 12 replies of 7 tokens. The scorer is slow, so the model meets it before the
+ * ninth item is tested. */
+START_TEST(a_verdict_outlasts_a_limit_that_is_met_beyond_it) {
+    write_file("grade.py", "import time\ndef grade(output, item):\n"
+                           "    time.sleep(0.02 * (output == 'yes'))\n"
+                           "    return output == 'yes'\n");
+    store_base("0", PYTHON_SCORER, "-m mine --limit 40");
+    struct rival rival = rival_of("1");
+    g_autoptr(fake_server) server = fake_server_start(answer, &rival, false);
+    g_autoptr(json_t) found =
+        run_against(server, "-m mine --limit 40 --concurrency 4 --max-tokens 7 --input-price 0 "
+                            "--output-price 1000000 --max-cost 84");
+    assert_json_at(found, "against.outcome", "'better'");
+    ck_assert_int_le(rival.asked, 12);
+    ck_assert_int_eq(number_at(found, "usage.requested"), rival.asked);
 }
 END_TEST
 
@@ -248,8 +279,6 @@ START_TEST(a_judge_is_asked_for_no_verdict_twice) {
 }
 END_TEST
 
-#define PYTHON_SCORER "scorers: {mine: {python: 'grade.py:grade'}}"
-
 static const struct {
     const char *keys, *returned, *metric, *options;
 } scorers[] = {
@@ -344,10 +373,11 @@ START_TEST(each_task_has_its_own_baseline) {
 END_TEST
 
 static const char *const refusals[][2] = {
-    {"--against nobody", "neither a run folder nor"},
+    {"--against nobody", "quiz/nobody is neither a run folder nor"},
     {"--against base -m levenshtein", "levenshtein has no known bound"},
     {"--against base -m chrf", "chrf is not the mean of its items' scores"},
     {"--against base -m f1_macro", "gives no score to a single item"},
+    {"--against base -m repetition1", "depends on its output"},
     {"--against base -m length", "neither a higher nor a lower length is better"},
     {"--against base -m rouge1", "was not scored with it"},
     {"--against base --extract number", "was not scored as this run would be"},
@@ -364,7 +394,7 @@ static const char *const refusals[][2] = {
 };
 
 START_TEST(what_cannot_be_decided_is_refused_before_any_request) {
-    store_base("10", "", "-m exact_match,levenshtein,chrf,f1_macro,length");
+    store_base("10", "", "-m exact_match,levenshtein,chrf,f1_macro,length,repetition1");
     struct rival rival = rival_of("1");
     g_autoptr(fake_server) server = fake_server_start(answer, &rival, false);
     for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
@@ -376,6 +406,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_stopped_run_is_shown_but_not_ranked_until_it_is_resumed, 0, 2);
     tcase_add_test(tests, a_stopped_run_is_never_reused_unasked);
+    tcase_add_test(tests, a_verdict_on_other_items_does_not_make_resume_ask_for_all);
+    tcase_add_test(tests, a_verdict_outlasts_a_limit_that_is_met_beyond_it);
     tcase_add_test(tests, a_baseline_gives_no_replies_to_its_rival);
     tcase_add_test(tests, timing_and_interruption_change_nothing);
     tcase_add_loop_test(tests, each_outcome_drives_the_gate, 0, G_N_ELEMENTS(gated));
