@@ -1,5 +1,6 @@
 #include "data/jq_programs.h"
 
+#include "base/lock.h"
 #include "base/limits.h"
 #include "base/memory.h"
 #include "base/terminal.h"
@@ -14,7 +15,7 @@
 enum { MESSAGE_CHARACTERS = 300 };
 
 struct jq_programs {
-    GMutex lock; /* for all that follows, and for every jv that jq has seen */
+    pthread_mutex_t lock; /* for all that follows, and for every jv that jq has seen */
     jq_state *jq;
     watchdog *guard;
 };
@@ -85,6 +86,24 @@ static void on_no_memory(void *context G_GNUC_UNUSED) {
     out_of_memory();
 }
 
+/* libjq would take definitions from ~/.jq, and has no switch for that. Other threads may be reading
+ * the environment, so HOME is changed only where there is such a file, and is never added. */
+static bool compile_alone(jq_state *jq, const char *program) {
+    static pthread_mutex_t environment = PTHREAD_MUTEX_INITIALIZER;
+    g_autoptr(held_lock) turn = lock_hold(&environment);
+    g_autofree char *home = g_strdup(g_getenv("HOME"));
+    g_autofree char *definitions = home ? g_strconcat(home, "/.jq", NULL) : NULL;
+    if (!definitions || !g_file_test(definitions, G_FILE_TEST_EXISTS))
+        return jq_compile(jq, program);
+    /* GLib keeps for good the folders that it finds first. */
+    (void)g_get_home_dir();
+    (void)g_get_user_cache_dir();
+    g_setenv("HOME", "/dev/null", true);
+    bool compiled = jq_compile(jq, program);
+    g_setenv("HOME", home, true);
+    return compiled;
+}
+
 static jq_state *compile(const char *const *texts, size_t count, bool reads_spellings,
                          GError **error) {
     g_autoptr(GString) whole = g_string_new(prelude);
@@ -98,19 +117,7 @@ static jq_state *compile(const char *const *texts, size_t count, bool reads_spel
         out_of_memory();
     g_autofree char *complaint = NULL;
     jq_set_error_cb(jq, note_complaint, &complaint);
-
-    /* libjq would take definitions from ~/.jq, and has no switch for that. */
-    G_LOCK_DEFINE_STATIC(environment);
-    G_LOCK(environment);
-    g_autofree char *home = g_strdup(g_getenv("HOME"));
-    g_setenv("HOME", "/dev/null", true);
-    bool compiled = jq_compile(jq, whole->str);
-    if (home)
-        g_setenv("HOME", home, true);
-    else
-        g_unsetenv("HOME");
-    G_UNLOCK(environment);
-
+    bool compiled = compile_alone(jq, whole->str);
     jq_set_error_cb(jq, NULL, NULL);
     if (compiled)
         return jq;
@@ -135,7 +142,7 @@ jq_programs *jq_programs_new(const char *const *texts, size_t count, bool reads_
         return NULL;
     }
     jq_programs *self = g_new0(jq_programs, 1);
-    g_mutex_init(&self->lock);
+    pthread_mutex_init(&self->lock, NULL);
     self->jq = jq;
     self->guard = watchdog_new((struct allowance){LIMIT_JQ_SECONDS, LIMIT_JQ_BYTES}, halt, jq);
     return self;
@@ -144,7 +151,7 @@ jq_programs *jq_programs_new(const char *const *texts, size_t count, bool reads_
 void jq_programs_free(jq_programs *self) {
     watchdog_free(self->guard);
     jq_teardown(&self->jq);
-    g_mutex_clear(&self->lock);
+    pthread_mutex_destroy(&self->lock);
     g_free(self);
 }
 
@@ -270,7 +277,7 @@ const value *jq_programs_run(jq_programs *self, size_t which, const value *input
     jv_nomem_handler(on_no_memory, NULL); /* each thread has its own */
     jv whole = JV_ARRAY(jv_array_set(jv_array(), (int)which, jv_true()), jv_string(file),
                         jv_bool(text_cells), to_jq(input, memory));
-    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&self->lock);
+    g_autoptr(held_lock) turn = lock_hold(&self->lock);
     jq_start(self->jq, whole, 0);
     watchdog_begin(self->guard);
     jv first = jq_next(self->jq);
