@@ -1,5 +1,6 @@
 #include "base/terminal.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -19,7 +20,7 @@ struct progress {
 };
 
 /* The bar that has the terminal's last line. */
-G_LOCK_DEFINE_STATIC(shown);
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const progress *shown;
 static gint64 shown_at;
 
@@ -68,14 +69,14 @@ static void draw(progress *bar, double fraction, double gained, const char *coun
         (void)fprintf(stderr, "assay: %s  %s\n", line->str, counts);
         return;
     }
-    G_LOCK(shown);
+    pthread_mutex_lock(&lock);
     if (!shown || shown == bar || now - shown_at > STALL_US) {
         shown = bar;
         shown_at = now;
         /* Wrapping is off while it is written, since a line that wraps cannot be drawn over. */
         (void)fprintf(stderr, "\r\033[?7l%s  %s\033[K\033[?7h", line->str, counts);
     }
-    G_UNLOCK(shown);
+    pthread_mutex_unlock(&lock);
 }
 
 void progress_draw(progress *bar, double fraction, const char *counts) {
@@ -104,12 +105,12 @@ void progress_update_bytes(progress *bar, size_t done, size_t total) {
 }
 
 void progress_free(progress *bar) {
-    G_LOCK(shown);
+    pthread_mutex_lock(&lock);
     if (shown == bar) {
         (void)fputs("\r\033[K", stderr);
         shown = NULL;
     }
-    G_UNLOCK(shown);
+    pthread_mutex_unlock(&lock);
     g_string_free(bar->label, true);
     g_free(bar);
 }

@@ -1,9 +1,9 @@
 #include "base/watchdog.h"
 
+#include "base/memory.h"
+#include "base/lock.h"
 #include "base/os.h"
 
-#include <glib.h>
-#include <pthread.h>
 #include <stdbool.h>
 
 enum { TICK_US = 50000 };
@@ -12,9 +12,9 @@ struct watchdog {
     struct allowance allowance;
     void (*stop)(void *context);
     void *context;
-    GThread *thread;
-    GMutex lock; /* for all that follows */
-    GCond freed;
+    pthread_t thread;
+    pthread_mutex_t lock; /* for all that follows */
+    pthread_cond_t freed;
     bool is_freed, is_busy;
     bool is_met; /* the job has been seen at a tick, and `start` was taken then */
     pthread_t worker;
@@ -37,9 +37,11 @@ static void check_job(watchdog *self) {
 
 static void *watch(void *context) {
     watchdog *self = context;
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
+    g_autoptr(held_lock) held = lock_hold(&self->lock);
     while (!self->is_freed) {
-        g_cond_wait_until(&self->freed, &self->lock, g_get_monotonic_time() + TICK_US);
+        gint64 due = g_get_real_time() + TICK_US;
+        pthread_cond_timedwait(&self->freed, &self->lock,
+                               &(struct timespec){due / G_USEC_PER_SEC, due % G_USEC_PER_SEC * 1000});
         if (self->is_busy && !self->overrun)
             check_job(self);
     }
@@ -49,25 +51,26 @@ static void *watch(void *context) {
 watchdog *watchdog_new(struct allowance allowance, void (*stop)(void *context), void *context) {
     watchdog *self = g_new(watchdog, 1);
     *self = (watchdog){allowance, stop, context};
-    g_mutex_init(&self->lock);
-    g_cond_init(&self->freed);
-    self->thread = g_thread_new("watchdog", watch, self);
+    pthread_mutex_init(&self->lock, NULL);
+    pthread_cond_init(&self->freed, NULL);
+    if (pthread_create(&self->thread, NULL, watch, self) != 0)
+        out_of_memory();
     return self;
 }
 
 void watchdog_free(watchdog *self) {
-    g_mutex_lock(&self->lock);
+    pthread_mutex_lock(&self->lock);
     self->is_freed = true;
-    g_cond_signal(&self->freed);
-    g_mutex_unlock(&self->lock);
-    g_thread_join(self->thread);
-    g_mutex_clear(&self->lock);
-    g_cond_clear(&self->freed);
+    pthread_cond_signal(&self->freed);
+    pthread_mutex_unlock(&self->lock);
+    pthread_join(self->thread, NULL);
+    pthread_mutex_destroy(&self->lock);
+    pthread_cond_destroy(&self->freed);
     g_free(self);
 }
 
 void watchdog_begin(watchdog *self) {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
+    g_autoptr(held_lock) held = lock_hold(&self->lock);
     self->is_busy = true;
     self->is_met = false;
     self->overrun = OVERRUN_NONE;
@@ -75,7 +78,7 @@ void watchdog_begin(watchdog *self) {
 }
 
 enum overrun watchdog_end(watchdog *self) {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
+    g_autoptr(held_lock) held = lock_hold(&self->lock);
     self->is_busy = false;
     return self->overrun;
 }

@@ -1,5 +1,6 @@
 #include "data/derivation.h"
 
+#include "base/lock.h"
 #include "base/digest.h"
 #include "base/terminal.h"
 #include "data/jq_programs.h"
@@ -18,7 +19,7 @@ struct derivation {
     joined_rows *joined;
 
     /* A run reads each record several times, and jq takes far longer than that reading. */
-    GMutex lock; /* for what follows */
+    pthread_mutex_t lock; /* for what follows */
     GHashTable *remembered;
     arena memory;
     size_t bytes;
@@ -56,7 +57,7 @@ derivation *derivation_new(struct expressions source, joined_rows *joined, GErro
     derivation *self = g_new(derivation, 1);
     *self = (derivation){source, programs, joined,
                          .remembered = g_hash_table_new(hash_remembered, same_remembered)};
-    g_mutex_init(&self->lock);
+    pthread_mutex_init(&self->lock, NULL);
     return self;
 }
 
@@ -65,7 +66,7 @@ void derivation_free(derivation *self) {
     g_clear_pointer(&self->joined, joined_rows_free);
     g_hash_table_unref(self->remembered);
     arena_release(&self->memory);
-    g_mutex_clear(&self->lock);
+    pthread_mutex_destroy(&self->lock);
     g_free(self);
 }
 
@@ -125,13 +126,13 @@ static const struct remembered *recall(derivation *self, const value *record,
     g_autoptr(digester) digest = digester_new();
     digester_add(digest, text->str, text->len);
     digester_finish(digest, entry->digest);
-    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&self->lock);
+    g_autoptr(held_lock) turn = lock_hold(&self->lock);
     return g_hash_table_lookup(self->remembered, entry);
 }
 
 /* Keeps a copy, while there is room. */
 static void remember(derivation *self, const struct remembered *entry, size_t size) {
-    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&self->lock);
+    g_autoptr(held_lock) turn = lock_hold(&self->lock);
     if (self->bytes > REMEMBERED_BYTES)
         return;
     struct remembered *copy = memcpy(arena_alloc(&self->memory, size), entry, size);

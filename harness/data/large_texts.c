@@ -1,5 +1,6 @@
 #include "data/large_texts.h"
 
+#include "base/lock.h"
 #include "base/digest.h"
 #include "base/file.h"
 #include "data/formats/json_format.h"
@@ -27,7 +28,7 @@ struct large_texts {
     /* Texts from gzip or a pipe cannot be read again in place, so they are copied here. */
     int spool;
     gint64 spooled;
-    GMutex lock;           /* for the table */
+    pthread_mutex_t lock;           /* for the table */
     GHashTable *by_digest; /* of large_text */
 };
 
@@ -35,7 +36,7 @@ large_texts *large_texts_new(const char *const *fields) {
     large_texts *self = g_new(large_texts, 1);
     *self = (large_texts){
         fields, -1, .by_digest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
-    g_mutex_init(&self->lock);
+    pthread_mutex_init(&self->lock, NULL);
     return self;
 }
 
@@ -43,7 +44,7 @@ void large_texts_free(large_texts *self) {
     if (self->spool >= 0)
         close(self->spool);
     g_hash_table_unref(self->by_digest);
-    g_mutex_clear(&self->lock);
+    pthread_mutex_destroy(&self->lock);
     g_free(self);
 }
 
@@ -144,7 +145,7 @@ static bool leave_text(large_texts *self, struct input *input, GString *record, 
     g_autofree char *digest = digester_finish_hex(hasher);
     g_string_append_printf(record, "\"%s\"", digest);
     text.spool = self->spool;
-    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&self->lock);
+    g_autoptr(held_lock) turn = lock_hold(&self->lock);
     if (!g_hash_table_contains(self->by_digest, digest)) {
         self->spooled += text.path ? 0 : text.size;
         g_hash_table_insert(self->by_digest, g_steal_pointer(&digest),
@@ -215,7 +216,7 @@ const large_text *large_texts_find(large_texts *self, const value *record, const
     const char *digest = value_text(value_get(record, key));
     if (!self || !digest)
         return NULL;
-    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&self->lock);
+    g_autoptr(held_lock) turn = lock_hold(&self->lock);
     return g_hash_table_lookup(self->by_digest, digest);
 }
 

@@ -1,10 +1,9 @@
 #include "run/schedule.h"
 
 #include "base/interrupt.h"
+#include "base/lock.h"
 #include "base/terminal.h"
 #include "model/client/traffic.h"
-
-#include <pthread.h>
 
 /* Of one server's runs, one asks while the rest are scored. This bounds their memory. */
 enum { MOST_RUNS_AT_A_SERVER = 4 };
@@ -15,10 +14,17 @@ struct lane {
     const struct turn *asking; /* the run that has samples yet to begin */
 };
 
+/* What the runs' threads have to tell the schedule's. */
+struct news {
+    pthread_mutex_t lock;
+    pthread_cond_t came;
+    GQueue events;
+};
+
 struct turn {
     const struct appointment *appointment;
     struct lane *lane;
-    GAsyncQueue *events;
+    struct news *news;
     live *opened;
     pthread_t thread;
     run *done;
@@ -31,8 +37,23 @@ struct event {
 };
 
 static void tell(struct turn *turn, bool has_ended) {
-    g_async_queue_push(turn->events,
-                       g_memdup2(&(struct event){turn, has_ended}, sizeof(struct event)));
+    g_autoptr(held_lock) held = lock_hold(&turn->news->lock);
+    g_queue_push_tail(&turn->news->events,
+                      g_memdup2(&(struct event){turn, has_ended}, sizeof(struct event)));
+    pthread_cond_signal(&turn->news->came);
+}
+
+static bool has_news(struct news *self) {
+    g_autoptr(held_lock) held = lock_hold(&self->lock);
+    return self->events.length > 0;
+}
+
+/* New. */
+static struct event *await_event(struct news *self) {
+    g_autoptr(held_lock) held = lock_hold(&self->lock);
+    while (!self->events.length)
+        pthread_cond_wait(&self->came, &self->lock);
+    return g_queue_pop_head(&self->events);
 }
 
 static void tell_all_begun(void *turn) {
@@ -98,7 +119,10 @@ static void heed(const struct event *event, const struct schedule_calls *calls) 
 }
 
 void schedule_run(const GArray *appointments, const struct schedule_calls *calls) {
-    g_autoptr(GAsyncQueue) events = g_async_queue_new();
+    struct news news = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    /* Before 7.84, libcurl must not be started by two threads at once. */
+    if (appointments->len)
+        curl_global_init(CURL_GLOBAL_DEFAULT);
     g_autoptr(GHashTable) by_server = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree struct turn *turns = g_new0(struct turn, appointments->len);
     g_autofree struct lane *lanes = g_new0(struct lane, appointments->len);
@@ -108,7 +132,7 @@ void schedule_run(const GArray *appointments, const struct schedule_calls *calls
         char *server = traffic_server_of(each->model->base_url);
         struct lane *lane = g_hash_table_lookup(by_server, server);
         g_hash_table_insert(by_server, server, lane = lane ? lane : &lanes[count++]);
-        turns[i] = (struct turn){each, lane, events};
+        turns[i] = (struct turn){each, lane, &news};
         queue_by_model(lane, &turns[i]);
     }
     for (;;) {
@@ -117,9 +141,9 @@ void schedule_run(const GArray *appointments, const struct schedule_calls *calls
             running += advance(&lanes[i], calls);
         if (!running)
             return;
-        for (size_t i = 0; i < count && g_async_queue_length(events) == 0; i++)
+        for (size_t i = 0; i < count && !has_news(&news); i++)
             open_turn(g_queue_peek_head(&lanes[i].waiting), calls);
-        g_autofree struct event *event = g_async_queue_pop(events);
+        g_autofree struct event *event = await_event(&news);
         heed(event, calls);
     }
 }

@@ -11,6 +11,7 @@ static fake_server *near, *far;
 static const char *_Atomic refused; /* a text whose requests get a 401 */
 static const char *_Atomic held;    /* a prompt whose reply waits... */
 static const char *_Atomic awaited; /* ...until a request with this text has come */
+static _Atomic unsigned delay_ms;
 static gint awaited_came, waited_in_vain;
 
 static void handle(struct fake_call *call, void *context) {
@@ -25,6 +26,7 @@ static void handle(struct fake_call *call, void *context) {
         }
         g_usleep(1000);
     }
+    g_usleep(delay_ms * 1000UL);
     if (unwanted && strstr(body, unwanted))
         fake_send(call, 401, "", "{\"error\": {\"message\": \"no\"}}");
     else if (strstr(body, "mumble") && strstr(body, "\"weak\""))
@@ -45,6 +47,7 @@ static void set_up(void) {
         write_file(path, text);
     }
     model = (struct fake_model){FAKE_ECHO_IDS};
+    delay_ms = 0;
     refused = held = awaited = NULL;
     near = fake_server_start(handle, &model, true);
     far = fake_server_start(handle, &model, true);
@@ -284,7 +287,7 @@ END_TEST
 START_TEST(the_next_task_fills_the_tail_within_one_concurrency) {
     held = "task a: 7 + 1";
     awaited = "task c: 7 + 1";
-    model.delay_ms = 2;
+    delay_ms = 2;
     assert_runs("a.yaml b.yaml c.yaml --base-url $NEAR --model m --concurrency 3", 0,
                 "a/m:8 b/m:8 c/m:8");
     ck_assert(!waited_in_vain);
@@ -314,7 +317,7 @@ END_TEST
 
 /* The fake model gives no verdict, so the judged task is incomplete. */
 START_TEST(a_judge_shares_its_server_with_the_next_task) {
-    model.delay_ms = 5;
+    delay_ms = 5;
     write_suite("s.yaml",
                 "base_url: NEAR\nmodel: m\nconcurrency: 2\n"
                 "tasks: [{task: a.yaml, metrics: toxicity, judge_model: j}, b.yaml, c.yaml]");
