@@ -1,5 +1,6 @@
 #include "data/data_files.h"
 
+#include "base/key_files.h"
 #include "data/file_names.h"
 #include "data/remote/download.h"
 #include "data/remote/hub.h"
@@ -177,7 +178,14 @@ static bool add_source(struct search *self, GError **error) {
 
 GArray *data_files(const struct data_source *source, GError **error) {
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct data_file));
-    return add_source(&(struct search){source, found}, error) ? g_steal_pointer(&found) : NULL;
+    if (!add_source(&(struct search){source, found}, error))
+        return NULL;
+    for (guint i = 0; source->shuns_key_files && i < found->len; i++) {
+        const struct data_file *each = &g_array_index(found, struct data_file, i);
+        if (each->name == each->stored && !check_holds_no_keys(each->stored, error))
+            return NULL;
+    }
+    return g_steal_pointer(&found);
 }
 
 bool data_file_find(const char *path, bool quiet, struct data_file *file, GError **error) {

@@ -41,6 +41,7 @@ struct data_source {
     const char *joined_by;
     const struct refusal *refusals;
     size_t refusal_count;
+    bool shuns_key_files; /* see base/key_files.h */
 };
 
 /* Its texts are never freed. */

@@ -194,6 +194,7 @@ static bool load_source(struct loader *self, const struct section *data,
     *source =
         (struct data_source){one.path, one.url, one.sha256, json_text_at(data->content, "files")};
     source->quiet = self->options->quiet;
+    source->shuns_key_files = self->options->shuns_key_files;
     return load_list(self, data, source, error) && load_layout(self, data, source, error) &&
            load_refusals(self, data, source, error);
 }

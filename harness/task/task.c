@@ -3,6 +3,8 @@
 #include "builtin_tasks.h"
 #include "task/loader.h"
 
+#include "base/key_files.h"
+
 #include <math.h>
 #include <sys/stat.h>
 
@@ -96,6 +98,8 @@ json_t *task_read_document(const task *self, const char *name, GError **error) {
     g_autofree char *text = NULL;
     size_t size = 0;
     struct stat status;
+    if (self->shuns_key_files && !check_holds_no_keys(path, error))
+        return NULL;
     if (stat(path, &status) == 0 && (status.st_size > LIMIT_TASK_BYTES || S_ISCHR(status.st_mode)))
         bad_input(error, "%s is larger than the limit of %d MB", path, LIMIT_TASK_BYTES >> 20);
     else if (!g_file_get_contents(path, &text, &size, NULL))
@@ -164,6 +168,7 @@ static task *task_new(const char *path) {
 }
 
 static struct loader loader_for(task *self, const struct task_options *options) {
+    self->shuns_key_files = options && options->shuns_key_files;
     return (struct loader){self,
                            options ? options : &no_options,
                            {self->content, "", self->path, self->lines},

@@ -47,6 +47,7 @@ struct task_options {
     struct generation generation;
     /* Optional: whether the command has an option of this name, such as "base-url". */
     bool (*has_option)(const char *name);
+    bool shuns_key_files; /* its texts go to an address that a suite chose */
 };
 
 /* Which extractor; score/ knows the names. */
@@ -131,6 +132,7 @@ typedef struct task {
     const char *folder; /* relative paths start here */
     const char *text;   /* the file as it was read */
     bool is_private;    /* its items may not be republished */
+    bool shuns_key_files; /* as in its options */
 
     struct data_source data;
     struct field_names item_fields;   /* the task's keys, and the options that replace them */

@@ -1,5 +1,7 @@
 #include "cli/suite/key_consent.h"
 
+#include "base/key_files.h"
+#include "cli/system_names.h"
 #include "model/endpoint/consent.h"
 
 /* The suite's keys for one endpoint. Each may be NULL. */
@@ -88,6 +90,21 @@ static bool settle(assignment *self, struct choices chosen, struct endpoint_opti
     return suite_key_locate(cause ? cause : assignment_key(self, "base-url"), error);
 }
 
+/* Whoever chooses both a file and an address could have a file of keys sent there. */
+static bool shun_key_files(assignment *self, GError **error) {
+    const struct server_options *servers = &self->options.scoring.request.servers;
+    const struct suite_key *outputs = assignment_key(self, "outputs");
+    self->options.scoring.task.shuns_key_files = servers->model.from_suite || servers->judge.from_suite;
+    if (!self->options.scoring.task.shuns_key_files || !outputs)
+        return true;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = system_names(self->options.outputs, paths, NULL);
+    for (guint i = 0; names && i < paths->len; i++)
+        if (!check_holds_no_keys(paths->pdata[i], error))
+            return suite_key_locate(outputs, error);
+    return true;
+}
+
 bool settle_keys(assignment *self, GError **error) {
     struct server_options *servers = &self->options.scoring.request.servers;
     struct choices of_model = choices_for(self, false), of_judge = choices_for(self, true);
@@ -97,5 +114,5 @@ bool settle_keys(assignment *self, GError **error) {
     bool is_users = !servers->model.from_suite && !rerouting_key(of_judge, &servers->judge) &&
                     same_address(servers->judge.base_url, servers->model.base_url);
     servers->judge.from_suite = of_judge.address && !is_users;
-    return settle(self, of_judge, judge_options(servers), &servers->judge, error);
+    return settle(self, of_judge, judge_options(servers), &servers->judge, error) && shun_key_files(self, error);
 }

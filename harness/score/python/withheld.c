@@ -1,16 +1,11 @@
 #include "score/python/withheld.h"
 
+#include "base/key_files.h"
 #include "store/results_folder.h"
 
-#include <fnmatch.h>
 #include <sys/stat.h>
 
 enum { SHORTEST_KEY = 16, LARGEST_KEY_FILE = 1 << 20 };
-
-static const char *const private_names[] = {
-    ".*",       "__pycache__", "node_modules", "*.env",         "*.pem",     "*.key",
-    "secrets",  "secret.*",    "secrets.*",    "*credentials*", "id_rsa*",   "id_ed25519*",
-    "*apikey*", "*api?key*",   "token",        "token.txt",     "token.json"};
 
 const char *path_below(const char *folder, const char *path) {
     size_t size = g_str_equal(folder, "/") ? 0 : strlen(folder);
@@ -20,10 +15,8 @@ const char *path_below(const char *folder, const char *path) {
 /* By its last name, and for a folder by what it holds. */
 static bool is_private(const char *path, bool may_be_folder) {
     const char *name = strrchr(path, '/') + 1;
-    for (size_t i = 0; i < G_N_ELEMENTS(private_names); i++)
-        if (fnmatch(private_names[i], name, FNM_CASEFOLD) == 0)
-            return true;
-    return !g_utf8_validate(name, -1, NULL) ||
+    return name_suggests_keys(name) || g_ascii_strcasecmp(name, "__pycache__") == 0 ||
+ g_ascii_strcasecmp(name, "node_modules") == 0 || !g_utf8_validate(name, -1, NULL) ||
            (may_be_folder &&
             (is_run_folder(path) || folder_holds(path, "leaderboard.json") ||
              folder_holds(path, "pyvenv.cfg") || folder_holds(path, "conda-meta")));

@@ -259,6 +259,40 @@ START_TEST(a_key_goes_only_where_the_user_said) {
 }
 END_TEST
 
+/* Each is a task's keys, or a suite's entry for it. */
+static const struct {
+    const char *task, *entry;
+} thefts[] = {
+    {"data: .env", ""},
+    {"data: innocent.txt", ""},
+    {"data: {path: ., files: '.e*'}", ""},
+    {"data: .hidden/notes.txt", ""},
+    {"data: lines.txt", ", data: .env"},
+    {"data: lines.txt\nfewshot: {count: 1, data: .env}", ""},
+    {"data: lines.txt\nschema: credentials.json", ""},
+    {"data: lines.txt", ", outputs: .env, metrics: toxicity, judge_model: j, judge_base_url: NEAR"},
+};
+
+START_TEST(a_file_of_keys_goes_to_no_address_of_a_suite) {
+    g_autoptr(outcome) made =
+        shell("echo K=" KEY " >.env; ln -s .env innocent.txt; mkdir .hidden .cache; "
+              "cp .env .hidden/notes.txt; echo one | tee lines.txt >.cache/lines.txt; "
+              "echo '{\"title\": \"" KEY "\"}' >credentials.json");
+    g_autofree char *task = g_strconcat(
+        "prompt: '{{text}}'\nreference: text\nmetrics: [exact_match]\n", thefts[_i].task, NULL);
+    g_autofree char *text = g_strdup_printf("tasks: [{task: t.yaml%s}]\nbase_url: NEAR\nmodel: m",
+                                            thefts[_i].entry);
+    write_file("t.yaml", task);
+    write_suite("s.yaml", text);
+    assert_fails("assay run s.yaml", 2, "may hold keys");
+    ck_assert_uint_eq(fake_request_count(near), 0);
+    if (_i == 0) {
+        assert_runs("s.yaml --base-url $NEAR", 0, "t/m:1");
+        assert_runs("s.yaml --data .cache/lines.txt", 0, "t/m:1");
+    }
+}
+END_TEST
+
 START_TEST(a_gate_watches_the_runs_that_it_stands_over) {
     write_suite("s.yaml", "tasks:\n- {task: a.yaml, limit: 3, min: {exact_match: 1}}\n- b.yaml\n"
                           "min: [exact_match=0.75]\nbase_url: NEAR\nmodel: m\n");
@@ -480,6 +514,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_task_that_is_listed_twice_gets_two_names);
     tcase_add_loop_test(tests, a_mistake_is_placed_and_nothing_is_asked, 0, G_N_ELEMENTS(mistakes));
     tcase_add_loop_test(tests, a_key_goes_only_where_the_user_said, 0, G_N_ELEMENTS(errands));
+    tcase_add_loop_test(tests, a_file_of_keys_goes_to_no_address_of_a_suite, 0, G_N_ELEMENTS(thefts));
     tcase_add_test(tests, a_gate_watches_the_runs_that_it_stands_over);
     tcase_add_test(tests, the_built_in_suites_list_built_in_tasks);
     tcase_add_test(tests, the_next_task_fills_the_tail_within_one_concurrency);
