@@ -2,6 +2,8 @@
 #include "base/task_names.h"
 #include "task/loader.h"
 
+#include <math.h>
+
 static const struct key_spec variant_keys[] = {
     {"system", KEY_TEXT},
     {"prompt", KEY_TEXT},
@@ -14,16 +16,42 @@ static const struct key_spec variant_keys[] = {
     {0},
 };
 
+/* Whether another variant differs from this one in its `generation` alone. */
+static bool has_twin(const struct loader *self, const json_t *variant) {
+    g_autoptr(json_t) own = json_copy((json_t *)variant);
+    json_object_del(own, "generation");
+    const char *name;
+    json_t *other;
+    json_object_foreach (json_at(self->file.content, "variants"), name, other) {
+        g_autoptr(json_t) rest = json_copy(other);
+        json_object_del(rest, "generation");
+        if (other != variant && json_equal(own, rest))
+            return true;
+    }
+    return false;
+}
+
 /* Whether the options or the task's groups would hide one of the variant's keys. */
 static bool check_effects(const struct loader *self, const struct section *variant,
                           GError **error) {
     const struct task_options *options = self->options;
+    const struct generation *typed = &options->generation;
+    /* These may be replaced, as for a model that needs more tokens, where the prompts differ too. */
+    bool tells = has_twin(self, variant->content);
     const struct {
         const char *key, *option;
         bool is_given;
     } rivals[] = {{"system", "system", options->system},
                   {"extract", "extract", options->extract},
-                  {"fewshot.count", "num-fewshot", options->num_fewshot >= 0}};
+                  {"fewshot.count", "num-fewshot", options->num_fewshot >= 0},
+{"generation.max_tokens", "max-tokens", tells && typed->max_tokens},
+{"generation.reasoning_tokens", "reasoning-tokens", tells && !isnan(typed->reasoning_tokens)},
+{"generation.temperature", "temperature", tells && !isnan(typed->temperature)},
+{"generation.top_p", "top-p", tells && !isnan(typed->top_p)},
+{"generation.stop", "stop", tells && typed->stops && typed->stops->len},
+{"generation.n_samples", "n-samples", tells && typed->samples},
+{"generation.window", "window", tells && typed->window},
+{"generation.stride", "stride", tells && typed->stride}};
     for (size_t i = 0; i < G_N_ELEMENTS(rivals); i++)
         if (rivals[i].is_given && json_at(variant->content, rivals[i].key))
             return section_fail(variant, rivals[i].key, error,

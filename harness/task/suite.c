@@ -136,12 +136,14 @@ static bool are_namesakes(const struct suite_task *one, const struct suite_task 
 }
 
 /* A task that is listed again is named for the keys that set its entry apart. */
-static const char *telling_name(suite *self, const struct suite_task *listed) {
+static const char *telling_name(suite *self, struct suite_task *listed) {
     /* These show in a run's name already. */
     static const char *const naming[] = {"task", "variant", "outputs", "model", NULL};
     g_autoptr(GString) name = g_string_new(listed->own_name);
     const char *key, *mark = VARIANT_MARK;
-    json_t *given;
+    json_t *given, *telling = json_object();
+    json_array_append_new(self->files, telling);
+    listed->telling = telling;
     json_object_foreach ((json_t *)entry_of(listed), key, given) {
         bool differs = false;
         for (guint i = 0; i < self->tasks->len; i++) {
@@ -157,6 +159,7 @@ static const char *telling_name(suite *self, const struct suite_task *listed) {
         g_string_append_printf(name, "%s%s-%.*s", mark, key, is_plain ? LONGEST_SPELT_VALUE : 6,
                                is_plain ? text : digest);
         mark = "+";
+        json_object_set(telling, key, given);
     }
     return arena_copy(&self->memory, name->str, name->len);
 }

@@ -56,6 +56,27 @@ static bool take_key(assignment *self, const struct suite_key *key, GError **err
     return true;
 }
 
+/* A run's names must stay true to what it is a run of. */
+static bool check_names(const assignment *self, const struct suite_key *key, bool is_taken,
+                        GError **error) {
+    const char *option = key->spec->name;
+    bool picks_system = g_str_equal(option, "model") || g_str_equal(option, "outputs");
+    const GPtrArray *layers = self->task->layers;
+    if (is_taken && picks_system && self->model && key->layer->kind != LAYER_MODEL &&
+        !json_is_null(key->content))
+        bad_input(error, "it would stand in for each of `models`, under their names; move it into "
+                         "the model that it is for");
+    else if (!is_taken && key->layer == layers->pdata[layers->len - 1] &&
+             json_object_get(self->task->telling, key->name) && !g_str_equal(option, "data"))
+        bad_input(error,
+                  "the command line would replace this key, for which %s is named; leave that "
+                  "option out, or give the entry a `name`",
+                  self->task->name);
+    else
+        return true;
+    return suite_key_locate(key, error);
+}
+
 /* `settled` has the options that the command line or a higher layer has decided. */
 static bool take_layer(assignment *self, const struct layer *from, GHashTable *settled,
                        GError **error) {
@@ -68,12 +89,13 @@ static bool take_layer(assignment *self, const struct layer *from, GHashTable *s
             pick_own_path(&key, self->task);
         if (g_str_equal(option, "min") || g_str_equal(option, "max")) {
             g_array_append_val(self->gates, key);
-        } else if (key.content && !suite_key_is_for_command(&key) &&
-                   !is_switched_off(&self->options, option) &&
-                   (!is_settled(settled, option) || g_str_equal(option, "where"))) {
-            if (!take_key(self, &key, error))
+        } else if (key.content && !suite_key_is_for_command(&key)) {
+            bool is_taken = !is_switched_off(&self->options, option) &&
+                            (!is_settled(settled, option) || g_str_equal(option, "where"));
+            if (!check_names(self, &key, is_taken, error) || (is_taken && !take_key(self, &key, error)))
                 return false;
-            g_ptr_array_add(taken, (void *)option);
+            if (is_taken)
+                g_ptr_array_add(taken, (void *)option);
         }
     }
     for (guint i = 0; i < taken->len; i++)

@@ -173,6 +173,8 @@ START_TEST(a_task_that_is_listed_twice_gets_two_names) {
     assert_runs("s.yaml", 0, "a@seed-1/m:2 a@seed-2/m:2 brief/m:2");
     g_autoptr(json_t) record = shell_json("cat results/brief/*/run.json | tr -d '\\n'");
     assert_json_at(record, "rescore", "['--task-name=brief']");
+    assert_fails("assay run s.yaml --seed 3", 2, "replace this key, for which a@seed-1 is named");
+    assert_runs("s.yaml --max-tokens 5", 0, "a@seed-1/m:2 a@seed-2/m:2 brief/m:2");
 }
 END_TEST
 
@@ -196,6 +198,8 @@ static const struct {
     {"tasks: [a.yaml]\nmin: {bleu: 1}", "s.yaml:4: `min`: --min can watch only"},
     {"tasks: [a.yaml]\nvariant: x", "s.yaml:4: `variant`: --variant has no effect"},
     {"tasks: [a.yaml]\nmodels: 3", "s.yaml:4: `models` gives each model's name"},
+    {"tasks: [a.yaml]\nmodels: [x, y]", "s.yaml:2: `model`: it would stand in for each"},
+    {"tasks: [{task: a.yaml, outputs: sums.jsonl}]\nmodels: [x, y]", "`outputs`: it would stand in"},
     {"tasks: [a.yaml, a.yaml]", "two runs would both be a / m"},
     {"tasks: [a.yaml, s.yaml]", "s.yaml:3: the suite s.yaml lists itself"},
     {"tasks:\n- a.yaml\n- gone.yaml\n- {task: b.yaml, data: gone.jsonl}\n- gsm9k",
@@ -502,6 +506,10 @@ START_TEST(a_variant_is_picked_resumed_and_scored_again) {
     write_sums(4, 0, "variants:\n  x: {system: Hi}\n  y: {prompt: '{{nope}}'}\n");
     assert_fails("assay run " ASK, 2, "sums.yaml:8: ");
     assert_fails("assay run " ASK "--system Ho", 2, "--system would replace this variant's");
+    write_sums(4, 0, "variants: {cold: {}, hot: {generation: {temperature: 1}}}");
+    assert_fails("assay run " ASK "--temperature 0", 2, "--temperature would replace this variant's");
+    write_sums(4, 0, "variants: {x: {}, y: {system: Hi, generation: {max_tokens: 99}}}");
+    assert_runs(ASK "--max-tokens 200", 0, "sums@x/m:4 sums@y/m:4");
 }
 END_TEST
 
