@@ -99,6 +99,8 @@ static bool spell(const struct suite_key *self, GPtrArray *texts, GError **error
     size_t i;
     if (is_scalar(content) || (json_is_object(content) && takes(self, "JSON"))) {
         g_ptr_array_add(texts, json_to_text(content));
+    } else if (json_is_array(content) && !json_array_size(content) && is(self, "stop")) {
+        g_ptr_array_add(texts, g_strdup("")); /* none, not even the task's */
     } else if (json_is_array(content) && is_many) {
         json_array_foreach (content, i, member) {
             fits &= is_scalar(member);

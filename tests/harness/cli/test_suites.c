@@ -159,6 +159,15 @@ START_TEST(paths_start_at_the_suite_and_a_model_may_be_saved_outputs) {
 }
 END_TEST
 
+START_TEST(an_empty_list_of_stops_takes_the_tasks_away) {
+    write_suite("s.yaml", "tasks: [a.yaml, {task: b.yaml, stop: []}]\nbase_url: NEAR\nmodel: m");
+    g_autoptr(outcome) shown =
+        shell("assay run s.yaml --api completions --limit 1 --dry-run -q | grep Question:");
+    assert_contains(shown->out, "task a");
+    ck_assert_ptr_null(strstr(shown->out, "task b"));
+}
+END_TEST
+
 START_TEST(models_may_inherit_each_others_keys) {
     write_suite("s.yaml", "tasks: [a.yaml]\nmodels:\n  x: &x {base_url: NEAR, limit: 1}\n"
                           "  y: {limit: 2, <<: *x}\n");
@@ -518,6 +527,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_command_line_beats_the_task_then_the_model_then_the_top);
     tcase_add_test(tests, each_task_runs_on_each_model_and_the_command_line_may_choose);
     tcase_add_test(tests, paths_start_at_the_suite_and_a_model_may_be_saved_outputs);
+    tcase_add_test(tests, an_empty_list_of_stops_takes_the_tasks_away);
     tcase_add_test(tests, models_may_inherit_each_others_keys);
     tcase_add_test(tests, a_task_that_is_listed_twice_gets_two_names);
     tcase_add_loop_test(tests, a_mistake_is_placed_and_nothing_is_asked, 0, G_N_ELEMENTS(mistakes));
