@@ -20,6 +20,19 @@ static const struct {
 static const char *const for_command[] = {"results", "report", "format",   "json",  "quiet",
                                           "dry-run", "check",  "max-cost", "shard", NULL};
 
+/* What any suite may set for its runs, beside each NAME-field. Before adding an option, ask whether
+ * a stranger could use it to run a program, write a file, or have a key or a file sent away. */
+static const char for_runs[] =
+    " outputs data variant task-name name step resume release since until metrics stem compat "
+    "extract positive tokenizer lowercase ter-options min-grade on-error limit sample where "
+    "jobs min max against margin score-range fail-on-regression base-url model api api-key-env "
+    "header extra-body body-template reply-path input-price cached-input-price output-price "
+    "stream concurrency rpm request-timeout max-retries retry-wait allow-model-change n-samples "
+    "temperature top-p max-tokens reasoning-tokens stop seed window stride prefix system "
+    "num-fewshot permute judge-model judge-base-url judge-api judge-api-key-env judge-header "
+    "judge-extra-body judge-input-price judge-cached-input-price judge-output-price language "
+    "timeout runnable ";
+
 /* New: the option's name for a key, in which _ and - are alike. */
 static char *option_name(const char *key) {
     return g_strdelimit(g_strdup(key), "_", '-');
@@ -160,14 +173,25 @@ static bool stays_within(const struct suite_key *self, const char *path) {
     return stays;
 }
 
+/* What the option would let a suite's author do, or NULL where a suite may set it. */
+static const char *danger_of(const char *option) {
+    for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
+        if (g_str_equal(option, reserved[i].option))
+            return reserved[i].danger;
+    g_autofree char *word = g_strconcat(" ", option, " ", NULL);
+    bool is_free = strstr(for_runs, word) || g_str_has_suffix(option, "-field") ||
+                   g_strv_contains(for_command, option);
+    return is_free ? NULL : "set an option that is not known to be safe";
+}
+
 static bool check_power(const struct suite_key *self, GError **error) {
     const char *option = self->spec->name, *text = json_string_value(self->content);
-    for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
-        if (is(self, reserved[i].option))
-            return bad_input(error,
-                             "a suite may not %s, since it can come from anyone; remove the key, "
-                             "and give --%s on the command line if you want that",
-                             reserved[i].danger, option);
+    const char *danger = danger_of(option);
+    if (danger)
+        return bad_input(error,
+                         "a suite may not %s, since it can come from anyone; remove the key, "
+                         "and give --%s on the command line if you want that",
+                         danger, option);
     if (text && takes(self, "JSON") && *text == '@')
         return bad_input(error, "a suite may not send a file of yours; write the mapping here");
     if (takes(self, "URL") && is_the_caller(text))

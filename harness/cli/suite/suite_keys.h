@@ -1,5 +1,5 @@
-/* A suite's keys as options of `assay run`. The command's table of options drives this, so a new
- * option is a key too, unless it is listed here as one that a shared file may not set. */
+/* A suite's keys as options of `assay run`. The command's table of options drives this, but a
+ * new option is refused as a key until suite_keys.c has it in one of its three lists. */
 #pragma once
 
 #include "base/problems.h"

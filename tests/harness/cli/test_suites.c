@@ -236,6 +236,17 @@ START_TEST(a_mistake_is_placed_and_nothing_is_asked) {
 }
 END_TEST
 
+START_TEST(every_option_is_classed_as_safe_for_a_suite_or_not) {
+    g_autoptr(outcome) ran = shell(
+        "printf 'tasks: [a.yaml]\\nmodels:\\n m:\\n' >s.yaml; "
+        "assay run --help | sed -nE 's/^  (-., )?--([-a-z]+).*/  \\2: null/p' >>s.yaml; "
+        "wc -l <s.yaml; assay run s.yaml");
+    assert_contains(ran->err, "`trust-scorers`: a suite may not");
+    ck_assert_int_gt(g_ascii_strtoll(ran->out, NULL, 10), 90);
+    ck_assert_msg(!strstr(ran->err, "not known to be safe"), "class it in suite_keys.c: %s", ran->err);
+}
+END_TEST
+
 #define KEY "sk-0123456789abcdefghij"
 
 static const struct {
@@ -531,6 +542,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, models_may_inherit_each_others_keys);
     tcase_add_test(tests, a_task_that_is_listed_twice_gets_two_names);
     tcase_add_loop_test(tests, a_mistake_is_placed_and_nothing_is_asked, 0, G_N_ELEMENTS(mistakes));
+    tcase_add_test(tests, every_option_is_classed_as_safe_for_a_suite_or_not);
     tcase_add_loop_test(tests, a_key_goes_only_where_the_user_said, 0, G_N_ELEMENTS(errands));
     tcase_add_loop_test(tests, a_file_of_keys_goes_to_no_address_of_a_suite, 0, G_N_ELEMENTS(thefts));
     tcase_add_test(tests, a_gate_watches_the_runs_that_it_stands_over);
