@@ -104,10 +104,9 @@ void report_add_content(json_t *leaderboard, bool shows_private) {
             describe_board(board, ITEM_BYTES / with_items, shows_private);
     /* A page is shared, and these commands name the user's files and servers. */
     json_t *row;
-    json_array_foreach (boards, i, board)
-        json_object_del(board, "rescore");
-    json_array_foreach (json_at(leaderboard, "unranked"), i, row)
-        json_object_del(row, "rescore");
+    for (const char *const *key = (const char *[]){"boards", "variants", "unranked", NULL}; *key; key++)
+        json_array_foreach (json_at(leaderboard, *key), i, row)
+            json_object_del(row, "rescore");
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *date = g_date_time_format(now, "%F");
     json_object_update_new(leaderboard,

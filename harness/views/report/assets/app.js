@@ -11,11 +11,22 @@ function intro(title, facts, lede) {
   return el("header.intro", {}, el("h1", {}, title), lines);
 }
 
-const boardTitle = (board) => (isRatings(board) ? `${board.task} ratings` : board.task);
+const isVariants = (board) => report.variants.includes(board);
+const rankings = [...report.variants, ...report.boards];
+
+function hashOf(board) {
+  const [kind, all] = isVariants(board) ? ["variants", report.variants] : ["board", report.boards];
+  return `#${kind}-${all.indexOf(board) + 1}`;
+}
+
+function boardTitle(board) {
+  if (isVariants(board)) return `Variants of ${board.task}`;
+  return isRatings(board) ? `${board.task} ratings` : board.task;
+}
 
 function boardName(board) {
   const title = boardTitle(board);
-  const alike = report.boards.filter((other) => boardTitle(other) === title);
+  const alike = rankings.filter((other) => boardTitle(other) === title);
   return alike.length > 1 ? `${title} (${alike.indexOf(board) + 1})` : title;
 }
 
@@ -30,7 +41,8 @@ function boardFacts(board) {
   const ranking = isRatings(board)
     ? `${plural(verdicts, "verdict")}${judge ? ` by ${judge}` : ""}`
     : `ranked by ${metric}${DIRECTIONS.get(lower_is_better)}`;
-  return `${plural(entries.length, "model")} · ${itemsOf(board)} · ${ranking}`;
+  const count = plural(entries.length, isVariants(board) ? "run" : "model");
+  return `${count} · ${itemsOf(board)} · ${ranking}`;
 }
 
 function ratingsPage(board) {
@@ -61,11 +73,26 @@ function boardPage(board) {
   ];
 }
 
+function variantsPage(board) {
+  const luck = "The best of many variants owes part of its score to luck: confirm it on other items.";
+  return [
+    intro(boardTitle(board), boardFacts(board), headline(board)),
+    rankingCard(board, "Variant / model"),
+    headToHeadCard(board),
+    el("p.caption", {}, luck),
+  ];
+}
+
+function pageOf(board) {
+  if (isVariants(board)) return variantsPage(board);
+  return isRatings(board) ? ratingsPage(board) : boardPage(board);
+}
+
 function overviewPage() {
-  const summary = (board, i) =>
+  const summary = (board) =>
     el(
       "a.card.summary",
-      { href: `#board-${i + 1}` },
+      { href: hashOf(board) },
       el("h2", {}, boardName(board)),
       el("p.caption", {}, boardFacts(board)),
       el("p", {}, headline(board)),
@@ -75,15 +102,15 @@ function overviewPage() {
     overallCard(report),
     trainingOverview(report.boards, boardName),
     protocolCard(report.card),
-    el("div.columns", {}, report.boards.map(summary)),
+    el("div.columns", {}, rankings.map(summary)),
     unrankedCard(report.unranked),
   ];
 }
 
-const pages = report.boards.map((board, i) => ({
-  hash: `#board-${i + 1}`,
+const pages = rankings.map((board) => ({
+  hash: hashOf(board),
   name: boardName(board),
-  render: () => (isRatings(board) ? ratingsPage : boardPage)(board),
+  render: () => pageOf(board),
 }));
 if (pages.length > 1 || report.unranked.length > 0) {
   pages.unshift({ hash: "#overview", name: "Overview", render: overviewPage });

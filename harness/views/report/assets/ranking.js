@@ -74,15 +74,15 @@ function scoreColumn(title, lowerIsBetter, scoreIn) {
   return { title, kind: "number", descending: !lowerIsBetter, key, cell };
 }
 
-function rankingCard(board) {
+function rankingCard(board, rowsAre = "Model") {
   const { entries } = board;
   const axis = intervalAxis(entries);
   const leads = (e) => isNeutral(board) || e.rank === 1 || isTied(entries[0], e);
-  const metrics = distinct(entries.flatMap((e) => Object.keys(e.metrics)));
+  const metrics = distinct(entries.flatMap((e) => Object.keys(e.metrics ?? {})));
   const others = metrics.filter((metric) => metric !== board.metric);
   const columns = [
     rankColumn,
-    modelColumn((e) => e.notes),
+    { ...modelColumn((e) => e.notes), title: rowsAre },
     { ...scoreColumn(board.metric, board.lower_is_better, (e) => e), kind: "number main" },
     { title: intervalScale(axis), kind: "bar", cell: (e) => intervalBar(axis, e, leads(e)) },
     { title: "95% interval", kind: "quiet", cell: (e) => formatInterval(e.ci95) },

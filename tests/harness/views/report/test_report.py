@@ -276,3 +276,14 @@ def test_checkpoints_are_drawn_as_curves(tmp_path, build, run, report, browser):
     assert browser.texts(".curves circle")[3].startswith("rising@0: 0.000")
     assert browser.texts("[aria-label=Overall] td.model") == ["half", "rising@2000", "falling@2000"]
     assert browser.texts("[aria-label=Protocol] td")[:2] == ["other", "saved outputs"]
+
+
+def test_variants_are_ranked_together(report, browser):
+    items, outputs = summaries()
+    report(items, {"a": outputs["half"]}, ["rouge1"], task="trial@plain")
+    report(items, {"a": outputs["full"], "b": outputs["none"]}, ["rouge1"], task="trial@brief")
+    assert browser.texts(".summary h2") == ["Variants of trial", "trial@brief", "trial@plain"]
+    browser.open(browser.evaluate("document.querySelector('a.summary').href"))
+    ranked = browser.texts("[aria-label=Ranking] td.model b")
+    assert ranked == ["brief / a", "plain / a", "brief / b"]
+    assert len(browser.texts(".matrix td.win")) == 3
