@@ -1,7 +1,7 @@
 #include "base/watchdog.h"
 
-#include "base/memory.h"
 #include "base/lock.h"
+#include "base/memory.h"
 #include "base/os.h"
 
 #include <stdbool.h>
@@ -40,8 +40,9 @@ static void *watch(void *context) {
     g_autoptr(held_lock) held = lock_hold(&self->lock);
     while (!self->is_freed) {
         gint64 due = g_get_real_time() + TICK_US;
-        pthread_cond_timedwait(&self->freed, &self->lock,
-                               &(struct timespec){due / G_USEC_PER_SEC, due % G_USEC_PER_SEC * 1000});
+        pthread_cond_timedwait(
+            &self->freed, &self->lock,
+            &(struct timespec){due / G_USEC_PER_SEC, due % G_USEC_PER_SEC * 1000});
         if (self->is_busy && !self->overrun)
             check_job(self);
     }

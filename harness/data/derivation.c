@@ -1,7 +1,7 @@
 #include "data/derivation.h"
 
-#include "base/lock.h"
 #include "base/digest.h"
+#include "base/lock.h"
 #include "base/terminal.h"
 #include "data/jq_programs.h"
 

@@ -1,7 +1,7 @@
 #include "data/jq_programs.h"
 
-#include "base/lock.h"
 #include "base/limits.h"
+#include "base/lock.h"
 #include "base/memory.h"
 #include "base/terminal.h"
 #include "base/watchdog.h"

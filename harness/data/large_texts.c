@@ -1,8 +1,8 @@
 #include "data/large_texts.h"
 
-#include "base/lock.h"
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/lock.h"
 #include "data/formats/json_format.h"
 
 #include <errno.h>
@@ -28,7 +28,7 @@ struct large_texts {
     /* Texts from gzip or a pipe cannot be read again in place, so they are copied here. */
     int spool;
     gint64 spooled;
-    pthread_mutex_t lock;           /* for the table */
+    pthread_mutex_t lock;  /* for the table */
     GHashTable *by_digest; /* of large_text */
 };
 

@@ -36,7 +36,8 @@ static bool check_effects(const struct loader *self, const struct section *varia
                           GError **error) {
     const struct task_options *options = self->options;
     const struct generation *typed = &options->generation;
-    /* These may be replaced, as for a model that needs more tokens, where the prompts differ too. */
+    /* These may be replaced, as for a model that needs more tokens, where the prompts differ too.
+     */
     bool tells = has_twin(self, variant->content);
     const struct {
         const char *key, *option;
@@ -44,14 +45,15 @@ static bool check_effects(const struct loader *self, const struct section *varia
     } rivals[] = {{"system", "system", options->system},
                   {"extract", "extract", options->extract},
                   {"fewshot.count", "num-fewshot", options->num_fewshot >= 0},
-{"generation.max_tokens", "max-tokens", tells && typed->max_tokens},
-{"generation.reasoning_tokens", "reasoning-tokens", tells && !isnan(typed->reasoning_tokens)},
-{"generation.temperature", "temperature", tells && !isnan(typed->temperature)},
-{"generation.top_p", "top-p", tells && !isnan(typed->top_p)},
-{"generation.stop", "stop", tells && typed->stops && typed->stops->len},
-{"generation.n_samples", "n-samples", tells && typed->samples},
-{"generation.window", "window", tells && typed->window},
-{"generation.stride", "stride", tells && typed->stride}};
+                  {"generation.max_tokens", "max-tokens", tells && typed->max_tokens},
+                  {"generation.reasoning_tokens", "reasoning-tokens",
+                   tells && !isnan(typed->reasoning_tokens)},
+                  {"generation.temperature", "temperature", tells && !isnan(typed->temperature)},
+                  {"generation.top_p", "top-p", tells && !isnan(typed->top_p)},
+                  {"generation.stop", "stop", tells && typed->stops && typed->stops->len},
+                  {"generation.n_samples", "n-samples", tells && typed->samples},
+                  {"generation.window", "window", tells && typed->window},
+                  {"generation.stride", "stride", tells && typed->stride}};
     for (size_t i = 0; i < G_N_ELEMENTS(rivals); i++)
         if (rivals[i].is_given && json_at(variant->content, rivals[i].key))
             return section_fail(variant, rivals[i].key, error,

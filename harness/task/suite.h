@@ -21,14 +21,14 @@ bool layer_owns_key(const struct layer *self, const char *key);
 const char *layer_path(const struct layer *self, const char *path, arena *memory);
 
 struct suite_task {
-    const char *file;     /* for task_load, or lm-eval:NAME */
-    const char *written;  /* the same, as the user wrote it */
-    const char *own_name; /* that the file gives it */
-    const char *name;     /* that its runs are stored under */
+    const char *file;      /* for task_load, or lm-eval:NAME */
+    const char *written;   /* the same, as the user wrote it */
+    const char *own_name;  /* that the file gives it */
+    const char *name;      /* that its runs are stored under */
     const json_t *telling; /* the keys that this name spells out; may be NULL */
-    json_t *variants;     /* its file's; may be NULL */
-    struct place place;   /* empty for a task of the command line */
-    GPtrArray *layers;    /* its entries and their suites' tops, outermost first */
+    json_t *variants;      /* its file's; may be NULL */
+    struct place place;    /* empty for a task of the command line */
+    GPtrArray *layers;     /* its entries and their suites' tops, outermost first */
 };
 
 struct suite_model {

@@ -128,10 +128,10 @@ enum listed_requests {
 
 typedef struct task {
     const char *name, *description;
-    const char *path;   /* for messages */
-    const char *folder; /* relative paths start here */
-    const char *text;   /* the file as it was read */
-    bool is_private;    /* its items may not be republished */
+    const char *path;     /* for messages */
+    const char *folder;   /* relative paths start here */
+    const char *text;     /* the file as it was read */
+    bool is_private;      /* its items may not be republished */
     bool shuns_key_files; /* as in its options */
 
     struct data_source data;

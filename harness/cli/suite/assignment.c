@@ -92,7 +92,8 @@ static bool take_layer(assignment *self, const struct layer *from, GHashTable *s
         } else if (key.content && !suite_key_is_for_command(&key)) {
             bool is_taken = !is_switched_off(&self->options, option) &&
                             (!is_settled(settled, option) || g_str_equal(option, "where"));
-            if (!check_names(self, &key, is_taken, error) || (is_taken && !take_key(self, &key, error)))
+            if (!check_names(self, &key, is_taken, error) ||
+                (is_taken && !take_key(self, &key, error)))
                 return false;
             if (is_taken)
                 g_ptr_array_add(taken, (void *)option);

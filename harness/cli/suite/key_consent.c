@@ -94,7 +94,8 @@ static bool settle(assignment *self, struct choices chosen, struct endpoint_opti
 static bool shun_key_files(assignment *self, GError **error) {
     const struct server_options *servers = &self->options.scoring.request.servers;
     const struct suite_key *outputs = assignment_key(self, "outputs");
-    self->options.scoring.task.shuns_key_files = servers->model.from_suite || servers->judge.from_suite;
+    self->options.scoring.task.shuns_key_files =
+        servers->model.from_suite || servers->judge.from_suite;
     if (!self->options.scoring.task.shuns_key_files || !outputs)
         return true;
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
@@ -114,5 +115,6 @@ bool settle_keys(assignment *self, GError **error) {
     bool is_users = !servers->model.from_suite && !rerouting_key(of_judge, &servers->judge) &&
                     same_address(servers->judge.base_url, servers->model.base_url);
     servers->judge.from_suite = of_judge.address && !is_users;
-    return settle(self, of_judge, judge_options(servers), &servers->judge, error) && shun_key_files(self, error);
+    return settle(self, of_judge, judge_options(servers), &servers->judge, error) &&
+           shun_key_files(self, error);
 }

@@ -16,7 +16,7 @@ const char *path_below(const char *folder, const char *path) {
 static bool is_private(const char *path, bool may_be_folder) {
     const char *name = strrchr(path, '/') + 1;
     return name_suggests_keys(name) || g_ascii_strcasecmp(name, "__pycache__") == 0 ||
- g_ascii_strcasecmp(name, "node_modules") == 0 || !g_utf8_validate(name, -1, NULL) ||
+           g_ascii_strcasecmp(name, "node_modules") == 0 || !g_utf8_validate(name, -1, NULL) ||
            (may_be_folder &&
             (is_run_folder(path) || folder_holds(path, "leaderboard.json") ||
              folder_holds(path, "pyvenv.cfg") || folder_holds(path, "conda-meta")));

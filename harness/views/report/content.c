@@ -104,7 +104,8 @@ void report_add_content(json_t *leaderboard, bool shows_private) {
             describe_board(board, ITEM_BYTES / with_items, shows_private);
     /* A page is shared, and these commands name the user's files and servers. */
     json_t *row;
-    for (const char *const *key = (const char *[]){"boards", "variants", "unranked", NULL}; *key; key++)
+    for (const char *const *key = (const char *[]){"boards", "variants", "unranked", NULL}; *key;
+         key++)
         json_array_foreach (json_at(leaderboard, *key), i, row)
             json_object_del(row, "rescore");
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();

@@ -208,7 +208,8 @@ static const struct {
     {"tasks: [a.yaml]\nvariant: x", "s.yaml:4: `variant`: --variant has no effect"},
     {"tasks: [a.yaml]\nmodels: 3", "s.yaml:4: `models` gives each model's name"},
     {"tasks: [a.yaml]\nmodels: [x, y]", "s.yaml:2: `model`: it would stand in for each"},
-    {"tasks: [{task: a.yaml, outputs: sums.jsonl}]\nmodels: [x, y]", "`outputs`: it would stand in"},
+    {"tasks: [{task: a.yaml, outputs: sums.jsonl}]\nmodels: [x, y]",
+     "`outputs`: it would stand in"},
     {"tasks: [a.yaml, a.yaml]", "two runs would both be a / m"},
     {"tasks: [a.yaml, s.yaml]", "s.yaml:3: the suite s.yaml lists itself"},
     {"tasks:\n- a.yaml\n- gone.yaml\n- {task: b.yaml, data: gone.jsonl}\n- gsm9k",
@@ -237,13 +238,14 @@ START_TEST(a_mistake_is_placed_and_nothing_is_asked) {
 END_TEST
 
 START_TEST(every_option_is_classed_as_safe_for_a_suite_or_not) {
-    g_autoptr(outcome) ran = shell(
-        "printf 'tasks: [a.yaml]\\nmodels:\\n m:\\n' >s.yaml; "
-        "assay run --help | sed -nE 's/^  (-., )?--([-a-z]+).*/  \\2: null/p' >>s.yaml; "
-        "wc -l <s.yaml; assay run s.yaml");
+    g_autoptr(outcome) ran =
+        shell("printf 'tasks: [a.yaml]\\nmodels:\\n m:\\n' >s.yaml; "
+              "assay run --help | sed -nE 's/^  (-., )?--([-a-z]+).*/  \\2: null/p' >>s.yaml; "
+              "wc -l <s.yaml; assay run s.yaml");
     assert_contains(ran->err, "`trust-scorers`: a suite may not");
     ck_assert_int_gt(g_ascii_strtoll(ran->out, NULL, 10), 90);
-    ck_assert_msg(!strstr(ran->err, "not known to be safe"), "class it in suite_keys.c: %s", ran->err);
+    ck_assert_msg(!strstr(ran->err, "not known to be safe"), "class it in suite_keys.c: %s",
+                  ran->err);
 }
 END_TEST
 
@@ -304,8 +306,8 @@ START_TEST(a_file_of_keys_goes_to_no_address_of_a_suite) {
               "echo '{\"title\": \"" KEY "\"}' >credentials.json");
     g_autofree char *task = g_strconcat(
         "prompt: '{{text}}'\nreference: text\nmetrics: [exact_match]\n", thefts[_i].task, NULL);
-    g_autofree char *text = g_strdup_printf("tasks: [{task: t.yaml%s}]\nbase_url: NEAR\nmodel: m",
-                                            thefts[_i].entry);
+    g_autofree char *text =
+        g_strdup_printf("tasks: [{task: t.yaml%s}]\nbase_url: NEAR\nmodel: m", thefts[_i].entry);
     write_file("t.yaml", task);
     write_suite("s.yaml", text);
     assert_fails("assay run s.yaml", 2, "may hold keys");
@@ -527,7 +529,8 @@ START_TEST(a_variant_is_picked_resumed_and_scored_again) {
     assert_fails("assay run " ASK, 2, "sums.yaml:8: ");
     assert_fails("assay run " ASK "--system Ho", 2, "--system would replace this variant's");
     write_sums(4, 0, "variants: {cold: {}, hot: {generation: {temperature: 1}}}");
-    assert_fails("assay run " ASK "--temperature 0", 2, "--temperature would replace this variant's");
+    assert_fails("assay run " ASK "--temperature 0", 2,
+                 "--temperature would replace this variant's");
     write_sums(4, 0, "variants: {x: {}, y: {system: Hi, generation: {max_tokens: 99}}}");
     assert_runs(ASK "--max-tokens 200", 0, "sums@x/m:4 sums@y/m:4");
 }
@@ -544,7 +547,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_mistake_is_placed_and_nothing_is_asked, 0, G_N_ELEMENTS(mistakes));
     tcase_add_test(tests, every_option_is_classed_as_safe_for_a_suite_or_not);
     tcase_add_loop_test(tests, a_key_goes_only_where_the_user_said, 0, G_N_ELEMENTS(errands));
-    tcase_add_loop_test(tests, a_file_of_keys_goes_to_no_address_of_a_suite, 0, G_N_ELEMENTS(thefts));
+    tcase_add_loop_test(tests, a_file_of_keys_goes_to_no_address_of_a_suite, 0,
+                        G_N_ELEMENTS(thefts));
     tcase_add_test(tests, a_gate_watches_the_runs_that_it_stands_over);
     tcase_add_test(tests, the_built_in_suites_list_built_in_tasks);
     tcase_add_test(tests, the_next_task_fills_the_tail_within_one_concurrency);
