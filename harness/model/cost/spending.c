@@ -9,13 +9,18 @@
 /* Tokenisers differ, and a prompt may be written to a cache at a higher price. */
 static const double INPUT_MARGIN = 2;
 
+/* A server may add a prompt of its own. This is allowed for one, until a reply has shown its size.
+ */
+static const double UNSEEN_TOKENS = 8192;
+
 /* A process runs one command. */
 static struct {
     pthread_mutex_t lock;
     double spent, reserved, dearest;
+    double excess; /* the most by which a reply's input has passed its estimate with the margin */
     size_t under_way;
-    bool has_guessed;
-} ledger = {PTHREAD_MUTEX_INITIALIZER};
+    bool has_reply, has_guessed;
+} account = {PTHREAD_MUTEX_INITIALIZER};
 
 static bool is_limited(const endpoint *target) {
     return target->pacing->max_cost > 0;
@@ -46,23 +51,24 @@ enum leave spending_reserve(const endpoint *target, enum route route, const json
     double input = estimate_tokens(body);
     double output = output_limit(target, body) * fmax(json_number_value(json_at(body, "n")), 1);
     double least = cost_of((struct tokens){input}, prices);
-    double most = cost_of((struct tokens){input * INPUT_MARGIN, .output = fmax(output, 0)}, prices);
 
-    pthread_mutex_lock(&ledger.lock);
-    double left = target->pacing->max_cost - ledger.spent - ledger.reserved;
+    pthread_mutex_lock(&account.lock);
+    double read = input * INPUT_MARGIN + (account.has_reply ? account.excess : UNSEEN_TOKENS);
+    double most = cost_of((struct tokens){read, .output = fmax(output, 0)}, prices);
+    double left = target->pacing->max_cost - account.spent - account.reserved;
     /* With no limit on the output, only a reply can tell what one costs. */
     if (isnan(output) && prices->output_price > 0)
-        most = ledger.dearest > 0 ? most + 2 * ledger.dearest : target->pacing->max_cost;
-    enum leave leave = most <= left                          ? LEAVE_GIVEN
-                       : ledger.under_way                    ? LEAVE_LATER
-                       : fmax(least, ledger.dearest) <= left ? LEAVE_GIVEN
-                                                             : LEAVE_REFUSED;
+        most = account.dearest > 0 ? most + 2 * account.dearest : target->pacing->max_cost;
+    enum leave leave = most <= left                           ? LEAVE_GIVEN
+                       : account.under_way                    ? LEAVE_LATER
+                       : fmax(least, account.dearest) <= left ? LEAVE_GIVEN
+                                                              : LEAVE_REFUSED;
     if (leave == LEAVE_GIVEN) {
         *held = (struct reservation){true, most, input};
-        ledger.reserved += most;
-        ledger.under_way++;
+        account.reserved += most;
+        account.under_way++;
     }
-    pthread_mutex_unlock(&ledger.lock);
+    pthread_mutex_unlock(&account.lock);
     return leave;
 }
 
@@ -79,21 +85,23 @@ void spending_settle(const endpoint *target, struct reservation *held, const jso
                              : tokens_of(usage);
     double cost = cost_of(used, &target->options);
 
-    pthread_mutex_lock(&ledger.lock);
-    ledger.reserved = --ledger.under_way ? ledger.reserved - held->cost : 0;
-    ledger.spent += cost;
-    ledger.dearest = fmax(ledger.dearest, cost);
-    if (is_guess && !ledger.has_guessed)
+    pthread_mutex_lock(&account.lock);
+    account.reserved = --account.under_way ? account.reserved - held->cost : 0;
+    account.spent += cost;
+    account.dearest = fmax(account.dearest, cost);
+    account.excess = fmax(account.excess, used.input - held->input_tokens * INPUT_MARGIN);
+    account.has_reply |= reply != NULL;
+    if (is_guess && !account.has_guessed)
         warn("the server reports no tokens, so --max-cost goes by estimates");
-    ledger.has_guessed |= is_guess;
-    pthread_mutex_unlock(&ledger.lock);
+    account.has_guessed |= is_guess;
+    pthread_mutex_unlock(&account.lock);
     held->is_held = false;
 }
 
 char *spending_refusal(const endpoint *target) {
-    pthread_mutex_lock(&ledger.lock);
-    g_autofree char *spent = format_cost(ledger.spent);
-    pthread_mutex_unlock(&ledger.lock);
+    pthread_mutex_lock(&account.lock);
+    g_autofree char *spent = format_cost(account.spent);
+    pthread_mutex_unlock(&account.lock);
     return g_strdup_printf("stopped after spending %s, since the next request could pass "
                            "--max-cost %g",
                            spent, target->pacing->max_cost);

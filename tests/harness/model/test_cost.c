@@ -59,6 +59,16 @@ START_TEST(a_run_stops_within_its_limit_and_resumes) {
     ck_assert_double_eq_tol(number_at(result, "usage.cost"), 6, 1e-9);
 }
 
+/* Its prompts have a few tokens, and are billed as 100. */
+START_TEST(a_limit_holds_when_the_server_adds_to_the_prompt) {
+    g_autoptr(fake_server) server = fake_server_start(billed, plain_usage, true);
+    write_sums(60, 0, "");
+    fake_run_fails(server, "sums.yaml",
+                   "--input-price 1000 --output-price 0 --max-cost 1.25 --concurrency 64", 3,
+                   "stopped after spending 1.2000");
+    ck_assert_uint_eq(fake_request_count(server), 12);
+}
+
 START_TEST(one_limit_covers_every_task_and_the_judge) {
     g_autoptr(fake_server) server = fake_server_start(billed, plain_usage, true);
     write_sums(4, 90, "");
@@ -141,6 +151,7 @@ START_TEST(tokens_are_estimated_within_a_fifth) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, cached_input_has_its_own_price, 0, G_N_ELEMENTS(bills));
     tcase_add_loop_test(tests, a_run_stops_within_its_limit_and_resumes, 0, G_N_ELEMENTS(paces));
+    tcase_add_test(tests, a_limit_holds_when_the_server_adds_to_the_prompt);
     tcase_add_test(tests, one_limit_covers_every_task_and_the_judge);
     tcase_add_test(tests, a_limit_holds_without_counts_and_is_refused_without_prices);
     tcase_add_test(tests, a_dry_run_totals_what_is_left_to_ask);
