@@ -55,7 +55,23 @@ def test_c_prints_what_is_shown(program, output, build, run, tmp_path):
     assert run(tmp_path / "example", env={"LD_LIBRARY_PATH": library}) == output
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\(([^):#]+)[#)]", FENCED.sub("", page.read_text()))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def prose(page):
+    return FENCED.sub("", page.read_text())
+
+
+def anchors(page):
+    """GitHub's: a heading in lower case, without punctuation, and with hyphens for spaces."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+@pytest.mark.parametrize("page", [*PAGES, *SOURCE.glob("CHANGELOG.md")], ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    links = re.findall(r"\]\(([^):]+)\)", prose(page))
+    assert [link for link in links if not leads_somewhere(page, link)] == []
