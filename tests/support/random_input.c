@@ -10,7 +10,7 @@ const char *const random_metrics[RANDOM_KINDS] = {
     "roc_auc pr_auc log_loss accuracy@2",
     "silhouette davies_bouldin inertia sparsity",
     "perplexity bits_per_byte word_perplexity",
-    "rouge1 rougeL bleu chrf wer",
+    "rouge1 rougeL bleu chrf wer corpus_distinct2",
 };
 
 static json_t *pick_word(GRand *random, int words) {

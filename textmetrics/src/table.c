@@ -11,13 +11,14 @@
 
 /* In the order that they are listed. */
 static const tm_family *const families[] = {
-    &tm_rouge_family,     &tm_edit_family,    &tm_bleu_family,           &tm_chrf_family,
-    &tm_ter_family,       &tm_wording_family, &tm_short_answer_family,   &tm_math_family,
-    &tm_answer_family,    &tm_sample_family,  &tm_perplexity_family,     &tm_judge_family,
-    &tm_attempt_family,   &tm_ranking_family, &tm_classification_family, &tm_baseline_family,
-    &tm_curve_family,     &tm_loss_family,    &tm_ratio_family,          &tm_selection_gap_family,
-    &tm_error_gap_family, &tm_flip_family,    &tm_regression_family,     &tm_impurity_family,
-    &tm_gain_family,      &tm_emd_family,     &tm_vector_family,         &tm_cluster_family,
+    &tm_rouge_family,         &tm_edit_family,      &tm_bleu_family,    &tm_chrf_family,
+    &tm_ter_family,           &tm_wording_family,   &tm_variety_family, &tm_short_answer_family,
+    &tm_math_family,          &tm_answer_family,    &tm_sample_family,  &tm_perplexity_family,
+    &tm_judge_family,         &tm_attempt_family,   &tm_ranking_family, &tm_classification_family,
+    &tm_baseline_family,      &tm_curve_family,     &tm_loss_family,    &tm_ratio_family,
+    &tm_selection_gap_family, &tm_error_gap_family, &tm_flip_family,    &tm_regression_family,
+    &tm_impurity_family,      &tm_gain_family,      &tm_emd_family,     &tm_vector_family,
+    &tm_cluster_family,
 };
 
 enum { MAX_PARAMETER_DIGITS = 9 };

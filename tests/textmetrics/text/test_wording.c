@@ -32,6 +32,20 @@ START_TEST(repeats_are_counted_within_each_output) {
 }
 END_TEST
 
+/* The pairs are "a b" thrice, "b a" and "b c". None spans two outputs. */
+START_TEST(distinct_runs_are_counted_across_outputs) {
+    const char *names = "corpus_distinct1 corpus_distinct2 corpus_distinct4 corpus_distinct5";
+    assert_values(names, "{'prediction': ['A b a b', '', 'c', 'a b c.']}", 3. / 8, 3. / 5, 1, NAN);
+    assert_values(names, "{'prediction': ['A b a b', '', 'c', 'a b c.'], 'compat': true}", 5. / 8,
+                  4. / 5, 1, NAN);
+    assert_values("distinct1 corpus_distinct1",
+                  "{'prediction': ['достопримечательность да', 'ДОСТОПРИМЕЧАТЕЛЬНОСТЬ да']}", 1,
+                  0.5);
+    assert_refused("corpus_distinct1", "{'prediction': ['a', 'b'], 'failed': [1]}", 1,
+                   "no worst value");
+}
+END_TEST
+
 START_TEST(an_output_with_too_few_words_is_left_out) {
     assert_values("length distinct2 distinct4 compression coverage",
                   "{'prediction': ['a a a', ''], 'source': ['a b c', 'a']}", 1.5, 0.5, NAN, 1, 1);
@@ -64,6 +78,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_output_is_set_against_its_source);
     tcase_add_test(tests, no_run_of_words_spans_two_sources);
     tcase_add_test(tests, repeats_are_counted_within_each_output);
+    tcase_add_test(tests, distinct_runs_are_counted_across_outputs);
     tcase_add_test(tests, an_output_with_too_few_words_is_left_out);
     tcase_add_test(tests, only_a_metric_with_a_direction_has_a_worst_value_or_a_pass);
     tcase_add_test(tests, bleu_and_ter_each_keep_their_own_choice_of_tokenizer);

@@ -6,7 +6,7 @@
 #include "text/workspace.h"
 
 extern const tm_family tm_rouge_family, tm_edit_family, tm_bleu_family, tm_chrf_family,
-    tm_ter_family, tm_wording_family, tm_short_answer_family;
+    tm_ter_family, tm_wording_family, tm_variety_family, tm_short_answer_family;
 
 /* A descriptor's `info`, from its pattern, family, meaning and range. */
 #define TM_TEXT_INFO(pattern, family, meaning, ...)                                                \
@@ -62,6 +62,9 @@ bool tm_lower_row(const tm_text_row *row);
 /* Splits every text of the row and numbers the words. */
 typedef bool tm_split_fn(tm_workspace *workspace, tm_text text, tm_words *words);
 bool tm_row_words(const tm_text_row *row, tm_split_fn *split, tm_symbols *symbols);
+
+/* The words of length, distinct<n> and their kin. */
+tm_split_fn *tm_wording_split(const tm_text_row *row);
 
 /* Names the normal form, which also tells `compat` from the default. */
 void tm_sign_text(const tm_instance *metric, tm_signature *signature);

@@ -32,10 +32,14 @@ static bool split_into_words(tm_workspace *workspace, tm_text text, tm_words *wo
     return tm_rouge_words(workspace, text, false, words, NULL);
 }
 
+tm_split_fn *tm_wording_split(const tm_text_row *row) {
+    return row->compat ? tm_split_at_spaces : split_into_words;
+}
+
 /* Several sources become one, with a gap after each so that no run of words spans two. */
 static bool number_words(const tm_text_row *row, numbered *result) {
     tm_symbols words;
-    if (!tm_row_words(row, row->compat ? tm_split_at_spaces : split_into_words, &words))
+    if (!tm_row_words(row, tm_wording_split(row), &words))
         return false;
     size_t total = 0, sources = words.reference_count;
     for (size_t i = 0; i < sources; i++)
@@ -149,7 +153,7 @@ static const tm_descriptor metrics[] = {
     {OF_OUTPUT("length", "Mean number of words in an output", "0 or more",
                .has_no_direction = true),
      .kind = LENGTH, .high = INFINITY, TM_STATS("words")},
-    {OF_OUTPUT("distinct<n>", "Different runs of n words in an output, over all its runs",
+    {OF_OUTPUT("distinct<n>", "Different runs of n words within each output, over all its runs",
                "0 to 1"),
      OF_RUNS(DISTINCT), .worst = TM_WORST_MEASURED},
     {OF_OUTPUT("repetition<n>", "Share of an output's different runs of n words that it repeats",
