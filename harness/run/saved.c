@@ -81,8 +81,8 @@ saved *saved_open(plan *self, const char *path, GError **error) {
     g_autoptr(saved) made = g_new0(saved, 1);
     made->plan = self;
     made->references = g_ptr_array_new_with_free_func((GDestroyNotify)row_file_free);
-    if (!self->scheme && are_library_metrics(self->task->metrics) &&
-        !plan_bind(self, self->task->metrics, error))
+    bool binds_early = !self->scheme && are_library_metrics(self->task->metrics);
+    if (binds_early && !plan_bind(self, self->task->metrics, error))
         return NULL;
     const GPtrArray *references = self->request->references;
     field_set wanted = self->scheme ? plan_output_fields(self) : ALL_FIELDS;
@@ -111,6 +111,9 @@ saved *saved_open(plan *self, const char *path, GError **error) {
             return NULL;
         g_ptr_array_add(made->references, more);
     }
+    /* A log's own figure may have the name of a metric. */
+    if (binds_early && row_file_facts(made->outputs)->importer == &lm_eval_importer)
+        g_clear_pointer(&self->scheme, scheme_free);
     return self->scheme || bind_for_file(made, error) ? g_steal_pointer(&made) : NULL;
 }
 

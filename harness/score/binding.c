@@ -171,8 +171,11 @@ static bool fail_unknown_metric(const struct binder *binder, const char *name, G
 static const char *implied_marker(const struct binder *binder, const struct scorer **judge) {
     bool reads_references = false;
     for (char *const *name = binder->metrics; *name; name++) {
-        const tm_metric *other = library_metric(*name);
-        if (g_str_equal(tm_without_group_mean(*name), "math_match"))
+        const char *pooled = tm_without_group_mean(*name);
+        if (candidate_named(binder, pooled, strcspn(pooled, ":")))
+            continue;
+        const tm_metric *other = library_metric(pooled);
+        if (g_str_equal(pooled, "math_match"))
             return "math_match";
         reads_references |= other && !other->counts_samples && other->roles & TM_ROLE(TM_REFERENCE);
     }
@@ -187,8 +190,6 @@ static bool find_named(const struct binder *binder, const char *name, struct mar
                        GError **error) {
     const char *dot = strchr(name, '.');
     *found = (struct marks){candidate_named(binder, name, strcspn(name, "."))};
-    if (found->scorer && dot && library_metric(name))
-        found->scorer = NULL;
     if (!found->scorer || !dot)
         return true;
     const struct scorer_spec *spec = &found->scorer->spec;
@@ -316,10 +317,11 @@ static char **default_metrics(const struct binder *binder) {
         const struct scorer_part *part = each->kind->parts ? each->kind->parts(&each->spec) : NULL;
         bool takes_any_key = part && g_str_equal(part->key, ANY_KEY);
         part = takes_any_key ? part + 1 : part;
+        const char *usual = each->spec.top_level ? each->kind->default_metrics : NULL;
+        if (!usual || candidate_named(binder, usual, strlen(usual)))
+            usual = each->spec.name;
         if (!part || takes_any_key || each->kind->default_metrics)
-            g_string_append_printf(list, "%s%s", list->len ? "," : "",
-                                   each->spec.top_level ? each->kind->default_metrics
-                                                        : each->spec.name);
+            g_string_append_printf(list, "%s%s", list->len ? "," : "", usual);
         for (; part && part->key; part++)
             g_string_append_printf(list, "%s%s.%s", list->len ? "," : "", each->spec.name,
                                    part->key);

@@ -41,7 +41,8 @@ static bool load_extract(const struct section *owner, struct extract_spec *spec,
     return name_extractor("pattern", spec, error);
 }
 
-/* A name goes into lists of metrics, NAME:METRIC, --min NAME=VALUE and the names of files. */
+/* A name goes into lists of metrics, NAME:METRIC, --min NAME=VALUE and the names of files. It may
+ * be a metric's, and then hides that, so that a new metric breaks no task. */
 static bool check_scorer_name(const struct loader *self, const char *name, GError **error) {
     bool plain = *name && *name != '-' && strlen(name) <= LONGEST_SCORER_NAME;
     for (const char *at = name; *at; at++)
@@ -52,10 +53,8 @@ static bool check_scorer_name(const struct loader *self, const char *name, GErro
                          "do not start with -",
                          name, LONGEST_SCORER_NAME);
     g_autofree char *prefix = g_strconcat(name, ":", NULL);
-    /* Words such as length and coverage mean many things, and the task's own meaning wins. */
-    const tm_metric *known = tm_metric_find(name, NULL);
-    if ((known && !known->has_no_direction) || g_str_equal(prefix, TM_GROUP_MEAN))
-        return bad_input(error, "'%s' is a metric already; give the scorer another name", name);
+    if (g_str_equal(prefix, TM_GROUP_MEAN))
+        return bad_input(error, "'%s' means a mean of groups; give the scorer another name", name);
     for (size_t i = 0; i < self->task->scorers->len; i++) {
         const char *other = g_array_index(self->task->scorers, struct scorer_spec, i).name;
         if (g_ascii_strcasecmp(name, other) == 0)

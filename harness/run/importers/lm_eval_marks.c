@@ -34,6 +34,11 @@ static bool is_averaged(const value *mark) {
     return value_is(mark, VALUE_LIST) || !isnan(value_number(mark));
 }
 
+/* Under `perplexity` is a log-likelihood. */
+static bool is_own_figure(const value *record, const char *name) {
+    return is_averaged(value_get(record, name)) && !g_str_equal(name, "perplexity");
+}
+
 /* ---- Whether the usual metrics give the run's figures --------------------------------------- */
 
 static bool picks_target(const struct row *row, bool per_character) {
@@ -108,6 +113,11 @@ static void bind_logged(scheme *rules, const value *first, const char *name, siz
     bool is_list = value_is(value_get(first, name), VALUE_LIST);
     bind_part(rules, position, name, scorer,
               (struct scorer_part){.shape = is_list ? PART_FLAGS : PART_NUMBER});
+    /* The log does not say which way is better, but a figure called wer is a rate of errors. */
+    const tm_metric *namesake = tm_metric_find(name, NULL);
+    if (namesake && namesake->lower_is_better)
+        g_array_index(rules->bindings, struct binding, position).stated =
+            json_pack("{sb}", "lower_is_better", true);
 }
 
 /* ---- Binding -------------------------------------------------------------------------------- */
@@ -147,7 +157,7 @@ static bool choose_by_default(struct choice *choice, row_file *log, char **usual
         const char *name = names->pdata[i];
         if (survey.as_usual && (is_among(name, (const char **)usual) || !g_strcmp0(name, verdict)))
             continue;
-        if (is_averaged(value_get(facts->first, name)) && !g_str_equal(name, "perplexity"))
+        if (is_own_figure(facts->first, name))
             choose(choice, name, true);
         else if (is_among(name, from_texts) && facts->offered & TM_ROLE(TM_PREDICTION))
             choose(choice, name, false);
@@ -173,11 +183,17 @@ bool lm_eval_bind(plan *planned, row_file *log, char *const *asked, GError **err
     if (!asked && !choose_by_default(&choice, log, usual, error))
         return false;
     g_autoptr(GPtrArray) names = logged_names(first);
+    /* The log's figure hides a metric of its name, but for those that the log is read for. */
     for (; asked && *asked; asked++)
         choose(&choice, *asked,
-               !tm_metric_find(*asked, &(tm_error){0}) &&
+               !is_among(*asked, (const char **)usual) && !g_str_equal(*asked, "exact_match") &&
                    g_ptr_array_find_with_equal_func(names, *asked, g_str_equal, NULL) &&
-                   is_averaged(value_get(first, *asked)));
+                   is_own_figure(first, *asked));
+    if (planned->task->extract.name && !computed->pdata[0])
+        return bad_input(error,
+                         "--extract has no effect here: every metric is a figure that %s holds. "
+                         "Leave it out",
+                         row_file_facts(log)->name);
     if (!plan_bind(planned, (char **)computed->pdata, error))
         return false;
     for (size_t i = 0; i < logged->len; i++)

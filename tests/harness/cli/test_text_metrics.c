@@ -81,14 +81,61 @@ START_TEST(longer_is_never_called_better) {
 }
 END_TEST
 
-START_TEST(a_scorer_named_length_keeps_its_meaning) {
-    write_task("scorers: {length: {check: words, max: 3}}\n");
+static const char *const hidden[] = {"length", "ter",      "distinct2",  "repetition3",
+                                     "bleu",   "accuracy", "math_match", "toxicity"};
+
+START_TEST(a_scorer_hides_the_metric_of_its_name) {
+    const char *name = hidden[_i];
+    g_autofree char *scorers = g_strdup_printf(
+        "scorers: {%s: {check: words, max: 3}}\nmetrics: [%s, pass@1]\n", name, name);
+    write_task(scorers);
     g_autoptr(json_t) pair = shell_json("assay run t.yaml --outputs short.txt long.txt > log && "
                                         "assay compare t/short t/long --json");
-    ck_assert(number_at(pair, "metrics.length.difference") == -1);
-    ck_assert_str_eq(json_text_at(pair, "metrics.length.outcome"), "worse");
+    const json_t *own = json_object_get(json_at(pair, "metrics"), name);
+    ck_assert(number_at(own, "difference") == -1);
+    ck_assert_str_eq(json_text_at(own, "outcome"), "worse");
+    ck_assert(number_at(pair, "metrics.pass@1.difference") == -1);
     g_autoptr(json_t) boards = shell_json("assay leaderboard --json");
     ck_assert(json_is_false(json_at(boards, "boards.0.lower_is_better")));
+}
+END_TEST
+
+START_TEST(a_hidden_metric_follows_the_scorers_name) {
+    write_task("scorers: {ter: {check: words, max: 3}}\nmetrics: [ter, 'ter:ter']\n");
+    g_autoptr(json_t) run = shell_json("assay run t.yaml --outputs short.txt --json");
+    ck_assert(number_at(run, "metrics.ter.value") == 1);
+    ck_assert(number_at(run, "metrics.ter:ter.value") == 50);
+}
+END_TEST
+
+static const char *const logged[] = {"length", "ter", "f1", "roc_auc", "wer"};
+
+START_TEST(a_logs_figure_hides_the_metric_of_its_name) {
+    const char *name = logged[_i];
+    g_autoptr(json_t) pair =
+        shell_json("line() { printf '{\"doc_id\":%%s,\"target\":\"a\",\"filtered_resps\":[\"a b\"],"
+                   "\"metrics\":[\"%s\"],\"%s\":%%s}\\n' $1 $2; }; for i in 1 2 3 4 5 6; do "
+                   "line $i $i >> old.jsonl; line $i 1$i >> new.jsonl; done; "
+                   "assay score -p old.jsonl new.jsonl -m %s,rouge1 --json | tail -1",
+                   name, name, name);
+    const json_t *own = json_object_get(json_at(pair, "metrics"), name);
+    ck_assert(number_at(own, "difference") == 10);
+    ck_assert_str_eq(json_text_at(own, "outcome"),
+                     g_str_has_suffix(name, "er") ? "worse" : "better");
+    g_autofree char *extracting =
+        g_strconcat("assay score old.jsonl --extract number -m ", name, NULL);
+    assert_fails(extracting, STATUS_BAD_INPUT, "--extract has no effect");
+}
+END_TEST
+
+/* Every output is "a b", so a shard alone would have 1/3. */
+START_TEST(distinct_runs_are_pooled_across_shards) {
+    write_task("metrics: [corpus_distinct1, corpus_distinct2]\n");
+    g_autoptr(json_t) merged =
+        shell_json("for i in 0 1; do assay run t.yaml --outputs short.txt --shard $i/2 > log; "
+                   "done; assay merge results/t/short*/ --json");
+    ck_assert(number_at(merged, "metrics.corpus_distinct1.value") == 2. / 12);
+    ck_assert(number_at(merged, "metrics.corpus_distinct2.value") == 1. / 6);
 }
 END_TEST
 
@@ -96,5 +143,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_source_is_found_and_never_guessed, 0, G_N_ELEMENTS(sources));
     tcase_add_test(tests, settings_survive_shards);
     tcase_add_test(tests, longer_is_never_called_better);
-    tcase_add_test(tests, a_scorer_named_length_keeps_its_meaning);
+    tcase_add_loop_test(tests, a_scorer_hides_the_metric_of_its_name, 0, G_N_ELEMENTS(hidden));
+    tcase_add_test(tests, a_hidden_metric_follows_the_scorers_name);
+    tcase_add_loop_test(tests, a_logs_figure_hides_the_metric_of_its_name, 0, G_N_ELEMENTS(logged));
+    tcase_add_test(tests, distinct_runs_are_pooled_across_shards);
 }

@@ -83,7 +83,7 @@ static const char *const bad_tasks[][2] = {
     {"scorers: {a@1: {judge: x}}\n", "cannot name a scorer"},
     {"scorers: {'a, b': {judge: x}}\n", "cannot name a scorer"},
     {"scorers: {a/b: {judge: x}}\n", "cannot name a scorer"},
-    {"scorers: {bleu: {judge: x}}\n", "'bleu' is a metric already"},
+    {"scorers: {group_mean: {judge: x}}\n", "'group_mean' means a mean of groups"},
     {"scorers: {a: {judge: x}, A: {judge: x}}\n", "named 'a' already"},
     {"judge: x\nscorers: {judge: {judge: x}}\n", "t.yaml:2: there is a scorer named 'judge'"},
     {"scorers: {tests: {judge: x}}\ntests: {}\n", "t.yaml:2: there is a scorer named 'tests'"},
