@@ -441,10 +441,22 @@ def test_sacrebleus_layout_is_never_misread(metric, items, sets, container, samp
     assert value(metric, outputs, by_item, samples=samples) == expected
 
 
-def test_a_square_of_references_that_nothing_resembles_must_be_explained():
-    square = [["a", "b"], ["c", "d"]]
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("outputs", [["", ""], ["Yes.", "I cannot say."]])
+def test_poor_predictions_leave_a_square_of_references_evident(outputs):
+    square = [some[:2] for some in SETS]
+    by_item = list(zip(*square, strict=True))
+    assert value("chrf", outputs, by_item) == value("chrf", outputs, square, transposed=True)
     with pytest.raises(ValueError, match="can be read in two ways"):
-        score(["x", "y"], square, "chrf")
+        score(outputs, square, "chrf")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_square_of_references_that_nothing_resembles_is_read_as_documented():
+    square = [["a", "b"], ["c", "d"]]
+    with pytest.warns(UserWarning, match="can be read in two ways") as seen:
+        assert value("chrf", ["x", "y"], square) == 0
+    assert seen[0].filename == __file__
     assert value("chrf", ["x", "y"], square, transposed=False) == 0
     assert value("chrf", ["x", "y"], [["a", "b"], ["b", "d"]]) == 0  # the same either way
 

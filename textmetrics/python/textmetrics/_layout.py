@@ -3,7 +3,9 @@ The lengths tell the two apart, except where there are as many sets as predictio
 
 from __future__ import annotations
 
-from itertools import accumulate, chain, islice
+import sys
+import warnings
+from itertools import accumulate, chain, islice, permutations
 
 from ._cells import listed, members
 
@@ -12,8 +14,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 TEXT_METRICS = ("bleu", "chrf", "ter", "length_ratio", "rouge", "wer", "cer", "lev", "edit", "osa")
-CLEAR_LEAD = 10  # in points of chrF
+CLEAR_LEAD = 5  # in points of chrF
 MOST_PAIRS_TRIED = 1000
+MOST_TRIED_OF_AN_ITEM = 4
 
 
 def is_ordered(cell: Any) -> bool:
@@ -40,8 +43,9 @@ def by_item(sets: Any) -> tuple[Any, ...]:
 def check_layout(
     predictions: Any, references: tuple[Any, ...], counts: Any, names: tuple[str, ...]
 ) -> None:
-    """Refuses lists of references that seem to be sacreBLEU's. Lists that can be read both ways
-    must clearly fit the predictions better as they stand."""
+    """Refuses lists of references that seem to be sacreBLEU's. Where they can be read both ways,
+    the right way is that in which an item's texts resemble each other. Its references do so however
+    poor the prediction is."""
     width = len(references[0])
     if not all(is_ordered(some) and len(some) == width for some in references):
         return
@@ -60,13 +64,26 @@ def check_layout(
     )
     if turned is None:
         return
-    lead = 0 if given is None else lead_in_chrf([predictions[row] for row in firsts], given, turned)
-    if lead is not None and lead < CLEAR_LEAD:
-        raise ValueError(
-            f"references has {len(references)} lists of {width} texts, which can be read in two "
-            "ways; pass transposed=True if each list has a reference for every prediction, as for "
-            "sacreBLEU, or transposed=False if it has those of one prediction"
-        )
+    outputs = [predictions[row] for row in firsts]
+    lead = -CLEAR_LEAD if given is None else lead_in_chrf(outputs, given, turned)
+    if lead is None or lead >= CLEAR_LEAD:
+        return
+    doubt = (
+        f"references has {len(references)} lists of {width} texts, which can be read in two ways; "
+        "pass transposed=True if each list has a reference for every prediction, as for sacreBLEU, "
+        "or transposed=False if it has those of one prediction"
+    )
+    if lead <= -CLEAR_LEAD:
+        raise ValueError(doubt)
+    warnings.warn(f"{doubt}, as was assumed", stacklevel=callers_level())
+
+
+def callers_level() -> int:
+    """The `stacklevel` of the first frame outside this package."""
+    level = 1
+    while sys._getframe(level).f_globals.get("__package__") == __package__:
+        level += 1
+    return level
 
 
 def of_items(layout: Any, firsts: list[int], counts: Any) -> Any:
@@ -79,27 +96,25 @@ def of_items(layout: Any, firsts: list[int], counts: Any) -> Any:
     return [layout[first] for first in firsts]
 
 
-def lead_in_chrf(predictions: list[Any], given: Any, turned: Any) -> float | None:
-    """How much more the predictions resemble the references that only `given` has for them than
-    those that only `turned` has. None where the two agree, or where not all are texts."""
+def lead_in_chrf(outputs: list[Any], given: Any, turned: Any) -> float | None:
+    """How much more alike an item's texts are in `given` than in `turned`. None where the two
+    agree, or where not all are texts."""
     from ._batch import score
 
-    if not all(isinstance(text, (str, bytes)) for text in chain(predictions, *given)):
+    if not all(isinstance(text, (str, bytes)) for text in chain(outputs, *given)):
+        return None
+    if all(set(ours) == set(theirs) for ours, theirs in zip(given, turned, strict=True)):
         return None
     means = []
-    for own, other in ((given, turned), (turned, given)):
-        rows = zip(predictions, own, other, strict=True)
-        pairs = (
-            (output, text) for output, ours, theirs in rows for text in ours if text not in theirs
+    for layout in (given, turned):
+        pairs = chain.from_iterable(
+            permutations((output, *islice(item, MOST_TRIED_OF_AN_ITEM)), 2)
+            for output, item in zip(outputs, layout, strict=True)
         )
-        if not (tried := list(islice(pairs, MOST_PAIRS_TRIED))):
-            continue
-        outputs, texts = zip(*tried, strict=True)
+        firsts, seconds = zip(*islice(pairs, MOST_PAIRS_TRIED), strict=True)
         try:
-            scores = score(outputs, texts, "chrf", per_item=True)["per_item"]["chrf"]
+            scores = score(firsts, seconds, "chrf", per_item=True)["per_item"]["chrf"]
         except ValueError:
             return None  # scoring will name the text at fault
         means.append(sum(scores) / len(scores))
-    if not means:
-        return None
-    return float(means[0] - means[1]) if len(means) == 2 else 0
+    return float(means[0] - means[1])
