@@ -38,40 +38,56 @@ static enum spelling spelling_of(const char *at, size_t size) {
     return *mark == '.' && is_fraction(mark + 1, end) ? WITH_POINT : NO_NUMBER;
 }
 
-/* What a column of mathematics shows of itself. */
-enum { SHOWS_DECIMAL = 1, SHOWS_FORMULA = 2 };
+/* What the cells of a column show of it. */
+struct column {
+    guint8 marks;
+    size_t numbers, texts;
+    bool has_decimal; /* one that is nothing else, as 0,5 is and 1,2 is not */
+};
 
-static guint8 shown_by(const value *cell, enum spelling spelling) {
-    if (spelling == NO_NUMBER)
-        return strspn(cell->text, "-0123456789") < cell->size ? SHOWS_FORMULA : 0;
-    bool is_plain = cell->text[*cell->text == '-'] == '0' || strpbrk(cell->text, ".eE");
-    return spelling == WITH_COMMA && is_plain ? SHOWS_DECIMAL : 0;
+static void observe(struct column *column, const value *cell) {
+    enum spelling spelling = spelling_of(cell->text, cell->size);
+    if (spelling == NO_NUMBER && strspn(cell->text, "-0123456789") < cell->size)
+        column->texts++;
+    else if (cell->size)
+        column->numbers++;
+    if (spelling == WITH_POINT)
+        column->marks |= MARK_POINT;
+    if (spelling == WITH_COMMA) {
+        column->marks |= MARK_COMMA;
+        column->has_decimal |= cell->text[*cell->text == '-'] == '0' || strpbrk(cell->text, ".eE");
+    }
+}
+
+static bool is_of_texts(const struct column *column) {
+    return column->texts > column->numbers;
 }
 
 const guint8 *decimal_marks_find(tm_text head, const struct table_style *style, size_t columns,
-                                 const bool *formulas, arena *memory) {
+                                 const bool *paired, bool formulas, arena *memory) {
     g_auto(arena) scratch = {0};
-    guint8 *marks = arena_new0(memory, guint8, columns + 1), all = 0;
-    guint8 *shown = arena_new0(memory, guint8, columns + 1);
+    g_autofree struct column *seen = g_new0(struct column, columns + 1);
     for (size_t offset = 0, size = 0; offset < head.size; offset += size + 1) {
         tm_text rest = {head.data + offset, head.size - offset};
         if (table_row_extent(rest, style, &size) != QUOTING_SOUND)
             break;
         arena_empty(&scratch);
         value cells = table_row_texts((tm_text){rest.data, size}, style, &scratch);
-        for (size_t i = 0; i < MIN(cells.size, columns); i++) {
-            enum spelling spelling = spelling_of(cells.members[i].text, cells.members[i].size);
-            marks[i] |= spelling == WITH_COMMA   ? MARK_COMMA
-                        : spelling == WITH_POINT ? MARK_POINT
-                                                 : 0;
-            all |= marks[i];
-            shown[i] |= shown_by(&cells.members[i], spelling);
-        }
+        for (size_t i = 0; i < MIN(cells.size, columns); i++)
+            observe(&seen[i], &cells.members[i]);
     }
-    for (size_t i = 0; i < columns; i++)
-        marks[i] = formulas[i] && shown[i] != SHOWS_DECIMAL ? MARK_POINT
-                   : marks[i]                               ? marks[i]
-                                                            : all;
+    guint8 *marks = arena_new0(memory, guint8, columns + 1), all = 0;
+    bool pairs_texts = true;
+    for (size_t i = 0; i < columns; i++) {
+        all |= is_of_texts(&seen[i]) ? 0 : seen[i].marks;
+        pairs_texts &= !paired[i] || is_of_texts(&seen[i]);
+    }
+    for (size_t i = 0; i < columns; i++) {
+        bool as_written = !paired[i] ? is_of_texts(&seen[i])
+                          : formulas ? seen[i].texts || !seen[i].has_decimal
+                                     : pairs_texts;
+        marks[i] = as_written ? MARK_POINT : seen[i].marks ? seen[i].marks : all;
+    }
     return marks;
 }
 

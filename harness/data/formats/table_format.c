@@ -187,11 +187,11 @@ static bool open_table(row_file *self, GError **error) {
     if (table->style.separator != ';')
         return true;
     const struct read_request *request = &self->facts.request;
-    bool *formulas = arena_new0(&self->memory, bool, table->width + 1);
-    for (size_t i = 0; request->formulas && i < table->width; i++)
-        formulas[i] = fields_named(table->columns[i], &request->names) & PAIR_FIELDS;
+    bool *paired = arena_new0(&self->memory, bool, table->width + 1);
+    for (size_t i = 0; i < table->width; i++)
+        paired[i] = fields_named(table->columns[i], &request->names) & PAIR_FIELDS;
     table->marks = decimal_marks_find((tm_text){self->input.data, self->input.size}, &table->style,
-                                      table->width, formulas, &self->memory);
+                                      table->width, paired, request->formulas, &self->memory);
     return true;
 }
 

@@ -200,6 +200,9 @@ static const struct sample readable[] = {
     {"t.csv", "output;label\n25.000;1.200\n0,5;7\n", "['25000','1200']['0.5','7']"},
     {"t.csv", "output;label\n25.000;1.200\n0,5;0.5\n", "['25000','1.200']['0.5','0.5']"},
     {"t.csv", "id;output;label\n1.200;a;b\n", "['a','b']"},
+    /* Among texts a number stays as written, unless the other column's equal one would not. */
+    {"t.csv", "output;label\n1,000;1.200\na;b\nc;d\n", "['1,000','1.200']" AB},
+    {"t.csv", "output;label\n0,5;0,5\na;1\nc;2\n", "['0.5','0.5']['a','1']['c','2']"},
     {"t.csv", "output,label\npart,b\ntotal,d\n", "['part','b']['total','d']"},
     {"t.csv", "output\na\n\n''\nb\n", "['a']['']['b']"},
 };
@@ -231,6 +234,7 @@ static const struct sample refused[] = {
     {"t.jsonl", "{'id':[1],'output':'a'}", "t.jsonl:1: the id is a list"},
     {"t.csv", "output,label\na,b\nc,\n", "t.csv:3: the label is empty"},
     {"t.csv", "id,output\n1,a\n,b\n", "t.csv:3: the id is empty"},
+    {"t.csv", "note;output;label\n1,000;1.200;1\na;2;2\nb;3;3\n", "t.csv:2: the point in 1.200"},
     {"t.jsonl", "{'messages':[{'role':'user','content':'q'}]}", "do not end with the assistant's"},
     {"t.json", "{'predictions':['a','c'],'references':['b']}", "'references' has 1 values"},
     {"t.json", "{'columns':['output'],'data':[['a'],[]]}", "row 2 of 'data' has 0 cells"},
