@@ -150,7 +150,8 @@ static bool run_doctor(void *context, const GPtrArray *words, GError **error) {
 
 static const struct option_spec specs[] = {
     {"python", 0, OPTION_TEXT, offsetof(struct doctor_options, python), "PATH",
-     "the Python interpreter to look at (default: $ASSAY_PYTHON, else python3)"},
+     "the Python interpreter to look at (default: $ASSAY_PYTHON, else the one that pip installed "
+     "assay in, else python3)"},
     {"json", 0, OPTION_FLAG, offsetof(struct doctor_options, json), NULL, "print one line of JSON"},
     {0},
 };

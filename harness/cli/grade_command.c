@@ -20,7 +20,7 @@ static const struct option_spec grade_option_specs[] = {
     {"prompts", 0, OPTION_FLAG, GRADE(prompts), NULL,
      "print each item's id and prompt, and grade nothing"},
     {"api", 0, OPTION_TEXT, GRADE(scoring.request.servers.model.api), "NAME",
-     "for --prompts: chat gives messages (default: text, where that will serve)"},
+     "for --prompts: chat gives messages (default: text, where the task allows)"},
     {"allow-key", 0, OPTION_EACH, GRADE(scoring.request.servers.allowed_keys), "VARIABLE=URL",
      "let a task's scorer send this key to this server"},
     {0},
@@ -33,9 +33,10 @@ static const struct option_group groups[] = {
     {"Scoring", scoring_option_specs, GRADE(scoring)},
     {"Prompts", prompt_option_specs, GRADE(scoring.task)},
     {"Judge", judge_option_specs, GRADE(scoring.request.servers)},
-    {"Pace", pacing_option_specs, GRADE(scoring.request.servers)},
+    {"Concurrency, retries and limits", pacing_option_specs, GRADE(scoring.request.servers)},
     {"Generated code", code_option_specs, GRADE(scoring.request.code)},
-    {"Fields (usual names in brackets)", field_option_specs, GRADE(scoring.task.fields)},
+    {"Fields: JSON keys or columns (usual names in brackets)", field_option_specs,
+     GRADE(scoring.task.fields)},
     {0},
 };
 

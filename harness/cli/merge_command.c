@@ -54,7 +54,7 @@ const struct command merge_command = {
     .description =
         "Each DIR is a run folder or a results folder. The shards of a run become one run in the\n"
         "results folder, with the scores that it would have had unsharded; whole runs are copied\n"
-        "there. A missing, repeated or unlike shard is named. The sources are left as they are.",
+        "there. A missing, repeated or mismatched shard is an error. The sources are not changed.",
     .examples = "assay merge results\nassay merge node1/results node2/results -o results",
     .groups = groups,
     .options_size = sizeof(struct merge_options),

@@ -21,11 +21,10 @@ struct rate_options {
 static const struct option_spec file_option_specs[] = {
     {"name", 0, OPTION_TEXT, RATE(files.name), "NAME", "the board's name (default: the file's)"},
     {"item-field", 0, OPTION_TEXT, RATE(files.item_field), "KEY",
-     "what was asked [item, question_id, prompt]"},
+     "the field for what was asked (item, question_id, prompt)"},
     {"verdict-field", 0, OPTION_TEXT, RATE(files.verdict_field), "KEY",
-     "who won [verdict, winner, preference]"},
-    {"input-format", 0, OPTION_TEXT, RATE(files.format), "NAME",
-     "json or csv (default: found out)"},
+     "the field for who won (verdict, winner, preference)"},
+    {"input-format", 0, OPTION_TEXT, RATE(files.format), "NAME", "json or csv (default: detected)"},
     {0},
 };
 
@@ -38,7 +37,7 @@ static const struct option_spec pair_option_specs[] = {
     {"on-error", 0, OPTION_TEXT, RATE(judging.on_error), "skip",
      "leave out the pairs that lack a verdict"},
     {"resume", 0, OPTION_FLAG, RATE(judging.resume), NULL,
-     "also reuse the verdicts that this judge gave at another address"},
+     "also reuse the verdicts that this judge gave at another URL"},
     {"judge-max-tokens", 0, OPTION_COUNT, RATE(judging.max_tokens), "N",
      "the judge's longest reply (default: 1024)", 1, LIMIT_TOKENS},
     {0},
@@ -51,7 +50,7 @@ static const struct option_group groups[] = {
     {"Files of verdicts", file_option_specs, 0},
     {"Runs", pair_option_specs, 0},
     {"Judge", judge_option_specs, RATE(judging.servers)},
-    {"Pace", pacing_option_specs, RATE(judging.servers)},
+    {"Concurrency, retries and limits", pacing_option_specs, RATE(judging.servers)},
     {"Results", results_option_specs, RATE(results)},
     {"Output", output_option_specs, RATE(output)},
     {0},

@@ -59,7 +59,7 @@ static bool run_report(void *context, const GPtrArray *words, GError **error) {
 
 const struct command report_command = {
     .name = "report",
-    .summary = "write one HTML page of boards, charts and items",
+    .summary = "write one HTML page of leaderboards, charts and items",
     .usage = "report",
     .description =
         "Writes a self-contained page that needs no network: each board with its intervals and\n"

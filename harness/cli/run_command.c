@@ -129,7 +129,7 @@ static bool run_tasks(void *context, const GPtrArray *words, GError **error) {
 
 const struct command run_command = {
     .name = "run",
-    .summary = "run tasks or suites on saved outputs or a live model, into the leaderboard",
+    .summary = "run tasks or suites on saved outputs or a live model, and store the results",
     .usage = "run TASK... --outputs FILE...\nrun TASK... --base-url URL --model NAME\n"
              "run SUITE\nrun TASK... --check",
     .description =

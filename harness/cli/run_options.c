@@ -27,34 +27,37 @@ static const struct option_spec run_option_specs[] = {
     {"step", 0, OPTION_TEXT, RUN(scoring.request.step), "N",
      "the training step of these weights; the run is named NAME@N, and the report draws the curve"},
     {"resume", 0, OPTION_FLAG, RUN(scoring.request.resume), NULL,
-     "extend the latest like run, even a finished one, with more items or samples; reuse replies "
-     "and verdicts from other addresses"},
+     "continue the latest matching run, even a finished one, with more items or samples; also "
+     "reuse replies and verdicts from another URL"},
     {"shard", 0, OPTION_TEXT, RUN(shard), "I/N",
      "run only part I (from 0) of N; `assay merge` joins the parts"},
-    {"dry-run", 0, OPTION_FLAG, RUN(dry_run), NULL, "show the exact requests and send none"},
+    {"dry-run", 0, OPTION_FLAG, RUN(dry_run), NULL,
+     "print the requests, estimate their tokens and cost, and send nothing"},
     {"write-batch", 0, OPTION_TEXT, RUN(write_batch), "FILE",
      "write the requests for a provider's batch service, whose results go to --outputs"},
     {"after", 0, OPTION_LIST, RUN(after), "FILE...",
      "results of earlier batches, so that --write-batch asks for the next turns and what failed"},
     {"check", 0, OPTION_FLAG, RUN(check), NULL,
-     "show that a code task's solutions pass and an empty answer fails"},
+     "check that a code task's solutions pass and an empty answer fails, and that Python scorers "
+     "load"},
     {0},
 };
 
 static const struct option_spec ending_option_specs[] = {
     {"format", 0, OPTION_TEXT, RUN(format), "NAME",
      "table (the default) or json; markdown or latex print only a table for a model card"},
-    {"report", 0, OPTION_TEXT, RUN(report), "FILE", "then write the page of `assay report`"},
+    {"report", 0, OPTION_TEXT, RUN(report), "FILE",
+     "afterwards, write the HTML report to this file"},
     {0},
 };
 
 #define AGAINST(member) RUN(scoring.request.against.member)
 static const struct option_spec against_option_specs[] = {
     {"against", 0, OPTION_TEXT, AGAINST(run), "RUN",
-     "ask in random order, and stop once the model is shown better or worse than RUN: a folder, "
-     "TASK/NAME or NAME"},
+     "ask in random order, and stop once the model is significantly better or worse than RUN: a "
+     "folder, TASK/NAME or NAME"},
     {"margin", 0, OPTION_NUMBER, AGAINST(margin), "D",
-     "ask instead whether it is worse by more than D, such as 0.02 for two points of accuracy"},
+     "test instead whether it is worse by more than D, such as 0.02 for two points of accuracy"},
     {"score-range", 0, OPTION_TEXT, AGAINST(range), "LOW,HIGH",
      "the bounds of an item's score, for a scorer with a scale of its own"},
     {"fail-on-regression", 0, OPTION_FLAG, RUN(fail_on_regression), NULL,
@@ -65,7 +68,7 @@ static const struct option_spec against_option_specs[] = {
 #define TASK(member) offsetof(struct task_options, member)
 const struct option_spec release_option_specs[] = {
     {"release", 0, OPTION_TEXT, TASK(release), "NAME",
-     "which release of the task's data, or several with commas (default: its first listed)"},
+     "a release of the task's data, or several separated by commas (default: its first)"},
     {"since", 0, OPTION_TEXT, TASK(since), "DATE",
      "use only the items of this day or month and later, as in 2024-08-01 or 2024-08"},
     {"until", 0, OPTION_TEXT, TASK(until), "DATE",
@@ -76,7 +79,7 @@ const struct option_spec release_option_specs[] = {
 const struct option_spec prompt_option_specs[] = {
     {"system", 0, OPTION_TEXT, TASK(system), "TEXT", "the system prompt"},
     {"num-fewshot", 0, OPTION_NUMBER, TASK(num_fewshot), "N",
-     "worked examples before each prompt (default: the task's)", .max = 10000},
+     "few-shot examples before each prompt (default: the task's)", .max = 10000},
     {"permute", 0, OPTION_TEXT, TASK(permute), "FIELD",
      "shuffle this field across the items, to see how much the model uses it"},
     {0},
@@ -88,11 +91,11 @@ const struct option_spec code_option_specs[] = {
     {"language", 0, OPTION_TEXT, CODE(language), "NAME",
      "the language of the answers, in place of the task's"},
     {"python", 0, OPTION_TEXT, CODE(python), "PATH",
-     "the Python interpreter, such as a venv's (default: $ASSAY_PYTHON, else python3)"},
+     "the Python interpreter, such as a venv's (default: the one that `assay doctor` shows)"},
     {"timeout", 0, OPTION_NUMBER, CODE(timeout), "SECONDS",
      "CPU time for each program (default: the task's, or 3)", 0.001, LIMIT_CODE_SECONDS},
     {"runnable", 0, OPTION_FLAG, CODE(runnable), NULL,
-     "leave out the items that lack a library here, for a board of their own"},
+     "skip the items that cannot run here, as for a missing library; the run is ranked separately"},
     {"unsafe-no-sandbox", 0, OPTION_FLAG, CODE(unsafe_no_sandbox), NULL,
      "let programs reach your files and the network"},
     {"trust-scorers", 0, OPTION_FLAG, CODE(trust_scorers), NULL,
@@ -110,12 +113,13 @@ const struct option_group run_option_groups[] = {
     {"Gates", gate_option_specs, RUN(gates)},
     {"Stopping early", against_option_specs, 0},
     {"Endpoint", endpoint_option_specs, RUN(scoring.request.servers)},
-    {"Pace", pacing_option_specs, RUN(scoring.request.servers)},
+    {"Concurrency, retries and limits", pacing_option_specs, RUN(scoring.request.servers)},
     {"Sampling", sampling_option_specs, RUN(scoring.task.generation)},
     {"Prompts", prompt_option_specs, RUN(scoring.task)},
     {"Judge", judge_option_specs, RUN(scoring.request.servers)},
     {"Generated code", code_option_specs, RUN(scoring.request.code)},
-    {"Fields (usual names in brackets)", field_option_specs, RUN(scoring.task.fields)},
+    {"Fields: JSON keys or columns (usual names in brackets)", field_option_specs,
+     RUN(scoring.task.fields)},
     {0},
 };
 

@@ -27,7 +27,7 @@ static const struct option_spec file_option_specs[] = {
     {"references", 'r', OPTION_LIST, OPTION(references), "FILE",
      "the right answers; each further file holds another reference for every item"},
     {"input-format", 0, OPTION_TEXT, OPTION(scoring.request.format), "NAME",
-     "json, csv, trec or lines, for files whose name and content mislead"},
+     "json, csv, trec or lines, where the format is detected wrongly"},
     {"filter", 0, OPTION_TEXT, OPTION(filter), "NAME",
      "the filter chain of an lm-evaluation-harness log (default: each in turn)"},
     {0},
@@ -36,7 +36,8 @@ static const struct option_spec file_option_specs[] = {
 static const struct option_group groups[] = {
     {"Files", file_option_specs, 0},
     {"Scoring", scoring_option_specs, OPTION(scoring)},
-    {"Fields", field_option_specs, OPTION(scoring.task.fields)},
+    {"Fields: JSON keys or columns (usual names in brackets)", field_option_specs,
+     OPTION(scoring.task.fields)},
     {"Gates", gate_option_specs, OPTION(gates)},
     {"Output", output_option_specs, OPTION(output)},
     {0},

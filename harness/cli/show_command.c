@@ -14,7 +14,7 @@ static const struct option_spec show_option_specs[] = {
      "order the items by this metric (default: the run's first)"},
     {"best", 0, OPTION_FLAG, SHOW(request.best), NULL, "show the best items first, not the worst"},
     {"verdict", 0, OPTION_TEXT, SHOW(request.verdict), "NAME",
-     "only samples that ended so: passed, wrong (any that did not pass), failed, timed_out, "
+     "only samples with this verdict: passed, wrong (any that did not pass), failed, timed_out, "
      "truncated, unparsed, empty, error, ..."},
     {"group", 0, OPTION_TEXT, SHOW(request.group), "NAME", "only the items of this group"},
     {"id", 0, OPTION_EACH, SHOW(request.ids), "ID", "only this item; may be repeated"},
@@ -43,7 +43,7 @@ static bool run_show(void *context, const GPtrArray *words, GError **error) {
 
 const struct command show_command = {
     .name = "show",
-    .summary = "print a run's items, worst first, with why each scored so",
+    .summary = "print a run's items, worst first, with the reason for each score",
     .usage = "show RUN",
     .description =
         "Prints each item's prompt, reference, output, extracted answer and verdict. RUN is a run\n"
