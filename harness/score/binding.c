@@ -167,8 +167,12 @@ static bool fail_unknown_metric(const struct binder *binder, const char *name, G
 }
 
 /* What marks the samples for a bare "pass@4" in a task without tests: math_match if that is asked
- * for, or the only judge if nothing is compared with references. NULL leaves them to accuracy. */
+ * for or is the task's own, or the only judge if nothing is compared with references. NULL leaves
+ * them to accuracy. */
 static const char *implied_marker(const struct binder *binder, const struct scorer **judge) {
+    if (binder->scheme->task->is_maths &&
+        !candidate_named(binder, "math_match", strlen("math_match")))
+        return "math_match";
     bool reads_references = false;
     for (char *const *name = binder->metrics; *name; name++) {
         const char *pooled = tm_without_group_mean(*name);

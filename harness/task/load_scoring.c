@@ -111,8 +111,11 @@ static bool load_scorers(struct loader *self, GError **error) {
 }
 
 static bool load_metrics(struct loader *self, GError **error) {
+    const char *own = load_spelling(self, json_object_get(self->file.content, "metrics"));
+    self->task->is_maths =
+        own && g_regex_match_simple("(?<![-.\\w])math_match(?![-.\\w])", own, 0, 0);
     const char *list = self->options->metrics;
-    if (!list && (list = load_spelling(self, json_object_get(self->file.content, "metrics"))))
+    if (!list && (list = own))
         self->task->metrics_place = section_place(&self->file, "metrics");
     if (!list)
         return true;

@@ -155,6 +155,7 @@ typedef struct task {
     GArray *scorers;             /* struct scorer_spec, in the file's order */
     char **metrics;              /* as written, and not yet checked; NULL when none is named */
     struct place metrics_place;  /* empty for -m */
+    bool is_maths;               /* the file's own metrics have math_match, whatever -m says */
     struct metric_settings settings;
 
     /* All that decides the prompts, other than the items and the examples' content. Boards go by
@@ -196,7 +197,8 @@ static inline bool task_reads_formulas(const task *self) {
     for (char *const *name = self->metrics; name && *name; name++)
         if (strstr(*name, "math_match"))
             return true;
-    return !g_strcmp0(self->extract.name, "number") || !g_strcmp0(self->extract.name, "boxed");
+    return self->is_maths || !g_strcmp0(self->extract.name, "number") ||
+           !g_strcmp0(self->extract.name, "boxed");
 }
 
 static inline bool task_has_prompt(const task *self) {

@@ -42,6 +42,14 @@ START_TEST(metrics_beside_math_match_take_its_marks) {
 }
 END_TEST
 
+START_TEST(a_task_of_mathematics_keeps_its_marks_under_other_metrics) {
+    write_task("metrics: [math_match]\n");
+    g_autoptr(json_t) run = shell_json(RUN " -m pass@4,avg@4,maj@4");
+    ck_assert(score_of(run, "pass@4") == 1 && score_of(run, "avg@4") == 3 / 8.0 &&
+              score_of(run, "maj@4") == 0.5);
+}
+END_TEST
+
 START_TEST(show_gives_each_sample_its_mark_and_both_readings) {
     write_task("metrics: [math_match, maj@4]\n");
     g_autoptr(outcome) shown = shell(RUN ">&2 && assay show t/m --id a --full");
@@ -128,6 +136,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, school_problems_get_their_publisher_s_marks);
     tcase_add_test(tests, metrics_beside_math_match_take_its_marks);
+    tcase_add_test(tests, a_task_of_mathematics_keeps_its_marks_under_other_metrics);
     tcase_add_test(tests, show_gives_each_sample_its_mark_and_both_readings);
     tcase_add_test(tests, stored_votes_merge_and_compare);
     tcase_add_test(tests, an_extractor_decides_what_counts_as_an_answer);
