@@ -97,7 +97,9 @@ static void add_notes(const struct ranking *self, size_t index, const json_t *en
         g_string_append_printf(notes, ", %s", sampling);
     g_autofree char *served = describe_served_models(run);
     g_autofree char *name = curve_name(run->model, run->step);
-    if (served && !g_str_equal(served, name))
+    /* In a table of variants the name is "VARIANT / MODEL". */
+    g_autofree char *ending = g_strconcat(" / ", served, NULL);
+    if (served && !g_str_equal(served, name) && !g_str_has_suffix(name, ending))
         g_string_append_printf(notes, ", served by %s", served);
     for (size_t i = 0; i < G_N_ELEMENTS(telling); i++) {
         const char *text = json_text_at(entry, telling[i][0]);

@@ -4,7 +4,7 @@
 #include "base/json.h"
 
 /* Part of every stamp. Raise it when what a board holds changes, so that none is reused. */
-#define BOARD_EDITION "6"
+#define BOARD_EDITION "7"
 
 /* New: a digest of an array of summaries, which changes when any is scored again. */
 char *board_stamp(const GPtrArray *runs);

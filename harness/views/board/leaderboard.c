@@ -45,7 +45,7 @@ static void read_run(const char *folder, GPtrArray *complete, json_t *unranked) 
         reason = json_sprintf("shard %zu of %zu; `assay merge` joins the shards", run->shard.index,
                               run->shard.count);
     else if (summary_stopped_early(run))
-        reason = json_string("stopped early under --against; --resume completes it");
+        reason = json_string(REASON_STOPPED_EARLY);
     else
         reason = json_string("incomplete; run its command again, or choose --on-error");
     g_autofree char *order = run_order(record, run);

@@ -9,6 +9,9 @@
 
 #include "base/json.h"
 
+/* The `reason` of such a run in `unranked`. */
+#define REASON_STOPPED_EARLY "stopped early under --against; --resume completes it"
+
 /* New: brings the file up to date with the run folders, under a lock, and returns what it holds.
  * Only what has changed is read again. A run folder that cannot be read is listed in `unranked`,
  * with `unreadable`. A results folder that cannot be written is ranked all the same. */

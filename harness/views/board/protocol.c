@@ -22,6 +22,12 @@ static void add_count(GString *list, const char *label, const json_t *count) {
     add(list, label, text);
 }
 
+/* Adds KEY=VALUE, where the signature has that key. */
+static void add_signed(GString *list, const char *signature, const char *key) {
+    g_autofree char *text = signature_part(signature, key), *label = g_strconcat(key, "=", NULL);
+    add(list, label, text);
+}
+
 /* What follows an option's name, such as "--since=", in a list of arguments; or NULL. */
 static const char *option_in(const json_t *arguments, const char *option) {
     size_t i;
@@ -90,7 +96,8 @@ static const char *method_of(const summary *run, const json_t *record) {
         return json_at(record, "listed") ? "generated" : NULL;
     const char *method = json_text_at(record, "method");
     if (method && *method)
-        return "log-likelihood of the text";
+        return g_str_equal(method, "continuation") ? "log-likelihood of the continuation"
+                                                   : "log-likelihood of the text";
     return json_at(record, "endpoint") ? "generated" : NULL;
 }
 
@@ -120,14 +127,24 @@ static void describe_sampling(GString *out, const summary *run,
                                (double)samples / (double)MAX(run->setup.count, 1));
     g_autofree char *settings = format_settings(run->sampling);
     add(out, "", *settings ? settings : NULL);
-    for (const char *const *key = (const char *[]){"window", "stride", NULL}; *key; key++) {
-        g_autofree char *size = signature_part(summary_score_at(run, 0)->signature, *key);
-        g_autofree char *label = g_strconcat(*key, "=", NULL);
-        add(out, label, size);
-    }
+    add_signed(out, summary_score_at(run, 0)->signature, "window");
+    add_signed(out, summary_score_at(run, 0)->signature, "stride");
 }
 
 /* ---- Grading -------------------------------------------------------------------------------- */
+
+/* A ROUGE or a BLEU cannot be reproduced, or set beside a published one, without these. */
+static void add_metric_settings(GString *out, const char *signature) {
+    static const char *const keys[] = {"stem",  "tok",   "case",     "norm",
+                                       "punct", "asian", "positive", "min_grade"};
+    g_autoptr(GString) settings = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        add_signed(settings, signature, keys[i]);
+    if (strstr(signature, "|text:compat") || strstr(signature, "|compat:yes"))
+        add(settings, "", "--compat");
+    if (settings->len)
+        g_string_append_printf(out, " (%s)", settings->str);
+}
 
 static void describe_grading(GString *out, const summary *run, const json_t *record) {
     static const struct {
@@ -158,8 +175,10 @@ static void describe_grading(GString *out, const summary *run, const json_t *rec
         if (origin && scorers[i].names_model && model)
             g_string_append_printf(out, " (%s)", model);
     }
-    if (!strstr(out->str, "by "))
-        add(out, "by ", ranking->name);
+    if (strstr(out->str, "by "))
+        return;
+    add(out, "by ", ranking->name);
+    add_metric_settings(out, ranking->signature);
 }
 
 json_t *protocol_of(const summary *run) {

@@ -1,6 +1,7 @@
 #include "views/card/card.h"
 
 #include "views/board/board.h"
+#include "views/board/leaderboard.h"
 #include "views/board/protocol.h"
 #include "views/board/ratings_board.h"
 #include "views/card/figures.h"
@@ -8,6 +9,7 @@
 
 #define NOT_RUN "–"
 #define UNLIKE "†"
+#define OUT_OF_DATE "out of date"
 
 /* From this share of the samples, replies that could not be graded whole get a note. */
 static const double NOTED_SHARE = 0.05;
@@ -39,7 +41,7 @@ static const char *const meanings[SIGN_COUNT] = {
     [SIGN_SETUPS] = "A task's setups differ in items, prompt or scoring, and cannot be compared.",
     [SIGN_UNLIKE] = UNLIKE " marks a task on which the models were not all asked or graded alike.",
     [SIGN_NOT_RUN] = "A dash means that there is no run.",
-    [SIGN_INCOMPLETE] = "An incomplete run has no score.",
+    [SIGN_INCOMPLETE] = "A run that is incomplete, stopped early or " OUT_OF_DATE " has no score.",
     [SIGN_AVERAGE] = "The average weighs each task alike, and is given for models that have every "
                      "score.",
     [SIGN_MEAN_RANK] = "Mean ranks are among those that have every score, and a tie counts half.",
@@ -92,6 +94,14 @@ static void add_models(const struct card *self, const json_t *entries) {
         json_object_set_new(self->models, json_text_at(each, "model"), json_null());
 }
 
+/* What the cell of a run that is not ranked says. */
+static const char *state_of(const json_t *unranked) {
+    if (json_at(unranked, "rescore"))
+        return OUT_OF_DATE;
+    return g_strcmp0(json_text_at(unranked, "reason"), REASON_STOPPED_EARLY) == 0 ? "stopped early"
+                                                                                  : "incomplete";
+}
+
 static void gather(const struct card *self) {
     const json_t *boards = json_at(self->leaderboard, "boards");
     add_models(self, json_at(self->leaderboard, "overall.entries"));
@@ -110,7 +120,7 @@ static void gather(const struct card *self) {
             continue;
         json_object_update_missing_new(self->unfinished, json_pack("{s{}}", task));
         json_object_set_new(json_object_get(self->unfinished, task), model,
-                            json_string(json_at(each, "rescore") ? "out of date" : "incomplete"));
+                            json_string(state_of(each)));
         json_object_set_new(self->models, model, json_null());
     }
 }
@@ -154,7 +164,8 @@ static void add_note(const struct card *self, json_t *cell, const char *task, co
     }
     if (json_text_at(entry, "reason"))
         g_string_append_printf(note, "; %s", json_text_at(entry, "reason"));
-    if (g_strcmp0(unfinished(self, task, json_text_at(entry, "model")), "incomplete") == 0)
+    const char *later = unfinished(self, task, json_text_at(entry, "model"));
+    if (later && !g_str_equal(later, OUT_OF_DATE))
         g_string_append(note, "; a later run is incomplete");
     if (note->len == 0)
         return;

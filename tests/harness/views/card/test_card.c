@@ -71,6 +71,16 @@ START_TEST(the_variants_of_a_task_count_once) {
 }
 END_TEST
 
+START_TEST(a_variant_notes_only_a_served_model_of_another_name) {
+    write_quiz("quiz", 4);
+    ask_quiz("quiz", "m", "m", "--task-name quiz@x");
+    ask_quiz("quiz", "m", "other", "--task-name quiz@y");
+    g_autoptr(json_t) all = shell_json("assay leaderboard --json");
+    ck_assert(!strstr(json_text_at(all, "variants.0.entries.0.notes"), "served by"));
+    assert_contains(json_text_at(all, "variants.0.entries.1.notes"), "served by other");
+}
+END_TEST
+
 static const char *const covering[] = {"--limit 20", "--sample 20", "--limit 21", "--sample 99"};
 
 START_TEST(a_slice_of_all_the_items_is_the_whole_task) {
@@ -118,6 +128,30 @@ START_TEST(the_protocol_tells_models_apart) {
     assert_contains(card, "| quiz † | exact\\_match (%) | 1 | filtered 3 only |");
     assert_contains(card, "| quiz | b | chat API, generated | temperature=0.5, max\\_tokens=1024 | "
                           "extract: boxed, by exact\\_match | where .n \\< 3 |\n");
+}
+END_TEST
+
+static const char *const graded[][2] = {
+    {"-m rouge1", "| by rouge1 (stem=no) |"},
+    {"-m rouge1 --stem --compat", "| by rouge1 (stem=yes, --compat) |"},
+    {"-m bleu --tokenizer none --lowercase", "| by bleu (tok=none, case=lc) |"},
+};
+
+START_TEST(the_protocol_has_the_settings_of_the_metric) {
+    write_quiz("quiz", 4);
+    store_quiz("quiz", "m", "1100", graded[_i][0]);
+    g_autofree char *card = card_text("");
+    assert_contains(card, graded[_i][1]);
+}
+END_TEST
+
+START_TEST(a_run_that_stopped_early_is_called_so) {
+    write_quiz("quiz", 60);
+    g_autofree char *wrong = g_strnfill(60, '0');
+    store_quiz("quiz", "old", wrong, "");
+    ask_quiz("quiz", "new", "new", "--against old --concurrency 1");
+    g_autofree char *card = card_text("");
+    assert_contains(card, "| 0.0 (0.0–6.0) | stopped early |\n");
 }
 END_TEST
 
@@ -215,8 +249,12 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_slice_of_all_the_items_is_the_whole_task, 0,
                         G_N_ELEMENTS(covering));
     tcase_add_test(tests, the_variants_of_a_task_count_once);
+    tcase_add_test(tests, a_variant_notes_only_a_served_model_of_another_name);
     tcase_add_test(tests, gaps_and_slices_are_plain_to_see);
     tcase_add_test(tests, the_protocol_tells_models_apart);
+    tcase_add_loop_test(tests, the_protocol_has_the_settings_of_the_metric, 0,
+                        G_N_ELEMENTS(graded));
+    tcase_add_test(tests, a_run_that_stopped_early_is_called_so);
     tcase_add_test(tests, names_stay_text);
     tcase_add_test(tests, a_board_ranks_the_last_step_and_keeps_the_curve);
     tcase_add_test(tests, no_reply_of_one_step_serves_another);
