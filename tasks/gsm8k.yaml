@@ -4,6 +4,7 @@ description: 1,319 school maths problems, with 5 worked examples; the final numb
 data:
   url: https://raw.githubusercontent.com/openai/grade-school-math/3101c7d5072418e28b9008a6636bde82a006892c/grade_school_math/data/test.jsonl
   sha256: 3730d312f6e3440559ace48831e51066acaca737f6eabec99bccb9e4b3c39d14
+  files: test.jsonl
 reference: answer
 prompt: |-
   Question: {{question}}
@@ -17,6 +18,7 @@ fewshot:
   data:
     url: https://raw.githubusercontent.com/openai/grade-school-math/3101c7d5072418e28b9008a6636bde82a006892c/grade_school_math/data/train.jsonl
     sha256: 17f347dc51477c50d4efb83959dbb7c56297aba886e5544ee2aaed3024813465
+    files: train.jsonl
 generation: {max_tokens: 512, stop: ["\nQuestion:"]}
 extract: number
 metrics: [exact_match]

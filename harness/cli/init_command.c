@@ -10,7 +10,7 @@ struct init_options {
 
 static const struct option_spec init_option_specs[] = {
     {"from", 0, OPTION_TEXT, offsetof(struct init_options, from), "TASK",
-     "start from a copy of a built-in task"},
+     "start from a copy of a built-in task or suite"},
     {0},
 };
 
@@ -29,8 +29,11 @@ static bool run_init(void *context, const GPtrArray *words, GError **error) {
         return bad_input(error, "%s exists already; name another file", path);
     if (!file_replace(path, text, strlen(text), error))
         return false;
+    g_autoptr(json_t) lines = json_object();
+    g_autoptr(json_t) keys = options->from ? task_peek(options->from, lines, NULL) : NULL;
     if (!g_str_equal(path, "-"))
-        say("Wrote %s. Edit it, then: assay run %s --outputs FILE\n", path, path);
+        say("Wrote %s. Edit it, then: assay run %s %s\n", path, path,
+            is_suite(keys) ? "--base-url URL --model NAME" : "--outputs FILE");
     return true;
 }
 

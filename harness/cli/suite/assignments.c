@@ -156,12 +156,29 @@ static bool sits_out(const assignment *self) {
            !self->options.outputs->len;
 }
 
-static bool assign(const struct expansion *self, const struct run_options *options,
-                   const struct suite_task *listed, const struct suite_model *model,
-                   GError **error) {
+/* A --model that has no address was meant to pick one of the suite's. */
+static bool check_typed_model(const suite *from, const assignment *plain, GError **error) {
+    const struct run_options *options = &plain->options;
+    const struct endpoint_options *typed = &options->scoring.request.servers.model;
+    if (plain->model || !from->models->len || !typed->model || typed->base_url ||
+        options->outputs->len || options->write_batch || options->check)
+        return true;
+    g_autofree const char **names = g_new0(const char *, from->models->len + 1);
+    for (guint i = 0; i < from->models->len; i++)
+        names[i] = MODEL_AT(from, i)->name;
+    fail_unknown(error, "model", typed->model, names);
+    g_prefix_error(error, "without --base-url, --model picks one of the suite's `models`: ");
+    return false;
+}
+
+static bool assign(const struct expansion *self, const suite *from,
+                   const struct run_options *options, const struct suite_task *listed,
+                   const struct suite_model *model, GError **error) {
     g_autoptr(assignment) plain = assignment_new(options, listed, model, error);
-    if (!plain || sits_out(plain))
-        return plain;
+    if (!plain || !check_typed_model(from, plain, error))
+        return false;
+    if (sits_out(plain))
+        return true;
     g_autoptr(GPtrArray) variants = choose_variants(self, plain);
     if (variants->len > 1 && plain->options.outputs->len)
         return fail_at(listed->place, error,
@@ -206,7 +223,7 @@ static void expand_suite(const struct expansion *self, const suite *from) {
             if (is_full)
                 bad_input(&error, "more than %d runs in one command", LIMIT_SUITE_RUNS);
             else
-                assign(self, &options, TASK_AT(from, i), models->pdata[k], &error);
+                assign(self, from, &options, TASK_AT(from, i), models->pdata[k], &error);
             problems_add(self->found, NULL, &error);
             if (is_full)
                 return;

@@ -137,6 +137,7 @@ START_TEST(each_task_runs_on_each_model_and_the_command_line_may_choose) {
     assert_runs("s.yaml --model large --limit 1", 0, "a/large:1 b/large:1");
     assert_runs("s.yaml c.yaml --model other --base-url $NEAR --limit 1", 0,
                 "a/other:1 b/other:1 c/other:1");
+    assert_fails("assay run s.yaml --model smal", 2, "did you mean 'small'?");
 }
 END_TEST
 
@@ -338,7 +339,21 @@ START_TEST(the_built_in_suites_list_built_in_tasks) {
     g_autoptr(outcome) shown = shell(
         "assay init --from reasoning r.yaml && sed -i 's/^tasks.*/tasks: [aime24]/' r.yaml && "
         "assay run r.yaml --data one.jsonl --base-url $NEAR --model m --dry-run");
+    assert_contains(shown->out, "assay run r.yaml --base-url URL --model NAME\n");
     assert_contains(shown->out, "\"top_p\":0.95");
+}
+END_TEST
+
+/* The copy's addresses are the fake server's, so that a failure downloads nothing. */
+START_TEST(a_folder_gives_gsm8k_its_examples_too) {
+    write_json("test.jsonl", "{'question': 'Asked?', 'answer': '#### 2'}\n");
+    write_json("train.jsonl", "{'question': 'Worked?', 'answer': '#### 3'}\n");
+    g_autoptr(outcome) shown =
+        shell("assay init --from gsm8k g.yaml && sed -i \"s#https://[^/]*#$NEAR#\" g.yaml && "
+              "assay run g.yaml --data . --num-fewshot 1 --base-url $NEAR --model m --dry-run");
+    ck_assert_msg(shown->status == 0, "%s", shown->err);
+    assert_contains(shown->out, "Question: Worked?");
+    assert_contains(shown->out, "Question: Asked?");
 }
 END_TEST
 
@@ -551,6 +566,7 @@ void add_tests(TCase *tests) {
                         G_N_ELEMENTS(thefts));
     tcase_add_test(tests, a_gate_watches_the_runs_that_it_stands_over);
     tcase_add_test(tests, the_built_in_suites_list_built_in_tasks);
+    tcase_add_test(tests, a_folder_gives_gsm8k_its_examples_too);
     tcase_add_test(tests, the_next_task_fills_the_tail_within_one_concurrency);
     tcase_add_test(tests, a_server_gets_one_model_and_one_task_at_a_time_at_one_rate);
     tcase_add_test(tests, a_judge_shares_its_server_with_the_next_task);
