@@ -21,7 +21,6 @@ static const struct {
 };
 
 START_TEST(a_saved_output_is_read_up_to_where_it_ends) {
-    need_reference_data();
     write_json("items.jsonl", "{'q': 'How many?', 'answer': '12'}\n");
     write_file("t.yaml", "data: items.jsonl\nprompt: '{{q}}'\ngeneration: {stop: [\"\\nNext:\"]}\n"
                          "extract: number\nmetrics: [exact_match, contains]\n");
@@ -51,7 +50,6 @@ static const struct {
 };
 
 START_TEST(mathematics_in_a_table_is_read_as_written) {
-    need_reference_data();
     write_file("t.csv", tables[_i].table);
     write_file("t.yaml", "data: t.csv\nprompt: 'Well?'\n");
     g_autofree char *path = g_strdup_printf("metrics.%s.value", tables[_i].metric);
@@ -66,7 +64,6 @@ END_TEST
 
 /* The second sample's error stands, since no later line is for that request. */
 START_TEST(an_error_in_a_log_is_replaced_by_its_retry) {
-    need_reference_data();
     write_json("items.jsonl", "{'id': 'a', 'q': 'How many?', 'answer': '12'}\n");
     write_file("t.yaml", "data: items.jsonl\nprompt: '{{q}}'\nmetrics: [exact_match]\n");
     write_json("out.jsonl",
@@ -85,7 +82,6 @@ static const char *const finder_keys[][2] = {{"extract: number", "extract:number
                                              {"choices: options", "extract:letter-2"}};
 
 START_TEST(each_finder_signs_with_the_version_of_its_rules) {
-    need_reference_data();
     write_json("items.jsonl", "{'q': 'Which?', 'options': ['x', 'y'], 'answer': 'B'}\n");
     write_json("out.jsonl", "{'output': 'B'}\n");
     g_autofree char *task = g_strdup_printf(

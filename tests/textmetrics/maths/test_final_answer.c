@@ -100,7 +100,6 @@ static const struct {
 };
 
 START_TEST(final_answers) {
-    need_reference_data();
     const char *output = outputs[_i].output;
     ck_assert_msg(!outputs[_i].answer || matches(output, outputs[_i].answer), "%s", output);
     ck_assert_msg(!matches(output, outputs[_i].stray), "%s", output);
@@ -114,7 +113,6 @@ START_TEST(final_answers) {
 END_TEST
 
 START_TEST(a_text_that_was_cut_off_needs_a_box_or_a_formal_declaration) {
-    need_reference_data();
     static const char *const texts[] = {"So it is \\boxed{42}, since",
                                         "Final answer: 42. To see why, we", "So the total is 42.",
                                         "The answer is 42", "42"};
@@ -127,7 +125,6 @@ START_TEST(a_text_that_was_cut_off_needs_a_box_or_a_formal_declaration) {
 END_TEST
 
 START_TEST(references_may_be_solutions_numbers_or_several) {
-    need_reference_data();
     ck_assert(matches("\\boxed{8}", "Since $2^3=8$, we get $\\boxed{2^3}$."));
     ck_assert(matches("\\boxed{8}", "2 * 4 = <<2*4=8>>8\n#### 8"));
     ck_assert(!matches("\\boxed{4}", "2 * 4 = <<2*4=8>>8\n#### 8"));
@@ -138,7 +135,6 @@ START_TEST(references_may_be_solutions_numbers_or_several) {
 END_TEST
 
 START_TEST(readings_are_shown) {
-    need_reference_data();
     static const char output[] = "About \\boxed{2\\frac12 \\text{ feet}}",
                       reference[] = "\\sum_k 25\\%";
     tm_math_readings readings;
