@@ -9,6 +9,7 @@
 #include "text/tokens/porter.h"
 #include "text/tokens/rouge_words.h"
 #include "text/tokens/squad_words.h"
+#include "text/tokens/units.h"
 
 static tm_text text_of(const char *string) {
     return (tm_text){string, strlen(string)};
@@ -194,7 +195,46 @@ START_TEST(only_equal_words_share_an_id) {
 }
 END_TEST
 
+static void check_units(const tm_kernels *kernels, const GString *text) {
+    long count;
+    g_autofree gunichar2 *expected = g_utf8_to_utf16(text->str, -1, NULL, &count, NULL);
+    bool fits = count <= TM_MOST_UNITS && count == g_utf8_strlen(text->str, -1);
+    tm_arena arena = {0};
+    tm_text units;
+    if (tm_decode_units(kernels, &arena, text_of(text->str), &units) != fits ||
+        (fits && !tm_same_text(units, (tm_text){(char *)expected, count * TM_UNIT})))
+        ck_abort_msg("wrong for '%s'", text->str);
+    tm_arena_release(&arena);
+}
+
+/* The lowest and highest character of each size, at every place and up to every length. */
+START_TEST(short_texts_decode_as_in_glib) {
+    static const gunichar codes[] = {1, 0x7F, 0x80, 0x7FF, 0x800, 0xFFFF, 0x10000};
+    const tm_kernels *kernels = need_kernels(paths[_i]);
+    g_autoptr(GString) text = g_string_new(NULL);
+    check_units(kernels, text);
+    for (size_t first = 0; first < G_N_ELEMENTS(codes); first++) {
+        for (size_t last = 0; last < G_N_ELEMENTS(codes); last++) {
+            g_string_truncate(text, 0);
+            for (size_t count = 0; count <= TM_MOST_UNITS; count++) {
+                size_t size = text->len;
+                check_units(kernels, g_string_append_unichar(text, codes[last]));
+                g_string_append_unichar(g_string_truncate(text, size), codes[first]);
+            }
+        }
+    }
+    for (gunichar code = 1; code <= 0xFFFF; code += 0x61) {
+        g_string_truncate(text, 0);
+        for (gunichar each = code; each < code + 0x61; each++)
+            if (g_unichar_validate(each))
+                g_string_append_unichar(g_string_append_c(text, ' '), each);
+        check_units(kernels, text);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, short_texts_decode_as_in_glib, 0, G_N_ELEMENTS(paths));
     tcase_add_loop_test(tests, texts_split_into_words, 0, G_N_ELEMENTS(paths));
     tcase_add_loop_test(tests, texts_split_into_sentences, 0, G_N_ELEMENTS(passages));
     tcase_add_test(tests, words_are_stemmed_as_in_nltk);

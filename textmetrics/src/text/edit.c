@@ -70,6 +70,20 @@ static comparison *results_of_row(const tm_text_row *row, const job *work) {
     return work->results + tm_row_start(row->slice, TM_REFERENCE, row->index);
 }
 
+_Static_assert((int)TM_MOST_UNITS <= (int)TM_LONGEST_HELD, "the queue must hold any text in units");
+
+/* A unit can stand for its character, which spares numbering them. False if the pair is not held.
+ */
+static bool hold_as_units(tm_distance_queue *queue, const tm_text pair[2], size_t *distance) {
+    tm_text units[2];
+    for (size_t i = 0; i < 2; i++)
+        if (!queue->held ||
+            !tm_decode_units(queue->workspace->kernels, queue->arena, pair[i], &units[i]))
+            return false;
+    tm_distance_queue_hold(queue, units[0], units[1], TM_UNIT, TM_UNIT_ALPHABET, distance);
+    return true;
+}
+
 static bool compare_characters(const tm_text_row *row, job *work, bool strip, bool needs_lengths) {
     comparison *result = results_of_row(row, work);
     for (size_t i = 1; i < row->text_count; i++, result++) {
@@ -79,6 +93,8 @@ static bool compare_characters(const tm_text_row *row, job *work, bool strip, bo
         if (needs_lengths)
             *result = (comparison){0, tm_utf8_characters(pair[0]), tm_utf8_characters(pair[1])};
         trim_equal_ends(pair, IN_UTF8);
+        if (hold_as_units(&work->queue, pair, &result->edits))
+            continue;
         tm_symbols symbols;
         tm_arena_empty(&row->workspace->row); /* or each reference would keep a prediction */
         if (!tm_intern_characters(row->workspace, pair, 2, TM_KEEP_SPACES, &symbols) ||
@@ -140,8 +156,6 @@ TM_INLINE form form_of(side column, size_t index) {
         return IN_UNITS;
     return text.size && text.size <= TM_LONGEST_HELD && tm_utf8_is_ascii(text) ? IN_ASCII : IN_UTF8;
 }
-
-_Static_assert((int)TM_MOST_UNITS <= (int)TM_LONGEST_HELD, "the queue must hold any text in units");
 
 TM_INLINE void hold_characters(job *work, tm_text prediction, tm_text reference, size_t place,
                                bool strip, form written) {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define KERNELS(name)                                                                              \
-    { name, LANES, mark, locate, sweep, sweep_bundle }
+    { name, LANES, mark, locate, decode, sweep, sweep_bundle }
 
 /* ---- Bytes ---------------------------------------------------------------------------------- */
 
@@ -19,6 +19,11 @@ typedef struct {
     byte_lanes shift;
     signed_lanes below;
 } byte_range;
+
+KERNEL byte_range range_of(uint8_t first, uint8_t last) {
+    return (byte_range){(byte_lanes){0} + (uint8_t)(INT8_MAX - last),
+                        (signed_lanes){0} + (int8_t)(INT8_MAX - 1 - (last - first))};
+}
 
 KERNEL uint64_t mark_block(const uint8_t *bytes, const byte_range *ranges, size_t count) {
     byte_lanes inside[BLOCK_VECTORS] = {0};
@@ -38,28 +43,61 @@ KERNEL uint64_t mark_block(const uint8_t *bytes, const byte_range *ranges, size_
 
 static TARGET void mark(const uint8_t *bytes, size_t blocks, tm_byte_set set, uint64_t *bits) {
     byte_range ranges[TM_MAX_RANGES];
-    for (size_t i = 0; i < set.size / 2; i++) {
-        uint8_t first = set.bounds[2 * i], last = set.bounds[2 * i + 1];
-        ranges[i] = (byte_range){(byte_lanes){0} + (uint8_t)(INT8_MAX - last),
-                                 (signed_lanes){0} + (int8_t)(INT8_MAX - 1 - (last - first))};
-    }
+    for (size_t i = 0; i < set.size / 2; i++)
+        ranges[i] = range_of(set.bounds[2 * i], set.bounds[2 * i + 1]);
     for (size_t block = 0; block < blocks; block++)
         bits[block] = mark_block(bytes + block * TM_BLOCK, ranges, set.size / 2);
 }
 
-/* Positions are written in runs, wanted or not, because a loop that stopped at the last bit would
- * be mispredicted once in every block. */
+/* Bits are taken in runs, set or not, because a loop that stopped at the last would be mispredicted
+ * once in every block. Two runs hold the words of a block of English. */
+enum { BIT_RUN = 8 };
+
+/* Clears it and returns its place, which is the last if no bit is set. */
+KERNEL unsigned take_lowest_bit(uint64_t *bits) {
+    unsigned place = __builtin_ctzll(*bits | UINT64_C(1) << 63);
+    *bits &= *bits - 1;
+    return place;
+}
+
 static TARGET size_t locate(const uint64_t *bits, size_t blocks, uint32_t *positions) {
-    enum { RUN = 8 }; /* two hold the words of a block of English */
     size_t count = 0;
     for (size_t block = 0; block < blocks; block++) {
         uint64_t left = bits[block];
         uint32_t *next = positions + count;
         count += __builtin_popcountll(left);
         do {
-            UNROLLED for (int i = 0; i < RUN; i++) {
-                *next++ = block * TM_BLOCK + __builtin_ctzll(left | UINT64_C(1) << 63);
-                left &= left - 1;
+            UNROLLED for (int i = 0; i < BIT_RUN; i++) {
+                *next++ = block * TM_BLOCK + take_lowest_bit(&left);
+            }
+        } while (left);
+    }
+    return count;
+}
+
+/* What each byte of a block would be as the first of a character. */
+KERNEL void decode_every_byte(const uint8_t *restrict bytes, uint16_t *restrict codes) {
+    NOT_UNROLLED for (size_t i = 0; i < TM_BLOCK; i++) {
+        int16_t first = bytes[i];
+        uint16_t of_two = (first & 0x1F) << 6 | (bytes[i + 1] & 0x3F);
+        uint16_t of_three = of_two << 6 | (bytes[i + 2] & 0x3F);
+        codes[i] = first < 0x80 ? first : first < 0xE0 ? of_two : of_three;
+    }
+}
+
+static TARGET size_t decode(const uint8_t *bytes, size_t size, uint16_t *units) {
+    const byte_range continuation = range_of(0x80, 0xBF), first_of_four = range_of(0xF0, 0xFF);
+    size_t count = 0;
+    for (const uint8_t *block = bytes; block < bytes + size; block += TM_BLOCK) {
+        if (mark_block(block, &first_of_four, 1))
+            return SIZE_MAX;
+        uint16_t codes[TM_BLOCK], *next = units + count;
+        decode_every_byte(block, codes);
+        uint64_t left = ~mark_block(block, &continuation, 1);
+        count += __builtin_popcountll(left);
+        do {
+            UNROLLED for (int i = 0; i < BIT_RUN; i++) {
+                *next++ = codes[take_lowest_bit(&left)];
             }
         } while (left);
     }

@@ -68,6 +68,10 @@ typedef struct {
     void (*mark)(const uint8_t *bytes, size_t blocks, tm_byte_set set, uint64_t *bits);
     /* Writes the position of each set bit, and up to TM_BLOCK more. Returns how many are set. */
     size_t (*locate)(const uint64_t *bits, size_t blocks, uint32_t *positions);
+    /* Writes each character of valid UTF-8 as a 16-bit unit, and up to TM_BLOCK more. The text must
+     * be followed by TM_BLOCK + 2 continuation bytes. Returns how many characters it has, or
+     * SIZE_MAX if one is past U+FFFF. */
+    size_t (*decode)(const uint8_t *bytes, size_t size, uint16_t *units);
     /* Returns how much the distance grows down the stripe's last column. */
     ptrdiff_t (*sweep)(const tm_stripe *stripe);
     /* Fills in the distances. */

@@ -146,13 +146,17 @@ static size_t sort_pairs(const tm_distance_queue *queue, const tm_held_pair **so
 }
 
 bool tm_distance_queue_flush(tm_distance_queue *queue) {
-    enum { LINE = 64 };
+    enum { LINE = 64, MOST_MATCHES = TM_BUNDLE_WORDS * TM_LONGEST_HELD * TM_BUNDLE_PAIRS };
     if (queue->count == 0)
         return true;
     const tm_held_pair **sorted = TM_NEW(queue->arena, const tm_held_pair *, queue->count);
     if (!sorted)
         return false;
+    /* Beside a large alphabet the size is always the same, so that each flush finds the masks'
+     * pages where the last one left them, and need not fault in new ones. */
     size_t match_count = sort_pairs(queue, sorted) * TM_BUNDLE_PAIRS;
+    if (queue->alphabet > MOST_MATCHES)
+        match_count = MOST_MATCHES;
     tm_arena *work = &queue->workspace->work;
     tm_arena_empty(work);
     uint64_t *matches =

@@ -4,7 +4,7 @@
 
 #include <utf8proc.h>
 
-enum { LANES = TM_UNITS_PADDING };
+enum { LANES = TM_UNITS_PADDING, MOST_BYTES_OF_UNIT = 3 /* in UTF-8 */ };
 typedef int16_t unit_lanes __attribute__((vector_size(LANES * TM_UNIT)));
 typedef uint16_t unsigned_lanes __attribute__((vector_size(LANES * TM_UNIT)));
 typedef uint32_t code_lanes __attribute__((vector_size(LANES * sizeof(uint32_t))));
@@ -101,10 +101,26 @@ bool tm_unit_words(tm_workspace *workspace, tm_text text, tm_words *words) {
     return all;
 }
 
+bool tm_decode_units(const tm_kernels *kernels, tm_arena *arena, tm_text text, tm_text *units) {
+    enum { MOST_BYTES = TM_MOST_UNITS * MOST_BYTES_OF_UNIT, PADDING = TM_BLOCK + 2 };
+    if (text.size > MOST_BYTES ||
+        (text.size > TM_MOST_UNITS && tm_utf8_characters(text) > TM_MOST_UNITS))
+        return false;
+    uint8_t padded[MOST_BYTES + PADDING];
+    memset(mempcpy(padded, text.data, text.size), 0x80, PADDING);
+    uint16_t decoded[TM_MOST_UNITS + TM_BLOCK];
+    size_t count = kernels->decode(padded, text.size, decoded);
+    if (count == SIZE_MAX)
+        return false;
+    *units =
+        (tm_text){tm_arena_copy(arena, (const char *)decoded, count * TM_UNIT), count * TM_UNIT};
+    return units->data;
+}
+
 bool tm_encode_units(tm_arena *arena, tm_text *text) {
     const uint16_t *units = (const void *)text->data;
     size_t count = text->size / TM_UNIT, size = 0;
-    uint8_t *bytes = tm_arena_alloc(arena, count, 3);
+    uint8_t *bytes = tm_arena_alloc(arena, count, MOST_BYTES_OF_UNIT);
     for (size_t i = 0; bytes && i < count; i++)
         size += utf8proc_encode_char(units[i], bytes + size);
     *text = (tm_text){(const char *)bytes, size};
