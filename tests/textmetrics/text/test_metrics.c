@@ -212,6 +212,7 @@ static const struct {
 } with_settings[] = {
     {"bleu", {.lowercase = true}, "ОДИН two Three four", "один Two three FOUR", 100},
     {"chrf", {.lowercase = true}, "ОДИН two", "один Two", 100},
+    {"chrf", {.lowercase = true}, "ⅧΣ ΑΣº Α．Σ", "ⅷς ασº α．ς", 100},
     {"length_ratio", {.tokenizer = "none"}, "a, b.", "a b c d", 0.5},
     {"ter", {.ter_options = "case_sensitive"}, "A b", "a b", 50},
     {"ter", {.ter_options = "no_punct"}, "a, (b) 1.5", "a b 15!", 0},

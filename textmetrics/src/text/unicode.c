@@ -57,8 +57,10 @@ uint8_t *tm_put_folded(const uint8_t *start, uint8_t *out, int32_t code) {
 
 static bool is_case_ignorable(int32_t code) {
     static const tm_code_range inside_words[] = {
-        {'\'', '\''},   {'.', '.'},       {':', ':'},       {0xB7, 0xB7},
-        {0x387, 0x387}, {0x2018, 0x2019}, {0x2024, 0x2024}, {0x2027, 0x2027}};
+        {'\'', '\''},     {'.', '.'},       {':', ':'},       {0xB7, 0xB7},
+        {0x387, 0x387},   {0x55F, 0x55F},   {0x5F4, 0x5F4},   {0x2018, 0x2019},
+        {0x2024, 0x2024}, {0x2027, 0x2027}, {0xFE13, 0xFE13}, {0xFE52, 0xFE52},
+        {0xFE55, 0xFE55}, {0xFF07, 0xFF07}, {0xFF0E, 0xFF0E}, {0xFF1A, 0xFF1A}};
     utf8proc_category_t category = utf8proc_category(code);
     return category == UTF8PROC_CATEGORY_MN || category == UTF8PROC_CATEGORY_ME ||
            category == UTF8PROC_CATEGORY_CF || category == UTF8PROC_CATEGORY_LM ||
@@ -66,8 +68,13 @@ static bool is_case_ignorable(int32_t code) {
 }
 
 static bool is_cased(int32_t code) {
+    /* Ordinal indicators, Roman numerals, and letters in circles and squares. */
+    static const tm_code_range others[] = {
+        {0xAA, 0xAA},       {0xBA, 0xBA},       {0x2160, 0x217F},  {0x24B6, 0x24E9},
+        {0x1F130, 0x1F149}, {0x1F150, 0x1F169}, {0x1F170, 0x1F189}};
     utf8proc_category_t category = utf8proc_category(code);
-    return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LT;
+    return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LT) ||
+           TM_IN_RANGES(code, others);
 }
 
 /* Whether the character from `start` to `end` follows a cased letter and precedes none. */
