@@ -427,7 +427,7 @@ def test_sacrebleus_layout_is_read_when_named():
         score(OUTPUTS, [SETS[0], SETS[1][:2]], transposed=True)
 
 
-@pytest.mark.parametrize("metric", ["bleu", "chrf", "rougeL", "wer"])
+@pytest.mark.parametrize("metric", ["bleu", "brevity_penalty", "chrf", "rougeL", "wer"])
 @pytest.mark.parametrize("items, sets", [(3, 1), (3, 2), (1, 2), (2, 2)])
 @pytest.mark.parametrize("container", [list, numpy.array])
 @pytest.mark.parametrize("samples", [1, 2])

@@ -13,7 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-TEXT_METRICS = ("bleu", "chrf", "ter", "length_ratio", "rouge", "wer", "cer", "lev", "edit", "osa")
+SACREBLEU_METRICS = ("bleu", "brevity_penalty", "length_ratio", "chrf", "ter")
+TEXT_METRICS = (*SACREBLEU_METRICS, "rouge", "wer", "cer", "lev", "edit", "osa")
 CLEAR_LEAD = 5  # in points of chrF
 MOST_PAIRS_TRIED = 1000
 MOST_TRIED_OF_AN_ITEM = 4
