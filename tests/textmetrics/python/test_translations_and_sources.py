@@ -1,6 +1,6 @@
 """The settings of BLEU and TER, and the source column, from Python."""
 
-from pytest import approx
+from pytest import approx, raises
 
 from textmetrics import compare, score
 
@@ -9,6 +9,14 @@ def test_settings_reach_the_library():
     assert score(["A b c d"], ["a B c d"], "bleu", lowercase=True)["bleu"]["value"] == approx(100)
     for options in ("case_sensitive,no_punct", ["case_sensitive", "no_punct"]):
         assert score(["A b!"], ["a b"], "ter", ter_options=options)["ter"]["value"] == approx(50)
+
+
+def test_lowercase_is_refused_where_nothing_heeds_it():
+    with raises(ValueError, match="lowercase=True has no effect"):
+        score(["A b"], ["a b"], "wer", lowercase=True)
+    with raises(ValueError, match="lowercase=True has no effect"):
+        compare(["A b"], ["a B"], ["a b"], "cer", lowercase=True)
+    assert score(["A b"], ["a b"], "wer,chrf", lowercase=True)["chrf"]["value"] == approx(100)
 
 
 def test_metrics_against_a_source_have_no_better_direction():

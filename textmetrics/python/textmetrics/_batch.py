@@ -111,12 +111,13 @@ def score(
     )
     try:
         if extract == "auto" and progress is None and _kept is None and "choices" not in columns:
-            return _core.evaluate(names, columns, rows, counts, *settings, False, None, None)
+            scores = _core.evaluate(names, columns, rows, counts, *settings, False, None, None)
+            return lowered(scores) if lowercase else scores
         # Late, since most programs never need them.
         from ._answers import merged, readings
         from ._progress import Meter
 
-        scores: dict[str, Any] = {}
+        scores = {}
         items = rows if counts is None else len(counts)
         with Meter(progress) as meter:
             passes = list(readings(names, columns, extract, drops_reasoning))
@@ -132,9 +133,19 @@ def score(
                 if report:
                     report(items)
                 scores = merged(scores, found, names)
-        return scores
+        return lowered(scores) if lowercase else scores
     except _core.Refusal as refusal:
         raise ValueError(explain(*refusal.args, origins or {})) from None
+
+
+def lowered(scores: dict[str, Any]) -> dict[str, Any]:
+    """Refuses lowercase=True where no metric heeded it, since a WER would seem to ignore case."""
+    if not any("case:lc" in str(found.get("signature")) for found in scores.values()):
+        raise ValueError(
+            "lowercase=True has no effect here: it is for BLEU and chrF, and ROUGE ignores case "
+            "already. For other metrics, lower-case the texts first"
+        )
+    return scores
 
 
 def metric_names(metrics: Iterable[str] | str) -> tuple[str, ...]:
