@@ -105,6 +105,13 @@ static inline bool format_cut(row_file *self, struct raw_record *raw, GError **e
 /* For a format that has passed over the blank rows from line `first` to line `last`. */
 bool check_blank_rows(const row_file *self, size_t first, size_t last, GError **error);
 
+/* Whether one text a line would do, as it does beside other files or for a metric such as length.
+ */
+static inline bool may_be_texts(const struct read_request *request) {
+    field_set needed = request->wanted & ~(TM_ROLE(FIELD_ID) | OPTIONAL_FIELDS);
+    return request->side != SIDE_BOTH || needed == TM_ROLE(TM_PREDICTION);
+}
+
 /* Whether the path ends with the extension, in any letter case, before any ".gz". */
 bool has_extension(const char *path, const char *extension);
 

@@ -61,7 +61,7 @@ static bool recognise_json(const row_file *self) {
     if (is_prose(head, extent))
         return false;
     /* The outputs in a file of texts may themselves be JSON. */
-    if (has_extension(self->facts.request.path, ".txt") && self->facts.request.side != SIDE_BOTH)
+    if (has_extension(self->facts.request.path, ".txt") && may_be_texts(&self->facts.request))
         return holds_records(&self->facts.request, head);
     if (starts_with_one_of(after_space(head, 1), head.data[0] == '{' ? "\"" : "{[\""))
         return true;

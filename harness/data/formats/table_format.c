@@ -30,8 +30,10 @@ static bool recognise_table(const row_file *self) {
     if (self->facts.request.columns)
         return true;
     struct table_header header = find_header(self);
+    /* Sentences that happen to have as many commas as each other are no table. */
+    bool is_prose = header.style.padded && may_be_texts(&self->facts.request);
     if (self->facts.request.side == SIDE_BOTH)
-        return header.known || (header.columns > 1 && header.regular);
+        return header.known || (header.columns > 1 && header.regular && !is_prose);
     if (is_lone_header(&self->input, &header))
         return true;
     /* A line of prose may hold a comma and a word such as "answer", so ask for more. */
