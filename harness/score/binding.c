@@ -257,17 +257,21 @@ static bool resolve(struct binder *binder, const char *name, const char **metric
     return true;
 }
 
+/* The library's metric, as a mean of groups if `name` asks for one. */
+static const char *averaged_like(const char *name, const char *metric) {
+    if (tm_without_group_mean(name) == name)
+        return metric;
+    g_autofree char *averaged = g_strconcat(TM_GROUP_MEAN, metric, NULL);
+    return g_intern_string(averaged);
+}
+
 static bool bind_metric(struct binder *binder, const char *name, GError **error) {
     scheme *self = binder->scheme;
     const char *metric = NULL;
     struct marks read;
-    const char *pooled = tm_without_group_mean(name);
-    if (!resolve(binder, pooled, &metric, &read, error))
+    if (!resolve(binder, tm_without_group_mean(name), &metric, &read, error))
         return false;
-    if (pooled != name) {
-        g_autofree char *averaged = g_strconcat(TM_GROUP_MEAN, metric, NULL);
-        metric = g_intern_string(averaged);
-    }
+    metric = averaged_like(name, metric);
     if (!read.scorer && binder->may_judge && has_own_rubric(metric) &&
         !add_built_in_judge(binder, library_metric(metric)->pattern, &read.scorer, error))
         return false;
@@ -397,6 +401,7 @@ bool bind_metrics(scheme *rules, char *const *metrics, bool may_judge, GError **
 void bind_part(scheme *rules, size_t position, const char *name, size_t scorer,
                struct scorer_part part) {
     part.key = g_intern_string(part.key);
-    struct binding added = {g_strdup(name), shapes[part.shape].mean, scorer, .part = part};
+    struct binding added = {g_strdup(name), averaged_like(name, shapes[part.shape].mean), scorer,
+                            .part = part};
     g_array_insert_val(rules->bindings, (guint)position, added);
 }

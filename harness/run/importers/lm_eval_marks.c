@@ -108,9 +108,9 @@ static const struct scorer_kind logged_scorer = {
     .name = "logged", .role = TM_SCORE, .score = copy_marks, .close = g_free};
 
 static void bind_logged(scheme *rules, const value *first, const char *name, size_t position) {
-    char *state = g_strdup(name);
+    char *state = g_strdup(tm_without_group_mean(name));
     size_t scorer = scheme_adopt_scorer(rules, &logged_scorer, state, state, logged_scorer.name);
-    bool is_list = value_is(value_get(first, name), VALUE_LIST);
+    bool is_list = value_is(value_get(first, state), VALUE_LIST);
     bind_part(rules, position, name, scorer,
               (struct scorer_part){.shape = is_list ? PART_FLAGS : PART_NUMBER});
     /* The log does not say which way is better, but a figure called wer is a rate of errors. */
@@ -174,6 +174,14 @@ static bool choose_by_default(struct choice *choice, row_file *log, char **usual
     return true;
 }
 
+/* The log's figure hides a metric of its name, but for those that the log is read for. */
+static bool means_figure(const value *first, char **usual, const char *name) {
+    g_autoptr(GPtrArray) names = logged_names(first);
+    return !is_among(name, (const char **)usual) && !g_str_equal(name, "exact_match") &&
+           g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL) &&
+           is_own_figure(first, name);
+}
+
 bool lm_eval_bind(plan *planned, row_file *log, char *const *asked, GError **error) {
     const value *first = row_file_facts(log)->first;
     g_autoptr(GPtrArray) computed = g_ptr_array_new(), logged = g_ptr_array_new();
@@ -182,13 +190,16 @@ bool lm_eval_bind(plan *planned, row_file *log, char *const *asked, GError **err
     g_auto(GStrv) usual = g_strsplit(lm_eval_usual_metrics(first), ",", -1);
     if (!asked && !choose_by_default(&choice, log, usual, error))
         return false;
-    g_autoptr(GPtrArray) names = logged_names(first);
-    /* The log's figure hides a metric of its name, but for those that the log is read for. */
-    for (; asked && *asked; asked++)
-        choose(&choice, *asked,
-               !is_among(*asked, (const char **)usual) && !g_str_equal(*asked, "exact_match") &&
-                   g_ptr_array_find_with_equal_func(names, *asked, g_str_equal, NULL) &&
-                   is_own_figure(first, *asked));
+    for (; asked && *asked; asked++) {
+        const char *pooled = tm_without_group_mean(*asked);
+        g_autofree char *marker = g_strndup(pooled, strcspn(pooled, ":"));
+        bool is_logged = means_figure(first, usual, pooled);
+        if (!is_logged && means_figure(first, usual, marker))
+            return bad_input(
+                error, "%s: %s is a figure that %s holds, which can only be averaged; write %s",
+                *asked, marker, row_file_facts(log)->name, marker);
+        choose(&choice, *asked, is_logged);
+    }
     if (planned->task->extract.name && !computed->pdata[0])
         return bad_input(error,
                          "--extract has no effect here: every metric is a figure that %s holds. "

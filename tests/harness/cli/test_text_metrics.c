@@ -128,6 +128,32 @@ START_TEST(a_logs_figure_hides_the_metric_of_its_name) {
 }
 END_TEST
 
+/* Each file's outputs have three words. */
+static const char *const lone_files[] = {
+    "Yes, I can\nNo, not yet\nWell, who knows\n",
+    "{\"a\": \"b c\"}\n{\"d\": \"e f\"}\n",
+    "id, output\n1, a b c\n2, d e f\n",
+};
+
+START_TEST(outputs_that_need_no_reference_may_be_plain_texts) {
+    write_file("replies.txt", lone_files[_i]);
+    g_autoptr(json_t) result = shell_json("assay score -p replies.txt -m length --json");
+    ck_assert(number_at(result, "metrics.length.value") == 3);
+}
+END_TEST
+
+/* The groups' means are 2 and 8. assay's own length would be 2. */
+START_TEST(a_logs_figure_keeps_its_meaning_in_a_longer_name) {
+    g_autoptr(json_t) result =
+        shell_json("printf '{\"doc_id\":%%s,\"doc\":{\"g\":\"%%s\"},\"target\":\"a\","
+                   "\"filtered_resps\":[\"a b\"],\"metrics\":[\"length\"],\"length\":%%s}\\n' "
+                   "0 x 1 1 x 3 2 y 8 > log.jsonl; "
+                   "assay score log.jsonl -m group_mean:length --group-field doc.g --json");
+    ck_assert(number_at(result, "metrics.group_mean:length.value") == 5);
+    assert_fails("assay score log.jsonl -m length:avg@1", STATUS_BAD_INPUT, "can only be averaged");
+}
+END_TEST
+
 /* Every output is "a b", so a shard alone would have 1/3. */
 START_TEST(distinct_runs_are_pooled_across_shards) {
     write_task("metrics: [corpus_distinct1, corpus_distinct2]\n");
@@ -146,5 +172,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_scorer_hides_the_metric_of_its_name, 0, G_N_ELEMENTS(hidden));
     tcase_add_test(tests, a_hidden_metric_follows_the_scorers_name);
     tcase_add_loop_test(tests, a_logs_figure_hides_the_metric_of_its_name, 0, G_N_ELEMENTS(logged));
+    tcase_add_test(tests, a_logs_figure_keeps_its_meaning_in_a_longer_name);
+    tcase_add_loop_test(tests, outputs_that_need_no_reference_may_be_plain_texts, 0,
+                        G_N_ELEMENTS(lone_files));
     tcase_add_test(tests, distinct_runs_are_pooled_across_shards);
 }
