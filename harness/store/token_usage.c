@@ -13,7 +13,8 @@ static const value *with_more(const value *usage, const char *name, gint64 more,
 }
 
 const value *token_usage_read(const value *reported, arena *memory) {
-    /* Counts that share a name add up: Anthropic reports cached input apart from the rest. */
+    /* Of the counts that share a name, the first that is given holds. Those for the input add up,
+     * since Anthropic reports cached input apart from the rest. */
     static const struct {
         bool chat;
         const char *path, *name;
@@ -22,10 +23,15 @@ const value *token_usage_read(const value *reported, arena *memory) {
         {true, "completion_tokens", "output_tokens"},
         {true, "completion_tokens_details.reasoning_tokens", "reasoning_tokens"},
         {true, "prompt_tokens_details.cached_tokens", "cached_tokens"},
+        {true, "prompt_cache_hit_tokens", "cached_tokens"},
+        {true, "cache_read_input_tokens", "cached_tokens"},
+        {true, "cached_tokens", "cached_tokens"},
+        {true, "prompt_tokens_details.cache_write_tokens", "cache_write_tokens"},
         {true, "cache_creation_input_tokens", "cache_write_tokens"},
         {false, "input_tokens", "input_tokens"},
         {false, "cache_creation_input_tokens", "input_tokens"},
         {false, "cache_creation_input_tokens", "cache_write_tokens"},
+        {false, "input_tokens_details.cache_write_tokens", "cache_write_tokens"},
         {false, "cache_write_tokens", "cache_write_tokens"},
         {false, "cache_read_input_tokens", "input_tokens"},
         {false, "cache_read_input_tokens", "cached_tokens"},
@@ -43,7 +49,8 @@ const value *token_usage_read(const value *reported, arena *memory) {
         return NULL;
     const value *usage = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        if (counts[i].chat == chat)
+        if (counts[i].chat == chat &&
+            (!value_get(usage, counts[i].name) || g_str_equal(counts[i].name, "input_tokens")))
             usage = with_more(usage, counts[i].name, count_at(reported, counts[i].path), memory);
     /* Some providers bill for thinking that shows only in their total. */
     gint64 input = count_at(usage, "input_tokens");

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Anthropic, which alone reports writing to a cache, charges this much more for it. */
+/* Anthropic and OpenAI charge this much more for input that they report as written to a cache. */
 static const double CACHE_WRITE_FACTOR = 1.25;
 
 static double count_at(const json_t *usage, const char *name) {

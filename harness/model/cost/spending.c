@@ -64,7 +64,7 @@ enum leave spending_reserve(const endpoint *target, enum route route, const json
                        : fmax(least, account.dearest) <= left ? LEAVE_GIVEN
                                                               : LEAVE_REFUSED;
     if (leave == LEAVE_GIVEN) {
-        *held = (struct reservation){true, most, input};
+        *held = (struct reservation){true, most, input, output};
         account.reserved += most;
         account.under_way++;
     }
@@ -80,9 +80,11 @@ void spending_settle(const endpoint *target, struct reservation *held, const jso
     g_autoptr(json_t) usage = value_to_json(
         reported ? token_usage_read(value_from_json(&memory, reported), &memory) : NULL);
     bool is_guess = reply && !json_object_size(usage);
-    struct tokens used = is_guess
-                             ? (struct tokens){held->input_tokens, .output = estimate_tokens(reply)}
-                             : tokens_of(usage);
+    struct tokens used = tokens_of(usage);
+    /* A reply holds more than its output, and log-probabilities far more. */
+    if (is_guess)
+        used = (struct tokens){held->input_tokens,
+                               .output = fmin(estimate_tokens(reply), held->most_output_tokens)};
     double cost = cost_of(used, &target->options);
 
     pthread_mutex_lock(&account.lock);

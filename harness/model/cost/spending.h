@@ -17,6 +17,7 @@ bool spending_check(const endpoint *target, bool has_output, GError **error);
 struct reservation {
     bool is_held;
     double cost, input_tokens;
+    double most_output_tokens; /* NaN with no limit */
 };
 
 enum leave { LEAVE_GIVEN, LEAVE_LATER, LEAVE_REFUSED };

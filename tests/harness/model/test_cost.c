@@ -29,7 +29,21 @@ static const struct {
     /* 20 x 0.001 + 80 x 0.0001 + 0.1 */
     {"{'prompt_tokens':100,'completion_tokens':10,'prompt_tokens_details':{'cached_tokens':80}}",
      "--cached-input-price 100", 0.128},
+    {"{'prompt_tokens':100,'completion_tokens':10,'prompt_cache_hit_tokens':80}",
+     "--cached-input-price 100", 0.128},
+    {"{'prompt_tokens':100,'completion_tokens':10,'cached_tokens':80}", "--cached-input-price 100",
+     0.128},
     /* 20 x 0.001 + 40 x 0.00125 + 40 x 0.0001 + 0.1 */
+    {"{'prompt_tokens':100,'completion_tokens':10,"
+     "'prompt_tokens_details':{'cached_tokens':40,'cache_write_tokens':40}}",
+     "--cached-input-price 100", 0.174},
+    {"{'input_tokens':100,'output_tokens':10,"
+     "'input_tokens_details':{'cached_tokens':40,'cache_write_tokens':40}}",
+     "--cached-input-price 100", 0.174},
+    {"{'prompt_tokens':100,'completion_tokens':10,'cache_creation_input_tokens':40,"
+     "'cache_read_input_tokens':40,"
+     "'prompt_tokens_details':{'cached_tokens':40,'cache_write_tokens':40}}",
+     "--cached-input-price 100", 0.174},
     {"{'input_tokens':20,'output_tokens':10,'cache_creation_input_tokens':40,"
      "'cache_read_input_tokens':40}",
      "--cached-input-price 100 --api anthropic", 0.174},
@@ -96,6 +110,15 @@ START_TEST(a_limit_holds_without_counts_and_is_refused_without_prices) {
     ck_assert_uint_lt(fake_request_count(server), 11); /* each has over 90 words, at 0.001 each */
 }
 
+START_TEST(an_estimate_of_a_reply_keeps_to_its_token_limit) {
+    g_autoptr(fake_server) server = fake_server_start(billed, NULL, true);
+    write_sums(30, 0, "");
+    fake_run_fails(server, "sums.yaml",
+                   "--input-price 0 --output-price 100000 --max-tokens 1 --max-cost 1.05", 3,
+                   "stopped after spending 1.0000");
+    ck_assert_uint_eq(fake_request_count(server), 10);
+}
+
 /* New: what a dry run says beside its requests. */
 static char *forecast(fake_server *server, const char *tasks, const char *options) {
     g_autofree char *command = fake_command(server, tasks, options);
@@ -154,6 +177,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_limit_holds_when_the_server_adds_to_the_prompt);
     tcase_add_test(tests, one_limit_covers_every_task_and_the_judge);
     tcase_add_test(tests, a_limit_holds_without_counts_and_is_refused_without_prices);
+    tcase_add_test(tests, an_estimate_of_a_reply_keeps_to_its_token_limit);
     tcase_add_test(tests, a_dry_run_totals_what_is_left_to_ask);
     tcase_add_loop_test(tests, tokens_are_estimated_within_a_fifth, 0, G_N_ELEMENTS(texts));
 }
