@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "data/http.h"
 #include "model/client/event_stream.h"
+#include "model/cost/price.h"
 #include "model/reply.h"
 
 #include <math.h>
@@ -142,11 +143,8 @@ static CURL *aim(transfer *self, const char *url) {
 static double timeout_for(const endpoint *target, const json_t *body, size_t samples) {
     if (!isnan(target->pacing->request_timeout))
         return target->pacing->request_timeout;
-    const char *named = target->options.max_tokens_field, *field = named ? named : "max_tokens";
-    double tokens = fmax(json_number_value(json_object_get(body, field)),
-                         json_number_value(json_object_get(body, "max_completion_tokens")));
-    return (TIMEOUT_SECONDS + CLAMP(tokens, 0, LIMIT_TOKENS) / SLOW_TOKENS_A_SECOND) *
-           (double)MAX(samples, 1);
+    double tokens = fmin(fmax(output_limit(target, body), 0), LIMIT_TOKENS);
+    return (TIMEOUT_SECONDS + tokens / SLOW_TOKENS_A_SECOND) * (double)MAX(samples, 1);
 }
 
 CURL *transfer_prepare(transfer *self, enum route route, const json_t *body) {
