@@ -310,6 +310,17 @@ static bool take_reply(struct generating *self, const json_t *reply, struct faul
     return !error;
 }
 
+/* A resumed run replaces a line that failed, so the tokens of a reply go with one of its answers.
+ */
+static void hand_over_tokens(struct generating *self, struct generating *other) {
+    if (!self->shared_usage || !json_object_get(self->exchange.fields, "error") ||
+        json_object_get(other->exchange.fields, "error"))
+        return;
+    json_object_set(other->exchange.fields, "shared_usage", json_at(self->shared_usage, "usage"));
+    json_object_del(self->exchange.fields, "shared_usage");
+    g_clear_pointer(&self->shared_usage, json_decref);
+}
+
 /* Gives the followers their samples. Asking again for one that was filtered would bias them. */
 static void share_out(struct generating *self) {
     g_autoptr(json_t) reply = g_steal_pointer(&self->shared);
@@ -323,6 +334,8 @@ static void share_out(struct generating *self) {
         other->exchange.answered =
             take_reply(other, own, &fault) ? !accept_reply(other) : fault_is_final(&fault);
         fault_clear(&fault);
+        if (other->exchange.answered)
+            hand_over_tokens(self, other);
     }
 }
 
@@ -363,8 +376,8 @@ static json_t *own_part(struct generating *self, const json_t *reply, const json
     usage_add_tokens(self->shared_usage, usage);
     if (json_object_get(usage, "reasoning_tokens"))
         generator->known |= QUIRK_THINKS;
-    self->shared = count ? json_incref((json_t *)reply) : NULL;
-    return count ? several_pick(reply, 0) : NULL;
+    self->shared = count ? several_in_order(reply) : NULL;
+    return count ? several_pick(self->shared, 0) : NULL;
 }
 
 static bool receive(struct exchange *exchange, const json_t *reply, struct fault *fault) {

@@ -44,6 +44,25 @@ size_t several_count(struct several *self, const json_t *reply, size_t asked) {
     return count == 1 && json_at(reply, "choices.0.ended_again") ? 0 : MIN(count, asked);
 }
 
+static int by_index(const void *left, const void *right) {
+    json_int_t a = json_integer_value(json_object_get(*(json_t *const *)left, "index"));
+    json_int_t b = json_integer_value(json_object_get(*(json_t *const *)right, "index"));
+    return (a > b) - (a < b);
+}
+
+json_t *several_in_order(const json_t *reply) {
+    g_autoptr(GPtrArray) choices = g_ptr_array_new();
+    json_t *ordered = json_array(), *copy = json_copy((json_t *)reply), *choice;
+    size_t index;
+    json_array_foreach (json_object_get(reply, "choices"), index, choice)
+        g_ptr_array_add(choices, choice);
+    g_ptr_array_sort(choices, by_index);
+    for (guint i = 0; i < choices->len; i++)
+        json_array_append(ordered, choices->pdata[i]);
+    json_object_set_new(copy, "choices", ordered);
+    return copy;
+}
+
 json_t *several_pick(const json_t *reply, size_t sample) {
     json_t *alone = json_copy((json_t *)reply);
     json_object_set_new(

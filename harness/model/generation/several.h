@@ -23,6 +23,9 @@ bool several_refused(const struct fault *fault);
  * 0 when a stream has run them together. */
 size_t several_count(struct several *self, const json_t *reply, size_t asked);
 
+/* New: the reply with its samples in the order of their `index`, which their seeds follow. */
+json_t *several_in_order(const json_t *reply);
+
 /* New: the reply as if it held only that sample, and no usage. */
 json_t *several_pick(const json_t *reply, size_t sample);
 
