@@ -337,8 +337,7 @@ static bool take_stock(model *self, pass *work, size_t *lacking, GError **error)
     const struct model_output *output = self->output;
     for (size_t place = 0; place < sample_count(self); place++) {
         struct output_key key = sample_at(self, place);
-        bool whole = output_index_sample(output->index, key.item, key.sample) == OUTPUT_STORED;
-        *lacking += !whole;
+        *lacking += output_index_sample(output->index, key.item, key.sample) != OUTPUT_STORED;
         size_t count = 0;
         arena_empty(&self->memory);
         const struct log_place *places =
@@ -351,7 +350,7 @@ static bool take_stock(model *self, pass *work, size_t *lacking, GError **error)
                 continue;
             if (!pass_expect_model(work, line.content, error))
                 return false;
-            pass_reuse(work, line.content, self->generator.converses || (whole && i == 0));
+            pass_reuse(work, line.content, 1);
         }
     }
     return true;

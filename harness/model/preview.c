@@ -80,11 +80,12 @@ static bool print_requests(model *source, const struct inquiry *inquiry, size_t 
         self->serving = g_steal_pointer(&requests);
         self->is_counted = false;
     }
-    if (self->stored &&
-        output_index_sample(self->stored, inquiry->item.position, sample) == OUTPUT_STORED)
-        self->total->reused++;
+    size_t item = inquiry->item.position, replies = 0;
+    if (self->stored && output_index_sample(self->stored, item, sample) == OUTPUT_STORED)
+        output_index_places(self->stored, item, sample, &source->memory, &replies);
     else
         count_sample(source, inquiry, self);
+    self->total->reused += replies;
     return true;
 }
 

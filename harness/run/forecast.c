@@ -39,7 +39,7 @@ static double cost_at(const struct demand *asked, double share, const plan *plan
  * guide. */
 static void forecast_by_example(const struct live_wish *wish, const struct demand *asked) {
     g_autoptr(GArray) runs = earlier_runs(wish->plan->request->results, wish->record);
-    for (guint i = 0; asked->most_output_tokens > (double)asked->samples && i < runs->len; i++) {
+    for (guint i = 0; asked->most_output_tokens > (double)asked->requests && i < runs->len; i++) {
         const struct earlier_run *earlier = &g_array_index(runs, struct earlier_run, i);
         g_autoptr(summary) scored = earlier->complete ? summary_read(earlier->path, NULL) : NULL;
         double tokens = scored ? tokens_of(scored->usage).output : 0;

@@ -90,10 +90,10 @@ bool pass_expect_model(pass *self, const value *content, GError **error) {
     return note_model(self, value_text(value_get(content, "served_model")), error);
 }
 
-void pass_reuse(pass *self, const value *content, size_t samples) {
+void pass_reuse(pass *self, const value *content, size_t replies) {
     pthread_mutex_lock(&self->tallying);
     usage_add_line(&self->usage, content);
-    self->usage.reused += samples;
+    self->usage.reused += replies;
     pthread_mutex_unlock(&self->tallying);
 }
 

@@ -41,8 +41,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(pass, pass_free)
 /* Holds later replies to the model that a stored one names. Two stored ones may disagree too. */
 bool pass_expect_model(pass *self, const value *content, GError **error);
 
-/* Tallies a stored line, and the samples that it completes. Any thread. */
-void pass_reuse(pass *self, const value *content, size_t samples);
+/* Tallies a stored line, as so many replies that are reused. Any thread. */
+void pass_reuse(pass *self, const value *content, size_t replies);
 
 /* Asks until the owner has no more. `expected` is how many samples that will be, or 0. A sample
  * that fails for good is stored as an error and the rest go on. After a failure it cannot run
