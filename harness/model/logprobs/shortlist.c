@@ -8,9 +8,9 @@
 #include <math.h>
 #include <string.h>
 
-/* Many words could follow, its own among them. So a penalty on repeats, or a cut to the likeliest
- * few, moves every value a long way. */
-#define SAMPLE "I saw a dog, a cat, a bird and a"
+/* Its own words are the likeliest to follow, and many others could. So even a slight penalty on
+ * repeats, or a cut to the likeliest few, moves the first values a long way. */
+#define SAMPLE "I saw a dog, a cat and a bird. Then the"
 
 enum {
     SHORTEST = 5, /* the most that OpenAI's interface promises */
@@ -24,7 +24,8 @@ enum {
 static const double TOLERANCE = 0.02;
 
 struct shortlists {
-    int length;
+    int length;         /* that is asked for */
+    size_t listed;      /* after the sample */
     GHashTable *tokens; /* by boundary_of */
     gint64 saved;       /* requests */
 };
@@ -75,6 +76,13 @@ static const json_t *value_of(const json_t *pairs, const json_t *name) {
     return count == 1 ? found : NULL;
 }
 
+/* In a map, of two tokens that are spelt alike the less likely replaces the other. Those with no
+ * spelling of their own often do, and no choice is one of them. */
+static bool has_lost_token(const shortlists *self, const json_t *given) {
+    return json_is_object(given) && json_object_size(given) < self->listed &&
+           !json_object_get(given, "") && !json_object_get(given, "\uFFFD");
+}
+
 /* ---- Trying the server ---------------------------------------------------------------------- */
 
 /* The value that the probe's method gives a token after the sample, or NaN. */
@@ -101,9 +109,8 @@ static bool is_word(const json_t *name) {
 }
 
 static bool is_exact(const struct probe *probe, client *http, const json_t *context,
-                     const json_t *reply) {
-    json_t *given, *pair;
-    g_autoptr(json_t) pairs = read_shortlist(probe, reply, &given);
+                     const json_t *pairs) {
+    json_t *pair;
     size_t index, agreed = 0;
     json_array_foreach (pairs, index, pair) {
         if (!is_word(json_array_get(pair, 0)))
@@ -140,11 +147,14 @@ shortlists *shortlists_try(const struct probe *probe, client *http) {
     g_autoptr(json_t) reply = try_shortlist(probe, http, context, length);
     if (!reply)
         reply = try_shortlist(probe, http, context, length = SHORTEST);
-    if (!is_exact(probe, http, context, reply))
+    json_t *given;
+    g_autoptr(json_t) pairs = read_shortlist(probe, reply, &given);
+    if (!is_exact(probe, http, context, pairs))
         return NULL;
     shortlists *self = g_new(shortlists, 1);
-    *self = (shortlists){length, g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                       (GDestroyNotify)json_decref)};
+    *self = (shortlists){
+        length, json_array_size(pairs),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)json_decref)};
     return self;
 }
 
@@ -209,21 +219,32 @@ static bool receive(struct exchange *exchange, const json_t *reply,
         probe->method == BY_FORCING
             ? json_pack("{sI}", "input_tokens", (json_int_t)json_array_size(self->context))
             : reply_usage(reply);
-    usage_add_tokens(((struct exchange *)spans->pdata[0])->fields, counts);
     json_t *given;
     g_autoptr(json_t) pairs = read_shortlist(probe, reply, &given);
+    if (has_lost_token(probe->shortlists, given))
+        json_array_clear(pairs);
+    /* The tokens go on a line that is sure to be stored, where there is one. */
+    const struct exchange *payer = spans->pdata[0];
     probe->shortlists->saved--;
     for (guint i = spans->len; i-- > 0;) {
         struct exchange *span = spans->pdata[i];
         reply_note_model(span->fields, reply);
         take_value(spans->pdata[i], value_of(pairs, json_array_get(self->names, i)), given);
         probe->shortlists->saved += span->answered;
+        payer = span->answered ? span : payer;
         /* Only one of llama-server's slots holds the context, so the rest take turns. */
         if (!span->answered && probe->method == BY_FORCING) {
             span->next = exchange->next;
             exchange->next = g_ptr_array_steal_index(spans, i);
         }
     }
+    usage_add_tokens(payer->fields, counts);
+    return false;
+}
+
+/* A list that fails is wasted too, unless the server is only busy. */
+static bool adapt(struct exchange *exchange, const struct fault *fault) {
+    ((struct shortlisting *)exchange)->probe->shortlists->saved -= fault->kind != FAULT_BUSY;
     return false;
 }
 
@@ -239,7 +260,7 @@ static json_t *context_of(const struct span_exchange *span) {
 }
 
 static struct shortlisting *shortlisting_new(const struct span_exchange *first, json_t *context) {
-    static const struct exchange_type type = {compose, receive, NULL, clear};
+    static const struct exchange_type type = {compose, receive, adapt, clear};
     struct shortlisting *self = exchange_new(sizeof *self, &type, first->exchange.key);
     self->exchange.is_shortcut = true;
     self->probe = first->probe;

@@ -151,6 +151,67 @@ START_TEST(shortlists_change_no_value_wherever_the_prompt_ends) {
 }
 END_TEST
 
+enum mishap { MERGES_TWO_TOKENS, REFUSES_LISTS, LOSES_FIRST_CHOICE, NO_MISHAP };
+
+/* The probe sees nothing amiss. */
+static void fail_on_items(struct fake_call *call, void *context) {
+    const char *prompt = json_text_at(call->body, "prompt");
+    enum mishap mishap = prompt && *prompt == 'q' ? *(enum mishap *)context : NO_MISHAP;
+    bool echoes = json_at(call->body, "echo");
+    if (echoes ? mishap == LOSES_FIRST_CHOICE && g_str_has_suffix(prompt, "q1 is zz")
+               : mishap == REFUSES_LISTS) {
+        fake_send(call, 400, "", "{\"error\": \"no\"}");
+        return;
+    }
+    int status = 200;
+    json_t *reply = fake_logprobs_reply(FAKE_ECHO_TEXT, call, &status);
+    if (!echoes && mishap == MERGES_TWO_TOKENS) {
+        json_t *listed = json_at(reply, "choices.0.logprobs.top_logprobs.0");
+        json_object_del(listed, " no");
+        json_object_set_new(listed, " B", json_real(-15));
+    }
+    fake_send_json(call, status, reply);
+}
+
+START_TEST(a_list_that_has_merged_two_tokens_is_not_read) {
+    write_letters("is,is", "[' A', ' B']");
+    enum mishap mishap = MERGES_TWO_TOKENS;
+    g_autoptr(fake_server) server = fake_server_start(fail_on_items, &mishap, false);
+    json_decref(fake_run(server, "c.yaml", IN_TURN));
+    g_autoptr(json_t) values = stored_field("loglikelihoods");
+    assert_json_at(values, "q1/1", "[-2.02]");
+}
+END_TEST
+
+START_TEST(lists_that_keep_failing_are_given_up) {
+    g_autoptr(GString) endings = g_string_new("is");
+    for (int i = 1; i < 40; i++)
+        g_string_append(endings, ",is");
+    write_letters(endings->str, "[' A', ' B']");
+    enum mishap mishap = REFUSES_LISTS;
+    g_autoptr(fake_server) server = fake_server_start(fail_on_items, &mishap, true);
+    json_decref(fake_run(server, "c.yaml", IN_TURN));
+    ck_assert_uint_eq(count_weighings(server), 2 * 40 + 33);
+}
+END_TEST
+
+/* A prompt has two tokens, and three with a choice. */
+START_TEST(a_resumed_run_counts_the_choices_and_the_list_that_it_keeps) {
+    write_letters("is,is", "[' zz', ' B']");
+    enum mishap mishap = LOSES_FIRST_CHOICE;
+    g_autoptr(fake_server) server = fake_server_start(fail_on_items, &mishap, false);
+    fake_run_fails(server, "c.yaml", IN_TURN, 3, "HTTP 400");
+    mishap = NO_MISHAP;
+    g_autoptr(json_t) summary = fake_run(server, "c.yaml", IN_TURN);
+    assert_json_at(summary, "usage.reused", "3");
+    assert_json_at(summary, "usage.requested", "1");
+    ck_assert(number_at(summary, "usage.input_tokens") == 3 + 3 + 2 + 3);
+    g_autofree char *command = fake_command(server, "c.yaml", IN_TURN " --resume --dry-run");
+    g_autoptr(outcome) forecast = shell("%s", command);
+    assert_contains(forecast->err, "4 replies reused");
+}
+END_TEST
+
 START_TEST(a_dry_run_shows_one_request_for_letters) {
     write_letters("is", "[' A', ' long one', ' B']");
     g_autoptr(json_t) shown =
@@ -172,6 +233,8 @@ struct sampler {
     bool is_llama;             /* it has `most` slots, and counts each sample apart */
     bool runs_together;        /* a stream's samples all have the index 0 */
     const char *third_ends_by; /* the reason for the third sample of a request */
+    bool filters_first;        /* of several */
+    bool reverses;             /* the list of choices */
 };
 
 static json_t *sampled_usage(json_int_t samples) {
@@ -220,12 +283,15 @@ static void sample(struct fake_call *call, void *context) {
     for (json_int_t i = 0; i < MIN(asked, self->most); i++) {
         json_int_t seed = json_integer_value(json_at(call->body, "seed")) + i * !self->shares_seed;
         const char *reason = i == 2 && self->third_ends_by ? self->third_ends_by : "stop";
+        if (i == 0 && asked > 1 && self->filters_first)
+            reason = "content_filter";
         json_t *message =
             json_pack("{so s[{si s{ss so}}]}", "content", json_sprintf("%d", (int)seed),
                       "tool_calls", "index", 0, "function", "name", "f", "arguments",
                       json_sprintf("{\"seed\": %d}", (int)seed));
-        json_array_append_new(choices,
-                              json_pack("{so ss}", "message", message, "finish_reason", reason));
+        json_array_insert_new(
+            choices, self->reverses ? 0 : (size_t)i,
+            json_pack("{sI so ss}", "index", i, "message", message, "finish_reason", reason));
     }
     if (json_at(call->body, "stream"))
         stream_samples(self, call, choices);
@@ -268,6 +334,7 @@ static const struct {
     /* A sample's 20 tokens cost 1, and a sixteenth of 40 covers two. */
     {{128}, "--input-price 0 --output-price 50000 --max-cost 40", "[2,2,2,2]", "40"},
     {{128}, "--stream", "[4,4]", "20"},
+    {{128, .reverses = true}, "", "[4,4]", "20"},
     {{1}, "", "[1,1,1,1,1,1,1,1]", "80"},
     {{3}, "", "[4,1,3,1]", "40"},
     {{2, 400}, "", "[4,2,2,2,2]", "40"},
@@ -318,6 +385,17 @@ START_TEST(each_sample_has_its_own_ending_and_a_run_asks_only_for_those_it_lacks
     assert_json_at(summary, "usage.reused", "3");
     assert_json_at(summary, "usage.output_tokens", "18");
     assert_own_seeds("q0", 7);
+}
+END_TEST
+
+START_TEST(a_shared_replys_tokens_outlast_its_first_sample) {
+    write_sums(1, 0, "");
+    struct sampler context = {128, .filters_first = true};
+    g_autoptr(fake_server) server = fake_server_start(sample, &context, false);
+    fake_run_fails(server, "sums.yaml", SEEDED "4", 3, "content_filter");
+    g_autoptr(json_t) summary = fake_run(server, "sums.yaml", SEEDED "4");
+    assert_json_at(summary, "usage.input_tokens", "20");
+    assert_json_at(summary, "usage.output_tokens", "10");
 }
 END_TEST
 
@@ -439,12 +517,16 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_shortlist_is_used_only_where_it_is_exact);
     tcase_add_loop_test(tests, shortlists_change_no_value_wherever_the_prompt_ends, 0,
                         G_N_ELEMENTS(weighers));
+    tcase_add_test(tests, a_list_that_has_merged_two_tokens_is_not_read);
+    tcase_add_test(tests, lists_that_keep_failing_are_given_up);
+    tcase_add_test(tests, a_resumed_run_counts_the_choices_and_the_list_that_it_keeps);
     tcase_add_test(tests, a_dry_run_shows_one_request_for_letters);
     tcase_add_loop_test(tests, samples_share_a_request_as_far_as_the_server_lets_them, 0,
                         G_N_ELEMENTS(samplers));
     tcase_add_loop_test(tests, a_server_that_ignores_or_muddles_n_is_found_out_without_a_seed, 0,
                         2);
     tcase_add_test(tests, each_sample_has_its_own_ending_and_a_run_asks_only_for_those_it_lacks);
+    tcase_add_test(tests, a_shared_replys_tokens_outlast_its_first_sample);
     tcase_add_test(tests, samples_whose_tokens_are_scored_go_apart);
     tcase_add_test(tests, items_that_share_a_prefix_go_together);
     tcase_add_loop_test(tests, a_prefix_is_read_once, 0, 2);
