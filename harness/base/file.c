@@ -192,6 +192,10 @@ bool file_is_unchanged(int fd, const struct stat *found) {
            now.st_mtim.tv_nsec == found->st_mtim.tv_nsec;
 }
 
+int names_in_order(const void *first, const void *second) {
+    return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
 bool folder_make(const char *path, GError **error) {
     return g_mkdir_with_parents(path, 0777) == 0 ||
            fail_errno(error, STATUS_FAILURE, "make the folder", path);

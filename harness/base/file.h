@@ -41,6 +41,9 @@ bool file_is_same(const char *first, const char *second);
 /* Whether an open file still has the size and the time of writing that it was found with. */
 bool file_is_unchanged(int fd, const struct stat *found);
 
+/* Compares two char * by their bytes, so that names sort alike on every machine. */
+int names_in_order(const void *first, const void *second);
+
 bool folder_make(const char *path, GError **error);
 
 /* Locks `path`, creating it. Returns the descriptor to close, or -1. Without `wait`, a lock that

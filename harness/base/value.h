@@ -125,6 +125,9 @@ void value_append_json(GString *out, const value *self);
 /* Bytes of UTF-8 as a JSON string. */
 void json_append_string(GString *out, const char *data, size_t size);
 
+/* The next key of an object that is open at the end of `out`, with its comma and colon. */
+void json_append_key(GString *out, const char *key);
+
 /* To and from jansson, which holds requests and small documents. The first is new, and rounds a
  * big integer. */
 json_t *value_to_json(const value *self);

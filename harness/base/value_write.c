@@ -54,6 +54,13 @@ void json_append_string(GString *out, const char *data, size_t size) {
     g_string_append_c(out, '"');
 }
 
+void json_append_key(GString *out, const char *key) {
+    if (out->str[out->len - 1] != '{')
+        g_string_append_c(out, ',');
+    json_append_string(out, key, strlen(key));
+    g_string_append_c(out, ':');
+}
+
 void json_append_integer(GString *out, gint64 number) {
     char digits[24], *at = digits + sizeof digits;
     guint64 rest = number < 0 ? -(guint64)number : (guint64)number;

@@ -30,14 +30,6 @@ static char *split_of(const char *path) {
                 path, 1);
 }
 
-static int compare_paths(const void *first, const void *second) {
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
-void file_names_sort(GPtrArray *paths) {
-    g_ptr_array_sort(paths, compare_paths);
-}
-
 char *star_match(const char *pattern, const char *name) {
     if (!strchr(pattern, '*') || !g_pattern_match_simple(pattern, name))
         return NULL;

@@ -4,9 +4,6 @@
 
 #include "base/error.h"
 
-/* By their bytes, so in the same order on every machine. */
-void file_names_sort(GPtrArray *paths);
-
 /* New: what the * of a pattern matches in a name; NULL if it has none, or does not match. */
 char *star_match(const char *pattern, const char *name);
 

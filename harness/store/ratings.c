@@ -66,7 +66,7 @@ GPtrArray *ratings_stored(const char *results) {
     for (size_t i = 0; folders && i < folders->len; i++)
         g_ptr_array_extend_and_steal(paths,
                                      files_matching(folders->pdata[i], "board-????????.json"));
-    g_ptr_array_sort(paths, texts_in_order);
+    g_ptr_array_sort(paths, names_in_order);
     return paths;
 }
 

@@ -1,6 +1,7 @@
 #include "store/results_folder.h"
 
 #include "base/digest.h"
+#include "base/file.h"
 #include "store/catalog.h"
 #include "store/run_folder.h"
 #include "store/summary.h"
@@ -27,10 +28,6 @@ char *time_now(void) {
 
 /* ---- Listing -------------------------------------------------------------------------------- */
 
-int texts_in_order(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 GPtrArray *subfolders(const char *folder, GError **error) {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     if (!listing) {
@@ -43,7 +40,7 @@ GPtrArray *subfolders(const char *folder, GError **error) {
         if (g_file_test(path, G_FILE_TEST_IS_DIR))
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
-    g_ptr_array_sort(paths, texts_in_order);
+    g_ptr_array_sort(paths, names_in_order);
     return paths;
 }
 

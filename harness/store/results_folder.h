@@ -14,9 +14,6 @@
 #define SUMMARY_FILE "summary.json"
 #define STATISTICS_FILES "stats-*"
 
-/* For sorting an array of char *. */
-int texts_in_order(const void *a, const void *b);
-
 /* New: the paths of the folders within `folder`, sorted. */
 GPtrArray *subfolders(const char *folder, GError **error);
 

@@ -112,9 +112,13 @@ new_file *run_folder_draft_outputs(const run_folder *self, GError **error) {
     return output_log_draft(self->path, NULL, error);
 }
 
-new_file *run_folder_draft_samples(const run_folder *self, GError **error) {
-    g_autofree char *path = g_build_filename(self->path, SAMPLES_FILE, NULL);
+new_file *run_folder_draft(const run_folder *self, const char *name, GError **error) {
+    g_autofree char *path = g_build_filename(self->path, name, NULL);
     return new_file_open(path, error);
+}
+
+new_file *run_folder_draft_samples(const run_folder *self, GError **error) {
+    return run_folder_draft(self, SAMPLES_FILE, error);
 }
 
 json_t *run_record_read(const char *folder, GError **error) {

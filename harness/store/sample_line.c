@@ -7,30 +7,23 @@ enum { SAMPLES_FORMAT = 2, INLINE_BYTES = 8 << 10 };
 
 #define APPEND(out, literal) g_string_append_len(out, literal, sizeof(literal) - 1)
 
-static void append_key(GString *out, const char *key) {
-    if (out->str[out->len - 1] != '{')
-        g_string_append_c(out, ',');
-    json_append_string(out, key, strlen(key));
-    g_string_append_c(out, ':');
-}
-
 static void append_value(GString *out, const char *key, const value *member) {
     if (member) {
-        append_key(out, key);
+        json_append_key(out, key);
         value_append_json(out, member);
     }
 }
 
 static void append_text(GString *out, const char *key, const char *text) {
     if (text) {
-        append_key(out, key);
+        json_append_key(out, key);
         json_append_string(out, text, strlen(text));
     }
 }
 
 static void append_scores(GString *out, struct item_scores scores) {
     for (size_t i = 0; scores.table && i < scores.table->count; i++) {
-        append_key(out, scores.table->names[i]);
+        json_append_key(out, scores.table->names[i]);
         json_append_number(out, scores.table->columns[i].numbers[scores.row]);
     }
 }
@@ -68,7 +61,7 @@ void mark_append_members(GString *out, const struct mark *mark) {
 static void append_marks(GString *out, const struct sample *self, const char *const *scorers) {
     APPEND(out, ",\"marks\":{");
     for (const struct mark *mark = self->marks; *scorers; mark++, scorers++) {
-        append_key(out, *scorers);
+        json_append_key(out, *scorers);
         g_string_append_c(out, '{');
         mark_append_members(out, mark);
         g_string_append_c(out, '}');
@@ -187,7 +180,7 @@ void grade_line_append(GString *out, const value *id, const struct sample *self,
         append_text(out, "verdict", why->verdict);
         append_text(out, "detail", why->detail);
     }
-    append_key(out, "reward");
+    json_append_key(out, "reward");
     json_append_number(out, reward);
     APPEND(out, ",\"scores\":{");
     append_scores(out, scores);

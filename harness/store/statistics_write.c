@@ -51,21 +51,13 @@ static void spell_piece(void *context, size_t index) {
     }
 }
 
-/* Appends a key of the object that `pending` has open. */
-static void append_key(GString *pending, const char *key) {
-    if (pending->str[pending->len - 1] != '{')
-        g_string_append_c(pending, ',');
-    json_append_string(pending, key, strlen(key));
-    g_string_append_c(pending, ':');
-}
-
 static void write_text(struct writer *self, const GString *text) {
     if (!self->error)
         new_file_write(self->file, text->str, text->len, &self->error);
 }
 
 static void write_array(struct writer *self, const char *key, struct array array) {
-    append_key(self->pending, key);
+    json_append_key(self->pending, key);
     write_text(self, g_string_append_c(self->pending, '['));
     for (size_t first = 0; first < array.count; first += (size_t)PIECES * PIECE_VALUES) {
         const size_t count = MIN(PIECES, (array.count - first - 1) / PIECE_VALUES + 1);
@@ -86,7 +78,7 @@ static void write_measure(struct writer *self, const char *name, const tm_table 
     for (size_t i = 0; i < table->count; i++) {
         const tm_column *column = &table->columns[i];
         const size_t count = column->offsets ? column->offsets[table->rows] : table->rows;
-        append_key(self->pending, table->names[i]);
+        json_append_key(self->pending, table->names[i]);
         g_string_append_c(self->pending, '{');
         if (column->numbers)
             write_array(self, "numbers", (struct array){count, .numbers = column->numbers});

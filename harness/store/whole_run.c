@@ -11,16 +11,11 @@ enum { WRITE_BYTES = 1 << 20 };
 
 /* ---- Files that are joined end to end ------------------------------------------------------- */
 
-static new_file *draft_in(const run_folder *target, const char *name, GError **error) {
-    g_autofree char *path = g_build_filename(target->path, name, NULL);
-    return new_file_open(path, error);
-}
-
 /* Joins the whole lines of the runs' files of one name. With `starts`, every run must have the
  * file, and the offset at which each begins is put there. */
 static bool join_lines(const run_folder *target, const summary *const *runs, size_t count,
                        const char *name, size_t *starts, GError **error) {
-    g_autoptr(new_file) out = draft_in(target, name, error);
+    g_autoptr(new_file) out = run_folder_draft(target, name, error);
     if (!out)
         return false;
     for (size_t i = 0; i < count; i++) {
@@ -211,7 +206,7 @@ static statistics *join_items(const run_folder *target, const GPtrArray *shards,
     }
     g_autoptr(statistics) whole =
         g_steal_pointer(&g_array_index(parts, struct part, 0).scored->blank);
-    g_autoptr(new_file) out = draft_in(target, SAMPLES_FILE, error);
+    g_autoptr(new_file) out = run_folder_draft(target, SAMPLES_FILE, error);
     if (!out || !interleave(parts, first->setup.count, whole, out, error))
         return NULL;
     return g_steal_pointer(&whole);

@@ -1,7 +1,7 @@
 #include "views/display.h"
 
+#include "base/file.h"
 #include "base/terminal.h"
-#include "store/results_folder.h"
 
 char *format_settings(const json_t *settings) {
     GString *out = g_string_new(NULL);
@@ -23,7 +23,7 @@ static char *describe_models(const json_t *served) {
         return NULL;
     g_autofree char *lines = json_to_text(served);
     g_auto(GStrv) names = g_strsplit(lines, "\n", -1);
-    qsort(names, g_strv_length(names), sizeof *names, texts_in_order);
+    qsort(names, g_strv_length(names), sizeof *names, names_in_order);
     return g_strjoinv(" and ", names);
 }
 

@@ -1,6 +1,7 @@
 #include "views/rescoring.h"
 
 #include "store/run_folder.h"
+#include "store/statistics_file.h"
 
 void command_append_word(GString *command, const char *word) {
     bool plain = *word != '\0';
@@ -73,10 +74,6 @@ const char *rescoring_caveat(const char *commands) {
 }
 
 char *how_asked(const struct score *score) {
-    g_auto(GStrv) parts = g_strsplit(score->signature, "|", -1);
-    g_autoptr(GString) own = g_string_new(NULL);
-    for (char **part = parts; *part; part++)
-        if (g_regex_match_simple("^(window|stride|prefix|choice):", *part, 0, 0))
-            g_string_append_printf(own, "%s%s", own->len ? "|" : "", *part);
-    return g_strdup(own->len ? own->str : "not stated");
+    g_autofree char *own = signature_parts(score->signature, "(window|stride|prefix|choice):");
+    return g_strdup(*own ? own : "not stated");
 }

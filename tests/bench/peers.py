@@ -4,15 +4,23 @@ Each file in peers/ is a virtual environment under build/peers, or under ASSAY_P
 whose environments are used as they stand.
 """
 
+import json
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from bench import BUILD, Unavailable
+from bench import BUILD, Unavailable, run
 
 HERE = Path(__file__).resolve().parent
+# Settings under which the other harnesses download nothing and see no real key.
+OFFLINE = {
+    "OPENAI_API_KEY": "none",
+    "HF_HUB_OFFLINE": "1",
+    "HF_DATASETS_OFFLINE": "1",
+    "HF_HOME": "hf",
+}
 
 
 def install(folder, requirements):
@@ -45,6 +53,13 @@ def bare_package(requirement):
     if not folder.exists() and subprocess.run(pip, capture_output=True).returncode != 0:
         raise Unavailable(f"{requirement} will not install")
     return folder
+
+
+def lm_eval(kind, settings, *options, folder="lm"):
+    """Runs lm-evaluation-harness on a kind of model, and returns its results by task."""
+    options += ("--model", kind, "--model_args", settings, "--output_path", folder)
+    run(environment("harness") / "lm_eval", *options, env=OFFLINE)
+    return json.loads(max(Path(folder).glob("*/results_*.json")).read_text())["results"]
 
 
 def run_script(script, *arguments):

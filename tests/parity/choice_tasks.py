@@ -18,7 +18,6 @@ import peers
 from bench import SOURCE, assay, check_equal, data, records, run, write_records
 
 PROGRAMS = peers.environment("harness")
-OFFLINE = {"HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1", "HF_HOME": "hf"}
 FIND_TASKS = "import lm_eval; print(lm_eval.__path__[0])"
 UPSTREAM = Path(run(PROGRAMS / "python", "-c", FIND_TASKS).strip()) / "tasks"
 METRICS = {"accuracy": "acc,none", "acc_norm": "acc_norm,none", "perplexity": "perplexity,none"}
@@ -97,10 +96,10 @@ def by_lm_eval(cases):
             task |= {"num_fewshot": case.shots, "fewshot_config": {"sampler": "first_n"}}
             (folder / f"{name}.yaml").write_text(json.dumps(task))
     settings = f"model=toy,base_url={server.url}/completions,tokenizer_backend=remote"
-    options = ["--model", "local-completions", "--model_args", f"{settings},max_length=99999"]
-    options += ["--include_path", folder, "--tasks", "parts", "--log_samples"]
-    run(PROGRAMS / "lm_eval", *options, "--output_path", "theirs", env=OFFLINE)
-    return json.loads(next(Path("theirs").glob("*/results_*.json")).read_text())["results"]
+    options = ["--include_path", folder, "--tasks", "parts", "--log_samples"]
+    return peers.lm_eval(
+        "local-completions", f"{settings},max_length=99999", *options, folder="theirs"
+    )
 
 
 def logged_pairs(case):

@@ -2,10 +2,6 @@
 
 #include "data/fields.h"
 
-static const value *list_of(const value *members, size_t count, arena *memory) {
-    return value_new(memory, (value){VALUE_LIST, (guint32)count, .members = members});
-}
-
 /* ---- SQuAD: articles hold paragraphs, which hold questions ---------------------------------- */
 
 /* A question with one more member, where both exist. */
@@ -30,7 +26,7 @@ static const value *read_squad(const value *articles, arena *memory) {
         }
     }
     const void *members = arena_copy(memory, records->data, records->len * sizeof(value));
-    return list_of(members, records->len, memory);
+    return value_new_list(memory, members, records->len);
 }
 
 /* ---- pandas' "split": {columns: [name], index: [label], data: [[cell]]} --------------------- */
@@ -58,7 +54,7 @@ static const value *read_split(const value *columns, const value *index, const v
         if (index)
             records[i] = *value_with(memory, &records[i], INDEX_KEY, &index->members[i]);
     }
-    return list_of(records, rows->size, memory);
+    return value_new_list(memory, records, rows->size);
 }
 
 /* A series is split as {name, index: [label], data: [cell]}. */
@@ -67,8 +63,8 @@ static const value *read_split_series(const value *name, const value *index, con
     value *rows = arena_new(memory, value, cells->size);
     for (size_t i = 0; i < cells->size; i++)
         rows[i] = (value){VALUE_LIST, 1, .members = &cells->members[i]};
-    return read_split(list_of(name, 1, memory), index, list_of(rows, cells->size, memory), memory,
-                      error);
+    return read_split(value_new_list(memory, name, 1), index,
+                      value_new_list(memory, rows, cells->size), memory, error);
 }
 
 /* ---- Columns: {name: [cell]}, or pandas' default, {name: {index: cell}} --------------------- */
@@ -118,7 +114,7 @@ static const value *read_columns(const value *document, arena *memory, GError **
     for (size_t i = 0; first->kind == VALUE_MAP && i < first->size; i++)
         records[i] = *value_with(memory, &records[i], INDEX_KEY,
                                  value_new_text(memory, first->keys[i], strlen(first->keys[i])));
-    return list_of(records, first->size, memory);
+    return value_new_list(memory, records, first->size);
 }
 
 /* ---- One list of records beside other facts: {model: "m", results: [record]} ---------------- */
@@ -157,7 +153,7 @@ static const value *read_keyed(const value *document, const value *verdicts, are
                                 &(value){VALUE_TEXT, (guint32)strlen(id), .text = id});
         records[i] = *record;
     }
-    return list_of(records, document->size, memory);
+    return value_new_list(memory, records, document->size);
 }
 
 bool document_records(const value *document, const struct field_names *names, arena *memory,

@@ -1,5 +1,6 @@
 #include "data/remote/hub.h"
 
+#include "base/file.h"
 #include "data/file_names.h"
 #include "data/remote/download.h"
 #include "data/remote/hub_repository.h"
@@ -80,7 +81,7 @@ static GPtrArray *paths_matching(json_t *listing, const char *pattern) {
         if (is_plain(path) && parts_match(wanted, parts))
             g_ptr_array_add(paths, (char *)path);
     }
-    file_names_sort(paths);
+    g_ptr_array_sort(paths, names_in_order);
     return paths;
 }
 

@@ -25,13 +25,11 @@ from bench import (
     data,
     figure,
     records,
-    run,
     write_records,
 )
 from loopback import serve
 
 ITEMS, DRAWS, ACCURACY = 14_000, 40, 0.7
-OFFLINE = {"OPENAI_API_KEY": "none", "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
 
 TASK = {
     "name": "quiz",
@@ -90,10 +88,8 @@ def by_lm_eval(server):
     """Its requests and its accuracy."""
     server.requests = 0
     settings = f"model=new,base_url={server.url}/chat/completions,num_concurrent=16"
-    options = ["--model", "local-chat-completions", "--model_args", settings]
-    options += ["--tasks", "lm/quiz.yaml", "--apply_chat_template", "--output_path", "lm"]
-    run(peers.environment("harness") / "lm_eval", *options, env=OFFLINE | {"HF_HOME": "lm"})
-    results = json.loads(max(Path("lm").glob("*/results_*.json")).read_text())["results"]
+    options = ["--tasks", "lm/quiz.yaml", "--apply_chat_template"]
+    results = peers.lm_eval("local-chat-completions", settings, *options)
     return server.requests, results["quiz"]["exact_match,none"]
 
 

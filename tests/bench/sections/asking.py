@@ -18,10 +18,9 @@ from collections import Counter
 from pathlib import Path
 
 import peers
-from bench import Row, assay, bound, check_equal, data, figure, records, run, write_records
+from bench import Row, assay, bound, check_equal, data, figure, records, write_records
 from loopback import serve
 
-OFFLINE = {"OPENAI_API_KEY": "none", "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
 LIKELY = [" A", " B", " C", " D", " the", " a", " fish", " cow"]
 SAMPLES, SAMPLED_ITEMS = 8, 200
 
@@ -91,10 +90,7 @@ class Model:
 
 def by_lm_eval(model, kind, route, task, *options):
     settings = f"model=m,base_url={model.url}/{route},num_concurrent=16,max_length=8192"
-    options += ("--model", kind, "--model_args", settings, "--tasks", task)
-    options += ("--include_path", "lm", "--output_path", "lm")
-    run(peers.environment("harness") / "lm_eval", *options, env=OFFLINE | {"HF_HOME": "lm"})
-    return json.loads(max(Path("lm").glob("*/results_*.json")).read_text())["results"]
+    return peers.lm_eval(kind, settings, "--tasks", task, "--include_path", "lm", *options)
 
 
 def write_task(name, files, **keys):
@@ -157,7 +153,7 @@ def mmlu_rows(model):
 
     subject = subjects[0]
     options = ["--api", "completions", "--python", peers.environment("harness") / "python"]
-    bridged = model.ask(f"lm-eval:lm/{subject}.yaml", *options, env=OFFLINE | {"HF_HOME": "lm"})
+    bridged = model.ask(f"lm-eval:lm/{subject}.yaml", *options, env=peers.OFFLINE)
     check_equal(bridged["acc"]["value"], results[subject]["acc,none"], "an lm-eval: task")
     work = f"Its {sizes[subject]} items of {subject}, as an lm-eval: task: requests sent"
     own_share = theirs["requests"] * sizes[subject] / items

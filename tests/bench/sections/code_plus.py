@@ -3,7 +3,7 @@
 One answer for each item, from GPT-4 and StarCoder2-15B-Instruct, with two workers and one Python on
 both sides. An untimed run first fills each side's cache of expected values. It takes ten minutes.
 On MBPP+ two right but slow answers take three quarters of assay's time, and both sides must
-[make their calls](code-benchmarks.md#humaneval-and-mbpp).
+make their calls.
 """
 
 import json

@@ -32,7 +32,6 @@ from bench import (
 CONCURRENCY = 64
 ACCURACY = 0.75  # the fake model is out by one on every fourth sum
 USUAL_SIZE, LONG_RUN = 1320, 20_000
-OFFLINE = {"OPENAI_API_KEY": "none", "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
 
 TASK = {
     "name": "sums",
@@ -100,23 +99,20 @@ def by_assay(url, concurrency=CONCURRENCY):
 
 def by_lm_eval(url):
     settings = f"model=m,base_url={url}/chat/completions,num_concurrent={CONCURRENCY}"
-    options = ["--model", "local-chat-completions", "--model_args", settings]
-    options += ["--tasks", "lm/sums.yaml", "--apply_chat_template", "--output_path", "lm"]
-    run(peers.environment("harness") / "lm_eval", *options, env=OFFLINE | {"HF_HOME": "lm"})
-    latest = max(Path("lm").glob("*/results_*.json"))
-    return json.loads(latest.read_text())["results"]["sums"]["exact_match,sum"]
+    options = ["--tasks", "lm/sums.yaml", "--apply_chat_template"]
+    return peers.lm_eval("local-chat-completions", settings, *options)["sums"]["exact_match,sum"]
 
 
 def by_bridge(url):
     options = ["--python", peers.environment("harness") / "python", "--concurrency", CONCURRENCY]
     options += ["--base-url", url, "--model", "m"]
-    summary = assay("run", "lm-eval:lm/sums.yaml", *options, env=OFFLINE | {"HF_HOME": "lm"})
+    summary = assay("run", "lm-eval:lm/sums.yaml", *options, env=peers.OFFLINE)
     return summary["metrics"]["exact_match.sum"]["value"]
 
 
 def by_inspect(url):
     python = peers.environment("harness") / "python"
-    return float(run(python, "-c", INSPECT_SCRIPT, url, CONCURRENCY, env=OFFLINE))
+    return float(run(python, "-c", INSPECT_SCRIPT, url, CONCURRENCY, env=peers.OFFLINE))
 
 
 def seconds_for(harness, count, *arguments):

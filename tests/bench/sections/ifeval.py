@@ -5,7 +5,7 @@ run, beside a script that reads the same files and calls lm-evaluation-harness's
 reference checks. The replies are the 2,163 that four models gave. The script's rate leaves out its
 start-up, and is taken on each reply once; assay scores them repeated to 100,000, each with an item
 of its own. The script's sentence splitter is given an empty model, so that it downloads nothing.
-The two disagree on a few replies ([which](ifeval.md#how-right-it-is)), so their scores are checked
+The two disagree on a few replies (docs/ifeval.md says which), so their scores are checked
 to within a point.
 """
 

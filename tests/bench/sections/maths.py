@@ -4,7 +4,7 @@
 math-verify, with the reference wrapped in a box. The outputs are those that several models gave to
 MATH, OlympiadBench and AIME. math-verify's rate leaves out its start-up, and is taken on every
 tenth output; assay scores the file repeated to 100,000 rows. The two disagree on a few outputs
-([which](mathematics.md#how-right-it-is)), so their scores are checked to within two points.
+(docs/mathematics.md says which), so their scores are checked to within two points.
 
 "Chat outputs" leaves out a base model and a reasoning model, whose long outputs are often cut off
 and take math-verify to its time limit.
