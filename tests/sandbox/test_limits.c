@@ -140,7 +140,9 @@ static void time_is_cpu_time(test_box *box) {
 }
 
 START_TEST(the_same_programs_pass_unconfined) {
-    const char *const sources[] = {THREADS(300), one_file, many_bytes, many_files};
+    /* Python can crash if it shuts down while threads are still starting. */
+    static const char threads[] = THREADS(300) "import os; os._exit(0)";
+    const char *const sources[] = {threads, one_file, many_bytes, many_files};
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         write_file("main.py", sources[i]);
         g_autoptr(outcome) result =
