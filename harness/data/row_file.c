@@ -59,6 +59,11 @@ void row_file_set_import(row_file *file, struct import_settings import) {
     file->facts.import = import;
 }
 
+void row_file_read_pairs_like(row_file *file, const struct file_facts *other) {
+    if (file->facts.pairs != PAIRS_PLAIN && other->pairs != PAIRS_PLAIN)
+        file->facts.pairs = other->pairs;
+}
+
 bool row_file_claim_warning(row_file *file) {
     bool first = !file->warned;
     file->warned = true;

@@ -58,6 +58,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(row_file, row_file_free)
 
 /* ---- What it holds -------------------------------------------------------------------------- */
 
+/* How predictions and references such as 0,5 are read. Only a table with semicolons has a choice.
+ */
+enum pair_reading { PAIRS_PLAIN, PAIRS_AS_TEXTS, PAIRS_AS_NUMBERS };
+
 struct file_facts {
     struct read_request request;
     const char *name;   /* for messages; never freed */
@@ -67,6 +71,7 @@ struct file_facts {
     bool bare;          /* its records are bare values */
     bool text_cells;    /* every value is a text, as in a table */
     bool spare_outputs; /* it may hold outputs for items that are not scored, as a TREC run does */
+    enum pair_reading pairs;
     const struct importer *importer; /* NULL unless another program's layout was recognised */
     struct import_settings import;   /* those of the join's latest pass */
     field_set offered;               /* what it could supply */
@@ -79,6 +84,9 @@ struct file_facts {
 const struct file_facts *row_file_facts(const row_file *file);
 
 void row_file_set_import(row_file *file, struct import_settings import);
+
+/* Where both files have that choice, this one takes the other's, so that equal cells stay equal. */
+void row_file_read_pairs_like(row_file *file, const struct file_facts *other);
 
 /* True only the first time, since a file may be joined several times and deserves one warning. */
 bool row_file_claim_warning(row_file *file);

@@ -105,10 +105,13 @@ saved *saved_open(plan *self, const char *path, GError **error) {
         wanted &= ~LIST_FIELDS;
     if (references && !self->set && !plan_open_items(self, wanted, error))
         return NULL;
+    if (self->set)
+        row_file_read_pairs_like(made->outputs, items_facts(self->set));
     for (size_t i = 1; references && i < references->len; i++) {
         row_file *more = open_file(made, references->pdata[i], SIDE_REFERENCES, wanted, error);
         if (!more)
             return NULL;
+        row_file_read_pairs_like(more, items_facts(self->set));
         g_ptr_array_add(made->references, more);
     }
     /* A log's own figure may have the name of a metric. */

@@ -63,8 +63,9 @@ static bool is_of_texts(const struct column *column) {
     return column->texts > column->numbers;
 }
 
-const guint8 *decimal_marks_find(tm_text head, const struct table_style *style, size_t columns,
-                                 const bool *paired, bool formulas, arena *memory) {
+struct decimal_marks decimal_marks_find(tm_text head, const struct table_style *style,
+                                        size_t columns, const bool *paired, bool formulas,
+                                        arena *memory) {
     g_auto(arena) scratch = {0};
     g_autofree struct column *seen = g_new0(struct column, columns + 1);
     for (size_t offset = 0, size = 0; offset < head.size; offset += size + 1) {
@@ -76,19 +77,21 @@ const guint8 *decimal_marks_find(tm_text head, const struct table_style *style, 
         for (size_t i = 0; i < MIN(cells.size, columns); i++)
             observe(&seen[i], &cells.members[i]);
     }
-    guint8 *marks = arena_new0(memory, guint8, columns + 1), all = 0;
-    bool pairs_texts = true;
+    guint8 *with_texts = arena_new0(memory, guint8, columns + 1), all = 0;
+    guint8 *with_numbers = arena_new0(memory, guint8, columns + 1);
+    enum pair_reading pairs = PAIRS_PLAIN;
     for (size_t i = 0; i < columns; i++) {
         all |= is_of_texts(&seen[i]) ? 0 : seen[i].marks;
-        pairs_texts &= !paired[i] || is_of_texts(&seen[i]);
+        if (paired[i] && pairs != PAIRS_AS_NUMBERS)
+            pairs = is_of_texts(&seen[i]) ? PAIRS_AS_TEXTS : PAIRS_AS_NUMBERS;
     }
     for (size_t i = 0; i < columns; i++) {
-        bool as_written = !paired[i] ? is_of_texts(&seen[i])
-                          : formulas ? seen[i].texts || !seen[i].has_decimal
-                                     : pairs_texts;
-        marks[i] = as_written ? MARK_POINT : seen[i].marks ? seen[i].marks : all;
+        bool as_written =
+            paired[i] ? formulas && (seen[i].texts || !seen[i].has_decimal) : is_of_texts(&seen[i]);
+        with_numbers[i] = as_written ? MARK_POINT : seen[i].marks ? seen[i].marks : all;
+        with_texts[i] = paired[i] && !formulas ? MARK_POINT : with_numbers[i];
     }
-    return marks;
+    return (struct decimal_marks){with_texts, with_numbers, pairs};
 }
 
 bool decimal_respell(value *cell, guint8 mark) {

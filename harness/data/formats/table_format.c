@@ -4,10 +4,10 @@
 
 struct table {
     struct table_style style;
-    const char **columns; /* their names, each different */
-    size_t width;         /* up to the last column that the header names */
-    const guint8 *marks;  /* each column's decimal mark; NULL unless semicolons part them */
-    tm_text header;       /* as written */
+    const char **columns;       /* their names, each different */
+    size_t width;               /* up to the last column that the header names */
+    struct decimal_marks marks; /* zero unless semicolons part the columns */
+    tm_text header;             /* as written */
 };
 
 /* ---- Telling a table from text -------------------------------------------------------------- */
@@ -194,6 +194,7 @@ static bool open_table(row_file *self, GError **error) {
         paired[i] = fields_named(table->columns[i], &request->names) & PAIR_FIELDS;
     table->marks = decimal_marks_find((tm_text){self->input.data, self->input.size}, &table->style,
                                       table->width, paired, request->formulas, &self->memory);
+    self->facts.pairs = table->marks.pairs;
     return true;
 }
 
@@ -225,9 +226,11 @@ static void use_newlines(value *cell) {
 static bool respell_numbers(const row_file *self, value *cells, struct place place,
                             GError **error) {
     const struct table *table = self->state;
+    const guint8 *marks =
+        self->facts.pairs == PAIRS_AS_TEXTS ? table->marks.with_texts : table->marks.with_numbers;
     field_set scored = self->facts.request.wanted & ~(TM_ROLE(FIELD_ID) | OPTIONAL_FIELDS);
     for (size_t i = 0; i < table->width; i++)
-        if (!decimal_respell(&cells[i], table->marks[i]) &&
+        if (!decimal_respell(&cells[i], marks[i]) &&
             fields_named(table->columns[i], &self->facts.request.names) & scored)
             return fail_at(place, error,
                            "the point in %s could mark thousands or decimals; save the table "
@@ -255,7 +258,7 @@ static const value *parse_row(const row_file *self, const struct raw_record *raw
     }
     for (size_t i = 0; kind != ROW_PLAIN && i < table->width; i++)
         use_newlines(&cells.list[i]);
-    if (table->marks && !respell_numbers(self, cells.list, place, error))
+    if (table->marks.with_texts && !respell_numbers(self, cells.list, place, error))
         return NULL;
     *record =
         (value){VALUE_MAP, (guint32)table->width, .members = cells.list, .keys = table->columns};

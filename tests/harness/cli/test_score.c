@@ -243,6 +243,19 @@ START_TEST(a_log_marked_by_other_rules_is_not_matched_as_it_stands) {
 }
 END_TEST
 
+START_TEST(equal_cells_of_two_tables_with_semicolons_stay_equal) {
+    static const char texts[] = "1;0,5\n2;no\n3;none\n4;1.234,5\n5;few\n";
+    static const char numbers[] = "1;0,5\n2;7\n3;8\n4;1.234,5\n5;9\n";
+    g_autofree char *outputs = g_strconcat("id;prediction\n", _i ? texts : numbers, NULL);
+    g_autofree char *references = g_strconcat("id;reference\n", _i ? numbers : texts, NULL);
+    write_file("p.csv", outputs);
+    write_file("r.csv", references);
+    assert_score("assay score -p p.csv -r r.csv" MATCH, "exact_match", 0.4, 5);
+    write_file("t.yaml", "{name: t, data: r.csv, metrics: [exact_match]}");
+    assert_score("assay run t.yaml --outputs p.csv --json", "exact_match", 0.4, 5);
+}
+END_TEST
+
 START_TEST(filter_chains_are_never_mixed) {
     g_autoptr(outcome) piped = shell("cat " LOGS "samples_sums.jsonl | assay score -");
     assert_contains(piped->out, "stdin,strict-match: 12 items");
@@ -269,5 +282,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, batch_results_join_references_by_id_or_position);
     tcase_add_loop_test(tests, a_harness_log_gives_that_runs_own_figures, 0, G_N_ELEMENTS(logged));
     tcase_add_test(tests, a_log_marked_by_other_rules_is_not_matched_as_it_stands);
+    tcase_add_loop_test(tests, equal_cells_of_two_tables_with_semicolons_stay_equal, false,
+                        true + 1);
     tcase_add_test(tests, filter_chains_are_never_mixed);
 }
