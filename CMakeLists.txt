@@ -39,6 +39,11 @@ if(ASSAY_SANITIZE)
   add_compile_options(-fsanitize=${ASSAY_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -g1)
   add_link_options(-fsanitize=${ASSAY_SANITIZE})
+  # The tests start the program thousands of times, and relocating the sanitizers' tables takes a
+  # quarter of each start.
+  if(ASSAY_SANITIZE MATCHES "address")
+    add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
+  endif()
 endif()
 
 include(cmake/Dependencies.cmake)

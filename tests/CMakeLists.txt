@@ -46,6 +46,7 @@ foreach(suite IN LISTS suites)
   target_link_libraries(${name} PRIVATE test_support)
   if(NOT name MATCHES "^textmetrics")
     add_dependencies(${name} assay)
+    target_compile_options(${name} PRIVATE -O0) # these take longer to optimise than to run
   endif()
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
