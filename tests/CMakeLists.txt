@@ -38,6 +38,12 @@ set(threaded harness.base.base harness.cli.score harness.data.items harness.data
              textmetrics.engine textmetrics.ratings)
 list(JOIN threaded "|" threaded)
 
+# These spend their time in compilers and interpreters, or on many inputs to code that others cover.
+# They have the label `slow`, and `./dev sanitize` runs them under ASan in place of `./dev test`.
+set(slow harness.model.endurance harness.run.agreement harness.score.code.languages
+         harness.score.code.multipl_e harness.score.code.own_faults sandbox.languages
+         sandbox.limits sandbox.preloads)
+
 # Each test_*.c is a program of its own.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.c)
 foreach(suite IN LISTS suites)
@@ -52,6 +58,8 @@ foreach(suite IN LISTS suites)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
   if(name MATCHES "^(${threaded})")
     set_tests_properties(${name} PROPERTIES LABELS threads)
+  elseif(name IN_LIST slow)
+    set_tests_properties(${name} PROPERTIES LABELS slow)
   endif()
 endforeach()
 
