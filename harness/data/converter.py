@@ -23,9 +23,15 @@ BATCH_ROWS, BATCH_BYTES = 1024, 4 << 20
 Spelt = Sequence[Optional[str]]
 
 
+def leave(status: int) -> NoReturn:
+    """Skips Python's shutdown, in which pyarrow's threads now and then abort or hang."""
+    sys.stderr.flush()
+    os._exit(status)
+
+
 def fail(status: int, message: str) -> NoReturn:
     print(" ".join(message.split()), file=sys.stderr)
-    sys.exit(status)
+    leave(status)
 
 
 # By default these reserve gigabytes of address space, which a cluster's job may not have.
@@ -279,7 +285,9 @@ def convert() -> None:
 
 try:
     convert()
+    sys.stdout.buffer.flush()
 except MemoryError:
     fail(FAILURE, "pyarrow ran out of memory; save the file in smaller row groups or batches")
 except (pa.ArrowException, OSError, UnicodeDecodeError) as problem:
     fail(BAD_INPUT, f"pyarrow cannot read it, so it may be cut short or damaged: {problem}")
+leave(0)
