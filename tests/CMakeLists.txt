@@ -38,8 +38,11 @@ set(threaded harness.base.base harness.cli.score harness.data.items harness.data
              textmetrics.engine textmetrics.ratings)
 list(JOIN threaded "|" threaded)
 
-# These spend their time in compilers and interpreters, or on many inputs to code that others cover.
-# They have the label `slow`, and `./dev sanitize` runs them under ASan in place of `./dev test`.
+# To stay quick, `./dev test` runs most of the harness's suites under the sanitizers alone. Those
+# that read real data, or do less under a sanitizer, run optimised too.
+set(needs_optimised "need_reference_data|skip_if_sanitized|IS_SANITIZED")
+# These run optimised alone. They spend their time in compilers and interpreters, or on many inputs
+# to code that others cover.
 set(slow harness.model.endurance harness.run.agreement harness.score.code.languages
          harness.score.code.multipl_e harness.score.code.own_faults sandbox.languages
          sandbox.limits sandbox.preloads)
@@ -57,9 +60,13 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
   if(name MATCHES "^(${threaded})")
-    set_tests_properties(${name} PROPERTIES LABELS threads)
-  elseif(name IN_LIST slow)
-    set_tests_properties(${name} PROPERTIES LABELS slow)
+    set_property(TEST ${name} APPEND PROPERTY LABELS threads)
+  endif()
+  file(STRINGS "${suite}" reasons REGEX "${needs_optimised}")
+  if(name IN_LIST slow)
+    set_property(TEST ${name} APPEND PROPERTY LABELS optimised_only)
+  elseif(name MATCHES "^harness" AND NOT reasons)
+    set_property(TEST ${name} APPEND PROPERTY LABELS sanitized_only)
   endif()
 endforeach()
 
