@@ -75,10 +75,11 @@ _Static_assert((int)TM_MOST_UNITS <= (int)TM_LONGEST_HELD, "the queue must hold 
 /* A unit can stand for its character, which spares numbering them. False if the pair is not held.
  */
 static bool hold_as_units(tm_distance_queue *queue, const tm_text pair[2], size_t *distance) {
+    if (!queue->held)
+        return false;
     tm_text units[2];
     for (size_t i = 0; i < 2; i++)
-        if (!queue->held ||
-            !tm_decode_units(queue->workspace->kernels, queue->arena, pair[i], &units[i]))
+        if (!tm_decode_units(queue->workspace->kernels, queue->arena, pair[i], &units[i]))
             return false;
     tm_distance_queue_hold(queue, units[0], units[1], TM_UNIT, TM_UNIT_ALPHABET, distance);
     return true;
