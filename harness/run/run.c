@@ -3,6 +3,7 @@
 #include "model/dialects/dialect.h"
 #include "run/resume.h"
 #include "store/checkpoint.h"
+#include "store/results_folder.h"
 
 /* New: a digest of the scorers and of the metrics as they were named. */
 static json_t *describe_scoring(const plan *self) {
@@ -109,7 +110,7 @@ static bool score_job(run *self, struct scoring_job job, struct source *from, GE
 }
 
 bool run_score(run *self, struct source *from, size_t samples, bool following, GError **error) {
-    g_autoptr(new_file) lines = run_folder_draft_samples(self->folder, error);
+    g_autoptr(new_file) lines = run_folder_draft(self->folder, SAMPLES_FILE, error);
     struct scoring_job job = {.meters = {.samples = samples, .keep = true},
                               .per_item = self->plan->request->per_item,
                               .samples = lines,

@@ -117,10 +117,6 @@ new_file *run_folder_draft(const run_folder *self, const char *name, GError **er
     return new_file_open(path, error);
 }
 
-new_file *run_folder_draft_samples(const run_folder *self, GError **error) {
-    return run_folder_draft(self, SAMPLES_FILE, error);
-}
-
 json_t *run_record_read(const char *folder, GError **error) {
     g_autoptr(json_t) record = read_stored(folder, RECORD_FILE, error);
     if (record && !(json_text_at(record, "task") && json_text_at(record, "model"))) {

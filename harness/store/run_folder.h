@@ -40,7 +40,6 @@ bool run_folder_save_task(const run_folder *self, const char *task_text, const j
 /* Drafts that replace a file of the folder when they are committed. Outputs are drafted only where
  * they are copied from elsewhere; those from an endpoint go through store/output_log.h. */
 new_file *run_folder_draft_outputs(const run_folder *self, GError **error);
-new_file *run_folder_draft_samples(const run_folder *self, GError **error);
 new_file *run_folder_draft(const run_folder *self, const char *name, GError **error);
 
 /* New: a folder's run.json. */
