@@ -45,9 +45,3 @@ statistics *statistics_read(const summary *run, const char *const *names, bool i
  * has made sure that any other runs agree in it. */
 statistics *statistics_read_to_pair(const summary *run, const char *const *names, bool identified,
                                     GError **error);
-
-/* New: a signature without that part. */
-char *without_extractor(const char *signature);
-
-/* New: the parts of a signature that begin with a match of a regular expression. */
-char *signature_parts(const char *signature, const char *pattern);

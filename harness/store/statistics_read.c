@@ -2,6 +2,7 @@
 
 #include "base/json_text.h"
 #include "store/line_file.h"
+#include "store/signature.h"
 
 #include <math.h>
 
@@ -204,20 +205,6 @@ static size_t find_measure(const json_t *header, const char *name,
         return request->metric && request->settings ? FIRST_MEASURE_LINE + index : 0;
     }
     return 0;
-}
-
-char *signature_parts(const char *signature, const char *pattern) {
-    g_autoptr(GRegex) wanted = g_regex_new(pattern, G_REGEX_ANCHORED, 0, NULL);
-    g_auto(GStrv) parts = g_strsplit(signature, "|", -1);
-    GString *kept = g_string_new(NULL);
-    for (char **part = parts; *part; part++)
-        if (g_regex_match(wanted, *part, 0, NULL))
-            g_string_append_printf(kept, "%s%s", kept->len ? "|" : "", *part);
-    return g_string_free(kept, false);
-}
-
-char *without_extractor(const char *signature) {
-    return signature_parts(signature, "(?!extract:)");
 }
 
 static void set_extractor_aside(json_t *settings) {

@@ -1,7 +1,7 @@
 #include "views/rescoring.h"
 
 #include "store/run_folder.h"
-#include "store/statistics_file.h"
+#include "store/signature.h"
 
 void command_append_word(GString *command, const char *word) {
     bool plain = *word != '\0';

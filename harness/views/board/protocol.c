@@ -1,15 +1,8 @@
 #include "views/board/protocol.h"
 
 #include "store/run_folder.h"
+#include "store/signature.h"
 #include "views/display.h"
-
-char *signature_part(const char *signature, const char *key) {
-    const size_t size = strlen(key);
-    for (const char *at = signature; *at; at += strcspn(at, "|"), at += *at == '|')
-        if (strncmp(at, key, size) == 0 && at[size] == ':')
-            return g_strndup(at + size + 1, strcspn(at + size + 1, "|"));
-    return NULL;
-}
 
 /* Adds to a list with commas, unless the text is NULL. */
 static void add(GString *list, const char *label, const char *text) {
@@ -24,7 +17,7 @@ static void add_count(GString *list, const char *label, const json_t *count) {
 
 /* Adds KEY=VALUE, where the signature has that key. */
 static void add_signed(GString *list, const char *signature, const char *key) {
-    g_autofree char *text = signature_part(signature, key), *label = g_strconcat(key, "=", NULL);
+    g_autofree char *text = signature_value(signature, key), *label = g_strconcat(key, "=", NULL);
     add(list, label, text);
 }
 
@@ -86,7 +79,7 @@ static json_t *shots_of(const json_t *record) {
 
 static const char *method_of(const summary *run, const json_t *record) {
     const char *signature = summary_score_at(run, 0)->signature;
-    g_autofree char *choice = signature_part(signature, "choice");
+    g_autofree char *choice = signature_value(signature, "choice");
     if (choice)
         return g_str_equal(choice, "letter") ? "generated choice" : "log-likelihood of each choice";
     if (json_is_true(json_at(record, "listed.weighed")))
@@ -159,7 +152,7 @@ static void describe_grading(GString *out, const summary *run, const json_t *rec
                    {"judge", "a judge", true},
                    {"embedding", "embeddings", true}};
     const struct score *ranking = summary_score_at(run, 0);
-    g_autofree char *extractor = signature_part(ranking->signature, "extract");
+    g_autofree char *extractor = signature_value(ranking->signature, "extract");
     if (extractor && !strstr(ranking->signature, "choice:likelihood")) {
         extractor[strcspn(extractor, "-")] = '\0'; /* its edition or digest */
         add(out, "extract: ", extractor);
@@ -170,7 +163,7 @@ static void describe_grading(GString *out, const summary *run, const json_t *rec
     const char *asked = option_in(json_at(record, "rescore"), "--judge-model=");
     const char *model = asked && !json_at(run->judge_usage, "served_models.1") ? asked : served;
     for (size_t i = 0; i < G_N_ELEMENTS(scorers); i++) {
-        g_autofree char *origin = signature_part(ranking->signature, scorers[i].key);
+        g_autofree char *origin = signature_value(ranking->signature, scorers[i].key);
         add(out, "by ", origin ? scorers[i].words : NULL);
         if (origin && scorers[i].names_model && model)
             g_string_append_printf(out, " (%s)", model);

@@ -23,6 +23,3 @@ char *board_items(const json_t *board);
 
 /* New: the digests and the signature that set a board apart from its task's others. */
 char *board_digests(const json_t *board);
-
-/* New: what follows "KEY:" in a signature, or NULL. */
-char *signature_part(const char *signature, const char *key);

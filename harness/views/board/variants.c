@@ -1,7 +1,8 @@
 #include "views/board/variants.h"
 
 #include "base/task_names.h"
-#include "store/statistics_file.h"
+#include "store/signature.h"
+#include "store/summary.h"
 #include "views/board/board.h"
 
 /* New: what boards must share to be ranked together. */

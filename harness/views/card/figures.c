@@ -1,9 +1,9 @@
 #include "views/card/figures.h"
 
 #include "base/terminal.h"
+#include "store/signature.h"
 #include "store/summary.h"
 #include "views/board/board.h"
-#include "views/board/protocol.h"
 
 #include <math.h>
 
@@ -13,7 +13,7 @@ static const tm_metric *metric_of(const json_t *board) {
         g_regex_match_simple("^(acc|acc_norm|exact_match)(\\.|$)", json_text_at(board, "metric"), 0,
                              0))
         return tm_metric_find("accuracy", NULL); /* that tool's marks come as plain numbers */
-    g_autofree char *name = signature_part(json_text_at(board, "signature"), "metric");
+    g_autofree char *name = signature_value(json_text_at(board, "signature"), "metric");
     return name ? tm_metric_find(name, NULL) : NULL;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/task_names.h"
 #include "store/scorer_files.h"
-#include "store/statistics_file.h"
+#include "store/signature.h"
 #include "views/display.h"
 
 /* With its keys sorted, since their order is no difference. */
